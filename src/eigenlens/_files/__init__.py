@@ -1,0 +1,1 @@
+"""A file's layout and cells in; tables out."""

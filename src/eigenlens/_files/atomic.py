@@ -1,0 +1,31 @@
+"""Output files that appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from eigenlens._errors import InputError
+from eigenlens._text import say
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a path to write to. It takes the place of ``path`` only if the block ends without an error."""
+    target = Path(path).expanduser().resolve()
+    draft = target.parent / f".eigenlens-{os.urandom(6).hex()}{target.suffix}.part"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(say("common.not_a_file", path=os.fspath(path)))
+        draft.touch(exist_ok=False)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        reason = error.strerror or str(error)
+        raise InputError(say("common.cannot_write", path=os.fspath(path), reason=reason)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,18 @@
+"""What an analysis decided or noticed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Note:
+    """One decision or observation.
+
+    ``code`` is stable and meant for programs; ``message`` is for people and follows their language.
+    ``subjects`` are the column names, row labels or components concerned.
+    """
+
+    code: str
+    level: Literal["info", "warning"]
+    message: str
+    subjects: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""The questions asked of a finished analysis, one module each. Numbers only."""

@@ -1,0 +1,121 @@
+"""Messages as codes with values, put into words from one catalogue per language.
+
+``say("fit.too_few_rows", n=1)`` looks up ``too_few_rows`` in ``en/fit.toml`` or ``ja/fit.toml``.
+A template is a ``str.format`` string with four additions:
+
+``{names}``                 a list or tuple is joined, and cut short when long
+``{name:q}``                in the language's quotation marks (each item, for a list)
+``{n:row|rows}``            singular or plural, by a number or by the length of a list
+``[[scale=True|--scale]]``  the first for a caller of the library, the second for a user of the command
+"""
+
+import locale
+import os
+import re
+import string
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from eigenlens._errors import InputError
+
+LANGUAGES = ("en", "ja")
+_LONGEST_LIST = 8
+_LONGEST_QUOTE = 80
+_AUDIENCE = re.compile(r"\[\[(.*?)\|(.*?)\]\]")
+# C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_language: ContextVar[str | None] = ContextVar("language", default=None)
+_on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+
+
+class Message(str):
+    """Text that remembers its code and values, so that ``restate`` can put it in another language."""
+
+    key: str
+    values: Mapping[str, object]
+
+    def __new__(cls, key: str, values: Mapping[str, object]) -> Self:
+        side = 2 if _on_command_line.get() else 1
+        template = _AUDIENCE.sub(lambda match: match[side], _template(key))
+        message = super().__new__(cls, _Formatter().vformat(template, (), values))
+        message.key, message.values = key, values
+        return message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (self.key, self.values)
+
+
+def say(key: str, /, **values: object) -> Message:
+    """The message ``key`` in the current language. Users' text in ``values`` is made printable."""
+    return Message(key, values)
+
+
+def restate(text: str) -> str:
+    """``text`` in the current language, if it came from ``say``."""
+    return Message(text.key, text.values) if isinstance(text, Message) else text
+
+
+def printable(text: object) -> str:
+    """``text`` with its control characters spelled out, so that a name cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def language() -> str:
+    """The language chosen by ``speaking``, else that of the locale."""
+    if chosen := _language.get():
+        return chosen
+    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    setting = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
+    return "ja" if re.match(r"(?i)ja(?![a-z])|japanese", setting) else "en"
+
+
+@contextmanager
+def speaking(lang: str | None, *, command_line: bool = False) -> Iterator[None]:
+    """Use ``lang`` inside the block; ``None`` keeps the current language."""
+    if lang is not None and lang not in LANGUAGES:
+        raise InputError(say("common.one_of", option="lang", value=lang, choices=LANGUAGES))
+    spoken = _language.set(lang or _language.get())
+    audience = _on_command_line.set(command_line or _on_command_line.get())
+    try:
+        yield
+    finally:
+        _language.reset(spoken)
+        _on_command_line.reset(audience)
+
+
+@cache
+def _catalogue(lang: str, section: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(lang).joinpath(f"{section}.toml").read_text("utf-8"))
+
+
+def _template(key: str) -> str:
+    section, *path = key.split(".")
+    entry: Any = _catalogue(language(), section)
+    for step in path:
+        entry = entry[step]
+    return str(entry)
+
+
+class _Formatter(string.Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            count = len(value) if isinstance(value, list | tuple) else value
+            return format_spec.split("|")[0 if count == 1 else 1]
+        if isinstance(value, list | tuple):
+            items = [self.format_field(item, format_spec) for item in value[:_LONGEST_LIST]]
+            joined = _template("common.comma").join(items)
+            rest = len(value) - len(items)
+            return _template("common.and_more").format(items=joined, n=rest) if rest else joined
+        if isinstance(value, Message):
+            return restate(value)
+        if format_spec == "q":
+            text = printable(value)
+            text = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+            return _template("common.quoted").format(text=text)
+        return printable(format(value, format_spec))

@@ -1,0 +1,21 @@
+"""What to suggest when a name is not found."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from eigenlens._text import Message, say
+
+_MOST_COMPARED = 20_000
+
+
+def suggestion(name: str, known: Sequence[str]) -> Message:
+    """The known name that ``name`` was probably meant to be, else a list to choose from."""
+    by_spelling = {_folded(candidate): candidate for candidate in known[:_MOST_COMPARED]}
+    for match in difflib.get_close_matches(_folded(name), by_spelling, n=1):
+        return say("common.did_you_mean", name=by_spelling[match])
+    return say("common.choose_from", names=list(known))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
