@@ -1,0 +1,24 @@
+"""How large a batch is, and batches cut and joined."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenlens._tabular import Batch
+
+LAST_ROWS = 5
+"""How many rows from the end ``Reader.ends`` gives: a total and an average are among them."""
+_CELLS = 1 << 20
+
+
+def rows_per_batch(n_columns: int) -> int:
+    return max(1, _CELLS // max(8, n_columns))
+
+
+def cut(batch: Batch, rows: slice) -> Batch:
+    return Batch(batch.numbers[rows], [column[rows] for column in batch.texts])
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    texts = [np.concatenate(parts) for parts in zip(*(batch.texts for batch in batches), strict=True)]
+    return Batch(np.concatenate([batch.numbers for batch in batches]), texts)

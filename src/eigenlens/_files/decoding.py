@@ -1,0 +1,77 @@
+"""Bytes in; blocks of whole lines out, in UTF-8 and each line ended by a line feed."""
+
+import codecs
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenlens._errors import InputError
+from eigenlens._files.input_file import SMALL, InputFile
+from eigenlens._text import say
+
+LONGEST_LINE = 64 * 10**6
+_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
+
+
+class Block(NamedTuple):
+    text: bytes
+    line: int
+    """The number of its first line, from 1."""
+    n_lines: int
+
+
+def detect_encoding(file: InputFile) -> str:
+    # Leading ASCII says nothing of the encoding, and chardet takes a header such as "BMI" for a picture's.
+    sample = file.start(SMALL).lstrip(bytes(range(128)))
+    if not sample:
+        return "utf-8"
+    import chardet
+
+    sample = sample[: sample.rfind(b"\n") + 1] or sample
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def count(text: bytes, character: str) -> int:
+    """Several times faster than ``bytes.count``."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+
+
+def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
+    line, pending = 1, b""
+    try:
+        for piece in _pieces(file, encoding, size):
+            end = piece.rfind(b"\n") + 1
+            if len(pending) + (piece.find(b"\n") if end else len(piece)) > LONGEST_LINE:
+                raise InputError(say("files.long_line", file=file.name, line=line))
+            if not end:
+                pending += piece
+                continue
+            text, pending = b"".join([pending, memoryview(piece)[:end]]), piece[end:]
+            n_lines = count(text, "\n")
+            yield Block(text, line, n_lines)
+            line += n_lines
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += len((error.object[: error.start].decode(encoding, "ignore") + ".").splitlines()) - 1
+        raise InputError(say("files.undecodable", file=file.name, line=line, encoding=encoding)) from None
+    if pending := pending.rstrip(b"\x1a"):  # the end-of-file mark of DOS
+        yield Block(pending + b"\n", line, 1)
+
+
+def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    at_start, after_return = True, False
+    with file.open() as stream:
+        while piece := stream.read(size):
+            if not (is_utf8 and piece.isascii() and not decoder.getstate()[0]):
+                piece = decoder.decode(piece).encode()
+            if at_start:
+                piece, at_start = piece.removeprefix(codecs.BOM_UTF8), False
+            if after_return:
+                piece = piece.removeprefix(b"\n")
+            after_return = piece.endswith(b"\r")
+            yield piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in piece else piece
+        decoder.decode(b"", final=True)

@@ -1,0 +1,111 @@
+"""Blocks of plain CSV, parsed by Polars straight to numbers.
+
+Polars passes over some faults in silence, so its answer is taken only when it is proved right. Any other
+block is split cell by cell, which is slower and can name the line.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from eigenlens._files.decoding import Block, count
+from eigenlens._files.grid import Grid, as_objects
+from eigenlens._files.numerals import Style
+from eigenlens._files.options import SPACES
+from eigenlens._tabular import Batch
+
+# Beyond this, Polars spends longer on each column of a block than on its cells.
+_MOST_COLUMNS = 5000
+
+
+def usual_mark(cells: pl.Series, style: Style) -> str | None:
+    """The commonest mark for a missing value, which Polars can then be told of."""
+    odd = cells.filter(cells.cast(pl.Float64, strict=False).is_null() & (cells != ""))
+    values, refused = style.parse(odd)
+    marks = odd.filter(np.isnan(values) & ~refused)
+    return str(marks.mode().sort()[0]) if len(marks) else None
+
+
+class FastPath:
+    def __init__(
+        self, grid: Grid, separator: str, mark: str | None, numbers: Sequence[int], texts: Sequence[int]
+    ) -> None:
+        layout = grid.layout
+        self._style, self._separator = grid.style, separator
+        self._numbers, self._texts = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
+        self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
+        self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS
+        self._as_text: dict[str, type[pl.DataType]] = {str(p): pl.String for p in range(layout.width)}
+        self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in self._texts}
+        self._marks = {name: mark for name, kind in self._typed.items() if mark and kind is pl.Float64}
+
+    def read(self, block: Block) -> Batch | None:
+        """The block's rows, or ``None`` if it needs a closer look."""
+        if not self._usable or (b'"' in block.text and count(block.text, '"') % 2):
+            return None
+        frame = self._parsed(block.text, typed=True) if self._may_type(block.text) else None
+        if frame is None:
+            frame = self._parsed(block.text, typed=False)
+        if frame is None or frame.height != block.n_lines or not self._is_rectangle(frame, block):
+            return None
+        numbers = self._values(frame)
+        if numbers is None:
+            return None
+        return Batch(numbers, [as_objects(frame[name].str.strip_chars()) for name in self._texts])
+
+    def _may_type(self, text: bytes) -> bool:
+        """Polars reads 1.250 as 1.25 whatever the decimal mark."""
+        return self._style.decimal == "." or b"." not in text
+
+    def _parsed(self, text: bytes, *, typed: bool) -> pl.DataFrame | None:
+        try:
+            return pl.read_csv(
+                text,
+                has_header=False,
+                separator=self._separator,
+                quote_char='"' if b'"' in text else None,
+                schema=self._typed if typed else self._as_text,
+                null_values=self._marks if typed and self._marks else None,
+                decimal_comma=self._style.decimal == "," and self._separator != ",",
+            )
+        except (pl.exceptions.PolarsError, OSError):
+            return None
+
+    def _is_rectangle(self, frame: pl.DataFrame, block: Block) -> bool:
+        """Whether every line has all its cells. Polars refuses a long line, but pads a short one."""
+        if b'="' in block.text or (b' "' in block.text and self._separator != SPACES):
+            return False
+        if any(frame[name].null_count() < frame.height for name in self._outside):
+            return False
+        if self._separator == SPACES and (b"  " in block.text or b"\n " in block.text or b"\t" in block.text):
+            return False
+        if not frame.to_series(-1).null_count():
+            return True
+        if self._separator == SPACES:
+            return False
+        separators = count(block.text, self._separator)
+        if b'"' in block.text:
+            quoted = frame.select(pl.col(pl.String).str.count_matches(self._separator, literal=True).sum())
+            separators -= int(quoted.to_numpy().sum())
+        return separators == frame.height * (frame.width - 1)
+
+    def _values(self, frame: pl.DataFrame) -> np.ndarray | None:
+        if not self._numbers:
+            return None
+        columns = [frame[name] for name in self._numbers]
+        values = np.empty((len(columns), frame.height))
+        if as_text := [k for k, column in enumerate(columns) if column.dtype == pl.String]:
+            cells = pl.concat([columns[k] for k in as_text]).fill_null("").str.strip_chars()
+            parsed, refused = self._style.parse(cells)
+            if refused.any():
+                return None
+            values[as_text] = parsed.reshape(len(as_text), -1)
+        for row, column in zip(values, columns, strict=True):
+            if column.dtype != pl.String:
+                row[:] = column.to_numpy()
+        # A row without a number may be an empty one, which is no row at all.
+        for row in np.flatnonzero(np.isnan(values[0])):
+            if np.isnan(values[:, row]).all():
+                return None
+        return self._style.without_codes(values).T

@@ -1,0 +1,111 @@
+"""Rows of text cells as batches: the one place where a line or a cell is refused."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from eigenlens._errors import InputError
+from eigenlens._files.batching import LAST_ROWS, rows_per_batch
+from eigenlens._files.layout import Layout, ragged
+from eigenlens._files.numerals import Style, fault
+from eigenlens._files.rows import Rows
+from eigenlens._notes import Note
+from eigenlens._tabular import Batch, Schema
+from eigenlens._text import say
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How the cells of one text file or sheet are read."""
+
+    where: str
+    layout: Layout
+    style: Style
+    is_sheet: bool = False
+
+    def check(self, rows: Rows) -> Rows:
+        """``rows`` without comment lines, if every other row has the table's shape."""
+        layout = self.layout
+        odd = (rows.counts != layout.width) | rows.open_quote
+        if odd.any():
+            is_comment = odd & rows.columns([0]).str.contains("^#(?: |$)").to_numpy() & ~rows.open_quote
+            if (faulty := odd & ~is_comment).any():
+                raise ragged(rows, int(faulty.argmax()), layout.width, self.where)
+            rows = rows[~odd]
+        outside = np.setdiff1d(np.arange(layout.width), layout.positions)
+        cells = rows.columns(outside)
+        if (stray := (cells != "").arg_true()).len():
+            place = self.place(rows.lines[stray[0] // len(outside)])
+            raise InputError(say("files.outside", place=place, value=cells[stray[0]]))
+        return rows
+
+    def batch(self, rows: Rows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        positions = self.layout.positions
+        cells = rows.columns(positions[list(numbers)])
+        values, refused = self.style.parse(cells)
+        if refused.any():
+            index = int(refused.argmax())
+            row, column = divmod(index, len(numbers))
+            key = "files." + fault(cells[index], self.style.decimal)
+            place, name = self.place(rows.lines[row]), self.layout.names[numbers[column]]
+            guessed = self.layout.header_line is None and rows.lines[row] == self.layout.first_line
+            hint = say("files.header_hint", line=rows.lines[row]) if guessed else ""
+            raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
+        columns = [as_objects(rows.columns([positions[column]])) for column in texts]
+        return Batch(values.reshape(len(rows), len(numbers)), columns)
+
+    def place(self, line: int) -> str:
+        return say("files.sheet_row" if self.is_sheet else "files.line", where=self.where, line=int(line))
+
+    def schema(self, origin: str, n_rows: int, facts: Sequence[str], n_footnotes: int = 0) -> Schema:
+        """``facts`` are what the format adds to the note on how the file was read."""
+        layout, unit = self.layout, "row" if self.is_sheet else "line"
+        found = [*facts]
+        if self.style.decimal == ",":
+            found.append(say("files.read.decimal_comma"))
+        if layout.header_line is None:
+            found.append(say("files.read.no_names"))
+        else:
+            found.append(say(f"files.read.names_{unit}", line=layout.header_line))
+        if layout.first_line != (layout.header_line or 0) + 1 or layout.n_skipped:
+            found.append(say(f"files.read.first_{unit}", line=layout.first_line))
+        if n_footnotes:
+            found.append(say("files.read.footnotes", n=n_footnotes))
+        note = Note("layout", "info", say("files.read.note", file=origin, facts=found))
+        types = [
+            np.dtype(np.int64 if whole else np.float64) if numeric else None
+            for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
+        ]
+        named = layout.header_line is not None
+        return Schema(layout.names, types, n_rows, named, origin, layout.label, layout.set_aside, (note,))
+
+
+def as_objects(cells: pl.Series) -> NDArray[Any]:
+    texts = cells.to_numpy(writable=True).astype(object, copy=False)
+    texts[(cells == "").fill_null(value=True).to_numpy()] = None
+    return texts
+
+
+class HeldReader:
+    """A table whose cells are all in memory."""
+
+    def __init__(self, grid: Grid, rows: Rows, schema: Schema) -> None:
+        self._grid, self._rows, self.schema = grid, rows, schema
+
+    def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
+        step = rows_per_batch(len(numbers) + len(texts))
+        for start in range(0, len(self._rows), step):
+            yield self._grid.batch(self._rows[start : start + step], numbers, texts)
+
+    def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
+        index = np.arange(len(self._rows))
+        return self._grid.batch(
+            self._rows[(index < limit) | (index >= len(index) - LAST_ROWS)], numbers, texts
+        )
+
+    def place(self, row: int) -> str:
+        return self._grid.place(self._rows.lines[row])

@@ -1,0 +1,231 @@
+"""Which rows stand above the numbers, and which of them names the columns."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._files.identifiers import are_whole
+from eigenlens._files.numerals import BLANK, NUMBER, WORD, Floats
+from eigenlens._files.remarks import opens_remark
+from eigenlens._files.sample import Sample
+
+_MOST_ROWS_ABOVE = 1000
+_MOST_CELLS_JUDGED = 200
+_UNIT = re.compile(
+    r"[(（\[【<〔].*[)）\]】>〕]|[%％‰°℃$€£¥￥-]"
+    r"|[kcmµμndMGh]?(?:m[23²³]?|g|s|[lL]|Hz|Pa|W|Wh|J|mol|cal|B)|°[CF]?|[KVANth]"
+    r"|(?i:ha|min|sec|hrs?|yrs?|pp[mb]|pts?|pcs|lbs?|oz|ft|in|mph|rpm|bpm|psi|bar|mmhg|deg ?[cf]?|usd|eur|jpy|gbp|yen"
+    r"|percent|pct|(?:point|year|day|hour|minute|second|person|unit|met(?:er|re)|pound|dollar|euro|degree|gram"
+    r"|thousand|million)s|inch(?:es)?|people|float\d*|int\d*|double|numeric|continuous)"
+    r"|[A-Za-zµμ%]{1,4}/[A-Za-z0-9²³^]{1,4}"
+    r"|[十百千万億兆]*(?:[点人円個件歳才回台戸本枚年月日分秒度倍名％%㎡㎞㎏㎝]|世帯|時間|トン|ドル|ha|k?m2|ｈａ|ｋ?[ｍｇ]|ｃｍ)"
+)
+_CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*")
+_YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
+_TYPO = re.compile(r"[-+]?\d[\d.,]*[A-Za-z]?[\d.,]*")
+_ABOUT_COLUMNS = re.compile(
+    r"(?i)\W*(?:units?|einheit|unité|years?|codes?|単位|年度?|年次|調査年|.*コード)\W*"
+)
+
+
+@dataclass(frozen=True)
+class Headings:
+    """Positions in the sample."""
+
+    first_row: int
+    names: int | None = None
+    others: tuple[int, ...] = ()
+    """Further header rows: groups, codes, years, units."""
+
+
+def find_headings(sample: Sample) -> Headings:
+    rows: list[int] = []
+    row = 0
+    for row in range(min(len(sample.rows), _MOST_ROWS_ABOVE)):
+        under_names = bool(rows) and _is_complete(sample, rows[-1])
+        adjacent = bool(rows) and rows[-1] == row - 1 and not sample.after_gap(row)
+        if _is_heading(sample, row, under_names=under_names and (adjacent or bool(sample.n_numbers[row]))):
+            rows = [*rows, row] if adjacent or _share(sample, row, _UNIT) > 0.5 else [row]
+        elif (sample.solid[row] and (under_names or not _names_follow(sample, row))) or (
+            under_names and adjacent and _is_spoilt_row(sample, row)
+        ):
+            break
+    if not rows:
+        return without_names(sample, row)
+    return with_names(sample, max(rows, key=lambda row: _merit(sample, row)), rows)
+
+
+def with_names(sample: Sample, names: int, known: list[int]) -> Headings:
+    """The table starts at the first row under ``names`` that is no further header row."""
+    row = max([names, *known]) + 1
+    while row < len(sample.rows) and (_is_heading(sample, row, under_names=True) or _is_aside(sample, row)):
+        row += 1
+    top = min([names, *known])
+    if top and not sample.after_gap(top) and sample.n_words[top - 1] and _fits(sample, top - 1):
+        top -= not opens_remark(sample.rows.row(top - 1)[0])  # names of groups, in merged cells
+    others = (other for other in range(top, row) if other != names and _fits(sample, other))
+    return Headings(row, names, tuple(others))
+
+
+def without_names(sample: Sample, solid: int) -> Headings:
+    """The table starts with the rows that have numbers, up from a row that is plainly one of its own."""
+    while solid and (sample.n_numbers[solid - 1] or sample.n_marks[solid - 1]):
+        cells = sample.rows.row(solid - 1)
+        if opens_remark(cells[0]) or (sample.after_gap(solid) and not sample.solid[solid - 1]):
+            break
+        solid -= 1
+    return Headings(solid)
+
+
+def _is_heading(sample: Sample, row: int, *, under_names: bool) -> bool:
+    numbers, words = sample.n_numbers[row], sample.n_words[row]
+    if under_names:
+        return _are_codes_or_years(sample, row) if numbers else _is_subheading(sample, row)
+    if 2 * (numbers + words + sample.n_marks[row]) <= sample.numeric.sum() - _is_one_short(sample, row):
+        return False
+    return bool(words > numbers or (numbers and _are_numbers_names(sample, row)))
+
+
+def _is_subheading(sample: Sample, row: int) -> bool:
+    """Units or other names, rather than a first row with words where its numbers should be."""
+    if not sample.n_words[row] or _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):
+        return False
+    if _share(sample, row, _UNIT) >= 0.5 or _share(sample, row, _YEAR) > 0.5 or _is_unlabelled(sample, row):
+        return True
+    return len(set(sample.texts(row))) > 1 and 2 * sample.n_words[row] > max(2, sample.numeric.sum())
+
+
+def _is_aside(sample: Sample, row: int) -> bool:
+    cells = [cell for cell in sample.rows.row(row) if cell]
+    return not sample.n_numbers[row] and len(cells) == 1 and opens_remark(cells[0])
+
+
+def _is_spoilt_row(sample: Sample, row: int) -> bool:
+    return bool(sample.rows.counts[row] == sample.width and not opens_remark(sample.rows.row(row)[0]))
+
+
+def _is_complete(sample: Sample, row: int) -> bool:
+    """Whether the row could name the whole table."""
+    cells = sample.rows.row(row)
+    is_remark = opens_remark(cells[0]) and not cells[0].startswith("#")
+    n_blank = (sample.kinds[row, sample.numeric] == BLANK).sum() - _is_one_short(sample, row)
+    return bool(
+        _fits(sample, row) and n_blank <= max(not cells[0], sample.numeric.sum() // 4) and not is_remark
+    )
+
+
+def _is_one_short(sample: Sample, row: int) -> bool:
+    return bool(sample.rows.counts[row] == sample.width - 1 > 1)
+
+
+def _fits(sample: Sample, row: int) -> bool:
+    return bool(abs(sample.rows.counts[row] - sample.width) <= 1)
+
+
+def _names_follow(sample: Sample, row: int) -> bool:
+    """Whether these numbers are codes or a preamble, above a row of distinct words with the table below."""
+    for below in range(row + 1, min(row + 4, len(sample.rows))):
+        if not sample.solid[below]:
+            words = sample.texts(below)
+            if len(set(words)) == len(words) == sample.n_words[below] == sample.numeric.sum():
+                return bool(sample.solid[below:].sum() >= below - row)
+    return False
+
+
+def _is_unlabelled(sample: Sample, row: int) -> bool:
+    """Whether the row has nothing, or a word such as "unit", where the table's rows have their labels."""
+    kinds = sample.kinds[sample.solid]
+    leading = np.arange(sample.width) < np.argmax(sample.numeric)
+    labels = leading & (2 * (kinds == WORD).sum(axis=0) > len(kinds))
+    cells = sample.texts(row, labels)
+    return bool(labels.any()) and all(_ABOUT_COLUMNS.fullmatch(cell) or cell == "-" for cell in cells)
+
+
+def _are_codes_or_years(sample: Sample, row: int) -> bool:
+    values, below = _numbers(sample, row)
+    if not are_whole(values):
+        return False
+    if _is_unlabelled(sample, row):
+        named = any(_ABOUT_COLUMNS.fullmatch(cell) for cell in sample.texts(row, ~sample.numeric))
+        return (
+            named
+            or _are_years(values)
+            or _is_run(values)
+            or _share(sample, row, re.compile(r"0\d+|\(\d+\)")) > 0.3
+        )
+    fewest = 3 if sample.texts(row, ~sample.numeric) else 2
+    return len(values) >= fewest and _are_years(values) and _foreign(values, below, by_size=True) == 1
+
+
+def _are_numbers_names(sample: Sample, row: int) -> bool:
+    """Years, wavelengths or 0, 1, 2, … as the names of the columns."""
+    values, below = _numbers(sample, row)
+    steps = np.diff(values)
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return _are_years(values) and _foreign(values, below, by_size=True) > 0.5
+    corner = int(np.argmax((sample.kinds[sample.solid] != BLANK).any(axis=0)))
+    has_gaps = (sample.kinds[row + 1 :, corner][sample.solid[row + 1 :]] == BLANK).any()
+    marked = bool(sample.n_words[row] or (sample.kinds[row, corner] == BLANK and not has_gaps))
+    foreign = _foreign(values, below) > 0.5
+    if _are_years(values):
+        alike = np.mean([_are_years(other) for other in below]) > 0.5 if len(below) else False
+        return (marked or len(values) > 1) and (not alike or _is_run(values))
+    if _is_run(values) and not any(_is_run(other) for other in below[:2]):
+        return foreign or len(values) >= 5 or (marked and (not sample.n_words[row] or len(values) > 3))
+    if len(values) == 2 and marked and not sample.n_words[row]:
+        return foreign and are_whole(values)
+    return len(values) >= 5 and _foreign(values, below, by_size=True) > 0.5
+
+
+def _numbers(sample: Sample, row: int) -> tuple[Floats, Floats]:
+    """The row's numbers, and those under them."""
+    columns = np.flatnonzero(sample.numeric & (sample.kinds[row] == NUMBER))[:_MOST_CELLS_JUDGED]
+    under = row + 1 + np.flatnonzero(sample.solid[row + 1 :])[:_MOST_CELLS_JUDGED]
+    values = np.clip(sample.values[np.ix_(np.append(row, under), columns)], -1e300, 1e300)
+    return values[0], values[1:]
+
+
+def _are_years(values: Floats) -> bool:
+    """Also as 202401 or 20240131, where they go up."""
+    if not are_whole(values):
+        return False
+    if ((values >= 1800) & (values <= 2100)).all():
+        return True
+    months = values // 100 if values.min() > 1e7 else values
+    is_date = (months >= 190001) & (months <= 210012) & (months % 100 >= 1) & (months % 100 <= 12)
+    return bool(len(values) > 2 and is_date.all() and (np.diff(values) > 0).all())
+
+
+def _is_run(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool(len(values) > 2 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0))
+
+
+def _foreign(values: Floats, below: Floats, *, by_size: bool = False) -> float:
+    """The share of ``values`` that lie far from their columns, or are whole above fractions."""
+    if len(below) < 2:
+        return 0
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    margin = (high - low) * (1 if len(below) > 4 else 10)
+    foreign = (values < low - margin) | (values > high + margin)
+    if not by_size and are_whole(values):
+        foreign |= (below % 1 > 0).mean(axis=0) > 0.5
+    return float(foreign.mean())
+
+
+def _share(sample: Sample, row: int, pattern: re.Pattern[str]) -> float:
+    cells = sample.texts(row)[:_MOST_CELLS_JUDGED]
+    return sum(bool(pattern.fullmatch(cell[:100])) for cell in cells) / max(1, len(cells))
+
+
+def _merit(sample: Sample, row: int) -> float:
+    """How well the row names the columns: words beat codes, codes beat years, and years beat units."""
+    merit, seen = 0.0, set()
+    for cell in sample.texts(row)[:_MOST_CELLS_JUDGED]:
+        is_number = cell.isdecimal() or _YEAR.fullmatch(cell[:100])
+        worth = 1 if _UNIT.fullmatch(cell[:100]) else 2 if is_number else 3 if _CODE.fullmatch(cell) else 4
+        merit += worth / 3 if cell in seen else worth
+        seen.add(cell)
+    merit += 0.5 * bool(sample.texts(row, ~sample.numeric))
+    return merit if _is_complete(sample, row) else merit / 2

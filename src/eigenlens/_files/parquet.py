@@ -1,0 +1,126 @@
+"""Parquet files, a few row groups at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from eigenlens._errors import InputError
+from eigenlens._files.batching import LAST_ROWS, joined, rows_per_batch
+from eigenlens._files.identifiers import UNNAMED, distinct, find_identifiers
+from eigenlens._files.input_file import InputFile, damaged
+from eigenlens._files.numerals import Style, fault
+from eigenlens._files.options import Options
+from eigenlens._tabular import Batch, Schema
+from eigenlens._text import say
+
+_ROWS_FOR_LABELS = 2000
+_UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
+
+
+class ParquetReader:
+    def __init__(self, file: InputFile, options: Options) -> None:
+        self._file, self._style = file, Style(options.decimal or ".", options.na_values)
+        with self._reading():
+            stored = self._scan().collect_schema()
+            self._stored = list(stored)
+            n_rows = self._scan().select(pl.len()).collect().item()
+            if not n_rows or not stored:
+                raise InputError(say("files.no_table", where=file.name))
+            types = [_number_type(dtype) for dtype in stored.dtypes()]
+            names = distinct([UNNAMED if name in _UNNAMED_INDEX else name for name in stored])
+            label, set_aside = self._identifiers(names, types)
+        self.schema = Schema(names, types, n_rows, True, file.name, label, set_aside)
+
+    def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
+        size, start = rows_per_batch(len(numbers) + len(texts)), 0
+        with self._reading():
+            for frame in self._scan([*numbers, *texts]).collect_batches(chunk_size=size):
+                yield self._batch(frame, start, numbers, texts)
+                start += frame.height
+
+    def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
+        last = max(limit, self.schema.n_rows - LAST_ROWS)
+        with self._reading():
+            scan = self._scan([*numbers, *texts])
+            parts = [(scan.slice(start, n).collect(), start) for start, n in [(0, limit), (last, LAST_ROWS)]]
+        return joined([self._batch(frame, start, numbers, texts) for frame, start in parts])
+
+    def place(self, row: int) -> str:
+        return say("files.row", where=self._file.name, row=row + 1)
+
+    def _scan(self, columns: Sequence[int] | None = None) -> pl.LazyFrame:
+        scan = pl.scan_parquet(self._file.source, glob=False, hive_partitioning=False)
+        # By position, because Polars takes a name such as ^a$ or * for a pattern.
+        return scan if columns is None else scan.select(pl.nth(sorted(set(columns)) or [0]))
+
+    def _batch(self, frame: pl.DataFrame, start: int, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        single = all(self.schema.types[column] == np.float32 for column in numbers)
+        values = np.empty((len(numbers), frame.height), np.float32 if single else np.float64)
+        for row, column in zip(values, numbers, strict=True):
+            row[:] = self._values(frame.get_column(self._stored[column]), start, column)
+        return Batch(values.T, [_objects(frame.get_column(self._stored[column])) for column in texts])
+
+    def _values(self, cells: pl.Series, start: int, column: int) -> NDArray[Any]:
+        if cells.dtype.is_float():
+            return self._style.without_codes(cells.to_numpy())
+        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            return self._style.without_codes(cells.cast(pl.Float64).to_numpy())
+        texts = pl.Series(_as_text(cells), dtype=pl.String).str.strip_chars()
+        values, refused = self._style.parse(texts)
+        if refused.any():
+            row = int(refused.argmax())
+            key, name = "files." + fault(texts[row], self._style.decimal), self.schema.names[column]
+            raise InputError(say(key, place=self.place(start + row), column=name, value=texts[row], hint=""))
+        return values
+
+    def _identifiers(
+        self, names: Sequence[str], types: Sequence[np.dtype[Any] | None]
+    ) -> tuple[int | None, tuple[int, ...]]:
+        def first_cells(column: int) -> tuple[list[str], NDArray[np.float64]]:
+            cells = self._scan([column]).head(_ROWS_FOR_LABELS).collect().to_series()
+            numbers = cells.drop_nulls().cast(pl.Float64) if types[column] else []
+            return _as_text(cells), np.asarray(numbers, np.float64)
+
+        label, set_aside = find_identifiers(names, [kind is not None for kind in types], first_cells)
+        index_names = self._index_names()
+        index = [column for column, name in enumerate(self._stored) if name in index_names]
+        codes = [column for column in index if types[column] is not None]
+        is_name = label is not None and label not in set_aside
+        if index and not (is_name and index[0] in codes):
+            label = index[0]
+        return label, tuple(sorted({*set_aside, *codes}))
+
+    def _index_names(self) -> set[str]:
+        """The columns that pandas wrote for a frame's index."""
+        try:
+            listed = json.loads(pl.read_parquet_metadata(self._file.source)["pandas"])["index_columns"]
+            return {*_UNNAMED_INDEX, *(name for name in listed if isinstance(name, str))}
+        except (KeyError, ValueError, TypeError):
+            return set(_UNNAMED_INDEX)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._file.unchanged():
+            try:
+                yield
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+                raise damaged(self._file, "Parquet", error) from error
+
+
+def _number_type(dtype: pl.DataType) -> np.dtype[Any] | None:
+    if dtype.is_float():
+        return pl.Series(dtype=dtype).to_numpy().dtype
+    return np.dtype(np.int64) if dtype.is_integer() else np.dtype(np.float64) if dtype.is_numeric() else None
+
+
+def _objects(cells: pl.Series) -> NDArray[Any]:
+    return np.fromiter(cells.to_list(), object, len(cells))
+
+
+def _as_text(cells: pl.Series) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells.to_list()]

@@ -1,0 +1,158 @@
+"""Excel and OpenDocument workbooks: the first sheet that holds a table."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from eigenlens._errors import InputError
+from eigenlens._files.grid import Grid, HeldReader
+from eigenlens._files.input_file import InputFile, damaged
+from eigenlens._files.layout import NoTableError, find_layout
+from eigenlens._files.numerals import Style, choose_decimal
+from eigenlens._files.options import Options
+from eigenlens._files.rows import Rows
+from eigenlens._text import say
+from eigenlens._text.hints import suggestion
+
+_LARGEST_UNPACKED = 2 * 10**9
+# The reader holds every cell of the rectangle in use, the empty ones too.
+_MOST_CELLS = 200_000_000
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+
+
+def open_workbook(file: InputFile, options: Options) -> HeldReader:
+    with file.unchanged(), _reporting(file):
+        if file.start(2) == b"PK":
+            _check_size(file)
+        # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
+        book = fastexcel.read_excel(file.start(file.size))
+        if options.sheet is not None:
+            return _read(file, book, _chosen(file, book.sheet_names, options.sheet), options)
+        return _first_table(file, book, options)
+
+
+def _first_table(file: InputFile, book: fastexcel.ExcelReader, options: Options) -> HeldReader:
+    """The first sheet with two rows and two variables, else the largest of the lesser tables."""
+    lesser = []
+    for name in book.sheet_names:
+        try:
+            reader = _read(file, book, name, options)
+        except NoTableError:
+            continue
+        schema = reader.schema
+        n_variables = sum(kind is not None for kind in schema.types) - len(schema.set_aside)
+        if min(schema.n_rows, n_variables) >= 2:
+            return reader
+        lesser.append((schema.n_rows * n_variables, reader))
+    if not lesser:
+        raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=book.sheet_names))
+    return max(lesser, key=lambda entry: entry[0])[1]
+
+
+def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
+    if sheet in names:
+        return str(sheet)
+    for number, name in enumerate(names, 1):
+        if str(sheet) == str(number):
+            return name
+    raise InputError(
+        say("files.no_such_sheet", file=file.name, sheet=str(sheet), hint=suggestion(str(sheet), names))
+    )
+
+
+def _read(file: InputFile, book: fastexcel.ExcelReader, name: str, options: Options) -> HeldReader:
+    where = say("files.sheet", file=file.name, sheet=name)
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    if not sheet.width or not sheet.height or (sheet.visible != "visible" and options.sheet is None):
+        raise NoTableError(say("files.empty", where=where))
+    height, width = sheet.height, sheet.width
+    cells, decimal = _cells(book, name, _by_row(sheet), options.decimal)
+    index = np.arange(height)
+    rows = Rows(
+        cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False
+    ).filled()
+    layout = find_layout(rows, options, where, complete=True)
+    rest = rows[rows.lines >= layout.first_line]
+    body = layout.without_footnotes(rest, options)
+    grid = Grid(where, layout, Style(decimal, options.na_values), is_sheet=True)
+    others = [other for other in book.sheet_names if other != name]
+    fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)
+    return HeldReader(
+        grid, grid.check(body), grid.schema(file.name, len(body), [fact], len(rest) - len(body))
+    )
+
+
+def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:
+    frame = sheet.to_polars()
+    order = np.arange(frame.height * frame.width).reshape(frame.width, frame.height).T.ravel()
+    return pl.concat(frame.get_columns(), rechunk=True).gather(order)
+
+
+def _cells(
+    book: fastexcel.ExcelReader, name: str, texts: pl.Series, decimal: str | None
+) -> tuple[pl.Series, str]:
+    """Every cell as text with all its digits, and the decimal mark that they are written with."""
+
+    def load(dtype: fastexcel.DType) -> pl.Series:
+        return _by_row(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype))
+
+    texts = texts.fill_null("").str.strip_chars().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+    # As text, fastexcel rounds a number to nine decimals.
+    numbers = load("float")
+    rounded = (numbers != texts.cast(pl.Float64, strict=False)).fill_null(value=False)
+    texts = numbers.cast(pl.String).zip_with(rounded, texts)
+    if decimal == "." or (decimal is None and not texts.str.contains(r"^\W*\d[\d. ]*,\d+\W*$").any()):
+        return texts, "."
+    # Only a number has a truth value, which tells it from text that looks like one.
+    is_stored = load("boolean").is_not_null()
+    if (decimal or choose_decimal(texts.filter(~is_stored), 1, None, japanese=False)) == ".":
+        return texts, "."
+    return texts.str.replace(".", ",", literal=True).zip_with(is_stored, texts), ","
+
+
+def _check_size(file: InputFile) -> None:
+    with file.open() as stream, zipfile.ZipFile(stream) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        if size > _LARGEST_UNPACKED:
+            raise InputError(say("files.large_workbook", file=file.name, size=size / 1e9))
+        if not any(part.startswith("xl/") or part == "content.xml" for part in archive.namelist()):
+            raise InputError(say("files.archive", file=file.name))
+        for part in archive.namelist():
+            if part.startswith("xl/worksheets/"):
+                with archive.open(part) as sheet:
+                    _check_extent(file, sheet.read(4096))
+
+
+def _check_extent(file: InputFile, start: bytes) -> None:
+    if extent := _EXTENT.search(start):
+        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(extent[1])))
+        if width * int(extent[2]) > _MOST_CELLS:
+            raise InputError(say("files.far_cell", file=file.name, cell=(extent[1] + extent[2]).decode()))
+
+
+@contextmanager
+def _reporting(file: InputFile) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        ValueError,
+        EOFError,
+    ) as error:
+        raise damaged(file, say("files.workbook"), error) from error
+    except BaseException as error:
+        # A panic in Rust code has a class of its own, which cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise damaged(file, say("files.workbook"), error) from error

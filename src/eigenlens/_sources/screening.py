@@ -1,0 +1,168 @@
+"""Rows, columns and values that would bend a PCA without being data. They are pointed out, never changed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._files.identifiers import are_whole, is_id_name
+from eigenlens._notes import Note
+from eigenlens._text import say
+
+Floats = NDArray[np.float64]
+
+_TOTAL = re.compile(
+    r"(?:[\d_]*(?:全国|全体|全県|全市|総数|計|全国計|[男女県市]+計|総和|総額)|.{0,12}(?:合計|総計|小計)値?"
+    r"|(?:grand|sub|national)?-?totals?|totale|sum|summe|gesamt|insgesamt|overall|world)"
+)
+_ENDS_AS_TOTAL = re.compile(r"(?i)\w[ ,-]+(?:sub)?total$")
+_AVERAGE = re.compile(
+    r".{0,8}平均[値点]?|(?:national|class|overall)?(?:average|mean)|avg|mittelwert|moyenne|all"
+)
+_DECORATION = re.compile(r"(?<=.)\(.*\)$|[\s:.*()\[\]【】<>]")
+_HINT = re.compile(r"(?i)[計全総平]|tot|sum|gesamt|all|world|av|mean|mitt|moy|[Ａ-ｚ]")
+_ORDERED = re.compile(r"(?i)rank|year|day|week|month|time|age\b|順位|年|月|日|週|時")
+_SURELY_A_CODE = re.compile(r"(?i)id\b|code|番号|コード")
+_NINES = re.compile(r"9+[789](?:\.9+)?|9\.9+|7{2,}|8{2,}|3276[78]|65535|214748364[78]")
+_COLUMNS_FOR_SUMS = 64
+_COLUMNS_AT_ONCE = 2048
+
+
+def screen(
+    names: Sequence[str],
+    numbers: Floats,
+    labels: Sequence[str] | None,
+    other_texts: Sequence[NDArray[Any]],
+    n_rows: int,
+    mean: Floats,
+) -> list[Note]:
+    """The ``total-row``, ``missing-code`` and ``id-like-column`` warnings.
+
+    ``numbers`` is a sample of the analysed columns; ``labels`` and ``other_texts`` describe the same rows.
+    ``n_rows`` and ``mean`` are those of the whole fit.
+    """
+    if not numbers.size:
+        return []
+    labels = [str(row) for row in range(len(numbers))] if labels is None else labels
+    notes = []
+    with np.errstate(all="ignore"):
+        is_total = _labelled_as_totals(numbers, [labels, *other_texts]) | _sums_of_others(
+            numbers, n_rows, mean
+        )
+        codes = dict(sorted(_missing_codes(numbers)))
+        identifiers = [
+            names[column] for column in _identifiers(names, numbers[~is_total] if is_total.any() else numbers)
+        ]
+    if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total))):
+        notes.append(Note("total-row", "warning", say("screening.total_row", rows=rows), rows))
+    for code in dict.fromkeys(codes.values()):
+        columns = tuple(names[column] for column in codes if codes[column] == code)
+        message = say("screening.missing_code", code=f"{code:.15g}", columns=columns)
+        notes.append(Note("missing-code", "warning", message, columns))
+    if identifiers:
+        message = say("screening.id_like", columns=identifiers)
+        notes.append(Note("id-like-column", "warning", message, tuple(identifiers)))
+    return notes
+
+
+def _labelled_as_totals(numbers: Floats, texts: Sequence[Sequence[Any] | NDArray[Any]]) -> NDArray[np.bool_]:
+    found = np.zeros(len(numbers), bool)
+    for column in texts:
+        totals, averages = [], []
+        for row, text in enumerate(column):
+            if isinstance(text, str) and len(text) < 60 and _HINT.search(text):
+                word = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).casefold()
+                if _TOTAL.fullmatch(word) or _ENDS_AS_TOTAL.search(text):
+                    totals.append(row)
+                elif _AVERAGE.fullmatch(word):
+                    averages.append(row)
+        # "Average" on many rows is a grade, and "Total" on most rows says what the whole table counts.
+        found[totals if 2 * len(totals) <= len(found) else []] = True
+        found[averages if len({column[row] for row in averages}) == len(averages) else []] = True
+    for row in np.flatnonzero(found):
+        found[row] = not np.isnan(numbers[row]).all()
+    return found
+
+
+def _sums_of_others(numbers: Floats, n_rows: int, mean: Floats) -> NDArray[np.bool_]:
+    """A row that is the sum of the others is half of every column's sum.
+
+    The fit's sums serve a long table. The sample's own serve a short one from which rows were dropped.
+    """
+    step = -(-numbers.shape[1] // _COLUMNS_FOR_SUMS)
+    sample = numbers[:, ::step]
+    # In a column that is nearly all zeros, two equal counts are each "the sum of the others".
+    telling = (np.abs(sample) > 0).sum(axis=0) >= (4 if len(sample) > 3 else 3)
+    matches = np.zeros(sample.shape, bool)
+    for sums in n_rows * np.asarray(mean)[::step], np.nansum(sample, axis=0):
+        matches |= telling & (np.abs(2 * sample - sums) < 2e-3 * np.abs(sums))
+    # Rates and averages among the columns do not add up, but in a few rows a match is easily chance.
+    needed = sample.shape[1] * (1 / 3 if len(sample) >= 10 else 0.6)
+    return np.asarray(matches.sum(axis=1) >= max(needed, 2 if len(sample) >= 6 else 3))
+
+
+def _missing_codes(numbers: Floats) -> Iterator[tuple[int, float]]:
+    for start in range(0, numbers.shape[1], _COLUMNS_AT_ONCE):
+        block = numbers[:, start : start + _COLUMNS_AT_ONCE]
+        low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+        for extreme, is_candidate in (high, high >= 9), (low, low < 0):
+            columns = np.flatnonzero(is_candidate & (np.round(extreme, 3) == extreme) & (low < high))
+            values, code = block[:, columns], extreme[columns]
+            # A value just beside a large code is a code too: 98 for "refused" beside 99.
+            rest = np.where(np.abs(values - code) <= np.where(np.abs(code) >= 97, 2, 0), np.nan, values)
+            least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
+            gap = np.maximum(least - code, code - most)
+            apart = (
+                (gap >= most - least)
+                | ((code <= -9) & (least >= 0))
+                | ((code <= -99) & (2 * gap > most - least))
+            )
+            for k in np.flatnonzero(apart & ((values == code).sum(axis=0) >= 2)):
+                if _is_missing_code(float(code[k]), rest[:, k][~np.isnan(rest[:, k])], float(gap[k])):
+                    yield start + int(columns[k]), float(code[k])
+
+
+def _is_missing_code(code: float, rest: Floats, gap: float) -> bool:
+    """The less ``code`` looks like one, the farther from the ``rest`` it has to be."""
+    n_distinct, spread = len(np.unique(rest)), np.ptp(rest)
+    if _NINES.fullmatch(f"{abs(code):.15g}") and abs(code) >= 77:
+        return bool(n_distinct >= 2 and len(rest) >= 4 and (code < 0 or gap > 1.5 * spread))
+    if n_distinct < 4 or len(rest) < 8 or code % 1:
+        return False
+    if code == 9:
+        return bool(len(rest) >= 20 and rest.min() >= 1 and rest.max() <= 5 and are_whole(rest))
+    if code < 0 and (code % 100 == 0 or code == -9):
+        return bool(rest.min() >= 0 or gap > 2 * spread)
+    return bool(gap > (2 if code < 0 else 10) * spread and (code < 0 or len(rest) >= 20))
+
+
+def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
+    if len(numbers) < 3:
+        return
+    steps = np.diff(numbers[:12], axis=0)
+    counting = (steps == 1).mean(axis=0) > 0.6
+    is_vote = any(name.casefold() == "yes" for name in names[:_COLUMNS_AT_ONCE])
+    for column in np.flatnonzero(~(numbers[:12] % 1 > 0).any(axis=0)):
+        name = names[column]
+        named = is_id_name(name) and not (is_vote and name.casefold() == "no")
+        if not (named or counting[column]):
+            continue
+        values = numbers[:, column][~np.isnan(numbers[:, column])]
+        if len(values) < 3 or not are_whole(values):
+            continue
+        n_distinct = len(np.unique(values))
+        is_code = named and (n_distinct == len(values) or (n_distinct > 2 and _SURELY_A_CODE.search(name)))
+        if is_code or (_counts_rows(values) and not _ORDERED.search(name)):
+            yield int(column)
+
+
+def _counts_rows(values: Floats) -> bool:
+    """Steps of one, but for the rows left out of the sample. Years are a variable like any other."""
+    steps = np.diff(values)
+    long_enough = len(values) >= (6 if values[0] in (0, 1) else 10)
+    return bool(
+        long_enough and (steps > 0).all() and (steps == 1).mean() > 0.8 and not 1800 <= values[0] <= 2100
+    )
