@@ -3,15 +3,14 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from dataclasses import dataclass
+from typing import Self
 
 _PATIENCE_SECONDS = 2.0
 _wanted: ContextVar[bool | None] = ContextVar("progress", default=None)
+_bar: ContextVar["_Bar | None"] = ContextVar("bar", default=None)
 
 
 @contextmanager
@@ -26,56 +25,79 @@ def showing_progress(wanted: bool | None) -> Iterator[None]:
 
 @contextmanager
 def task(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Yield a function that reports how much more of ``total`` is done. Tasks inside it stay silent."""
+    """Yield a function that reports how much more of ``total`` is done.
+
+    A task inside another borrows its bar, so many short passes add up to one long wait.
+    """
     wanted = _wanted.get()
     if not (_watched() if wanted is None else wanted):
         yield lambda _: None
         return
-    bar = _Bar(label, total)
-    timer = threading.Timer(0 if wanted else _PATIENCE_SECONDS, bar.show)
-    timer.start()
-    try:
-        with showing_progress(False):
-            yield bar.advance
-    finally:
-        timer.cancel()
-        timer.join()
-        bar.close()
+    with ExitStack() as stack:
+        bar = _bar.get() or stack.enter_context(_Bar(0 if wanted else _PATIENCE_SECONDS))
+        stack.callback(_bar.reset, _bar.set(bar))
+        step = _Step(label, total)
+        bar.steps = [*bar.steps, step]
+        try:
+            yield step.advance
+        finally:
+            bar.steps = bar.steps[:-1]
 
 
 def _watched() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
-class _Bar:
-    def __init__(self, label: str, total: float | None) -> None:
-        self._label, self._total, self._done = label, total, 0.0
-        self._display: Progress | None = None
+@dataclass
+class _Step:
+    label: str
+    total: float | None
+    done: float = 0
 
-    def show(self) -> None:
+    def advance(self, amount: float) -> None:
+        self.done += amount
+
+
+class _Bar:
+    """Draws the innermost step from a thread of its own, so that it moves during a long LAPACK call."""
+
+    def __init__(self, delay: float) -> None:
+        self.steps: list[_Step] = []
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._draw, args=(delay,), daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._thread.join()
+
+    def _draw(self, delay: float) -> None:
+        if delay and self._finished.wait(delay):
+            return
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
         console = Console(stderr=True)
-        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-        display = Progress(
-            *columns,
+        with Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
             TimeElapsedColumn(),
             console=console,
+            auto_refresh=False,
             transient=console.is_terminal or console.is_jupyter,
             redirect_stdout=False,
             redirect_stderr=False,
-        )
-        display.add_task(self._label, total=self._total, completed=int(self._done))
-        display.start()
-        self._display = display
-
-    def advance(self, amount: float) -> None:
-        self._done += amount
-        if self._display is not None:
-            self._display.update(self._display.task_ids[0], completed=self._done)
-
-    def close(self) -> None:
-        if self._display is not None:
-            self.advance(0)
-            self._display.stop()
+        ) as display:
+            display.add_task("", total=None)
+            shown = display.tasks[0]
+            shown.start_time = display.get_time() - delay
+            while True:
+                for step in self.steps[-1:]:
+                    shown.description, shown.total, shown.completed = step.label, step.total, step.done
+                display.refresh()
+                if self._finished.wait(0.1):
+                    return

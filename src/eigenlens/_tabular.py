@@ -30,6 +30,8 @@ class Schema:
     """Counters and codes, which are analysed only when the user names them."""
     notes: tuple[Note, ...] = ()
     """How the input was read."""
+    numbered: bool = False
+    """True when the names are a frame's whole numbers, which results give back as such."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,77 @@
+"""Judging a solver's answer against the accuracy promise.
+
+Worst-case bounds carry factors of n or p and would send ordinary tables to the slow solver, so these
+are estimates from the answer itself. The tests hold them against 100-digit arithmetic.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.problem import Problem, Spectrum
+from eigenlens._engine.rows import Floats
+
+CLOSEST_GAP = 1e-3
+"""Loadings are promised only for an eigenvalue at least this far, relatively, from its neighbours."""
+SAFETY = 8
+"""Each estimate is this many times the error to be expected."""
+
+
+def size_along(vectors: Floats, sizes: Floats) -> Floats:
+    """√Σ_k (u_kj · size_k)²: how much of independent errors in the columns lands on each direction."""
+    terms = abs(vectors) * sizes[:, None]
+    largest = np.maximum(terms.max(axis=0, initial=0), 1e-307)  # so that no square overflows or vanishes
+    return np.asarray(largest * np.linalg.norm(terms / largest, axis=0))
+
+
+def relative(errors: Floats | float, values: Floats) -> Floats:
+    """``errors / values``; infinite where a value is not safely a positive float."""
+    with np.errstate(all="ignore"):
+        return np.where(values > 1e-307, errors / values, np.inf)
+
+
+def is_real(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
+    """Which components stand clear of both the solver's rounding and that of the stored numbers."""
+    if spectrum.rank is not None:
+        return np.ones(len(spectrum.errors), bool)
+    spreads = np.sqrt(np.maximum(spectrum.values[: len(spectrum.errors)], 0))
+    real = spectrum.errors < 1
+    doubtful = real & (spreads <= 2 * problem.noise.max())
+    real[doubtful] = spreads[doubtful] > 2 * size_along(spectrum.vectors[:, doubtful], problem.noise)
+    return real
+
+
+def keeps_promise(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
+    """For each component, whether its eigenvalue and its loadings are within the tolerance."""
+    tolerance, count = problem.shape.tolerance, len(spectrum.errors)
+    good = (spectrum.errors <= tolerance) & is_real(problem, spectrum)
+    # Rounding turns an eigenvector towards a neighbour by about error / gap, which moves its
+    # loadings by that fraction of the neighbour's. Loadings are at most 1, so few need a look.
+    values, spread = spectrum.values, problem.centring.spread
+    inverse_spread = np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0)
+    for j in np.flatnonzero(good & (spectrum.errors / SAFETY > tolerance * CLOSEST_GAP)):
+        others = [i for i in (j - 1, j + 1) if 0 <= i < len(values)]
+        gaps = [abs(values[i] - values[j]) / max(values[i], values[j]) for i in others]
+        if min(gaps, default=0) < CLOSEST_GAP:
+            continue
+        for i, gap in zip(others, gaps, strict=True):
+            loading = (abs(spectrum.vectors[:, min(i, count - 1)]) * inverse_spread).max() * np.sqrt(
+                values[j]
+            )
+            good[j] &= spectrum.errors[j] / SAFETY * min(loading, 1) / gap <= tolerance
+    return np.asarray(good)
+
+
+def sharpen(
+    vectors: Floats, values: Floats, spread: Floats, image: Callable[[NDArray[np.bool_]], Floats]
+) -> None:
+    """Recompute the entries of faint columns from u = S u / λ, in place.
+
+    A solver leaves the same absolute error in every entry, and a loading divides by the column's
+    spread. ``image`` gives the chosen rows of S U, whose errors shrink with that spread.
+    """
+    faint = (spread > 0) & (spread < 1e-3 * np.sqrt(max(values[0], 0)))
+    if faint.any():
+        better = (spread[faint] * spread.max())[:, None] < values
+        vectors[faint] = np.divide(image(faint), values, out=vectors[faint], where=better)

@@ -1,0 +1,153 @@
+"""From stored rows to X_C, and the products with X_C that never form it whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.rows import EPS, Floats, Matrix, Shape, dense, is_sparse, row_range, spans, transposed
+
+_BLOCK_CELLS = 2**16
+
+
+def storage_noise(mean: Floats, std: Floats, shape: Shape) -> Floats:
+    """The spread that rounding alone gives each column: that of its type, and that of our arithmetic."""
+    size = np.hypot(mean, std)
+    resolution = np.where(size > 2.0**53, np.maximum(shape.resolution, EPS), shape.resolution)
+    return np.asarray(2 * resolution * size + 32 * EPS * np.sqrt(shape.p) * std)
+
+
+@dataclass(frozen=True)
+class Centring:
+    """Subtracts the mean and, if ``scaled``, divides by the standard deviation.
+
+    The mean is ``mean + remainder``. A constant column has ``std`` 0, and is 0 throughout X_C.
+    """
+
+    mean: Floats
+    remainder: Floats
+    std: Floats
+    scaled: bool
+
+    @classmethod
+    def of(cls, moments: Moments, shape: Shape, scaled: bool) -> Self:
+        mean = moments.shift + moments.offset
+        # Knuth's two-sum: exactly what the addition above rounded away.
+        taken = mean - moments.shift
+        remainder = (moments.shift - (mean - taken)) + (moments.offset - taken)
+        std = np.sqrt(moments.variances)
+        real = moments.varies & (std > storage_noise(mean, std, shape))
+        return cls(mean, remainder, np.where(real, std, 0.0), scaled)
+
+    @cached_property
+    def active(self) -> NDArray[np.bool_]:
+        return self.std > 0
+
+    @cached_property
+    def unit(self) -> Floats:
+        """What one unit of X_C is in the data's own units."""
+        return np.where(self.active, self.std, 1.0) if self.scaled else np.ones(len(self.std))
+
+    @cached_property
+    def gain(self) -> Floats:
+        return np.asarray(self.active / self.unit)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """√s_kk, the standard deviation of each column of X_C."""
+        return self.std / self.unit
+
+    @cached_property
+    def total_variance(self) -> float:
+        return float(self.spread @ self.spread)
+
+    @cached_property
+    def far(self) -> NDArray[np.bool_]:
+        """The columns whose mean would swamp them if it were taken off after a product."""
+        return self.active & (abs(self.mean) > 10 * self.std)
+
+    def select(self, columns: slice | NDArray[np.bool_]) -> "Centring":
+        return Centring(self.mean[columns], self.remainder[columns], self.std[columns], self.scaled)
+
+    def apply(self, x: Matrix) -> Floats:
+        """The rows of X_C, dense."""
+        centred: Floats = np.subtract(dense(x), self.mean, dtype=float)
+        if self._remainder_matters:
+            centred -= self.remainder
+        if self._gain_matters:
+            centred *= self.gain
+        return centred
+
+    def undo(self, centred: Floats) -> Floats:
+        return centred * self.unit + self.remainder + self.mean
+
+    def covariance(self, moments: Moments) -> Floats:
+        """S. Scaling is done here, to p × p numbers, and not to the rows."""
+        factor = self.gain / np.sqrt(moments.weight - 1)
+        matrix = moments.scatter * factor
+        matrix *= factor[:, None]
+        np.fill_diagonal(matrix, self.spread**2)
+        return matrix
+
+    def blocks(self, x: Matrix, at_least: int = 1) -> Iterator[tuple[slice, Floats]]:
+        """X_C, a few rows at a time."""
+        for span in spans(x.shape[0], max(_BLOCK_CELLS // x.shape[1], at_least)):
+            yield span, self.apply(row_range(x, span))
+
+    def times(self, x: Matrix, v: Floats) -> Floats:
+        """X_C v for a p × m matrix: from feature space to data space. A row with a gap gives NaN."""
+        if is_sparse(x):
+            near = v * self._near_gain
+            product: Floats = x @ near - self.mean @ near
+            if self.far.any():
+                product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
+            return product
+        product = np.empty((x.shape[0], v.shape[1]))
+        for span, block in self.blocks(x, min(4 * v.shape[1], 256)):
+            np.matmul(block, v, out=product[span])
+        return product
+
+    def transposed_times(self, x: Matrix, w: Floats) -> Floats:
+        """X_Cᵀ w for an n × m matrix: the way back, before the division by n − 1."""
+        if is_sparse(x):
+            product: Floats = (transposed(x) @ w - np.outer(self.mean, w.sum(axis=0))) * self._near_gain
+            if self.far.any():
+                product[self.far] = self.select(self.far).apply(x[:, self.far]).T @ w
+            return product
+        product = np.zeros((x.shape[1], w.shape[1]))
+        for span, block in self.blocks(x, min(4 * w.shape[1], 256)):
+            product += block.T @ w[span]
+        return product
+
+    def squared_lengths(self, x: Matrix) -> Floats:
+        """‖x‖² for each row of X_C."""
+        if not is_sparse(x):
+            lengths = np.empty(x.shape[0])
+            for span, block in self.blocks(x):
+                lengths[span] = np.einsum("ij,ij->i", block, block)
+            return lengths
+        # Start from a row of zeros, and let each stored cell replace its column's term.
+        gain = self._near_gain[:, 0]
+        origin, cells = self.mean * gain, x.astype(float)
+        scaled = cells.data * gain[x.indices]
+        cells.data = scaled * (scaled - 2 * origin[x.indices])
+        lengths = np.maximum(cells.sum(axis=1) + origin @ origin, 0)
+        if self.far.any():
+            lengths += self.select(self.far).squared_lengths(x[:, self.far].toarray())
+        return np.asarray(lengths)
+
+    @cached_property
+    def _near_gain(self) -> NDArray[Any]:
+        return np.where(self.far, 0.0, self.gain)[:, None]
+
+    @cached_property
+    def _remainder_matters(self) -> bool:
+        return bool((abs(self.remainder) > 16 * EPS * self.std)[self.active].any())
+
+    @cached_property
+    def _gain_matters(self) -> bool:
+        return bool((self.gain != 1).any())

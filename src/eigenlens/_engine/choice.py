@@ -1,0 +1,70 @@
+"""Which solvers to try, in which order. Pure functions of the table's shape."""
+
+from eigenlens._engine.krylov import basis_size, block_size
+from eigenlens._engine.problem import Wanted
+from eigenlens._engine.rows import Shape
+
+SOLVERS = ("covariance", "gram", "qr", "krylov")
+
+# Rough seconds on two cores. Only their ratios matter.
+_FLOP = 1e-11
+_SPARSE_FLOP = 2.5e-10
+_CELL_READ = {"memory": 4e-10, "stream": 1e-8, "cluster": 4e-9}
+_STEP_OVERHEAD = 3e-3
+
+
+def choose_solvers(shape: Shape, wanted: Wanted) -> list[str]:
+    """The fast solvers that can serve this table, cheapest first. QR is the last resort after them."""
+    names = ["covariance"]
+    if shape.access != "cluster" and shape.n < shape.p:
+        names.append("gram")
+    if wanted.count is not None and wanted.few_of(min(shape.n, shape.p)):
+        names.append("krylov")
+    names.sort(key=lambda name: seconds(name, shape, wanted))
+    # The count that reaches a share may be large, so Krylov comes in only if nothing else fits.
+    return [*names, "krylov"] if wanted.variance is not None and wanted.variance < 1 else names
+
+
+def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
+    n, p = shape.n, shape.p
+    count = wanted.count or min(n, p)
+    if solver == "krylov":
+        return _expected_steps(shape, wanted) * step_seconds(shape, wanted)
+    size = n if solver == "gram" else p
+    eigenpairs = (5 if wanted.few_of(size) else 11) * _FLOP * size**3
+    if solver == "gram":
+        return _FLOP * n * p * (n + 2 * count) + eigenpairs
+    products = _FLOP * n * p**2 / (2 if shape.single else 1)
+    if shape.entries is not None:
+        products = min(products, 20 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
+    return products + eigenpairs
+
+
+def step_seconds(shape: Shape, wanted: Wanted) -> float:
+    """One Krylov step: a pass there and back, and keeping the basis orthogonal."""
+    block = block_size(shape, wanted)
+    upkeep = _STEP_OVERHEAD + 16 * _FLOP * shape.p * block * basis_size(wanted.count or 20, block)
+    if shape.entries is not None:
+        return upkeep + 4 * _SPARSE_FLOP * shape.entries * block / 2
+    per_cell = (6 * _FLOP * block + _CELL_READ[shape.access]) / (2 if shape.single else 1)
+    return upkeep + shape.n * shape.p * per_cell
+
+
+def _expected_steps(shape: Shape, wanted: Wanted) -> float:
+    return (6 if shape.single else 10) + 5 * (wanted.count or 20) / block_size(shape, wanted)
+
+
+def floats_needed(solver: str, shape: Shape, wanted: Wanted) -> float:
+    """The peak memory of a solver, in float64 numbers, besides a table that is in memory already."""
+    n, p = float(shape.n), float(shape.p)
+    small = min(n, p)
+    if solver == "krylov":
+        count = int(wanted.count or (20 if wanted.variance else small))
+        block = block_size(shape, wanted)
+        return p * (2 * min(basis_size(count, block), p) + 2 * count + 10 * block)
+    if solver == "covariance":
+        return 7 * p**2
+    if solver == "qr":
+        return 4 * min(n, 5 * p) * p + 6 * small * p
+    loaded = 0 if shape.access == "memory" else 2 * n * p
+    return loaded + 7 * n**2 + p * (wanted.count or small)

@@ -1,0 +1,112 @@
+"""Mergeable moments: what an array, a batch of a file and a Dask partition all reduce to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.products import Sums, shifted_sums
+from eigenlens._engine.rows import EPS, Floats, Part, Rows, cells_where
+
+
+class InfiniteCellError(Exception):
+    """Some cell is infinite. The caller, who knows the names, finds out which."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Weight, mean and scatter of the complete rows.
+
+    The mean is ``shift + offset``, because one float far from zero would lose the digits that matter.
+    """
+
+    rows: int
+    weight: float
+    shift: Floats
+    offset: Floats
+    scatter: Floats
+    """Σ w (x − mean)(x − mean)ᵀ, or only its diagonal."""
+    rounding: Floats
+    """Each column's sum of squares about the shift, times the precision it was added up in."""
+    varies: NDArray[np.bool_]
+    """Whether a column holds two different values. Its scatter cannot tell, since squares underflow."""
+    gaps: NDArray[np.int64]
+    """Gaps per column, in the ``dropped`` rows."""
+    dropped: int = 0
+
+    @property
+    def full(self) -> bool:
+        return self.scatter.ndim == 2
+
+    @property
+    def variances(self) -> Floats:
+        return np.maximum(_diagonal(self.scatter), 0) / (self.weight - 1)
+
+
+def gather(rows: Rows, *, full: bool, single: bool = False) -> Moments:
+    """One pass over ``rows``. ``single`` allows float32 products, which are twice as fast."""
+    return rows.reduce(lambda part: summarize(part, full=full, single=single), merge)
+
+
+def summarize(part: Part, *, full: bool, single: bool = False) -> Moments:
+    """The moments of one part. Gaps and infinities show in the sums, so clean rows are never scanned."""
+    p = part.x.shape[1]
+    with np.errstate(all="ignore"):
+        sums = shifted_sums(part, full=full, single=single) if len(part) else None
+        if sums is not None:
+            return _about_the_mean(part, sums)
+        if len(cells_where(np.isinf, part.x)[0]):
+            raise InfiniteCellError
+        complete = part.without_gaps()
+        if len(complete) < len(part):
+            gaps = np.bincount(cells_where(np.isnan, part.x)[1], minlength=p)
+            moments = summarize(complete, full=full, single=single)
+            return replace(moments, gaps=gaps, dropped=len(part) - len(complete))
+        if single and len(part):
+            return summarize(part, full=full)
+    # No rows, or finite cells whose very sum overflows. The latter leaves an infinite scatter.
+    zero = np.zeros(p)
+    spread = np.where(abs(part.x).sum(axis=0) > 1e300, np.inf, 0.0)
+    scatter = np.diag(spread) if full else spread
+    return Moments(len(part), part.frequencies.sum(), zero, zero, scatter, zero, spread > 0, np.zeros(p, int))
+
+
+def _about_the_mean(part: Part, sums: Sums) -> Moments:
+    weight = float(len(part) if part.weights is None else part.weights.sum())
+    offset = sums.first / weight
+    rounding = sums.precision * _diagonal(sums.second)
+    scatter = sums.second
+    scatter -= _square(offset * np.sqrt(weight), full=scatter.ndim == 2)
+    gaps = np.zeros(len(offset), int)
+    return Moments(len(part), weight, sums.shift, offset, scatter, rounding, sums.varies, gaps)
+
+
+def merge(a: Moments, b: Moments) -> Moments:
+    """The moments of two sets of rows together (Chan, Golub and LeVeque's update)."""
+    gaps, dropped = a.gaps + b.gaps, a.dropped + b.dropped
+    if not (a.rows and b.rows):
+        return replace(a if a.rows else b, gaps=gaps, dropped=dropped)
+    weight = a.weight + b.weight
+    with np.errstate(all="ignore"):
+        step = (b.shift - a.shift) + (b.offset - a.offset)
+        between = step * np.sqrt(a.weight / weight * b.weight)
+        scatter = _square(between, full=a.full)
+        scatter += a.scatter
+        scatter += b.scatter
+        # Keep the heavier side's shift, so that the offset stays small.
+        shift, offset = (
+            (a.shift, a.offset + step * (b.weight / weight))
+            if a.weight >= b.weight
+            else (b.shift, b.offset - step * (a.weight / weight))
+        )
+        rounding = a.rounding + b.rounding + EPS * between**2
+    varies = a.varies | b.varies | (a.shift != b.shift)
+    return Moments(a.rows + b.rows, weight, shift, offset, scatter, rounding, varies, gaps, dropped)
+
+
+def _square(vector: Floats, *, full: bool) -> Floats:
+    return np.outer(vector, vector) if full else vector**2
+
+
+def _diagonal(square: Floats) -> Floats:
+    return square.diagonal() if square.ndim == 2 else square

@@ -1,0 +1,71 @@
+"""What a solver is given and what it gives back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eigenlens._engine.basis import Residual
+from eigenlens._engine.centring import Centring, storage_noise
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.rows import Floats, Shape
+
+_SHARE_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A number of components, or a share of the variance, or (with neither) all of them."""
+
+    count: int | None = None
+    variance: float | None = None
+
+    def few_of(self, size: int) -> bool:
+        """Whether it may pay to compute only some of ``size`` eigenvectors."""
+        return self.variance is not None or (self.count is not None and self.count <= size // 4)
+
+
+@dataclass(frozen=True)
+class Problem:
+    shape: Shape
+    moments: Moments
+    scaled: bool
+    wanted: Wanted
+
+    @cached_property
+    def centring(self) -> Centring:
+        return Centring.of(self.moments, self.shape, self.scaled)
+
+    @cached_property
+    def most(self) -> int:
+        """The highest rank that the table's size allows."""
+        return min(self.moments.rows - 1, int(self.centring.active.sum()))
+
+    @cached_property
+    def noise(self) -> Floats:
+        """The spread below which each column of X_C holds nothing but rounding."""
+        return storage_noise(self.centring.mean, self.centring.std, self.shape) * self.centring.gain
+
+    def count(self, values: Floats) -> int:
+        """How many of these leading eigenvalues are wanted."""
+        count = min(self.wanted.count or self.most, self.most, len(values))
+        if self.wanted.variance is None or self.wanted.variance == 1:
+            return count
+        reached = np.cumsum(values[:count]) / self.centring.total_variance
+        return min(int((reached < self.wanted.variance - _SHARE_ROUNDING).sum()) + 1, count)
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """A solver's answer."""
+
+    values: Floats
+    """Every eigenvalue that the solver found, largest first; at least as many as ``vectors``."""
+    vectors: Floats
+    errors: Floats
+    """The estimated relative rounding error of each eigenvalue that has a vector."""
+    beyond: Residual = Residual()  # noqa: RUF009 (it is frozen)
+    """The eigenvalues that are not in ``values``."""
+    rank: int | None = None
+    """Set by a solver that can tell a small component from none."""
+    converged: bool = True

@@ -1,0 +1,145 @@
+"""The inner loop: sums and sums of products of a part's rows, about a provisional mean."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.rows import EPS, Floats, Part, dense, is_sparse, transposed
+
+_BLOCK_BYTES = 512 * 1024
+_FOLD = 64
+_FAR = 100
+"""A shift is too far from the mean when the squares about it are this many times the scatter."""
+_SPARSE_PRODUCT_COST = 500
+"""One multiplication in a sparse product takes about as long as this many in BLAS."""
+
+
+@dataclass(frozen=True)
+class Sums:
+    shift: Floats
+    first: Floats
+    """Σ w (x − shift)."""
+    second: Floats
+    """Σ w (x − shift)(x − shift)ᵀ, or its diagonal."""
+    varies: NDArray[np.bool_]
+    precision: float
+
+    @property
+    def squares(self) -> Floats:
+        return self.second.diagonal() if self.second.ndim == 2 else self.second
+
+    def far(self, weight: float) -> NDArray[np.bool_]:
+        """The columns in which moving from the shift to the mean would cancel too many digits."""
+        return self.squares > _FAR * (self.squares - (self.first / np.sqrt(weight)) ** 2)
+
+
+def shifted_sums(part: Part, *, full: bool, single: bool) -> Sums | None:
+    """``None`` as soon as a sum is not finite."""
+    if is_sparse(part.x) and (not full or _products_are_few(part)):
+        return _sparse_sums(part, full)
+    sums = _dense_sums(part, _middle_row(part), full, np.float32 if single else np.float64)
+    if sums is None:
+        return None
+    weight = part.frequencies.sum()
+    out_of_range = single and ((sums.squares > 1e30) | (sums.varies & ~(sums.squares > 1e-20))).any()
+    if out_of_range or sums.far(weight).any():
+        return _dense_sums(part, sums.shift + sums.first / weight, full, np.float64)
+    return sums
+
+
+def _middle_row(part: Part) -> Floats:
+    """The median of a few spread-out rows: the first row alone may be an outlier."""
+    count = min(max(len(part) // 256, 1), 31) * 2 + 1
+    sample = dense(part.x[np.linspace(0, len(part) - 1, count).astype(int)]).astype(float)
+    if count == 3:
+        a, b, c = sample
+        return np.asarray(np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)))
+    return np.sort(sample, axis=0)[count // 2]
+
+
+def _block_rows(p: int, itemsize: int, full: bool) -> int:
+    """Rows that fit the cache; more when the p × p result is the larger thing to move about."""
+    fitting = _BLOCK_BYTES // (p * itemsize)
+    step = max(fitting, min(8 * p, 4096) if full else 8)
+    return step - step % _FOLD if step > _FOLD else step
+
+
+def _dense_sums(part: Part, shift: Floats, full: bool, work: type[np.floating[Any]]) -> Sums | None:
+    p = part.x.shape[1]
+    step = min(len(part), _block_rows(p, np.dtype(work).itemsize, full))
+    by_column = not is_sparse(part.x) and abs(part.x.strides[0]) < abs(part.x.strides[1])
+    buffer = np.empty((step, p), work, order="F" if by_column else "C")
+    # NumPy loops over the last axis, which is slow when that is short: see many rows as one.
+    fold = _FOLD if p < 256 and not by_column else 1
+    long_shift, ones = np.tile(shift.astype(work), fold), np.ones(step, work)
+    first, second = np.zeros(p), np.zeros((p, p) if full else p)
+    product = np.empty(second.shape, work)
+    for block in part.blocks(step):
+        x, rows = dense(block.x), buffer[: len(block)]
+        width = p * fold if len(block) % fold == 0 and x.flags.c_contiguous and block.weights is None else p
+        folded = rows.reshape(-1, width)
+        np.subtract(x.reshape(-1, width), long_shift[:width], out=folded, casting="unsafe")
+        if block.weights is None:
+            total = np.dot(ones[: len(folded)], folded).reshape(-1, p).sum(axis=0, dtype=float)
+        else:
+            roots = np.sqrt(block.weights).astype(work)
+            rows *= roots[:, None]
+            total = roots @ rows
+        if not np.isfinite(total).all():
+            return None
+        first += total
+        second += np.matmul(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
+    varies = _varies(part, shift, second.diagonal() if full else second)
+    return Sums(shift, first, second, varies, float(np.finfo(work).eps))
+
+
+def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:
+    varies = squares != 0
+    # Only close to zero can two values differ by so little that the square of the difference vanishes.
+    doubtful = ~varies & (abs(shift) < 1e-10)
+    if doubtful.any():
+        x = part.x
+        if is_sparse(x):
+            stored = doubtful[x.indices] & (x.data != shift[x.indices])
+            varies[x.indices[stored]] = True
+        else:
+            varies |= x.min(axis=0) != x.max(axis=0)
+    return np.asarray(varies)
+
+
+def _products_are_few(part: Part) -> bool:
+    per_row = np.diff(part.x.indptr).astype(float)
+    return bool(_SPARSE_PRODUCT_COST * (per_row @ per_row) < len(part) * part.x.shape[1] ** 2)
+
+
+def _sparse_sums(part: Part, full: bool) -> Sums | None:
+    """Sums about zero, which is close to the mean of any column that is not nearly full."""
+    x, w = part.x.astype(float, copy=False), part.frequencies
+    columns = transposed(x)
+    first = columns @ w
+    if not np.isfinite(first).all():
+        return None
+    if full:
+        second = (columns @ x.multiply(w[:, None]).tocsr()).toarray()
+    else:
+        columns.data = columns.data**2
+        second = columns @ w
+    shift = np.zeros(len(first))
+    sums = Sums(shift, first, second, _varies(part, shift, second.diagonal() if full else second), EPS)
+    far = sums.far(w.sum())
+    if not far.any():
+        return sums
+    if full:
+        return _dense_sums(part, np.where(far, _middle_row(part), 0), full, np.float64)
+    redone = shifted_sums(Part(x[:, far].toarray(), part.weights), full=False, single=False)
+    if redone is None:
+        return None
+    shift[far], first[far], second[far], sums.varies[far] = (
+        redone.shift,
+        redone.first,
+        redone.second,
+        redone.varies,
+    )
+    return sums

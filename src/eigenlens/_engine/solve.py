@@ -1,0 +1,164 @@
+"""From rows to a basis: the fastest solver first, and a more exact one whenever the promise needs it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens._engine import memory
+from eigenlens._engine.accuracy import is_real, keeps_promise
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.choice import choose_solvers, floats_needed, seconds, step_seconds
+from eigenlens._engine.covariance import solve_covariance
+from eigenlens._engine.gram import solve_gram
+from eigenlens._engine.krylov import solve_krylov
+from eigenlens._engine.moments import Moments, gather
+from eigenlens._engine.problem import Problem, Spectrum, Wanted
+from eigenlens._engine.qr import solve_qr
+from eigenlens._engine.rows import EPS, CompleteRows, Floats, Rows, Shape
+from eigenlens._engine.signs import orient
+from eigenlens._errors import InputError
+from eigenlens._text import say
+
+_CHEAP = 1e8
+"""Multiplications that take no noticeable time."""
+_READING_A_CELL = 100
+_MOST_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Attempt:
+    solver: str
+    single: bool = False
+    """Whether products may be taken in float32."""
+    steps: int = _MOST_STEPS
+
+
+@dataclass(frozen=True)
+class Solution:
+    basis: Basis
+    moments: Moments
+    solver: str
+    left_out: Floats
+    """The eigenvalues after the kept ones: all of them, or only the next from the Krylov solver."""
+    rank: int | None
+    """Set where it was found to be lower than the table's size allows."""
+    imprecise: tuple[int, ...]
+    """The kept components for which the accuracy promise may not hold."""
+    unresolved: bool
+    """Whether components were left out that a more exact solver might have found to be real."""
+    converged: bool
+
+    def first(self, count: int) -> "Solution":
+        """As if only the leading components had been asked for."""
+        left_out = np.concatenate([self.basis.values[count:], self.left_out])
+        imprecise = tuple(j for j in self.imprecise if j < count)
+        return replace(self, basis=self.basis.first(count), left_out=left_out, imprecise=imprecise)
+
+
+def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
+    """The attempts to make, in order. Refuses a job for which no solver has room."""
+    if solver == "gram" and shape.access == "cluster":
+        raise InputError(say("fit.gram_on_cluster"))
+    names = choose_solvers(shape, wanted) if solver == "auto" else [solver]
+    least = min(floats_needed(name, shape, wanted) for name in names)
+    fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"
+    memory.require(least, say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
+    names = [name for name in names if memory.fits(floats_needed(name, shape, wanted))]
+    attempts = [Attempt(names[0])]
+    if names[0] == "krylov" and names[1:]:
+        # A flat spectrum is slow to converge: give up once the direct solver would have been done.
+        steps = seconds(names[1], shape, wanted) / step_seconds(shape, wanted)
+        attempts = [Attempt("krylov", steps=int(min(steps, _MOST_STEPS))), Attempt(names[1])]
+    if shape.single and names[0] in ("covariance", "krylov") and not _is_cheap(shape) and shape.p >= 32:
+        attempts.insert(0, replace(attempts[0], single=True))
+    if solver == "auto" and memory.fits(floats_needed("qr", shape, wanted)):
+        attempts.append(Attempt("qr"))
+    return attempts
+
+
+def first_pass(rows: Rows, attempt: Attempt) -> Moments:
+    return gather(rows, full=attempt.solver == "covariance", single=attempt.single)
+
+
+def solve(problem: Problem, rows: Rows, attempts: list[Attempt]) -> Solution:
+    """``problem.moments`` come from ``first_pass`` with the first attempt."""
+    # Where it costs nothing, find every component: that settles the rank and the residual too.
+    asked = replace(problem, wanted=Wanted()) if _is_cheap(problem.shape) and len(attempts) > 1 else problem
+    for attempt, tried, spectrum in _answers(asked, rows, attempts):
+        solver, moments = attempt.solver, tried.moments
+        if (
+            spectrum.converged
+            and keeps_promise(tried, spectrum).all()
+            and _residual_is_known(tried, spectrum)
+        ):
+            break
+    return conclude(replace(problem, moments=moments), spectrum, solver)
+
+
+def _answers(
+    problem: Problem, rows: Rows, attempts: list[Attempt]
+) -> Iterator[tuple[Attempt, Problem, Spectrum]]:
+    complete = CompleteRows(rows) if problem.moments.dropped else rows
+    previous, spectrum = attempts[0], None
+    for attempt in attempts:
+        if spectrum is not None and previous.solver == "krylov" and attempt.solver != "qr":
+            # More digits do not speed up convergence, and another solver that squares adds no digits.
+            if attempt.solver == "krylov" and not spectrum.converged:
+                continue
+            if attempt.solver != "krylov" and spectrum.converged and attempts[-1].solver == "qr":
+                continue
+        if (previous.single and not attempt.single) or (
+            attempt.solver == "covariance" and not problem.moments.full
+        ):
+            problem = replace(problem, moments=first_pass(rows, attempt))
+        match attempt.solver:
+            case "covariance":
+                spectrum = solve_covariance(problem)
+            case "gram":
+                spectrum = solve_gram(problem, complete)
+            case "krylov":
+                spectrum = solve_krylov(problem, complete, single=attempt.single, steps=attempt.steps)
+            case _:
+                spectrum = solve_qr(problem, complete)
+        yield attempt, problem, spectrum
+        previous = attempt
+
+
+def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
+    """Keep the wanted components that are real, fix their signs, and record what is in doubt."""
+    wanted = min(problem.count(spectrum.values), spectrum.vectors.shape[1])
+    real = is_real(problem, spectrum)[:wanted]
+    count = wanted if real.all() else max(int(real.argmin()), 1)
+    imprecise = np.flatnonzero(~keeps_promise(problem, spectrum)[:count])
+    vectors = spectrum.vectors
+    if count < vectors.shape[1]:
+        vectors = vectors[:, :count].copy(order="F")
+    vectors[~problem.centring.active] = 0
+    orient(vectors)
+    rest = np.maximum(spectrum.values[count:], 0)
+    moments, rank = problem.moments, spectrum.rank if count == wanted else count
+    residual = spectrum.beyond.including(rest)
+    return Solution(
+        Basis(problem.centring, spectrum.values[:count], vectors, residual, moments.rows, moments.weight),
+        moments,
+        solver,
+        left_out=rest[rest > 0] if count == wanted else rest[:0],
+        rank=rank if rank is not None and rank < problem.most else None,
+        imprecise=tuple(map(int, imprecise)),
+        unresolved=count < wanted,
+        converged=spectrum.converged,
+    )
+
+
+def _is_cheap(shape: Shape) -> bool:
+    per_cell = min(shape.n, shape.p) + (0 if shape.access == "memory" else _READING_A_CELL)
+    return shape.access != "cluster" and shape.n * shape.p * per_cell < _CHEAP
+
+
+def _residual_is_known(problem: Problem, spectrum: Spectrum) -> bool:
+    """The limit for Q rests on the variance left out. Where QR is affordable, that must not be rounding."""
+    count = spectrum.vectors.shape[1]
+    if count == problem.most or problem.most > 512:
+        return True
+    return bool(spectrum.values[count:].sum() + spectrum.beyond.variance > 1e4 * EPS * spectrum.values[0])
