@@ -26,7 +26,7 @@ from eigenlens._errors import InputError
 LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 8
 _LONGEST_QUOTE = 80
-_AUDIENCE = re.compile(r"\[\[(.*?)\|(.*?)\]\]")
+_AUDIENCE = re.compile(r"\[\[([^\]|]*)\|(.*?)\]\]")
 # C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -1,0 +1,164 @@
+"""``pca``: from the caller's data and arguments, through the engine, to an Analysis."""
+
+import warnings
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from eigenlens import _advice as advice
+from eigenlens._analysis import Analysis
+from eigenlens._arguments import fraction, one_of, whole_number, yes_or_no
+from eigenlens._engine.choice import SOLVERS
+from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.solve import Solution, first_pass, plan, solve
+from eigenlens._errors import AnalysisWarning, InputError
+from eigenlens._notes import Note
+from eigenlens._progress import showing_progress, task
+from eigenlens._sources.columns import as_list, choose_columns
+from eigenlens._sources.matching import Naming
+from eigenlens._sources.readers import reader_for
+from eigenlens._sources.rows import choose_rows
+from eigenlens._sources.source import Source
+from eigenlens._sources.witness import Witness
+from eigenlens._text import say
+
+_MISSING = ("drop", "pairwise", "impute", "error")
+
+
+def pca(
+    data: Any,
+    n_components: int | Literal["auto"] | None = None,
+    *,
+    variance: float | None = None,
+    scale: bool = False,
+    columns: Any = None,
+    exclude: Any = None,
+    labels: Any = None,
+    supplementary: Any = None,
+    exclude_rows: Any = None,
+    supplementary_rows: Any = None,
+    weights: Any = None,
+    missing: str = "drop",
+    solver: str = "auto",
+    progress: bool | None = None,
+) -> Analysis:
+    """Principal component analysis: the eigenvalues and eigenvectors of S = X_Cᵀ X_C / (n − 1).
+
+    Parameters
+    ----------
+    data
+        An array, a nested list, a pandas, Polars or Arrow frame, a SciPy sparse matrix, a Dask array or
+        frame, a path, a list of paths, or a ``Table`` from ``read_table``. It is never changed.
+    n_components
+        How many to keep. ``None`` keeps all up to the rank; ``"auto"`` asks ``choose_components``.
+    variance
+        Instead, keep the fewest components whose cumulative share reaches this, in (0, 1].
+    scale
+        Divide each column by its standard deviation, so that S is the correlation matrix.
+    columns, exclude
+        The columns to analyse, or to leave out. ``"first..last"`` is a range.
+    labels
+        The column that names the rows.
+    supplementary
+        Columns that the components describe but that stay out of the fit.
+    exclude_rows, supplementary_rows
+        Labels of rows to leave out altogether, or to score without fitting them.
+    weights
+        A column or a vector of frequencies: a weight of 3 is that row three times.
+    missing
+        ``"drop"`` the rows that have a gap, use ``"pairwise"`` complete rows, ``"impute"`` the gaps,
+        or raise an ``"error"``.
+    solver
+        ``"auto"`` starts with the fastest and moves to a more exact one when needed. ``"covariance"``,
+        ``"gram"``, ``"qr"`` or ``"krylov"`` forces one.
+    progress
+        ``None`` shows a bar in a terminal or notebook once the work has taken two seconds.
+
+    Examples
+    --------
+    >>> result = pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])
+    >>> result.loadings.round(3)
+          PC1    PC2
+    x1  0.949  0.316
+    x2  0.949 -0.316
+    """
+    defaults = {"n_components": None, **(pca.__kwdefaults__ or {})}
+    arguments = {
+        name: value
+        for name, value in locals().items()
+        if name in defaults
+        and not (value is defaults[name] or (isinstance(value, str) and value == defaults[name]))
+    }
+    wanted = _wanted(n_components, variance)
+    scale, missing = yes_or_no("scale", scale), one_of("missing", missing, _MISSING)
+    solver = one_of("solver", solver, ("auto", *SOLVERS))
+
+    with showing_progress(progress), task(say("fit.solving")):
+        reader = reader_for(data)
+        weight_column, weight_vector = (weights, None) if np.isscalar(weights) else (None, weights)
+        chosen, notes = choose_columns(
+            reader.schema,
+            columns=columns,
+            exclude=exclude,
+            labels=labels,
+            supplementary=supplementary,
+            weight=weight_column,
+        )
+        left_out = [as_list(exclude_rows), as_list(supplementary_rows)]
+        source = choose_rows(
+            reader, chosen, exclude=left_out[0], supplementary=left_out[1], weights=weight_vector
+        )
+        source, solution, witness, gap_notes = _solve(source, wanted, scale, missing, solver)
+        result = Analysis(solution.basis, _naming(source), (), solution, source, witness, arguments)
+        if n_components == "auto":
+            from eigenlens._stats.count import choose_components
+
+            result = result._first(max(choose_components(result).recommended, 1))
+        notes = [
+            *reader.schema.notes,
+            *notes,
+            *gap_notes,
+            *advice.suspicious_cells(source, solution, [str(label) for each in left_out for label in each]),
+            *advice.about_columns(source, solution),
+            *advice.about_components(
+                result._solution, wanted, source.shape.tolerance, forced=solver != "auto"
+            ),
+        ]
+    for note in notes:
+        if note.level == "warning":
+            warnings.warn(str(note.message), AnalysisWarning, stacklevel=2)
+    return replace(result, notes=tuple(notes))
+
+
+def _wanted(n_components: object, variance: object) -> Wanted:
+    if variance is not None:
+        if n_components is not None:
+            raise InputError(say("fit.count_and_variance"))
+        return Wanted(variance=fraction("variance", variance, up_to_one=True))
+    if n_components is None or (isinstance(n_components, str) and n_components == "auto"):
+        return Wanted()
+    if isinstance(n_components, float | np.floating) and 0 < n_components <= 1:
+        raise InputError(say("fit.count_is_a_share", value=n_components))
+    return Wanted(count=whole_number("n_components", n_components, least=1))
+
+
+def _solve(
+    source: Source, wanted: Wanted, scale: bool, missing: str, solver: str
+) -> tuple[Source, Solution, Witness, list[Note]]:
+    attempts = plan(source.shape, wanted, solver)
+    moments = first_pass(source, attempts[0])
+    if moments.dropped and missing == "error":
+        source.refuse(np.isnan)
+    problem = Problem(source.shape, moments, scale, wanted)
+    advice.check_problem(problem, source.names)
+    solution = solve(problem, source, attempts)
+    return source, solution, Witness.of_fit(solution.basis), list(advice.dropped_rows(moments, source.names))
+
+
+def _naming(source: Source) -> Naming:
+    schema = source.reader.schema
+    variables = tuple(map(int, source.names)) if schema.numbered else tuple(source.names)
+    return Naming(
+        variables, source.label_name if schema.named else None, None if schema.named else len(schema.names)
+    )

@@ -1,0 +1,86 @@
+"""The covariance matrix read as self-attention among the variables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._arguments import whole_number
+from eigenlens._engine.rows import Floats
+from eigenlens._errors import InputError
+from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Attention:
+    """The table after each variable has attended to all the others, t times over."""
+
+    _result: Analysis
+    _steps: int
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """S: how much each variable takes from each."""
+        return self._result.covariance
+
+    @cached_table
+    def output(self) -> pd.DataFrame:
+        """X_C Sᵗ, rows × variables."""
+        result, steps = self._result, self._steps
+        basis = result._basis
+        if (steps + 0.5) * np.log10(basis.values[0]) > 300:
+            raise InputError(say("model.attention_overflows", steps=steps))
+        if basis.residual.variance == 0 and steps:
+            # Sᵗ = U Λᵗ Uᵀ, which spares a wide table its p × p matrix.
+            there, back = basis.vectors * basis.values**steps, basis.vectors.T
+            table = result._rows().tabulate(
+                lambda chunk: basis.centring.times(chunk.x, there) @ back, result.variables
+            )
+        else:
+            power = np.linalg.matrix_power(result._matrix, steps)
+            table = result._rows().tabulate(
+                lambda chunk: basis.centring.times(chunk.x, power), result.variables
+            )
+        return table  # type: ignore[no-any-return]
+
+    @cached_table
+    def gains(self) -> pd.Series[float]:
+        """λ_jᵗ: the factor by which each component has been multiplied."""
+        with np.errstate(over="ignore"):
+            return series(self._result._basis.values**self._steps, self._result._components, "gain")
+
+    @cached_table
+    def shares(self) -> pd.Series[float]:
+        """λ_j^(2t+1) / Σ λ^(2t+1): each component's share of the output's whole variance."""
+        names = self._result._components
+        return series(shares_after(self._result._spectrum, self._steps)[: len(names)], names, "share")
+
+    def __repr__(self) -> str:
+        table = self.gains.to_frame(say("model.gain")).assign(**{say("model.share"): self.shares})
+        return f"{say('model.attention', steps=self._steps)}\n{as_text(table)}"
+
+
+def shares_after(values: Floats, steps: int) -> Floats:
+    powers = (values / values[0]) ** (2 * steps + 1)
+    return np.asarray(powers / powers.sum())
+
+
+def attention(result: Analysis, steps: int = 1) -> Attention:
+    """Let each variable become the sum of all variables, weighted by its covariances with them.
+
+    One step gives Z = X_C S = Y Λ Uᵀ: the same table with component j multiplied by λ_j. Repeating it
+    is the power method, so the first component takes over. The result has ``weights`` (S), ``output``
+    (X_C Sᵗ), ``gains`` (λᵗ) and ``shares`` (of the output's variance, by component).
+
+    >>> import eigenlens
+    >>> attention(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).shares.round(4).tolist()
+    [0.9986, 0.0014]
+    """
+    return Attention(expect_analysis(result, "attention"), whole_number("steps", steps, least=0))

@@ -1,0 +1,74 @@
+"""Putting names back on numbers. pandas is imported only when a table is first asked for."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+
+def component_names(count: int, prefix: str = "PC") -> list[str]:
+    return [f"{prefix}{j}" for j in range(1, count + 1)]
+
+
+def frame(
+    values: NDArray[Any], index: "Sequence[Any] | pd.Index[Any]", columns: Sequence[Any]
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = index if isinstance(index, pd.Index) else pd.Index(list(index))
+    return pd.DataFrame(values, rows, pd.Index(list(columns)), copy=False)
+
+
+def series(values: NDArray[Any], index: Sequence[Any], name: str) -> "pd.Series[Any]":
+    import pandas as pd
+
+    return pd.Series(values, pd.Index(list(index)), name=name, copy=True)
+
+
+class cached_table(Generic[T]):
+    """A read-only attribute built on first use. Each reader gets a copy that is safe to edit."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        self._build, self._name, self.__doc__ = build, build.__name__, build.__doc__
+
+    def __get__(self, owner: object, kind: type | None = None) -> T:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        import pandas as pd
+
+        if self._name not in vars(owner):
+            vars(owner)[self._name] = self._build(owner)
+        table: T = vars(owner)[self._name]
+        if isinstance(table, pd.DataFrame | pd.Series):
+            # From pandas 3 on, a shallow copy is copied for real when someone writes to it.
+            copy: Any = table.copy(deep=int(pd.__version__.split(".")[0]) < 3)
+            return copy  # type: ignore[no-any-return]
+        return table
+
+    def __set__(self, owner: object, value: NoReturn) -> NoReturn:
+        raise AttributeError(f"{self._name} is read-only")
+
+
+def as_text(table: "pd.DataFrame | pd.Series[Any]", decimals: int = 3, most: int = 12) -> str:
+    """A short table for ``print``, aligned also with Japanese names."""
+    import pandas as pd
+
+    from eigenlens._text import printable
+
+    def number(value: float) -> str:
+        return (
+            f"{value:.{decimals}f}"
+            if value == 0 or 1e-3 <= abs(value) < 1e9 or largest <= 1 <= 1e3 * largest
+            else f"{value:.{decimals}e}"
+        )
+
+    shown = pd.DataFrame(table).iloc[:most, :8].rename(index=printable, columns=printable)
+    largest = shown.select_dtypes("number").abs().max().max()
+    with pd.option_context("display.unicode.east_asian_width", True):
+        text = shown.rename_axis(index=None).to_string(float_format=number, na_rep="")
+    return text + ("\n…" if shown.shape != pd.DataFrame(table).shape else "")

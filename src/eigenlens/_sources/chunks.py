@@ -1,0 +1,139 @@
+"""From a reader's batch to the rows that the user selected. All of it can be sent to a Dask worker."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.rows import Floats, Matrix, Part, cells_where, complete_rows, dense
+from eigenlens._sources.columns import Columns
+from eigenlens._tabular import Batch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class BadCellError(Exception):
+    """Arguments: the row's position, the column's position (``None`` for the weights) and the value."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a pass needs besides the variables and the weights. Columns are given by position."""
+
+    labels: bool = False
+    numbers: tuple[int, ...] = ()
+    texts: tuple[int, ...] = ()
+    variables: bool = True
+    """False spares reading the variables; ``Chunk.x`` then has no columns."""
+    placed: bool = False
+    """Whether ``Chunk.start`` must be right, which costs a Dask frame a pass."""
+    refuse: Callable[[NDArray[Any]], NDArray[np.bool_]] | None = np.isinf
+    """A cell that passes this test ends the pass with an error."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows of a result's tables: all but the excluded ones, in the input's order."""
+
+    x: Matrix
+    """The variables as stored, with NaN for a gap."""
+    weights: Floats | None
+    """``None`` if all are 1. NaN marks a supplementary row."""
+    start: int
+    """How many such rows come before."""
+    labels: Any
+    numbers: Floats
+    texts: Sequence[NDArray[Any]]
+
+    def __len__(self) -> int:
+        return int(self.x.shape[0])
+
+    @property
+    def frequencies(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def fitted(self) -> NDArray[np.bool_]:
+        """Which rows are complete and have a positive weight."""
+        return (self.frequencies > 0) & complete_rows(self.x)
+
+    def part(self) -> Part:
+        """The rows of positive weight, gaps and all."""
+        if self.weights is None or (positive := self.weights > 0).all():
+            return Part(self.x, self.weights)
+        weights = self.weights[positive]
+        return Part(self.x[positive], None if (weights == 1).all() else weights)
+
+    def index(self, name: str | None) -> "pd.Index[Any]":
+        import pandas as pd
+
+        if isinstance(self.labels, pd.Index):
+            return self.labels
+        return pd.Index(self.labels if isinstance(self.labels, range) else self.labels.tolist(), name=name)
+
+
+def _no_rows() -> NDArray[np.int64]:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Selection:
+    columns: Columns
+    excluded: NDArray[np.int64] = field(default_factory=_no_rows)
+    """Row positions, ascending, as are the ``supplementary`` ones."""
+    supplementary: NDArray[np.int64] = field(default_factory=_no_rows)
+    weights: Floats | None = None
+    """One per row of the input, when they did not come as a column."""
+    fill: Callable[[Matrix], Matrix] | None = None
+    """Returns the same rows with their gaps filled."""
+
+    @property
+    def by_position(self) -> bool:
+        return self.weights is not None or bool(len(self.excluded) or len(self.supplementary))
+
+    def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
+        """The columns to ask the reader for, as numbers and as text."""
+        columns = self.columns
+        variables = columns.variables if request.variables else range(0)
+        more = [*([] if columns.weight is None else [columns.weight]), *request.numbers]
+        label = [columns.label] if request.labels and columns.label is not None else []
+        return [*variables, *more] if more else variables, [*request.texts, *label]
+
+    def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
+        x, n = batch.numbers, batch.numbers.shape[0]
+        p = len(self.columns.variables) if request.variables else 0
+        x, more = (x[:, :p], dense(x[:, p:]).astype(float)) if x.shape[1] > p else (x, np.empty((n, 0)))
+        weights = None if self.weights is None else self.weights[start : start + n]
+        if self.columns.weight is not None:
+            weights, more = more[:, 0], more[:, 1:]
+        texts, positions = list(batch.texts), range(start, start + n)
+        labels: Any = texts.pop() if len(texts) > len(request.texts) else batch.index
+        labels = positions if labels is None else labels
+
+        gone, aside = (
+            rows[(rows >= start) & (rows < start + n)] - start for rows in (self.excluded, self.supplementary)
+        )
+        if weights is not None:
+            bad = ~((weights >= 0) & (weights < np.inf))
+            bad[gone] = bad[aside] = False
+            if bad.any():
+                raise BadCellError(start + int(bad.argmax()), None, float(weights[bad.argmax()]))
+        if len(aside):
+            weights = np.ones(n) if weights is None else weights.copy()
+            weights[aside] = np.nan
+        kept: Any = range(n)
+        if len(gone):
+            kept = np.delete(np.arange(n), gone)
+            x, more, texts = x[kept], more[kept], [column[kept] for column in texts]
+            weights = None if weights is None else weights[kept]
+            labels = (np.asarray(labels) if labels is positions else labels)[kept]
+        if request.refuse is not None:
+            for cells, names in (x, self.columns.variables), (more, request.numbers):
+                for row, k in zip(*cells_where(request.refuse, cells), strict=True):
+                    raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
+        if self.fill is not None and request.variables:
+            x = self.fill(x)
+        return Chunk(x, weights, start - int(np.searchsorted(self.excluded, start)), labels, more, texts)

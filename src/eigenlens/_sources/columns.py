@@ -1,0 +1,114 @@
+"""Which columns play which part: the user's names, resolved to positions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from eigenlens._arguments import option_name
+from eigenlens._errors import InputError
+from eigenlens._notes import Note
+from eigenlens._tabular import Schema
+from eigenlens._text import say
+from eigenlens._text.hints import suggestion
+
+
+@dataclass(frozen=True)
+class Columns:
+    variables: Sequence[int]
+    label: int | None = None
+    weight: int | None = None
+    supplementary: tuple[int, ...] = ()
+
+
+def as_list(value: Any) -> list[Any]:
+    """One name or many."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+
+
+class Finder:
+    """Looks columns up by name."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._names = schema.names
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: k for k, name in enumerate(self._names)}
+
+    def get(self, name: object) -> int | None:
+        return self._positions.get(str(name))
+
+    def one(self, name: object, option: str) -> int:
+        position = self.get(name)
+        if position is None:
+            hint = suggestion(str(name), self._names)
+            raise InputError(say("fit.no_such_column", name=name, option=option_name(option), hint=hint))
+        return position
+
+    def many(self, names: Any, option: str) -> dict[int, bool]:
+        """Positions in the order given, each with whether it was named itself or only fell in a range."""
+        found: dict[int, bool] = {}
+        for name in as_list(names):
+            if self.get(name) is None and ".." in str(name):
+                found |= {k: found.get(k, False) for k in self._range(str(name), option)}
+            else:
+                found[self.one(name, option)] = True
+        return found
+
+    def _range(self, text: str, option: str) -> range:
+        # The names themselves may hold dots, so try each place where the range could be split.
+        splits = [(text[:i], text[i + 2 :]) for i in range(len(text)) if text.startswith("..", i)]
+        ends = next((pair for pair in splits if None not in map(self.get, pair)), splits[0])
+        first, last = (self.one(end, option) for end in ends)
+        if first > last:
+            raise InputError(say("fit.backward_range", text=text, right=f"{ends[1]}..{ends[0]}"))
+        return range(first, last + 1)
+
+
+def choose_columns(
+    schema: Schema, *, columns: Any, exclude: Any, labels: Any, supplementary: Any, weight: Any
+) -> tuple[Columns, list[Note]]:
+    find, names = Finder(schema), schema.names
+    asked, excluded = find.many(columns, "columns"), find.many(exclude, "exclude")
+    aside = tuple(find.many(supplementary, "supplementary"))
+    label = None if labels is None else find.one(labels, "labels")
+    weights = None if weight is None else find.one(weight, "weights")
+    for k in [*(k for k, itself in asked.items() if itself), weights]:
+        if k is not None and schema.types[k] is None:
+            raise InputError(say("fit.text_column", column=names[k]))
+
+    taken = {*excluded, *aside, label, weights}
+    notes = []
+    if label is None and schema.label is not None and schema.label != weights:
+        analysed = schema.label in asked and schema.types[schema.label] is not None
+        if not analysed and schema.label not in excluded:
+            label = schema.label
+            taken.add(label)
+            notes.append(
+                Note("label-column", "info", say("notes.label", column=names[label]), (names[label],))
+            )
+    codes = [k for k in (*schema.set_aside, schema.label) if k is not None and schema.types[k] is not None]
+    if columns is None and (codes := [k for k in dict.fromkeys(codes) if k not in taken]):
+        taken.update(codes)
+        subjects = tuple(names[k] for k in codes)
+        notes.append(Note("label-column", "info", say("notes.codes", columns=subjects), subjects))
+
+    offered = [k for k in (range(len(names)) if columns is None else asked) if k not in taken]
+    variables = [k for k in offered if schema.types[k] is not None]
+    texts = (
+        tuple(names[k] for k in offered if schema.types[k] is None) if len(variables) < len(offered) else ()
+    )
+    if not variables:
+        raise InputError(say("fit.only_text", columns=texts) if texts else say("fit.no_columns"))
+    if texts:
+        notes.append(Note("non-numeric-column", "info", say("notes.non_numeric", columns=texts), texts))
+    return Columns(compact(variables), label, weights, aside), notes
+
+
+def compact(positions: list[int]) -> Sequence[int]:
+    """A ``range`` where possible, by which a reader sees at once that it need not copy."""
+    whole = range(len(positions))
+    return whole if positions == list(whole) else positions

@@ -1,0 +1,69 @@
+"""Finding a model's variables in new data: by name, or by position where either side has no names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eigenlens._errors import InputError
+from eigenlens._sources.arrays import made_up_names
+from eigenlens._sources.columns import Columns, Finder, compact
+from eigenlens._tabular import Schema
+from eigenlens._text import say
+from eigenlens._text.hints import suggestion
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What a model remembers of the table it was fitted on."""
+
+    variables: tuple[str, ...] | tuple[int, ...]
+    label_column: str | None = None
+    unnamed_width: int | None = None
+    """The number of columns of a table that had no names; its variables are some of x1, x2, …"""
+
+
+def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Columns:
+    find, wanted = Finder(schema), [str(name) for name in naming.variables]
+    by_name = [find.get(name) for name in wanted]
+    label = find.get(naming.label_column) if naming.label_column is not None and schema.named else None
+    label = find.one(labels, "labels") if labels is not None else label
+    if schema.named and (naming.unnamed_width is None or any(k is not None for k in by_name)):
+        positions = [k for k in by_name if k is not None]
+        if missing := [name for name, k in zip(wanted, by_name, strict=True) if k is None]:
+            spare = sorted(set(schema.names) - set(wanted)) or list(schema.names)
+            hint = suggestion(missing[0], spare)
+            hint = (
+                hint
+                if hint.key == "common.did_you_mean"
+                else say("fit.columns_there", names=list(schema.names))
+            )
+            raise InputError(
+                say(
+                    "fit.missing_variables",
+                    where=schema.origin or say("fit.the_data"),
+                    names=missing,
+                    hint=hint,
+                )
+            )
+    else:
+        positions = _by_position(schema, naming, wanted, label)
+    for k in positions:
+        # A file's reader does better: it names the line of the cell that is not a number.
+        if schema.types[k] is None and schema.origin is None:
+            raise InputError(say("fit.text_column", column=schema.names[k]))
+    if label is None and schema.label not in positions:
+        label = schema.label
+    return Columns(compact(positions), label)
+
+
+def _by_position(schema: Schema, naming: Naming, wanted: Sequence[str], label: int | None) -> list[int]:
+    width = len(schema.names)
+    if width == naming.unnamed_width:
+        places = {name: k for k, name in enumerate(made_up_names(width) if schema.named else schema.names)}
+        if all(name in places and schema.types[places[name]] is not None for name in wanted):
+            return [places[name] for name in wanted]
+    numeric = [k for k in range(width) if schema.types[k] is not None and k != label]
+    if len(numeric) > len(wanted):
+        numeric = [k for k in numeric if k != schema.label and k not in schema.set_aside]
+    if len(numeric) != len(wanted):
+        raise InputError(say("fit.wrong_width", found=len(numeric), expected=len(wanted), names=list(wanted)))
+    return numeric

@@ -1,0 +1,89 @@
+"""Which rows play which part: the user's labels, resolved to positions once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from eigenlens._errors import InputError
+from eigenlens._sources.chunks import Chunk, Request, Selection
+from eigenlens._sources.columns import Columns, as_list
+from eigenlens._sources.source import Source
+from eigenlens._tabular import Reader
+from eigenlens._text import say
+from eigenlens._text.hints import suggestion
+
+_LABELS_ONLY = Request(labels=True, variables=False, placed=True)
+_LABELS_SUGGESTED = 5000
+
+
+def choose_rows(
+    reader: Reader, columns: Columns, *, exclude: Any, supplementary: Any, weights: Any, strict: bool = True
+) -> Source:
+    """``strict`` refuses a label that no row has."""
+    everything = Source(reader, Selection(replace(columns, weight=None)))
+    gone, aside = as_list(exclude), as_list(supplementary)
+    found = find_rows(everything, [*gone, *aside], strict=strict) if gone or aside else []
+    excluded, set_aside = (
+        np.unique(np.array([row for rows in each for row in rows], np.int64))
+        for each in (found[: len(gone)], found[len(gone) :])
+    )
+    vector = None if weights is None else _weight_vector(weights, everything)
+    return Source(reader, Selection(columns, excluded, np.setdiff1d(set_aside, excluded), vector))
+
+
+def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:
+    """For each label, where the rows that have it stand among the source's rows."""
+    wanted = {str(label) for label in labels}
+    values = [label for label in labels if not isinstance(label, str)]
+
+    def search(chunk: Chunk) -> tuple[list[tuple[str, int]], list[str]]:
+        texts = label_texts(chunk.labels)
+        hits = [(text, chunk.start + i) for i, text in enumerate(texts) if text in wanted]
+        if values and hasattr(chunk.labels, "isin"):  # a date or a float may be spelled in several ways
+            hits += [
+                (str(v), chunk.start + int(i)) for v in values for i in np.flatnonzero(chunk.labels.isin([v]))
+            ]
+        return hits, texts[:_LABELS_SUGGESTED]
+
+    hits, known = source.combine(
+        search, lambda a, b: (a[0] + b[0], (a[1] + b[1])[:_LABELS_SUGGESTED]), _LABELS_ONLY
+    )
+    rows: dict[str, set[int]] = {text: set() for text in wanted}
+    for text, row in hits:
+        rows[text].add(row)
+    for label in labels:
+        if strict and not rows[str(label)]:
+            raise InputError(say("fit.no_such_row", label=label, hint=suggestion(str(label), known)))
+    return [sorted(rows[str(label)]) for label in labels]
+
+
+def label_texts(labels: Any) -> list[str]:
+    """Row labels as a user would type them."""
+    if getattr(labels, "inferred_type", None) in ("datetime64", "period"):
+        labels = labels.astype(str)
+    return ["" if label is None else str(label) for label in labels]
+
+
+def _weight_vector(weights: Any, everything: Source) -> np.ndarray[Any, np.dtype[np.float64]]:
+    try:
+        vector = np.array(weights, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(say("fit.weights_not_numbers")) from None
+    n = everything.combine(len, add, Request(variables=False))
+    if vector.shape != (n,):
+        raise InputError(say("fit.weights_length", shape=str(vector.shape), n=n))
+    return in_row_order(weights, vector, everything)
+
+
+def in_row_order(given: Any, values: Any, source: Source) -> Any:
+    """``values``, reordered if ``given`` is a pandas object that has the rows' labels in another order."""
+    if not hasattr(given, "reindex") or source.shape.access == "cluster":
+        return values
+    index = source.tabulate(lambda chunk: np.empty((len(chunk), 0)), [], _LABELS_ONLY).index
+    if given.index.equals(index) or not (given.index.is_unique and index.is_unique):
+        return values
+    order = given.index.get_indexer(index)
+    return values if (order < 0).any() else values[order]

@@ -1,0 +1,196 @@
+"""A reader with a selection: the rows of an analysis, which can be gone through any number of times."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine import memory
+from eigenlens._engine.moments import InfiniteCellError
+from eigenlens._engine.rows import EPS, Part, Shape, is_sparse
+from eigenlens._engine.threads import in_parallel
+from eigenlens._errors import InputError
+from eigenlens._labelled import frame
+from eigenlens._progress import task
+from eigenlens._sources.arrays import ArrayReader, InMemoryReader
+from eigenlens._sources.chunks import BadCellError, Chunk, Request, Selection
+from eigenlens._sources.cluster import DaskReader
+from eigenlens._tabular import Batch, Reader
+from eigenlens._text import say
+
+T = TypeVar("T")
+_PLAIN = Request()
+_UNCHECKED = Request(refuse=None)
+_LABELLED = Request(labels=True)
+
+
+@dataclass(frozen=True)
+class Source:
+    reader: Reader
+    selection: Selection
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of the variables."""
+        names = self.reader.schema.names
+        return [names[k] for k in self.selection.columns.variables]
+
+    @property
+    def label_name(self) -> str | None:
+        label = self.selection.columns.label
+        return None if label is None else self.reader.schema.names[label]
+
+    # What the engine needs.
+
+    @cached_property
+    def shape(self) -> Shape:
+        reader, types = self.reader, self.reader.schema.types
+        # Whole numbers are exact, and anything longer than float64 is rounded to it.
+        rounding = {
+            kind: max(float(np.finfo(kind).eps), EPS) for kind in set(types) if kind and kind.kind == "f"
+        }
+        resolution = np.array([rounding.get(types[k], 0.0) for k in self.selection.columns.variables])  # type: ignore[arg-type]
+        access: Literal["memory", "stream", "cluster"] = (
+            "cluster" if isinstance(reader, DaskReader) else "stream"
+        )
+        if isinstance(reader, InMemoryReader):
+            access = "memory"
+        entries = reader.entries if isinstance(reader, ArrayReader) else None
+        return Shape(reader.schema.n_rows, resolution, entries, access)
+
+    def reduce(self, summarize: Callable[[Part], T], merge: Callable[[T, T], T]) -> T:
+        try:
+            return self.combine(lambda chunk: summarize(chunk.part()), merge, _UNCHECKED)
+        except InfiniteCellError:
+            self.refuse(np.isinf)
+            raise
+
+    def whole(self) -> Part:
+        if isinstance(self.reader, InMemoryReader):
+            batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
+            return self.selection.chunk(batch, 0, _UNCHECKED).part()
+        return stack_parts(list(self.map(Chunk.part, _UNCHECKED)))
+
+    # Passes over the rows. The functions given to them run on other threads or machines.
+
+    def map(self, work: Callable[[Chunk], T], request: Request = _PLAIN) -> Iterator[T]:
+        """``work`` on each chunk, in order and in bounded memory."""
+
+        def run(placed: tuple[Batch, int]) -> tuple[T, int]:
+            return work(self.selection.chunk(*placed, request)), placed[0].numbers.shape[0]
+
+        with (
+            self._naming_bad_cells(),
+            task(say("fit.reading"), self.reader.schema.n_rows) as advance,
+            closing(in_parallel(run, self._placed_batches(request))) as results,
+        ):
+            for result, length in results:
+                advance(length)
+                yield result
+
+    def combine(self, work: Callable[[Chunk], T], merge: Callable[[T, T], T], request: Request = _PLAIN) -> T:
+        """``work`` on each chunk, with the results merged in order. On Dask, no row reaches the client."""
+        if not isinstance(self.reader, DaskReader):
+            return functools.reduce(merge, self.map(work, request))
+        selection, placed = self.selection, request.placed or self.selection.by_position
+        try:
+            return self.reader.reduce(
+                lambda batch, start: work(selection.chunk(batch, start, request)),
+                merge,
+                *selection.to_read(request),
+                placed,
+            )
+        except BadCellError as error:
+            if placed:
+                raise self._explain(*error.args) from None
+        return self.combine(work, merge, replace(request, placed=True))  # to learn where that cell is
+
+    def tabulate(
+        self,
+        work: Callable[[Chunk], NDArray[Any]],
+        columns: Sequence[Any],
+        request: Request = _LABELLED,
+        dtypes: Mapping[str, type] | None = None,
+    ) -> Any:
+        """The rows that ``work`` returns, as a labelled pandas frame; lazy for Dask input."""
+        import pandas as pd
+
+        selection, name = self.selection, self.label_name
+
+        def labelled(values: NDArray[Any], index: Any) -> pd.DataFrame:
+            table = frame(values, index, columns)
+            return table.astype(dtypes) if dtypes else table
+
+        def piece(batch: Batch, start: int) -> pd.DataFrame:
+            chunk = selection.chunk(batch, start, request)
+            return labelled(work(chunk), chunk.index(name))
+
+        if isinstance(self.reader, DaskReader):
+            empty = labelled(
+                np.empty((0, len(columns))), pd.Index([], dtype=object if name else int, name=name)
+            )
+            numbers, texts = selection.to_read(request)
+            return self.reader.lazy_table(
+                piece, empty, numbers, texts, selection.by_position, not len(selection.excluded)
+            )
+        n, width = self.shape.n, len(columns)
+        memory.require(2.0 * n * width, say("fit.table_of", n=n, p=width), say("fit.stream_instead"))
+        values, indexes = zip(*self.map(lambda chunk: (work(chunk), chunk.index(name)), request), strict=True)
+        return labelled(np.concatenate(values), indexes[0].append(list(indexes[1:])))
+
+    def stream(
+        self, work: Callable[[Chunk], Mapping[str, NDArray[Any]]]
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """The row labels and the columns that ``work`` returns, chunk by chunk, for writing to a file."""
+
+        def piece(chunk: Chunk) -> dict[str, NDArray[Any]]:
+            columns, name = work(chunk), self.label_name or "row"
+            labels = chunk.labels
+            labels = np.arange(labels.start, labels.stop) if isinstance(labels, range) else np.asarray(labels)
+            return {f"{name} (label)" if name in columns else name: labels, **columns}
+
+        return self.map(piece, _LABELLED)
+
+    def refuse(self, test: Callable[[NDArray[Any]], NDArray[np.bool_]]) -> None:
+        """Raise an error that names the first cell to pass ``test``, if any does."""
+        self.combine(len, max, Request(refuse=test, placed=True))
+
+    def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
+        numbers, texts = self.selection.to_read(request)
+        start, batch = 0, None
+        for batch in self.reader.batches(numbers, texts):
+            yield batch, start
+            start += batch.numbers.shape[0]
+        if batch is None:
+            yield Batch(np.empty((0, len(numbers))), [np.empty(0, object) for _ in texts]), 0
+
+    @contextmanager
+    def _naming_bad_cells(self) -> Iterator[None]:
+        try:
+            yield
+        except BadCellError as error:
+            raise self._explain(*error.args) from None
+
+    def _explain(self, row: int, column: int | None, value: float) -> InputError:
+        place = self.reader.place(row)
+        if column is None:
+            return InputError(say("fit.bad_weight", place=place, value=value))
+        key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
+        return InputError(say(key, place=place, column=self.reader.schema.names[column], value=value))
+
+
+def stack_parts(parts: Sequence[Part]) -> Part:
+    """The parts' rows, one after another."""
+    if is_sparse(parts[0].x):
+        from scipy.sparse import vstack
+
+        x: Any = vstack([part.x for part in parts], format="csr")
+    else:
+        x = np.concatenate([part.x for part in parts])
+    weighted = any(part.weights is not None for part in parts)
+    return Part(x, np.concatenate([part.frequencies for part in parts]) if weighted else None)

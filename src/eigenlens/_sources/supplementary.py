@@ -1,0 +1,68 @@
+"""Columns that took no part in the fit, described by its components."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.moments import Moments, merge, summarize
+from eigenlens._engine.rows import Floats, Part
+from eigenlens._labelled import component_names, frame
+from eigenlens._sources.chunks import Chunk, Request
+from eigenlens._sources.source import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def correlations_with_scores(source: Source, basis: Basis) -> "pd.DataFrame":
+    """For each numeric supplementary column, over the fitted rows in which it has a value."""
+    schema = source.reader.schema
+    columns = tuple(k for k in source.selection.columns.supplementary if schema.types[k] is not None)
+
+    def look(chunk: Chunk) -> list[Moments]:
+        fitted = chunk.fitted
+        scores, weights = basis.scores(chunk.x)[fitted], chunk.frequencies[fitted]
+        return [
+            summarize(Part(np.column_stack([z, scores]), weights), full=True) for z in chunk.numbers[fitted].T
+        ]
+
+    found = (
+        source.combine(look, lambda a, b: list(map(merge, a, b)), Request(numbers=columns)) if columns else []
+    )
+    values = np.array([_first_against_the_rest(moments) for moments in found]).reshape(-1, len(basis.values))
+    return frame(values, [schema.names[k] for k in columns], component_names(len(basis.values)))
+
+
+def _first_against_the_rest(moments: Moments) -> Floats:
+    with np.errstate(all="ignore"):
+        spread = np.where(moments.varies, np.sqrt(moments.scatter.diagonal()), np.nan)
+        return np.asarray(np.clip(moments.scatter[0, 1:] / spread[0] / spread[1:], -1, 1))
+
+
+def mean_scores_by_category(source: Source, basis: Basis) -> "pd.DataFrame":
+    """For each category of each supplementary text column, over the fitted rows."""
+    import pandas as pd
+
+    schema, names = source.reader.schema, component_names(len(basis.values))
+    columns = tuple(k for k in source.selection.columns.supplementary if schema.types[k] is None)
+
+    def look(chunk: Chunk) -> list[pd.DataFrame]:
+        fitted = chunk.fitted
+        weights = chunk.frequencies[fitted, None]
+        sums = pd.DataFrame(np.hstack([weights, weights * basis.scores(chunk.x)[fitted]]))
+        return [sums.groupby(column[fitted], sort=False).sum() for column in chunk.texts]
+
+    def add(a: Sequence[pd.DataFrame], b: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+        return [pd.concat(pair).groupby(level=0, sort=False).sum() for pair in zip(a, b, strict=True)]
+
+    found = source.combine(look, add, Request(texts=columns)) if columns else []
+    keys: list[tuple[str, Any]] = [
+        (schema.names[k], category) for k, sums in zip(columns, found, strict=True) for category in sums.index
+    ]
+    totals = np.vstack([np.empty((0, len(names) + 1)), *found])
+    index = pd.MultiIndex.from_arrays(
+        [[key[i] for key in keys] for i in (0, 1)], names=["column", "category"]
+    )
+    return frame(totals[:, 1:] / totals[:, :1], index, names).sort_index(key=lambda level: level.map(str))
