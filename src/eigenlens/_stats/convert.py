@@ -1,0 +1,137 @@
+"""The same analysis in the conventions of other tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._engine.rows import Floats
+from eigenlens._engine.signs import conventional_signs
+from eigenlens._errors import InputError
+from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TIE = 1e-9
+
+
+def largest_entry_signs(vectors: Floats) -> Floats:
+    """±1 per column, to make its largest entry positive: scikit-learn's rule. In a tie the first decides."""
+    high, low = vectors.max(axis=0), -vectors.min(axis=0)
+    signs = np.where(high < low, -1.0, 1.0)
+    for j in np.flatnonzero(abs(high - low) <= _TIE * high):
+        signs[j] = np.sign(vectors[np.argmax(abs(vectors[:, j]) >= (1 - 2 * _TIE) * high[j]), j])
+    return signs
+
+
+def _first_entry_signs(vectors: Floats) -> Floats:
+    return np.where(vectors[0] < 0, -1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class _Tool:
+    """The few choices in which tools differ."""
+
+    name: str
+    standardises_by: Literal["n", "n-1"]
+    """The divisor in the standard deviations by which it scales the columns."""
+    divides_by: Literal["n", "n-1", "1"]
+    """The divisor that turns the scores' sums of squares into its eigenvalues."""
+    signs: Callable[[Floats], Floats] | None
+    """``None`` where it prints whatever LAPACK returned."""
+    stretches_loadings: bool = False
+    """Whether it multiplies each eigenvector by the root of its eigenvalue."""
+    shrinks_scores: bool = False
+    """Whether it divides the scores by that root."""
+
+
+_TOOLS = {
+    "prcomp": _Tool("R prcomp", "n-1", "n-1", None),
+    "princomp": _Tool("R princomp", "n", "n", _first_entry_signs),
+    "sklearn": _Tool("scikit-learn", "n", "n-1", largest_entry_signs),
+    "factominer": _Tool("FactoMineR", "n", "n", conventional_signs, stretches_loadings=True),
+    "psych": _Tool("R psych", "n-1", "n-1", conventional_signs, stretches_loadings=True, shrinks_scores=True),
+    "statsmodels": _Tool("statsmodels", "n", "1", None, shrinks_scores=True),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Converted:
+    """An analysis as another tool would print it."""
+
+    _result: Analysis
+    _tool: _Tool
+
+    @cached_table
+    def eigenvalues(self) -> pd.Series[float]:
+        """λ, with the tool's divisors."""
+        return series(self._values, self._result._components, "eigenvalue")
+
+    @cached_table
+    def loadings(self) -> pd.DataFrame:
+        """What the tool calls loadings, variables × components: u, or u times the root of its eigenvalue."""
+        lengths = np.sqrt(self._values) if self._tool.stretches_loadings else 1
+        return self._result._by_variable(self._result._basis.vectors * (self._signs * lengths) + 0.0)
+
+    @cached_table
+    def scores(self) -> pd.DataFrame:
+        """y, in the tool's units."""
+        basis = self._result._basis
+        variances = self._inflation / (self._values if self._tool.shrinks_scores else 1)
+        factors = self._signs * np.sqrt(variances)
+        return self._result._by_row(lambda chunk: basis.scores(chunk.x) * factors)
+
+    def __repr__(self) -> str:
+        tool = self._tool
+        loadings = say("convert.stretched" if tool.stretches_loadings else "convert.eigenvectors")
+        parts = [
+            say("convert.title", tool=tool.name),
+            as_text(self.eigenvalues.rename(say("convert.eigenvalue"))),
+            f"{loadings}\n{as_text(self.loadings)}",
+        ]
+        return "\n\n".join(parts if tool.signs else [*parts, say("convert.any_sign")])
+
+    def _relative(self, divisor: str) -> float:
+        """(n − 1) / divisor. With weights, n is their sum."""
+        n = self._result._basis.weight
+        return (n - 1) / {"n": n, "n-1": n - 1, "1": 1}[divisor]
+
+    @property
+    def _inflation(self) -> float:
+        """How many times larger the squares of the tool's X_C are than ours."""
+        scaled = self._result._basis.centring.scaled
+        return 1 / self._relative(self._tool.standardises_by) if scaled else 1
+
+    @property
+    def _values(self) -> Floats:
+        return self._result._basis.values * (self._inflation * self._relative(self._tool.divides_by))
+
+    @property
+    def _signs(self) -> Floats:
+        vectors = self._result._basis.vectors
+        return self._tool.signs(vectors) if self._tool.signs else np.ones(vectors.shape[1])
+
+
+def convert(result: Analysis, tool: str) -> Converted:
+    """The ``eigenvalues``, ``loadings`` and ``scores`` of the kept components, as another tool gives them.
+
+    ``tool`` is ``"prcomp"``, ``"princomp"``, ``"sklearn"``, ``"factominer"``, ``"psych"`` or
+    ``"statsmodels"``. They differ in dividing by n or n − 1, in whether a loading is u or u·√λ, and in
+    whether the scores are y or y / √λ. Signs follow the tool's rule; ``prcomp`` and statsmodels have none,
+    so there they stay those of ``result``.
+
+    >>> import eigenlens
+    >>> result = eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])
+    >>> convert(result, "princomp").eigenvalues.round(3).tolist()  # λ · (n − 1) / n
+    [4.5, 0.5]
+    """
+    result = expect_analysis(result, "convert")
+    if not isinstance(tool, str) or tool.casefold() not in _TOOLS:
+        raise InputError(say("convert.no_such_tool", tool=tool, tools=list(_TOOLS)))
+    return Converted(result, _TOOLS[tool.casefold()])

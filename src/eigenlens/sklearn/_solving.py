@@ -1,0 +1,115 @@
+"""From rows, all at once or batch by batch, through the engine to the numbers of a fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from eigenlens import _advice as advice
+from eigenlens._engine.basis import Basis, Residual
+from eigenlens._engine.centring import Centring
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.problem import Problem
+from eigenlens._engine.rows import Floats, Matrix
+from eigenlens._engine.solve import Solution, plan, solve
+from eigenlens._errors import InputError
+from eigenlens._sources.source import Source
+from eigenlens._text import say
+from eigenlens.sklearn._count import Count, sample_count
+from eigenlens.sklearn._inputs import finite_moments, float_type, source_of
+from eigenlens.sklearn._tally import WIDEST_SCATTER, Tally
+
+_INEXACT = ("low-precision", "not-converged")
+
+
+@dataclass(frozen=True)
+class Answer:
+    basis: Basis
+    """The kept components that have variance."""
+    count: int
+    """How many components to give. Any beyond those of ``basis`` have no variance."""
+    moments: Moments
+    doubts: tuple[str, ...] = ()
+    """Where the accuracy promise may not hold."""
+
+    @classmethod
+    def of(cls, problem: Problem, count: Count, source: Source, solver: Callable[[], Solution]) -> Self:
+        moments = problem.moments
+        if not _has_variance(problem, source):
+            return cls.without_variance(problem.centring, moments, count)
+        solution = solver()
+        kept = count.settle(solution.basis)
+        solution = solution.first(kept)
+        notes = [
+            *advice.about_columns(source, solution),
+            *advice.about_components(solution, problem.wanted, problem.shape.tolerance, forced=False),
+        ]
+        doubts = tuple(note.message for note in notes if note.code in _INEXACT)
+        return cls(solution.basis, kept, solution.moments if solution.moments.full else moments, doubts)
+
+    @classmethod
+    def without_variance(cls, centring: Centring, moments: Moments, count: Count) -> Self:
+        vectors = np.empty((len(centring.mean), 0))
+        basis = Basis(centring, np.empty(0), vectors, Residual(), moments.rows, moments.weight)
+        return cls(basis, count.settle(basis), moments)
+
+    @property
+    def values(self) -> Floats:
+        return np.pad(self.basis.values, (0, self.count - len(self.basis.values)))
+
+    @property
+    def noise_variance(self) -> float:
+        """The mean of those of the min(n, p) eigenvalues that are left out."""
+        n, p = sample_count(self.moments.rows, self.moments.weight), len(self.basis.vectors)
+        return self.basis.residual.variance / max(min(n, p) - self.count, 1)
+
+    def holding_type(self, dtype: np.dtype[Any]) -> np.dtype[Any]:
+        """``dtype``, unless the variances, being squares, are outside its range."""
+        limits, values = np.finfo(dtype), self.basis.values
+        fits = ((values > float(limits.tiny)) & (values < float(limits.max))).all()
+        return dtype if fits else np.dtype(np.float64)
+
+
+def _has_variance(problem: Problem, source: Source) -> bool:
+    """Refuses what ``pca`` refuses, except a constant table: one fold of a search may well be that."""
+    try:
+        advice.check_problem(problem, source.names)
+    except InputError as error:
+        if error.args[0].key != "fit.all_constant":
+            raise
+        return False
+    return True
+
+
+def solve_whole(x: Matrix, weights: Floats | None, count: Count, scale: bool) -> tuple[Answer, Tally]:
+    n, p = x.shape
+    rows = n if weights is None else int(np.count_nonzero(weights))
+    if not rows:
+        raise InputError(say("estimator.weights_all_zero"))
+    count.check(n if weights is None else sample_count(rows, weights.sum()), p)
+    source, wanted = source_of(x, weights), count.wanted(rows)
+    attempts = plan(source.shape, wanted)
+    full = attempts[0].solver == "covariance" or p <= WIDEST_SCATTER
+    moments = finite_moments(x, source, full=full, single=attempts[0].single)
+    problem = Problem(source.shape, moments, scale, wanted)
+    answer = Answer.of(problem, count, source, lambda: solve(problem, source, attempts))
+    return answer, Tally.after_fit(answer.moments, answer.basis, source.shape.resolution, float_type(x))
+
+
+def solve_batch(
+    before: Tally | None, x: Matrix, weights: Floats | None, count: Count, scale: bool
+) -> tuple[Answer | None, Tally]:
+    """There is no answer while the divisor Σw − 1 is not positive, except that one row has no variance."""
+    p = x.shape[1]
+    count.check(p, p)  # more rows may yet come
+    source = source_of(x, weights)
+    tally = Tally.including(before, source, finite_moments(x, source, full=False), float_type(x))
+    moments = tally.moments
+    if moments.rows == 1:
+        mean, zero = moments.shift + moments.offset, np.zeros(p)
+        return Answer.without_variance(Centring(mean, zero, zero, scale), moments, count), tally
+    if moments.weight <= 1 + 1e-9:
+        return None, tally
+    problem = tally.problem(scale, count.wanted(moments.rows))
+    return Answer.of(problem, count, source, lambda: tally.solve(problem)), tally
