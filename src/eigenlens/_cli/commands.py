@@ -1,0 +1,73 @@
+"""What each command does. The library is imported only when one runs, so that ``--help`` is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eigenlens._cli import terminal
+from eigenlens._cli.options import Files, Fitting, Lesson, Reading, Results, Scoring, Selecting
+from eigenlens._text import say
+
+_DEMO_REPORT = "eigenlens-demo.html"
+
+
+def analyze(
+    context: typer.Context,
+    files: Files,
+    fitting: Fitting,
+    selecting: Selecting,
+    results: Results,
+    reading: Reading,
+) -> None:
+    from eigenlens._cli.fitting import fit
+    from eigenlens._cli.paths import check_paths
+    from eigenlens._cli.results import deliver, outputs_of
+
+    check_paths(files, outputs_of(results))
+    deliver(fit(files, fitting, selecting, reading), results, ["eigenlens", *context.obj])
+
+
+def transform(
+    model: Annotated[str, typer.Argument(metavar="MODEL.json")],
+    files: Files,
+    scoring: Scoring,
+    reading: Reading,
+) -> None:
+    from eigenlens._cli.fitting import read
+    from eigenlens._cli.paths import TABLE, Output, check_paths
+    from eigenlens._cli.scores import write_new_scores
+    from eigenlens._model import load
+
+    check_paths([model, *files], [Output("-o", scoring.output, TABLE)])
+    write_new_scores(load(model), read(files, reading), scoring)
+
+
+def explain(files: Files, lesson: Lesson, fitting: Fitting, selecting: Selecting, reading: Reading) -> None:
+    from eigenlens._cli.fitting import fit
+    from eigenlens._cli.paths import PAGE, Output, check_paths
+    from eigenlens._report.lesson import explain
+
+    check_paths(files, [Output("-o", lesson.output, PAGE)])
+    result = fit(files, fitting, selecting, reading)
+    explanation = explain(result, row=lesson.row, variable=lesson.variable, component=lesson.component)
+    if lesson.output is None:
+        terminal.write(str(explanation))
+    else:
+        explanation.save(lesson.output)
+    terminal.show_notes(result.notes)
+    if lesson.output is not None:
+        terminal.show_written(lesson.output)
+
+
+def demo() -> None:
+    from eigenlens._cli.paths import PAGE, Output, check_paths
+    from eigenlens._cli.summary import summary
+    from eigenlens._examples import example
+    from eigenlens._fit import pca
+
+    check_paths([], [Output("demo", _DEMO_REPORT, PAGE)])
+    penguins = example("penguins").dropna(subset="body_mass_g")
+    result = pca(penguins, scale=True, columns="bill_length_mm..body_mass_g", supplementary="species")
+    terminal.write_styled(summary(result, None, terminal.width(), opening=say("cli.demo.about")))
+    terminal.write("\n" + say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))

@@ -1,0 +1,135 @@
+"""Standard output and standard error, whatever they are connected to."""
+
+import codecs
+import errno
+import io
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from eigenlens._errors import InputError
+from eigenlens._notes import Note
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_FALLBACK = "eigenlens.nearest"
+_NEAREST = str.maketrans({"–": "-", "−": "-", "×": "x", "“": '"', "”": '"', "█": "#", "─": "-"})
+_WIDEST_PARAGRAPH = 100
+
+
+class ReaderGoneError(Exception):
+    """Standard output was closed by its reader, as ``head`` does. That is no failure."""
+
+
+def tolerate_any_text() -> None:
+    """Write the nearest ASCII, else an escape, for a character that the console's encoding lacks."""
+    codecs.register_error(_FALLBACK, _nearest)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_FALLBACK)
+
+
+def _nearest(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    plain = unicodedata.normalize("NFKC", error.object[error.start : error.end]).translate(_NEAREST)
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def as_shown(text: str) -> str:
+    """``text`` as standard output will show it, so that its width can be measured."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, _FALLBACK).decode(encoding)
+
+
+def width() -> int:
+    from rich.console import Console
+
+    return Console().width
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """For a block that writes to standard output."""
+    if sys.stdout is None:
+        raise ReaderGoneError
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second on Windows
+            raise ReaderGoneError from None
+        raise InputError(say("cli.cannot_print", reason=error.strerror)) from error
+
+
+@contextmanager
+def writing_data() -> Iterator[None]:
+    """Like ``writing``, for output that a program reads: in a file or a pipe, it is UTF-8 everywhere."""
+    with writing():
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", errors=_FALLBACK, newline="\n")
+        yield
+
+
+def write(text: str) -> None:
+    with writing():
+        sys.stdout.write(text + "\n")
+
+
+def write_styled(lines: "Iterable[Text]") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    with writing():
+        whole = Text("\n").join(lines)
+        if sys.stdout.isatty():
+            Console().print(whole, soft_wrap=True)
+        else:
+            sys.stdout.write(whole.plain + "\n")
+
+
+def show_notes(notes: Iterable[Note]) -> None:
+    """The warnings come last, where they are seen."""
+    for note in sorted(notes, key=lambda note: note.level == "warning"):
+        (show_warning if note.level == "warning" else show_note)(note.message)
+
+
+def show_note(text: str) -> None:
+    _remark(say("cli.note"), "cyan", text)
+
+
+def show_warning(text: str) -> None:
+    _remark(say("cli.warning"), "bold yellow", text)
+
+
+def show_error(text: str) -> None:
+    _remark(say("cli.error"), "bold red", text)
+
+
+def show_written(path: str) -> None:
+    _remark(say("cli.written"), "green", say("cli.path", path=path), wrapped=False)
+
+
+def _remark(heading: str, style: str, text: str, *, wrapped: bool = True) -> None:
+    """In a log or a pipe, a remark is one plain line."""
+    if sys.stderr is None:
+        return
+    with suppress(OSError):
+        if not sys.stderr.isatty():
+            print(heading + text, file=sys.stderr, flush=True)
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        from eigenlens._cli.layout import wrap
+
+        console, whole = Console(stderr=True), heading + text
+        styled = Text("\n".join(wrap(whole, min(console.width, _WIDEST_PARAGRAPH))) if wrapped else whole)
+        styled.stylize(style, 0, len(heading))
+        console.print(styled, soft_wrap=True)
