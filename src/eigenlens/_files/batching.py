@@ -15,6 +15,11 @@ def rows_per_batch(n_columns: int) -> int:
     return max(1, _CELLS // max(8, n_columns))
 
 
+def is_blank(cell: object) -> bool:
+    """Whether a cell that is no text is None, NaN, NaT or pandas' NA."""
+    return cell is None or str(cell) in ("nan", "NaT", "<NA>")
+
+
 def cut(batch: Batch, rows: slice) -> Batch:
     return Batch(batch.numbers[rows], [column[rows] for column in batch.texts])
 

@@ -11,6 +11,7 @@ from eigenlens._files.input_file import SMALL, InputFile
 from eigenlens._text import say
 
 LONGEST_LINE = 64 * 10**6
+_STEP = 1 << 17
 _ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
 
 
@@ -34,8 +35,16 @@ def detect_encoding(file: InputFile) -> str:
 
 
 def count(text: bytes, character: str) -> int:
-    """Several times faster than ``bytes.count``."""
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+    """Several times faster than ``bytes.count``, in steps that stay in the processor's cache."""
+    codes = np.frombuffer(text, np.uint8)
+    steps = range(0, len(codes), _STEP)
+    return sum(int(np.count_nonzero(codes[start : start + _STEP] == ord(character))) for start in steps)
+
+
+def follows(text: bytes, character: str, others: str) -> bool:
+    """Whether ``character`` ever comes right after one of ``others``. Much faster than ``in``."""
+    codes = np.frombuffer(text, np.uint8)
+    return bool(np.isin(codes[:-1][codes[1:] == ord(character)], list(others.encode())).any())
 
 
 def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
@@ -73,5 +82,13 @@ def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:
             if after_return:
                 piece = piece.removeprefix(b"\n")
             after_return = piece.endswith(b"\r")
-            yield piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in piece else piece
+            yield _with_line_feeds(piece) if b"\r" in piece else piece
         decoder.decode(b"", final=True)
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    codes = np.frombuffer(text, np.uint8)
+    if (codes[np.flatnonzero(codes[:-1] == ord("\r")) + 1] == ord("\n")).all():
+        # The usual case, and replacing one byte is ten times faster than replacing two.
+        return text.replace(b"\r", b"") + b"\n" * text.endswith(b"\r")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

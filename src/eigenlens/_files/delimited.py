@@ -39,8 +39,8 @@ def open_text(file: InputFile, options: Options) -> Reader:
     rows, unclosed = split(text, separator)
     rows = (rows[:-1] if unclosed and not complete and len(rows) > _FEWEST_LINES else rows).filled()
     layout = find_layout(rows, options, file.name, complete=complete)
-    rest = rows[rows.lines >= layout.first_line]
-    body = layout.without_footnotes(rest, options)
+    body = layout.body(rows, last=True)
+    n_footnotes = int((rows.lines >= layout.first_line).sum()) - len(body)
     variables = np.delete(layout.positions, [*layout.set_aside, *np.flatnonzero(~layout.numeric)])
     cells = body.columns(variables)
     japanese = bool(_JAPANESE.search(text[:_LAST_BLOCK]))
@@ -53,11 +53,11 @@ def open_text(file: InputFile, options: Options) -> Reader:
         say(f"files.read.{name}") if name else say("files.read.separator", mark=separator),
     ]
     if complete and file.hold:
-        return HeldReader(grid, checked, grid.schema(file.name, len(checked), facts, len(rest) - len(body)))
+        return HeldReader(grid, checked, grid.schema(file.name, len(checked), facts, n_footnotes))
     n_rows = (
         len(checked)
         if complete
-        else int(len(rest) * file.unpacked_size() / len(text.encode(encoding, "replace")))
+        else int(len(body) * file.unpacked_size() / len(text.encode(encoding, "replace")))
     )
     reader = StreamedReader(file, encoding, separator, options, grid, usual_mark(cells, grid.style))
     reader.describe(max(n_rows, len(checked)), facts, look_further=not complete)
@@ -66,7 +66,8 @@ def open_text(file: InputFile, options: Options) -> Reader:
 
 def _head(file: InputFile, encoding: str, header: int) -> tuple[str, bool]:
     """The first lines, and whether they are all."""
-    parts, size = [], 0
+    parts: list[bytes] = []
+    size = 0
     with closing(blocks(file, encoding, SMALL // 4)) as source:
         for block in source:
             if size > 16 * SMALL or (size >= SMALL and block.line > header + _FEWEST_LINES):
@@ -159,10 +160,7 @@ class StreamedReader:
             if unclosed and not is_last:
                 carried = _from_line(block, int(rows.lines[-1]))
                 rows = rows[:-1] if len(carried.text) <= LONGEST_LINE else rows
-            rows = rows.filled()
-            rows = self._grid.check(
-                self._grid.layout.without_footnotes(rows, self._options) if is_last else rows
-            )
+            rows = self._grid.check(self._grid.layout.body(rows.filled(), last=is_last))
             n_rows += len(rows)
             if is_last:
                 self._last = n_rows, rows[-LAST_ROWS:]

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from eigenlens._files.decoding import Block, count
+from eigenlens._files.decoding import Block, count, follows
 from eigenlens._files.grid import Grid, as_objects
-from eigenlens._files.numerals import Style
+from eigenlens._files.numerals import Floats, Style
 from eigenlens._files.options import SPACES
 from eigenlens._tabular import Batch
 
@@ -35,24 +35,33 @@ class FastPath:
         self._style, self._separator = grid.style, separator
         self._numbers, self._texts = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
         self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
-        self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS
+        self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and not layout.units
         self._as_text: dict[str, type[pl.DataType]] = {str(p): pl.String for p in range(layout.width)}
         self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in self._texts}
         self._marks = {name: mark for name, kind in self._typed.items() if mark and kind is pl.Float64}
 
     def read(self, block: Block) -> Batch | None:
         """The block's rows, or ``None`` if it needs a closer look."""
-        if not self._usable or (b'"' in block.text and count(block.text, '"') % 2):
+        if not self._usable or not self._is_plain(block.text):
             return None
         frame = self._parsed(block.text, typed=True) if self._may_type(block.text) else None
         if frame is None:
             frame = self._parsed(block.text, typed=False)
-        if frame is None or frame.height != block.n_lines or not self._is_rectangle(frame, block):
+        # An open quote joins lines, and a block that starts like a zlib stream (x^) comes back empty.
+        if frame is None or frame.height != block.n_lines or not self._is_rectangle(frame, block.text):
             return None
         numbers = self._values(frame)
-        if numbers is None:
+        if numbers is None or _may_have_empty_row(frame, numbers):
             return None
         return Batch(numbers, [as_objects(frame[name].str.strip_chars()) for name in self._texts])
+
+    def _is_plain(self, text: bytes) -> bool:
+        """Whether Polars would take the quotes and the spaces as ``split`` does."""
+        if self._separator == SPACES and (b"\t" in text or text[:1] == b" " or follows(text, " ", " \n")):
+            return False
+        return b'"' not in text or not (
+            count(text, '"') % 2 or follows(text, '"', "= ".replace(self._separator, ""))
+        )
 
     def _may_type(self, text: bytes) -> bool:
         """Polars reads 1.250 as 1.25 whatever the decimal mark."""
@@ -72,40 +81,45 @@ class FastPath:
         except (pl.exceptions.PolarsError, OSError):
             return None
 
-    def _is_rectangle(self, frame: pl.DataFrame, block: Block) -> bool:
+    def _is_rectangle(self, frame: pl.DataFrame, text: bytes) -> bool:
         """Whether every line has all its cells. Polars refuses a long line, but pads a short one."""
-        if b'="' in block.text or (b' "' in block.text and self._separator != SPACES):
-            return False
         if any(frame[name].null_count() < frame.height for name in self._outside):
-            return False
-        if self._separator == SPACES and (b"  " in block.text or b"\n " in block.text or b"\t" in block.text):
             return False
         if not frame.to_series(-1).null_count():
             return True
-        if self._separator == SPACES:
+        if self._separator == SPACES and follows(text, "\n", " "):
             return False
-        separators = count(block.text, self._separator)
-        if b'"' in block.text:
-            quoted = frame.select(pl.col(pl.String).str.count_matches(self._separator, literal=True).sum())
-            separators -= int(quoted.to_numpy().sum())
+        separators = count(text, self._separator)
+        if b'"' in text:
+            for column in frame.get_columns():
+                if column.dtype == pl.String:
+                    separators -= int(column.str.count_matches(self._separator, literal=True).sum())
         return separators == frame.height * (frame.width - 1)
 
-    def _values(self, frame: pl.DataFrame) -> np.ndarray | None:
+    def _values(self, frame: pl.DataFrame) -> Floats | None:
         if not self._numbers:
-            return None
-        columns = [frame[name] for name in self._numbers]
-        values = np.empty((len(columns), frame.height))
+            return np.empty((frame.height, 0))
+        by_name = dict(zip(self._as_text, frame.get_columns(), strict=True))
+        columns = [by_name[name] for name in self._numbers]
         if as_text := [k for k, column in enumerate(columns) if column.dtype == pl.String]:
-            cells = pl.concat([columns[k] for k in as_text]).fill_null("").str.strip_chars()
-            parsed, refused = self._style.parse(cells)
+            parsed, refused = self._style.parse(
+                pl.concat(columns[k] for k in as_text).fill_null("").str.strip_chars()
+            )
             if refused.any():
                 return None
-            values[as_text] = parsed.reshape(len(as_text), -1)
-        for row, column in zip(values, columns, strict=True):
-            if column.dtype != pl.String:
-                row[:] = column.to_numpy()
-        # A row without a number may be an empty one, which is no row at all.
-        for row in np.flatnonzero(np.isnan(values[0])):
-            if np.isnan(values[:, row]).all():
-                return None
+            for k, values in zip(as_text, parsed.reshape(len(as_text), -1), strict=True):
+                columns[k] = pl.Series(values)
+        values = pl.concat(columns, rechunk=True).to_numpy().reshape(len(columns), -1)
         return self._style.without_codes(values).T
+
+
+def _may_have_empty_row(frame: pl.DataFrame, numbers: Floats) -> bool:
+    """An empty row is no row at all, while a row of gaps is one."""
+    rows = np.flatnonzero(np.isnan(numbers[:, :1]).all(axis=1))
+    rows = rows[np.isnan(numbers[rows]).all(axis=1)]
+    for column in frame.get_columns():
+        if not len(rows):
+            break
+        cells = column.gather(rows).cast(pl.String)
+        rows = rows[~cells.str.contains(r"[^\W_]").fill_null(value=False).to_numpy()]
+    return bool(len(rows))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, rows_per_batch
-from eigenlens._files.layout import Layout, ragged
+from eigenlens._files.layout import Layout
 from eigenlens._files.numerals import Style, fault
 from eigenlens._files.rows import Rows
 from eigenlens._notes import Note
@@ -34,7 +34,7 @@ class Grid:
         if odd.any():
             is_comment = odd & rows.columns([0]).str.contains("^#(?: |$)").to_numpy() & ~rows.open_quote
             if (faulty := odd & ~is_comment).any():
-                raise ragged(rows, int(faulty.argmax()), layout.width, self.where)
+                raise rows.misfit(int(faulty.argmax()), layout.width, self.where)
             rows = rows[~odd]
         outside = np.setdiff1d(np.arange(layout.width), layout.positions)
         cells = rows.columns(outside)
@@ -71,8 +71,10 @@ class Grid:
             found.append(say("files.read.no_names"))
         else:
             found.append(say(f"files.read.names_{unit}", line=layout.header_line))
-        if layout.first_line != (layout.header_line or 0) + 1 or layout.n_skipped:
+        if layout.first_line != (layout.header_line or 0) + 1:
             found.append(say(f"files.read.first_{unit}", line=layout.first_line))
+        if layout.units:
+            found.append(say("files.read.units", units=list(dict.fromkeys(layout.units.values()))))
         if n_footnotes:
             found.append(say("files.read.footnotes", n=n_footnotes))
         note = Note("layout", "info", say("files.read.note", file=origin, facts=found))

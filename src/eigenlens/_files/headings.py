@@ -9,18 +9,10 @@ from eigenlens._files.identifiers import are_whole
 from eigenlens._files.numerals import BLANK, NUMBER, WORD, Floats
 from eigenlens._files.remarks import opens_remark
 from eigenlens._files.sample import Sample
+from eigenlens._files.units import UNIT
 
 _MOST_ROWS_ABOVE = 1000
 _MOST_CELLS_JUDGED = 200
-_UNIT = re.compile(
-    r"[(（\[【<〔].*[)）\]】>〕]|[%％‰°℃$€£¥￥-]"
-    r"|[kcmµμndMGh]?(?:m[23²³]?|g|s|[lL]|Hz|Pa|W|Wh|J|mol|cal|B)|°[CF]?|[KVANth]"
-    r"|(?i:ha|min|sec|hrs?|yrs?|pp[mb]|pts?|pcs|lbs?|oz|ft|in|mph|rpm|bpm|psi|bar|mmhg|deg ?[cf]?|usd|eur|jpy|gbp|yen"
-    r"|percent|pct|(?:point|year|day|hour|minute|second|person|unit|met(?:er|re)|pound|dollar|euro|degree|gram"
-    r"|thousand|million)s|inch(?:es)?|people|float\d*|int\d*|double|numeric|continuous)"
-    r"|[A-Za-zµμ%]{1,4}/[A-Za-z0-9²³^]{1,4}"
-    r"|[十百千万億兆]*(?:[点人円個件歳才回台戸本枚年月日分秒度倍名％%㎡㎞㎏㎝]|世帯|時間|トン|ドル|ha|k?m2|ｈａ|ｋ?[ｍｇ]|ｃｍ)"
-)
 _CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*")
 _YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
 _TYPO = re.compile(r"[-+]?\d[\d.,]*[A-Za-z]?[\d.,]*")
@@ -40,16 +32,15 @@ class Headings:
 
 
 def find_headings(sample: Sample) -> Headings:
+    """Walk down to the first row of the table, and take the best of the header rows just above it."""
     rows: list[int] = []
     row = 0
     for row in range(min(len(sample.rows), _MOST_ROWS_ABOVE)):
-        under_names = bool(rows) and _is_complete(sample, rows[-1])
+        named = bool(rows) and _is_complete(sample, rows[-1])
         adjacent = bool(rows) and rows[-1] == row - 1 and not sample.after_gap(row)
-        if _is_heading(sample, row, under_names=under_names and (adjacent or bool(sample.n_numbers[row]))):
-            rows = [*rows, row] if adjacent or _share(sample, row, _UNIT) > 0.5 else [row]
-        elif (sample.solid[row] and (under_names or not _names_follow(sample, row))) or (
-            under_names and adjacent and _is_spoilt_row(sample, row)
-        ):
+        if _is_heading(sample, row, under_names=named and (adjacent or bool(sample.n_numbers[row]))):
+            rows = [*rows, row] if adjacent or _share(sample, row, UNIT) > 0.5 else [row]
+        elif _is_first_row(sample, row, named=named, adjacent=adjacent):
             break
     if not rows:
         return without_names(sample, row)
@@ -89,9 +80,11 @@ def _is_heading(sample: Sample, row: int, *, under_names: bool) -> bool:
 
 def _is_subheading(sample: Sample, row: int) -> bool:
     """Units or other names, rather than a first row with words where its numbers should be."""
-    if not sample.n_words[row] or _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):
+    if not sample.n_words[row]:
+        return set(sample.texts(row)) == {"-"} and _is_unlabelled(sample, row)
+    if _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):
         return False
-    if _share(sample, row, _UNIT) >= 0.5 or _share(sample, row, _YEAR) > 0.5 or _is_unlabelled(sample, row):
+    if _share(sample, row, UNIT) >= 0.5 or _share(sample, row, _YEAR) > 0.5 or _is_unlabelled(sample, row):
         return True
     return len(set(sample.texts(row))) > 1 and 2 * sample.n_words[row] > max(2, sample.numeric.sum())
 
@@ -101,8 +94,12 @@ def _is_aside(sample: Sample, row: int) -> bool:
     return not sample.n_numbers[row] and len(cells) == 1 and opens_remark(cells[0])
 
 
-def _is_spoilt_row(sample: Sample, row: int) -> bool:
-    return bool(sample.rows.counts[row] == sample.width and not opens_remark(sample.rows.row(row)[0]))
+def _is_first_row(sample: Sample, row: int, *, named: bool, adjacent: bool) -> bool:
+    """A full line right under the names belongs to the table, however spoilt its cells are."""
+    if sample.solid[row]:
+        return named or not _names_follow(sample, row)
+    is_full = sample.rows.counts[row] == sample.width
+    return bool(named and adjacent and is_full and not opens_remark(sample.rows.row(row)[0]))
 
 
 def _is_complete(sample: Sample, row: int) -> bool:
@@ -136,8 +133,9 @@ def _names_follow(sample: Sample, row: int) -> bool:
 def _is_unlabelled(sample: Sample, row: int) -> bool:
     """Whether the row has nothing, or a word such as "unit", where the table's rows have their labels."""
     kinds = sample.kinds[sample.solid]
-    leading = np.arange(sample.width) < np.argmax(sample.numeric)
-    labels = leading & (2 * (kinds == WORD).sum(axis=0) > len(kinds))
+    labels = ~sample.numeric & (2 * (kinds == WORD).sum(axis=0) > len(kinds))
+    if labels[: np.argmax(sample.numeric)].any():
+        labels[np.argmax(sample.numeric) :] = False
     cells = sample.texts(row, labels)
     return bool(labels.any()) and all(_ABOUT_COLUMNS.fullmatch(cell) or cell == "-" for cell in cells)
 
@@ -224,7 +222,7 @@ def _merit(sample: Sample, row: int) -> float:
     merit, seen = 0.0, set()
     for cell in sample.texts(row)[:_MOST_CELLS_JUDGED]:
         is_number = cell.isdecimal() or _YEAR.fullmatch(cell[:100])
-        worth = 1 if _UNIT.fullmatch(cell[:100]) else 2 if is_number else 3 if _CODE.fullmatch(cell) else 4
+        worth = 1 if UNIT.fullmatch(cell[:100]) else 2 if is_number else 3 if _CODE.fullmatch(cell) else 4
         merit += worth / 3 if cell in seen else worth
         seen.add(cell)
     merit += 0.5 * bool(sample.texts(row, ~sample.numeric))

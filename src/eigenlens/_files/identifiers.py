@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+ROWS_JUDGED = 2000
 UNNAMED = "row"
 """The name given to a leading column that has none."""
 

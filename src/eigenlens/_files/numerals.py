@@ -50,7 +50,8 @@ _PLAIN = (
 # The yen sign of CP932 is decoded as a backslash.
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[\p{Sc}\\]|USD|EUR|JPY|GBP|CHF)"
 _UNDRESS = (
-    (rf"^'?([+-]?) *(?:{_CURRENCY} *)?", "$1"),
+    (rf"^(?:'?(?:\+ *)?{_CURRENCY} *|\+ +|')", ""),
+    (rf"^-(?: *{_CURRENCY} *| +)", "-"),
     (rf" *(?:{_CURRENCY}|[%円])$", ""),
     (r"^([0-9][0-9., ]*)-$", "-$1"),
 )
@@ -72,9 +73,9 @@ class Style:
         refused = np.zeros(len(cells), bool)
         if rest.any():
             odd = cells.filter(rest)
-            found = _written_numbers(_undressed(odd), self.decimal)
-            values[rest] = found
-            refused[rest] = np.isnan(found) & ~_is_mark(odd, self.na_values)
+            values[rest] = _written_numbers(_undressed(odd), self.decimal)
+            rest = rest & np.isnan(values)
+            refused[rest] = ~_is_mark(cells.filter(rest), self.na_values)
         return self.without_codes(values), refused
 
     def without_codes(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -99,7 +100,7 @@ def classify(cells: pl.Series, na_values: Sequence[str] = ()) -> tuple[NDArray[n
     kinds = np.where((cells == "").to_numpy(), BLANK, MARK).astype(np.int8)
     if rest.any():
         odd = cells.filter(rest)
-        bare = _undressed(odd.str.replace(_IN_BRACKETS, "$1"))
+        bare = _undressed(odd.str.replace(_IN_BRACKETS, "$1") if odd.str.ends_with(")").any() else odd)
         found = _written_numbers(bare, ".")
         values[rest] = np.where(np.isnan(found), _written_numbers(bare, ","), found)
         kinds[rest] = np.where(_is_mark(odd, na_values), MARK, WORD)
@@ -160,7 +161,8 @@ def _undressed(cells: pl.Series) -> pl.Series:
     if not cells.str.contains(r"[^0-9.,eE+-]|-$").any():
         return cells
     for pattern, replacement in _UNDRESS:
-        cells = cells.str.replace(pattern, replacement)
+        if cells.str.contains(pattern).any():
+            cells = cells.str.replace(pattern, replacement)
     return cells
 
 

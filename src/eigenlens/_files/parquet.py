@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, joined, rows_per_batch
-from eigenlens._files.identifiers import UNNAMED, distinct, find_identifiers
+from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.numerals import Style, fault
 from eigenlens._files.options import Options
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
-_ROWS_FOR_LABELS = 2000
+_BATCHES_PER_SLICE = 8
 _UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
 
 
@@ -37,11 +37,15 @@ class ParquetReader:
         self.schema = Schema(names, types, n_rows, True, file.name, label, set_aside)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
-        size, start = rows_per_batch(len(numbers) + len(texts)), 0
+        # Slices, because collect_batches decodes whole row groups, and pandas writes a million rows to each.
+        size = 1 << rows_per_batch(len(numbers) + len(texts)).bit_length() - 1
         with self._reading():
-            for frame in self._scan([*numbers, *texts]).collect_batches(chunk_size=size):
-                yield self._batch(frame, start, numbers, texts)
-                start += frame.height
+            scan = self._scan([*numbers, *texts])
+            for start in range(0, self.schema.n_rows, size * _BATCHES_PER_SLICE):
+                frame = scan.slice(start, size * _BATCHES_PER_SLICE).collect()
+                for offset in range(0, frame.height, size):
+                    yield self._batch(frame.slice(offset, size), start + offset, numbers, texts)
+                del frame
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         last = max(limit, self.schema.n_rows - LAST_ROWS)
@@ -82,9 +86,10 @@ class ParquetReader:
         self, names: Sequence[str], types: Sequence[np.dtype[Any] | None]
     ) -> tuple[int | None, tuple[int, ...]]:
         def first_cells(column: int) -> tuple[list[str], NDArray[np.float64]]:
-            cells = self._scan([column]).head(_ROWS_FOR_LABELS).collect().to_series()
-            numbers = cells.drop_nulls().cast(pl.Float64) if types[column] else []
-            return _as_text(cells), np.asarray(numbers, np.float64)
+            cells = self._scan([column]).head(ROWS_JUDGED).collect().to_series()
+            if types[column] is None:
+                return _as_text(cells), np.empty(0)
+            return _as_text(cells), cells.drop_nulls().cast(pl.Float64).to_numpy()
 
         label, set_aside = find_identifiers(names, [kind is not None for kind in types], first_cells)
         index_names = self._index_names()
@@ -114,7 +119,9 @@ class ParquetReader:
 
 def _number_type(dtype: pl.DataType) -> np.dtype[Any] | None:
     if dtype.is_float():
-        return pl.Series(dtype=dtype).to_numpy().dtype
+        return np.dtype(
+            np.float64 if dtype == pl.Float64 else np.float32 if dtype == pl.Float32 else np.float16
+        )
     return np.dtype(np.int64) if dtype.is_integer() else np.dtype(np.float64) if dtype.is_numeric() else None
 
 

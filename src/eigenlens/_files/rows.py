@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from eigenlens._errors import InputError
+from eigenlens._text import say
+
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -56,9 +59,17 @@ class Rows:
     def total(self, per_cell: NDArray[Any]) -> Integers:
         """Each row's sum of something known for every cell."""
         sums = np.concatenate([[0], np.cumsum(per_cell, dtype=np.int64)])
-        return sums[self.starts + self.counts] - sums[self.starts]
+        return np.asarray(sums[self.starts + self.counts] - sums[self.starts])
 
     def filled(self) -> Self:
         """Without the rows that are empty or only a ruled line."""
         content = (self.cells != "") & ~self.cells.str.contains(_RULE)
         return self[(self.total(content.to_numpy()) > 0) | self.open_quote]
+
+    def misfit(self, row: int, width: int, where: str) -> InputError:
+        """The refusal of a row that has an open quote, or not ``width`` cells."""
+        found, line = int(self.counts[row]), int(self.lines[row])
+        if self.open_quote[row]:
+            return InputError(say("files.open_quote", where=where, line=line))
+        key = "files.too_many_cells" if found > width else "files.too_few_cells"
+        return InputError(say(key, where=where, line=line, found=found, width=width))

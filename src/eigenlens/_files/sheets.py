@@ -14,6 +14,7 @@ import xlsxwriter
 from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
+from eigenlens._files.batching import is_blank
 from eigenlens._text import say
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
@@ -81,11 +82,9 @@ class _Sheet:
     def _cell(self, row: int, column: int, cell: Any) -> None:
         if isinstance(cell, bool | np.bool_):
             self._sheet.write_boolean(row, column, bool(cell))
-        elif (isinstance(cell, float | np.floating) and math.isfinite(cell)) or (
-            isinstance(cell, int | np.integer) and abs(cell) < 10**15
-        ):
+        elif _fits_a_number(cell):
             self._sheet.write_number(row, column, cell)
-        elif isinstance(cell, str) or not (cell is None or str(cell) in ("nan", "NaT", "<NA>")):
+        elif isinstance(cell, str) or not is_blank(cell):
             self._text(row, column, str(cell))
 
     def _text(self, row: int, column: int, text: str, style: Any = None) -> None:
@@ -93,6 +92,12 @@ class _Sheet:
         if text.startswith("<r>") and text.endswith("</r>"):
             text += " "
         self._sheet.write_string(row, column, text, style)
+
+
+def _fits_a_number(cell: Any) -> bool:
+    if isinstance(cell, float | np.floating):
+        return math.isfinite(cell)
+    return isinstance(cell, int | np.integer) and abs(int(cell)) < 10**15  # Excel keeps 15 digits
 
 
 def _number_format(values: NDArray[Any]) -> str:

@@ -78,14 +78,12 @@ def _read(file: InputFile, book: fastexcel.ExcelReader, name: str, options: Opti
         cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False
     ).filled()
     layout = find_layout(rows, options, where, complete=True)
-    rest = rows[rows.lines >= layout.first_line]
-    body = layout.without_footnotes(rest, options)
+    body = layout.body(rows, last=True)
+    n_footnotes = int((rows.lines >= layout.first_line).sum()) - len(body)
     grid = Grid(where, layout, Style(decimal, options.na_values), is_sheet=True)
     others = [other for other in book.sheet_names if other != name]
     fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)
-    return HeldReader(
-        grid, grid.check(body), grid.schema(file.name, len(body), [fact], len(rest) - len(body))
-    )
+    return HeldReader(grid, grid.check(body), grid.schema(file.name, len(body), [fact], n_footnotes))
 
 
 def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
+from eigenlens._files.batching import is_blank
 from eigenlens._text import printable, say
 
 if TYPE_CHECKING:
@@ -80,17 +81,12 @@ def _series(values: NDArray[Any]) -> "pl.Series":
 
     if values.dtype.kind in "biuf":
         return pl.Series(values, nan_to_null=True)
-    return pl.Series(as_texts(values), dtype=pl.String)
+    return pl.Series(_as_texts(values), dtype=pl.String)
 
 
-def as_texts(values: NDArray[Any]) -> list[str | None]:
+def _as_texts(values: NDArray[Any]) -> list[str | None]:
     cells = values.tolist() if values.dtype.kind in "OU" else values
     return [cell if type(cell) is str else None if is_blank(cell) else str(cell) for cell in cells]
-
-
-def is_blank(cell: object) -> bool:
-    """Whether ``cell`` is None, NaN, NaT or pandas' NA."""
-    return cell is None or str(cell) in ("nan", "NaT", "<NA>")
 
 
 def _for_csv(frame: "pl.DataFrame", *, terminal: bool = False) -> "pl.DataFrame":

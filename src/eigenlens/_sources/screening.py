@@ -56,7 +56,7 @@ def screen(
         identifiers = [
             names[column] for column in _identifiers(names, numbers[~is_total] if is_total.any() else numbers)
         ]
-    if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total))):
+    if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total).tolist())):
         notes.append(Note("total-row", "warning", say("screening.total_row", rows=rows), rows))
     for code in dict.fromkeys(codes.values()):
         columns = tuple(names[column] for column in codes if codes[column] == code)
@@ -82,7 +82,7 @@ def _labelled_as_totals(numbers: Floats, texts: Sequence[Sequence[Any] | NDArray
         # "Average" on many rows is a grade, and "Total" on most rows says what the whole table counts.
         found[totals if 2 * len(totals) <= len(found) else []] = True
         found[averages if len({column[row] for row in averages}) == len(averages) else []] = True
-    for row in np.flatnonzero(found):
+    for row in np.flatnonzero(found).tolist():
         found[row] = not np.isnan(numbers[row]).all()
     return found
 
@@ -145,7 +145,7 @@ def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
     steps = np.diff(numbers[:12], axis=0)
     counting = (steps == 1).mean(axis=0) > 0.6
     is_vote = any(name.casefold() == "yes" for name in names[:_COLUMNS_AT_ONCE])
-    for column in np.flatnonzero(~(numbers[:12] % 1 > 0).any(axis=0)):
+    for column in np.flatnonzero(~(numbers[:12] % 1 > 0).any(axis=0)).tolist():
         name = names[column]
         named = is_id_name(name) and not (is_vote and name.casefold() == "no")
         if not (named or counting[column]):
@@ -156,7 +156,7 @@ def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
         n_distinct = len(np.unique(values))
         is_code = named and (n_distinct == len(values) or (n_distinct > 2 and _SURELY_A_CODE.search(name)))
         if is_code or (_counts_rows(values) and not _ORDERED.search(name)):
-            yield int(column)
+            yield column
 
 
 def _counts_rows(values: Floats) -> bool:
