@@ -1,0 +1,148 @@
+"""Any number of rows in a plane, reduced in one pass to what a picture can hold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.rows import Floats
+from eigenlens._errors import InputError
+from eigenlens._geometry.density import Density
+from eigenlens._sources.chunks import Chunk, Request
+from eigenlens._sources.rows import label_texts
+from eigenlens._sources.source import Source
+from eigenlens._text import say
+
+MOST_POINTS = 10_000
+_MOST_PROMINENT = 100
+_MOST_SUPPLEMENTARY = 1000
+
+
+class NothingToDrawError(InputError):
+    """A figure does not apply to this result, though nothing is wrong with the data or the arguments."""
+
+
+@dataclass(frozen=True)
+class Points:
+    """Rows in the input's order."""
+
+    xy: Floats
+    positions: NDArray[np.int64]
+    labels: NDArray[Any]
+    weights: Floats
+    colors: NDArray[Any]
+    """Each row's cell in the column that colours it."""
+    ranks: Floats
+    """The lowest are the ones kept when there are too many."""
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def take(self, rows: NDArray[Any]) -> "Points":
+        return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def joined(self, other: "Points", limit: int) -> "Points":
+        both = Points(
+            *(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
+        )
+        return both.take(_lowest(both.ranks, limit))
+
+
+@dataclass(frozen=True)
+class Cloud:
+    count: int
+    """How many fitted rows have a place in the plane."""
+    sample: Points
+    """All of them, or a uniform sample."""
+    prominent: Points
+    """Those of them that stand out most, ranked from the most prominent."""
+    supplementary: Points
+    density: Density | None
+    """Of all the fitted rows, when they may be too many for ``sample``."""
+
+    @property
+    def whole(self) -> bool:
+        return len(self.sample) == self.count
+
+    @property
+    def corners(self) -> Floats:
+        """Points whose bounding box holds every row."""
+        spread = [] if self.whole or self.density is None else [self.density.corners]
+        return np.vstack([self.sample.xy, self.prominent.xy, self.supplementary.xy, *spread])
+
+    def merged(self, other: "Cloud") -> "Cloud":
+        return Cloud(
+            self.count + other.count,
+            self.sample.joined(other.sample, MOST_POINTS),
+            self.prominent.joined(other.prominent, _MOST_PROMINENT),
+            self.supplementary.joined(other.supplementary, _MOST_SUPPLEMENTARY),
+            self.density and other.density and self.density.merged(other.density),
+        )
+
+
+def distance(xy: Floats) -> Floats:
+    return np.hypot(xy[:, 0], xy[:, 1])
+
+
+def gather_cloud(
+    source: Source,
+    n_rows: int,
+    place: Callable[[Chunk], Floats],
+    *,
+    prominence: Callable[[Floats], Floats] = distance,
+    color: int | None = None,
+) -> Cloud:
+    """``place`` gives each row's two coordinates, or NaN; ``color`` is a column's position.
+
+    A row's chance of being sampled comes from its position, so the batches do not matter.
+    """
+    wanted = () if color is None else (color,)
+    numeric = color is not None and source.reader.schema.types[color] is not None
+    request = Request(
+        labels=True,
+        numbers=wanted if numeric else (),
+        texts=() if numeric else wanted,
+        placed=True,
+        refuse=None,
+    )
+
+    def look(chunk: Chunk) -> Cloud:
+        xy, weights = place(chunk), chunk.frequencies
+        colors = chunk.numbers[:, 0] if numeric else chunk.texts[0] if wanted else np.zeros(len(chunk))
+        placed = np.isfinite(xy).all(axis=1)
+        fitted, aside = np.flatnonzero(placed & (weights > 0)), np.flatnonzero(placed & np.isnan(weights))
+        luck = np.random.Generator(np.random.PCG64(0).advance(chunk.start)).random(len(chunk))
+        standing = -prominence(xy)
+
+        def best(rows: NDArray[np.int64], ranks: Floats, limit: int) -> Points:
+            rows = rows[_lowest(ranks[rows], limit)]
+            labels = labels_at(chunk, rows)
+            return Points(xy[rows], chunk.start + rows, labels, weights[rows], colors[rows], ranks[rows])
+
+        # A row this unlucky has no real chance of staying in the sample, so its label is not spelled out.
+        hopeful = fitted[luck[fitted] * n_rows < 2 * MOST_POINTS]
+        return Cloud(
+            len(fitted),
+            best(hopeful if n_rows > MOST_POINTS else fitted, luck, MOST_POINTS),
+            best(fitted, standing, _MOST_PROMINENT),
+            best(aside, standing, _MOST_SUPPLEMENTARY),
+            Density.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
+        )
+
+    cloud = source.combine(look, Cloud.merged, request)
+    if not len(cloud.sample):
+        raise NothingToDrawError(say("plot.no_complete_row"))
+    return cloud
+
+
+def labels_at(chunk: Chunk, rows: NDArray[np.int64]) -> NDArray[Any]:
+    """The labels of these rows of the chunk, as text."""
+    labels = chunk.labels
+    return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)
+
+
+def _lowest(ranks: Floats, limit: int) -> NDArray[np.int64]:
+    """Where the lowest ranks stand, in order of place. Of equal ones the earlier wins."""
+    return np.sort(np.argsort(ranks, kind="stable")[:limit])

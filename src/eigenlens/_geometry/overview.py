@@ -1,0 +1,60 @@
+"""The part of a result that a figure has room for, however many variables and components there are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._analysis import Analysis
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.moments import Moments, merge, summarize
+from eigenlens._engine.rows import Floats, Part, dense
+from eigenlens._geometry.attention import shares_after
+
+_LARGEST_REFIT = 2000
+
+
+def best_represented(basis: Basis, components: Sequence[int]) -> NDArray[np.int64]:
+    """The variables that vary, in falling order of Σ_j r_kj² over these components."""
+    carried = (basis.loadings[:, components] ** 2).sum(axis=1).round(9)
+    return np.argsort(-carried, kind="stable")[: basis.centring.active.sum()]
+
+
+def most_telling(basis: Basis, components: Sequence[int], limit: int) -> NDArray[np.int64]:
+    """Every variable if there is room. Otherwise the components take turns to name their largest loading."""
+    if len(basis.vectors) <= limit:
+        return np.arange(len(basis.vectors))
+    loadings = basis.loadings[:, components]
+    turns = np.argsort(-abs(loadings).round(9), axis=0, kind="stable")[:limit]
+    chosen = np.array(list(dict.fromkeys(turns.ravel()))[:limit])
+    chosen = chosen[basis.centring.active[chosen]]
+    home = abs(loadings[chosen]).argmax(axis=1)
+    return np.asarray(chosen[np.lexsort((-loadings[chosen, home], home))])
+
+
+def known_spectrum(result: Analysis) -> tuple[Floats, bool]:
+    """Every eigenvalue, or only the kept ones where the rest would take a long new fit; and which it is."""
+    basis = result._basis
+    if result.solver == "krylov" and min(basis.n_rows, len(basis.vectors)) > _LARGEST_REFIT:
+        return basis.values, False
+    return result._spectrum, True
+
+
+def shares_by_step(values: Floats, steps: int, leading: int) -> Floats:
+    """Steps 0, 1, … × components: the shares of the leading ones, then of the rest together if any."""
+    shares = np.array([shares_after(values, step) for step in range(steps + 1)])
+    if len(values) <= leading + 1:
+        return shares
+    return np.column_stack([shares[:, :leading], shares[:, leading:].sum(axis=1)])
+
+
+def covariances_among(result: Analysis, variables: NDArray[np.int64]) -> Floats:
+    """These rows and columns of S, without the whole of it where the fit did not need that."""
+    if result._solution.moments.full or len(result._basis.vectors) <= _LARGEST_REFIT:
+        return result._matrix[np.ix_(variables, variables)]
+
+    def look(part: Part) -> Moments:
+        part = part.without_gaps()
+        return summarize(Part(dense(part.x[:, variables]), part.weights), full=True)
+
+    return result._basis.centring.select(variables).covariance(result._rows().reduce(look, merge))  # type: ignore[arg-type]

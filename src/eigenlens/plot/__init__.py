@@ -1,0 +1,15 @@
+"""Figures of a result, ready for a paper, in English or Japanese.
+
+Each function draws on ``ax``, or on a new pyplot figure, and returns the axes; ``spaces`` returns a figure.
+None shows the figure or changes ``rcParams``. ``lang`` is ``"en"``, ``"ja"``, or ``None`` for the locale's.
+"""
+
+from eigenlens.plot._attention import attention
+from eigenlens.plot._loadings import loadings
+from eigenlens.plot._outliers import outliers
+from eigenlens.plot._planes import biplot, circle, scores
+from eigenlens.plot._projection import projection
+from eigenlens.plot._scree import scree
+from eigenlens.plot._spaces import spaces
+
+__all__ = ["attention", "biplot", "circle", "loadings", "outliers", "projection", "scores", "scree", "spaces"]

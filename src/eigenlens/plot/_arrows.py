@@ -1,0 +1,72 @@
+"""The variables of a figure, as arrows to their loadings on two components."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import FancyArrowPatch
+from numpy.typing import ArrayLike
+
+from eigenlens._analysis import Analysis
+from eigenlens._engine.rows import Floats
+from eigenlens._geometry.overview import best_represented
+from eigenlens._text import say
+from eigenlens.plot._key import Key
+from eigenlens.plot._labels import Labels
+from eigenlens.plot._style import DARK_GREEN, NORMAL, SMALL, short, words
+
+_MOST_TO_SHOW_ALL = 30
+_SHOWN_WHEN_CROWDED = 20
+_MOST_SUPPLEMENTARY = 10
+_DASHES = (0, (3, 1.6))
+
+
+def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, color: str, width: float = 1.1, **look: Any) -> None:
+    (x0, y0), (x1, y1) = np.asarray(start), np.asarray(end)
+    head = {"arrowstyle": "-|>,head_length=0.5,head_width=0.19", "mutation_scale": 6 + 4 * width}
+    look = {"shrinkA": 0, "shrinkB": 0, "zorder": 4, "joinstyle": "miter", "capstyle": "butt", **head, **look}
+    ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), color=color, linewidth=width, **look))
+
+
+def supplementary_loadings(result: Analysis, components: list[int]) -> tuple[list[str], Floats]:
+    """Names and loadings of the numeric supplementary columns: the best represented, if there are many."""
+    if not result._source.selection.columns.supplementary:
+        return [], np.empty((0, len(components)))
+    table = result.supplementary_loadings.iloc[:, components].dropna()
+    table = table[(table**2).sum(axis=1).rank(method="first", ascending=False) <= _MOST_SUPPLEMENTARY]
+    return list(table.index), table.to_numpy()
+
+
+class ArrowPainter:
+    """Making one draws nothing, so that the view can first be fitted to ``tips``."""
+
+    def __init__(self, result: Analysis, components: list[int]) -> None:
+        order = best_represented(result._basis, components)
+        count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
+        loadings = result._basis.loadings[:, components][order]
+        extra_names, extra = supplementary_loadings(result, components)
+        self._count = count
+        self._names = [*(result._source.names[k] for k in order[:count]), *extra_names]
+        self.tips: Floats = np.vstack([loadings[:count], extra])
+        self.others: Floats = loadings[count:]
+        """The loadings of the variables that get no arrow."""
+
+    def draw(self, ax: Axes, labels: Labels, key: Key, colors: tuple[str, str], stretch: float = 1) -> None:
+        """``colors`` are those of the arrows and of their names."""
+        size = NORMAL if len(self.tips) <= 15 else SMALL
+        for i, (name, tip) in enumerate(zip(self._names, self.tips * stretch, strict=True)):
+            if i < self._count:
+                arrow(ax, (0, 0), tip, colors[0], 1.1 if len(self.tips) <= 15 else 0.8)
+            else:
+                # The shaft is drawn apart from the head, which dashes would break up.
+                ax.plot(
+                    [0, tip[0] * 0.98], [0, tip[1] * 0.98], color=DARK_GREEN, lw=1.1, ls=_DASHES, zorder=4
+                )
+                arrow(ax, tip * 0.97, tip, DARK_GREEN)
+            labels.avoid_line((0, 0), tip)
+            look = words(size, colors[1] if i < self._count else DARK_GREEN)
+            labels.add(short(name), tip, toward=tip, insistent=True, **look)
+        if len(self.tips) > self._count:
+            key.add(say("plot.supplementary_columns"), color=DARK_GREEN, linestyle=_DASHES, linewidth=1.1)
+        if len(self.others):
+            key.notes.append(say("plot.best_arrows", shown=self._count, p=self._count + len(self.others)))

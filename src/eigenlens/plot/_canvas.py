@@ -1,0 +1,106 @@
+"""Where a figure is drawn: the caller's axes, or a new figure that is cut to fit its contents."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from eigenlens._engine.rows import Floats
+from eigenlens._errors import InputError
+from eigenlens._text import say
+from eigenlens.plot._style import FAINT, INK, LARGE, MUTED, NORMAL, font_families, words
+
+WIDTH = 4.3
+"""Of the plotting area, in inches. With its titles, a figure is about as wide as a page's text."""
+_MARGIN = 0.06
+
+offscreen: ContextVar[bool] = ContextVar("offscreen", default=False)
+"""While set, new figures are unknown to pyplot and need no backend."""
+
+
+def new_figure(width: float, height: float) -> Figure:
+    if offscreen.get():
+        return Figure((width, height), facecolor="white", layout="none")
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=(width, height), facecolor="white", layout="none")
+
+
+@contextmanager
+def drawing_on(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axes]:
+    """``ax``, or else axes of this size in inches, around which the figure grows when the block ends."""
+    if ax is not None:
+        if not isinstance(ax, Axes):
+            raise InputError(say("plot.not_axes", kind=type(ax).__name__))
+        yield dress(ax)
+        return
+    figure = new_figure(width, height)
+    figure.subplots_adjust(0, 0, 1, 1)
+    yield dress(figure.add_subplot())
+    box = figure.get_tightbbox().padded(_MARGIN)
+    figure.set_size_inches(box.width, box.height)
+    left, bottom = -box.x0 / box.width, -box.y0 / box.height
+    figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
+    if not offscreen.get():  # makes room for a title that the caller adds
+        figure.set_layout_engine("constrained")
+
+
+def dress(ax: Axes) -> Axes:
+    ax.set_facecolor("white")
+    ax.grid(False)
+    for side, spine in ax.spines.items():
+        spine.set(color=MUTED, linewidth=0.7, visible=side in ("left", "bottom"))
+    dress_ticks(ax)
+    ax.title.set_fontfamily(font_families())
+    return ax
+
+
+def dress_ticks(ax: Axes, color: str = INK) -> None:
+    ax.tick_params(
+        direction="out",
+        length=3,
+        width=0.7,
+        color=MUTED,
+        labelsize=NORMAL,
+        labelcolor=color,
+        labelfontfamily=font_families(),
+    )
+    for axis in ax.xaxis, ax.yaxis:
+        axis.get_offset_text().set(fontsize=NORMAL, color=color)
+
+
+def title_axes(ax: Axes, x: str, y: str) -> None:
+    ax.set_xlabel(x, **words(LARGE))
+    ax.set_ylabel(y, **words(LARGE))
+
+
+def width_of(ax: Axes) -> float:
+    """In points."""
+    return float(ax.bbox.width * 72 / ax.figure.dpi)
+
+
+def frame_around(points: Floats, margin: float = 0.08) -> Floats:
+    """The lower left and upper right of a view of these points and the origin, neither tall nor thin."""
+    low, high = points.min(axis=0, initial=0), points.max(axis=0, initial=0)
+    width, height = high - low + 2 * margin * (high - low).max()
+    half = np.array([max(width, height), max(height, 0.5 * width)]) / 2
+    return np.array([(low + high) / 2 - half, (low + high) / 2 + half])
+
+
+def height_for(frame: Floats) -> float:
+    width, height = frame[1] - frame[0]
+    return float(WIDTH * height / width)
+
+
+def show_plane(ax: Axes, frame: Floats) -> None:
+    """Equal scales, so that angles and distances can be read, and a cross through the origin."""
+    ax.set(xlim=frame[:, 0], ylim=frame[:, 1])
+    ax.set_aspect("equal", adjustable="box")
+    ax.spines[:].set_visible(True)
+    for axis, line, side in (ax.xaxis, ax.axvline, WIDTH), (ax.yaxis, ax.axhline, height_for(frame)):
+        axis.set_major_locator(MaxNLocator(round(8 * side / WIDTH), steps=[1, 2, 5, 10]))
+        line(0, color=FAINT, linewidth=0.7, zorder=0.6)

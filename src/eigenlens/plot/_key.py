@@ -1,0 +1,75 @@
+"""The legend and the small print under a figure, by which it can be read without its caption."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
+
+from eigenlens.plot._canvas import width_of
+from eigenlens.plot._style import MUTED, NORMAL, SMALL, columns_of, font_families, words
+
+_LETTER_WIDTH = 0.54
+"""Of an average Latin letter, or half a Japanese one, as a share of the type size."""
+# A Latin word, or one Japanese character, with the punctuation that may not start a line.
+_UNBROKEN = re.compile(r"[（「]?(?:[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。）」：ー]*\s*")
+
+
+@dataclass
+class Key:
+    title: str = ""
+    entries: list[tuple[Artist, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, text: str, **look: Any) -> None:
+        self.entries.append((Line2D([], [], **{"linestyle": "none", "markersize": 5.5, **look}), text))
+
+    def draw(self, ax: Axes, drop: float = 38) -> None:
+        """``drop`` is the distance below the axes, in points."""
+        above: Artist = ax
+        if self.entries:
+            above, drop = self._legend(ax, drop), 5
+        if self.notes:
+            room = int(width_of(ax) / (SMALL * _LETTER_WIDTH))
+            text = "\n".join(line for note in self.notes for line in wrapped(note, room))
+            place: dict[str, Any] = {"xycoords": above, "textcoords": "offset points", "va": "top"}
+            ax.annotate(text, (0, 0), (0, -drop), linespacing=1.4, **place, **words(SMALL, MUTED))
+
+    def _legend(self, ax: Axes, drop: float) -> Artist:
+        handles, texts = zip(*self.entries, strict=True)
+        widths = [(columns_of(text) * _LETTER_WIDTH + 3.4) * NORMAL for text in texts]
+        room = width_of(ax) + NORMAL
+        legend = ax.legend(
+            handles,
+            ["-"] * len(texts),  # the names are set below, as Matplotlib may skip one that starts with _
+            ncols=len(texts) if sum(widths) <= room else max(int(room / max(widths)), 1),
+            loc="upper left",
+            bbox_to_anchor=(0, 0),
+            bbox_transform=ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans),
+            title=self.title,
+            alignment="left",
+            prop={"family": font_families(), "size": NORMAL},
+            frameon=False,
+            borderpad=0,
+            borderaxespad=0,
+            handlelength=1.6,
+            handletextpad=0.4,
+            columnspacing=1.2,
+            labelspacing=0.35,
+        )
+        legend.get_title().set(**words(NORMAL, MUTED))
+        for drawn, text in zip(legend.get_texts(), texts, strict=True):
+            drawn.set(text=text, **words())
+        return legend
+
+
+def wrapped(text: str, room: int) -> list[str]:
+    lines = [""]
+    for piece in _UNBROKEN.findall(text):
+        if lines[-1] and columns_of(lines[-1] + piece.rstrip()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines]

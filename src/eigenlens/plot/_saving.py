@@ -1,0 +1,50 @@
+"""Every figure of a result as files in a folder."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from eigenlens import plot
+from eigenlens._analysis import Analysis
+from eigenlens._errors import InputError
+from eigenlens._files.atomic import replacing
+from eigenlens._geometry.cloud import NothingToDrawError
+from eigenlens._geometry.groups import color_column
+from eigenlens._progress import task
+from eigenlens._text import say
+from eigenlens.plot._rendering import drawn, encode
+
+_KINDS = ("svg", "png")
+FILE_NAMES = tuple(f"{name}.{kind}" for name in plot.__all__ for kind in _KINDS)
+
+
+def save_figures(
+    result: Analysis,
+    folder: str | os.PathLike[str],
+    *,
+    color: str | None = None,
+    skipped: Callable[[str], object] = lambda _: None,
+) -> list[Path]:
+    """Write an SVG and a PNG named after each function. ``skipped`` is told why one does not apply."""
+    color_column(result, color)
+    folder = Path(folder).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(say("plot.cannot_make_folder", path=folder, reason=error.strerror)) from error
+    written = []
+    with task(say("plot.drawing"), len(plot.__all__)) as advance:
+        for name in plot.__all__:
+            options = {"color": color} if name in ("scores", "biplot") else {}
+            try:
+                with drawn(getattr(plot, name), result, **options) as figure:
+                    files = {folder / f"{name}.{kind}": encode(figure, kind) for kind in _KINDS}
+            except NothingToDrawError as reason:
+                skipped(say("plot.skipped", name=name, reason=reason.args[0]))
+                files = {}
+            for path, content in files.items():
+                with replacing(path) as draft:
+                    draft.write_bytes(content)
+            written += files
+            advance(1)
+    return written

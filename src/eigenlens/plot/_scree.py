@@ -1,0 +1,97 @@
+"""The eigenvalues in order, against those that chance would give."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._engine.rows import Floats
+from eigenlens._errors import InputError
+from eigenlens._geometry.overview import known_spectrum
+from eigenlens._stats.count import parallel_line
+from eigenlens._text import say, speaking
+from eigenlens.plot import _style as style
+from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes
+from eigenlens.plot._key import Key
+from eigenlens.plot._labels import Labels
+
+_MOST_COMPONENTS = 30
+_MOST_SHARES = 6
+
+
+def scree(result: Analysis, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
+    """The eigenvalues λ_j with their shares of the variance, and the line of parallel analysis.
+
+    The components before the first that falls below the line are stronger than chance. Those that the
+    result left out are hollow. At most 30 are shown.
+
+    >>> import eigenlens
+    >>> scree(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).lines[0].get_ydata().round(3).tolist()
+    [6.0, 0.667]
+    """
+    with speaking(lang):
+        spectrum, whole = known_spectrum(expect_analysis(result, "plot.scree"))
+        values, total = spectrum[:_MOST_COMPONENTS], result.total_variance
+        chance = _chance(result)[: len(values)] if whole else np.empty(0)
+        with drawing_on(ax, 2.7, 4.0) as ax:
+            labels, key = Labels(ax), Key()
+            _draw_values(ax, labels, key, values, len(result._components))
+            if len(chance):
+                look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
+                _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", **look)
+                key.add(say("plot.parallel"), **look)
+                key.notes.append(say("plot.parallel_meaning"))
+            if len(values) < len(spectrum):
+                key.notes.append(say("plot.first_components", shown=len(values), n=len(spectrum)))
+            for j, value in enumerate(values[:_MOST_SHARES]):
+                share = f"{value / total:.1%}"
+                labels.add(share, (j + 1, value), toward=(1, 1), **style.words(style.SMALL, style.DARK_BLUE))
+            _draw_frame(ax, len(values), max(values[0], chance.max(initial=0)), total)
+            key.draw(ax)
+        return ax
+
+
+def _chance(result: Analysis) -> Floats:
+    try:
+        return parallel_line(result)
+    except InputError:
+        return np.empty(0)
+
+
+def _draw_line(ax: Axes, labels: Labels, values: Floats, **look: Any) -> Floats:
+    points = np.column_stack([np.arange(1, len(values) + 1), values])
+    ax.plot(*points.T, **look)
+    for start, end in pairwise(points):
+        labels.avoid_line(start, end)
+    return points
+
+
+def _draw_values(ax: Axes, labels: Labels, key: Key, values: Floats, kept: int) -> None:
+    points = _draw_line(ax, labels, values, color=style.BLUE, linewidth=1.2)
+    labels.avoid_dots(points)
+    kinds = [
+        ("plot.kept" if kept < len(values) else "plot.observed", points[:kept], style.BLUE),
+        ("plot.left_out", points[kept:], "white"),
+    ]
+    for name, chosen, fill in kinds:
+        if len(chosen):
+            look = {"color": style.BLUE, "marker": "o", "markerfacecolor": fill, "markersize": 4.5}
+            ax.plot(*chosen.T, linestyle="none", clip_on=False, zorder=3, **look)
+            key.add(say(name), **look)
+
+
+def _draw_frame(ax: Axes, count: int, top: float, total: float) -> None:
+    margin = max(0.5, 0.03 * count)
+    ax.set(xlim=(1 - margin, count + margin), ylim=(0, 1.12 * top))
+    ax.set_xticks(range(1, count + 1) if count <= 15 else [1, *range(5, count + 1, 5)])
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    title_axes(ax, say("plot.component_axis"), say("plot.eigenvalue"))
+    right = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
+    right.yaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1))
+    right.spines[:].set(color=style.MUTED, linewidth=0.7)
+    right.set_ylabel(say("plot.share_axis"), **style.words(style.LARGE))
+    dress_ticks(right)

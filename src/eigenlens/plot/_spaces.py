@@ -1,0 +1,156 @@
+"""The same two axes in feature space and in data space, each pair at its true angle."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._geometry.focus import Pair, choose_axes
+from eigenlens._geometry.groups import arc
+from eigenlens._text import say, speaking
+from eigenlens.plot import _style as style
+from eigenlens.plot._arrows import arrow
+from eigenlens.plot._canvas import new_figure
+from eigenlens.plot._planes import component_title
+
+# In inches.
+_WIDTH, _HEIGHT = 6.9, 4.05
+_PANEL_WIDTH, _PANEL_HEIGHT, _PANEL_BOTTOM, _EDGE = 2.8, 2.2, 1.5, 0.08
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class _Panel:
+    """Each pair of values is for the old axis and the new, or for their images."""
+
+    title: str
+    symbols: tuple[str, str]
+    meanings: tuple[str, str]
+    lengths: tuple[float, float]
+    angle: float
+    cosine: float
+    cosine_symbol: str
+    cosine_meaning: str
+
+
+def spaces(
+    result: Analysis, *, variable: str | int | None = None, component: int | str = 1, lang: str | None = None
+) -> Figure:
+    """Why a loading is not an eigenvector entry: two angles, each drawn exactly.
+
+    On the left, in feature space, the old axis f_k and the new axis u_j meet at the cosine u_kj. X_C
+    carries them into data space, on the right, as the column x̆_k and the scores y_j, which meet at the
+    cosine r_kj = u_kj √(λ_j / s_kk). The defaults are those of ``explain``.
+
+    >>> import eigenlens
+    >>> [ax.get_title() for ax in spaces(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).axes[:2]]
+    ['Feature space ℝ²', 'Data space ℝ⁴']
+    """
+    with speaking(lang):
+        pair = choose_axes(expect_analysis(result, "plot.spaces"), variable, component)
+        panels, figure = _panels(result, pair), new_figure(_WIDTH, _HEIGHT)
+        for panel, left in zip(panels, (_EDGE, _WIDTH - _EDGE - _PANEL_WIDTH), strict=True):
+            ax = _add_axes(figure, left, _PANEL_WIDTH)
+            _fit_view(ax, [each.angle for each in panels])
+            _draw_angle(ax, panel)
+            _write_meanings(ax, panel)
+        _draw_maps(_add_axes(figure, _EDGE + _PANEL_WIDTH, _WIDTH - 2 * (_EDGE + _PANEL_WIDTH)))
+        note = say("plot.spaces_scaling")
+        figure.text(
+            _EDGE / _WIDTH, _EDGE / _HEIGHT, note, va="bottom", **style.words(style.NORMAL, style.MUTED)
+        )
+        return figure
+
+
+def _panels(result: Analysis, pair: Pair) -> list[_Panel]:
+    k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 22)
+    both = f"{k}{j}" if max(k, j) < 10 else f"{k},{j}"
+    longest = max(pair.column_length, pair.scores_length)
+    column = "plot.standardised" if result._basis.centring.scaled else "plot.centred"
+    return [
+        _Panel(
+            say("plot.feature_space", size=str(len(result._basis.vectors)).translate(_RAISED)),
+            (f"f_{{{k}}}", f"u_{{{j}}}"),
+            (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(result, pair.j))),
+            (1, 1),
+            pair.feature_angle,
+            pair.entry,
+            f"u_{{{both}}}",
+            say("plot.cosine_is_entry"),
+        ),
+        _Panel(
+            say("plot.data_space", size=str(result.n_rows).translate(_RAISED)),
+            (rf"\breve{{x}}_{{{k}}}", f"y_{{{j}}}"),
+            (say(column, name=name), say("plot.scores_on", j=j)),
+            (pair.column_length / longest, pair.scores_length / longest),
+            pair.data_angle,
+            pair.loading,
+            f"r_{{{both}}}",
+            say("plot.cosine_is_loading"),
+        ),
+    ]
+
+
+def _add_axes(figure: Figure, left: float, width: float) -> Axes:
+    ax = figure.add_axes((left / _WIDTH, _PANEL_BOTTOM / _HEIGHT, width / _WIDTH, _PANEL_HEIGHT / _HEIGHT))
+    ax.set(xticks=[], yticks=[], facecolor="#F6F6F6")
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _fit_view(ax: Axes, angles: list[float]) -> None:
+    """The same view for both panels: a quarter of the unit circle, and more for an obtuse angle."""
+    leftmost = arc(0, max(90, *angles))[-1, 0]
+    width = max(1.56 - leftmost, 1.56 * _PANEL_WIDTH / _PANEL_HEIGHT)
+    half = np.array([width, width * _PANEL_HEIGHT / _PANEL_WIDTH]) / 2
+    centre = np.array([(1.04 + leftmost) / 2, 0.44])
+    low, high = centre - half, centre + half
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+
+
+def _draw_angle(ax: Axes, panel: _Panel) -> None:
+    ax.set_title(panel.title, pad=7, **style.words(11.5))
+    tips = arc(0, panel.angle)[[0, -1]]
+    ax.plot(*arc(0, max(90, panel.angle)).T, color=style.FAINT, linewidth=0.9)
+    ax.plot([min(panel.cosine, 0), 1], [0, 0], color=style.FAINT, linewidth=0.9)
+    # Where the two all but coincide, their symbols are moved apart.
+    places = arc(min(panel.angle - 12, 0) / 2, max(panel.angle, (panel.angle + 12) / 2))[[0, -1]] * 1.13
+    for i, color in enumerate((style.BLUE, style.VERMILION)):
+        ax.plot([0, tips[i, 0]], [0, tips[i, 1]], color=color, linewidth=0.7, linestyle=(0, (1, 2)))
+        arrow(ax, (0, 0), tips[i] * panel.lengths[i], color, 1.9)
+        x, y = places[i]
+        ax.text(x, y, f"${panel.symbols[i]}$", ha="center", va="center", **style.formula(15, color))
+
+    ax.fill(*np.vstack([(0, 0), 0.2 * arc(0, panel.angle)]).T, color=style.FAINT, linewidth=0)
+    # The size of a narrow angle is written above it, and that of any other inside.
+    x, y = arc(0, panel.angle / 2 if panel.angle > 28 else panel.angle + 24)[-1] * 0.4
+    look = {"ha": "center", "va": "center", "bbox": {"facecolor": "#F6F6F6", "linewidth": 0, "pad": 0.5}}
+    ax.text(x, y, f"{panel.angle:.1f}°", **look, **style.words(style.LARGE))
+
+    ax.plot([panel.cosine] * 2, [tips[1, 1], -0.07], color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 2)))
+    ax.plot([0, panel.cosine], [-0.07] * 2, color=style.GREEN, linewidth=3.5, solid_capstyle="butt")
+    value = f"${panel.cosine_symbol} = {panel.cosine:z.4f}$"
+    ax.text(panel.cosine / 2, -0.13, value, ha="center", va="top", **style.formula(13, style.DARK_GREEN))
+
+
+def _write_meanings(ax: Axes, panel: _Panel) -> None:
+    lines = zip(
+        (*panel.symbols, panel.cosine_symbol),
+        (*panel.meanings, panel.cosine_meaning),
+        (style.BLUE, style.VERMILION, style.DARK_GREEN),
+        strict=True,
+    )
+    indent = 12 + 4.5 * (len(panel.cosine_symbol) - len("r_{}")) + 8
+    for i, (symbol, meaning, color) in enumerate(lines):
+        for text, x, look in (f"${symbol}$", 2, style.formula(14, color)), (meaning, indent, style.words(10)):
+            ax.annotate(text, (0, 0), (x, -19 * (i + 1)), "axes fraction", "offset points", **look)
+
+
+def _draw_maps(ax: Axes) -> None:
+    ax.set(xlim=(0, 1), ylim=(0, 1), facecolor="none")
+    arrow(ax, (0.1, 0.58), (0.9, 0.58), style.INK, 1.3)
+    arrow(ax, (0.9, 0.42), (0.1, 0.42), style.INK, 1.3)
+    ax.text(0.5, 0.61, "$X_C$", ha="center", va="bottom", **style.formula(14))
+    ax.text(0.5, 0.39, r"$X_C^{\mathsf{T}}/(n-1)$", ha="center", va="top", **style.formula(14))

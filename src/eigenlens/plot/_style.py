@@ -1,0 +1,77 @@
+"""Colours, type and lettering. Each is set on the artist itself, so that no global setting is touched."""
+
+import importlib.util
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+
+from eigenlens._text import printable
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
+INK, MUTED, GREY, FAINT = "#1A1A1A", "#555555", "#9A9A9A", "#D4D4D4"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
+# Darker shades, for small letters on white.
+DARK_BLUE, DARK_VERMILION, DARK_GREEN = "#00507D", "#A84300", "#006B4E"
+
+LARGE, NORMAL, SMALL = 10.0, 9.0, 8.0
+
+_LONGEST_NAME = 28
+
+
+def font_families() -> list[str]:
+    """Tried in order for each character. The user's own come last, for scripts that ours lack."""
+    return ["DejaVu Sans", _japanese_font(), *mpl.rcParams["font.family"]]
+
+
+@cache
+def _japanese_font() -> str:
+    # The package is located and not imported, since importing it changes the global font.
+    spec = importlib.util.find_spec("matplotlib_fontja")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("matplotlib_fontja")
+    font_manager.fontManager.addfont(Path(spec.origin).with_name("fonts") / "ipaexg.ttf")
+    return "IPAexGothic"
+
+
+def words(size: float = NORMAL, color: str = INK) -> dict[str, Any]:
+    """Properties of text that is drawn as typed, ``$`` and all."""
+    return {
+        "fontfamily": font_families(),
+        "fontsize": size,
+        "color": color,
+        "parse_math": False,
+        "usetex": False,
+    }
+
+
+def formula(size: float = 13, color: str = INK) -> dict[str, Any]:
+    """Properties of ``$…$``, which must hold no name and no Japanese."""
+    return {"math_fontfamily": "stix", "fontsize": size, "color": color, "parse_math": True, "usetex": False}
+
+
+def columns_of(text: str) -> int:
+    """The width of ``text`` in Latin letters."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def short(name: object, limit: int = _LONGEST_NAME) -> str:
+    """A name on one line. A long one loses its middle, as such names tend to differ at the end."""
+    text = printable(" ".join(str(name).split()))
+    if columns_of(text) <= limit:
+        return text
+    head, tail = text[:limit], text[-limit:]
+    while columns_of(tail) > limit // 3:
+        tail = tail[1:]
+    while columns_of(head + tail) >= limit:
+        head = head[:-1]
+    return f"{head}…{tail}"
+
+
+def number(value: float, spec: str) -> str:
+    """With a true minus sign, and none before a zero."""
+    return format(value, f"z{spec}").replace("-", "−")
