@@ -1,0 +1,103 @@
+"""Whether the variables have enough in common for components to summarise them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._engine.centring import storage_noise
+from eigenlens._engine.rows import EPS, Floats
+from eigenlens._errors import InputError
+from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._stats.pairwise import rows_per_pair
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_VERDICTS = ((0.8, "good"), (0.6, "fair"), (0.5, "weak"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Adequacy:
+    """The Kaiser–Meyer–Olkin measure and Bartlett's test of sphericity."""
+
+    kmo: float
+    chi2: float
+    df: int
+    p_value: float
+    _msa: Floats
+    _variables: list[Any]
+
+    @cached_table
+    def msa(self) -> pd.Series[float]:
+        """The KMO measure of each variable by itself; blank for a constant one."""
+        return series(self._msa, self._variables, "msa")
+
+    def __repr__(self) -> str:
+        p_value = f"= {self.p_value:.3f}" if self.p_value >= 0.001 else "< 0.001"
+        return "\n".join(
+            [
+                say("stats.kmo", kmo=self.kmo, verdict=self._verdict),
+                say("stats.bartlett", chi2=self.chi2, df=self.df, p=p_value),
+                "",
+                say("stats.msa"),
+                as_text(self.msa.sort_values().rename("MSA")),
+            ]
+        )
+
+    @property
+    def _verdict(self) -> str:
+        return say("stats.verdict." + next((word for least, word in _VERDICTS if self.kmo >= least), "poor"))
+
+
+def adequacy(result: Analysis) -> Adequacy:
+    """KMO and Bartlett's test, from the correlation matrix R of the non-constant variables.
+
+    KMO = Σ r² / (Σ r² + Σ a²) over the pairs of variables, where a is their partial correlation given all
+    the others. Bartlett's χ² = −(n − 1 − (2p + 5) / 6) ln |R|, on p (p − 1) / 2 degrees of freedom, tests
+    whether the variables are unrelated. The result has ``kmo``, ``msa``, ``chi2``, ``df`` and ``p_value``.
+
+    >>> import eigenlens
+    >>> found = adequacy(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]]))
+    >>> round(found.kmo, 3), round(found.chi2, 3), found.df
+    (0.5, 1.532, 1)
+    """
+    from scipy.special import chdtrc
+
+    active = expect_analysis(result, "adequacy")._basis.centring.active
+    n, p = rows_per_pair(result._solution.moments), int(active.sum())
+    if p < 2:
+        raise InputError(say("stats.adequacy_needs_two"))
+    if (fewest := min(result.n_rows, n)) <= p:
+        raise InputError(say("stats.adequacy_needs_rows", n=int(fewest), p=p))
+    correlations, values, vectors = _decomposed(result)
+    inverse = (vectors / values) @ vectors.T
+    partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
+    shared, private = (((matrix * (1 - np.eye(p))) ** 2).sum(axis=0) for matrix in (correlations, partial))
+    # As the correlations vanish they come to equal the partial ones, so 0 / 0 is one half.
+    shared, private = shared + 1e-24, private + 1e-24
+    msa = np.full(len(active), np.nan)
+    msa[active] = shared / (shared + private)
+    chi2, df = max(0.0, -(n - 1 - (2 * p + 5) / 6) * float(np.log(values).sum())), p * (p - 1) // 2
+    kmo = float(shared.sum() / (shared + private).sum())
+    return Adequacy(kmo, chi2, df, float(chdtrc(df, chi2)), msa, result.variables)
+
+
+def _decomposed(result: Analysis) -> tuple[Floats, Floats, Floats]:
+    """R with its eigenpairs, if it can be inverted."""
+    centring, moments = result._basis.centring, result._solution.moments
+    active, spread = centring.active, centring.spread[centring.active]
+    correlations = result._matrix[np.ix_(active, active)] / spread / spread[:, None]
+    values, vectors = np.linalg.eigh(correlations)
+    rounding = (moments.rounding[active] / (moments.weight - 1) / centring.std[active] ** 2).max()
+    stored = storage_noise(centring.mean, centring.std, result._source.shape)[active] / centring.std[active]
+    if values[0] <= 8 * (rounding + 100 * EPS * values[-1]) + ((stored * vectors[:, 0]) ** 2).sum():
+        involved = abs(vectors[:, 0]) > 0.01 * abs(vectors[:, 0]).max()
+        names = [str(result.variables[k]) for k in np.flatnonzero(active)[involved]]
+        repaired = any(note.code == "not-positive-definite" for note in result.notes)
+        raise InputError(say("stats.singular_pairwise" if repaired else "stats.singular", columns=names))
+    return correlations, values, vectors

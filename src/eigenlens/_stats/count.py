@@ -1,0 +1,193 @@
+"""How many components to keep: six rules and one recommendation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._arguments import whole_number
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.rows import Floats, Part
+from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._progress import task
+from eigenlens._sources.sampling import sample_rows
+from eigenlens._stats import cross_validation
+from eigenlens._stats.axes import all_are_affordable, leading_axes
+from eigenlens._stats.pairwise import GapMoments, rows_per_pair
+from eigenlens._stats.parallel import can_simulate, null_line
+from eigenlens._stats.sample import as_copies, chosen_variables, rows_with_gaps
+from eigenlens._text import restate, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FIRST_LOOK = 20
+"""How many components are found at first where finding all would take too long."""
+_LONGEST_LOOK = 80
+_ROUNDING = 1e-12
+_MAP_VARIABLES = 500
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Choice:
+    """What each rule says, and what to make of it."""
+
+    recommended: int
+    """The number of components to keep. It is 0 if none stands out from noise."""
+    reason: str
+    """Why, in plain words."""
+    _counts: Mapping[str, int | None]
+    _line: Floats
+    _remarks: tuple[str, ...]
+    """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
+
+    @cached_table
+    def counts(self) -> pd.Series[int]:
+        """Each rule's number of components; blank for a rule that cannot apply."""
+        return series(np.array(list(self._counts.values()), float), list(self._counts), "count").astype(
+            "Int64"
+        )
+
+    def __repr__(self) -> str:
+        cells = np.array(["–" if count is None else str(count) for count in self._counts.values()])
+        table = series(cells, [say(f"stats.rule.{rule}") for rule in self._counts], say("stats.components"))
+        return f"{as_text(table)}\n\n{restate(self.reason)}"
+
+
+def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
+    """Count the components worth keeping, from the whole matrix and however many the result kept.
+
+    ====================  ======================================================================
+    ``variance-80``       the fewest components whose cumulative share reaches 80 %
+    ``kaiser``            those above the mean eigenvalue, trace S / p
+    ``broken-stick``      the leading ones whose share is above (1/j + … + 1/p) / p
+    ``parallel``          the leading ones above the 95th percentile for unrelated variables
+    ``map``               the count that leaves the least mean squared partial correlation
+    ``cross-validation``  the count that best predicts a held-out cell from the rest of its row
+    ====================  ======================================================================
+
+    The result has ``counts``, ``recommended`` and ``reason``. The recommendation is that of parallel
+    analysis, unless MAP and cross-validation both find more; then it is the lower of those two.
+
+    >>> import eigenlens, numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> table = rng.normal(size=(200, 2)).repeat(4, axis=1) + rng.normal(size=(200, 8))
+    >>> choose_components(eigenlens.pca(table, scale=True)).recommended
+    2
+    """
+    result, seed = expect_analysis(result, "choose_components"), whole_number("seed", seed, least=0)
+    remarks: list[str] = []
+    with task(say("stats.counting")):
+        basis, values, line = _against_noise(result, seed)
+        whole, p = all_are_affordable(result._source.shape), int(basis.centring.active.sum())
+        if not whole:
+            remarks.append(say("stats.leading_only", k=len(values)))
+        if not can_simulate(rows_per_pair(result._solution.moments), p):
+            remarks.append(say("stats.line_from_formula"))
+        parallel = _leading(values[: len(line)] > line * (1 + _ROUNDING))
+        counts = {
+            **_rules_of_thumb(values / basis.centring.total_variance, p, whole),
+            "parallel": parallel,
+            "map": _least_partial_correlation(basis, seed, remarks) if whole else None,
+            "cross-validation": _cross_validated(result, seed, remarks),
+        }
+    recommended, reason = _recommend(parallel, counts["map"], counts["cross-validation"], p)
+    for remark in remarks:
+        reason = say("stats.and_then", first=reason, second=remark)
+    return Choice(recommended, reason, counts, line, tuple(remarks))
+
+
+def parallel_line(result: Analysis, seed: int = 0) -> Floats:
+    """The 95th percentiles that parallel analysis holds the leading eigenvalues against."""
+    return _against_noise(result, seed)[2]
+
+
+def _against_noise(result: Analysis, seed: int) -> tuple[Basis, Floats, Floats]:
+    """Every component, or enough of them to reach the noise; their eigenvalues; and the line."""
+    centring, n = result._basis.centring, rows_per_pair(result._solution.moments)
+    count = None if all_are_affordable(result._source.shape) else max(FIRST_LOOK, len(result._basis.values))
+    while True:
+        basis = leading_axes(result, count)
+        values = basis.values
+        line = null_line(values, centring.spread[centring.active] ** 2, n, seed)
+        if count is None or count >= _LONGEST_LOOK or _leading(values[: len(line)] > line) < count:
+            return basis, values, line
+        count = _LONGEST_LOOK
+
+
+def _leading(passed: Floats | np.typing.NDArray[np.bool_]) -> int:
+    return int(np.cumprod(passed).sum())
+
+
+def _rules_of_thumb(shares: Floats, p: int, whole: bool) -> dict[str, int | None]:
+    """Where only the leading shares are known, a rule that they all pass has no answer."""
+    stick = np.cumsum(1 / np.arange(p, 0, -1))[::-1] / p
+    short = _leading(np.cumsum(shares) < 0.8 - _ROUNDING)
+    above, broken = _leading(shares > 1 / p + _ROUNDING), _leading(shares > stick[: len(shares)] + _ROUNDING)
+    return {
+        "variance-80": short + 1 if short < len(shares) else None,
+        "kaiser": above if whole or above < len(shares) else None,
+        "broken-stick": broken if whole or broken < len(shares) else None,
+    }
+
+
+def _least_partial_correlation(basis: Basis, seed: int, remarks: list[str]) -> int | None:
+    """Velicer's MAP. What k components leave is summed from the last one up, so nothing cancels."""
+    chosen, p = chosen_variables(basis.centring, _MAP_VARIABLES, seed), basis.centring.active.sum()
+    if p < 3:
+        remarks.append(say("stats.map_needs_variables"))
+        return None
+    if p > _MAP_VARIABLES:
+        remarks.append(say("stats.map_sample", p=_MAP_VARIABLES))
+    loadings = basis.loadings[chosen]
+    most = min(loadings.shape[1] - 1, cross_validation.MOST_COMPONENTS)
+    left, means = loadings[:, most + 1 :] @ loadings[:, most + 1 :].T, []
+    for column in loadings.T[most::-1]:
+        left += np.outer(column, column)
+        # A variable that the components have used up counts as perfectly correlated with the others.
+        spent = left.diagonal() < 1e-200
+        inverse = 1 / np.where(spent, np.inf, left.diagonal())
+        means.append(inverse @ left**2 @ inverse + len(left) ** 2 - (~spent).sum() ** 2)
+    count = int(np.argmin(means[::-1]))
+    # If one component is all there is, taking it out leaves no partial correlation at all.
+    return count if loadings.shape[1] > 1 else 1
+
+
+def _cross_validated(result: Analysis, seed: int, remarks: list[str]) -> int | None:
+    centring, source = result._basis.centring, result._source
+    p, gaps = int(centring.active.sum()), isinstance(result._solution.moments, GapMoments)
+    if p < 2 or result._basis.weight < cross_validation.FEWEST_ROWS:
+        remarks.append(say("stats.cv_needs_more", n=cross_validation.FEWEST_ROWS))
+        return None
+    n, width = cross_validation.sample_size(result.n_rows, p, source.shape, gaps=gaps)
+    chosen = chosen_variables(centring, width, seed)
+    part = (rows_with_gaps if gaps else sample_rows)(result._rows(), n, seed)
+    if len(part) < result.n_rows or width < p:
+        remarks.append(say("stats.cv_sample", n=len(part), p=width))
+    part = as_copies(Part(part.x[:, chosen], part.weights), n)
+    if gaps:
+        return cross_validation.best_rank(part, centring.select(chosen), seed)
+    return cross_validation.best_count(part, centring.select(chosen), seed)
+
+
+def _recommend(parallel: int, partial: int | None, predictive: int | None, p: int) -> tuple[int, str]:
+    if p == 1:
+        return 1, say("stats.one_variable")
+    if partial is not None and predictive is not None and (both := min(partial, predictive)) > parallel:
+        return both, say("stats.keep_more", k=both, parallel=parallel, map=partial, cv=predictive)
+    reason = say("stats.keep", k=parallel) if parallel else say("stats.keep_none")
+    others = {"map": partial, "cross-validation": predictive}
+    views = [
+        say("stats.view", rule=say(f"stats.rule.{rule}"), k=count)
+        for rule, count in others.items()
+        if count not in (None, parallel)
+    ]
+    if views:
+        return parallel, say("stats.and_then", first=reason, second=say("stats.others_differ", views=views))
+    if partial == predictive == parallel:
+        return parallel, say("stats.and_then", first=reason, second=say("stats.others_agree"))
+    return parallel, reason

@@ -1,0 +1,101 @@
+"""How well each number of components predicts a cell from the rest of its row, in rows it has not seen."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens._engine.centring import Centring
+from eigenlens._engine.rows import Floats, Part, Shape
+from eigenlens._stats.filling import Filler
+from eigenlens._stats.pairwise import PairSums, made_definite
+
+FEWEST_ROWS = 5
+MOST_COMPONENTS = 100
+_FOLDS = 10
+_CELLS = 2**21
+_ROUNDING = 1e-12
+_PATIENCE = 3
+
+
+def sample_size(n: int, p: int, shape: Shape, *, gaps: bool) -> tuple[int, int]:
+    """The most rows and variables to use, so that the folds take about a second."""
+    width = min(p, 200 if gaps else max(400, _CELLS // n if n <= 400 else 0))
+    rows = min((_CELLS // 8 if gaps else _CELLS) // width, 20_000)
+    return rows if shape.entries is not None else min(rows, max(2**25 // shape.p, 200)), width
+
+
+def best_count(part: Part, centring: Centring, seed: int) -> int:
+    """The count of least prediction error, for complete rows."""
+    x = centring.apply(part.x) / centring.spread.max()
+    errors = [_errors(Part(x, train), Part(x, test)) for train, test in _folds(part, seed)]
+    total = np.sum([each[: min(map(len, errors))] for each in errors], axis=0)
+    return int(np.argmax(total <= total.min() + _ROUNDING * total[0]))
+
+
+def _folds(part: Part, seed: int) -> Iterator[tuple[Floats, Floats]]:
+    """Each fold's weights for fitting and for testing. The copies that a weight stands for part ways."""
+    rng, weights = np.random.default_rng(seed), part.frequencies
+    count = min(_FOLDS, int(max(weights.sum(), len(part))))
+    further = np.minimum(np.ceil(weights) - 1, 2.0**53)
+    shares = rng.multinomial(further.astype(np.int64), np.full(count, 1 / count)).astype(float)
+    shares[rng.permutation(len(part)), np.arange(len(part)) % count] += weights - further
+    return ((np.maximum(weights - test, 0), test) for test in shares.T if test.any())
+
+
+def _errors(train: Part, test: Part) -> Floats:
+    """Σ (residual / (1 − leverage))² over the test cells, for 0, 1, 2, … components.
+
+    Dividing by 1 − Σ_j u_kj² gives the error that least squares makes without cell k itself.
+    """
+    mean = np.average(train.x, axis=0, weights=train.weights)
+    u, z = _axes(_weighted_rows(train, mean)), _weighted_rows(test, mean)
+    y = z @ u
+    gram = y.T @ y
+    # What each further component changes in each column's residual sum of squares.
+    steps = u * (u @ (2 * np.triu(gram, 1) + np.diag(gram.diagonal())) - 2 * z.T @ y)
+    squares = np.einsum("ij,ij->j", z, z)
+    residuals = np.maximum(squares[:, None] + steps.cumsum(axis=1), _ROUNDING**1.25 * squares[:, None])
+    free = np.maximum(1 - (u**2).cumsum(axis=1), _ROUNDING)
+    return np.concatenate([[squares.sum()], (residuals / free**2).sum(axis=0)])
+
+
+def _weighted_rows(part: Part, mean: Floats) -> Floats:
+    used = part.frequencies > 0
+    return np.asarray((part.x[used] - mean) * np.sqrt(part.frequencies[used, None]))
+
+
+def _axes(x: Floats) -> Floats:
+    """The leading eigenvectors, short of the last: with all of them no cell can be predicted."""
+    n, p = x.shape
+    values, vectors = np.linalg.eigh(x.T @ x if p <= n else x @ x.T)
+    count = min(int((values > _ROUNDING * values[-1]).sum()), p - 1, MOST_COMPONENTS)
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    return vectors if p <= n else np.asarray(x.T @ vectors / np.sqrt(values))
+
+
+def best_rank(part: Part, centring: Centring, seed: int) -> int:
+    """The same for rows with gaps, predicting as imputation does.
+
+    Its shrinkage makes a needless component almost harmless, so the error levels off instead of rising.
+    The answer is therefore the lowest rank within one standard error of the best.
+    """
+    part, folds = Part(replace(centring, scaled=True).apply(part.x), part.weights), []
+    for train, test in _folds(part, seed):
+        sums = PairSums.of(Part(part.x, train))
+        values, vectors = np.linalg.eigh(made_definite(sums.correlations())[0])
+        folds.append((values[::-1], vectors[:, ::-1], sums.means, train.sum(), test))
+    most = min(part.x.shape[1] - 1, int(min(fold[3] for fold in folds)) - 2, MOST_COMPONENTS)
+    weights, errors, best = part.frequencies, list[Floats](), 0
+    for rank in range(max(most, 0) + 1):
+        by_row = np.zeros(len(part))
+        for values, vectors, mean, n, test in folds:
+            filler, used = Filler.of(values[:rank], vectors[:, :rank], n), test > 0
+            by_row[used] += test[used] * filler.held_out_errors(part.x[used] - mean)
+        errors.append(by_row / weights)
+        best = int(np.argmin(np.array(errors) @ weights))
+        if rank >= best + _PATIENCE:
+            break
+    excess = np.array(errors) - errors[best]
+    spread = np.sqrt((excess - np.average(excess, axis=1, weights=weights)[:, None]) ** 2 @ weights)
+    return int(np.argmax(excess @ weights <= spread))

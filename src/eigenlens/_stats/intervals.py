@@ -1,0 +1,72 @@
+"""From resampled values to confidence intervals."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.rows import Floats
+
+_HELD_CELLS = 2**23
+
+
+def tail_share(level: float, n: float) -> float:
+    """The share of the resamples to cut from each end: a little under (1 − level) / 2.
+
+    Resamples spread too little in small samples, so the percentiles are widened as Student's t widens a
+    normal interval (Hesterberg's expanded percentile interval).
+    """
+    normal, freedom = NormalDist(), n - 1
+    z = -normal.inv_cdf((1 - level) / 2)
+    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    return normal.cdf(-t * math.sqrt(n / freedom))
+
+
+class Tails:
+    """Two percentiles of arrays that arrive in batches, holding little more than the values beyond them."""
+
+    def __init__(self, resamples: int, share: float) -> None:
+        self._place = min(max(share * (resamples + 1) - 1, 0), (resamples - 1) / 2)
+        self._depth = int(self._place) + 2
+        self._held: list[NDArray[np.floating]] = []
+
+    def floats_needed(self, size: int) -> float:
+        return 12.0 * self._depth * size
+
+    def add(self, batch: Floats) -> None:
+        self._held.append(np.moveaxis(batch, 0, -1))
+        count = sum(each.shape[-1] for each in self._held)
+        if count > 4 * self._depth and count * batch[0].size > _HELD_CELLS:
+            ordered = self._sorted()
+            self._held = [ordered[..., : self._depth].copy(), ordered[..., -self._depth :].copy()]
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        ordered, (index, part) = self._sorted(), divmod(self._place, 1)
+        lower, upper = (
+            side[..., int(index)] * (1 - part) + side[..., int(index) + 1] * part
+            for side in (ordered, ordered[..., ::-1])
+        )
+        return lower, upper
+
+    def _sorted(self) -> Floats:
+        joined = np.empty((*self._held[0].shape[:-1], sum(each.shape[-1] for each in self._held)))
+        np.concatenate(self._held, axis=-1, out=joined)
+        joined.sort()
+        return joined
+
+
+def eigenvalue_intervals(values: Floats, resampled: Floats, share: float) -> Floats:
+    """The basic interval for ln λ, widened if need be to hold the estimate. Components × 2.
+
+    A sample overstates its large eigenvalues, and a resample overstates the sample's. Percentiles would
+    count that bias twice; reflecting them about the estimate takes it out.
+    """
+    tails = Tails(len(resampled), share)
+    tails.add(resampled / values)
+    low, high = tails.bounds()
+    # Where resamples have too few distinct rows to hold a component, there is no ratio to reflect.
+    lost = low <= 0
+    lower = np.where(lost, 0, 1 / np.where(lost, 1, high))
+    upper = np.where(lost, high, 1 / np.where(lost, 1, low))
+    return np.column_stack([np.minimum(lower, 1), np.maximum(upper, 1)]) * values[:, None]

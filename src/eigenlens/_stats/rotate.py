@@ -1,0 +1,138 @@
+"""Turning the kept components within their own space, so that each variable loads on few of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._arguments import one_of, yes_or_no
+from eigenlens._engine.rows import Floats
+from eigenlens._engine.signs import conventional_signs
+from eigenlens._errors import InputError
+from eigenlens._labelled import as_text, cached_table, component_names, frame, series
+from eigenlens._progress import task
+from eigenlens._stats import criteria
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+METHODS = ("varimax", "promax", "oblimin")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotation:
+    """Rotated components, ``RC1``, ``RC2``, …, in order of the variance that they carry."""
+
+    _result: Analysis
+    _method: str
+    _pattern: Floats
+    _axes: Floats
+    """T: its columns are the rotated axes, of unit length, among the standardised components."""
+
+    @cached_table
+    def loadings(self) -> pd.DataFrame:
+        """The pattern L: the weights that rebuild each standardised variable from the rotated scores."""
+        return frame(self._pattern, self._result.variables, self._names)
+
+    @cached_table
+    def structure(self) -> pd.DataFrame:
+        """L Φ: each variable's correlation with the rotated scores. After varimax it is the pattern."""
+        return frame(self._structure, self._result.variables, self._names)
+
+    @cached_table
+    def correlations(self) -> pd.DataFrame:
+        """Φ: the correlations among the rotated scores."""
+        return frame(self._phi, self._names, self._names)
+
+    @cached_table
+    def scores(self) -> pd.DataFrame:
+        """Each row's position on the rotated components, with unit variance."""
+        basis, weights = self._result._basis, self._weights
+        table: pd.DataFrame = self._result._rows().tabulate(
+            lambda chunk: basis.scores(chunk.x) @ weights, self._names
+        )
+        return table
+
+    @cached_table
+    def variance(self) -> pd.Series[float]:
+        """diag(Φ LᵀL), in standardised variables. It sums to the sum of the communalities."""
+        return series(self._variance, self._names, "variance")
+
+    def __repr__(self) -> str:
+        oblique = self._method != "varimax"
+        tables = {
+            "stats.pattern" if oblique else "stats.rotated_loadings": self.loadings,
+            "stats.rotated_variance": self.variance.to_frame("").T,
+            **({"stats.rotated_correlations": self.correlations} if oblique else {}),
+        }
+        method = say(f"stats.method.{self._method}")
+        return "\n\n".join(f"{say(key, method=method)}\n{as_text(t, most=40)}" for key, t in tables.items())
+
+    @property
+    def _names(self) -> list[str]:
+        return component_names(len(self._axes), "RC")
+
+    @property
+    def _structure(self) -> Floats:
+        return self._pattern @ self._phi
+
+    @property
+    def _phi(self) -> Floats:
+        phi = np.zeros(self._axes.shape) if self._method == "varimax" else self._axes.T @ self._axes
+        np.fill_diagonal(phi, 1)
+        return phi
+
+    @property
+    def _variance(self) -> Floats:
+        return np.asarray(np.nansum(self._pattern * self._structure, axis=0))
+
+    @property
+    def _weights(self) -> Floats:
+        """The rotated scores are Y times this."""
+        return np.asarray(self._axes / np.sqrt(self._result._basis.values)[:, None])
+
+
+def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True) -> Rotation:
+    """Rotate the kept components' loadings A to the pattern L = A T⁻ᵀ, which is easier to read.
+
+    ``"varimax"`` keeps the components uncorrelated; ``"promax"`` (power 4) and ``"oblimin"`` (γ = 0) let
+    them correlate. ``normalize`` gives every variable the same say, whatever its communality (Kaiser); for
+    promax it affects only the varimax step. The communalities do not change.
+
+    The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``.
+
+    >>> import eigenlens
+    >>> rotate(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).loadings.round(3)
+          RC1    RC2
+    x1  0.894  0.447
+    x2  0.447  0.894
+    """
+    basis = expect_analysis(result, "rotate")._basis
+    method, normalize = one_of("method", method, METHODS), yes_or_no("normalize", normalize)
+    if len(basis.values) < 2:
+        raise InputError(say("stats.rotate_needs_two"))
+    # Starting from the conventional signs makes the answer the same for a flipped result.
+    signs, active = conventional_signs(basis.vectors), basis.centring.active
+    try:
+        with task(say("stats.rotating")):
+            turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
+        pattern, axes = basis.loadings @ turn, np.linalg.inv(turn).T
+    except (criteria.NotSettledError, np.linalg.LinAlgError):
+        raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
+    variance = Rotation(result, method, pattern, axes)._variance
+    # Between equal variances, the component of the earlier variable comes first.
+    order = np.lexsort((abs(pattern[active]).argmax(axis=0), -variance.round(9)))
+    signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
+    return Rotation(result, method, (pattern * signs)[:, order], (axes * signs)[:, order])
+
+
+def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:
+    weighed = criteria.unit_rows(loadings) if normalize else loadings
+    turn = criteria.varimax(weighed)
+    if method == "promax":
+        return turn @ criteria.promax(loadings @ turn)
+    return turn @ criteria.oblimin(weighed @ turn) if method == "oblimin" else turn
