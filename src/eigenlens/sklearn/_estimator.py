@@ -164,8 +164,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def loadings_(self) -> NDArray[Any]:
         """r_kj = u_kj √λ_j / √s_kk, variables × components; NaN for a constant column."""
         basis = self._basis()
-        loadings = replace(basis, centring=self._exact or basis.centring).loadings
-        return loadings.astype(self.components_.dtype, copy=False)
+        if self._exact is None:  # put together by hand
+            raise NotFittedError(say("estimator.not_fitted"))
+        basis = replace(basis, centring=replace(basis.centring, std=self._exact.std))
+        return basis.loadings.astype(self.components_.dtype, copy=False)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "components_")
@@ -200,7 +202,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def _adopt(self, answer: Answer | None, tally: Tally, stacklevel: int = 4) -> None:
         self._tally = tally
         if answer is None:
-            vars(self).pop("components_", None)
+            self.__dict__.pop("components_", None)
             return
         basis, values, dtype = answer.basis, answer.values, answer.holding_type(tally.dtype)
         centring = basis.centring
@@ -223,13 +225,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         mean: Floats = np.asarray(self.mean_, dtype=float)
         if self._exact is None:
             return Centring(mean, np.zeros(len(mean)), np.ones(len(mean)), scaled=False)
-        return replace(self._exact, mean=mean, std=np.where(self._exact.active, self._exact.std, 1))
+        return replace(self._exact, mean=mean, std=np.where(self._exact.std > 0, self._exact.std, 1))
 
     def _basis(self) -> Basis:
+        """The map alone, in float64; nothing that uses it counts rows."""
         self._require_fit()
         vectors: Floats = np.asarray(self.components_, dtype=float).T
         values: Floats = np.asarray(self.explained_variance_[: vectors.shape[1]], dtype=float)
-        return Basis(self._centring(), values, vectors, Residual(), self.n_samples_, self.n_samples_)
+        return Basis(self._centring(), values, vectors, Residual(), n_rows=0, weight=0)
 
     def _density(self) -> Density:
         return Density(self._basis(), float(self.noise_variance_))

@@ -4,6 +4,7 @@ Updating the root by QR never squares the table, so it needs no second look at a
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,17 @@ WIDEST_SCATTER = 256
 _BLOCK_CELLS = 2**16
 
 
+@dataclass(frozen=True, kw_only=True)
+class _UpdatedProblem(Problem):
+    """Each update rounds R anew, and over thousands of them that would pass for a component."""
+
+    drift: float
+
+    @cached_property
+    def noise(self) -> Floats:
+        return super().noise + 4 * EPS * self.drift * self.centring.spread
+
+
 @dataclass(frozen=True)
 class Tally:
     moments: Moments
@@ -37,6 +49,7 @@ class Tally:
     """Set by a ``fit`` that kept all the variance: so many of its components give R."""
     rounding: Floats | None = None
     """For each column, the error in RᵀR that is due to a start from sums of squares."""
+    updates: int = 0
 
     @classmethod
     def after_fit(cls, moments: Moments, basis: Basis, resolution: Floats, dtype: np.dtype[Any]) -> Self:
@@ -79,19 +92,25 @@ class Tally:
         offset = batch.offset - step * np.sqrt(old.weight / moments.weight)
         root = stack_triangles(before.root, _root(source, batch.shift, offset))
         resolution, dtype = np.maximum(before.resolution, resolution), np.result_type(before.dtype, dtype)
-        return cls(moments, resolution, dtype, root, rounding=before.rounding)
+        return cls(moments, resolution, dtype, root, rounding=before.rounding, updates=before.updates + 1)
 
     def problem(self, scale: bool, wanted: Wanted) -> Problem:
-        return Problem(Shape(self.moments.rows, self.resolution), self.moments, scale, wanted)
+        shape = Shape(self.moments.rows, self.resolution)
+        return _UpdatedProblem(shape, self.moments, scale, wanted, drift=self._drift)
 
     def solve(self, problem: Problem) -> Solution:
         factor = problem.centring.gain / np.sqrt(self.moments.weight - 1)
         spectrum = spectrum_of_triangle(problem, self.root * factor)
+        errors = spectrum.errors * max(self._drift, 1)
         if self.rounding is not None:
             inherited = SAFETY * (self.rounding * factor * factor) @ spectrum.vectors**2
-            errors = spectrum.errors + relative(inherited, spectrum.values[: len(inherited)])
-            spectrum = replace(spectrum, errors=errors)
-        return conclude(problem, spectrum, "qr")
+            errors += relative(inherited, spectrum.values[: len(errors)])
+        return conclude(problem, replace(spectrum, errors=errors), "qr")
+
+    @property
+    def _drift(self) -> float:
+        """The rounding of all the updates, in units of one QR's. It adds up like a random walk."""
+        return float(np.sqrt(self.updates)) / 2
 
 
 def _without_products(moments: Moments) -> Moments:
