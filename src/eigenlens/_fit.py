@@ -109,21 +109,16 @@ def pca(
         source = choose_rows(
             reader, chosen, exclude=left_out[0], supplementary=left_out[1], weights=weight_vector
         )
-        source, solution, witness, gap_notes = _solve(source, wanted, scale, missing, solver)
-        result = Analysis(solution.basis, _naming(source), (), solution, source, witness, arguments)
-        if n_components == "auto":
-            from eigenlens._stats.count import choose_components
-
-            result = result._first(max(choose_components(result).recommended, 1))
+        fit = _fit_as_many_as_stand_out if isinstance(n_components, str) else _fit
+        result = fit(source, wanted, scale, missing, solver, arguments)
+        solution = result._solution
         notes = [
             *reader.schema.notes,
             *notes,
-            *gap_notes,
+            *result.notes,
             *advice.suspicious_cells(source, solution, [str(label) for each in left_out for label in each]),
             *advice.about_columns(source, solution),
-            *advice.about_components(
-                result._solution, wanted, source.shape.tolerance, forced=solver != "auto"
-            ),
+            *advice.about_components(solution, wanted, source.shape.tolerance, forced=solver != "auto"),
         ]
     for note in notes:
         if note.level == "warning":
@@ -143,17 +138,59 @@ def _wanted(n_components: object, variance: object) -> Wanted:
     return Wanted(count=whole_number("n_components", n_components, least=1))
 
 
-def _solve(
-    source: Source, wanted: Wanted, scale: bool, missing: str, solver: str
-) -> tuple[Source, Solution, Witness, list[Note]]:
-    attempts = plan(source.shape, wanted, solver)
+def _fit(
+    source: Source,
+    wanted: Wanted,
+    scale: bool,
+    missing: str,
+    solver: str,
+    arguments: dict[str, Any],
+    *,
+    first_look: int | None = None,
+) -> Analysis:
+    """The analysis, with only the notes about its gaps. ``first_look`` limits how many components it has."""
+    found = Wanted(first_look) if first_look else wanted
+    attempts = plan(source.shape, found, solver)
     moments = first_pass(source, attempts[0])
     if moments.dropped and missing == "error":
         source.refuse(np.isnan)
-    problem = Problem(source.shape, moments, scale, wanted)
+    if moments.dropped and missing != "drop":
+        source, solution, notes = _across_gaps(source, wanted, found, scale, missing, solver)
+        witness = Witness.measure(source, solution.basis, counts_gaps=True)
+    else:
+        advice.check_problem(problem := Problem(source.shape, moments, scale, wanted), source.names)
+        solution = solve(replace(problem, wanted=found) if first_look else problem, source, attempts)
+        witness, notes = Witness.of_fit(solution.basis), list(advice.dropped_rows(moments, source.names))
+    return Analysis(solution.basis, _naming(source), tuple(notes), solution, source, witness, arguments)
+
+
+def _across_gaps(
+    source: Source, wanted: Wanted, found: Wanted, scale: bool, missing: str, solver: str
+) -> tuple[Source, Solution, list[Note]]:
+    from eigenlens._stats import gaps
+    from eigenlens._stats.estimated import solve_estimated
+
+    if solver not in ("auto", "covariance"):
+        raise InputError(say("stats.solver_with_gaps", solver=solver, missing=missing))
+    problem = Problem(source.shape, gaps.observed_moments(source), scale, wanted)
     advice.check_problem(problem, source.names)
-    solution = solve(problem, source, attempts)
-    return source, solution, Witness.of_fit(solution.basis), list(advice.dropped_rows(moments, source.names))
+    if missing == "pairwise":
+        problem, notes = gaps.by_pairs(source, problem)
+    else:
+        source, problem, notes = gaps.by_imputation(source, problem, whole_matrix=solver == "covariance")
+    return source, solve_estimated(replace(problem, wanted=found), source), notes
+
+
+def _fit_as_many_as_stand_out(
+    source: Source, wanted: Wanted, scale: bool, missing: str, solver: str, arguments: dict[str, Any]
+) -> Analysis:
+    from eigenlens._stats.axes import all_are_affordable, leading_solution
+    from eigenlens._stats.count import FIRST_LOOK, choose_components
+
+    first_look = None if all_are_affordable(source.shape) else FIRST_LOOK
+    result = _fit(source, wanted, scale, missing, solver, arguments, first_look=first_look)
+    count = max(choose_components(result).recommended, 1)
+    return result._solved_as(leading_solution(result, count, solver))
 
 
 def _naming(source: Source) -> Naming:

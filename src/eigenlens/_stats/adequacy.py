@@ -12,7 +12,7 @@ from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.rows import EPS, Floats
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, series
-from eigenlens._stats.pairwise import rows_per_pair
+from eigenlens._stats.observed import rows_per_pair
 from eigenlens._text import say
 
 if TYPE_CHECKING:

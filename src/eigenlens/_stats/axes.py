@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine import memory
-from eigenlens._engine.basis import Basis
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.rows import Shape
-from eigenlens._engine.solve import first_pass, plan, solve
-from eigenlens._stats.pairwise import GapMoments, solve_matrix
+from eigenlens._engine.solve import Attempt, Solution, first_pass, plan, solve
+from eigenlens._stats.estimated import solve_estimated
+from eigenlens._stats.observed import GapMoments
 
 _LARGEST_WHOLE = 2500
 
@@ -21,16 +21,17 @@ def all_are_affordable(shape: Shape) -> bool:
     return size <= _LARGEST_WHOLE and size * shape.p <= 2**26 and memory.fits(4.0 * size * shape.p)
 
 
-def leading_axes(result: Analysis, count: int | None = None) -> Basis:
+def leading_solution(result: Analysis, count: int | None = None, solver: str = "auto") -> Solution:
     """The first ``count`` components of the analysed matrix, or all. Signs need not be the result's."""
-    basis, solution, shape = result._basis, result._solution, result._source.shape
-    if not len(solution.left_out) or (count is not None and count <= len(basis.values)):
-        return basis.first(count or len(basis.values))
-    problem = Problem(shape, solution.moments, basis.centring.scaled, Wanted(count))
-    if isinstance(solution.moments, GapMoments) and solution.moments.full:
-        return solve_matrix(problem).basis
-    attempts = plan(shape, problem.wanted)
-    if solution.solver == "covariance":  # the moments are at hand, so the rows need not be read again
-        return solve(problem, result._source, [replace(attempts[0], solver="covariance")]).basis
-    rows = result._rows()
-    return solve(replace(problem, moments=first_pass(rows, attempts[0])), rows, attempts).basis
+    solution, shape, kept = result._solution, result._source.shape, len(result._basis.values)
+    if not len(solution.left_out) or (count is not None and count <= kept):
+        return solution.first(count or kept)
+    problem = Problem(shape, solution.moments, result._basis.centring.scaled, Wanted(count))
+    if isinstance(solution.moments, GapMoments):
+        return solve_estimated(problem, result._source if solution.moments.full else result._rows())
+    if solution.solver == "covariance":  # if the moments at hand are enough, no row is read again
+        found = solve(problem, result._source, [Attempt("covariance")])
+        if not found.unresolved:
+            return found
+    rows, attempts = result._rows(), plan(shape, problem.wanted, solver)
+    return solve(replace(problem, moments=first_pass(rows, attempts[0])), rows, attempts)

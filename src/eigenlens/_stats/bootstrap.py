@@ -16,9 +16,9 @@ from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, frame, series
 from eigenlens._progress import task
 from eigenlens._sources.sampling import sample_rows
-from eigenlens._stats.axes import leading_axes
+from eigenlens._stats.axes import leading_solution
 from eigenlens._stats.intervals import Tails, eigenvalue_intervals, tail_share
-from eigenlens._stats.pairwise import GapMoments
+from eigenlens._stats.observed import GapMoments
 from eigenlens._stats.resamples import PRODUCT_CELLS, CompleteResampler, Draws, GapResampler
 from eigenlens._stats.sample import as_copies, rows_with_gaps
 from eigenlens._text import restate, say
@@ -146,7 +146,7 @@ def _prepare(result: Analysis, seed: int) -> tuple[CompleteResampler | GapResamp
     else:
         rank = min(result.n_rows - 1, int(basis.centring.active.sum()))
         count = rank if rank <= _EXACT_AXES else min(rank, 2 * k + 20)
-        axes = leading_axes(result, count)
+        axes = leading_solution(result, count).basis
         per_row = p if shape.entries is None else shape.entries / shape.n
         limit = int(np.clip(PRODUCT_CELLS // max(count * (count + 1) // 2, per_row), *_SAMPLE))
         limit = max(limit, 10 * count)

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, Part
+from eigenlens._engine.rows import Floats
 from eigenlens._labelled import as_text, cached_table, series
 from eigenlens._progress import task
-from eigenlens._sources.sampling import sample_rows
-from eigenlens._stats import cross_validation
-from eigenlens._stats.axes import all_are_affordable, leading_axes
-from eigenlens._stats.pairwise import GapMoments, rows_per_pair
+from eigenlens._stats.axes import all_are_affordable, leading_solution
+from eigenlens._stats.cross_validation import MOST_COMPONENTS, cross_validate
+from eigenlens._stats.observed import rows_per_pair
 from eigenlens._stats.parallel import can_simulate, null_line
-from eigenlens._stats.sample import as_copies, chosen_variables, rows_with_gaps
+from eigenlens._stats.sample import chosen_variables
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ class Choice:
     reason: str
     """Why, in plain words."""
     _counts: Mapping[str, int | None]
+    _values: Floats
     _line: Floats
+    """What parallel analysis holds the leading ones of ``_values`` against."""
     _remarks: tuple[str, ...]
     """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
 
@@ -80,9 +82,18 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     2
     """
     result, seed = expect_analysis(result, "choose_components"), whole_number("seed", seed, least=0)
+    # Kept with the source, which every flipped or shortened copy of this fit shares.
+    known: dict[int, Choice] = vars(result._source).setdefault("choices", {})
+    if seed not in known:
+        known[seed] = _choose(result, seed)
+    return replace(known[seed], reason=restate(known[seed].reason))
+
+
+def _choose(result: Analysis, seed: int) -> Choice:
     remarks: list[str] = []
     with task(say("stats.counting")):
-        basis, values, line = _against_noise(result, seed)
+        basis, line = against_noise(result, seed)
+        values = basis.values
         whole, p = all_are_affordable(result._source.shape), int(basis.centring.active.sum())
         if not whole:
             remarks.append(say("stats.leading_only", k=len(values)))
@@ -93,33 +104,35 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
             **_rules_of_thumb(values / basis.centring.total_variance, p, whole),
             "parallel": parallel,
             "map": _least_partial_correlation(basis, seed, remarks) if whole else None,
-            "cross-validation": _cross_validated(result, seed, remarks),
         }
+        counts["cross-validation"], more = cross_validate(
+            result._rows(), basis.centring, result._solution.moments, seed
+        )
+        remarks += more
     recommended, reason = _recommend(parallel, counts["map"], counts["cross-validation"], p)
     for remark in remarks:
         reason = say("stats.and_then", first=reason, second=remark)
-    return Choice(recommended, reason, counts, line, tuple(remarks))
+    return Choice(recommended, reason, counts, values, line, tuple(remarks))
 
 
 def parallel_line(result: Analysis, seed: int = 0) -> Floats:
     """The 95th percentiles that parallel analysis holds the leading eigenvalues against."""
-    return _against_noise(result, seed)[2]
+    return against_noise(result, seed)[1]
 
 
-def _against_noise(result: Analysis, seed: int) -> tuple[Basis, Floats, Floats]:
-    """Every component, or enough of them to reach the noise; their eigenvalues; and the line."""
+def against_noise(result: Analysis, seed: int = 0) -> tuple[Basis, Floats]:
+    """Every component, or enough of them to reach the noise, and the line of parallel analysis."""
     centring, n = result._basis.centring, rows_per_pair(result._solution.moments)
     count = None if all_are_affordable(result._source.shape) else max(FIRST_LOOK, len(result._basis.values))
     while True:
-        basis = leading_axes(result, count)
-        values = basis.values
-        line = null_line(values, centring.spread[centring.active] ** 2, n, seed)
-        if count is None or count >= _LONGEST_LOOK or _leading(values[: len(line)] > line) < count:
-            return basis, values, line
+        basis = leading_solution(result, count).basis
+        line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
+        if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
+            return basis, line
         count = _LONGEST_LOOK
 
 
-def _leading(passed: Floats | np.typing.NDArray[np.bool_]) -> int:
+def _leading(passed: NDArray[np.bool_]) -> int:
     return int(np.cumprod(passed).sum())
 
 
@@ -144,7 +157,7 @@ def _least_partial_correlation(basis: Basis, seed: int, remarks: list[str]) -> i
     if p > _MAP_VARIABLES:
         remarks.append(say("stats.map_sample", p=_MAP_VARIABLES))
     loadings = basis.loadings[chosen]
-    most = min(loadings.shape[1] - 1, cross_validation.MOST_COMPONENTS)
+    most = min(loadings.shape[1] - 1, MOST_COMPONENTS)
     left, means = loadings[:, most + 1 :] @ loadings[:, most + 1 :].T, []
     for column in loadings.T[most::-1]:
         left += np.outer(column, column)
@@ -155,23 +168,6 @@ def _least_partial_correlation(basis: Basis, seed: int, remarks: list[str]) -> i
     count = int(np.argmin(means[::-1]))
     # If one component is all there is, taking it out leaves no partial correlation at all.
     return count if loadings.shape[1] > 1 else 1
-
-
-def _cross_validated(result: Analysis, seed: int, remarks: list[str]) -> int | None:
-    centring, source = result._basis.centring, result._source
-    p, gaps = int(centring.active.sum()), isinstance(result._solution.moments, GapMoments)
-    if p < 2 or result._basis.weight < cross_validation.FEWEST_ROWS:
-        remarks.append(say("stats.cv_needs_more", n=cross_validation.FEWEST_ROWS))
-        return None
-    n, width = cross_validation.sample_size(result.n_rows, p, source.shape, gaps=gaps)
-    chosen = chosen_variables(centring, width, seed)
-    part = (rows_with_gaps if gaps else sample_rows)(result._rows(), n, seed)
-    if len(part) < result.n_rows or width < p:
-        remarks.append(say("stats.cv_sample", n=len(part), p=width))
-    part = as_copies(Part(part.x[:, chosen], part.weights), n)
-    if gaps:
-        return cross_validation.best_rank(part, centring.select(chosen), seed)
-    return cross_validation.best_count(part, centring.select(chosen), seed)
 
 
 def _recommend(parallel: int, partial: int | None, predictive: int | None, p: int) -> tuple[int, str]:

@@ -6,26 +6,45 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.rows import Floats, Part, Shape
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.rows import Floats, Part
+from eigenlens._sources.sampling import sample_rows
+from eigenlens._sources.source import Source
 from eigenlens._stats.filling import Filler
+from eigenlens._stats.observed import GapMoments
 from eigenlens._stats.pairwise import PairSums, made_definite
+from eigenlens._stats.sample import as_copies, chosen_variables, rows_with_gaps
+from eigenlens._text import say
 
-FEWEST_ROWS = 5
 MOST_COMPONENTS = 100
+_FEWEST_ROWS = 5
 _FOLDS = 10
 _CELLS = 2**21
 _ROUNDING = 1e-12
 _PATIENCE = 3
 
 
-def sample_size(n: int, p: int, shape: Shape, *, gaps: bool) -> tuple[int, int]:
-    """The most rows and variables to use, so that the folds take about a second."""
-    width = min(p, 200 if gaps else max(400, _CELLS // n if n <= 400 else 0))
-    rows = min((_CELLS // 8 if gaps else _CELLS) // width, 20_000)
-    return rows if shape.entries is not None else min(rows, max(2**25 // shape.p, 200)), width
+def cross_validate(
+    source: Source, centring: Centring, moments: Moments, seed: int
+) -> tuple[int | None, list[str]]:
+    """The count that predicts best, if there is enough to predict from, and what was sampled for it."""
+    p, gaps = int(centring.active.sum()), isinstance(moments, GapMoments)
+    if p < 2 or moments.weight < _FEWEST_ROWS:
+        return None, [say("stats.cv_needs_more", n=_FEWEST_ROWS)]
+    # As much as takes about a second. A row with gaps needs a regression of its own, and so counts more.
+    width = min(p, 200 if gaps else max(400, _CELLS // moments.rows if moments.rows <= 400 else 0))
+    limit = min(_CELLS // width // (8 if gaps else 1), 20_000)
+    if source.shape.entries is None:  # the sample is drawn at full width
+        limit = min(limit, max(16 * _CELLS // source.shape.p, 200))
+    chosen = chosen_variables(centring, width, seed)
+    sample = (rows_with_gaps if gaps else sample_rows)(source, limit, seed)
+    part = as_copies(Part(sample.x[:, chosen], sample.weights), limit)
+    count = (_best_rank if gaps else _best_count)(part, centring.select(chosen), seed)
+    sampled = len(sample) < moments.rows or width < p
+    return count, [say("stats.cv_sample", n=len(sample), p=width)] if sampled else []
 
 
-def best_count(part: Part, centring: Centring, seed: int) -> int:
+def _best_count(part: Part, centring: Centring, seed: int) -> int:
     """The count of least prediction error, for complete rows."""
     x = centring.apply(part.x) / centring.spread.max()
     errors = [_errors(Part(x, train), Part(x, test)) for train, test in _folds(part, seed)]
@@ -74,7 +93,7 @@ def _axes(x: Floats) -> Floats:
     return vectors if p <= n else np.asarray(x.T @ vectors / np.sqrt(values))
 
 
-def best_rank(part: Part, centring: Centring, seed: int) -> int:
+def _best_rank(part: Part, centring: Centring, seed: int) -> int:
     """The same for rows with gaps, predicting as imputation does.
 
     Its shrinkage makes a needless component almost harmless, so the error levels off instead of rising.

@@ -69,4 +69,4 @@ def eigenvalue_intervals(values: Floats, resampled: Floats, share: float) -> Flo
     lost = low <= 0
     lower = np.where(lost, 0, 1 / np.where(lost, 1, high))
     upper = np.where(lost, high, 1 / np.where(lost, 1, low))
-    return np.column_stack([np.minimum(lower, 1), np.maximum(upper, 1)]) * values[:, None]
+    return np.column_stack([np.minimum(lower, 1) * values, np.maximum(upper, 1) * values])

@@ -1,30 +1,13 @@
 """A covariance matrix from a table with gaps, each entry from the rows that its two columns share."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
-from eigenlens._engine.covariance import solve_covariance
-from eigenlens._engine.moments import Moments
-from eigenlens._engine.problem import Problem
-from eigenlens._engine.rows import EPS, Floats, Part
-from eigenlens._engine.solve import Solution, conclude
+from eigenlens._engine.rows import Floats, Part
 
 _ROUNDING = 1e-12
-
-
-@dataclass(frozen=True, kw_only=True)
-class GapMoments(Moments):
-    """Moments estimated from all the rows of a table with gaps. ``gaps`` counts those cells."""
-
-    pair_weight: float
-    """How many rows stand behind a typical entry: the harmonic mean over the pairs of columns."""
-
-
-def rows_per_pair(moments: Moments) -> float:
-    """The n that sets the sampling error of a correlation."""
-    return moments.pair_weight if isinstance(moments, GapMoments) else moments.weight
 
 
 @dataclass(frozen=True)
@@ -88,22 +71,3 @@ def made_definite(matrix: Floats) -> tuple[Floats, float]:
     factor = vectors * np.sqrt(np.maximum(values, 0))
     factor /= np.linalg.norm(factor, axis=1, keepdims=True)
     return factor @ factor.T, float(values[0])
-
-
-def solve_matrix(problem: Problem) -> Solution:
-    """The components of estimated moments. No table has exactly these, so no solver can go back to rows."""
-    centring, moments = problem.centring, problem.moments
-    standardised = replace(centring, scaled=True).covariance(moments)
-    sizes = np.linalg.eigvalsh(standardised)
-    rank = int((sizes > 16 * len(sizes) * EPS * sizes[-1]).sum())
-    # Unlike a table's own matrix, an estimated one can have more than n − 1 positive eigenvalues.
-    spectrum = solve_covariance(replace(problem, moments=replace(moments, rows=len(sizes) + 1)))
-    count = min(rank, spectrum.vectors.shape[1])
-    spectrum = replace(
-        spectrum,
-        values=spectrum.values[:rank],
-        vectors=spectrum.vectors[:, :count],
-        errors=spectrum.errors[:count],
-        rank=rank if (spectrum.errors[:count] < 1).all() else None,
-    )
-    return conclude(problem, spectrum, "covariance")

@@ -45,7 +45,7 @@ def _simulated(variances: Floats, freedom: float, seed: int) -> Floats:
         factor[:, range(size), range(size)] = np.sqrt(rng.chisquare(freedom - np.arange(size), (count, size)))
         # Each column gets exactly its observed variance, as it would keep it under a shuffle.
         factor *= np.sqrt(variances / np.einsum("bij,bij->bj", factor, factor))[:, None]
-        return np.linalg.eigvalsh(factor @ factor.transpose(0, 2, 1))[:, ::-1]
+        return np.asarray(np.linalg.eigvalsh(factor @ factor.transpose(0, 2, 1))[:, ::-1], float)
 
     found = []
     with task(say("stats.simulating"), draws) as advance:

@@ -66,7 +66,7 @@ class CompleteResampler:
     @property
     def cells_per_resample(self) -> int:
         (m, r), (p, k) = self._z.shape, self._kept.vectors.shape
-        return max(m * (k if self._truncated else 1), r * r, p * k)
+        return int(max(m * (k if self._truncated else 1), r * r, p * k))
 
     def __call__(self, counts: Floats) -> Draws:
         k, r = len(self._kept.values), len(self._roots)

@@ -120,7 +120,7 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
     try:
         with task(say("stats.rotating")):
             turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
-        pattern, axes = basis.loadings @ turn, np.linalg.inv(turn).T
+        pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
     except (criteria.NotSettledError, np.linalg.LinAlgError):
         raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
     variance = Rotation(result, method, pattern, axes)._variance
