@@ -36,12 +36,12 @@ def task(label: str, total: float | None = None) -> Iterator[Callable[[float], N
     with ExitStack() as stack:
         bar = _bar.get() or stack.enter_context(_Bar(0 if wanted else _PATIENCE_SECONDS))
         stack.callback(_bar.reset, _bar.set(bar))
-        step = _Step(label, total)
-        bar.steps = [*bar.steps, step]
+        step, outer = _Step(label, total), bar.step
+        bar.step = step
         try:
             yield step.advance
         finally:
-            bar.steps = bar.steps[:-1]
+            bar.step = outer or step
 
 
 def _watched() -> bool:
@@ -62,7 +62,7 @@ class _Bar:
     """Draws the innermost step from a thread of its own, so that it moves during a long LAPACK call."""
 
     def __init__(self, delay: float) -> None:
-        self.steps: list[_Step] = []
+        self.step: _Step | None = None
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._draw, args=(delay,), daemon=True)
 
@@ -92,12 +92,13 @@ class _Bar:
             redirect_stdout=False,
             redirect_stderr=False,
         ) as display:
+            console.show_cursor(True)  # a process ended by Ctrl-C gets no chance to bring it back
             display.add_task("", total=None)
             shown = display.tasks[0]
             shown.start_time = display.get_time() - delay
-            while True:
-                for step in self.steps[-1:]:
+            finished = False
+            while not finished:
+                finished = self._finished.wait(0.1)
+                if step := self.step:
                     shown.description, shown.total, shown.completed = step.label, step.total, step.done
                 display.refresh()
-                if self._finished.wait(0.1):
-                    return

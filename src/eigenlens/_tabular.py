@@ -1,7 +1,7 @@
 """What every kind of input looks like from the outside: a schema, and batches of rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -30,6 +30,10 @@ class Schema:
     """Counters and codes, which are analysed only when the user names them."""
     notes: tuple[Note, ...] = ()
     """How the input was read."""
+    paths: tuple[str, ...] = ()
+    """The files as the caller gave them."""
+    options: Mapping[str, object] = field(default_factory=dict)
+    """The arguments of ``read_table`` that differ from their defaults."""
     numbered: bool = False
     """True when the names are a frame's whole numbers, which results give back as such."""
 

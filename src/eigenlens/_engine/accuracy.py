@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.problem import Problem, Spectrum
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.rows import EPS, Floats
 
 CLOSEST_GAP = 1e-3
 """Loadings are promised only for an eigenvalue at least this far, relatively, from its neighbours."""
@@ -73,5 +73,4 @@ def sharpen(
     """
     faint = (spread > 0) & (spread < 1e-3 * np.sqrt(max(values[0], 0)))
     if faint.any():
-        better = (spread[faint] * spread.max())[:, None] < values
-        vectors[faint] = np.divide(image(faint), values, out=vectors[faint], where=better)
+        vectors[faint] = np.divide(image(faint), values, out=vectors[faint], where=values > EPS * values[0])

@@ -115,11 +115,11 @@ def _estimate_beyond(lanczos: Lanczos, shares: Floats, total: float, p: int) -> 
     left = max(1 - float(shares.sum()), EPS)
     nodes, weights = lanczos.quadrature()
     nodes, weights = np.maximum(nodes[len(shares) :], 0) / left, p * weights[len(shares) :]
-    mass = float(weights @ nodes)
-    if not mass > 0:
-        return Residual(left * total, 1.0, 1.0)
-    second = min(float(weights @ nodes**2) / mass, 1.0)
-    return Residual(left * total, second, min(float(weights @ nodes**3) / mass, second**1.5))
+    mass, largest = float(weights @ nodes), min(max(float(shares[-1]), EPS) / left, 1.0)
+    if mass < 0.5:  # the start block saw little of what is left: that is further copies of the last one
+        return Residual(left * total, largest, largest**2)
+    second = min(float(weights @ nodes**2) / mass, largest)
+    return Residual(left * total, second, min(float(weights @ nodes**3) / mass, second * largest))
 
 
 def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool) -> Floats:

@@ -49,11 +49,13 @@ class Lanczos:
         self._projected = np.pad(self._projected, (0, new))
         overlap = self._basis @ image
         self._projected[:, old:], self._projected[old:] = overlap, overlap.T
-        self._outside = image - (overlap.T @ self._basis).T
+        outside = image - (overlap.T @ self._basis).T
         values, vectors = np.linalg.eigh(self._projected)
         self.values, self._rotation = values[::-1], vectors[:, ::-1]
-        self._next = self._orthonormal(self._outside[:, : self._dimension - old - new])
-        self.residuals = np.linalg.norm((self._next.T @ self._outside) @ self._rotation[old:], axis=0)
+        self._next = self._orthonormal(outside[:, : self._dimension - old - new])
+        # The residual vectors lie in the span of the next block; these are their coordinates there.
+        self._leak = (self._next.T @ outside) @ self._rotation[old:]
+        self.residuals = np.linalg.norm(self._leak, axis=0)
 
     def keep(self, count: int) -> None:
         """Restart from the leading Ritz vectors."""
@@ -66,7 +68,7 @@ class Lanczos:
         rotation, values = self._rotation[:, :count], self.values[:count]
         vectors = (rotation.T @ self._basis).T
         small = self.residuals[:count] < 1e-3 * values
-        vectors[:, small] += self._outside @ (rotation[-self._outside.shape[1] :, small] / values[small])
+        vectors[:, small] += self._next @ (self._leak[:, :count][:, small] / values[small])
         vectors /= np.linalg.norm(vectors, axis=0)
         return vectors
 

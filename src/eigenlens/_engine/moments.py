@@ -64,9 +64,9 @@ def summarize(part: Part, *, full: bool, single: bool = False) -> Moments:
             return replace(moments, gaps=gaps, dropped=len(part) - len(complete))
         if single and len(part):
             return summarize(part, full=full)
-    # No rows, or finite cells whose very sum overflows. The latter leaves an infinite scatter.
+        # No rows, or finite cells whose very sum overflows. The latter leaves an infinite scatter.
+        spread = np.where(abs(part.x).sum(axis=0) > 1e300, np.inf, 0.0)
     zero = np.zeros(p)
-    spread = np.where(abs(part.x).sum(axis=0) > 1e300, np.inf, 0.0)
     scatter = np.diag(spread) if full else spread
     return Moments(len(part), part.frequencies.sum(), zero, zero, scatter, zero, spread > 0, np.zeros(p, int))
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.rows import EPS, Floats, Part, dense, is_sparse, transposed
 
-_BLOCK_BYTES = 512 * 1024
+_BLOCK_BYTES = 2**20
 _FOLD = 64
 _FAR = 100
 """A shift is too far from the mean when the squares about it are this many times the scatter."""
@@ -61,7 +61,8 @@ def _middle_row(part: Part) -> Floats:
 
 def _block_rows(p: int, itemsize: int, full: bool) -> int:
     """Rows that fit the cache; more when the p × p result is the larger thing to move about."""
-    fitting = _BLOCK_BYTES // (p * itemsize)
+    # A narrow block is soon done, and every call makes the threads hand over the interpreter lock.
+    fitting = (2 if p < 32 else 1) * _BLOCK_BYTES // (p * itemsize)
     step = max(fitting, min(8 * p, 4096) if full else 8)
     return step - step % _FOLD if step > _FOLD else step
 
@@ -90,7 +91,8 @@ def _dense_sums(part: Part, shift: Floats, full: bool, work: type[np.floating[An
         if not np.isfinite(total).all():
             return None
         first += total
-        second += np.matmul(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
+        # np.dot, because matmul keeps the interpreter lock when its result is small.
+        second += np.dot(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
     varies = _varies(part, shift, second.diagonal() if full else second)
     return Sums(shift, first, second, varies, float(np.finfo(work).eps))
 

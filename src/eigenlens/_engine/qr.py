@@ -57,8 +57,21 @@ def spectrum_of_triangle(problem: Problem, r: Floats) -> Spectrum:
     # Rᵀw = s·v gives the entries of a column smaller than s to that column's own precision.
     u = np.zeros((len(active), len(kept)), order="F")
     u[active] = np.divide(r.T @ w, s, out=v, where=spread[:, None] < s)
+    if not floor:
+        v = u[active] = _refined(r, w, s, v)
     errors = 2 * EPS * np.maximum(size_along(v, spread), floor)
     return Spectrum(values, u, relative(errors * s, s**2), rank=rank)
+
+
+def _refined(r: Floats, w: Floats, s: Floats, v: Floats) -> Floats:
+    """Correct V until R v = s·w, which is what makes the scores right.
+
+    An error of 1e-16 in the entry of a huge column can outweigh the whole score of a small component.
+    Each round takes the longer directions out of the shorter ones, and gains about 15 digits.
+    """
+    for _ in range(1 + int(np.log10(s[0]) - np.log10(s[-1])) // 12):
+        v = v - v @ (np.triu(w.T @ (r @ v - w * s), 1) / s[:, None])
+    return v
 
 
 def _jacobi_svd(r: Floats) -> tuple[Floats, Floats, Floats]:

@@ -26,7 +26,7 @@ class NothingToDrawError(InputError):
 
 @dataclass(frozen=True)
 class Points:
-    """Rows in the input's order."""
+    """Some rows, with their places in the plane and in the input."""
 
     xy: Floats
     positions: NDArray[np.int64]
@@ -42,6 +42,10 @@ class Points:
 
     def take(self, rows: NDArray[Any]) -> "Points":
         return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def foremost(self, count: int) -> "Points":
+        """Those of the lowest ranks, the lowest first."""
+        return self.take(np.argsort(self.ranks, kind="stable")[:count])
 
     def joined(self, other: "Points", limit: int) -> "Points":
         both = Points(

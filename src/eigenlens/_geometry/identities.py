@@ -110,13 +110,12 @@ def _errors(basis: Basis, source: Source) -> dict[str, float]:
     cov_zz = (sums.zz[1:, 1:] - np.outer(z_sum, z_sum) / n) / (n - 1)
     spread = np.sqrt(moments.variances) * centring.gain / unit
     correlations = cov_xz / spread[:, None] / np.sqrt(cov_zz.diagonal())
+    inside = basis.shares @ cov_zz.diagonal()
     s_u = _matrix_times(moments, centring.gain / unit, u) if moments.full else cov_xz * roots
     return {
         "orthonormal": _mismatch(u.T @ u, np.eye(len(values))),
         "eigen": _mismatch(s_u, u * values),
-        "length": max(
-            sums.length_error / sums.longest, abs(basis.shares.sum() + sums.residual / (n - 1) - 1)
-        ),
+        "length": max(sums.length_error / sums.longest, abs(inside + sums.residual / (n - 1) - 1)),
         "dual": _mismatch(dual * roots, u * values),
         "cross-covariance": _mismatch(cov_xz * roots, u * values),
         "score-variance": _mismatch(cov_zz * np.outer(roots, roots), np.diag(values)),

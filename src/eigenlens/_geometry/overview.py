@@ -12,12 +12,22 @@ from eigenlens._engine.rows import Floats, Part, dense
 from eigenlens._geometry.attention import shares_after
 
 _LARGEST_REFIT = 2000
+_SECTORS = 24
 
 
-def best_represented(basis: Basis, components: Sequence[int]) -> NDArray[np.int64]:
-    """The variables that vary, in falling order of Σ_j r_kj² over these components."""
-    carried = (basis.loadings[:, components] ** 2).sum(axis=1).round(9)
-    return np.argsort(-carried, kind="stable")[: basis.centring.active.sum()]
+def best_by_direction(loadings: Floats) -> NDArray[np.int64]:
+    """An order of the rows of ``loadings`` (variables × 2) in which the first few describe the plane well.
+
+    The longest arrows come first, but each longer one in the same direction counts against an arrow:
+    of many variables, the longest alone would be one bundle, and say one thing. Blanks are left out.
+    """
+    carried = (loadings**2).sum(axis=1).round(9)
+    order = np.argsort(-carried, kind="stable")[: np.isfinite(carried).sum()]
+    sectors = np.round(np.arctan2(loadings[order, 1], loadings[order, 0]) * _SECTORS / (2 * np.pi)) % _SECTORS
+    ahead = np.zeros(len(order))
+    for sector in range(_SECTORS):
+        ahead[sectors == sector] = np.arange((sectors == sector).sum())
+    return order[np.argsort(-carried[order] / (1 + 2 * ahead), kind="stable")]
 
 
 def most_telling(basis: Basis, components: Sequence[int], limit: int) -> NDArray[np.int64]:

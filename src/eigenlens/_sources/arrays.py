@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from eigenlens._engine.rows import Matrix, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
 from eigenlens._tabular import Batch, Schema
@@ -26,7 +28,7 @@ class InMemoryReader(ABC):
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         n = self.schema.n_rows
-        for span in spans(n, self._batch_rows(max(len(numbers), 1))) if n else [slice(0, 0)]:
+        for span in spans(n, self._batch_rows(numbers)) if n else [slice(0, 0)]:
             yield self.take(span, numbers, texts)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
@@ -39,13 +41,14 @@ class InMemoryReader(ABC):
         index = self.take(slice(row, row + 1), (), ()).index
         return say("fit.row_at", row=row) if index is None else say("fit.row_named", label=index[0])
 
-    def _batch_rows(self, p: int) -> int:
+    def _batch_rows(self, numbers: Sequence[int]) -> int:
         """A small share of the table, as a batch may be copied, but enough to outweigh its p × p sums."""
-        n = self.schema.n_rows
-        cells = min(max(n * p // 64, 2**17), 2**22)
-        return self._evenly(
-            math.ceil(n / max(cells // p, min(16 * p, 8192))) if n * p > 2**18 else 1, n * p > 2**20
-        )
+        n, p = self.schema.n_rows, max(len(numbers), 1)
+        if n * p <= 2**18:
+            return n
+        is_view = np.may_share_memory(*(self.take(slice(0, 2), numbers, ()).numbers for _ in range(2)))
+        cells = min(max(n * p // (26 if is_view else 64), 2**17), 2**24 if is_view else 2**22)
+        return self._evenly(math.ceil(n / max(cells // p, min(16 * p, 8192))), n * p > 2**20)
 
     def _evenly(self, count: int, worth_threads: bool) -> int:
         """The rows per batch for about ``count`` batches, the same number for each core."""
@@ -66,9 +69,9 @@ class ArrayReader(InMemoryReader):
         columns = [dense(x[:, [k]])[:, 0] for k in texts]
         return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
 
-    def _batch_rows(self, p: int) -> int:
+    def _batch_rows(self, numbers: Sequence[int]) -> int:
         if self.entries is None:
-            return super()._batch_rows(p)
+            return super()._batch_rows(numbers)
         return self._evenly(max(math.ceil(self.entries / 2**23), 1), self.entries > 2**18)
 
 

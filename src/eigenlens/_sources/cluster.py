@@ -94,7 +94,7 @@ class DaskReader:
         import dask.array as da
         import dask.dataframe as dd
 
-        if not self._is_frame and all(dtype == float for dtype in empty.dtypes):
+        if not self._is_frame and all(dtype.kind == "f" for dtype in empty.dtypes):
             pieces = self._tasks(lambda batch, start: work(batch, start).to_numpy(), numbers, texts, placed)
             lengths = self._data.chunks[0] if rows_kept else [np.nan] * len(pieces)
             shapes = [(length, empty.shape[1]) for length in lengths]

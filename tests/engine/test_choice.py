@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from oracles import correlated
+
+from eigenlens import InputError, pca
+from eigenlens._engine.choice import choose_solvers
+from eigenlens._engine.problem import Wanted
+from eigenlens._engine.rows import EPS, Shape
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "count", "more", "first"),
+    [
+        (1_000_000, 100, 10, {}, "covariance"),
+        (5000, 2000, None, {}, "covariance"),
+        (500, 50_000, None, {}, "gram"),
+        (20_000, 10_000, 20, {}, "krylov"),
+        (50_000, 20_000, 50, {"entries": 20_000_000}, "krylov"),
+        (10_000_000, 300, 50, {"entries": 30_000_000}, "covariance"),
+        (10**9, 1000, 10, {"access": "cluster"}, "covariance"),
+        (500, 50_000, 5, {"access": "cluster"}, "krylov"),
+    ],
+)
+def test_the_first_solver_suits_the_shape(n, p, count, more, first):
+    assert choose_solvers(Shape(n, np.full(p, EPS), **more), Wanted(count))[0] == first
+
+
+def test_a_job_without_room_is_refused_with_its_size_and_the_fix():
+    x = sp.eye_array(400_000, format="csr")
+    with pytest.raises(InputError, match=r"GB of memory.*n_components"):
+        pca(x)
+    with pytest.raises(InputError, match="automatically"):
+        pca(x, 2, solver="covariance")
+
+
+def test_a_matrix_without_room_is_refused(monkeypatch):
+    result = pca(correlated(100, 3).T.repeat(200, axis=1))
+    monkeypatch.setattr("eigenlens._engine.memory.capacity", lambda: 10**9)
+    with pytest.raises(InputError, match="20,000 × 20,000"):
+        _ = result.covariance

@@ -1,0 +1,48 @@
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import correlated
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from eigenlens import pca
+from eigenlens._engine import threads
+
+
+def test_results_come_in_order_and_the_input_is_read_only_a_little_ahead():
+    read = []
+    items = (read.append(i) or i for i in range(200))
+    for position, square in enumerate(threads.in_parallel(lambda i: i * i, items)):
+        assert square == position**2
+        assert len(read) <= position + 2 * threads.cores() + 2
+
+
+def test_a_limit_on_blas_is_a_limit_on_our_threads():
+    with threadpool_limits(1):
+        assert set(threads.in_parallel(lambda _: threading.get_ident(), range(9))) == {threading.get_ident()}
+
+
+def test_overlapping_fits_agree_to_the_bit_and_restore_blas():
+    x = correlated(60_000, 20)
+    alone, before = pca(x).eigenvectors, threadpool_info()
+    with ThreadPoolExecutor(3) as pool:
+        assert all(vectors.equals(alone) for vectors in pool.map(lambda _: pca(x).eigenvectors, range(9)))
+    assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("form", ["array", "selected", "gaps", "frame"])
+def test_a_fit_on_two_cores_takes_under_an_eighth_of_the_table(form):
+    x = np.random.default_rng(0).random((600_000, 30))
+    if form == "gaps":
+        x[::1000, 3] = np.nan
+    data = pd.DataFrame(x).astype({0: "float32"}) if form == "frame" else x
+    pca(data[:2000])  # so that imports are not counted
+    with threadpool_limits(min(2, threads.cores())):
+        tracemalloc.start()
+        pca(data, 3, scale=True, exclude="x2" if form == "selected" else None)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < x.nbytes / 8

@@ -1,0 +1,101 @@
+"""Dask input on worker processes of a local cluster."""
+
+import os
+import signal
+import tracemalloc
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from oracles import assert_close, assert_promise, by_svd, correlated
+
+from eigenlens import InputError, pca, verify
+
+X = correlated(6000, 5) + 1e8
+
+
+@pytest.fixture(scope="module", autouse=True)
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(processes=True, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
+def test_an_array_in_uneven_chunks(solver):
+    data = da.from_array(X, chunks=((1, 0, 999, *[500] * 10), (2, 3)))
+    result, local = pca(data, 3, solver=solver), pca(X, 3)
+    assert_promise(result, by_svd(X))
+    assert isinstance(result.scores, da.Array)
+    assert result.scores.shape == (6000, 3)
+    assert_close(result.scores.compute(), local.scores, 1e-8)
+    assert_close(
+        result.inverse_transform(result.transform(data)).compute(), local.inverse_transform(local.scores)
+    )
+
+
+def test_a_frame_with_every_kind_of_selection():
+    table = pd.DataFrame(X, columns=list("abcde")).assign(team=["x", "y", "z"] * 2000, n=[1, 2] * 3000)
+    table = table.set_axis(range(100, 6100))
+    table.loc[4000, "b"] = np.nan
+    options = {
+        "supplementary": ["e", "team"],
+        "weights": "n",
+        "exclude_rows": [5000],
+        "supplementary_rows": 150,
+    }
+    result, local = pca(dd.from_pandas(table, npartitions=4), **options), pca(table, **options)
+    assert isinstance(result.scores, dd.DataFrame)
+    pd.testing.assert_frame_equal(result.scores.compute(), local.scores, atol=1e-9)
+    assert_close(result.supplementary_loadings, local.supplementary_loadings)
+    assert_close(result.category_means, local.category_means, 1e-8)
+    assert verify(result)["holds"].all()
+
+
+def test_transform_computes_nothing_until_asked():
+    def broken(block):
+        raise ZeroDivisionError
+
+    lazy = pca(X).transform(da.from_array(X, chunks=(3000, 5)).map_blocks(broken, meta=X[:0]))
+    with pytest.raises(ZeroDivisionError):
+        lazy.compute()
+
+
+def test_refusals_name_the_row_or_the_solver():
+    x = X.copy()
+    x[4321, 2] = np.inf
+    with pytest.raises(InputError, match=r"“x3”.* row 4321"):
+        pca(da.from_array(x, chunks=(1000, 5)))
+    with pytest.raises(InputError, match="gram"):
+        pca(da.from_array(X), solver="gram")
+
+
+def test_the_qr_route_leaves_the_rows_on_the_workers():
+    x = da.random.default_rng(0).standard_normal((800_000, 6), chunks=(100_000, 6))
+    x = da.concatenate([x[:, :5], x[:, :1] + 1e-6 * x[:, 5:]], axis=1)
+    pca(x[:100])  # so that imports are not counted
+    tracemalloc.start()
+    result = pca(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.solver == "qr"
+    assert peak < x.nbytes / 10
+    assert_promise(result, by_svd(x.compute()))
+
+
+def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client, tmp_path):
+    tombstone = tmp_path / "killed"
+
+    def die_once(block, block_id=None):
+        if block_id[0] == 12 and not tombstone.exists():
+            tombstone.write_text(str(os.getpid()))
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        return block
+
+    workers = set(client.run(os.getpid).values())
+    result = pca(da.from_array(X, chunks=(250, 5)).map_blocks(die_once, meta=X[:0]))
+    assert int(tombstone.read_text()) in workers
+    assert_promise(result, by_svd(X))

@@ -1,0 +1,46 @@
+"""Files that are read in several batches give the answer of the whole table."""
+
+import numpy as np
+import polars as pl
+import pytest
+from oracles import assert_close, assert_promise, by_svd, correlated
+
+from eigenlens import InputError, pca
+
+N = 400_000
+
+
+@pytest.fixture(scope="module")
+def x():
+    return correlated(N, 4) + 1e7 + np.linspace(0, 4, N)[:, None]
+
+
+def write(path, x, order="abcd"):
+    table = pl.DataFrame(x, schema=list("abcd")).select(list(order))
+    {".csv": table.write_csv, ".parquet": table.write_parquet, ".npy": lambda to: np.save(to, x)}[
+        path.suffix
+    ](path)
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".npy"])
+def test_one_file(tmp_path, x, suffix):
+    result = pca(write(tmp_path / f"x{suffix}", x), exclude_rows=[N - 2])
+    rest = np.delete(x, N - 2, axis=0)
+    assert_promise(result, by_svd(rest))
+    assert result.scores.index[-2:].tolist() == [N - 3, N - 1]
+    assert_close(result.scores, pca(rest).scores)
+
+
+def test_several_files_and_a_second_pass(tmp_path, x):
+    x = np.column_stack([x[:, :3], x[:, 0] + 1e-5 * x[:, 3]])
+    result = pca([write(tmp_path / "1.parquet", x[:999]), write(tmp_path / "2.parquet", x[999:], "dbca")])
+    assert result.solver == "qr"
+    assert_promise(result, by_svd(x))
+
+
+def test_a_rewritten_file_is_noticed(tmp_path, x):
+    result = pca(write(tmp_path / "x.parquet", x))
+    write(tmp_path / "x.parquet", x[::2])
+    with pytest.raises(InputError, match="x.parquet"):
+        _ = result.scores
