@@ -1,6 +1,10 @@
 """The summary's sentences on how many components to keep and what each one measures."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,23 +12,73 @@ from eigenlens._analysis import Analysis
 from eigenlens._engine.rows import Floats
 from eigenlens._text import say
 
-STRONG = 0.5
+if TYPE_CHECKING:
+    from eigenlens._stats.rotate import Rotation
+
+SALIENT = 0.4
 _ENOUGH = 0.8
+_MOST_DESCRIBED, _MOST_NAMED = 8, 5
+# Up to this size the recommendation takes about as long as starting the program.
+_MOST_CELLS, _MOST_VARIABLES = 500_000, 300
 
 
-def advice(result: Analysis, chosen: bool) -> Iterator[str]:
-    basis = result._basis
-    count = len(basis.values)
-    if not chosen:
-        count = int(np.searchsorted(basis.cumulative_shares, _ENOUGH)) + 1
-        yield say("cli.advice.enough", n=count, share=basis.cumulative_shares[count - 1])
-    for name, loadings in zip(result._components[: min(count, 5)], basis.loadings.T, strict=False):
-        yield _meaning(name, result.variables, loadings)
+def count_was_chosen(result: Analysis) -> bool:
+    return bool({"n_components", "variance"} & set(result._arguments))
+
+
+def is_strong(loading: float) -> bool:
+    """Judged as printed, so that the marks agree with the numbers beside them."""
+    return bool(round(abs(loading), 3) >= SALIENT)
+
+
+def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
+    for note in result.notes:
+        if note.code == "dominant-column":
+            yield say("cli.advice.dominant", column=note.subjects[0])
+    count = len(result._components)
+    if not count_was_chosen(result) or result._arguments.get("n_components") == "auto":
+        count, reason = _how_many(result)
+        yield reason
+        if 0 < count < len(result._components):
+            yield say("cli.advice.keep", n=count, share=result._basis.cumulative_shares[count - 1])
+    if rotation and not count_was_chosen(result):
+        yield say("cli.advice.rotate_fewer")
+    names, loadings = (
+        (rotation._names, rotation._pattern) if rotation else (result._components, result._basis.loadings)
+    )
+    for j in range(min(count, len(names), _MOST_DESCRIBED)):
+        yield _meaning(names[j], result.variables, loadings[:, j])
+
+
+def _how_many(result: Analysis) -> tuple[int, str]:
+    totals, p = result._basis.cumulative_shares, len(result._basis.vectors)
+    # After -k auto the recommendation is already known.
+    if not count_was_chosen(result) and (p > _MOST_VARIABLES or result.n_rows * p > _MOST_CELLS):
+        count = min(int(np.searchsorted(totals, _ENOUGH)) + 1, len(totals))
+        return count, say("cli.advice.enough", n=count, enough=_ENOUGH)
+    from eigenlens._stats.count import choose_components
+
+    choice = choose_components(result)
+    return choice.recommended, choice.reason
 
 
 def _meaning(component: str, variables: Sequence[object], loadings: Floats) -> str:
     order = np.argsort(-abs(np.nan_to_num(loadings)), kind="stable")
-    high = [variables[k] for k in order if loadings[k] >= STRONG]
-    low = [variables[k] for k in order if loadings[k] <= -STRONG]
+    strong = list(takewhile(lambda k: is_strong(loadings[k]), order))
+    high, low = ([variables[k] for k in strong if sign * loadings[k] > 0] for sign in (1, -1))
     key = "contrast" if high and low else "high" if high else "low" if low else "weak"
-    return say(f"cli.advice.{key}", component=component, high=high, low=low, largest=variables[order[0]])
+    key = "all_together" if len(high) == len(variables) > 2 else key
+    return say(
+        f"cli.advice.{key}",
+        component=component,
+        high=_named(high),
+        low=_named(low),
+        largest=variables[order[0]],
+    )
+
+
+def _named(variables: Sequence[object]) -> str:
+    # "And 1 other" would take the room of the name that it hides.
+    shown = variables if len(variables) <= _MOST_NAMED + 1 else variables[:_MOST_NAMED]
+    rest = variables[len(shown) :]
+    return say("cli.advice.many" if rest else "cli.advice.several", names=shown, n=len(rest))

@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> None:
         application()(None if arguments == sys.argv[1:] else arguments, "eigenlens", obj=arguments)
 
 
-def application() -> typer.Typer:
+def application() -> Any:
     app = typer.Typer(
         help=say("cli.about.eigenlens"),
         epilog=say("cli.examples.eigenlens"),
@@ -49,10 +49,14 @@ def application() -> typer.Typer:
     def _(version: Annotated[bool, version] = False) -> None:
         pass
 
-    for command in _COMMANDS:
-        name = command.__name__
-        app.command(name, help=say(f"cli.about.{name}"), epilog=say(f"cli.examples.{name}"))(_flat(command))
-    return app
+    for each in _COMMANDS:
+        name = each.__name__
+        app.command(name, help=say(f"cli.about.{name}"), epilog=say(f"cli.examples.{name}"))(_flat(each))
+    group: Any = typer.main.get_command(app)
+    for parameter in (parameter for each in (group, *group.commands.values()) for parameter in each.params):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""  # else the help shows "<bool>", as if the flag took a value
+    return group
 
 
 def _language_of(arguments: Sequence[str]) -> str | None:

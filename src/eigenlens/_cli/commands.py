@@ -60,14 +60,22 @@ def explain(files: Files, lesson: Lesson, fitting: Fitting, selecting: Selecting
         terminal.show_written(lesson.output)
 
 
-def demo() -> None:
+def demo(context: typer.Context) -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._cli.summary import summary
     from eigenlens._examples import example
     from eigenlens._fit import pca
+    from eigenlens._report.report import write_page
 
     check_paths([], [Output("demo", _DEMO_REPORT, PAGE)])
     penguins = example("penguins").dropna(subset="body_mass_g")
     result = pca(penguins, scale=True, columns="bill_length_mm..body_mass_g", supplementary="species")
     terminal.write_styled(summary(result, None, terminal.width(), opening=say("cli.demo.about")))
+    write_page(
+        result,
+        _DEMO_REPORT,
+        title=say("cli.demo.title"),
+        color="species",
+        command=["eigenlens", *context.obj],
+    )
     terminal.write("\n" + say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))

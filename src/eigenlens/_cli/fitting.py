@@ -21,11 +21,12 @@ from eigenlens._text import say
 
 def read(files: Sequence[str], reading: Reading) -> Table:
     marks = split_marks(reading.na_values, reading.decimal)
-    return read_tables(files, **asdict(reading) | {"na_values": marks})
+    return read_tables(files, **asdict(replace(reading, na_values=marks)))
 
 
 def fit(files: Sequence[str], fitting: Fitting, selecting: Selecting, reading: Reading) -> Analysis:
-    arguments = asdict(fitting) | asdict(selecting) | {"n_components": _count(fitting.n_components)}
+    arguments = asdict(fitting) | asdict(selecting)
+    arguments["n_components"] = _count(fitting.n_components)
     table = read(files, reading)
     for name in "columns", "exclude", "supplementary":
         arguments[name] = split_names(arguments[name], columns_among(table.columns))

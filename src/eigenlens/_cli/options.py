@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 # Paths stay strings, so that a message shows them as they were typed.
-Files = Annotated[list[str], Argument(metavar="FILE...")]
+Files = Annotated[list[str], Argument(metavar="FILE")]
 Column = Annotated[str | None, Option(metavar="COLUMN")]
 Columns = Annotated[list[str] | None, Option(metavar="COLUMNS")]
 Rows = Annotated[list[str] | None, Option(metavar="LABELS")]

@@ -1,19 +1,22 @@
 """What ``analyze`` hands over: first the files, then the summary or JSON, then the notes."""
 
-import json
-import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from eigenlens._analysis import Analysis
 from eigenlens._cli import terminal
+from eigenlens._cli.json_output import print_json
 from eigenlens._cli.options import Results
 from eigenlens._cli.paths import MODEL, PAGE, TABLE, WORKBOOK, Output
 from eigenlens._cli.scores import fitted_scores
-from eigenlens._engine.rows import Floats
-from eigenlens._files.writing import write_rows
+from eigenlens._errors import InputError
+from eigenlens._files.writing import write_rows, write_workbook
+from eigenlens._text import say
+
+if TYPE_CHECKING:
+    from eigenlens._stats.rotate import Rotation
 
 
 def outputs_of(results: Results) -> Iterator[Output]:
@@ -21,54 +24,85 @@ def outputs_of(results: Results) -> Iterator[Output]:
     yield Output("--tables", results.tables, WORKBOOK)
     yield Output("--save", results.save, MODEL)
     yield Output("--report", results.report, PAGE)
+    if results.figures is not None:
+        from eigenlens.plot._saving import FILE_NAMES
+
+        yield Output("--figures", results.figures, files=FILE_NAMES)
 
 
 def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
-    rotation = None
-    written = list(_write_files(result, rotation, results, command))
+    """Whatever can be refused is tried before the first file, and a closed pipe cannot cost a file."""
+    remarks = [*_check(result, results)]
+    rotation = _rotation(result, results.rotate)
+    show = _printer(result, rotation, as_json=results.json)
+    written = [*_write_tables(result, rotation, results), *_write_pictures(result, results, command, remarks)]
+    if results.save:
+        result.save(results.save)
+        written.append(results.save)
     try:
-        if results.json:
-            with terminal.writing_data():
-                unicode = (sys.stdout.encoding or "").lower() == "utf-8"
-                print(json.dumps(_as_json(result, rotation), ensure_ascii=not unicode, allow_nan=False))
-        else:
-            from eigenlens._cli.summary import summary
-
-            terminal.write_styled(summary(result, rotation, terminal.width()))
+        show()
     finally:
+        for remark in remarks:
+            terminal.show_note(remark)
         terminal.show_notes(note for note in result.notes if note.level == "warning" or not results.json)
         for path in written:
             terminal.show_written(path)
 
 
-def _write_files(result: Analysis, rotation: None, results: Results, command: Sequence[str]) -> Iterator[str]:
+def _check(result: Analysis, results: Results) -> Iterator[str]:
+    """Raises for what cannot be done, and yields a remark for what has no effect."""
+    for path in results.scores, results.tables:
+        if path and path.lower().endswith(WORKBOOK):
+            from eigenlens._files.sheets import _MOST_ROWS
+
+            if result.n_rows >= _MOST_ROWS:
+                raise InputError(say("files.sheet_full", path=path, sheet=say("cli.sheets.scores")))
+    if results.color is not None:
+        from eigenlens._geometry.groups import color_column
+
+        color_column(result, results.color)
+        if not (results.report or results.figures):
+            yield say("cli.color_unused")
+
+
+def _rotation(result: Analysis, method: str | None) -> Rotation | None:
+    if method is None:
+        return None
+    from eigenlens._stats.rotate import rotate
+
+    return rotate(result, method)
+
+
+def _write_tables(result: Analysis, rotation: Rotation | None, results: Results) -> Iterator[str]:
+    if results.tables:
+        from eigenlens._cli.tables import sheets
+
+        write_workbook(results.tables, sheets(result, rotation))
+        yield results.tables
     if results.scores:
         write_rows(results.scores, fitted_scores(result, rotation))
         yield results.scores
-    if results.save:
-        result.save(results.save)
-        yield results.save
 
 
-def _as_json(result: Analysis, rotation: None) -> dict[str, Any]:
-    basis = result._basis
-    return {
-        "n_rows": int(result.n_rows),
-        "variables": result.variables,
-        "components": result._components,
-        "matrix": "correlation" if basis.centring.scaled else "covariance",
-        "solver": result.solver,
-        "total_variance": float(result.total_variance),
-        "eigenvalues": _listed(basis.values),
-        "share": _listed(basis.shares),
-        "cumulative_share": _listed(basis.cumulative_shares),
-        "eigenvectors": _listed(basis.vectors),
-        "loadings": _listed(basis.loadings),
-        "notes": [vars(note) for note in result.notes],
-    }
+def _write_pictures(
+    result: Analysis, results: Results, command: Sequence[str], remarks: list[str]
+) -> Iterator[str]:
+    if results.report:
+        from eigenlens._report.report import write_page
+
+        write_page(result, results.report, color=results.color, command=command, rotation=results.rotate)
+        yield results.report
+    if results.figures:
+        from eigenlens.plot._saving import save_figures
+
+        save_figures(result, results.figures, color=results.color, skipped=remarks.append)
+        yield results.figures
 
 
-def _listed(values: Floats) -> Any:
-    cells = values.astype(object)
-    cells[~np.isfinite(values)] = None
-    return cells.tolist()
+def _printer(result: Analysis, rotation: Rotation | None, *, as_json: bool) -> Callable[[], None]:
+    if as_json:
+        return lambda: print_json(result, rotation)
+    from eigenlens._cli.summary import summary
+
+    lines = list(summary(result, rotation, terminal.width()))
+    return lambda: terminal.write_styled(lines)

@@ -1,8 +1,10 @@
 """Tables of scores, streamed so that their length costs no memory."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,23 +18,29 @@ from eigenlens._model import Model
 from eigenlens._sources.chunks import Chunk
 from eigenlens._text import say
 
+if TYPE_CHECKING:
+    from eigenlens._stats.rotate import Rotation
+
 Columns = dict[str, NDArray[Any]]
 
 
-def fitted_scores(result: Analysis, rotation: None) -> Iterator[Columns]:
-    basis, names = result._basis, result._components
+def fitted_scores(result: Analysis, rotation: Rotation | None) -> Iterator[Columns]:
+    basis, names = result._basis, result._components + (rotation._names if rotation else [])
+    weights = rotation._weights if rotation else None
 
     def work(chunk: Chunk) -> Columns:
-        return dict(zip(names, basis.scores(chunk.x).T, strict=True))
+        scores = basis.scores(chunk.x)
+        return dict(zip(names, [*scores.T, *([] if weights is None else (scores @ weights).T)], strict=True))
 
     return result._rows().stream(work)
 
 
 def write_new_scores(model: Model, table: Table, scoring: Scoring) -> None:
     basis, names, blank = model._basis, model._components, 0
+    judge = _judge(model) if scoring.outliers else lambda _: {}
 
     def work(chunk: Chunk) -> Columns:
-        return dict(zip(names, basis.scores(chunk.x).T, strict=True))
+        return dict(zip(names, basis.scores(chunk.x).T, strict=True)) | judge(chunk)
 
     def counted(chunks: Iterator[Columns]) -> Iterator[Columns]:
         nonlocal blank
@@ -47,3 +55,9 @@ def write_new_scores(model: Model, table: Table, scoring: Scoring) -> None:
         terminal.show_warning(say("cli.blank_scores", n=blank))
     if scoring.output is not None:
         terminal.show_written(scoring.output)
+
+
+def _judge(model: Model) -> Callable[[Chunk], Columns]:
+    from eigenlens._stats.outliers import Monitor
+
+    return Monitor.of(model, fitted=False).judge

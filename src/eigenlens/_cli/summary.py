@@ -1,115 +1,134 @@
 """The analysis for a person at a terminal: the variance, the loadings, and how to read them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from rich.cells import cell_len
 from rich.text import Text
 
 from eigenlens._analysis import Analysis
-from eigenlens._cli.advice import STRONG, advice
-from eigenlens._cli.layout import INDENT, aligned, shortened, wrap
+from eigenlens._cli.advice import SALIENT, advice, count_was_chosen, is_strong
+from eigenlens._cli.layout import Page, aligned
 from eigenlens._cli.terminal import as_shown
 from eigenlens._engine.rows import Floats
 from eigenlens._text import say
 
-_WIDEST = 100
+if TYPE_CHECKING:
+    from eigenlens._stats.rotate import Rotation
+
 _LONGEST_BAR = 40
-_LOADING_WIDTH = len("  -0.123*")
-_MOST_VARIABLES = 40
+_MOST_ROWS, _TELLING_ROWS = 40, 30
 # How many components are shown: more when the user chose the count than when all were kept.
-_MOST_CHOSEN, _MOST_IN_VARIANCE, _MOST_IN_LOADINGS = 20, 12, 6
+_MOST_CHOSEN, _MOST_IN_VARIANCE, _MOST_IN_LOADINGS = 20, 12, 8
+_NAME_ROOM, _LOADING_WIDTH = 24, len("  -0.123*")
 
 
-def summary(result: Analysis, rotation: None, width: int, opening: str = "") -> Iterator[Text]:
-    prose = min(width, _WIDEST)
-    chosen = bool({"n_components", "variance"} & set(result._arguments))
+def summary(result: Analysis, rotation: Rotation | None, width: int, opening: str = "") -> Iterator[Text]:
+    page, chosen = Page(width), count_was_chosen(result)
+    tables = _Tables(page, _MOST_CHOSEN if chosen else _side_by_side(page))
     if opening:
-        yield from _paragraph(opening, prose)
-        yield Text()
-    yield from _paragraph(result._headline("model.analysis"), prose, "bold")
-    yield from _heading(say("cli.summary.variance"), prose)
-    yield from _variance(result, _MOST_CHOSEN if chosen else _MOST_IN_VARIANCE, prose)
-    yield from _heading(say("model.loadings"), prose)
-    yield from _loadings(result.variables, result._components, result._basis.loadings, chosen, width)
-    yield from _heading(say("cli.summary.advice"), prose)
-    for sentence in advice(result, chosen):
-        for line in wrap(as_shown(f"- {sentence}"), prose - len(INDENT), "  "):
-            yield Text(INDENT + line)
+        yield from [*page.paragraph(opening), Text()]
+    yield from page.paragraph(result._headline("model.analysis"), "bold")
+    yield from page.heading(say("cli.summary.variance"))
+    yield from _variance(page, result, _MOST_CHOSEN if chosen else _MOST_IN_VARIANCE)
+    yield from page.heading(say("model.loadings"))
+    yield from tables.loadings(result.variables, result._components, result._basis.loadings)
+    if result._source.selection.columns.supplementary:
+        yield from tables.supplementary(result)
+    if rotation:
+        yield from tables.rotated(result.variables, rotation)
+    yield from page.heading(say("cli.summary.advice"))
+    for sentence in advice(result, rotation):
+        yield from page.item(sentence)
 
 
-def _paragraph(text: str, width: int, style: str = "", indent: str = "") -> Iterator[Text]:
-    return (Text(indent + line, style) for line in wrap(as_shown(text), width - len(indent)))
+def _side_by_side(page: Page) -> int:
+    return min(max((page.width - _NAME_ROOM) // _LOADING_WIDTH, 3), _MOST_IN_LOADINGS)
 
 
-def _heading(text: str, width: int) -> Iterator[Text]:
-    yield Text()
-    yield from _paragraph(text, width, "bold")
-
-
-def _remark(text: str, width: int) -> Iterator[Text]:
-    return _paragraph(text, min(width, _WIDEST), "dim", INDENT)
-
-
-def _variance(result: Analysis, most: int, width: int) -> Iterator[Text]:
+def _variance(page: Page, result: Analysis, most: int) -> Iterator[Text]:
     basis = result._basis
-    values, shares = basis.values[:most], basis.shares[:most]
+    shares, totals = basis.shares, basis.cumulative_shares
     rows = [["", *(say(f"model.{name}") for name in ("eigenvalue", "share", "cumulative_share"))]]
-    rows += [
-        [name, _eigenvalue(value), f"{share:.1%}", f"{total:.1%}"]
-        for name, value, share, total in zip(
-            result._components, values, shares, basis.cumulative_shares, strict=False
-        )
-    ]
+    for j, name in enumerate(result._components[:most]):
+        rows.append([name, _quantity(basis.values[j], 4), f"{shares[j]:.1%}", f"{totals[j]:.1%}"])
     heading, *lines = aligned(rows)
     yield heading
-    room = min(width - heading.cell_len - 3, _LONGEST_BAR)
-    for line, share in zip(lines, shares, strict=True):
+    room = min(page.width - heading.cell_len - 3, _LONGEST_BAR)
+    for line, share in zip(lines, shares, strict=False):
         length = round(room * share / shares[0])
         yield line.append("  " + as_shown("█") * length, "cyan") if length > 0 else line
-    if rest := len(basis.values) - len(values):
-        yield from _remark(say("cli.summary.more_components", n=rest, share=basis.shares[most:].sum()), width)
+    if len(shares) > most:
+        yield from page.remark(
+            say("cli.summary.more_components", n=len(shares) - most, share=shares[most:].sum())
+        )
 
 
-def _eigenvalue(value: float) -> str:
-    return f"{value:,.4f}" if 0.001 <= value < 1e7 else f"{value:.4e}"
+@dataclass(frozen=True)
+class _Tables:
+    """Tables with a column per component, for at most ``most`` of these."""
 
+    page: Page
+    most: int
 
-def _loadings(
-    variables: Sequence[object], components: Sequence[str], loadings: Floats, chosen: bool, width: int
-) -> Iterator[Text]:
-    name_room = max(min(width // 3, 40), 8)
-    fitting = max((width - len(INDENT) - min(_widest(variables), name_room)) // _LOADING_WIDTH, 1)
-    count = min(len(components), _MOST_CHOSEN if chosen else min(max(fitting, 2), _MOST_IN_LOADINGS))
-    shown = _most_telling(loadings[:, :count])
-    name_room = max(width - len(INDENT) - min(count, fitting) * _LOADING_WIDTH, 8)
-    names = [shortened(variables[k], min(name_room, 60)) for k in shown]
-    for start in range(0, count, fitting):
-        block = slice(start, min(start + fitting, count))
-        if start:
-            yield Text()
-        rows: list[list[str | Text]] = [["", *(f"{name} " for name in components[block])]]
-        rows += [[name, *map(_loading, loadings[k, block])] for name, k in zip(names, shown, strict=True)]
-        for line in aligned(rows):
-            line.rstrip()
-            yield line
-    yield from _remark(say("cli.summary.strong", limit=STRONG), width)
-    if len(shown) < len(variables):
-        yield from _remark(say("cli.summary.some_variables", n=len(shown), p=len(variables)), width)
-    elif count < len(components):
-        yield from _remark(say("cli.summary.some_components", n=count, k=len(components)), width)
+    def loadings(
+        self, variables: Sequence[object], components: Sequence[str], values: Floats
+    ) -> Iterator[Text]:
+        values, many = values[:, : self.most], len(variables) > _MOST_ROWS
+        count = values.shape[1]
+        # Where only some variables can be shown, each block of components gets its own.
+        blocks = np.array_split(np.arange(count), -(-count // _side_by_side(self.page)) if many else 1)
+        for block in blocks:
+            shown = _most_telling(values[:, block]) if many else range(len(variables))
+            cells = [[_loading(value) for value in values[k, block]] for k in shown]
+            yield from [Text()] if block[0] else []
+            yield from self.page.table([variables[k] for k in shown], [components[j] for j in block], cells)
+        yield from self.page.remark(say("cli.summary.strong", limit=SALIENT))
+        if many:
+            yield from self.page.remark(say("cli.summary.some_variables", p=len(variables)))
+        if self.most < len(components):
+            yield from self.page.remark(say("cli.summary.some_components", n=self.most, k=len(components)))
+        if many or self.most < len(components):
+            yield from self.page.remark(say("cli.summary.the_rest"))
 
+    def supplementary(self, result: Analysis) -> Iterator[Text]:
+        loadings, means = result.supplementary_loadings, result.category_means
+        if len(loadings):
+            yield from self.page.heading(say("cli.summary.supplementary"))
+            yield from self._plain(list(loadings.index), result._components, loadings.to_numpy())
+        if len(means):
+            yield from self.page.heading(say("cli.summary.categories"))
+            names = [f"{column}: {category}" for column, category in means.index]
+            yield from self._plain(names, result._components, means.to_numpy())
 
-def _widest(variables: Sequence[object]) -> int:
-    return max(cell_len(shortened(name, _WIDEST)) for name in variables[:1000])
+    def rotated(self, variables: Sequence[object], rotation: Rotation) -> Iterator[Text]:
+        oblique, names = rotation._method != "varimax", rotation._names
+        method = say(f"stats.method.{rotation._method}")
+        yield from self.page.heading(
+            say("stats.pattern" if oblique else "stats.rotated_loadings", method=method)
+        )
+        yield from self.loadings(variables, names, rotation._pattern)
+        yield from self.page.heading(say("stats.rotated_variance"))
+        yield from self._plain([say("cli.headings.variance")], names, rotation._variance[None])
+        if oblique:
+            yield from self.page.heading(say("stats.rotated_correlations"))
+            yield from self._plain(names[: self.most], names, rotation._phi)
+
+    def _plain(self, names: Sequence[object], components: Sequence[str], values: Floats) -> Iterator[Text]:
+        values = values[: min(len(names), _MOST_ROWS), : self.most]
+        size = float(np.nan_to_num(abs(values)).max())
+        cells = [[Text(_quantity(value, 3, size) + " ") for value in row] for row in values]
+        yield from self.page.table(names[:_MOST_ROWS], components[: self.most], cells)
+        if len(names) > _MOST_ROWS:
+            yield from self.page.remark(say("cli.summary.more_rows", n=len(names) - _MOST_ROWS))
 
 
 def _most_telling(loadings: Floats) -> list[int]:
-    """All the variables if they are few, else the strongest of each component in turn."""
-    p, count = loadings.shape
-    if p <= _MOST_VARIABLES:
-        return list(range(p))
-    each = max(30 // count, 2)
+    """The variables that are strongest on each component in turn."""
+    each = min(_TELLING_ROWS // loadings.shape[1], _TELLING_ROWS // 3)
     shown: list[int] = []
     for column in np.nan_to_num(loadings).T:
         strongest = [int(k) for k in np.argsort(-abs(column), kind="stable")[: len(shown) + each]]
@@ -117,10 +136,17 @@ def _most_telling(loadings: Floats) -> list[int]:
     return shown
 
 
+def _quantity(value: float, decimals: int, size: float | None = None) -> str:
+    """With an exponent if numbers of this size, by default its own, would be unreadable without."""
+    if np.isnan(value):
+        return ""
+    return f"{value:z,.{decimals}{'f' if 0.01 <= (size or value) < 1e7 or not value else 'e'}}"
+
+
 def _loading(value: float) -> Text:
     if np.isnan(value):
-        return Text(" " * len("-0.123*"))
+        return Text()
     number = f"{value:z6.3f}"
-    if abs(value) < STRONG:
+    if not is_strong(value):
         return Text(number + " ")
     return Text(number + "*", "bold cyan" if value > 0 else "bold magenta")

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _FALLBACK = "eigenlens.nearest"
 _NEAREST = str.maketrans({"–": "-", "−": "-", "×": "x", "“": '"', "”": '"', "█": "#", "─": "-"})
-_WIDEST_PARAGRAPH = 100
 
 
 class ReaderGoneError(Exception):
@@ -28,7 +27,6 @@ class ReaderGoneError(Exception):
 
 def tolerate_any_text() -> None:
     """Write the nearest ASCII, else an escape, for a character that the console's encoding lacks."""
-    codecs.register_error(_FALLBACK, _nearest)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_FALLBACK)
@@ -38,6 +36,9 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     plain = unicodedata.normalize("NFKC", error.object[error.start : error.end]).translate(_NEAREST)
     return plain.encode("ascii", "backslashreplace").decode(), error.end
+
+
+codecs.register_error(_FALLBACK, _nearest)
 
 
 def as_shown(text: str) -> str:
@@ -127,9 +128,11 @@ def _remark(heading: str, style: str, text: str, *, wrapped: bool = True) -> Non
         from rich.console import Console
         from rich.text import Text
 
-        from eigenlens._cli.layout import wrap
+        from eigenlens._cli.layout import Page
 
         console, whole = Console(stderr=True), heading + text
-        styled = Text("\n".join(wrap(whole, min(console.width, _WIDEST_PARAGRAPH))) if wrapped else whole)
+        styled = (
+            Text("\n").join(Page(console.width).paragraph(whole, others="  ")) if wrapped else Text(whole)
+        )
         styled.stylize(style, 0, len(heading))
         console.print(styled, soft_wrap=True)

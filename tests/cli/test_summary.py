@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+from command_line import succeed
+from rich.cells import cell_len
+
+import eigenlens
+
+EXAMS = eigenlens.example("exams")
+
+
+def summary(table, *options, columns=80):
+    return succeed("analyze", "-", *options, stdin=table.to_csv(), columns=columns).out
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def many_variables():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 4)) @ rng.normal(size=(4, 200)) + rng.normal(size=(40, 200))
+    return pd.DataFrame(values, columns=[f"満足度についての長い質問 number {k}" for k in range(200)])
+
+
+def test_the_variance_table_has_bars_in_proportion():
+    values = np.linalg.eigvalsh(EXAMS.cov())[::-1]
+    lines = [line for line in summary(EXAMS).splitlines() if "█" in line]
+    assert lines[0].split()[:3] == ["PC1", f"{values[0]:.4f}", f"{values[0] / values.sum():.1%}"]
+    assert lines[1].count("█") == round(lines[0].count("█") * values[1] / values[0])
+
+
+def test_strong_loadings_are_marked():
+    loadings = eigenlens.pca(EXAMS).loadings.loc["国語"]
+    line = next(line for line in summary(EXAMS).splitlines() if line.startswith("  国語"))
+    assert line.split()[1:] == [f"{r:.3f}" + "*" * (j < 2) for j, r in enumerate(loadings)]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_columns_line_up_with_names_in_both_scripts(lang):
+    names = ["国語", "mathematics", "理科 (第2回)", "ｼｬｶｲ"]
+    lines = summary(EXAMS.set_axis(names, axis=1), "--lang", lang).splitlines()
+    rows = [line for line in lines if line.startswith(tuple("  " + name for name in names))]
+    assert len(rows) == 4
+    assert len({cell_len(line.partition(".")[0]) for line in rows}) == 1
+
+
+@pytest.mark.parametrize(("lang", "columns"), [("en", 40), ("ja", 40), ("ja", 80), ("en", 200)])
+@pytest.mark.parametrize("options", [[], ["-k", 4, "--rotate", "promax"]])
+def test_a_large_analysis_stays_short_and_inside_the_terminal(lang, columns, options):
+    lines = summary(many_variables(), "--lang", lang, *options, columns=columns).splitlines()
+    assert max(map(cell_len, lines)) <= columns
+    assert len(lines) < (200 if columns == 40 else 120)
+
+
+def test_of_many_variables_the_strongest_are_shown():
+    table = many_variables().set_axis([f"v{k}" for k in range(200)], axis=1)
+    text = summary(table, "-k", 3)
+    for strongest in eigenlens.pca(table, 3).loadings.abs().idxmax():
+        assert f"\n  {strongest} " in text
+    assert "Of 200 variables" in text
+
+
+def test_every_component_asked_for_is_shown_in_a_narrow_terminal():
+    headings = [
+        line for line in summary(many_variables(), "-k", 9, columns=50).splitlines() if "%" not in line
+    ]
+    assert any(line.endswith("  PC9") for line in headings)
+
+
+def test_names_are_neither_markup_nor_control_sequences():
+    text = summary(EXAMS.set_axis(["[/bold]", ":smile:", "a\x1b[2Jb", "{0}"], axis=1))
+    assert "\x1b" not in text
+    assert all(f"\n  {name} " in text for name in ["[/bold]", ":smile:", r"a\x1b[2Jb", "{0}"])
+
+
+def test_the_advice_says_how_many_components_and_what_they_contrast():
+    advice = words(summary(EXAMS).partition("How to read this")[2])
+    assert "-k 2" in advice
+    contrast = advice.partition("PC2 is a contrast")[2]
+    sides = [{name for name in EXAMS if name in side} for side in contrast.split(" and less ")]
+    assert sorted(sides, key=sorted) == [{"国語", "社会"}, {"数学", "理科"}]
+
+
+def test_a_result_that_one_column_decides_says_so_first():
+    advice = summary(EXAMS.assign(fee=np.arange(30) % 7 * 1000)).partition("How to read this")[2]
+    assert words(advice).startswith("- The large spread of “fee”")
+
+
+def test_noise_is_called_noise():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 5)), columns=list("abcde"))
+    assert "No component" in words(summary(noise, "--scale"))
+
+
+def test_supplementary_columns_are_shown():
+    options = ["--scale", "--supplementary", "species,body_mass_g"]
+    text = succeed("analyze", "penguins.csv", *options).out
+    result = eigenlens.pca("penguins.csv", scale=True, supplementary=["species", "body_mass_g"])
+    assert f"body_mass_g {result.supplementary_loadings.iloc[0, 0]:.3f}" in words(text)
+    assert f"species: Gentoo {result.category_means.loc[('species', 'Gentoo'), 'PC1']:.3f}" in words(text)
+
+
+def test_the_language_follows_the_locale_unless_given(monkeypatch):
+    monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
+    outcome = succeed("analyze", "penguins.csv")
+    assert "累積寄与率" in outcome.out
+    assert "警告：" in outcome.err
+    assert "cumulative" in succeed("analyze", "penguins.csv", "--lang=en").out

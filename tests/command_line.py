@@ -1,0 +1,60 @@
+"""Running the command in the tests: in this process for speed, or in a child where that matters."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from unittest import mock
+
+from eigenlens._cli import main
+
+MODULE = [sys.executable, "-m", "eigenlens"]
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+def run(*arguments, stdin="", columns=80):
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
+        mock.patch.dict(os.environ, COLUMNS=str(columns)),
+    ):
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as end:
+            return Outcome(end.code, out.getvalue(), err.getvalue())
+    raise AssertionError("the command returned without a status")
+
+
+def succeed(*arguments, **options):
+    outcome = run(*arguments, **options)
+    assert outcome.status == 0, outcome.err
+    return outcome
+
+
+def as_json(*arguments, **options):
+    return json.loads(succeed("analyze", *arguments, "--json", **options).out)
+
+
+def refusal(*arguments, **options):
+    """The one message of a command that fails on bad input."""
+    outcome = run(*arguments, **options)
+    assert (outcome.status, outcome.out, outcome.err.count("\n")) == (1, "", 1), outcome
+    return outcome.err
+
+
+def run_child(*arguments, **environment):
+    command = [*MODULE, *map(str, arguments)]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, timeout=120, check=False
+    )
