@@ -1,14 +1,21 @@
-"""How large a batch is, and batches cut and joined."""
+"""What the readers of all formats share."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
-from eigenlens._tabular import Batch
+from eigenlens._tabular import Batch, Reader, Schema
 
 LAST_ROWS = 5
 """How many rows from the end ``Reader.ends`` gives: a total and an average are among them."""
 _CELLS = 1 << 20
+
+
+class FileReader(Reader, Protocol):
+    """A reader whose schema can still be told which call opened it."""
+
+    schema: Schema
 
 
 def rows_per_batch(n_columns: int) -> int:

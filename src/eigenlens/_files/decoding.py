@@ -23,14 +23,19 @@ class Block(NamedTuple):
 
 
 def detect_encoding(file: InputFile) -> str:
-    # Leading ASCII says nothing of the encoding, and chardet takes a header such as "BMI" for a picture's.
-    sample = file.start(SMALL).lstrip(bytes(range(128)))
-    if not sample:
+    sample = file.start(SMALL)
+    if sample.isascii():
         return "utf-8"
     import chardet
 
-    sample = sample[: sample.rfind(b"\n") + 1] or sample
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    cut_short = len(sample) == SMALL
+    if n_plain := len(sample) - len(sample.lstrip(bytes(range(128)))):
+        # From near the first telling byte, and after a line feed: chardet takes "BMI,…" for a BMP picture.
+        sample = b"\n" + sample[max(0, n_plain - 100) :]
+    sample = sample[: sample.rfind(b"\n") + 1] if cut_short else sample
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
+    )
     return found["encoding"] or "utf-8"
 
 

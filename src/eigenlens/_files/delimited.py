@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import LAST_ROWS, cut, joined
+from eigenlens._files.batching import LAST_ROWS, FileReader, cut, joined
 from eigenlens._files.decoding import LONGEST_LINE, Block, blocks, detect_encoding
 from eigenlens._files.fast_path import FastPath, usual_mark
 from eigenlens._files.grid import Grid, HeldReader
@@ -18,7 +18,7 @@ from eigenlens._files.numerals import NUMBER, WORD, Style, choose_decimal, class
 from eigenlens._files.options import SPACES, Options
 from eigenlens._files.rows import Rows
 from eigenlens._files.splitting import WIDE_SPACES, choose_separator, declared_separator, split
-from eigenlens._tabular import Batch, Reader, Schema
+from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
 _BLOCK = 4 << 20
@@ -28,7 +28,7 @@ _SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", SPACES: "spaces
 _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
-def open_text(file: InputFile, options: Options) -> Reader:
+def open_text(file: InputFile, options: Options) -> FileReader:
     encoding = options.encoding or detect_encoding(file)
     text, complete = _head(file, encoding, options.header or 0)
     if text.count("\0") * 20 > len(text):
@@ -36,8 +36,8 @@ def open_text(file: InputFile, options: Options) -> Reader:
     if declared := declared_separator(text):
         text = text[text.index("\n") :]
     separator = options.separator or declared or choose_separator(_first_lines(text, options.header or 1))
-    rows, unclosed = split(text, separator)
-    rows = (rows[:-1] if unclosed and not complete and len(rows) > _FEWEST_LINES else rows).filled()
+    rows, unclosed = split(text, separator, last=complete)
+    rows = (rows[:-1] if unclosed and len(rows) > _FEWEST_LINES else rows).filled()
     layout = find_layout(rows, options, file.name, complete=complete)
     body = layout.body(rows, last=True)
     n_footnotes = int((rows.lines >= layout.first_line).sum()) - len(body)
@@ -118,7 +118,8 @@ class StreamedReader:
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         first, n_read = [], 0
-        with closing(self._batches(numbers, texts, SMALL)) as batches:
+        size = SMALL if self._grid.layout.width < 100 else _BLOCK
+        with closing(self._batches(numbers, texts, size)) as batches:
             for batch in batches:
                 first.append(cut(batch, slice(max(0, limit - n_read))))
                 n_read += len(batch.numbers)
@@ -156,8 +157,8 @@ class StreamedReader:
                 n_rows += len(batch.numbers)
                 yield batch
                 continue
-            rows, unclosed = split(block.text.decode(), self._separator, block.line)
-            if unclosed and not is_last:
+            rows, unclosed = split(block.text.decode(), self._separator, block.line, last=is_last)
+            if unclosed:
                 carried = _from_line(block, int(rows.lines[-1]))
                 rows = rows[:-1] if len(carried.text) <= LONGEST_LINE else rows
             rows = self._grid.check(self._grid.layout.body(rows.filled(), last=is_last))

@@ -12,8 +12,9 @@ from eigenlens._files.sample import Sample
 from eigenlens._files.units import UNIT
 
 _MOST_ROWS_ABOVE = 1000
+_MOST_HEADER_ROWS = 6
 _MOST_CELLS_JUDGED = 200
-_CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*")
+_CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*|[A-Z]+(?:[._][A-Z\d]+)+")
 _YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
 _TYPO = re.compile(r"[-+]?\d[\d.,]*[A-Za-z]?[\d.,]*")
 _ABOUT_COLUMNS = re.compile(
@@ -44,13 +45,17 @@ def find_headings(sample: Sample) -> Headings:
             break
     if not rows:
         return without_names(sample, row)
+    # Of equal rows the upper has the names, unless they are the end of a preamble.
+    if len(rows) > 3 or (rows[0] and sample.n_numbers[rows[0] - 1] and not sample.after_gap(rows[0])):
+        rows = rows[:-4:-1]
     return with_names(sample, max(rows, key=lambda row: _merit(sample, row)), rows)
 
 
 def with_names(sample: Sample, names: int, known: list[int]) -> Headings:
     """The table starts at the first row under ``names`` that is no further header row."""
     row = max([names, *known]) + 1
-    while row < len(sample.rows) and (_is_heading(sample, row, under_names=True) or _is_aside(sample, row)):
+    end = min(len(sample.rows), row + _MOST_HEADER_ROWS)
+    while row < end and (_is_heading(sample, row, under_names=True) or _is_aside(sample, row)):
         row += 1
     top = min([names, *known])
     if top and not sample.after_gap(top) and sample.n_words[top - 1] and _fits(sample, top - 1):
@@ -98,8 +103,9 @@ def _is_first_row(sample: Sample, row: int, *, named: bool, adjacent: bool) -> b
     """A full line right under the names belongs to the table, however spoilt its cells are."""
     if sample.solid[row]:
         return named or not _names_follow(sample, row)
-    is_full = sample.rows.counts[row] == sample.width
-    return bool(named and adjacent and is_full and not opens_remark(sample.rows.row(row)[0]))
+    if not (named and adjacent and sample.rows.counts[row] == sample.width):
+        return False
+    return not (opens_remark(sample.rows.row(row)[0]) or _names_follow(sample, row))
 
 
 def _is_complete(sample: Sample, row: int) -> bool:
@@ -121,12 +127,13 @@ def _fits(sample: Sample, row: int) -> bool:
 
 
 def _names_follow(sample: Sample, row: int) -> bool:
-    """Whether these numbers are codes or a preamble, above a row of distinct words with the table below."""
-    for below in range(row + 1, min(row + 4, len(sample.rows))):
-        if not sample.solid[below]:
-            words = sample.texts(below)
-            if len(set(words)) == len(words) == sample.n_words[below] == sample.numeric.sum():
-                return bool(sample.solid[below:].sum() >= below - row)
+    """Whether this row is part of a preamble: a row of distinct words comes before most rows of numbers."""
+    n_numeric = sample.numeric.sum()
+    n_passed = np.cumsum(sample.solid[row:])
+    for offset in np.flatnonzero((sample.n_words[row:] == n_numeric) & (n_passed <= 3)).tolist():
+        if offset and len(set(sample.texts(row + offset))) == n_numeric:
+            enough = n_passed[-1] >= 2 * n_passed[offset]
+            return bool(enough and (n_numeric > 1 or sample.solid[row]))
     return False
 
 
@@ -157,23 +164,25 @@ def _are_codes_or_years(sample: Sample, row: int) -> bool:
 
 
 def _are_numbers_names(sample: Sample, row: int) -> bool:
-    """Years, wavelengths or 0, 1, 2, … as the names of the columns."""
+    """Years, wavelengths, doses or 0, 1, 2, … as the names of the columns."""
     values, below = _numbers(sample, row)
+    under = sample.kinds[row + 1 :][sample.solid[row + 1 :]]
+    corner = int(np.argmax((under != BLANK).any(axis=0)))
+    empty_corner = sample.kinds[row, corner] == BLANK and (under[:, corner] != BLANK).all()
+    if empty_corner and not sample.numeric[corner]:
+        return True
     steps = np.diff(values)
     if not ((steps > 0).all() or (steps < 0).all()):
         return _are_years(values) and _foreign(values, below, by_size=True) > 0.5
-    corner = int(np.argmax((sample.kinds[sample.solid] != BLANK).any(axis=0)))
-    has_gaps = (sample.kinds[row + 1 :, corner][sample.solid[row + 1 :]] == BLANK).any()
-    marked = bool(sample.n_words[row] or (sample.kinds[row, corner] == BLANK and not has_gaps))
-    foreign = _foreign(values, below) > 0.5
     if _are_years(values):
-        alike = np.mean([_are_years(other) for other in below]) > 0.5 if len(below) else False
-        return (marked or len(values) > 1) and (not alike or _is_run(values))
+        alike = len(below) and np.mean([_are_years(other) for other in below]) > 0.5
+        return bool(
+            (empty_corner or sample.n_words[row] or len(values) > 1) and (not alike or _is_run(values))
+        )
+    foreign, length = _foreign(values, below), len(values) + bool(sample.n_words[row])
     if _is_run(values) and not any(_is_run(other) for other in below[:2]):
-        return foreign or len(values) >= 5 or (marked and (not sample.n_words[row] or len(values) > 3))
-    if len(values) == 2 and marked and not sample.n_words[row]:
-        return foreign and are_whole(values)
-    return len(values) >= 5 and _foreign(values, below, by_size=True) > 0.5
+        return bool(foreign > 0.5 or length >= 5 or empty_corner)
+    return bool((foreign == 1 and length + empty_corner >= 3) or (foreign > 0.5 and length >= 6))
 
 
 def _numbers(sample: Sample, row: int) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ _ID_NAME = re.compile(
     # In capitals, NO is a gas; an index with anything before it is a measurement.
     rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|serial|rownames?|unnamed: ?\d+"
     rf"|(?:{_THINGS})[ _.-]?(?:{_WORDS}|number|num|#))\.?$"
+    r"|^(?i:date|timestamp|日付|年月日?)$"
     r"|(?i:[ _.-](?:id|code)|(?<![a-z])no\.)$|[ _.-][Nn]o$|(?<=[a-z])(?:ID|Id|No|Code)$|^(?i:id|code)[ _.-]"
     r"|(?<=[^\x00-\x7f])(?:ID|Id|id|No|NO|CD)$|(?:番号|コード|連番|通番|項番|識別子|[学生]番)(?:\(.*\))?$"
 )

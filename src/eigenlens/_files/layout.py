@@ -69,7 +69,8 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
         raise _no_table(rows, where)
     given = column_names(sample, headings, body, where)
     kinds, values = sample.kinds[body], sample.values[body]
-    keep = (kinds != BLANK).any(axis=0) | np.array([bool(name) for name in given])
+    keep = np.array([bool(name) for name in given])
+    keep |= (kinds != BLANK).any(axis=0)
     if headings.names is None and not (complete and end <= len(sample.rows)):
         keep[np.argmax(keep) : -1] = True  # nothing but the rest of the file can tell that these are empty
     positions, numeric = np.flatnonzero(keep), sample.mostly_numbers(body)[keep]
@@ -88,7 +89,7 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
         names=names,
         numeric=numeric,
         whole=np.asarray(((values == np.floor(values)) | np.isnan(values)).all(axis=0))[keep],
-        undecided=~np.isin(kinds, (NUMBER, WORD)).any(axis=0)[keep],
+        undecided=~np.asarray(np.isin(kinds, (NUMBER, WORD)).any(axis=0))[keep],
         label=label,
         set_aside=set_aside,
         header_line=None if headings.names is None else int(rows.lines[headings.names]),

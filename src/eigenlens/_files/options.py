@@ -33,6 +33,7 @@ def checked(sheet: Any, encoding: Any, separator: Any, decimal: Any, header: Any
         raise InputError(say("files.bad_decimal", value=str(decimal)))
     if not (header is None or _is_count(header)):
         raise InputError(say("files.bad_header", value=repr(header)))
+    sheet, header = (int(value) if _is_count(value) else value for value in (sheet, header))
     return Options(sheet, _encoding(encoding), _separator(separator), decimal, header, _marks(na_values))
 
 

@@ -19,6 +19,8 @@ from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
 _BATCHES_PER_SLICE = 8
+_USUAL_ROW_GROUP = 1 << 20
+_MAPPED_CELLS = 18 << 20
 _UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
 
 
@@ -37,37 +39,50 @@ class ParquetReader:
         self.schema = Schema(names, types, n_rows, True, file.name, label, set_aside)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
-        # Slices, because collect_batches decodes whole row groups, and pandas writes a million rows to each.
-        size = 1 << rows_per_batch(len(numbers) + len(texts)).bit_length() - 1
+        # Row groups mostly hold a power of two, and a slice that cuts one decodes a page twice.
+        size = 1 << (rows_per_batch(len(numbers) + len(texts)).bit_length() - 1)
         with self._reading():
-            scan = self._scan([*numbers, *texts])
+            scans = self._scans([*numbers, *texts])
             for start in range(0, self.schema.n_rows, size * _BATCHES_PER_SLICE):
-                frame = scan.slice(start, size * _BATCHES_PER_SLICE).collect()
-                for offset in range(0, frame.height, size):
-                    yield self._batch(frame.slice(offset, size), start + offset, numbers, texts)
-                del frame
+                yield from self._slice(
+                    scans, range(start, start + size * _BATCHES_PER_SLICE, size), numbers, texts
+                )
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         last = max(limit, self.schema.n_rows - LAST_ROWS)
         with self._reading():
-            scan = self._scan([*numbers, *texts])
-            parts = [(scan.slice(start, n).collect(), start) for start, n in [(0, limit), (last, LAST_ROWS)]]
-        return joined([self._batch(frame, start, numbers, texts) for frame, start in parts])
+            scans = self._scans([*numbers, *texts])
+            spans = range(0, limit, max(1, limit)), range(last, last + LAST_ROWS, LAST_ROWS)
+            return joined([batch for span in spans for batch in self._slice(scans, span, numbers, texts)])
 
     def place(self, row: int) -> str:
         return say("files.row", where=self._file.name, row=row + 1)
 
-    def _scan(self, columns: Sequence[int] | None = None) -> pl.LazyFrame:
-        scan = pl.scan_parquet(self._file.source, glob=False, hive_partitioning=False)
-        # By position, because Polars takes a name such as ^a$ or * for a pattern.
-        return scan if columns is None else scan.select(pl.nth(sorted(set(columns)) or [0]))
+    def _scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self._file.source, glob=False, hive_partitioning=False)
 
-    def _batch(self, frame: pl.DataFrame, start: int, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+    def _scans(self, columns: Sequence[int]) -> list[pl.LazyFrame]:
+        """A few columns each, because Polars maps all of a column's row group to decode a part of it."""
+        scan, wanted = self._scan(), sorted(set(columns))
+        scan.collect_schema()  # the scans then share the file's metadata
+        step = _MAPPED_CELLS // min(self.schema.n_rows, _USUAL_ROW_GROUP)
+        # By position, because Polars takes a name such as ^a$ or * for a pattern.
+        return [scan.select(pl.nth(wanted[start : start + step])) for start in range(0, len(wanted), step)]
+
+    def _slice(
+        self, scans: Sequence[pl.LazyFrame], span: range, numbers: Sequence[int], texts: Sequence[int]
+    ) -> Iterator[Batch]:
+        """The rows of ``span``, its step to a batch. ``collect_batches`` would decode whole row groups."""
+        stop = min(span.stop, self.schema.n_rows)
+        frames = (scan.slice(span.start, span.stop - span.start).collect() for scan in scans)
+        cells = {column.name: column.alias("cells") for frame in frames for column in frame.get_columns()}
         single = all(self.schema.types[column] == np.float32 for column in numbers)
-        values = np.empty((len(numbers), frame.height), np.float32 if single else np.float64)
-        for row, column in zip(values, numbers, strict=True):
-            row[:] = self._values(frame.get_column(self._stored[column]), start, column)
-        return Batch(values.T, [_objects(frame.get_column(self._stored[column])) for column in texts])
+        for start in range(span.start, stop, span.step):
+            offset, n_rows = start - span.start, min(span.step, stop - start)
+            values = np.empty((len(numbers), n_rows), np.float32 if single else np.float64)
+            for row, column in zip(values, numbers, strict=True):
+                row[:] = self._values(cells[self._stored[column]].slice(offset, n_rows), start, column)
+            yield Batch(values.T, [_objects(cells[self._stored[c]].slice(offset, n_rows)) for c in texts])
 
     def _values(self, cells: pl.Series, start: int, column: int) -> NDArray[Any]:
         if cells.dtype.is_float():
@@ -86,7 +101,7 @@ class ParquetReader:
         self, names: Sequence[str], types: Sequence[np.dtype[Any] | None]
     ) -> tuple[int | None, tuple[int, ...]]:
         def first_cells(column: int) -> tuple[list[str], NDArray[np.float64]]:
-            cells = self._scan([column]).head(ROWS_JUDGED).collect().to_series()
+            cells = self._scan().select(pl.nth(column)).head(ROWS_JUDGED).collect().to_series().alias("cells")
             if types[column] is None:
                 return _as_text(cells), np.empty(0)
             return _as_text(cells), cells.drop_nulls().cast(pl.Float64).to_numpy()

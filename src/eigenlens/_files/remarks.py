@@ -34,8 +34,6 @@ def _is_footnote(sample: Sample, row: int, *, apart: bool) -> bool:
     cells = sample.rows.row(row)
     filled = [column for column, cell in enumerate(cells) if cell]
     kinds = sample.kinds[row, [column for column in filled if column < sample.width]]
-    if sample.rows.open_quote[row] and (sample.n_numbers[row] or "\n" in cells[-1]):
-        return False
     if not len(kinds):
         return True
     if WORD not in kinds:

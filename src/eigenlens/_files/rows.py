@@ -15,7 +15,7 @@ Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 # A cell that only draws a line across the table.
-_RULE = r"^:?[-=_─━+]{3,}:?$"
+_RULE = r"^(?:[-=_─━+]{3,}|:-+:?|-+:)$"
 
 
 @dataclass(frozen=True)

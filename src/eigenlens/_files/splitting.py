@@ -18,12 +18,12 @@ _QUOTED = r'"(?:[^"]|"")*"'
 _UNCLOSED = r'"(?:[^"]|"")*\z'
 
 
-def split(text: str, separator: str, first_line: int = 1) -> tuple[Rows, bool]:
-    """The rows of ``text``, which ends with a line feed, and whether it ends inside quotes.
+def split(text: str, separator: str, first_line: int = 1, *, last: bool = True) -> tuple[Rows, bool]:
+    """The rows of ``text``, which ends with a line feed, and whether more text could close its last quote.
 
     Polars' own CSV reader would pad a short line and give no line numbers.
     """
-    tokens = pl.Series([text]).str.extract_all(_token(separator))[0]
+    tokens = pl.Series([text]).str.extract_all(_token(separator, last=last))[0]
     ends = np.flatnonzero(tokens.str.ends_with("\n").to_numpy()) + 1
     starts = np.concatenate([[0], ends[:-1]])[: len(ends)]
     cells = (tokens if separator.isspace() else tokens.str.strip_suffix(separator)).str.strip_chars()
@@ -32,7 +32,7 @@ def split(text: str, separator: str, first_line: int = 1) -> tuple[Rows, bool]:
         lines = np.concatenate([[0], tokens.str.count_matches("\n", literal=True).cum_sum()])[starts]
         closed = cells.str.contains(f"^{_QUOTED}$")
         open_quote = np.logical_or.reduceat((cells.str.starts_with('"') & ~closed).to_numpy(), starts)
-        unclosed = cells.tail(1).str.contains(f"^{_UNCLOSED}")[0]
+        unclosed = not last and cells.tail(1).str.contains(f"^{_UNCLOSED}")[0]
         inner = cells.str.slice(1).str.strip_suffix('"').str.replace_all('""', '"', literal=True)
         cells = inner.str.strip_chars().zip_with(closed, cells)
     if '="' in text:
@@ -40,15 +40,16 @@ def split(text: str, separator: str, first_line: int = 1) -> tuple[Rows, bool]:
     return Rows(cells, starts, ends - starts, lines.astype(np.int64) + first_line, open_quote), unclosed
 
 
-def _token(separator: str) -> str:
+def _token(separator: str, *, last: bool) -> str:
     """A cell with the separator or line feed that follows it."""
+    rest = "" if last else f"|{_UNCLOSED}"
     if separator in (SPACES, WIDE_SPACES):
         blank, word = f"[{_BLANKS}]", f"[^{_BLANKS}\n]+"
         plain = word if separator == SPACES else f"{word}(?:[ \u3000]{word})*"
         end = f"(?:{blank}*\n|{blank}+)"
-        return f"{blank}*(?:\n|{_QUOTED}{end}|{_UNCLOSED}|{plain}{end})"
+        return f"{blank}*(?:\n|{_QUOTED}{end}{rest}|{plain}{end})"
     mark = f"\\x{{{ord(separator):x}}}"
-    return f" *{_QUOTED} *[{mark}\n]| *{_UNCLOSED}|[^{mark}\n]*[{mark}\n]"
+    return f" *(?:{_QUOTED} *[{mark}\n]{rest})|[^{mark}\n]*[{mark}\n]"
 
 
 def declared_separator(text: str) -> str | None:

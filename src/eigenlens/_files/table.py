@@ -1,13 +1,15 @@
 """``read_table``: a file as people save it, opened as a table."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import joined
+from eigenlens._files.batching import FileReader, joined
 from eigenlens._files.input_file import InputFile
 from eigenlens._files.options import Options, checked
 from eigenlens._files.several import SeveralReader
@@ -104,7 +106,7 @@ def read_table(
     0  Aue   20.9  1250.5
     1  Ulm  118.7     NaN
     """
-    return Table(_open(path, checked(sheet, encoding, separator, decimal, header, na_values), hold=True))
+    return _table([path], checked(sheet, encoding, separator, decimal, header, na_values))
 
 
 def read_tables(
@@ -118,22 +120,28 @@ def read_tables(
     na_values: Iterable[str | float] | str | float | None = None,
 ) -> Table:
     """One or more files as one table, their columns matched by name."""
-    options = checked(sheet, encoding, separator, decimal, header, na_values)
+    return _table(paths, checked(sheet, encoding, separator, decimal, header, na_values))
+
+
+def _table(paths: Sequence[str | os.PathLike[str]], options: Options) -> Table:
     if not paths:
         raise InputError(say("files.no_files"))
     readers = [_open(path, options, hold=len(paths) <= _MOST_HELD) for path in paths]
-    return Table(readers[0] if len(readers) == 1 else SeveralReader(readers))
+    reader: FileReader = readers[0] if len(readers) == 1 else SeveralReader(readers)
+    given = {name: value for name, value in asdict(options).items() if value not in (None, ())}
+    if options.na_values:
+        given["na_values"] = list(options.na_values)
+    reader.schema = replace(reader.schema, paths=tuple(os.fspath(path) for path in paths), options=given)
+    return Table(reader)
 
 
-def _open(path: object, options: Options, *, hold: bool) -> Reader:
+def _open(path: object, options: Options, *, hold: bool) -> FileReader:
     """The format is told by the content, since a suffix is often wrong and a pipe has none."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("files.not_a_path", type=type(path).__name__))
     file = InputFile(path, hold=hold)
     start = file.start(8)
-    is_parquet = (
-        start.startswith(b"PAR1") and not start[4:].replace(b"\t", b" ").decode("latin-1")[:1].isprintable()
-    )
+    is_parquet = re.match(rb"PAR1[^\t\r\n -\xff]", start)  # a column may be called PAR1 too
     if file.gzipped and (is_parquet or start.startswith((*_WORKBOOKS, b"\x93NUMPY"))):
         file = file.unpacked()
     if start.startswith(_WORKBOOKS):

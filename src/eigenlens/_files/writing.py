@@ -99,7 +99,10 @@ def _for_csv(frame: "pl.DataFrame", *, terminal: bool = False) -> "pl.DataFrame"
         return ("'" + texts).zip_with(is_formula.fill_null(value=False), texts)
 
     names = guarded(pl.Series(frame.columns, dtype=pl.String))
-    columns = (guarded(column) if column.dtype == pl.String else column for column in frame.get_columns())
+    columns = (
+        guarded(column.alias("cells")) if column.dtype == pl.String else column
+        for column in frame.get_columns()
+    )
     return pl.DataFrame(dict(zip(names, columns, strict=True)))
 
 

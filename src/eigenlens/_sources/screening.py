@@ -44,7 +44,7 @@ def screen(
     ``numbers`` is a sample of the analysed columns; ``labels`` and ``other_texts`` describe the same rows.
     ``n_rows`` and ``mean`` are those of the whole fit.
     """
-    if not numbers.size:
+    if len(numbers) < 3 or not numbers.size:
         return []
     labels = [str(row) for row in range(len(numbers))] if labels is None else labels
     notes = []
@@ -94,14 +94,16 @@ def _sums_of_others(numbers: Floats, n_rows: int, mean: Floats) -> NDArray[np.bo
     """
     step = -(-numbers.shape[1] // _COLUMNS_FOR_SUMS)
     sample = numbers[:, ::step]
-    # In a column that is nearly all zeros, two equal counts are each "the sum of the others".
-    telling = (np.abs(sample) > 0).sum(axis=0) >= (4 if len(sample) > 3 else 3)
     matches = np.zeros(sample.shape, bool)
     for sums in n_rows * np.asarray(mean)[::step], np.nansum(sample, axis=0):
-        matches |= telling & (np.abs(2 * sample - sums) < 2e-3 * np.abs(sums))
+        matches |= np.abs(2 * sample - sums) < 2e-3 * np.abs(sums)
+    # Among small counts and mixed signs a match is often chance, but then it seldom stands above all others.
+    sizes = np.nan_to_num(np.abs(sample))
+    on_top = (sizes > np.sort(sizes, axis=0)[-2]) & ((sizes > 0).sum(axis=0) >= min(4, len(sample)))
     # Rates and averages among the columns do not add up, but in a few rows a match is easily chance.
     needed = sample.shape[1] * (1 / 3 if len(sample) >= 10 else 0.6)
-    return np.asarray(matches.sum(axis=1) >= max(needed, 2 if len(sample) >= 6 else 3))
+    fewest = 2 if len(sample) >= 6 else 3
+    return np.asarray((matches.sum(axis=1) >= max(needed, fewest)) & ((matches & on_top).sum(axis=1) >= 2))
 
 
 def _missing_codes(numbers: Floats) -> Iterator[tuple[int, float]]:
@@ -136,11 +138,13 @@ def _is_missing_code(code: float, rest: Floats, gap: float) -> bool:
         return bool(len(rest) >= 20 and rest.min() >= 1 and rest.max() <= 5 and are_whole(rest))
     if code < 0 and (code % 100 == 0 or code == -9):
         return bool(rest.min() >= 0 or gap > 2 * spread)
-    return bool(gap > (2 if code < 0 else 10) * spread and (code < 0 or len(rest) >= 20))
+    if code < 0:
+        return bool(gap > (1 if rest.min() > 0 else 2) * spread)
+    return bool(gap > 10 * spread and len(rest) >= 20)
 
 
 def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
-    if len(numbers) < 3:
+    if len(numbers) < 3:  # once the totals are gone
         return
     steps = np.diff(numbers[:12], axis=0)
     counting = (steps == 1).mean(axis=0) > 0.6

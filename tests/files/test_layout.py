@@ -1,0 +1,224 @@
+"""Where the table is and what its columns are called. The expected tables are written out here."""
+
+import numpy as np
+import pytest
+from saved_tables import read, save
+
+from eigenlens import InputError, read_table
+
+BODY = "Aue,1.5,20,7\nUlm,2.5,35,4\nHof,0.5,10,9\nAhr,4.5,15,2\n"
+VALUES = [[1.5, 20, 7], [2.5, 35, 4], [0.5, 10, 9], [4.5, 15, 2]]
+TOWNS = ["Aue", "Ulm", "Hof", "Ahr"]
+HEAD = "town,area,rent,shops\n"
+NAMES = ["area", "rent", "shops"]
+BARE = "1.5,20,7\n2.5,35,4\n0.5,10,9\n4.5,15,2\n"
+
+SAME = {
+    "title": "Towns of the valley\n" + HEAD + BODY,
+    "title with commas": "Area, rent, shops, and more\n\n" + HEAD + BODY,
+    "title with an open quote": '"Towns\n' + HEAD + BODY,
+    "title in two lines of one cell": '"Towns\nof the valley",,,\n' + HEAD + BODY,
+    "keys and values": "Survey,towns\nYear,2024\nRows,4\n\n" + HEAD + BODY,
+    "padded keys and values": "Year,2024,,\nRows,4,,\n" + HEAD + BODY,
+    "numbers in the preamble": "Range,1,4,\nStep,2,3,\n\n" + HEAD + BODY,
+    "comments": "# made by a logger\n# at 12:00, in 2024\n" + HEAD + BODY.replace("Hof", "# restart\nHof"),
+    "header as a comment": "# " + HEAD + BODY,
+    "codes above": "code,A1101,A1102,B2201\n" + HEAD + BODY,
+    "numeric codes above": ",01,02,05\n" + HEAD + BODY,
+    "codes and years above": "code,A1101,A1102,B2201\nyear,2020,2020,2021\n" + HEAD + BODY,
+    "groups above": ",size,economy,\n" + HEAD + BODY,
+    "label's name in the upper row": "town,size,economy,\n,area,rent,shops\n" + BODY,
+    "codes below": HEAD + ",A1101,A1102,B2201\n" + BODY,
+    "years below": HEAD + ",2020,2020,2019\n" + BODY,
+    "labelled years below": HEAD + "as of,2020,2020,2019\n" + BODY,
+    "column numbers below": HEAD + ",(1),(2),(3)\n" + BODY,
+    "units below": HEAD + "unit,km²,€,shops\n" + BODY,
+    "some units below": HEAD + ",(km²),,\n" + BODY,
+    "no units below": HEAD + ",-,-,-\n" + BODY,
+    "units and years below": HEAD + ",ha,千円,店\n,2020年,2021年,2020年\n" + BODY,
+    "second language below": HEAD + "町,面積,家賃,店舗\n" + BODY,
+    "empty row below": HEAD + "\n" + BODY,
+    "ruled lines": HEAD + "----,----,----,----\n" + BODY + "==========\n",
+    "footnotes": HEAD + BODY + "Source: town halls, 2024\n* provisional,,,\n",
+    "legend": HEAD + BODY + "\n***,not counted,,\n0,less than half of the unit,,\n",
+    "count below": HEAD + BODY + "\n(4 rows)\n",
+    "DOS end mark": HEAD + BODY + "\x1a",
+    "doubled line ends": (HEAD + BODY).replace("\n", "\r\r\n"),
+    "separator after the data only": HEAD + BODY.replace("\n", ",\n"),
+    "separator after the names only": HEAD.replace("\n", ",\n") + BODY,
+    "empty column inside": (HEAD + BODY).replace(",", ",,"),
+    "R's short header": '"area" "rent" "shops"\n' + BODY.replace(",", " "),
+    "declared separator": "sep=!\n" + (HEAD + BODY).replace(",", "!"),
+    "aligned with tabs": (HEAD + BODY).replace(",", "\t").replace("35\t", "35\t\t"),
+    "aligned, with decimal commas": (HEAD + BODY).replace(",", "  ").replace(".", ","),
+    "Markdown": "|town|area|rent|shops|\n|---|--:|--:|--:|\n|"
+    + BODY.replace(",", " | ").replace("\n", "|\n|")[:-1],
+    "units in the cells": HEAD + "Aue,1.5 ha,20,7\nUlm,2.5ha,35,4\nHof,0.5 ha,10,9\nAhr,4.5,15,2\n",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_same_table(tmp_path, form):
+    found = read(tmp_path, SAME[form])
+    assert (found.names, found.labels, found.values.tolist()) == (NAMES, TOWNS, VALUES)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "2019,2020,2021",
+        "2021,2020,2019",
+        "400,410,420",
+        "500,1000,5000",
+        "0,1,2",
+        "x,y,z",
+        "100m,400m,1500m",
+        "m,g,s",
+        "age,2019,2020",
+    ],
+)
+@pytest.mark.parametrize("labelled", [False, True])
+def test_names_that_look_like_something_else(tmp_path, header, labelled):
+    if header == "0,1,2":
+        content = f",{header}\n{BODY}" if labelled else f"{header}\n{BARE.replace(chr(10), '.5' + chr(10))}"
+    else:
+        content = f"town,{header}\n{BODY}" if labelled else f"{header}\n{BARE}"
+    found = read(tmp_path, content)
+    assert (found.names, len(found.values)) == (header.split(","), 4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BARE,
+        "Readings\n" + BARE,
+        "1,2,3\n4,4,5\n2,1,3\n5,3,4\n",
+        "NA,NA,7\n" + BARE[9:],
+        "1990,2005,1950\n" * 4,
+    ],
+)
+def test_a_first_row_of_numbers_is_kept(tmp_path, content):
+    found = read(tmp_path, content)
+    assert (found.names, len(found.values)) == (["x1", "x2", "x3"], 4)
+
+
+@pytest.mark.parametrize("row", ["Elz,,,", "Elz,NA,NA,NA", ",2,3,9", "Elz,,3,", "Elz,2000,1,2"])
+@pytest.mark.parametrize("first", [False, True])
+def test_a_row_with_gaps_keeps_its_place(tmp_path, row, first):
+    assert len(read(tmp_path, HEAD + (f"{row}\n{BODY}" if first else f"{BODY}{row}\n")).values) == 5
+
+
+def test_settings_as_wide_as_the_table_are_no_header(tmp_path):
+    for settings in "Device,UV-7\nPoints,3\nMode,scan\n", "Device,UV-7\nUser,lab\nMode,scan\n":
+        found = read(tmp_path, settings + "wavelength,signal\n400,0.5\n410,0.7\n430,0.2\n")
+        assert (found.names, len(found.values)) == (["wavelength", "signal"], 3)
+
+
+def test_names_with_spaces_in_aligned_text(tmp_path):
+    found = read(tmp_path, "town       mean area  rent\nNew York   1.5        20\nRome       2.5        35\n")
+    assert (found.names, found.labels) == (["mean area", "rent"], ["New York", "Rome"])
+
+
+def test_a_number_in_a_label_does_not_make_spaces_the_separator(tmp_path):
+    for separator in ",\t":
+        found = read(tmp_path, "name,a,b\nRun 1001,2,3\nRun 1002,4,1\nRun 1003,1,1\n".replace(",", separator))
+        assert found.labels == ["Run 1001", "Run 1002", "Run 1003"]
+
+
+def test_repeated_names_get_their_group_or_a_number(tmp_path):
+    assert read(tmp_path, "town,a,a,a_2\n" + BODY).names == ["a", "a_3", "a_2"]
+    assert read(tmp_path, ",men,,women\ntown,n,pay,n\n" + BODY).names == ["men n", "pay", "women n"]
+
+
+def test_the_header_can_be_given(tmp_path):
+    content = "Towns\n\ncode,A1,A2,B2\n" + HEAD + BODY
+    assert read(tmp_path, content, header=3).names == ["A1", "A2", "B2"]
+    assert read(tmp_path, "1,2,3\n" + BARE, header=1).names == ["1", "2", "3"]
+    assert len(read(tmp_path, "2019,2020,2021\n" + BARE, header=0).values) == 5
+    with pytest.raises(InputError, match="no column names on line 2"):
+        read(tmp_path, content, header=2)
+
+
+def test_the_note_says_how_the_file_was_read(tmp_path):
+    content = "都市の面積\n" + (HEAD + BODY).replace(",", ";").replace(".", ",") + "注) 速報値です\n"
+    (note,) = read_table(save(tmp_path, content.encode("cp932"))).notes
+    assert (note.code, note.level) == ("layout", "info")
+    for fact in "CP932", "semicolons", "decimal comma", "names on line 2", "1 line of footnotes":
+        assert fact in note.message
+
+
+@pytest.mark.parametrize(
+    ("names", "leading", "label", "set_aside"),
+    [
+        ("", ["7", "3", "12", "5"], 0, (0,)),
+        ("n", ["1", "2", "3", "4"], 0, (0,)),
+        ("学籍番号", ["2407", "2403", "2412", "2405"], 0, (0,)),
+        ("StudentID", ["7", "3", "12", "5"], 0, (0,)),
+        ("site", ["007", "003", "012", "005"], 0, (0,)),
+        ("code,name", ["7,Aue", "3,Ulm", "12,Hof", "5,Ahr"], 1, (0,)),
+        ("key,name", ["R07,Aue", "R03,Ulm", "R12,Hof", "R05,Ahr"], 1, ()),
+        ("kind,No.", ["a,7", "a,3", "b,12", "b,5"], 1, (1,)),
+        ("age", ["7", "3", "12", "5"], None, ()),
+        ("NO", ["7", "3", "12", "5"], None, ()),
+        ("acid", ["7", "3", "12", "5"], None, ()),
+        ("ID", ["7", "7", "12", "5"], None, ()),
+        ("kind", ["a", "a", "b", "b"], None, ()),
+    ],
+)
+def test_leading_columns_that_identify_the_rows(tmp_path, names, leading, label, set_aside):
+    rows = [f"{start},{rest}" for start, rest in zip(leading, BARE.splitlines(), strict=True)]
+    schema = read_table(save(tmp_path, "\n".join([f"{names},a,b,c", *rows])))._reader.schema
+    assert (schema.label, schema.set_aside) == (label, set_aside)
+
+
+def test_labels_are_kept_as_typed(tmp_path):
+    frame = read_table(save(tmp_path, 'id,name,a,b\n007,NA,1,2.5\n010,"null",3,\n="02",x,2,1\n')).to_pandas()
+    assert frame["id"].tolist() == ["007", "010", "02"]
+    assert frame["name"].tolist() == ["NA", "null", "x"]
+    assert (frame["a"].dtype, frame["b"].dtype) == (np.int64, np.float64)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (HEAD + BODY.replace("20", "2O"), "line 2, column “rent”: “2O” is not"),
+        (HEAD + BODY.replace("1.5,20", "abc,def"), "line 2, column “area”: “abc”"),
+        (HEAD + BODY.replace("1.5,20,7", "shut,shut,shut"), "line 2, column “area”"),
+        (HEAD + BODY.replace("1.5,20,7", "shut,,"), "line 2, column “area”"),
+        (HEAD + BODY.replace("4.5,15,2", "shut,shut,shut"), "line 5, column “area”"),
+        ("town,Q1\nAue,none yet\nUlm,2\nHof,3\n", "line 2, column “Q1”"),
+        ("a,b\noops,2\n3,4\n5,7\n", "line 2, column “a”"),
+        ("a,b\n1,2\n3,4\noops,7\n", "line 4, column “a”"),
+        (BARE.replace("20", "2O"), "line 1, column “x2”.*header=1"),
+        (HEAD + BODY + HEAD + BODY, "line 6, column “area”"),
+        (
+            HEAD
+            + BODY.replace("35", "35 kg").replace("20", "20 g").replace("10", "10 g").replace("15", "15 g"),
+            "line 3.*35 kg",
+        ),
+        (HEAD + BODY.replace("20,7", "20"), "line 2: the line has 3 cells"),
+        (HEAD + BODY.replace("20,7", "2,0,7"), "line 2: the line has 5 cells"),
+        (HEAD + BODY + "Elz,3\n", "line 6: the line has 2 cells"),
+        (BARE + "3\n", "line 5: the line has 1 cell"),
+        ("a,b,c,d,e\n" + BARE, "line 2: the line has 3 cells, but the table has 5"),
+        ("a,b\n" + BARE, "line 2: the line has 3 cells, but the table has 2"),
+        ("town,a,b\nAue,1,250,3\nUlm,980,4\nHof,2,310,5\n", "line 2: the line has 4 cells"),
+        (HEAD + BODY.replace("Aue", '"Aue'), "line 2: a quotation mark"),
+        (HEAD + BODY.replace("Ahr", '"Ahr'), "line 5: a quotation mark"),
+        (HEAD + BODY.replace("Ulm", '"Ulm').replace("Ahr", '"Ahr"'), "line 3: a quotation mark"),
+        (HEAD.replace("rent", '"rent') + BODY, "line 1: a quotation mark"),
+        (HEAD + BODY.replace("Aue", '"A\nue"').replace("35", "?5"), "line 4, column “rent”"),
+        (HEAD, "no rows of numbers"),
+        ("Dear reader,\nthere is nothing here.\n", "no rows of numbers"),
+        (" \n\n", "is empty"),
+    ],
+)
+def test_a_refusal_names_the_place(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, content)
+
+
+def test_a_typo_does_not_matter_in_a_column_that_is_not_read_as_numbers(tmp_path):
+    reader = read_table(save(tmp_path, HEAD + BODY.replace("35", "3S")))._reader
+    (batch,) = reader.batches([1, 3], [2])
+    assert batch.texts[0].tolist() == ["20", "3S", "10", "15"]
