@@ -1,0 +1,102 @@
+"""A document as HTML that needs nothing from outside itself."""
+
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from eigenlens._analysis import Analysis
+from eigenlens._errors import InputError
+from eigenlens._geometry.cloud import NothingToDrawError
+from eigenlens._report.document import Block, Figure, Section, left_out, text_and_symbols
+from eigenlens._report.notation import typeset
+from eigenlens._text import language, say
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]
+    contents: bool = False
+
+    def fragment(self, prefix: str) -> str:
+        """For a notebook, where ``prefix`` keeps its ids apart from those of other cells."""
+        return self._render("article.html", prefix)
+
+    def html(self) -> str:
+        return self._render("page.html", "")
+
+    def _render(self, template: str, prefix: str) -> str:
+        ids = (f"{prefix}f{number}-" for number in itertools.count(1))
+        figures, tables = (_numbered(key) for key in ("report.figure", "report.table"))
+        values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
+        blocks = [_drawn(block, ids) for block in self.blocks]
+        return _environment().get_template(template).render(values, page=self, blocks=blocks, say=say)
+
+
+def checked_path(path: object, result: Analysis) -> str | os.PathLike[str]:
+    """``path``, unless it is no path or is that of the data."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(say("report.not_a_path", kind=type(path).__name__))
+    for read in result._source.reader.schema.paths:
+        with suppress(OSError):
+            if Path(path).expanduser().samefile(Path(read).expanduser()):
+                raise InputError(say("report.is_the_data", path=os.fspath(path)))
+    return path
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: Markup
+    figure: Figure
+
+    @property
+    def width(self) -> str:
+        """In points. Figures are shown in proportion to it, so that their type is of one size."""
+        return str(self.svg).partition('viewBox="')[2].split()[2]
+
+
+def _drawn(block: Block, ids: Iterator[str]) -> Any:
+    if isinstance(block, Section):
+        return replace(block, blocks=[_drawn(each, ids) for each in block.blocks])
+    if not isinstance(block, Figure):
+        return block
+    try:
+        return Drawing(Markup(block.draw(next(ids))), block)
+    except NothingToDrawError as reason:
+        return left_out(block.name, reason)
+
+
+def _numbered(key: str) -> Iterator[str]:
+    return (say(key, number=number) for number in itertools.count(1))
+
+
+def _formula(source: str) -> list[Markup]:
+    return [Markup(piece.mathml) for piece in typeset(source)]
+
+
+def _prose(sentence: str) -> Markup:
+    parts = text_and_symbols(sentence)
+    parts[1::2] = [Markup("<math>{}</math>").format(Markup().join(_formula(each))) for each in parts[1::2]]
+    return Markup().join(parts)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("eigenlens._report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(formula=_formula, prose=_prose, kind=lambda block: type(block).__name__)
+    return environment

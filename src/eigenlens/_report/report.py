@@ -1,0 +1,89 @@
+"""``write_report``: findings, evidence, methods and the lesson, in one HTML file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from eigenlens import __version__
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._errors import InputError
+from eigenlens._files.atomic import replacing
+from eigenlens._geometry.groups import color_column
+from eigenlens._progress import task
+from eigenlens._report.document import Code, Paragraph, Section, left_out
+from eigenlens._report.evidence import evidence
+from eigenlens._report.findings import findings
+from eigenlens._report.lesson import lesson_blocks
+from eigenlens._report.methods import methods
+from eigenlens._report.page import Page, checked_path
+from eigenlens._report.recipe import python_code, shell_line
+from eigenlens._report.survey import Survey
+from eigenlens._text import language, printable, say, speaking
+
+_LESSON_COMPONENTS = 50
+
+
+def write_report(
+    result: Analysis,
+    path: str | os.PathLike[str],
+    *,
+    lang: str | None = None,
+    title: str | None = None,
+    color: str | int | None = None,
+) -> None:
+    """Write one HTML file that needs no network: the findings in plain words, and all that backs them.
+
+    It interprets the components that ``result`` was told to keep; if no count was given, those that
+    ``choose_components`` recommends. ``color`` names a column that colours the rows in the score plots.
+
+    >>> import eigenlens, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "report.html")
+    ...     write_report(eigenlens.pca(eigenlens.example("exams")), path, lang="en", title="Marks")
+    ...     "<h1>Marks</h1>" in path.read_text("utf-8")
+    True
+    """
+    with speaking(lang):
+        write_page(expect_analysis(result, "write_report"), path, title=title, color=color)
+
+
+def write_page(
+    result: Analysis,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    color: str | int | None = None,
+    command: Sequence[str] | None = None,
+    rotation: str | None = None,
+) -> None:
+    """``command`` is the command line that makes this report; ``rotation`` is a method of ``rotate``."""
+    color_column(result, color)
+    # The file is opened first, so that a path that cannot be written is refused before the long work.
+    with replacing(checked_path(path, result)) as draft, task(say("report.writing")):
+        survey = Survey.of(result, rotation)
+        options = {"lang": language(), "title": title, "color": color}
+        code = python_code(result, Path(path).name, options) if command is None else shell_line(command)
+        how = [
+            Paragraph(methods(survey), "quote"),
+            Paragraph(say("report.recipe.text", version=__version__)),
+            Code(code),
+        ]
+        sections = [findings(survey), *evidence(survey, color), Section(say("report.methods.title"), how)]
+        heading = say("report.title") if title is None else printable(title)
+        page = Page(heading, _subtitle(result), [*sections, _lesson(survey.result)], contents=True)
+        draft.write_bytes(page.html().encode())
+
+
+def _subtitle(result: Analysis) -> str:
+    matrix = say("model.correlation" if result._basis.centring.scaled else "model.covariance")
+    sizes = say("report.subtitle", n=result.n_rows, p=len(result._source.names), matrix=matrix)
+    files = [Path(path).name for path in result._source.reader.schema.paths if path != "-"]
+    return say("report.from_files", files=files, sizes=sizes) if files else sizes
+
+
+def _lesson(result: Analysis) -> Section:
+    try:
+        _, blocks = lesson_blocks(result._first(_LESSON_COMPONENTS))
+    except InputError as refusal:
+        return Section(say("report.lesson"), [left_out(say("report.lesson"), refusal)])
+    return Section(say("report.lesson"), blocks, "lesson")
