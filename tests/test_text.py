@@ -45,7 +45,7 @@ def test_both_languages_have_the_same_keys_and_placeholders():
 
 def test_every_key_that_the_code_names_exists():
     code = "".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py") if path.parent.name != "_text")
-    assert set(re.findall(r'(?<![\w.])say\(\s*"([\w.-]+)"', code)) <= set(catalogue("en"))
+    assert set(re.findall(r'(?<![\w.])say\(\s*"([\w.-]+\w)"', code)) <= set(catalogue("en"))
 
 
 def test_a_message_can_be_restated_for_another_language_and_audience():

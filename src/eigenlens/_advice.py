@@ -118,7 +118,7 @@ def about_components(solution: Solution, wanted: Wanted, tolerance: float, force
 
     values = np.concatenate([basis.values, solution.left_out[:1]])
     runs: list[list[int]] = []
-    for j in np.flatnonzero(-np.diff(values) < values[:-1] * np.sqrt(2 / basis.weight)) + 1:
+    for j in (np.flatnonzero(-np.diff(values) < values[:-1] * np.sqrt(2 / basis.weight)) + 1).tolist():
         if runs and runs[-1][-1] == j:
             runs[-1].append(j + 1)
         else:

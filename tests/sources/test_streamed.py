@@ -42,5 +42,5 @@ def test_several_files_and_a_second_pass(tmp_path, x):
 def test_a_rewritten_file_is_noticed(tmp_path, x):
     result = pca(write(tmp_path / "x.parquet", x))
     write(tmp_path / "x.parquet", x[::2])
-    with pytest.raises(InputError, match="x.parquet"):
+    with pytest.raises(InputError, match=r"x\.parquet"):
         _ = result.scores

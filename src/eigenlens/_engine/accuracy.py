@@ -50,7 +50,7 @@ def keeps_promise(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
     # loadings by that fraction of the neighbour's. Loadings are at most 1, so few need a look.
     values, spread = spectrum.values, problem.centring.spread
     inverse_spread = np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0)
-    for j in np.flatnonzero(good & (spectrum.errors / SAFETY > tolerance * CLOSEST_GAP)):
+    for j in np.flatnonzero(good & (spectrum.errors / SAFETY > tolerance * CLOSEST_GAP)).tolist():
         others = [i for i in (j - 1, j + 1) if 0 <= i < len(values)]
         gaps = [abs(values[i] - values[j]) / max(values[i], values[j]) for i in others]
         if min(gaps, default=0) < CLOSEST_GAP:

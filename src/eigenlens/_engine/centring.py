@@ -83,7 +83,7 @@ class Centring:
         return centred
 
     def undo(self, centred: Floats) -> Floats:
-        return centred * self.unit + self.remainder + self.mean
+        return np.asarray(centred * self.unit + self.remainder + self.mean)
 
     def covariance(self, moments: Moments) -> Floats:
         """S. Scaling is done here, to p × p numbers, and not to the rows."""

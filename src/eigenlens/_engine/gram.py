@@ -4,6 +4,7 @@ That matrix has the eigenvalues of S and the unit scores as eigenvectors, and X_
 """
 
 from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def solve_gram(problem: Problem, rows: Rows) -> Spectrum:
         block = centred(span)
         return block @ block.T
 
-    gram = reduce(np.ndarray.__iadd__, in_parallel(square, columns))
+    gram = reduce(iadd, in_parallel(square, columns))
     gram *= roots
     gram *= roots.T
     values, w = leading_eigenpairs(gram, problem.count, few=problem.wanted.few_of(n))

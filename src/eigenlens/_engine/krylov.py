@@ -4,6 +4,8 @@ Each step is one pass over the rows, there and back. It stops when the residuals
 promise, so the random start decides how long it takes and not what it finds.
 """
 
+from operator import iadd
+
 import numpy as np
 
 from eigenlens._engine.accuracy import CLOSEST_GAP, SAFETY, relative, sharpen
@@ -42,7 +44,7 @@ def solve_krylov(problem: Problem, rows: Rows, *, single: bool, steps: int) -> S
     def times_s(v: Floats) -> Floats:
         """S v / trace S, which cannot overflow."""
         v = v / np.sqrt(total)
-        image = rows.reduce(lambda part: _there_and_back(part, centring, v, single), np.ndarray.__iadd__)
+        image = rows.reduce(lambda part: _there_and_back(part, centring, v, single), iadd)
         return np.asarray(image / (problem.moments.weight - 1) / np.sqrt(total))
 
     # BLAS's idle threads spin for a while after each call, and would take the cores from the passes.

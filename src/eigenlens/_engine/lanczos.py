@@ -66,7 +66,7 @@ class Lanczos:
     def ritz_vectors(self, count: int) -> Floats:
         """A u / θ for the leading pairs: one more step of the power method, which costs no pass."""
         rotation, values = self._rotation[:, :count], self.values[:count]
-        vectors = (rotation.T @ self._basis).T
+        vectors: Floats = (rotation.T @ self._basis).T
         small = self.residuals[:count] < 1e-3 * values
         vectors[:, small] += self._next @ (self._leak[:, :count][:, small] / values[small])
         vectors /= np.linalg.norm(vectors, axis=0)
@@ -89,7 +89,7 @@ class Lanczos:
             if not lost.any():
                 block /= np.sqrt(lengths)
                 if lengths[0] > 0.5:
-                    return block
+                    return np.asarray(block)
             else:
                 block[:, lost] = self._random.standard_normal((self._dimension, int(lost.sum())))
                 block = np.linalg.qr(np.hstack([block[:, ~lost], block[:, lost]]))[0]

@@ -32,7 +32,7 @@ class Sums:
 
     def far(self, weight: float) -> NDArray[np.bool_]:
         """The columns in which moving from the shift to the mean would cancel too many digits."""
-        return self.squares > _FAR * (self.squares - (self.first / np.sqrt(weight)) ** 2)
+        return np.asarray(self.squares > _FAR * (self.squares - (self.first / np.sqrt(weight)) ** 2))
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool) -> Sums | None:
@@ -56,7 +56,7 @@ def _middle_row(part: Part) -> Floats:
     if count == 3:
         a, b, c = sample
         return np.asarray(np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)))
-    return np.sort(sample, axis=0)[count // 2]
+    return np.asarray(np.sort(sample, axis=0)[count // 2])
 
 
 def _block_rows(p: int, itemsize: int, full: bool) -> int:

@@ -32,7 +32,7 @@ def _triangle(part: Part, centring: Centring) -> Floats:
 
 def stack_triangles(upper: Floats, lower: Floats) -> Floats:
     both = np.vstack([upper, lower])
-    return np.linalg.qr(both, mode="r") if len(both) else both
+    return np.asarray(np.linalg.qr(both, mode="r")) if len(both) else both
 
 
 def spectrum_of_triangle(problem: Problem, r: Floats) -> Spectrum:

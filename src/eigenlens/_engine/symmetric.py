@@ -32,4 +32,4 @@ def leading_eigenpairs(matrix: Floats, count: Callable[[Floats], int], *, few: b
         _, vectors = eigh_tridiagonal(d, e)
     vectors = vectors[:, ::-1][:, :wanted].copy(order="F")
     vectors[1:] = lapack.dormqr("L", "N", packed[1:, :-1], tau, vectors[1:], 64 * wanted + 65 * 64)[0]
-    return values, vectors
+    return values, np.asarray(vectors, float)

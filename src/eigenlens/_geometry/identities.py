@@ -110,7 +110,7 @@ def _errors(basis: Basis, source: Source) -> dict[str, float]:
     cov_zz = (sums.zz[1:, 1:] - np.outer(z_sum, z_sum) / n) / (n - 1)
     spread = np.sqrt(moments.variances) * centring.gain / unit
     correlations = cov_xz / spread[:, None] / np.sqrt(cov_zz.diagonal())
-    inside = basis.shares @ cov_zz.diagonal()
+    inside = float(basis.shares @ cov_zz.diagonal())
     s_u = _matrix_times(moments, centring.gain / unit, u) if moments.full else cov_xz * roots
     return {
         "orthonormal": _mismatch(u.T @ u, np.eye(len(values))),
@@ -135,7 +135,7 @@ def _attention_mismatch(rows: Rows, basis: Basis, s_u: Floats, values: Floats) -
             [abs(basis.centring.times(part.x, s_u) - right).max(initial=0), abs(right).max(initial=0)]
         )
 
-    difference, size = rows.reduce(largest, np.maximum)
+    difference, size = rows.reduce(largest, lambda a, b: np.maximum(a, b))
     return float(difference / size)
 
 

@@ -39,7 +39,7 @@ class DaskReader:
         """The position of each partition's first row. For a frame, this takes a pass."""
         import dask
 
-        lengths = [np.nan] if self._is_frame else self._data.chunks[0]
+        lengths: Any = [np.nan] if self._is_frame else self._data.chunks[0]
         if np.isnan(lengths).any():
             lengths = dask.compute(*(partition.shape[0] for partition in self._partitions))
         return list(accumulate(lengths[:-1], initial=0))

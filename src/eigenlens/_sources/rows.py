@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._engine.rows import Floats
 from eigenlens._errors import InputError
 from eigenlens._sources.chunks import Chunk, Request, Selection
 from eigenlens._sources.columns import Columns, as_list
@@ -67,7 +68,7 @@ def label_texts(labels: Any) -> list[str]:
     return ["" if label is None else str(label) for label in labels]
 
 
-def _weight_vector(weights: Any, everything: Source) -> np.ndarray[Any, np.dtype[np.float64]]:
+def _weight_vector(weights: Any, everything: Source) -> Floats:
     try:
         vector = np.array(weights, dtype=float)
     except (TypeError, ValueError):
@@ -75,7 +76,7 @@ def _weight_vector(weights: Any, everything: Source) -> np.ndarray[Any, np.dtype
     n = everything.combine(len, add, Request(variables=False))
     if vector.shape != (n,):
         raise InputError(say("fit.weights_length", shape=str(vector.shape), n=n))
-    return in_row_order(weights, vector, everything)
+    return np.asarray(in_row_order(weights, vector, everything))
 
 
 def in_row_order(given: Any, values: Any, source: Source) -> Any:
