@@ -140,9 +140,8 @@ def _shaded(loading: float) -> str | Shaded:
     size = abs(round(loading, 2)) if math.isfinite(loading) else 0
     if size < SALIENT:
         return fixed(loading, 2)
-    return Shaded(
-        fixed(loading, 2), f"{'positive' if loading > 0 else 'negative'}{' strong' * (size >= _STRONG)}"
-    )
+    sign = "positive" if loading > 0 else "negative"
+    return Shaded(fixed(loading, 2), f"{sign} strong" if size >= _STRONG else sign)
 
 
 def _scores(survey: Survey, color: object) -> Iterator[Block]:
