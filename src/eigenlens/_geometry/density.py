@@ -45,7 +45,9 @@ class Density:
     @property
     def corners(self) -> Floats:
         """The lower left and the upper right of the occupied cells."""
-        return np.array([self.cells.min(axis=0), self.cells.max(axis=0) + 1]) * 2.0**self.exponents
+        return np.asarray(
+            np.ldexp([self.cells.min(axis=0), self.cells.max(axis=0) + 1], self.exponents), float
+        )
 
     def grid(self, smallest: Floats) -> tuple[Floats, Floats]:
         """The counts as an array indexed by x and y, in cells at least this large, and its two corners."""
@@ -57,4 +59,4 @@ class Density:
         return counts, coarse.corners
 
     def _cells_at(self, exponents: NDArray[np.int64]) -> NDArray[np.int64]:
-        return self.cells >> np.minimum(exponents - self.exponents, 62)
+        return np.asarray(self.cells >> np.minimum(exponents - self.exponents, 62))

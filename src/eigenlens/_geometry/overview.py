@@ -11,7 +11,7 @@ from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.rows import Floats, Part, dense
 from eigenlens._geometry.attention import shares_after
 
-_LARGEST_REFIT = 2000
+_LARGEST_WHOLE_MATRIX = 2000
 _SECTORS = 24
 
 
@@ -42,14 +42,6 @@ def most_telling(basis: Basis, components: Sequence[int], limit: int) -> NDArray
     return np.asarray(chosen[np.lexsort((-loadings[chosen, home], home))])
 
 
-def known_spectrum(result: Analysis) -> tuple[Floats, bool]:
-    """Every eigenvalue, or only the kept ones where the rest would take a long new fit; and which it is."""
-    basis = result._basis
-    if result.solver == "krylov" and min(basis.n_rows, len(basis.vectors)) > _LARGEST_REFIT:
-        return basis.values, False
-    return result._spectrum, True
-
-
 def shares_by_step(values: Floats, steps: int, leading: int) -> Floats:
     """Steps 0, 1, … × components: the shares of the leading ones, then of the rest together if any."""
     shares = np.array([shares_after(values, step) for step in range(steps + 1)])
@@ -60,7 +52,7 @@ def shares_by_step(values: Floats, steps: int, leading: int) -> Floats:
 
 def covariances_among(result: Analysis, variables: NDArray[np.int64]) -> Floats:
     """These rows and columns of S, without the whole of it where the fit did not need that."""
-    if result._solution.moments.full or len(result._basis.vectors) <= _LARGEST_REFIT:
+    if result._solution.moments.full or len(result._basis.vectors) <= _LARGEST_WHOLE_MATRIX:
         return result._matrix[np.ix_(variables, variables)]
 
     def look(part: Part) -> Moments:

@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.rows import Floats
-from eigenlens._geometry.overview import best_represented
+from eigenlens._geometry.overview import best_by_direction
 from eigenlens._text import say
+from eigenlens.plot._canvas import WIDTH
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import DARK_GREEN, NORMAL, SMALL, short, words
+from eigenlens.plot._style import DARK_GREEN, LETTER_WIDTH, NORMAL, SMALL, columns_of, short, words, wrapped
 
 _MOST_TO_SHOW_ALL = 30
-_SHOWN_WHEN_CROWDED = 20
+_SHOWN_WHEN_CROWDED = 15
 _MOST_SUPPLEMENTARY = 10
 _DASHES = (0, (3, 1.6))
 
@@ -41,15 +42,22 @@ class ArrowPainter:
     """Making one draws nothing, so that the view can first be fitted to ``tips``."""
 
     def __init__(self, result: Analysis, components: list[int]) -> None:
-        order = best_represented(result._basis, components)
+        loadings = result._basis.loadings[:, components]
+        order = best_by_direction(loadings)
         count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
-        loadings = result._basis.loadings[:, components][order]
         extra_names, extra = supplementary_loadings(result, components)
         self._count = count
         self._names = [*(result._source.names[k] for k in order[:count]), *extra_names]
-        self.tips: Floats = np.vstack([loadings[:count], extra])
-        self.others: Floats = loadings[count:]
+        self.tips: Floats = np.vstack([loadings[order[:count]], extra])
+        self.others: Floats = loadings[order[count:]]
         """The loadings of the variables that get no arrow."""
+
+    def reach(self, stretch: float, span: float) -> Floats:
+        """About where the names would end beyond their tips, in a view that is ``span`` wide."""
+        widths = [min(columns_of(str(name)), 15) * LETTER_WIDTH + 1 for name in self._names]
+        sizes = np.column_stack([widths, np.full(len(widths), 1.6)]) * NORMAL * span / (72 * WIDTH)
+        headings = self.tips / np.maximum(abs(self.tips).max(axis=1, keepdims=True), 1e-9)
+        return np.asarray(stretch * self.tips + sizes * (headings + np.sign(headings)) / 2)
 
     def draw(self, ax: Axes, labels: Labels, key: Key, colors: tuple[str, str], stretch: float = 1) -> None:
         """``colors`` are those of the arrows and of their names."""
@@ -65,7 +73,7 @@ class ArrowPainter:
                 arrow(ax, tip * 0.97, tip, DARK_GREEN)
             labels.avoid_line((0, 0), tip)
             look = words(size, colors[1] if i < self._count else DARK_GREEN)
-            labels.add(short(name), tip, toward=tip, insistent=True, **look)
+            labels.add("\n".join(wrapped(short(name, 34), 20)), tip, toward=tip, insistent=True, **look)
         if len(self.tips) > self._count:
             key.add(say("plot.supplementary_columns"), color=DARK_GREEN, linestyle=_DASHES, linewidth=1.1)
         if len(self.others):

@@ -9,14 +9,16 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.rows import Floats
-from eigenlens._geometry.overview import covariances_among, known_spectrum, most_telling, shares_by_step
+from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
+from eigenlens._stats.axes import all_are_affordable
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import drawing_on, dress, dress_ticks, title_axes, width_of
+from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
 from eigenlens.plot._key import Key
 
 _MOST_VARIABLES = 25
 _LEADING = 3
+_GAP, _SHARES_WIDTH = 1.3, 2.0  # inches
 _SIGNED = LinearSegmentedColormap.from_list(
     "signed", ["#8F3A00", "#EE9A5C", "#FAFAFA", "#6DB1DA", style.DARK_BLUE], 255
 )
@@ -34,18 +36,20 @@ def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang:
     """
     with speaking(lang):
         basis = expect_analysis(result, "plot.attention")._basis
-        values, whole = known_spectrum(result)
+        whole = result.solver != "krylov" or all_are_affordable(result._source.shape)
+        values = result._spectrum if whole else basis.values
         shares = shares_by_step(values, whole_number("steps", steps, least=0), _LEADING)
         shown = most_telling(basis, range(min(len(basis.values), 2)), _MOST_VARIABLES)
         weights, side = covariances_among(result, shown), 2.4 if len(shown) <= 12 else 3.1
-        with drawing_on(ax, side, side + 3.3) as ax:
+        with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
             beside = _split(ax, side)
             _draw_weights(ax, weights, [style.short(result._source.names[k], 20) for k in shown])
             title = "plot.correlation_weights" if basis.centring.scaled else "plot.covariance_weights"
             ax.set_title(say(title), **style.words(style.LARGE))
             key = _draw_shares(beside, shares, len(values))
             if len(shown) < len(basis.vectors):
-                key.notes.append(say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors)))
+                note = say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors))
+                ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
             if not whole:
                 key.notes.append(say("plot.among_kept", k=len(values)))
             key.draw(beside)
@@ -56,7 +60,8 @@ def _split(ax: Axes, side: float) -> Axes:
     """New axes in the right part of the place of ``ax``, which keeps the left."""
     box = ax.get_position()
     place = ax.get_subplotspec() or GridSpec(1, 1, None, box.x0, box.y0, box.x1, box.y1)[0]
-    grid = place.subgridspec(1, 2, width_ratios=[side, 2], wspace=2 * 1.3 / (side + 2))
+    gap = None if ax.figure.get_constrained_layout() else 2 * _GAP / (side + _SHARES_WIDTH)
+    grid = place.subgridspec(1, 2, width_ratios=[side, _SHARES_WIDTH], wspace=gap)
     ax.set_subplotspec(grid[0])
     return dress(ax.figure.add_subplot(grid[1]))
 
@@ -74,16 +79,17 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     ax.set_yticks(range(len(names)), names, **look)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    texts = [style.number(value, ".2f" if 0.1 < reach < 100 else ".3g") for value in weights.ravel()]
+    texts = [
+        style.number(value, ".2f") if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()
+    ]
     if max(map(len, texts)) * 0.62 * style.SMALL < cell:
         for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
             color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK
             ax.text(column, row, text, ha="center", va="center_baseline", **style.words(style.SMALL, color))
-    bar = ax.figure.colorbar(
-        image, cax=ax.inset_axes((1.03, 0.15, 0.04, 0.7)), ticks=MaxNLocator(4, symmetric=True)
-    )
-    bar.ax.spines[:].set_visible(False)
-    dress_ticks(bar.ax)
+    bar = color_bar(ax, image, "", 1.03)
+    bar.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True))
+    bar.yaxis.set_offset_position("left")
+    bar.ticklabel_format(axis="y", scilimits=(-3, 4))
 
 
 def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from eigenlens._engine.rows import Floats
 from eigenlens._errors import InputError
 from eigenlens._text import say
-from eigenlens.plot._style import FAINT, INK, LARGE, MUTED, NORMAL, font_families, words
+from eigenlens.plot._style import FAINT, INK, LARGE, MUTED, NORMAL, font_families, raised, words
 
 WIDTH = 4.3
 """Of the plotting area, in inches. With its titles, a figure is about as wide as a page's text."""
@@ -22,9 +24,17 @@ offscreen: ContextVar[bool] = ContextVar("offscreen", default=False)
 """While set, new figures are unknown to pyplot and need no backend."""
 
 
+class _PrintedNumbers(ScalarFormatter):
+    """Writes a common factor as ×10⁶ in place of 1e6."""
+
+    def get_offset(self) -> str:
+        exponent = super().get_offset().removeprefix("1e").replace("−", "-")
+        return exponent and f"×10{raised(int(exponent))}"
+
+
 def new_figure(width: float, height: float) -> Figure:
     if offscreen.get():
-        return Figure((width, height), facecolor="white", layout="none")
+        return Figure((width, height), facecolor="white")
     import matplotlib.pyplot as plt
 
     return plt.figure(figsize=(width, height), facecolor="white", layout="none")
@@ -45,7 +55,8 @@ def drawing_on(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
     figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
-    if not offscreen.get():  # makes room for a title that the caller adds
+    # This makes room for a title that the caller adds. Panels that stand side by side have their own.
+    if not offscreen.get() and len(figure.axes) == 1:
         figure.set_layout_engine("constrained")
 
 
@@ -59,7 +70,8 @@ def dress(ax: Axes) -> Axes:
     return ax
 
 
-def dress_ticks(ax: Axes, color: str = INK) -> None:
+def dress_ticks(ax: Any, color: str = INK) -> None:
+    """``ax`` may also be a secondary axis, which is no ``Axes``."""
     ax.tick_params(
         direction="out",
         length=3,
@@ -71,11 +83,21 @@ def dress_ticks(ax: Axes, color: str = INK) -> None:
     )
     for axis in ax.xaxis, ax.yaxis:
         axis.get_offset_text().set(fontsize=NORMAL, color=color)
+        if type(axis.get_major_formatter()) is ScalarFormatter:
+            axis.set_major_formatter(_PrintedNumbers(useOffset=False, useMathText=False))
 
 
 def title_axes(ax: Axes, x: str, y: str) -> None:
     ax.set_xlabel(x, **words(LARGE))
     ax.set_ylabel(y, **words(LARGE))
+
+
+def color_bar(ax: Axes, scale: ScalarMappable, title: str, at: float) -> Axes:
+    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((at, 0.15, 0.035, 0.7)))
+    bar.ax.spines[:].set_visible(False)
+    dress_ticks(bar.ax)
+    bar.set_label(title, **words(NORMAL))
+    return bar.ax
 
 
 def width_of(ax: Axes) -> float:
@@ -102,5 +124,5 @@ def show_plane(ax: Axes, frame: Floats) -> None:
     ax.set_aspect("equal", adjustable="box")
     ax.spines[:].set_visible(True)
     for axis, line, side in (ax.xaxis, ax.axvline, WIDTH), (ax.yaxis, ax.axhline, height_for(frame)):
-        axis.set_major_locator(MaxNLocator(round(8 * side / WIDTH), steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(round(10 * side / WIDTH), steps=[1, 2, 5, 10]))
         line(0, color=FAINT, linewidth=0.7, zorder=0.6)

@@ -1,6 +1,5 @@
 """The legend and the small print under a figure, by which it can be read without its caption."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,12 +9,16 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from eigenlens.plot._canvas import width_of
-from eigenlens.plot._style import MUTED, NORMAL, SMALL, columns_of, font_families, words
-
-_LETTER_WIDTH = 0.54
-"""Of an average Latin letter, or half a Japanese one, as a share of the type size."""
-# A Latin word, or one Japanese character, with the punctuation that may not start a line.
-_UNBROKEN = re.compile(r"[（「]?(?:[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。）」：ー]*\s*")
+from eigenlens.plot._style import (
+    LETTER_WIDTH,
+    MUTED,
+    NORMAL,
+    SMALL,
+    columns_of,
+    font_families,
+    words,
+    wrapped,
+)
 
 
 @dataclass
@@ -33,14 +36,14 @@ class Key:
         if self.entries:
             above, drop = self._legend(ax, drop), 5
         if self.notes:
-            room = int(width_of(ax) / (SMALL * _LETTER_WIDTH))
+            room = int(width_of(ax) / (SMALL * LETTER_WIDTH))
             text = "\n".join(line for note in self.notes for line in wrapped(note, room))
             place: dict[str, Any] = {"xycoords": above, "textcoords": "offset points", "va": "top"}
             ax.annotate(text, (0, 0), (0, -drop), linespacing=1.4, **place, **words(SMALL, MUTED))
 
     def _legend(self, ax: Axes, drop: float) -> Artist:
         handles, texts = zip(*self.entries, strict=True)
-        widths = [(columns_of(text) * _LETTER_WIDTH + 3.4) * NORMAL for text in texts]
+        widths = [(columns_of(text) * LETTER_WIDTH + 3.4) * NORMAL for text in texts]
         room = width_of(ax) + NORMAL
         legend = ax.legend(
             handles,
@@ -55,8 +58,8 @@ class Key:
             frameon=False,
             borderpad=0,
             borderaxespad=0,
-            handlelength=1.6,
-            handletextpad=0.4,
+            handlelength=1.6 if any(handle.get_linestyle() != "None" for handle in handles) else 0.9,
+            handletextpad=0.5,
             columnspacing=1.2,
             labelspacing=0.35,
         )
@@ -64,12 +67,3 @@ class Key:
         for drawn, text in zip(legend.get_texts(), texts, strict=True):
             drawn.set(text=text, **words())
         return legend
-
-
-def wrapped(text: str, room: int) -> list[str]:
-    lines = [""]
-    for piece in _UNBROKEN.findall(text):
-        if lines[-1] and columns_of(lines[-1] + piece.rstrip()) > room:
-            lines.append("")
-        lines[-1] += piece
-    return [line.rstrip() for line in lines]

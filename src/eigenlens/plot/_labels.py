@@ -17,14 +17,14 @@ from matplotlib.text import Annotation, Text
 from numpy.typing import ArrayLike, NDArray
 
 from eigenlens._engine.rows import Floats
-from eigenlens.plot._style import GREY
+from eigenlens.plot._style import MUTED
 
 # Lengths are in points.
-_GAPS = np.array([3.5, 6, 10, 15, 22, 30, 40, 52])
+_GAPS = np.array([4.0, 6, 11, 16, 22, 30, 40, 52])
 _LONGEST_WITHOUT_LEADER = 6
-_LONGEST_FOR_A_ROW = 15
-_PADDING = 0.9
-_DOT_RADIUS = 2.2
+_LONGEST_FOR_A_ROW = 16
+_PADDING = np.array([1.8, 0.8])
+_DOT_RADIUS = 2.0
 _ANGLES = np.radians(np.arange(0, 360, 15))
 _DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_GAPS), 1))
 _DISTANCES = np.repeat(_GAPS, len(_ANGLES))
@@ -48,7 +48,7 @@ class Labels(Artist):
         self._ax = ax
         self._labels: list[_Label] = []
         self._dots, self._strokes = [np.empty((0, 2))], [np.empty((0, 2))]
-        self._leaders = LineCollection([], colors=GREY, linewidths=0.5, zorder=2.5)
+        self._leaders = LineCollection([], colors=MUTED, linewidths=0.45, zorder=4.2)
         self._view: tuple[float, ...] = ()
         self.set_in_layout(False)
         ax.add_collection(self._leaders, autolim=False)
@@ -61,7 +61,7 @@ class Labels(Artist):
         if not text:
             return
         if insistent:
-            look["bbox"] = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.75, "linewidth": 0}
+            look["bbox"] = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
         x, y = np.asarray(xy)
         look |= {"ha": "center", "va": "center", "zorder": 6, "in_layout": False, "annotation_clip": False}
         drawn = self._ax.annotate(text, (x, y), (0, 0), textcoords="offset points", **look)
@@ -76,7 +76,7 @@ class Labels(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         ax = self._ax
-        view = (*ax.bbox.size.round(1), *ax.viewLim.extents, ax.figure.dpi)
+        view = (*np.round(ax.bbox.size, 1), *ax.viewLim.extents, ax.figure.dpi)
         if view != self._view:
             self._view = view
             self._arrange(renderer)
@@ -84,10 +84,11 @@ class Labels(Artist):
     def _arrange(self, renderer: RendererBase) -> None:
         ax, unit = self._ax, self._ax.figure.dpi / 72
         dots, strokes = (ax.transData.transform(np.vstack(xy)) / unit for xy in (self._dots, self._strokes))
-        room = _Room(ax.bbox.get_points() / unit, dots, strokes)
+        tips = np.reshape([label.text.xy for label in self._labels if label.insistent], (-1, 2))
+        room = _Room(ax.bbox.get_points() / unit, dots, strokes, ax.transData.transform(tips) / unit)
         for label in sorted(self._labels, key=lambda label: not label.insistent):
             label.text.set_visible(True)
-            size = Text.get_window_extent(label.text, renderer).size / unit
+            size = np.divide(Text.get_window_extent(label.text, renderer).size, unit)
             anchor = ax.transData.transform(label.text.xy) / unit
             centre = room.claim(anchor, size, label)
             label.text.set_visible(centre is not None)
@@ -99,8 +100,8 @@ class Labels(Artist):
 class _Room:
     """What is still free inside the axes. A box is its lower left and its upper right corner."""
 
-    def __init__(self, frame: Floats, dots: Floats, strokes: Floats) -> None:
-        self._frame, self._dots, self._strokes = frame, dots, strokes
+    def __init__(self, frame: Floats, dots: Floats, strokes: Floats, tips: Floats) -> None:
+        self._frame, self._dots, self._strokes, self._tips = frame, dots, strokes, tips
         self._taken = np.empty((0, 2, 2))
         self.leaders: list[Floats] = []
 
@@ -130,16 +131,22 @@ class _Room:
         crossing = _touching(_around(paths, 0), self._taken).any(axis=1).reshape(len(_ALONG), -1).any(axis=0)
         dots, strokes = _covered(boxes, self._dots, _DOT_RADIUS), _covered(boxes, self._strokes, 0.5)
         turn = 1 - _DIRECTIONS @ label.direction
+        # With no line to its own point, a name that is as near to another could be taken for that one's.
+        peers = self._tips if label.insistent else self._dots
+        rivals = _covered(boxes, peers[np.hypot(*(peers - anchor).T) > 0.5], 5) > 0
+        costs = _DISTANCES + rivals * np.where(_DISTANCES <= _LONGEST_WITHOUT_LEADER, 14, 4)
         if label.insistent:
-            costs = (
-                _DISTANCES + 9 * turn + 3 * np.log1p(dots) + 40 * (strokes > 0) + strokes / 2 + 40 * crossing
+            costs += (
+                9 * turn
+                + 8 * (dots > 0)
+                + 2 * np.log1p(dots)
+                + 40 * (strokes > 0)
+                + strokes / 2
+                + 60 * crossing
             )
         else:
+            costs += 2 * turn + 2 * abs(_DIRECTIONS).min(axis=1)
             barred |= (dots > 0) | (strokes > 0) | crossing | (_DISTANCES > _LONGEST_FOR_A_ROW)
-            # A name that is as near to another dot as to its own could be taken for that one's.
-            rivals = _covered(boxes, self._dots[(self._dots != anchor).any(axis=1)], 6) > 0
-            unclear = rivals & (_DISTANCES <= _LONGEST_WITHOUT_LEADER)
-            costs = _DISTANCES + turn + 2 * abs(_DIRECTIONS).min(axis=1) + 9 * unclear
         return np.where(barred, np.inf, costs)
 
 

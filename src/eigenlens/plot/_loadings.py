@@ -17,7 +17,7 @@ from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on
 from eigenlens.plot._key import Key
 
-_DEFAULT_COMPONENTS = 5
+_DEFAULT_COMPONENTS = 6
 _MOST_VARIABLES = 30
 _PITCH = 2.3
 """From one component's zero to the next one's; each spans −1 to 1."""
@@ -32,7 +32,7 @@ def loadings(
 ) -> Axes:
     """Each variable's correlation r_kj with each component, as a bar between −1 and 1 with its value.
 
-    ``components`` is any number of them; by default, the first five. Of more than 30 variables, those
+    ``components`` is any number of them; by default, the first six. Of more than 30 variables, those
     with the largest loadings are shown.
 
     >>> import eigenlens
@@ -49,7 +49,7 @@ def loadings(
         names = [*(result._source.names[k] for k in shown), *extra_names]
         values = np.vstack([basis.loadings[:, chosen][shown], extra])
         height = len(names) * np.interp(len(names), [5, 25], [0.28, 0.19])
-        with drawing_on(ax, float(height), max(1.3 + 0.6 * len(chosen), 0.8 * len(chosen), 2.6)) as ax:
+        with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2)) as ax:
             for column, bars in enumerate(values.T):
                 _draw_bars(ax, column * _PITCH, bars, len(shown))
             titles = [say("plot.component_heading", j=j + 1, share=basis.shares[j]) for j in chosen]
@@ -61,6 +61,8 @@ def loadings(
                 )
             if len(shown) < len(basis.vectors):
                 key.notes.append(say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors)))
+            if components is None and len(chosen) < len(basis.values):
+                key.notes.append(say("plot.first_components", shown=len(chosen)))
             if np.isnan(values).any():
                 key.notes.append(say("plot.constant_has_none"))
             key.draw(ax)
@@ -89,7 +91,7 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int) -> None:
         )
 
 
-def _draw_frame(ax: Axes, names: list[str], titles: list[str]) -> None:
+def _draw_frame(ax: Axes, names: list[str], titles: Sequence[str]) -> None:
     zeros = np.arange(len(titles)) * _PITCH
     ax.set(xlim=(-1.02, zeros[-1] + 1.02), ylim=(len(names) - 0.4, -0.6))
     ax.set_yticks(range(len(names)), [style.short(name) for name in names], **style.words())
@@ -98,9 +100,9 @@ def _draw_frame(ax: Axes, names: list[str], titles: list[str]) -> None:
     for tick, side in zip(ax.get_xticklabels(), ["left", "center", "right"] * len(titles), strict=True):
         tick.set(horizontalalignment=side)
     ax.spines[:].set_visible(False)
-    ax.tick_params(axis="y", length=0)
+    ax.tick_params(length=0)
     ax.set_xlabel(say("plot.loading_axis"), **style.words(style.LARGE))
-    top = ax.secondary_xaxis("top")
+    top = ax.secondary_xaxis("top", (np.asarray, np.asarray))  # the default cannot be pickled
     top.set_xticks(zeros, titles, **style.words())
     top.tick_params(length=0)
     top.spines[:].set_visible(False)

@@ -1,6 +1,7 @@
 """How far each row lies within the components, and how far from them."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,9 +20,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, title_axes
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._rows import RowPainter, dots, name_rows
-
-_MOST_NAMED = 10
+from eigenlens.plot._rows import MOST_NAMED, RowPainter, dots, name_rows
 
 
 def outliers(
@@ -88,19 +87,20 @@ def _draw_frame(ax: Axes, result: Analysis, reach: Floats, has_q: bool) -> None:
 def _draw_flagged(
     ax: Axes, labels: Labels, key: Key, cloud: Cloud, excess: Callable[[Floats], Floats]
 ) -> None:
-    drawn = cloud.sample if cloud.whole else cloud.prominent
+    drawn = cloud.sample if cloud.whole else cloud.prominent.foremost(MOST_NAMED)
     flagged = drawn.take(excess(drawn.xy) > 1)
     if len(flagged):
-        dots(ax, flagged.xy, min(cloud.count, 1000), color=style.VERMILION, alpha=1, zorder=3)
-        key.add(say("plot.past_limit"), color=style.VERMILION, marker="o", markersize=4.5)
-    name_rows(labels, cloud.supplementary, _MOST_NAMED, insistent=True)
-    name_rows(labels, cloud.prominent.take(excess(cloud.prominent.xy) > 1), _MOST_NAMED)
+        dots(ax, flagged.xy, min(cloud.count, 500), color=style.VERMILION, alpha=1, zorder=3)
+        name = say("plot.past_limit" if cloud.whole else "plot.farthest_past_limit")
+        key.add(name, color=style.VERMILION, marker="o", markersize=4.5)
+    name_rows(labels, cloud.supplementary.foremost(MOST_NAMED), insistent=True)
+    name_rows(labels, cloud.prominent.take(excess(cloud.prominent.xy) > 1).foremost(MOST_NAMED))
 
 
 def _draw_limits(
     ax: Axes, labels: Labels, key: Key, corner: Floats, name: str, dashes: tuple[int, int]
 ) -> None:
-    look = {"color": style.MUTED, "linestyle": (0, dashes), "linewidth": 0.9}
+    look: dict[str, Any] = {"color": style.MUTED, "linestyle": (0, dashes), "linewidth": 0.9}
     (left, bottom), (right, top), (x, y) = *ax.viewLim.get_points(), corner
     if np.isfinite(x):
         ax.axvline(x, **look)

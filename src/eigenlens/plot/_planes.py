@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ def scores(
             labels, key = _start(ax, result, chosen, frame)
             rows.draw(ax, labels, key)
             _draw_categories(ax, labels, key, categories)
-            rows.name(labels)
+            rows.name(ax, labels)
             key.draw(ax)
         return ax
 
@@ -109,17 +110,20 @@ def biplot(
         chosen = _two(expect_analysis(result, "plot.biplot"), components)
         rows, categories = _rows(result, chosen, color, np.sqrt(result._basis.values[chosen]))
         arrows = ArrowPainter(result, chosen)
-        stretch = 0.85 * float(abs(rows.corners).max() / (abs(arrows.tips).max() or 1))
-        frame = frame_around(np.vstack([rows.corners, 1.2 * stretch * arrows.tips]), margin=0.06)
+        stretch = 0.75 * float(abs(rows.corners).max() / (abs(arrows.tips).max() or 1))
+        reach = arrows.reach(
+            stretch, 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
+        )
+        frame = frame_around(np.vstack([rows.corners, reach]), margin=0.05)
         colors = (style.VERMILION, style.DARK_VERMILION) if color is None else (style.INK, style.INK)
         with drawing_on(ax, height_for(frame)) as ax:
             labels, key = _start(ax, result, chosen, frame)
             _add_loading_axes(ax, stretch, colors[1])
             key.notes.append(say("plot.biplot_scaling"))
-            rows.draw(ax, labels, key, bar_at=1.14)
+            rows.draw(ax, labels, key, plain=style.BLUE if result.n_rows <= 200 else style.SKY, bar_at=1.14)
             arrows.draw(ax, labels, key, colors, stretch)
             _draw_categories(ax, labels, key, categories)
-            rows.name(labels)
+            rows.name(ax, labels)
             key.draw(ax)
         return ax
 
@@ -149,11 +153,13 @@ def _rows(
     )
     categories = []
     if result._source.selection.columns.supplementary:
-        means = result.category_means.iloc[:, chosen] / units
+        means = result.category_means.iloc[:, chosen]
         names = means.index.get_level_values("category")
         if names.has_duplicates:
             names = means.index.map(lambda pair: f"{pair[0]}: {pair[1]}")
-        categories = sorted(zip(names, means.to_numpy(), strict=True), key=lambda each: -np.hypot(*each[1]))
+        categories = sorted(
+            zip(names, means.to_numpy() / units, strict=True), key=lambda each: -np.hypot(*each[1])
+        )
     return RowPainter(cloud, None if color is None else str(color)), categories
 
 
@@ -168,13 +174,17 @@ def _draw_categories(ax: Axes, labels: Labels, key: Key, categories: list[tuple[
         return
     shown = categories[:_MOST_CATEGORIES]
     places = np.array([xy for _, xy in shown])
-    ax.scatter(
-        *places.T, s=42, marker="s", color=style.DARK_GREEN, edgecolors="white", linewidths=0.8, zorder=5
-    )
+    look: dict[str, Any] = {
+        "marker": "s",
+        "color": style.DARK_GREEN,
+        "markerfacecolor": "white",
+        "markeredgewidth": 1.4,
+    }
+    ax.plot(*places.T, linestyle="none", markersize=5.5, zorder=5, **look)
     labels.avoid_dots(places)
     for name, xy in shown:
         labels.add(style.short(name), xy, toward=xy, insistent=True, **style.words(color=style.DARK_GREEN))
-    key.add(say("plot.category_means"), color=style.DARK_GREEN, marker="s")
+    key.add(say("plot.category_means"), **look)
     if len(shown) < len(categories):
         key.notes.append(say("plot.farthest_categories", shown=len(shown), n=len(categories)))
 
@@ -182,9 +192,9 @@ def _draw_categories(ax: Axes, labels: Labels, key: Key, categories: list[tuple[
 def _add_loading_axes(ax: Axes, stretch: float, color: str) -> None:
     scale = (partial(np.multiply, 1 / stretch), partial(np.multiply, stretch))
     top, right = ax.secondary_xaxis("top", scale), ax.secondary_yaxis("right", scale)
-    ticks = _LOADING_TICKS if 0.5 * stretch < abs(ax.viewLim.extents).min() else np.arange(-5, 6) / 5
+    ticks = _LOADING_TICKS if 0.5 * stretch < abs(ax.viewLim.get_points()).min() else np.arange(-5, 6) / 5
     for extra, axis in (top, top.xaxis), (right, right.yaxis):
         axis.set(major_locator=FixedLocator(list(ticks)), major_formatter=ScalarFormatter())
         extra.spines[:].set_visible(False)
-        dress_ticks(extra, color)  # type: ignore[arg-type]
+        dress_ticks(extra, color)
     top.set_xlabel(say("plot.loading"), **style.words(color=color))

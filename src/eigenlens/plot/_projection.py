@@ -14,7 +14,7 @@ from eigenlens.plot._canvas import drawing_on, frame_around, height_for, show_pl
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._planes import component_title
-from eigenlens.plot._rows import RowPainter
+from eigenlens.plot._rows import MOST_NAMED, RowPainter, name_rows
 
 
 def projection(
@@ -40,22 +40,24 @@ def projection(
         pair = choose_axes(expect_analysis(result, "plot.projection"), variable, component)
         source, basis = result._rows(), result._basis
         chosen, plane = choose_row(source, basis, pair, row), plane_of(basis, pair)
-        rows = RowPainter(
-            gather_cloud(source, result.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
-        )
+        cloud = gather_cloud(source, result.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
         point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
-        frame = frame_around(np.vstack([rows.corners, point, chosen.score * axis]), margin=0.1)
+        frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
         name, label = style.short(pair.variable), style.short(chosen.label, 20)
         with drawing_on(ax, height_for(frame)) as ax:
             show_plane(ax, frame)
             across = say("plot.standardised" if basis.centring.scaled else "plot.centred", name=name)
             title_axes(ax, across, say("plot.perpendicular"))
             labels, key = Labels(ax), Key()
-            rows.draw(ax, labels, key, plain=style.GREY)
+            RowPainter(cloud).draw(ax, labels, key, plain=style.GREY)
             _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"$f_{{{pair.k + 1}}}$", style.BLUE)
             _draw_axis(ax, labels, frame, axis, f"$u_{{{pair.j + 1}}}$", style.VERMILION)
             _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
-            score = style.number(chosen.score, ".4f" if 1e-3 < abs(chosen.score) < 1e7 else ".4g")
+            score = (
+                style.number(chosen.score, ",.4f")
+                if 1e-3 < abs(chosen.score) < 1e6
+                else style.rough(chosen.score)
+            )
             middle, away = chosen.score * axis / 2, chosen.score * axis - point
             labels.add(
                 score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN)
@@ -72,6 +74,8 @@ def projection(
                 linestyle="-",
                 linewidth=3.5,
             )
+            if cloud.count <= MOST_NAMED:
+                name_rows(labels, cloud.sample.take(cloud.sample.labels != chosen.label))
             if len(plane) > 2:
                 key.notes.append(say("plot.plane_of_axes", p=len(plane)))
             key.draw(ax)
@@ -96,7 +100,7 @@ def _draw_foot(ax: Axes, labels: Labels, point: Floats, foot: Floats, name: str,
     if min(height, length) > 1.5 * corner:
         up, back = (point - foot) * corner / height, -foot * corner / length
         ax.plot(*(foot + np.array([up, up + back, back])).T, color=style.INK, linewidth=0.7, zorder=4.4)
-    ax.scatter(*foot, s=26, facecolors="white", edgecolors=style.INK, linewidths=1, zorder=5)
-    ax.scatter(*point, s=34, color=style.INK, linewidths=0, zorder=5)
+    for place, fill in (foot, "white"), (point, style.INK):
+        ax.plot(*place, marker="o", markersize=5, color=style.INK, markerfacecolor=fill, zorder=5)
     labels.avoid_line(point, foot)
     labels.add(name, point, toward=point - foot, insistent=True, **style.words(style.LARGE))

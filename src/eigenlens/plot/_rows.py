@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap, LogNorm, Normalize, to_rgb
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from eigenlens._engine.rows import Floats
@@ -15,18 +15,19 @@ from eigenlens._geometry.cloud import Cloud, Points
 from eigenlens._geometry.density import Density
 from eigenlens._geometry.groups import ELLIPSE_LEVEL, ellipse, is_quantity, split
 from eigenlens._text import say
-from eigenlens.plot._canvas import dress_ticks
+from eigenlens.plot._canvas import color_bar
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import BLUE, GREY, INK, MUTED, NORMAL, PALETTE, SMALL, short, words
+from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, short, words
 
-MOST_VECTOR_DOTS = 600
+_MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
-_NAMED_WHEN_CROWDED = 10
+MOST_NAMED = 10
 _MOST_TARGETS = 1000
 _CELLS_ACROSS = 220
 _MARKERS = "o^sDvPX"
-_BLUES = LinearSegmentedColormap.from_list("density", ["#BBD7EA", "#56A0D0", BLUE, "#00304D"])
+# Without the palest yellow, which is lost on white.
+_AMOUNTS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
 
 
 class RowTargets(Artist):
@@ -35,12 +36,13 @@ class RowTargets(Artist):
     def __init__(self, cloud: Cloud) -> None:
         super().__init__()
         self.set_in_layout(False)
-        everyone = cloud.count <= _MOST_TARGETS
-        fitted = cloud.sample if everyone else cloud.prominent
-        if cloud.whole and not everyone:
-            others = cloud.sample.take(~np.isin(cloud.sample.positions, fitted.positions))
-            fitted = fitted.joined(others, _MOST_TARGETS)
-        self.rows = cloud.supplementary.joined(fitted, _MOST_TARGETS + len(cloud.supplementary))
+        # Sampling ranks are positive and those of prominence negative, so the prominent rows come first.
+        drawn = cloud.prominent
+        if cloud.whole:
+            drawn = drawn.joined(
+                cloud.sample.take(~np.isin(cloud.sample.positions, drawn.positions)), _MOST_TARGETS
+            )
+        self.rows = drawn.joined(cloud.supplementary, 2 * _MOST_TARGETS)
 
 
 class RowPainter:
@@ -68,28 +70,32 @@ class RowPainter:
         elif cloud.whole or cloud.density is None:
             dots(ax, cloud.sample.xy, cloud.count, color=plain)
         else:
-            _draw_density(ax, cloud.density, bar_at)
-            dots(ax, cloud.prominent.xy, 1000, color=plain)
+            _draw_density(ax, cloud.density, plain, bar_at)
             key.notes.append(say("plot.density", n=cloud.count))
         if self._color is not None and not cloud.whole:
             key.notes.append(say("plot.sample", shown=len(cloud.sample), n=cloud.count))
         if len(cloud.supplementary):
-            look: dict[str, Any] = {"marker": "D", "facecolors": "white", "edgecolors": INK, "linewidths": 1}
-            ax.scatter(*cloud.supplementary.xy.T, s=24, zorder=3.5, **look)
-            key.add(
-                say("plot.supplementary_rows"), marker="D", color=INK, markerfacecolor="white", markersize=5
-            )
+            look: dict[str, Any] = {
+                "marker": "D",
+                "color": INK,
+                "markerfacecolor": "white",
+                "markersize": 4.8,
+            }
+            ax.plot(*cloud.supplementary.xy.T, linestyle="none", zorder=3.5, **look)
+            key.add(say("plot.supplementary_rows"), **look)
         labels.avoid_dots(np.vstack([cloud.sample.xy, cloud.prominent.xy, cloud.supplementary.xy]))
         ax.add_artist(RowTargets(cloud))
 
-    def name(self, labels: Labels) -> None:
+    def name(self, ax: Axes, labels: Labels) -> None:
         """Every row that has room, if they are few; else the farthest, unless they are merely numbered."""
         cloud = self._cloud
-        name_rows(labels, cloud.supplementary, _NAMED_WHEN_CROWDED, insistent=True)
+        name_rows(labels, cloud.supplementary.foremost(MOST_NAMED), insistent=True)
         if cloud.count <= _MOST_TO_NAME_ALL:
-            name_rows(labels, cloud.prominent, cloud.count)
+            name_rows(labels, cloud.prominent.foremost(cloud.count))
         elif (cloud.whole or self._color is None) and not all(map(str.isdigit, cloud.prominent.labels)):
-            name_rows(labels, cloud.prominent, _NAMED_WHEN_CROWDED)
+            name_rows(labels, farthest := cloud.prominent.foremost(MOST_NAMED))
+            if not cloud.whole:
+                dots(ax, farthest.xy, _MOST_VECTOR_DOTS, color=MUTED)
 
     def _draw_groups(self, ax: Axes, key: Key) -> None:
         rows, key.title = self._cloud.sample, short(self._color, 50)
@@ -112,7 +118,7 @@ class RowPainter:
         rows = self._cloud.sample
         known = np.isfinite(rows.colors)
         values = rows.colors[known]
-        scale = ScalarMappable(Normalize(values.min(), values.max()), colormaps["viridis"])
+        scale = ScalarMappable(Normalize(values.min(), values.max()), _AMOUNTS)
         dots(ax, rows.xy[known], len(rows), color=scale.to_rgba(values))
         color_bar(ax, scale, short(title), bar_at)
         if not known.all():
@@ -131,27 +137,21 @@ def dots(ax: Axes, xy: Floats, among: int, **look: Any) -> None:
         "alpha": float(alpha),
         "zorder": 2,
         "linewidths": 0,
-        "rasterized": among > MOST_VECTOR_DOTS,
+        "rasterized": among > _MOST_VECTOR_DOTS,
         **look,
     }
     ax.scatter(xy[:, 0], xy[:, 1], s=size, **look)
 
 
-def name_rows(labels: Labels, rows: Points, limit: int, *, insistent: bool = False) -> None:
-    for i in np.argsort(rows.ranks, kind="stable")[:limit]:
-        look = words(SMALL, INK if insistent else MUTED)
-        labels.add(short(rows.labels[i], 20), rows.xy[i], toward=rows.xy[i], insistent=insistent, **look)
+def name_rows(labels: Labels, rows: Points, *, insistent: bool = False) -> None:
+    look = words(SMALL, INK if insistent else MUTED)
+    for label, xy in zip(rows.labels, rows.xy, strict=True):
+        labels.add(short(label, 20), xy, toward=xy, insistent=insistent, **look)
 
 
-def color_bar(ax: Axes, scale: ScalarMappable, title: str, at: float) -> Axes:
-    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((at, 0.15, 0.03, 0.7)))
-    bar.ax.spines[:].set_visible(False)
-    dress_ticks(bar.ax)
-    bar.set_label(title, **words(NORMAL))
-    return bar.ax
-
-
-def _draw_density(ax: Axes, density: Density, bar_at: float) -> None:
+def _draw_density(ax: Axes, density: Density, color: str, bar_at: float) -> None:
+    hue = np.array(to_rgb(color))
+    shades = LinearSegmentedColormap.from_list("density", [0.6 + 0.4 * hue, hue, 0.55 * hue])
     width, height = ax.viewLim.size
     counts, corners = density.grid(
         np.array([width, width if ax.get_aspect() == 1 else height]) / _CELLS_ACROSS
@@ -159,12 +159,12 @@ def _draw_density(ax: Axes, density: Density, bar_at: float) -> None:
     least = counts[counts > 0].min()
     image = ax.imshow(
         np.ma.masked_equal(counts.T, 0),
-        _BLUES,
+        shades,
         LogNorm(least, max(counts.max(), 10 * least)),
         aspect=ax.get_aspect(),
         interpolation="none",
         origin="lower",
-        extent=tuple(corners.T.ravel()),
+        extent=(*corners[:, 0], *corners[:, 1]),
         zorder=0.5,
     )
     bar = color_bar(ax, image, say("plot.rows_per_cell"), bar_at)

@@ -32,7 +32,7 @@ def save_figures(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(say("plot.cannot_make_folder", path=folder, reason=error.strerror)) from error
-    written = []
+    written: list[Path] = []
     with task(say("plot.drawing"), len(plot.__all__)) as advance:
         for name in plot.__all__:
             options = {"color": color} if name in ("scores", "biplot") else {}

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._engine.rows import Floats
-from eigenlens._errors import InputError
-from eigenlens._geometry.overview import known_spectrum
-from eigenlens._stats.count import parallel_line
+from eigenlens._stats.count import against_noise
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes
@@ -20,7 +18,7 @@ from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 
 _MOST_COMPONENTS = 30
-_MOST_SHARES = 6
+_MOST_SHARES = 5
 
 
 def scree(result: Analysis, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
@@ -34,32 +32,24 @@ def scree(result: Analysis, *, ax: Axes | None = None, lang: str | None = None) 
     [6.0, 0.667]
     """
     with speaking(lang):
-        spectrum, whole = known_spectrum(expect_analysis(result, "plot.scree"))
-        values, total = spectrum[:_MOST_COMPONENTS], result.total_variance
-        chance = _chance(result)[: len(values)] if whole else np.empty(0)
+        basis, line = against_noise(expect_analysis(result, "plot.scree"))
+        values, total = basis.values[:_MOST_COMPONENTS], result.total_variance
+        chance = line[: len(values)]
         with drawing_on(ax, 2.7, 4.0) as ax:
             labels, key = Labels(ax), Key()
             _draw_values(ax, labels, key, values, len(result._components))
-            if len(chance):
-                look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
-                _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", **look)
-                key.add(say("plot.parallel"), **look)
-                key.notes.append(say("plot.parallel_meaning"))
-            if len(values) < len(spectrum):
-                key.notes.append(say("plot.first_components", shown=len(values), n=len(spectrum)))
+            look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
+            _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
+            key.add(say("plot.parallel"), **look)
+            key.notes.append(say("plot.parallel_meaning"))
+            if len(values) < len(basis.values) or basis.residual.variance:
+                key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
                 share = f"{value / total:.1%}"
                 labels.add(share, (j + 1, value), toward=(1, 1), **style.words(style.SMALL, style.DARK_BLUE))
-            _draw_frame(ax, len(values), max(values[0], chance.max(initial=0)), total)
+            _draw_frame(ax, len(values), max(values[0], chance[0]), total)
             key.draw(ax)
         return ax
-
-
-def _chance(result: Analysis) -> Floats:
-    try:
-        return parallel_line(result)
-    except InputError:
-        return np.empty(0)
 
 
 def _draw_line(ax: Axes, labels: Labels, values: Floats, **look: Any) -> Floats:
@@ -79,7 +69,12 @@ def _draw_values(ax: Axes, labels: Labels, key: Key, values: Floats, kept: int) 
     ]
     for name, chosen, fill in kinds:
         if len(chosen):
-            look = {"color": style.BLUE, "marker": "o", "markerfacecolor": fill, "markersize": 4.5}
+            look: dict[str, Any] = {
+                "color": style.BLUE,
+                "marker": "o",
+                "markerfacecolor": fill,
+                "markersize": 4.5,
+            }
             ax.plot(*chosen.T, linestyle="none", clip_on=False, zorder=3, **look)
             key.add(say(name), **look)
 
@@ -91,7 +86,13 @@ def _draw_frame(ax: Axes, count: int, top: float, total: float) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     title_axes(ax, say("plot.component_axis"), say("plot.eigenvalue"))
     right = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
-    right.yaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1))
+    right.yaxis.set(
+        major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=FuncFormatter(_percent)
+    )
     right.spines[:].set(color=style.MUTED, linewidth=0.7)
     right.set_ylabel(say("plot.share_axis"), **style.words(style.LARGE))
     dress_ticks(right)
+
+
+def _percent(share: float, _position: int) -> str:
+    return f"{100 * share:g}%"

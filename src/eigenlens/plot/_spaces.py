@@ -16,9 +16,9 @@ from eigenlens.plot._canvas import new_figure
 from eigenlens.plot._planes import component_title
 
 # In inches.
-_WIDTH, _HEIGHT = 6.9, 4.05
-_PANEL_WIDTH, _PANEL_HEIGHT, _PANEL_BOTTOM, _EDGE = 2.8, 2.2, 1.5, 0.08
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_WIDTH, _HEIGHT = 6.7, 3.72
+_PANEL_WIDTH, _PANEL_HEIGHT, _PANEL_BOTTOM, _EDGE = 2.75, 2.2, 1.2, 0.08
+_BACKGROUND = "#F6F6F6"
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,6 @@ class _Panel:
     title: str
     symbols: tuple[str, str]
     meanings: tuple[str, str]
-    lengths: tuple[float, float]
     angle: float
     cosine: float
     cosine_symbol: str
@@ -57,34 +56,32 @@ def spaces(
             _draw_angle(ax, panel)
             _write_meanings(ax, panel)
         _draw_maps(_add_axes(figure, _EDGE + _PANEL_WIDTH, _WIDTH - 2 * (_EDGE + _PANEL_WIDTH)))
-        note = say("plot.spaces_scaling")
-        figure.text(
-            _EDGE / _WIDTH, _EDGE / _HEIGHT, note, va="bottom", **style.words(style.NORMAL, style.MUTED)
+        note = say(
+            "plot.spaces_scaling",
+            column=style.rough(pair.column_length),
+            scores=style.rough(pair.scores_length),
         )
+        figure.text(_EDGE / _WIDTH, _EDGE / _HEIGHT, note, va="bottom", **style.words(8.5, style.MUTED))
         return figure
 
 
 def _panels(result: Analysis, pair: Pair) -> list[_Panel]:
-    k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 22)
-    both = f"{k}{j}" if max(k, j) < 10 else f"{k},{j}"
-    longest = max(pair.column_length, pair.scores_length)
-    column = "plot.standardised" if result._basis.centring.scaled else "plot.centred"
+    k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 20)
+    both = f"{k}{j}" if max(k, j) < 10 else f"{k}{{,}}{j}"
     return [
         _Panel(
-            say("plot.feature_space", size=str(len(result._basis.vectors)).translate(_RAISED)),
+            say("plot.feature_space", size=style.raised(len(result._basis.vectors))),
             (f"f_{{{k}}}", f"u_{{{j}}}"),
             (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(result, pair.j))),
-            (1, 1),
             pair.feature_angle,
             pair.entry,
             f"u_{{{both}}}",
             say("plot.cosine_is_entry"),
         ),
         _Panel(
-            say("plot.data_space", size=str(result.n_rows).translate(_RAISED)),
+            say("plot.data_space", size=style.raised(result.n_rows)),
             (rf"\breve{{x}}_{{{k}}}", f"y_{{{j}}}"),
-            (say(column, name=name), say("plot.scores_on", j=j)),
-            (pair.column_length / longest, pair.scores_length / longest),
+            (say("plot.column", name=name), say("plot.scores_on", j=j)),
             pair.data_angle,
             pair.loading,
             f"r_{{{both}}}",
@@ -95,7 +92,7 @@ def _panels(result: Analysis, pair: Pair) -> list[_Panel]:
 
 def _add_axes(figure: Figure, left: float, width: float) -> Axes:
     ax = figure.add_axes((left / _WIDTH, _PANEL_BOTTOM / _HEIGHT, width / _WIDTH, _PANEL_HEIGHT / _HEIGHT))
-    ax.set(xticks=[], yticks=[], facecolor="#F6F6F6")
+    ax.set(xticks=[], yticks=[], facecolor=_BACKGROUND)
     ax.spines[:].set_visible(False)
     return ax
 
@@ -103,9 +100,9 @@ def _add_axes(figure: Figure, left: float, width: float) -> Axes:
 def _fit_view(ax: Axes, angles: list[float]) -> None:
     """The same view for both panels: a quarter of the unit circle, and more for an obtuse angle."""
     leftmost = arc(0, max(90, *angles))[-1, 0]
-    width = max(1.56 - leftmost, 1.56 * _PANEL_WIDTH / _PANEL_HEIGHT)
+    width = max(1.56 - leftmost, 1.52 * _PANEL_WIDTH / _PANEL_HEIGHT)
     half = np.array([width, width * _PANEL_HEIGHT / _PANEL_WIDTH]) / 2
-    centre = np.array([(1.04 + leftmost) / 2, 0.44])
+    centre = np.array([(1.04 + leftmost) / 2, 0.46])
     low, high = centre - half, centre + half
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
 
@@ -114,20 +111,21 @@ def _draw_angle(ax: Axes, panel: _Panel) -> None:
     ax.set_title(panel.title, pad=7, **style.words(11.5))
     tips = arc(0, panel.angle)[[0, -1]]
     ax.plot(*arc(0, max(90, panel.angle)).T, color=style.FAINT, linewidth=0.9)
-    ax.plot([min(panel.cosine, 0), 1], [0, 0], color=style.FAINT, linewidth=0.9)
+    ax.plot([min(panel.cosine, 0), 0], [0, 0], color=style.GREY, linewidth=0.7)
     # Where the two all but coincide, their symbols are moved apart.
     places = arc(min(panel.angle - 12, 0) / 2, max(panel.angle, (panel.angle + 12) / 2))[[0, -1]] * 1.13
     for i, color in enumerate((style.BLUE, style.VERMILION)):
-        ax.plot([0, tips[i, 0]], [0, tips[i, 1]], color=color, linewidth=0.7, linestyle=(0, (1, 2)))
-        arrow(ax, (0, 0), tips[i] * panel.lengths[i], color, 1.9)
+        arrow(ax, (0, 0), tips[i], color, 1.9)
         x, y = places[i]
         ax.text(x, y, f"${panel.symbols[i]}$", ha="center", va="center", **style.formula(15, color))
 
     ax.fill(*np.vstack([(0, 0), 0.2 * arc(0, panel.angle)]).T, color=style.FAINT, linewidth=0)
     # The size of a narrow angle is written above it, and that of any other inside.
-    x, y = arc(0, panel.angle / 2 if panel.angle > 28 else panel.angle + 24)[-1] * 0.4
-    look = {"ha": "center", "va": "center", "bbox": {"facecolor": "#F6F6F6", "linewidth": 0, "pad": 0.5}}
-    ax.text(x, y, f"{panel.angle:.1f}°", **look, **style.words(style.LARGE))
+    x, y = arc(0, panel.angle / 2 if panel.angle > 28 else panel.angle + 20)[-1] * (
+        0.55 if panel.angle < 45 else 0.4
+    )
+    backing = {"facecolor": _BACKGROUND, "linewidth": 0, "pad": 0.5}
+    ax.text(x, y, f"{panel.angle:.1f}°", ha="center", va="center", bbox=backing, **style.words(style.LARGE))
 
     ax.plot([panel.cosine] * 2, [tips[1, 1], -0.07], color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 2)))
     ax.plot([0, panel.cosine], [-0.07] * 2, color=style.GREEN, linewidth=3.5, solid_capstyle="butt")
@@ -142,15 +140,18 @@ def _write_meanings(ax: Axes, panel: _Panel) -> None:
         (style.BLUE, style.VERMILION, style.DARK_GREEN),
         strict=True,
     )
-    indent = 12 + 4.5 * (len(panel.cosine_symbol) - len("r_{}")) + 8
+    indent = 16 + 4.7 * (len(panel.cosine_symbol) - len("r_{}"))
     for i, (symbol, meaning, color) in enumerate(lines):
-        for text, x, look in (f"${symbol}$", 2, style.formula(14, color)), (meaning, indent, style.words(10)):
-            ax.annotate(text, (0, 0), (x, -19 * (i + 1)), "axes fraction", "offset points", **look)
+        for text, x, look in (
+            (f"${symbol}$", 2, style.formula(14, color)),
+            (meaning, indent, style.words(9.5)),
+        ):
+            ax.annotate(text, (0, 0), (x, -18 * (i + 1)), "axes fraction", "offset points", **look)
 
 
 def _draw_maps(ax: Axes) -> None:
     ax.set(xlim=(0, 1), ylim=(0, 1), facecolor="none")
     arrow(ax, (0.1, 0.58), (0.9, 0.58), style.INK, 1.3)
     arrow(ax, (0.9, 0.42), (0.1, 0.42), style.INK, 1.3)
-    ax.text(0.5, 0.61, "$X_C$", ha="center", va="bottom", **style.formula(14))
-    ax.text(0.5, 0.39, r"$X_C^{\mathsf{T}}/(n-1)$", ha="center", va="top", **style.formula(14))
+    ax.text(0.5, 0.61, "$X_C$", ha="center", va="bottom", **style.formula(13))
+    ax.text(0.5, 0.39, r"$X_C^{\,\mathrm{T}}\,/\,(n-1)$", ha="center", va="top", **style.formula(13))

@@ -1,6 +1,7 @@
 """Colours, type and lettering. Each is set on the artist itself, so that no global setting is touched."""
 
 import importlib.util
+import re
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -19,8 +20,13 @@ PALETTE = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
 DARK_BLUE, DARK_VERMILION, DARK_GREEN = "#00507D", "#A84300", "#006B4E"
 
 LARGE, NORMAL, SMALL = 10.0, 9.0, 8.0
+LETTER_WIDTH = 0.54
+"""Of an average Latin letter, or half a Japanese one, as a share of the type size."""
 
-_LONGEST_NAME = 28
+_LONGEST_NAME = 30
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+# A Latin word, or one Japanese character, with the punctuation that may not start a line.
+_UNBROKEN = re.compile(r"[（「]?(?:[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。）」：ー]*\s*")
 
 
 def font_families() -> list[str]:
@@ -72,6 +78,28 @@ def short(name: object, limit: int = _LONGEST_NAME) -> str:
     return f"{head}…{tail}"
 
 
+def wrapped(text: str, room: int) -> list[str]:
+    lines = [""]
+    for piece in _UNBROKEN.findall(text):
+        if lines[-1] and columns_of(lines[-1] + piece.rstrip()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines]
+
+
 def number(value: float, spec: str) -> str:
     """With a true minus sign, and none before a zero."""
     return format(value, f"z{spec}").replace("-", "−")
+
+
+def rough(value: float) -> str:
+    """Three significant digits, written as in print: 0.0123, 2,610, 6.43×10⁶."""
+    rounded = float(f"{value:.3g}")
+    if 1e-3 <= abs(rounded) < 1e6 or not rounded:
+        return number(rounded, ",g")
+    digits, exponent = f"{value:.2e}".split("e")
+    return f"{number(float(digits), '.2f')}×10{raised(int(exponent))}"
+
+
+def raised(exponent: int) -> str:
+    return str(exponent).translate(_RAISED)
