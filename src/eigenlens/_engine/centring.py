@@ -9,7 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.moments import Moments
-from eigenlens._engine.rows import EPS, Floats, Matrix, Shape, dense, is_sparse, row_range, spans, transposed
+from eigenlens._engine.rows import (
+    EPS,
+    Floats,
+    Matrix,
+    Shape,
+    dense,
+    is_sparse,
+    row_range,
+    spans,
+    sparse_times,
+    transposed,
+)
 
 _BLOCK_CELLS = 2**16
 
@@ -102,7 +113,7 @@ class Centring:
         """X_C v for a p × m matrix: from feature space to data space. A row with a gap gives NaN."""
         if is_sparse(x):
             near = v * self._near_gain
-            product: Floats = x @ near - self.mean @ near
+            product: Floats = sparse_times(x, near) - self.mean @ near
             if self.far.any():
                 product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
             return product
@@ -114,7 +125,8 @@ class Centring:
     def transposed_times(self, x: Matrix, w: Floats) -> Floats:
         """X_Cᵀ w for an n × m matrix: the way back, before the division by n − 1."""
         if is_sparse(x):
-            product: Floats = (transposed(x) @ w - np.outer(self.mean, w.sum(axis=0))) * self._near_gain
+            product: Floats = sparse_times(transposed(x), w) - np.outer(self.mean, w.sum(axis=0))
+            product *= self._near_gain
             if self.far.any():
                 product[self.far] = self.select(self.far).apply(x[:, self.far]).T @ w
             return product

@@ -36,7 +36,7 @@ def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
         return _FLOP * n * p * (n + 2 * count) + eigenpairs
     products = _FLOP * n * p**2 / (2 if shape.single else 1)
     if shape.entries is not None:
-        products = min(products, 20 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
+        products = min(products, 10 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
     return products + eigenpairs
 
 
@@ -45,13 +45,13 @@ def step_seconds(shape: Shape, wanted: Wanted) -> float:
     block = block_size(shape, wanted)
     upkeep = _STEP_OVERHEAD + 16 * _FLOP * shape.p * block * basis_size(wanted.count or 20, block)
     if shape.entries is not None:
-        return upkeep + 4 * _SPARSE_FLOP * shape.entries * block / 2
+        return upkeep + 4 * _SPARSE_FLOP * shape.entries * block
     per_cell = (6 * _FLOP * block + _CELL_READ[shape.access]) / (2 if shape.single else 1)
     return upkeep + shape.n * shape.p * per_cell
 
 
 def _expected_steps(shape: Shape, wanted: Wanted) -> float:
-    return (6 if shape.single else 10) + 5 * (wanted.count or 20) / block_size(shape, wanted)
+    return (5 if shape.single else 10) + (3 * (wanted.count or 20) + 10) / block_size(shape, wanted)
 
 
 def floats_needed(solver: str, shape: Shape, wanted: Wanted) -> float:

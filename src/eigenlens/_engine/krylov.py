@@ -22,7 +22,7 @@ _BLOCK_BYTES = 2**22
 def block_size(shape: Shape, wanted: Wanted) -> int:
     """Wide blocks need fewest passes; narrow ones fewest products, which is what sparse rows cost."""
     if shape.entries is not None:
-        return min(4, shape.p)
+        return min(2 if shape.entries > 100 * shape.p else 8, shape.p)
     return min((wanted.count or 20) + 12, 64 if shape.access == "memory" else 256, shape.p)
 
 
