@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from unittest import mock
 
-from eigenlens._cli import main
+from eigenlens._cli import app
 
 MODULE = [sys.executable, "-m", "eigenlens"]
 
@@ -29,11 +29,8 @@ def run(*arguments, stdin="", columns=80):
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
         mock.patch.dict(os.environ, COLUMNS=str(columns)),
     ):
-        try:
-            main([str(argument) for argument in arguments])
-        except SystemExit as end:
-            return Outcome(end.code, out.getvalue(), err.getvalue())
-    raise AssertionError("the command returned without a status")
+        status = app.run([str(argument) for argument in arguments])
+    return Outcome(status, out.getvalue(), err.getvalue())
 
 
 def succeed(*arguments, **options):

@@ -10,8 +10,8 @@ from command_line import as_json, refusal, run, succeed
 from numpy.testing import assert_allclose
 
 import eigenlens
-from eigenlens._cli.app import application
 from eigenlens._cli.lists import split_marks, split_names
+from eigenlens._cli.parser import application
 
 EXAMS = eigenlens.example("exams")
 
@@ -131,10 +131,22 @@ def test_bad_input_gets_one_message_and_writes_nothing(arguments, part, folder):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--nonsense"], ["-k", "two"], ["--missing", "fill"], ["--lang", "fr"]]
+    ("arguments", "part"),
+    [
+        (["analyze", "exams.csv", "--scal"], "Did you mean “--scale”"),
+        (["analyze", "exams.csv", "-k", "two"], "“two”"),
+        (["analyze", "exams.csv", "--missing", "fill"], "drop, pairwise"),
+        (["analyze", "exams.csv", "--header", "1.5"], "--header takes a whole number"),
+        (["analyze", "exams.csv", "--scores"], "--scores lacks its value"),
+        (["analyze"], "FILE is missing"),
+        (["analyse", "exams.csv"], "Did you mean “analyze”"),
+        (["analyze", "--lang", "ja"], "FILE を指定してください"),
+    ],
 )
-def test_bad_usage_has_status_2(arguments):
-    assert run("analyze", "exams.csv", *arguments).status == 2
+def test_bad_usage_has_status_2(arguments, part):
+    outcome = run(*arguments)
+    assert outcome.status == 2
+    assert part in outcome.err
 
 
 @pytest.mark.parametrize("name", ["s.csv", "s.xlsx", "s.parquet"])

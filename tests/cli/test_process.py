@@ -30,7 +30,7 @@ def imported(*arguments):
 
 def test_help_loads_no_numerical_library():
     modules = imported("analyze", "--help")
-    assert "typer" in modules
+    assert "click" in modules
     assert not {"numpy", "pandas", "scipy", "polars", "matplotlib"} & modules
 
 
@@ -49,16 +49,22 @@ def test_help_has_examples_in_both_languages(command, monkeypatch):
     assert "使用例" in succeed(*command, "--help").out
 
 
+def test_the_completion_script_is_for_the_shell_named_or_in_use(monkeypatch):
+    monkeypatch.setenv("SHELL", "/usr/bin/fish")
+    assert "fish_complete" in succeed("--show-completion").out
+    assert "zsh_complete" in succeed("--show-completion", "zsh").out
+
+
 def test_version():
     assert succeed("--version").out == f"eigenlens {eigenlens.__version__}\n"
 
 
 @pytest.mark.parametrize(
     ("words", "expected"),
-    [("eigenlens analyze --sca", b"--scale"), ("eigenlens analyze --rotate va", b"varimax")],
+    [("eigenlens analyze --sca", b"plain,--scale"), ("eigenlens analyze --rotate va", b"plain,varimax")],
 )
 def test_shell_completion(words, expected):
-    done = run_child(_EIGENLENS_COMPLETE="complete_bash", COMP_WORDS=words, COMP_CWORD=str(words.count(" ")))
+    done = run_child(_EIGENLENS_COMPLETE="bash_complete", COMP_WORDS=words, COMP_CWORD=str(words.count(" ")))
     assert done.stdout.split() == [expected]
 
 

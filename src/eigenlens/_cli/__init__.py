@@ -1,14 +1,18 @@
 """The ``eigenlens`` command: a thin shell over the library."""
 
+import atexit
+import gc
 import sys
-from collections.abc import Sequence
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command and exit with its status."""
+def main() -> None:
+    # Most of a short run is importing. That makes many objects and no garbage, so collect less often,
+    # and not at all on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         from eigenlens._cli.app import run
 
-        run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.exit(run(None))
     except KeyboardInterrupt:  # while still importing
         sys.exit(130)

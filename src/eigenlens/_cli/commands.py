@@ -1,20 +1,19 @@
 """What each command does. The library is imported only when one runs, so that ``--help`` is quick."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from eigenlens._cli import terminal
-from eigenlens._cli.options import Files, Fitting, Lesson, Reading, Results, Scoring, Selecting
+from eigenlens._cli.options import Fitting, Lesson, Reading, Results, Scoring, Selecting
 from eigenlens._text import say
 
 _DEMO_REPORT = "eigenlens-demo.html"
 
 
 def analyze(
-    context: typer.Context,
-    files: Files,
+    files: Sequence[str],
     fitting: Fitting,
     selecting: Selecting,
     results: Results,
@@ -25,12 +24,12 @@ def analyze(
     from eigenlens._cli.results import deliver, outputs_of
 
     check_paths(files, outputs_of(results))
-    deliver(fit(files, fitting, selecting, reading), results, ["eigenlens", *context.obj])
+    deliver(fit(files, fitting, selecting, reading), results, _as_typed())
 
 
 def transform(
-    model: Annotated[str, typer.Argument(metavar="MODEL.json")],
-    files: Files,
+    model: str,
+    files: Sequence[str],
     scoring: Scoring,
     reading: Reading,
 ) -> None:
@@ -43,7 +42,9 @@ def transform(
     write_new_scores(load(model), read(files, reading), scoring)
 
 
-def explain(files: Files, lesson: Lesson, fitting: Fitting, selecting: Selecting, reading: Reading) -> None:
+def explain(
+    files: Sequence[str], lesson: Lesson, fitting: Fitting, selecting: Selecting, reading: Reading
+) -> None:
     from eigenlens._cli.fitting import fit
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._report.lesson import explain
@@ -60,7 +61,7 @@ def explain(files: Files, lesson: Lesson, fitting: Fitting, selecting: Selecting
         terminal.show_written(lesson.output)
 
 
-def demo(context: typer.Context) -> None:
+def demo() -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._cli.summary import summary
     from eigenlens._examples import example
@@ -76,6 +77,10 @@ def demo(context: typer.Context) -> None:
         _DEMO_REPORT,
         title=say("cli.demo.title"),
         color="species",
-        command=["eigenlens", *context.obj],
+        command=_as_typed(),
     )
     terminal.write("\n" + say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))
+
+
+def _as_typed() -> list[str]:
+    return list(click.get_current_context().obj)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-import typer
+import click
 
 from eigenlens._analysis import Analysis
 from eigenlens._cli.interrupts import stopping_at_once
@@ -20,8 +20,9 @@ from eigenlens._text import say
 
 
 def read(files: Sequence[str], reading: Reading) -> Table:
-    marks = split_marks(reading.na_values, reading.decimal)
-    return read_tables(files, **asdict(replace(reading, na_values=marks)))
+    options = asdict(reading)
+    options["na_values"] = split_marks(reading.na_values, reading.decimal)
+    return read_tables(files, **options)
 
 
 def fit(files: Sequence[str], fitting: Fitting, selecting: Selecting, reading: Reading) -> Analysis:
@@ -33,7 +34,7 @@ def fit(files: Sequence[str], fitting: Fitting, selecting: Selecting, reading: R
     for name in "exclude_rows", "supplementary_rows":
         arguments[name] = split_names(arguments[name], _rows_of(table, arguments))
     with stopping_at_once(table._reader.schema.n_rows, len(table.columns)):
-        return pca(table, **arguments)
+        return pca(table, **{name: value for name, value in arguments.items() if value is not None})
 
 
 def _count(text: str | None) -> float | str | None:
@@ -43,7 +44,7 @@ def _count(text: str | None) -> float | str | None:
     try:
         number = float(text)
     except ValueError:
-        raise typer.BadParameter(say("cli.bad_count", value=text), param_hint="-k") from None
+        raise click.UsageError(say("cli.usage.count", value=text)) from None
     return int(number) if number.is_integer() else number
 
 

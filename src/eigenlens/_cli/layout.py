@@ -15,7 +15,7 @@ _INDENT = "  "
 _GAP = "  "
 _WIDEST_PROSE = 100
 _SHORTEST_NAME, _LONGEST_NAME = 8, 60
-# A line may end after a short quoted name, a word or a Japanese character, but not before closing punctuation.
+# A line may end after a short quoted name, a word or a Japanese character, not before closing punctuation.
 _WORD = re.compile(
     r"[(（]*(?:“[^”]{1,16}”|「[^」]{1,12}」|[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。，）」：ー”),.:;]*\s*"
 )

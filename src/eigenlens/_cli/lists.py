@@ -11,7 +11,7 @@ Lookup = Callable[[list[str]], Collection[str]]
 """Given possible names, returns those that exist."""
 
 
-def split_names(values: Sequence[str] | None, lookup: Lookup) -> list[str] | None:
+def split_names(values: Sequence[str], lookup: Lookup) -> list[str] | None:
     """Cut each value at its commas, except where they are part of an existing name.
 
     >>> split_names(["Korea, Rep.,Peru, Chad"], lambda _: {"Korea, Rep.", "Peru", "Chad"})
@@ -60,10 +60,10 @@ def columns_among(names: Sequence[str]) -> Lookup:
     return lambda candidates: set(filter(exists, candidates))
 
 
-def split_marks(values: Sequence[str] | None, decimal: str | None) -> list[str] | None:
+def split_marks(values: Sequence[str], decimal: str | None) -> list[str] | None:
     """The marks for a missing value. With ``--decimal ,`` a value such as -99,9 is one number."""
     marks = []
-    for value in values or ():
+    for value in values:
         is_number = _DECIMAL_COMMA.fullmatch(value)
         if "," not in value or (is_number and decimal == ","):
             marks.append(value)

@@ -1,75 +1,99 @@
 """The options, in the groups that the commands share. Their help is under ``cli.help`` in the catalogues."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from typer import Argument, Option
+import click
 
-# Paths stay strings, so that a message shows them as they were typed.
-Files = Annotated[list[str], Argument(metavar="FILE")]
-Column = Annotated[str | None, Option(metavar="COLUMN")]
-Columns = Annotated[list[str] | None, Option(metavar="COLUMNS")]
-Rows = Annotated[list[str] | None, Option(metavar="LABELS")]
+from eigenlens._text import LANGUAGES
+
+PATH = click.Path(readable=False)
+"""Completed by the shell but not checked here, since the readers and writers have better messages."""
 
 
-@dataclass(frozen=True)
+class Option:
+    """Declares a field as the option of the same name. The settings are those of ``click.Option``."""
+
+    def __init__(self, metavar: str | None = None, *, short: str = "", **settings: Any) -> None:
+        self.short, self.settings = short, {"metavar": metavar, **settings}
+
+
+class GroupedOption(click.Option):
+    def __init__(self, group: str, flags: Sequence[str], **settings: Any) -> None:
+        super().__init__(flags, **settings)
+        self.group = group
+
+
+def _one_of(*choices: str) -> Option:
+    return Option("|".join(choices), type=click.Choice(choices))
+
+
+_Flag = Annotated[bool, Option(is_flag=True)]
+_Column = Annotated[str | None, Option("COLUMN")]
+_Columns = Annotated[Sequence[str], Option("COLUMNS", multiple=True)]
+_Rows = Annotated[Sequence[str], Option("LABELS", multiple=True)]
+
+
+@dataclass
 class Fitting:
-    n_components: Annotated[str | None, Option("--n-components", "-k", metavar="N|auto")] = None
-    variance: Annotated[float | None, Option(metavar="SHARE")] = None
-    scale: Annotated[bool, Option("--scale")] = False
-    missing: Annotated[Literal["drop", "pairwise", "impute", "error"], Option(metavar="METHOD")] = "drop"
-    solver: Annotated[Literal["auto", "covariance", "gram", "qr", "krylov"], Option(metavar="NAME")] = "auto"
+    n_components: Annotated[str | None, Option("N|auto", short="-k")]
+    variance: Annotated[float | None, Option("SHARE", type=float)]
+    scale: _Flag
+    missing: Annotated[str | None, _one_of("drop", "pairwise", "impute", "error")]
+    solver: Annotated[str | None, _one_of("auto", "covariance", "gram", "qr", "krylov")]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Selecting:
-    columns: Columns = None
-    exclude: Columns = None
-    labels: Column = None
-    supplementary: Columns = None
-    exclude_rows: Rows = None
-    supplementary_rows: Rows = None
-    weights: Column = None
+    columns: _Columns
+    exclude: _Columns
+    labels: _Column
+    supplementary: _Columns
+    exclude_rows: _Rows
+    supplementary_rows: _Rows
+    weights: _Column
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
-    sheet: Annotated[str | None, Option(metavar="NAME")] = None
-    encoding: Annotated[str | None, Option(metavar="NAME")] = None
-    separator: Annotated[str | None, Option(metavar="MARK")] = None
-    decimal: Annotated[str | None, Option(metavar="MARK")] = None
-    header: Annotated[int | None, Option(metavar="LINE")] = None
-    na_values: Annotated[list[str] | None, Option(metavar="MARKS")] = None
+    sheet: Annotated[str | None, Option("NAME")]
+    encoding: Annotated[str | None, Option("NAME")]
+    separator: Annotated[str | None, Option("MARK")]
+    decimal: Annotated[str | None, Option("MARK")]
+    header: Annotated[int | None, Option("LINE", type=int)]
+    na_values: Annotated[Sequence[str], Option("MARKS", multiple=True)]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Results:
-    json: Annotated[bool, Option("--json")] = False
-    scores: Annotated[str | None, Option(metavar="OUT")] = None
-    tables: Annotated[str | None, Option(metavar="OUT.xlsx")] = None
-    save: Annotated[str | None, Option(metavar="MODEL.json")] = None
-    report: Annotated[str | None, Option(metavar="OUT.html")] = None
-    figures: Annotated[str | None, Option(metavar="DIR")] = None
-    color: Column = None
-    rotate: Annotated[Literal["varimax", "promax", "oblimin"] | None, Option(metavar="METHOD")] = None
+    json: _Flag
+    scores: Annotated[str | None, Option("OUT", type=PATH)]
+    tables: Annotated[str | None, Option("OUT.xlsx", type=PATH)]
+    save: Annotated[str | None, Option("MODEL.json", type=PATH)]
+    report: Annotated[str | None, Option("OUT.html", type=PATH)]
+    figures: Annotated[str | None, Option("DIR", type=PATH)]
+    color: _Column
+    rotate: Annotated[str | None, _one_of("varimax", "promax", "oblimin")]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scoring:
-    output: Annotated[str | None, Option("--output", "-o", metavar="OUT")] = None
-    labels: Column = None
-    outliers: Annotated[bool, Option("--outliers")] = False
+    output: Annotated[str | None, Option("OUT", short="-o", type=PATH)]
+    labels: _Column
+    outliers: _Flag
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lesson:
-    row: Annotated[str | None, Option(metavar="LABEL")] = None
-    variable: Column = None
-    component: Annotated[str, Option(metavar="J")] = "1"
-    output: Annotated[str | None, Option("--output", "-o", metavar="OUT.html")] = None
+    row: Annotated[str | None, Option("LABEL")]
+    variable: _Column
+    component: Annotated[str, Option("J", default="1")]
+    output: Annotated[str | None, Option("OUT.html", short="-o", type=PATH)]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Display:
-    lang: Annotated[Literal["en", "ja"] | None, Option(metavar="en|ja")] = None
-    progress: Annotated[bool | None, Option("--progress/--no-progress")] = None
+    lang: Annotated[str | None, _one_of(*LANGUAGES)]
+    progress: _Flag
+    no_progress: _Flag

@@ -1,0 +1,75 @@
+"""The help, and the complaints about a command line, in the user's language."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import click
+from rich.text import Text
+
+from eigenlens._cli import terminal
+from eigenlens._cli.layout import Page
+from eigenlens._text import printable, say
+from eigenlens._text.hints import suggestion
+
+_TERM_WIDTH = 30
+
+
+def help_text(context: click.Context) -> str:
+    command, page = context.command, Page(terminal.width())
+    pieces = command.collect_usage_pieces(context)
+    lines = [
+        Text(say("cli.usage.line", command=" ".join([context.command_path, *pieces]))),
+        Text(),
+        *page.paragraph(say(f"cli.about.{command.name}")),
+    ]
+    for group, entries in groupby(_entries(context), key=lambda entry: entry[0]):
+        lines += page.heading(say(f"cli.groups.{group}"))
+        lines += [line for _, term, meaning in entries for line in _definition(page, term, meaning)]
+    lines += page.heading(say("cli.groups.examples"))
+    lines += [Text("  " + example) for example in say(f"cli.examples.{command.name}").splitlines()]
+    return "\n".join(line.plain for line in lines)
+
+
+def _entries(context: click.Context) -> Iterator[tuple[str, str, str]]:
+    """Each command, argument and option: its group, how it is written, and what it means."""
+    for name in getattr(context.command, "commands", ()):
+        yield "commands", name, say(f"cli.about.{name}")
+    for parameter in context.command.params:
+        if isinstance(parameter, click.Argument):
+            yield "arguments", str(parameter.metavar), say(f"cli.help.arguments.{parameter.name}")
+        else:
+            group = getattr(parameter, "group", "general")
+            term = f"{', '.join(parameter.opts)} {parameter.metavar or ''}".rstrip()
+            yield group, term, say(f"cli.help.{group}.{parameter.name}")
+    yield "general" if context.parent is None else "display", "-h, --help", say("cli.help.general.help")
+
+
+def _definition(page: Page, term: str, meaning: str) -> list[Text]:
+    term, indent = f"  {term}  ", " " * (_TERM_WIDTH if page.width >= 2 * _TERM_WIDTH + 10 else 6)
+    if len(term) <= len(indent):
+        return page.paragraph(meaning, first=term.ljust(len(indent)), others=indent)
+    return [Text(term.rstrip()), *page.paragraph(meaning, first=indent, others=indent)]
+
+
+def complaint(error: click.UsageError) -> str:
+    command = error.ctx.command_path if error.ctx else "eigenlens"
+    return say("cli.usage.see_help", problem=_problem(error), command=command)
+
+
+def _problem(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption):
+        close: Sequence[str] = error.possibilities or ()
+        hint = suggestion(error.option_name, close) if close else ""
+        return say("cli.usage.no_such_option", name=error.option_name, hint=hint).strip()
+    if isinstance(error, click.BadOptionUsage):
+        return say("cli.usage.wrong_use", option=error.option_name)
+    if not isinstance(error, click.BadParameter) or error.param is None:
+        return printable(error.format_message().rstrip(".") + ".")
+    parameter = error.param
+    if isinstance(error, click.MissingParameter):
+        return say("cli.usage.missing", name=str(parameter.metavar).removesuffix("..."))
+    if isinstance(parameter.type, click.Choice):
+        return say("cli.usage.one_of", option=parameter.opts[-1], choices=list(parameter.type.choices))
+    return say(
+        "cli.usage.whole" if parameter.type is click.INT else "cli.usage.number", option=parameter.opts[-1]
+    )
