@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _FEWEST_ROWS = 5
 _SAMPLE = (2000, 50_000)
 _EXACT_AXES = 128
-_GAP_VARIABLES = 500
+_GAP_VARIABLES = 200
 _BATCH_CELLS = 2**21
 
 
@@ -91,8 +91,8 @@ def bootstrap(result: Analysis, resamples: int = 1000, *, level: float = 0.95, s
     """Refit on rows drawn with replacement, and see how far the kept components move.
 
     Each resampled axis is matched to the original of the same number in sign only, so two axes that trade
-    places show as unstable. Loadings get percentile intervals. An eigenvalue's interval is
-    (λ² / upper percentile, λ² / lower percentile), which undoes the bias of sample eigenvalues.
+    places show as unstable. Loadings get percentile intervals. An eigenvalue's interval runs
+    from λ / c to λ · c, where ``level`` of the resampled values lie within a factor c of λ.
 
     The result has ``eigenvalues`` (``lower``, ``upper``), ``loadings_lower``, ``loadings_upper`` and
     ``stable``: whether the axis stays within 45° of the original in ``level`` of the resamples.
@@ -124,11 +124,15 @@ def bootstrap(result: Analysis, resamples: int = 1000, *, level: float = 0.95, s
             tails.add(draws.loadings)
             advance(len(draws.values))
     lower, upper = tails.bounds()
+    intervals = eigenvalue_intervals(basis.values, np.concatenate(values), share)
+    if basis.centring.scaled:  # the first j eigenvalues of a correlation matrix sum to p at most
+        most = basis.centring.total_variance / np.arange(1, k + 1)
+        intervals[:, 1] = np.maximum(np.minimum(intervals[:, 1], most), basis.values)
     return Bootstrap(
         result,
         level,
         resamples,
-        eigenvalue_intervals(basis.values, np.concatenate(values), share),
+        intervals,
         (np.minimum(lower, basis.loadings), np.maximum(upper, basis.loadings)),
         (np.concatenate(cosines) > np.sqrt(0.5)).mean(axis=0),
         tuple(remarks),
@@ -139,7 +143,7 @@ def _prepare(result: Analysis, seed: int) -> tuple[CompleteResampler | GapResamp
     basis, shape, remarks = result._basis, result._source.shape, list[str]()
     (p, k), gaps = basis.vectors.shape, isinstance(result._solution.moments, GapMoments)
     resampler: CompleteResampler | GapResampler
-    if gaps and p <= _GAP_VARIABLES:
+    if gaps and (p <= _GAP_VARIABLES or result._source.selection.fill is None):
         limit = int(np.clip(PRODUCT_CELLS // (2 * p * p), *_SAMPLE))
         sample = rows_with_gaps(result._rows(), limit, seed)
         resampler = GapResampler(basis, result._matrix, part := as_copies(sample, limit))

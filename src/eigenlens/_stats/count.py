@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._advice import about_columns
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.basis import Basis
@@ -90,29 +91,27 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
 
 
 def _choose(result: Analysis, seed: int) -> Choice:
-    remarks: list[str] = []
+    centring, moments = result._basis.centring, result._solution.moments
+    whole, p = all_are_affordable(result._source.shape), int(centring.active.sum())
     with task(say("stats.counting")):
         basis, line = against_noise(result, seed)
-        values = basis.values
-        whole, p = all_are_affordable(result._source.shape), int(basis.centring.active.sum())
-        if not whole:
-            remarks.append(say("stats.leading_only", k=len(values)))
-        if not can_simulate(rows_per_pair(result._solution.moments), p):
-            remarks.append(say("stats.line_from_formula"))
-        parallel = _leading(values[: len(line)] > line * (1 + _ROUNDING))
-        counts = {
-            **_rules_of_thumb(values / basis.centring.total_variance, p, whole),
-            "parallel": parallel,
-            "map": _least_partial_correlation(basis, seed, remarks) if whole else None,
-        }
-        counts["cross-validation"], more = cross_validate(
-            result._rows(), basis.centring, result._solution.moments, seed
-        )
-        remarks += more
-    recommended, reason = _recommend(parallel, counts["map"], counts["cross-validation"], p)
+        partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
+        predictive, about_cv = cross_validate(result._rows(), centring, moments, seed)
+    parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
+    counts = _rules_of_thumb(basis.shares, p, whole)
+    counts |= {"parallel": parallel, "map": partial, "cross-validation": predictive}
+    codes = [note.code for note in about_columns(result._source, result._solution)]
+    remarks = (
+        *([say("stats.units_decide")] if "dominant-column" in codes else []),
+        *([] if whole else [say("stats.leading_only", k=len(basis.values))]),
+        *([] if can_simulate(rows_per_pair(moments), p) else [say("stats.line_from_formula")]),
+        *about_map,
+        *about_cv,
+    )
+    recommended, reason = _recommend(parallel, partial, predictive, p)
     for remark in remarks:
         reason = say("stats.and_then", first=reason, second=remark)
-    return Choice(recommended, reason, counts, values, line, tuple(remarks))
+    return Choice(recommended, reason, counts, basis.values, line, remarks)
 
 
 def parallel_line(result: Analysis, seed: int = 0) -> Floats:
@@ -148,14 +147,11 @@ def _rules_of_thumb(shares: Floats, p: int, whole: bool) -> dict[str, int | None
     }
 
 
-def _least_partial_correlation(basis: Basis, seed: int, remarks: list[str]) -> int | None:
+def _least_partial_correlation(basis: Basis, seed: int) -> tuple[int | None, list[str]]:
     """Velicer's MAP. What k components leave is summed from the last one up, so nothing cancels."""
     chosen, p = chosen_variables(basis.centring, _MAP_VARIABLES, seed), basis.centring.active.sum()
     if p < 3:
-        remarks.append(say("stats.map_needs_variables"))
-        return None
-    if p > _MAP_VARIABLES:
-        remarks.append(say("stats.map_sample", p=_MAP_VARIABLES))
+        return None, [say("stats.map_needs_variables")]
     loadings = basis.loadings[chosen]
     most = min(loadings.shape[1] - 1, MOST_COMPONENTS)
     left, means = loadings[:, most + 1 :] @ loadings[:, most + 1 :].T, []
@@ -165,9 +161,9 @@ def _least_partial_correlation(basis: Basis, seed: int, remarks: list[str]) -> i
         spent = left.diagonal() < 1e-200
         inverse = 1 / np.where(spent, np.inf, left.diagonal())
         means.append(inverse @ left**2 @ inverse + len(left) ** 2 - (~spent).sum() ** 2)
-    count = int(np.argmin(means[::-1]))
     # If one component is all there is, taking it out leaves no partial correlation at all.
-    return count if loadings.shape[1] > 1 else 1
+    count = int(np.argmin(means[::-1])) if loadings.shape[1] > 1 else 1
+    return count, [say("stats.map_sample", p=_MAP_VARIABLES)] if p > _MAP_VARIABLES else []
 
 
 def _recommend(parallel: int, partial: int | None, predictive: int | None, p: int) -> tuple[int, str]:

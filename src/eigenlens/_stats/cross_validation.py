@@ -96,8 +96,9 @@ def _axes(x: Floats) -> Floats:
 def _best_rank(part: Part, centring: Centring, seed: int) -> int:
     """The same for rows with gaps, predicting as imputation does.
 
-    Its shrinkage makes a needless component almost harmless, so the error levels off instead of rising.
-    The answer is therefore the lowest rank within one standard error of the best.
+    Its shrinkage lets even the faintest component help a little. Least squares, as in ``_errors``, gains
+    only from a component of over twice the noise variance. Such a one saves the shrunken prediction half
+    of one variable's error, so that is the price of each component here.
     """
     part, folds = Part(replace(centring, scaled=True).apply(part.x), part.weights), []
     for train, test in _folds(part, seed):
@@ -105,16 +106,13 @@ def _best_rank(part: Part, centring: Centring, seed: int) -> int:
         values, vectors = np.linalg.eigh(made_definite(sums.correlations())[0])
         folds.append((values[::-1], vectors[:, ::-1], sums.means, train.sum(), test))
     most = min(part.x.shape[1] - 1, int(min(fold[3] for fold in folds)) - 2, MOST_COMPONENTS)
-    weights, errors, best = part.frequencies, list[Floats](), 0
+    errors: list[float] = []
     for rank in range(max(most, 0) + 1):
-        by_row = np.zeros(len(part))
+        error = 0.0
         for values, vectors, mean, n, test in folds:
             filler, used = Filler.of(values[:rank], vectors[:, :rank], n), test > 0
-            by_row[used] += test[used] * filler.held_out_errors(part.x[used] - mean)
-        errors.append(by_row / weights)
-        best = int(np.argmin(np.array(errors) @ weights))
-        if rank >= best + _PATIENCE:
+            error += test[used] @ filler.held_out_errors(part.x[used] - mean)
+        errors.append(error * (1 + rank / (2 * part.x.shape[1])))
+        if rank >= np.argmin(errors) + _PATIENCE:
             break
-    excess = np.array(errors) - errors[best]
-    spread = np.sqrt((excess - np.average(excess, axis=1, weights=weights)[:, None]) ** 2 @ weights)
-    return int(np.argmax(excess @ weights <= spread))
+    return int(np.argmin(errors))

@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._engine.rows import EPS, Floats, Matrix, Part, complete_rows, is_sparse, spans
+from eigenlens._engine.rows import EPS, Floats, Matrix, Part, Shape, complete_rows, is_sparse, spans
 from eigenlens._engine.solve import plan
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._progress import task
@@ -24,9 +25,8 @@ from eigenlens._stats.filling import Filler
 from eigenlens._stats.observed import BLOCK_CELLS
 from eigenlens._text import say
 
-_WHOLE_MATRIX = 1000
 _SMALL_TABLE = 200_000
-"""In cells. Such a table is read once and iterated to 1e-8; a larger one to a fraction of 1/√n."""
+"""In cells. Such a table is read only once."""
 
 
 @dataclass(frozen=True)
@@ -88,13 +88,10 @@ def impute(
 ) -> tuple[Source, Problem, bool]:
     """A source that fills its gaps, the problem with its moments, and whether those settled."""
     observed, shape, active = problem.moments, problem.shape, problem.centring.active
-    full = (
-        whole_matrix
-        or shape.p <= _WHOLE_MATRIX
-        or plan(shape, Wanted(max(rank, 1)))[0].solver == "covariance"
-    )
-    small = observed.rows * shape.p <= _SMALL_TABLE and shape.p <= 300
-    tolerance, rounds = (1e-8, 2000) if small else (min(0.05 / np.sqrt(observed.weight), 1e-4), 200)
+    full = whole_matrix or _matrix_is_affordable(replace(shape, n=observed.rows), rank)
+    small = observed.rows * shape.p <= _SMALL_TABLE
+    # Where a round is costly, it is enough to come well within the sampling error.
+    tolerance, rounds = (1e-8, 2000) if small and shape.p <= 100 else (0.02 / np.sqrt(observed.weight), 300)
     # Stored numbers cannot follow a smaller change.
     tolerance += EPS * (abs(problem.centring.mean[active]) / problem.centring.std[active]).max()
     whole = source.whole() if small else None
@@ -124,7 +121,13 @@ def impute(
     return filled, replace(problem, moments=moments), settled
 
 
-def _refitted(problem: Problem, filled: Source, active: Any) -> _Imputer:
+def _matrix_is_affordable(shape: Shape, rank: int) -> bool:
+    if shape.p <= min(max(2 * shape.n, 300), 1000):
+        return True
+    return plan(shape, Wanted(max(rank, 1)))[0].solver == "covariance"
+
+
+def _refitted(problem: Problem, filled: Source, active: NDArray[np.bool_]) -> _Imputer:
     moments, rank = problem.moments, problem.wanted.count or 0
     centring = replace(problem.centring, std=np.where(active, np.sqrt(moments.variances), 0))
     if not rank:

@@ -57,16 +57,16 @@ class Tails:
 
 
 def eigenvalue_intervals(values: Floats, resampled: Floats, share: float) -> Floats:
-    """The basic interval for ln λ, widened if need be to hold the estimate. Components × 2.
+    """λ / c to λ · c, where all but 2 · ``share`` of the resampled values lie within a factor c of λ.
 
     A sample overstates its large eigenvalues, and a resample overstates the sample's. Percentiles would
-    count that bias twice; reflecting them about the estimate takes it out.
+    count that bias twice, and miss the truth on one side; a symmetric interval makes room for it.
     """
-    tails = Tails(len(resampled), share)
-    tails.add(resampled / values)
-    low, high = tails.bounds()
-    # Where resamples have too few distinct rows to hold a component, there is no ratio to reflect.
-    lost = low <= 0
-    lower = np.where(lost, 0, 1 / np.where(lost, 1, high))
-    upper = np.where(lost, high, 1 / np.where(lost, 1, low))
-    return np.column_stack([np.minimum(lower, 1) * values, np.maximum(upper, 1) * values])
+    ratios = resampled / values
+    # The reciprocal of each factor, which stays finite where a resample has lost the component.
+    nearness = np.quantile(np.minimum(ratios, 1) / np.maximum(ratios, 1), 2 * share, axis=0, method="weibull")
+    # Too few distinct rows to hold a component say nothing of how large it may be; the earlier ones do.
+    upper = np.divide(values, nearness, out=np.full(len(values), np.inf), where=nearness > 0)
+    upper = np.minimum.accumulate(upper)
+    upper = np.where(np.isfinite(upper), upper, np.maximum(resampled.max(axis=0), values))
+    return np.column_stack([values * nearness, upper])

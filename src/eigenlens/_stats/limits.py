@@ -10,6 +10,8 @@ import numpy as np
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.rows import EPS
 
+_NODES = 64
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -41,20 +43,30 @@ def new_limits(basis: Basis, level: float) -> Limits:
 def _fitted_share(basis: Basis, level: float) -> float:
     """The quantile of Σ (λ_j / θ₁) v_j², for v uniform on the sphere in n − 1 dimensions.
 
-    That is how a fitted row lies, given the eigenvalues. Put two values with the same three moments in
-    place of the n − 1 eigenvalues (zeros included), and the sum is a Beta variable, shifted and scaled.
+    That is how a fitted row lies, given the eigenvalues. The part of ‖v‖² outside the k kept dimensions is
+    a Beta variable. So is the sum within that part, shifted and scaled, once two values with the same three
+    moments stand in for its eigenvalues (zeros included). The quantile is that of their product.
     """
-    from scipy.special import betaincinv
+    from scipy.optimize import brentq
+    from scipy.special import betainc, betaincinv
 
-    size = basis.weight - 1
+    k = len(basis.values)
+    size = basis.weight - 1 - k
     second, third = _central_sums(basis, size)
-    if second <= EPS / size:
-        return 1 / size
+    if second <= 1e-4 / size:  # the eigenvalues left out are as good as equal
+        return float(betaincinv(size / 2, k / 2, level) / size)
     skew = third / second**1.5 * np.sqrt(size)
     root = np.hypot(skew, 2)
     high = 2 / (root * (root + skew))  # the share of the eigenvalues that take the higher value
-    beta = betaincinv(size * high / 2, size * (1 - high) / 2, level)
-    return float(1 / size + np.sqrt(second / size) * root * (beta - high))
+    step = np.sqrt(second / size) * root
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    outside = betaincinv(size / 2, k / 2, (nodes + 1) / 2)
+
+    def shortfall(scaled: float) -> float:
+        beta = np.clip((scaled / outside - 1) / (size * step) + high, 0, 1)
+        return float(weights @ betainc(size * high / 2, size * (1 - high) / 2, beta)) / weights.sum() - level
+
+    return float(brentq(shortfall, -size * step, 2 + size * step, maxiter=500) / size)
 
 
 def _central_sums(basis: Basis, size: float) -> tuple[float, float]:

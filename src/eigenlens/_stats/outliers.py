@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._analysis import expect_analysis
+from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import fraction
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.rows import Floats, Matrix, is_sparse
@@ -44,6 +44,9 @@ class Monitor:
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
             key = "stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three"
             raise InputError(say(key, n=n, k=k))
+        notes = model.notes if isinstance(model, Analysis) else ()
+        if not basis.residual.variance and any(note.code == "not-positive-definite" for note in notes):
+            raise InputError(say("stats.outliers_after_repair", k=k))
         for_new = new_limits(basis, level)
         return cls(basis, fitted_limits(basis, level) if fitted else for_new, for_new)
 

@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.rows import Floats, Part, is_sparse, transposed
 from eigenlens._stats.pairwise import PairSums
 
 PRODUCT_CELLS = 2**24
-_VANISHED = 1e-10
+_VANISHED = 1e-5
+"""A variance below this share of its original is the rounding of a zero."""
+_GRADED = 1e-10
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,47 @@ def _compared(values: Floats, vectors: Floats, loadings: Floats, original: Float
 
 
 def _leading(matrices: Floats, count: int) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(matrices)
+    """The largest eigenpairs of each matrix."""
+    sizes = matrices[0].diagonal()
+    order = np.argsort(-sizes)
+    if sizes[order[count - 1]] > _GRADED * sizes.max():
+        values, vectors = np.linalg.eigh(matrices)
+    else:
+        # In mixed units only the QR algorithm, with the large entries first, keeps the small eigenvalues.
+        from scipy.linalg import eigh
+
+        pairs = [eigh(matrix[np.ix_(order, order)], driver="ev") for matrix in matrices]
+        values = np.array([pair[0] for pair in pairs])
+        vectors = np.array([pair[1] for pair in pairs])[:, np.argsort(order)]
     return np.maximum(values[:, : -count - 1 : -1], 0), np.ascontiguousarray(vectors[:, :, : -count - 1 : -1])
 
 
 def _reciprocal_root(values: Floats, least: Floats | float) -> Floats:
     return np.asarray(1 / np.sqrt(np.where(values > least, values, np.inf)))
+
+
+def _sums_of_products(z: Floats, counts: Floats) -> Floats:
+    rows = z[counts > 0] * np.sqrt(counts[counts > 0, None])
+    return np.asarray(rows.T @ rows)
+
+
+def _products(z: Floats) -> NDArray[np.float32] | None:
+    """Each row's z_i z_j for i ≤ j, if they fit, so that the sums of a whole batch are one matrix product.
+
+    They serve only for a resample's move away from the sample, for which single precision is ample.
+    """
+    m, r = z.shape
+    if m * r * (r + 1) // 2 > 2 * PRODUCT_CELLS:
+        return None
+    columns, products, start = (
+        np.array(z.T, np.float32, order="C"),
+        np.empty((r * (r + 1) // 2, m), np.float32),
+        0,
+    )
+    for i, column in enumerate(columns):
+        np.multiply(column, columns[i:], out=products[start : start + r - i])
+        start += r - i
+    return products.T
 
 
 class CompleteResampler:
@@ -60,6 +98,7 @@ class CompleteResampler:
         self._inverse_spread = _reciprocal_root(self._centring.spread**2, 0)
         self._weight = float(part.frequencies.sum())
         self._shrink = np.sqrt(self._weight / kept.weight)
+        self._sums, self._products = _sums_of_products(self._z, part.frequencies), _products(self._z)
         self._sample_covariance = self._covariances(part.frequencies[None])
         self._sample_variances = self._variances(part.frequencies[None], self._sample_covariance)
 
@@ -102,25 +141,15 @@ class CompleteResampler:
             return np.asarray((a.T * weights[:, None]) @ a)
         return np.array([(weighted := a * np.sqrt(each)[:, None]).T @ weighted for each in weights])
 
-    @cached_property
-    def _products(self) -> Floats | None:
-        """Each row's z_i z_j for i ≤ j, so that the sums of a whole batch are one matrix product."""
-        z = np.ascontiguousarray(self._z.T)
-        if z.size * (len(z) + 1) // 2 > PRODUCT_CELLS:
-            return None
-        products, start = np.empty((len(z) * (len(z) + 1) // 2, z.shape[1])), 0
-        for i, column in enumerate(z):
-            np.multiply(column, z[i:], out=products[start : (start := start + len(z) - i)])
-        return products.T
-
     def _covariances(self, counts: Floats) -> Floats:
         z, totals = self._z, counts.sum(axis=1)[:, None, None]
         if self._products is None:
-            sums = np.array([(rows := z[c > 0] * np.sqrt(c[c > 0, None])).T @ rows for c in counts])
+            sums = np.array([_sums_of_products(z, each) for each in counts])
         else:
             places = np.zeros((z.shape[1],) * 2, int)
             places[np.triu_indices(z.shape[1])] = range(self._products.shape[1])
-            sums = (counts @ self._products)[:, np.maximum(places, places.T)]
+            moves = np.subtract(counts, self._part.frequencies, out=np.empty(counts.shape, np.float32))
+            sums = (moves @ self._products)[:, np.maximum(places, places.T)] + self._sums
         firsts = counts @ z
         sums -= firsts[:, :, None] * (firsts[:, None] / totals)
         return np.asarray(sums / (totals - 1))

@@ -11,6 +11,7 @@ from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._engine.rows import Floats
 from eigenlens._engine.signs import conventional_signs
+from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, component_names, frame, series
 from eigenlens._progress import task
@@ -118,7 +119,7 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
     # Starting from the conventional signs makes the answer the same for a flipped result.
     signs, active = conventional_signs(basis.vectors), basis.centring.active
     try:
-        with task(say("stats.rotating")):
+        with task(say("stats.rotating")), single_threaded_blas():
             turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
         pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
     except (criteria.NotSettledError, np.linalg.LinAlgError):
