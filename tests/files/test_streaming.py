@@ -14,7 +14,7 @@ import pytest
 from saved_tables import analysed, read, save
 
 from eigenlens import InputError, read_table
-from eigenlens._files import decoding, delimited
+from eigenlens._files import decoding, text_file
 from eigenlens._files.table import read_tables
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
@@ -88,9 +88,9 @@ def test_a_late_cell_in_an_empty_column_is_refused(tmp_path):
 
 def test_a_clean_file_is_not_split_cell_by_cell(tmp_path, monkeypatch):
     table = read_table(save(tmp_path, text({n: f'"r,{n}",1,NA,' for n in range(3, 600, 7)}, "\r\n")))
-    split, sizes = delimited.split, []
+    split, sizes = text_file.split, []
     monkeypatch.setattr(
-        delimited, "split", lambda text, *rest, last: sizes.append(len(text)) or split(text, *rest, last=last)
+        text_file, "split", lambda text, *rest, last: sizes.append(len(text)) or split(text, *rest, last=last)
     )
     assert len(analysed(table).values) == 600
     assert len(sizes) == 1, "only the end, where footnotes could be"
@@ -155,7 +155,7 @@ def test_a_pipe(tmp_path):
 
 
 def test_a_pass_holds_a_small_part_of_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 1 << 16)
+    monkeypatch.setattr(text_file, "_BLOCK", 1 << 16)
     content = (text() + text()[len(LINES[0]) + 1 :] * 500).replace("r", "東").encode("cp932")
     reader = read_table(save(tmp_path, gzip.compress(content, 1)), encoding="cp932")._reader
     tracemalloc.start()

@@ -1,11 +1,16 @@
 """What the readers of all formats share."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from eigenlens._tabular import Batch, Reader, Schema
+
+A = TypeVar("A")
+B = TypeVar("B")
 
 LAST_ROWS = 5
 """How many rows from the end ``Reader.ends`` gives: a total and an average are among them."""
@@ -20,6 +25,21 @@ class FileReader(Reader, Protocol):
 
 def rows_per_batch(n_columns: int) -> int:
     return max(1, _CELLS // max(8, n_columns))
+
+
+def read_ahead(parse: Callable[[A], B], parts: Iterable[A]) -> Generator[B]:
+    """``map``, two parts at a time on other threads, so that the cores stay busy between Polars' calls.
+
+    Polars spreads each part over all cores, so going further ahead would only cost memory.
+    """
+    running: deque[Future[B]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        for part in parts:
+            running.append(pool.submit(parse, part))
+            if len(running) > 2:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def is_blank(cell: object) -> bool:

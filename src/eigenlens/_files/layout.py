@@ -13,7 +13,7 @@ from eigenlens._files.numerals import BLANK, NUMBER, WORD, Floats, classify
 from eigenlens._files.options import Options
 from eigenlens._files.remarks import table_end
 from eigenlens._files.rows import Integers, Mask, Rows
-from eigenlens._files.sample import Sample
+from eigenlens._files.sample import Sample, mostly_numbers
 from eigenlens._files.units import find_units, without_units
 from eigenlens._text import say
 
@@ -51,6 +51,9 @@ class Layout:
         numeric[self.positions] = self.numeric
         return _without_footnotes(rows, numeric, self.na_values) if last else rows
 
+    def n_footnotes(self, rows: Rows, body: Rows) -> int:
+        return int((rows.lines >= self.first_line).sum()) - len(body)
+
 
 def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> Layout:
     """The layout of ``rows``, which are all of a file's filled rows if ``complete``, else the first."""
@@ -65,7 +68,7 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
     headings = _headings(sample, options.header)
     end = len(_without_footnotes(rows, sample.numeric, options.na_values) if complete else rows)
     body = slice(headings.first_row, end)
-    if not sample.mostly_numbers(body).any():
+    if not mostly_numbers(sample.kinds[body]).any():
         raise _no_table(rows, where)
     given = column_names(sample, headings, body, where)
     kinds, values = sample.kinds[body], sample.values[body]
@@ -73,7 +76,7 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
     keep |= (kinds != BLANK).any(axis=0)
     if headings.names is None and not (complete and end <= len(sample.rows)):
         keep[np.argmax(keep) : -1] = True  # nothing but the rest of the file can tell that these are empty
-    positions, numeric = np.flatnonzero(keep), sample.mostly_numbers(body)[keep]
+    positions, numeric = np.flatnonzero(keep), mostly_numbers(kinds)[keep]
     names = [given[position] for position in positions]
     unnamed_first = headings.names is not None and not names[0]
     names = distinct([UNNAMED, *names[1:]] if unnamed_first else names)

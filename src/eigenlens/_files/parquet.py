@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import LAST_ROWS, joined, rows_per_batch
+from eigenlens._files.batching import LAST_ROWS, joined, read_ahead, rows_per_batch
 from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.numerals import Style, fault
@@ -18,9 +18,9 @@ from eigenlens._files.options import Options
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
-_BATCHES_PER_SLICE = 8
+_BATCHES_PER_SLICE = 4
 _USUAL_ROW_GROUP = 1 << 20
-_MAPPED_CELLS = 18 << 20
+_MAPPED_CELLS = 10 << 20
 _UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
 
 
@@ -43,10 +43,10 @@ class ParquetReader:
         size = 1 << (rows_per_batch(len(numbers) + len(texts)).bit_length() - 1)
         with self._reading():
             scans = self._scans([*numbers, *texts])
-            for start in range(0, self.schema.n_rows, size * _BATCHES_PER_SLICE):
-                yield from self._slice(
-                    scans, range(start, start + size * _BATCHES_PER_SLICE, size), numbers, texts
-                )
+            starts = range(0, self.schema.n_rows, size * _BATCHES_PER_SLICE)
+            spans = (range(start, start + starts.step, size) for start in starts)
+            for batches in read_ahead(lambda span: list(self._slice(scans, span, numbers, texts)), spans):
+                yield from batches
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         last = max(limit, self.schema.n_rows - LAST_ROWS)

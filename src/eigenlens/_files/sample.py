@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._files.numerals import BLANK, MARK, NUMBER, WORD, classify
 from eigenlens._files.rows import Mask, Rows
+
+
+def mostly_numbers(kinds: NDArray[np.int8]) -> Mask:
+    """The columns that have numbers, and no more words than numbers."""
+    numbers, words = ((kinds == kind).sum(axis=0) for kind in (NUMBER, WORD))
+    return np.asarray((numbers > 0) & (numbers >= words))
 
 
 class Sample:
@@ -18,18 +25,13 @@ class Sample:
         is_number = self.kinds == NUMBER
         if numeric is None:
             per_row = is_number.sum(axis=1)
-            numeric = self.mostly_numbers(2 * per_row > per_row.max(initial=0))
+            numeric = mostly_numbers(self.kinds[2 * per_row > per_row.max(initial=0)])
         self.numeric = numeric
         self.n_numbers, self.n_marks, self.n_words = (
             (self.kinds[:, numeric] == kind).sum(axis=1) for kind in (NUMBER, MARK, WORD)
         )
         entries = np.where(self.n_numbers > self.n_words, self.n_numbers + self.n_marks, 0)
         self.solid: Mask = 2 * entries > entries.max(initial=0)
-
-    def mostly_numbers(self, rows: Mask | slice) -> Mask:
-        """The columns that have numbers in these rows, and no more words than numbers."""
-        numbers, words = ((self.kinds[rows] == kind).sum(axis=0) for kind in (NUMBER, WORD))
-        return np.asarray((numbers > 0) & (numbers >= words))
 
     def texts(self, row: int, columns: Mask | None = None) -> list[str]:
         """The cells of a row that are not empty, in the given columns or else the numeric ones."""

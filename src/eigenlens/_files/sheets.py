@@ -37,6 +37,12 @@ def write_sheets(draft: Path, sheets: Mapping[str, Any], shown: str) -> None:
                     sheet.row_data_fh.close()
 
 
+def check_fits(shown: str, sheet: str, n_rows: int, n_columns: int) -> None:
+    """``n_rows`` is without the header; ``n_columns`` is with the labels."""
+    if n_rows >= _MOST_ROWS or n_columns > _MOST_COLUMNS:
+        raise InputError(say("files.sheet_full", path=shown, sheet=sheet))
+
+
 def _chunks(table: Any) -> Iterator[_Columns]:
     if not hasattr(table, "iloc"):
         yield from (list(chunk.items()) for chunk in table)
@@ -55,8 +61,7 @@ class _Sheet:
         row = 0
         for columns in chunks:
             arrays = [np.asarray(values) for _, values in columns]
-            if max(row, 1) + len(arrays[0]) > _MOST_ROWS or len(arrays) > _MOST_COLUMNS:
-                raise InputError(say("files.sheet_full", path=self._shown, sheet=self._name))
+            check_fits(self._shown, self._name, max(row - 1, 0) + len(arrays[0]), len(arrays))
             if not row:
                 self._head([name for name, _ in columns], arrays)
                 row = 1

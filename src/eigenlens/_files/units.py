@@ -34,6 +34,8 @@ def find_units(rows: Rows) -> dict[int, str]:
     width = int(np.bincount(rows.counts).argmax())
     rows = rows[rows.counts == width]
     cells = rows.columns(range(width))
+    if not cells.str.contains(r"^[-−▲]?[0-9].*[^0-9]$").any():
+        return {}  # spares compiling the long pattern
     has_unit, has_digit = (
         cells.str.contains(pattern).to_numpy().reshape(-1, width).sum(axis=0)
         for pattern in (_WITH_UNIT, r"\d")

@@ -79,7 +79,7 @@ def _read(file: InputFile, book: fastexcel.ExcelReader, name: str, options: Opti
     ).filled()
     layout = find_layout(rows, options, where, complete=True)
     body = layout.body(rows, last=True)
-    n_footnotes = int((rows.lines >= layout.first_line).sum()) - len(body)
+    n_footnotes = layout.n_footnotes(rows, body)
     grid = Grid(where, layout, Style(decimal, options.na_values), is_sheet=True)
     others = [other for other in book.sheet_names if other != name]
     fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)

@@ -1,0 +1,127 @@
+"""A text file with its encoding and separator, read anew and in bounded memory for every pass."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._files.batching import LAST_ROWS, cut, joined, read_ahead
+from eigenlens._files.decoding import LONGEST_LINE, Block, blocks
+from eigenlens._files.fast_path import FastPath
+from eigenlens._files.grid import Grid
+from eigenlens._files.input_file import InputFile
+from eigenlens._files.rows import Rows
+from eigenlens._files.splitting import split
+from eigenlens._tabular import Batch, Schema
+
+_BLOCK = 4 << 20
+_LAST_BLOCK = 1 << 16
+_WORTH_A_PASS = 16 << 20
+
+
+@dataclass
+class TextFile:
+    file: InputFile
+    encoding: str
+    separator: str
+    grid: Grid
+    last_rows: tuple[int, Rows] | None = None
+    """After a full pass: how many rows there are, and the last few."""
+
+    def rows(self) -> Generator[Rows]:
+        """The table's rows, block by block."""
+        return (part for part in self.parts(None) if isinstance(part, Rows))
+
+    def parts(self, fast: FastPath | None, size: int | None = None) -> Generator[Batch | Rows]:
+        """A batch for each block that is plain enough for ``fast``, and checked rows for the others."""
+
+        def attempt(part: tuple[Block, bool]) -> tuple[Block, bool, Batch | None]:
+            block, is_last = part
+            return block, is_last, fast.read(block) if fast and not is_last else None
+
+        carried, n_rows = None, 0
+        for block, is_last, batch in read_ahead(attempt, self._blocks(size or _BLOCK)):
+            if batch and not carried:
+                n_rows += len(batch.numbers)
+                yield batch
+                continue
+            rows, carried = self._split(_one(carried, block) if carried else block, is_last=is_last)
+            n_rows += len(rows)
+            if is_last:
+                self.last_rows = n_rows, rows[-LAST_ROWS:]
+            if len(rows):
+                yield rows
+
+    def _split(self, block: Block, *, is_last: bool) -> tuple[Rows, Block | None]:
+        """The block's rows, and the lines of a last row whose quoted cell goes on in the next block."""
+        rows, unclosed = split(block.text.decode(), self.separator, block.line, last=is_last)
+        carried = _from_line(block, int(rows.lines[-1])) if unclosed else None
+        if carried and len(carried.text) <= LONGEST_LINE:
+            rows = rows[:-1]
+        return self.grid.check(self.grid.layout.body(rows.filled(), last=is_last)), carried
+
+    def _blocks(self, size: int) -> Iterator[tuple[Block, bool]]:
+        """From the table's first row on. The last block is short, for only it can hold footnotes."""
+        first_line, held = self.grid.layout.first_line, None
+        for block in blocks(self.file, self.encoding, size):
+            if block.line + block.n_lines <= first_line:
+                continue
+            block = _from_line(block, first_line)
+            if held and len(block.text) < _LAST_BLOCK:
+                block = _one(held, block)
+            elif held:
+                yield held, False
+            held = block
+        if held:
+            end = held.text.rfind(b"\n", 0, max(0, len(held.text) - _LAST_BLOCK)) + 1
+            n_lines = held.text.count(b"\n", end)
+            if end:
+                yield Block(held.text[:end], held.line, held.n_lines - n_lines), False
+            yield Block(held.text[end:], held.line + held.n_lines - n_lines, n_lines), True
+
+
+class StreamedReader:
+    def __init__(self, text: TextFile, schema: Schema, usual_mark: str | None) -> None:
+        self._text, self.schema, self._mark = text, schema, usual_mark
+
+    def batches(
+        self, numbers: Sequence[int], texts: Sequence[int] = (), size: int | None = None
+    ) -> Generator[Batch]:
+        grid = self._text.grid
+        for part in self._text.parts(FastPath(grid, self._text.separator, self._mark, numbers, texts), size):
+            yield part if isinstance(part, Batch) else grid.batch(part, numbers, texts)
+
+    def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
+        text, first, n_read = self._text, [], 0
+        with closing(self.batches(numbers, texts, _BLOCK // 8 if len(numbers) < 100 else _BLOCK)) as batches:
+            for batch in batches:
+                if n_read <= limit:
+                    first.append(cut(batch, slice(limit - n_read)))
+                n_read += len(batch.numbers)
+                if n_read >= limit and (text.last_rows or text.file.size > _WORTH_A_PASS):
+                    break
+        if text.last_rows:
+            n_rows, rows = text.last_rows
+            first.append(text.grid.batch(rows[max(0, len(rows) - (n_rows - limit)) :], numbers, texts))
+        return joined(first)
+
+    def place(self, row: int) -> str:
+        with closing(self._text.rows()) as parts:
+            for rows in parts:
+                if row < len(rows):
+                    return self._text.grid.place(rows.lines[row])
+                row -= len(rows)
+        return self._text.file.name
+
+
+def _one(first: Block, second: Block) -> Block:
+    return Block(first.text + second.text, first.line, first.n_lines + second.n_lines)
+
+
+def _from_line(block: Block, line: int) -> Block:
+    skipped = line - block.line
+    if skipped <= 0:
+        return block
+    start = np.flatnonzero(np.frombuffer(block.text, np.uint8) == ord("\n"))[skipped - 1] + 1
+    return Block(block.text[start:], line, block.n_lines - skipped)
