@@ -156,12 +156,19 @@ class Analysis(Model):
 
     def __repr__(self) -> str:
         warnings = [say("model.warning", text=note.message) for note in self.notes if note.level == "warning"]
+        left_out = [note.message for note in self.notes if note.code == "non-numeric-column"]
         variance = self.variance_table.set_axis(
             [say(f"model.{name}") for name in self.variance_table], axis=1
         )
         loadings = f"{say('model.loadings')}\n{as_text(self.loadings)}"
         return "\n\n".join(
-            [self._headline("model.analysis"), as_text(variance), loadings, *map(restate, warnings)]
+            [
+                self._headline("model.analysis"),
+                as_text(variance),
+                loadings,
+                *map(restate, left_out),
+                *warnings,
+            ]
         )
 
     # For the layers above.

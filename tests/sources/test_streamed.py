@@ -44,3 +44,13 @@ def test_a_rewritten_file_is_noticed(tmp_path, x):
     write(tmp_path / "x.parquet", x[::2])
     with pytest.raises(InputError, match=r"x\.parquet"):
         _ = result.scores
+
+
+def test_short_batches_of_a_wide_file_are_joined(tmp_path):
+    x = correlated(900, 60)
+    paths = [tmp_path / f"{i}.npy" for i in range(30)]
+    for path, rows in zip(paths, np.split(x, 30), strict=True):
+        np.save(path, rows)
+    result = pca(paths, weights=np.arange(900) % 2)
+    assert result._source.reduce(lambda part: [len(part)], list.__add__, square=True) == [60] * 7 + [30]
+    assert_promise(result, by_svd(x[1::2]))

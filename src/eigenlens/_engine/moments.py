@@ -45,7 +45,7 @@ class Moments:
 
 def gather(rows: Rows, *, full: bool, single: bool = False) -> Moments:
     """One pass over ``rows``. ``single`` allows float32 products, which are twice as fast."""
-    return rows.reduce(lambda part: summarize(part, full=full, single=single), merge)
+    return rows.reduce(lambda part: summarize(part, full=full, single=single), merge, square=full)
 
 
 def summarize(part: Part, *, full: bool, single: bool = False) -> Moments:

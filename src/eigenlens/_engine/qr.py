@@ -16,7 +16,7 @@ _PLAIN_SVD_RANGE = 1e-5
 
 def solve_qr(problem: Problem, rows: Rows) -> Spectrum:
     centring = problem.centring
-    triangle = rows.reduce(lambda part: _triangle(part, centring), stack_triangles)
+    triangle = rows.reduce(lambda part: _triangle(part, centring), stack_triangles, square=True)
     return spectrum_of_triangle(problem, triangle[1:, 1:] / np.sqrt(problem.moments.weight - 1))
 
 

@@ -135,8 +135,13 @@ class Rows(Protocol):
     @property
     def shape(self) -> Shape: ...
 
-    def reduce(self, summarize: Callable[[Part], T], merge: Callable[[T, T], T]) -> T:
-        """Summarise every part, on whichever thread or machine holds it, and merge the results in order."""
+    def reduce(
+        self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
+    ) -> T:
+        """Summarise every part, on whichever thread or machine holds it, and merge the results in order.
+
+        ``square`` says that a summary holds p × p numbers, so that a part should have rows to match.
+        """
 
     def whole(self) -> Part:
         """All the rows as one part; no copy where they are one array already."""
@@ -152,8 +157,10 @@ class CompleteRows:
     def shape(self) -> Shape:
         return self.rows.shape
 
-    def reduce(self, summarize: Callable[[Part], T], merge: Callable[[T, T], T]) -> T:
-        return self.rows.reduce(lambda part: summarize(part.without_gaps()), merge)
+    def reduce(
+        self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
+    ) -> T:
+        return self.rows.reduce(lambda part: summarize(part.without_gaps()), merge, square=square)
 
     def whole(self) -> Part:
         return self.rows.whole().without_gaps()

@@ -60,6 +60,7 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     """The attempts to make, in order. Refuses a job for which no solver has room."""
     if solver == "gram" and shape.access == "cluster":
         raise InputError(say("fit.gram_on_cluster"))
+    wanted = replace(wanted, count=wanted.count and min(wanted.count, shape.p))
     names = choose_solvers(shape, wanted) if solver == "auto" else [solver]
     least = min(floats_needed(name, shape, wanted) for name in names)
     fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"

@@ -67,9 +67,11 @@ def in_parallel(function: Callable[[A], B], items: Iterable[A]) -> Generator[B, 
     """``map`` over the cores, in order, reading only a few items ahead so that memory stays bounded."""
     items = iter(items)
     ahead = deque(islice(items, 2))
-    several = len(ahead) > 1
+    workers = cores() if len(ahead) > 1 else 1
+    ahead.extend(islice(items, max(workers // 2 - 1, 0)))
+    too_few = len(ahead) <= workers // 2  # BLAS's own threads then make better use of the cores
     items = chain((ahead.popleft() for _ in range(len(ahead))), items)
-    if not several or (workers := cores()) == 1:
+    if workers == 1 or too_few:
         yield from map(function, items)
         return
     running: deque[Future[B]] = deque()

@@ -26,9 +26,14 @@ class InMemoryReader(ABC):
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         """These rows and columns, as a view where the layout allows."""
 
-    def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
+    def batches(
+        self, numbers: Sequence[int], texts: Sequence[int] = (), at_least: int = 0
+    ) -> Iterator[Batch]:
         n = self.schema.n_rows
-        for span in spans(n, self._batch_rows(numbers)) if n else [slice(0, 0)]:
+        count = min(self._batch_count(numbers), math.ceil(n / max(at_least, 1)))
+        if count > 1 and count > cores():
+            count -= count % -cores()  # up to the same number for each core
+        for span in spans(n, math.ceil(n / count)) if n else [slice(0, 0)]:
             yield self.take(span, numbers, texts)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
@@ -41,20 +46,15 @@ class InMemoryReader(ABC):
         index = self.take(slice(row, row + 1), (), ()).index
         return say("fit.row_at", row=row) if index is None else say("fit.row_named", label=index[0])
 
-    def _batch_rows(self, numbers: Sequence[int]) -> int:
-        """A small share of the table, as a batch may be copied, but enough to outweigh its p × p sums."""
+    def _batch_count(self, numbers: Sequence[int]) -> int:
+        """A batch is a small share of the table, since it may be copied. Each has a cost of its own too."""
         n, p = self.schema.n_rows, max(len(numbers), 1)
         if n * p <= 2**18:
-            return n
+            return 1
         is_view = np.may_share_memory(*(self.take(slice(0, 2), numbers, ()).numbers for _ in range(2)))
         cells = min(max(n * p // (26 if is_view else 64), 2**17), 2**24 if is_view else 2**22)
-        return self._evenly(math.ceil(n / max(cells // p, min(16 * p, 8192))), n * p > 2**20)
-
-    def _evenly(self, count: int, worth_threads: bool) -> int:
-        """The rows per batch for about ``count`` batches, the same number for each core."""
-        if worth_threads:
-            count = math.ceil(count / cores()) * cores()
-        return math.ceil(self.schema.n_rows / count)
+        count = math.ceil(n / max(cells // p, min(16 * p, 8192)))
+        return max(count, cores()) if n * p > 2**20 else count
 
 
 class ArrayReader(InMemoryReader):
@@ -69,10 +69,10 @@ class ArrayReader(InMemoryReader):
         columns = [dense(x[:, [k]])[:, 0] for k in texts]
         return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
 
-    def _batch_rows(self, numbers: Sequence[int]) -> int:
+    def _batch_count(self, numbers: Sequence[int]) -> int:
         if self.entries is None:
-            return super()._batch_rows(numbers)
-        return self._evenly(max(math.ceil(self.entries / 2**23), 1), self.entries > 2**18)
+            return super()._batch_count(numbers)
+        return max(math.ceil(self.entries / 2**23), cores() if self.entries > 2**18 else 1)
 
 
 def _canonical(x: Any) -> Matrix:

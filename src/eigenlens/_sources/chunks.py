@@ -30,6 +30,8 @@ class Request:
     """False spares reading the variables; ``Chunk.x`` then has no columns."""
     placed: bool = False
     """Whether ``Chunk.start`` must be right, which costs a Dask frame a pass."""
+    at_least: int = 0
+    """About how many rows a chunk should have, for a pass that needs only numbers."""
     refuse: Callable[[NDArray[Any]], NDArray[np.bool_]] | None = np.isinf
     """A cell that passes this test ends the pass with an error."""
 

@@ -63,9 +63,10 @@ def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> 
 
 def label_texts(labels: Any) -> list[str]:
     """Row labels as a user would type them."""
-    if getattr(labels, "inferred_type", None) in ("datetime64", "period"):
-        labels = labels.astype(str)
-    return ["" if label is None else str(label) for label in labels]
+    if not hasattr(labels, "inferred_type") or labels.nlevels > 1:
+        return ["" if label is None else str(label) for label in labels]
+    shown = labels.astype(str) if labels.inferred_type in ("datetime64", "period") else labels
+    return ["" if blank else str(label) for label, blank in zip(shown, labels.isna(), strict=True)]
 
 
 def _weight_vector(weights: Any, everything: Source) -> Floats:

@@ -63,9 +63,12 @@ class Source:
         entries = reader.entries if isinstance(reader, ArrayReader) else None
         return Shape(reader.schema.n_rows, resolution, entries, access)
 
-    def reduce(self, summarize: Callable[[Part], T], merge: Callable[[T, T], T]) -> T:
+    def reduce(
+        self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
+    ) -> T:
+        request = replace(_UNCHECKED, at_least=min(2 * self.shape.p, 8192) if square else 0)
         try:
-            return self.combine(lambda chunk: summarize(chunk.part()), merge, _UNCHECKED)
+            return self.combine(lambda chunk: summarize(chunk.part()), merge, request)
         except InfiniteCellError:
             self.refuse(np.isinf)
             raise
@@ -162,8 +165,12 @@ class Source:
 
     def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
         numbers, texts = self.selection.to_read(request)
+        if isinstance(self.reader, InMemoryReader):
+            batches = self.reader.batches(numbers, texts, request.at_least)
+        else:
+            batches = _joined(self.reader.batches(numbers, texts), request.at_least)
         start, batch = 0, None
-        for batch in self.reader.batches(numbers, texts):
+        for batch in batches:
             yield batch, start
             start += batch.numbers.shape[0]
         if batch is None:
@@ -182,6 +189,14 @@ class Source:
             return InputError(say("fit.bad_weight", place=place, value=value))
         key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
         return InputError(say(key, place=place, column=self.reader.schema.names[column], value=value))
+
+
+def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
+    for batch in batches:
+        pieces = [batch.numbers]
+        while sum(map(len, pieces)) < at_least and (following := next(batches, None)):
+            pieces.append(following.numbers)
+        yield batch if len(pieces) == 1 else Batch(np.concatenate(pieces))
 
 
 def stack_parts(parts: Sequence[Part]) -> Part:
