@@ -2,6 +2,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from command_line import MODULE, refusal, succeed
 
@@ -56,6 +57,12 @@ def test_a_figure_does_not_replace_an_input():
 )
 def test_outputs_are_checked_before_the_input_is_read(options, part):
     assert part in refusal("analyze", "absent.csv", *options)
+
+
+def test_more_rows_than_a_sheet_holds_are_refused_before_any_file_is_written():
+    np.save("long.npy", np.random.default_rng(0).normal(size=(1_048_576, 2)))
+    assert ".parquet" in refusal("analyze", "long.npy", "--json", "--tables", "t.xlsx", "--save", "m.json")
+    assert not Path("m.json").exists()
 
 
 def test_an_old_output_survives_a_failure_on_the_last_line(folder):

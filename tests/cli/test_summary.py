@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,3 +108,10 @@ def test_the_language_follows_the_locale_unless_given(monkeypatch):
     assert "累積寄与率" in outcome.out
     assert "警告：" in outcome.err
     assert "cumulative" in succeed("analyze", "penguins.csv", "--lang=en").out
+
+
+def test_the_manual_shows_the_summary_as_it_is():
+    page = (Path(__file__).parents[2] / "docs" / "first-analysis.md").read_text("utf-8")
+    shown = page.partition("```text\n")[2].partition("```")[0]
+    assert "PC4" in shown
+    assert summary(EXAMS).startswith(shown)

@@ -6,9 +6,7 @@ import sys
 
 
 def main() -> None:
-    # Most of a short run is importing. That makes many objects and no garbage, so collect less often,
-    # and not at all on the way out.
-    gc.set_threshold(100_000)
+    # Searching the imported libraries for garbage on the way out would be a large part of a short run.
     atexit.register(gc.freeze)
     try:
         from eigenlens._cli.app import run

@@ -48,6 +48,8 @@ def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
     )
     for j in range(min(count, len(names), _MOST_DESCRIBED)):
         yield _meaning(names[j], result.variables, loadings[:, j])
+    if count == 1 < len(names):  # the second is in every figure, so it should not go unexplained
+        yield say("cli.advice.doubtful", meaning=_meaning(names[1], result.variables, loadings[:, 1]))
 
 
 def _how_many(result: Analysis) -> tuple[int, str]:

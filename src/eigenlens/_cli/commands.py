@@ -79,7 +79,7 @@ def demo() -> None:
         color="species",
         command=_as_typed(),
     )
-    terminal.write("\n" + say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))
+    terminal.write(say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))
 
 
 def _as_typed() -> list[str]:

@@ -47,7 +47,11 @@ class _Application(_Described, click.Group):
 
 def application() -> click.Group:
     eager: dict[str, Any] = {"is_eager": True, "expose_value": False}
-    completion = {"metavar": f"[{'|'.join(_SHELLS)}]", "is_flag": False, "flag_value": "$SHELL"}
+    completion: dict[str, Any] = {
+        "metavar": f"[{'|'.join(_SHELLS)}]",
+        "is_flag": False,
+        "flag_value": "$SHELL",
+    }
     options = [
         click.Option(["--version"], is_flag=True, callback=_show_version, **eager),
         click.Option(["--show-completion"], callback=_show_completion, **eager | completion),

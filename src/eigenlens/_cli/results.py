@@ -11,7 +11,6 @@ from eigenlens._cli.json_output import print_json
 from eigenlens._cli.options import Results
 from eigenlens._cli.paths import MODEL, PAGE, TABLE, WORKBOOK, Output
 from eigenlens._cli.scores import fitted_scores
-from eigenlens._errors import InputError
 from eigenlens._files.writing import write_rows, write_workbook
 from eigenlens._text import say
 
@@ -53,10 +52,9 @@ def _check(result: Analysis, results: Results) -> Iterator[str]:
     """Raises for what cannot be done, and yields a remark for what has no effect."""
     for path in results.scores, results.tables:
         if path and path.lower().endswith(WORKBOOK):
-            from eigenlens._files.sheets import _MOST_ROWS
+            from eigenlens._files.sheets import check_fits
 
-            if result.n_rows >= _MOST_ROWS:
-                raise InputError(say("files.sheet_full", path=path, sheet=say("cli.sheets.scores")))
+            check_fits(path, say("cli.sheets.scores"), result.n_rows, len(result._components) + 1)
     if results.color is not None:
         from eigenlens._geometry.groups import color_column
 

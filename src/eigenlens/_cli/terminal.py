@@ -84,15 +84,16 @@ def write(text: str) -> None:
 
 
 def write_styled(lines: "Iterable[Text]") -> None:
+    """Plain when piped. An empty line follows, to set off the notes."""
     from rich.console import Console
     from rich.text import Text
 
     with writing():
         whole = Text("\n").join(lines)
         if sys.stdout.isatty():
-            Console().print(whole, soft_wrap=True)
+            Console().print(whole, soft_wrap=True, end="\n\n")
         else:
-            sys.stdout.write(whole.plain + "\n")
+            sys.stdout.write(whole.plain + "\n\n")
 
 
 def show_notes(notes: Iterable[Note]) -> None:
