@@ -1,0 +1,149 @@
+"""What is public stays for good. A line here may be added to, but never changed or removed."""
+
+import inspect
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import eigenlens
+from eigenlens._cli.parser import application
+
+SIGNATURES = """
+pca(data, n_components=None, *, variance=None, scale=False, columns=None, exclude=None, labels=None, \
+supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='drop', \
+solver='auto', progress=None)
+read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None)
+load(path)
+example(name)
+verify(result, data=None)
+attention(result, steps=1)
+choose_components(result, *, seed=0)
+bootstrap(result, resamples=1000, *, level=0.95, seed=0)
+outliers(result_or_model, data=None, *, level=0.99)
+rotate(result, method='varimax', *, normalize=True)
+adequacy(result)
+align(result, reference)
+convert(result, tool)
+explain(result, *, row=None, variable=None, component=1, lang=None)
+write_report(result, path, *, lang=None, title=None, color=None)
+Note(code, level, message, subjects=())
+Model.transform(self, data)
+Model.inverse_transform(self, scores)
+Model.save(self, path)
+Analysis.to_data_space(self, v)
+Analysis.to_feature_space(self, w)
+Analysis.flip(self, *components)
+Table.to_pandas(self)
+plot.scree(result, *, ax=None, lang=None)
+plot.scores(result, *, components=(1, 2), color=None, ax=None, lang=None)
+plot.loadings(result, *, components=None, ax=None, lang=None)
+plot.circle(result, *, components=(1, 2), ax=None, lang=None)
+plot.biplot(result, *, components=(1, 2), color=None, ax=None, lang=None)
+plot.outliers(result, *, level=0.99, ax=None, lang=None)
+plot.projection(result, *, row=None, variable=None, component=1, ax=None, lang=None)
+plot.attention(result, *, steps=3, ax=None, lang=None)
+plot.spaces(result, *, variable=None, component=1, lang=None)
+sklearn.PCA(n_components=None, *, scale=False, copy=True, whiten=False, svd_solver='auto', tol=0.0, \
+iterated_power='auto', n_oversamples=10, power_iteration_normalizer='auto', random_state=None)
+""".strip().splitlines()
+
+MODEL = "variables mean std eigenvalues eigenvectors loadings transform inverse_transform save"
+MEMBERS = {
+    "model": MODEL,
+    "analysis": f"""{MODEL} variance_table cross_covariance composition communalities covariance scores
+        row_contributions row_cos2 supplementary_loadings category_means n_rows total_variance solver notes
+        model to_data_space to_feature_space flip""",
+    "attention": "weights output gains shares",
+    "choose_components": "counts recommended reason",
+    "bootstrap": "eigenvalues loadings_lower loadings_upper stable",
+    "outliers": "table t2_limit q_limit t2_contributions q_contributions",
+    "rotate": "loadings structure correlations scores variance",
+    "adequacy": "kmo msa chi2 df p_value",
+    "convert": "eigenvalues loadings scores",
+    "explain": "save",
+}
+
+DISPLAY = "--lang --progress --no-progress"
+READING = "--sheet --encoding --separator --decimal --header --na-values"
+FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
+    --supplementary --exclude-rows --supplementary-rows --weights"""
+FLAGS = {
+    "analyze": f"{DISPLAY} {READING} {FITTING} --json --scores --tables --save --report --figures --color --rotate",
+    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers",
+    "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
+    "demo": DISPLAY,
+}
+JSON_KEYS = """n_rows variables components matrix solver total_variance eigenvalues share cumulative_share
+    eigenvectors loadings notes"""
+
+
+def public(thing):
+    return {name for name in dir(thing) if not name.startswith("_")}
+
+
+def test_the_names():
+    names = {line.split("(")[0] for line in SIGNATURES}
+    top = {name.split(".")[0] for name in names} - {"plot", "sklearn"}
+    assert set(eigenlens.__all__) == top | {"InputError", "AnalysisWarning"}
+    for module in "plot", "sklearn":
+        assert {f"{module}.{name}" for name in public(getattr(eigenlens, module))} == {
+            n for n in names if n.startswith(module)
+        }
+    entries = {path.stem for path in Path(eigenlens.__file__).parent.iterdir()}
+    assert {name for name in entries if not name.startswith(("_", "."))} == {"plot", "sklearn", "py"}
+    assert public(eigenlens.Table) == {"columns", "notes", "to_pandas"}
+    assert issubclass(eigenlens.InputError, ValueError)
+
+
+@pytest.mark.parametrize("line", SIGNATURES, ids=lambda line: line.split("(")[0])
+def test_the_signatures(line):
+    name, function = line.split("(")[0], eigenlens
+    for step in name.split("."):
+        function = getattr(function, step)
+    parameters = [
+        each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()
+    ]
+    assert f"{name}{inspect.Signature(parameters)}" == line
+
+
+@pytest.mark.parametrize("kind", MEMBERS)
+def test_the_members_and_their_place_in_the_reference(kind):
+    result = eigenlens.pca(eigenlens.example("exams"), 2)
+    arguments = ["prcomp"] if kind == "convert" else []
+    thing = {"model": result.model, "analysis": result}.get(kind) or getattr(eigenlens, kind)(
+        result, *arguments
+    )
+    assert public(thing) == set(MEMBERS[kind].split())
+    reference = (Path(__file__).parent.parent / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in public(thing) if f"`{name}" not in reference] == []
+
+
+def test_the_flags():
+    def flags(command):
+        return {flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")}
+
+    group = application()
+    assert flags(group) == {"--version", "--show-completion", "--lang"}
+    assert {name: flags(command) for name, command in group.commands.items()} == {
+        name: set(text.split()) for name, text in FLAGS.items()
+    }
+
+
+@pytest.mark.parametrize("rotated", [False, True])
+def test_the_json_keys(rotated):
+    command = [sys.executable, "-m", "eigenlens", "analyze", "-", "--json", *["--rotate=promax"] * rotated]
+    found = json.loads(subprocess.check_output(command, input=eigenlens.example("exams").to_csv().encode()))
+    if rotated:
+        assert list(found.pop("rotation")) == [
+            "method",
+            "components",
+            "loadings",
+            "structure",
+            "correlations",
+            "variance",
+        ]
+    assert set(found) == set(JSON_KEYS.split())
+    assert set(found["notes"][0]) == {"code", "level", "message", "subjects"}
