@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,12 @@ def test_the_completion_script_is_for_the_shell_named_or_in_use(monkeypatch):
     monkeypatch.setenv("SHELL", "/usr/bin/fish")
     assert "fish_complete" in succeed("--show-completion").out
     assert "zsh_complete" in succeed("--show-completion", "zsh").out
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_warning_from_a_library_has_no_line_of_code(monkeypatch):
+    monkeypatch.setattr("eigenlens._cli.results.deliver", lambda *_: warnings.warn("odd font", stacklevel=1))
+    assert succeed("analyze", "exams.csv").err == "Warning: odd font\n"
 
 
 def test_version():

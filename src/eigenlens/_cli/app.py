@@ -11,7 +11,7 @@ from eigenlens._cli import terminal
 from eigenlens._cli.interrupts import unwinding_when_terminated
 from eigenlens._cli.parser import NAME, application
 from eigenlens._errors import AnalysisWarning, InputError
-from eigenlens._text import LANGUAGES, say, speaking
+from eigenlens._text import LANGUAGES, printable, say, speaking
 
 
 def run(arguments: Sequence[str] | None) -> int:
@@ -24,6 +24,7 @@ def run(arguments: Sequence[str] | None) -> int:
         warnings.catch_warnings(),
     ):
         warnings.simplefilter("ignore", AnalysisWarning)  # they are shown from the result's notes
+        warnings.showwarning = _show_plainly
         try:
             application().main(arguments, NAME, standalone_mode=False, obj=[NAME, *typed])
         except terminal.ReaderGoneError:
@@ -39,6 +40,11 @@ def run(arguments: Sequence[str] | None) -> int:
             terminal.show_error(str(error) if isinstance(error, InputError) else say("cli.out_of_memory"))
             return 1
     return 0
+
+
+def _show_plainly(message: Warning | str, *_: object, **__: object) -> None:
+    """A library's warning, without the line of code that Python would add."""
+    terminal.show_warning(printable(message))
 
 
 def _language_of(arguments: Sequence[str]) -> str | None:
