@@ -1,0 +1,44 @@
+"""Remake the pictures in this folder: python docs/images/draw.py"""
+
+from pathlib import Path
+
+from PIL import Image
+
+import eigenlens
+from eigenlens import plot
+
+JAPANESE = {
+    "bill_length_mm": "くちばしの長さ",
+    "bill_depth_mm": "くちばしの高さ",
+    "flipper_length_mm": "翼の長さ",
+    "body_mass_g": "体重",
+    "species": "種",
+    "Adelie": "アデリー",
+    "Chinstrap": "ヒゲ",
+    "Gentoo": "ジェンツー",
+}
+ENGLISH = {
+    "bill_length_mm": "Bill length",
+    "bill_depth_mm": "Bill depth",
+    "flipper_length_mm": "Flipper length",
+    "body_mass_g": "Body mass",
+    "species": "Species",
+}
+
+
+def main(folder: Path) -> None:
+    penguins = eigenlens.example("penguins")[list(ENGLISH)].dropna()
+    for lang, names in ("en", ENGLISH), ("ja", JAPANESE):
+        result = eigenlens.pca(penguins.replace(names).rename(columns=names), scale=True)
+        biplot = plot.biplot(result, color=names["species"], lang=lang).figure
+        for name, figure in ("biplot", biplot), ("spaces", plot.spaces(result, lang=lang)):
+            path = folder / f"{name}-{lang}.png"
+            figure.savefig(path, dpi=150)
+            # A palette makes the file a third of the size.
+            Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+                path, optimize=True
+            )
+
+
+if __name__ == "__main__":
+    main(Path(__file__).parent)

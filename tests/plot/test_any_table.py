@@ -1,0 +1,162 @@
+"""Every source, shape and size gets its figures, or a reason."""
+
+import dask.dataframe as dd
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from drawn import dot_sets, legend, small_print, words
+from oracles import assert_close, correlated
+from scipy import sparse
+
+from eigenlens import InputError, pca, plot
+from eigenlens._geometry.cloud import NothingToDrawError
+from eigenlens._geometry.density import Density
+from eigenlens._geometry.focus import choose_axes, choose_row
+from eigenlens.plot._rendering import to_svg
+
+PLANES = {"scores", "circle", "biplot"}
+GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype=bool))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "refused"),
+    [
+        (correlated(3, 2), {}, {"outliers"}),
+        (correlated(20, 1), {}, PLANES),
+        ([[1, 0], [-1, 0], [0, 2], [0, -2]], {}, set()),
+        (GAPPY, {"missing": "pairwise", "scale": True}, set()),
+    ],
+    ids=["three-rows", "one-column", "unrelated", "gaps-and-a-constant"],
+)
+def test_small_and_awkward_tables(table, options, refused):
+    result, found = pca(table, **options), set()
+    for kind in plot.__all__:
+        try:
+            assert "nan" not in to_svg(getattr(plot, kind), result, prefix="f")
+        except NothingToDrawError:
+            found.add(kind)
+    assert found == refused
+
+
+@pytest.mark.parametrize("color", ["species", "body_mass_g"])
+@pytest.mark.parametrize("kind", ["csv", "parquet", "polars", "dask"])
+def test_every_source_gives_the_same_picture(penguins, tmp_path, kind, color):
+    table = penguins.reset_index(drop=True)
+    data = tmp_path / f"birds.{kind}"
+    if kind == "dask":
+        data = dd.from_pandas(table, npartitions=5)
+    elif kind == "polars":
+        data = pl.from_pandas(table)
+    else:
+        getattr(table, f"to_{kind}")(data, index=False)
+    found, expected = (plot.scores(pca(each, scale=True), color=color) for each in (data, table))
+    assert_close(np.vstack(dot_sets(found)), np.vstack(dot_sets(expected)))
+    assert_close(found.collections[1].get_facecolor(), expected.collections[1].get_facecolor())
+
+
+def test_a_very_wide_sparse_table_shows_its_strongest_variables():
+    rng = np.random.default_rng(0)
+    strong = rng.standard_normal((100, 2)).repeat(20, axis=1) + 0.1 * rng.standard_normal((100, 40))
+    x = sparse.hstack([sparse.random_array((100, 20_000), density=0.005, rng=rng), strong], format="csr")
+    result = pca(x, 2)
+    ax = plot.attention(result)
+    shown = [int(label.get_text()[1:]) - 1 for label in ax.get_yticklabels()]
+    assert min(shown) >= 20_000
+    assert_close(ax.images[0].get_array(), np.cov(x[:, shown].toarray().T))
+    assert "30 of 20,040" in small_print(plot.loadings(result))
+    assert_close(
+        dot_sets(plot.projection(result, variable="x20001"))[0][:, 0], strong[:, 0] - strong[:, 0].mean()
+    )
+
+
+def test_many_rows_are_a_density_of_all_of_them():
+    x = correlated(60_000, 3)
+    result = pca(x)
+    ax = plot.scores(result)
+    image = ax.images[0]
+    counts, (left, right, bottom, top) = image.get_array().filled(0).T, image.get_extent()
+    expected = np.histogram2d(*result.scores.to_numpy().T[:2], counts.shape, [(left, right), (bottom, top)])[
+        0
+    ]
+    assert (counts == expected).all()
+    assert counts.sum() == 60_000
+    assert ax.get_aspect() == 1
+
+
+def test_densities_of_parts_add_up_whatever_their_scales():
+    xy = correlated(900, 2) * np.repeat([1e-30, 1, 50], 300)[:, None]
+    parts = [Density.of(part, np.full(len(part), 2.0)) for part in np.split(xy, [0, 300, 600])]
+    merged, whole = (
+        parts[0].merged(parts[1]).merged(parts[2].merged(parts[3])),
+        Density.of(xy, np.full(900, 2.0)),
+    )
+    assert (merged.cells == whole.cells).all()
+    assert (merged.counts == whole.counts).all()
+
+
+def test_a_coloured_crowd_is_a_sample_that_ignores_the_batches():
+    table = pd.DataFrame(correlated(30_000, 3), columns=list("abc")).assign(team=np.arange(30_000) // 20_000)
+    whole, parted = (
+        plot.scores(pca(data, exclude="team"), color="team")
+        for data in (table, dd.from_pandas(table, npartitions=7))
+    )
+    assert_close(np.vstack(dot_sets(parted)), np.vstack(dot_sets(whole)))
+    assert [len(dots) for dots in dot_sets(whole)] == pytest.approx([6667, 3333], abs=150)
+    assert "10,000 of the 30,000 rows" in small_print(whole)
+
+
+def test_small_groups_go_together():
+    teams = ["big"] * 60 + [f"t{i}" for i in range(40)]
+    ax = plot.scores(pca(pd.DataFrame(correlated(100, 3)).assign(team=teams)), color="team")
+    assert (legend(ax)[0], legend(ax)[-1]) == ("big", "30 others")
+    assert sum(map(len, dot_sets(ax))) == 100
+
+
+def test_the_default_example_is_visibly_at_an_angle(measured):
+    result = pca(measured)  # the first axis is all but that of the mass in grams
+    pair = choose_axes(result)
+    assert pair.variable == "flipper_length_mm"
+    row = choose_row(result._rows(), result._basis, pair)
+    assert_close(row.cells, measured.loc[int(row.label)])
+    assert_close(row.score, result.scores.loc[int(row.label), "PC1"])
+    assert row.label in words(plot.projection(result))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("scores", {"components": (1, 1)}, "two different components"),
+        ("circle", {"components": 2}, "two different components"),
+        ("biplot", {"components": (1, 9)}, "no component “9”"),
+        ("scores", {"color": "fees"}, "Did you mean “fee”"),
+        ("loadings", {"components": []}, "at least one"),
+        ("outliers", {"level": 99}, "below 1"),
+        ("projection", {"row": 0}, "has a gap"),
+        ("projection", {"row": "nobody"}, "No row is labelled"),
+        ("spaces", {"variable": "fee"}, "is constant"),
+        ("spaces", {"variable": "fe"}, "not one of the analysed"),
+        ("attention", {"steps": -1}, "at least 0"),
+        ("scree", {"lang": "fr"}, "en, ja"),
+        ("scree", {"ax": [1, 2]}, "one Matplotlib Axes"),
+    ],
+)
+def test_a_bad_argument_is_named_and_leaves_no_figure(kind, options, message):
+    with pytest.raises(InputError, match=message):
+        getattr(plot, kind)(pca(GAPPY), **options)
+    assert plt.get_fignums() == []
+
+
+@pytest.mark.parametrize("kind", plot.__all__)
+def test_a_model_is_refused(result, kind):
+    with pytest.raises(InputError, match=f"plot.{kind} needs the rows"):
+        getattr(plot, kind)(result.model)
+
+
+def test_changed_data_is_refused():
+    x = correlated(30, 3)
+    result = pca(x)
+    x[0] += 9
+    with pytest.raises(InputError, match="changed"):
+        plot.scores(result)

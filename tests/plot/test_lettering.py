@@ -1,0 +1,106 @@
+"""Texts stay apart, inside the figure, and as they were typed."""
+
+import io
+import pickle
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from drawn import collisions, legend, overhang, small_print, words
+from oracles import correlated
+
+from eigenlens import pca, plot
+from eigenlens.plot._style import rough, short, wrapped
+
+ODD = [
+    "_売上 $\\oops$",
+    "a < b & c",
+    "line\nbreak",
+    "とても長い設問の文章が列の名前になっています（問２）" * 2,
+]
+
+
+def one_factor(p):
+    """Variables whose arrows form a single bundle."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.standard_normal((55, 1)) + 0.6 * rng.standard_normal((55, p)))
+    return table.add_prefix("item ").add_prefix("person ", axis=0)
+
+
+@pytest.mark.parametrize("kind", ["circle", "biplot", "scores"])
+@pytest.mark.parametrize("p", [10, 400])
+def test_names_never_overlap(kind, p):
+    ax = getattr(plot, kind)(pca(one_factor(p), scale=True))
+    assert collisions(ax) == []
+    assert len(words(ax)) >= 10
+
+
+def test_every_arrow_of_a_bundle_is_named():
+    table = one_factor(10)
+    assert set(table) <= set(words(plot.circle(pca(table))))
+
+
+def test_names_are_placed_again_when_the_view_changes():
+    ax = plot.biplot(pca(one_factor(10)), ax=plt.subplots(figsize=(9, 9))[1])
+    roomy = len(words(ax))
+    ax.figure.set_size_inches(4, 4)
+    assert collisions(ax) == []
+    assert len(words(ax)) < roomy
+    ax.set(xlim=(-3, -1), ylim=(-1, 1))
+    assert not [name for name in words(ax) if name.startswith("item")]
+
+
+def test_of_many_arrows_each_direction_keeps_one():
+    rng = np.random.default_rng(0)
+    factors = rng.standard_normal((300, 2))
+    table = pd.DataFrame(
+        factors[:, [0] * 60 + [1] * 5] + rng.standard_normal((300, 65)) * ([0.2] * 60 + [0.7] * 5)
+    )
+    ax = plot.circle(pca(table, scale=True))
+    assert {"60", "61", "62", "63", "64"} & set(words(ax))
+    assert "15 of 65" in small_print(ax)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", plot.__all__)
+def test_odd_names_in_japanese_fit_the_figure_and_leave_the_settings(kind, caplog):
+    result = pca(pd.DataFrame(correlated(8, 4) * 1e7, columns=ODD, index=ODD * 2), 3)
+    before = dict(mpl.rcParams)
+    figure = getattr(plot, kind)(result, lang="ja").figure
+    assert dict(mpl.rcParams) == before
+    assert plt.get_fignums() == [figure.number]
+    assert overhang(figure) < 0.01
+    pickle.loads(pickle.dumps(figure)).savefig(io.BytesIO(), format="pdf")
+    assert caplog.text == ""
+
+
+def test_a_title_added_later_gets_room_and_a_japanese_font(result, recwarn):
+    ax = plot.biplot(result, color="species")
+    ax.set_title("ペンギン")
+    assert overhang(ax.figure) < 0.01
+    assert not recwarn
+
+
+def test_groups_keep_their_names_and_order():
+    names = ["_b", "$x$", "class 10", "class 2", None]
+    ax = plot.scores(pca(pd.DataFrame(correlated(50, 3)).assign(g=names * 10)), color="g")
+    assert legend(ax) == ["$x$", "_b", "class 2", "class 10", "(blank)"]
+
+
+def test_a_long_name_keeps_both_ends():
+    assert short("How satisfied were you with part 12", 20) == "How satisfied…art 12"
+    assert short("あいうえおかきくけこさしすせそ", 20) == "あいうえおか…すせそ"
+
+
+def test_no_line_starts_with_japanese_punctuation():
+    assert wrapped("点は得点、矢印です。", 8) == ["点は得", "点、矢印", "です。"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0, "0"), (-0.012345, "−0.0123"), (2606, "2,610"), (999_999, "1.00×10⁶"), (3e-7, "3.00×10⁻⁷")],
+)
+def test_numbers_are_written_as_in_print(value, text):
+    assert rough(value) == text
