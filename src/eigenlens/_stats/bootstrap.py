@@ -117,7 +117,9 @@ def bootstrap(result: Analysis, resamples: int = 1000, *, level: float = 0.95, s
         def batch(span: slice) -> Draws:
             return resampler(_counts(part, span.stop - span.start, np.random.default_rng([seed, span.start])))
 
-        step = int(np.clip(_BATCH_CELLS // resampler.cells_per_resample, 1, 125))
+        # Batches that fit the cache, but not so small that a wide table is read for every few resamples.
+        fitting = _BATCH_CELLS / resampler.cells_per_resample
+        step = int(np.clip(fitting, np.clip(4 * fitting, 1, 32), 125))
         for draws in in_parallel(batch, spans(resamples, step)):
             values.append(draws.values)
             cosines.append(draws.cosines)

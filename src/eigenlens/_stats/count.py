@@ -152,7 +152,7 @@ def _least_partial_correlation(basis: Basis, seed: int) -> tuple[int | None, lis
     chosen, p = chosen_variables(basis.centring, _MAP_VARIABLES, seed), basis.centring.active.sum()
     if p < 3:
         return None, [say("stats.map_needs_variables")]
-    loadings = basis.loadings[chosen]
+    loadings = replace(basis, centring=basis.centring.select(chosen), vectors=basis.vectors[chosen]).loadings
     most = min(loadings.shape[1] - 1, MOST_COMPONENTS)
     left, means = loadings[:, most + 1 :] @ loadings[:, most + 1 :].T, []
     for column in loadings.T[most::-1]:
