@@ -70,8 +70,9 @@ DISPLAY = "--lang --progress --no-progress"
 READING = "--sheet --encoding --separator --decimal --header --na-values"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
     --supplementary --exclude-rows --supplementary-rows --weights"""
+RESULTS = "--json --scores --tables --save --report --figures --color --rotate"
 FLAGS = {
-    "analyze": f"{DISPLAY} {READING} {FITTING} --json --scores --tables --save --report --figures --color --rotate",
+    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS}",
     "transform": f"{DISPLAY} {READING} -o --output --labels --outliers",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,

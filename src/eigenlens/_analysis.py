@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,8 @@ class Analysis(Model):
     _witness: Witness
     _arguments: Mapping[str, Any]
     """Those given to ``pca`` that differ from their defaults."""
+    _memo: dict[object, Any] = field(default_factory=dict)
+    """Costly answers about the whole matrix, which flipped and shortened copies of this analysis share."""
 
     @property
     def n_rows(self) -> int:
