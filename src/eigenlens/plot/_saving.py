@@ -32,19 +32,18 @@ def save_figures(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(say("plot.cannot_make_folder", path=folder, reason=error.strerror)) from error
-    written: list[Path] = []
+    files: dict[Path, bytes] = {}
     with task(say("plot.drawing"), len(plot.__all__)) as advance:
         for name in plot.__all__:
             options = {"color": color} if name in ("scores", "biplot") else {}
             try:
                 with drawn(getattr(plot, name), result, **options) as figure:
-                    files = {folder / f"{name}.{kind}": encode(figure, kind) for kind in _KINDS}
+                    files |= {folder / f"{name}.{kind}": encode(figure, kind) for kind in _KINDS}
             except NothingToDrawError as reason:
                 skipped(say("plot.skipped", name=name, reason=reason.args[0]))
-                files = {}
-            for path, content in files.items():
-                with replacing(path) as draft:
-                    draft.write_bytes(content)
-            written += files
             advance(1)
-    return written
+    # Only now, so that an interruption while drawing leaves no mixture of old figures and new.
+    for path, content in files.items():
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    return list(files)
