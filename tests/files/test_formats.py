@@ -122,8 +122,8 @@ def test_parquet_keeps_types_gaps_and_the_index(tmp_path):
     table = read_table(tmp_path / "[1].parquet", na_values=-9.99)
     values[4, 1] = np.nan
     found = analysed(table)
-    assert (found.names, found.labels) == (["^a$", "*", "n"], list(frame.index))
-    np.testing.assert_array_equal(found.values, np.column_stack([values, [np.nan, *[3] * 149]]))
+    assert (found.names, found.labels) == (["^a$", "*", "n", "ok"], list(frame.index))
+    np.testing.assert_array_equal(found.values, np.column_stack([values, [np.nan, *[3] * 149], np.ones(150)]))
     ends = table._reader.ends([1, 0], [], 10).numbers
     assert ends.dtype == np.float32
     np.testing.assert_array_equal(ends, values[[*range(10), *range(145, 150)], ::-1])

@@ -116,3 +116,9 @@ def test_a_bad_path_is_refused_before_the_work(tmp_path):
     }.items():
         with pytest.raises(InputError, match=cause):
             check_output(tmp_path / name)
+
+
+def test_a_name_that_starts_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_rows("~$out.csv", chunks())
+    assert [path.name for path in tmp_path.iterdir()] == ["~$out.csv"]

@@ -10,10 +10,15 @@ from eigenlens._errors import InputError
 from eigenlens._text import say
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """``path`` with a leading ``~`` as the home folder. ``Path.expanduser`` fails on ``~$book.xlsx``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of ``path`` only if the block ends without an error."""
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.realpath(expanded(path)))
     draft = target.parent / f".eigenlens-{os.urandom(6).hex()}{target.suffix}.part"
     try:
         if target.exists() and not target.is_file():

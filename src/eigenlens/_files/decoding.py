@@ -23,20 +23,18 @@ class Block(NamedTuple):
 
 
 def detect_encoding(file: InputFile) -> str:
-    sample = file.start(SMALL)
-    if sample.isascii():
-        return "utf-8"
     import chardet
 
-    cut_short = len(sample) == SMALL
-    if n_plain := len(sample) - len(sample.lstrip(bytes(range(128)))):
-        # From near the first telling byte, and after a line feed: chardet takes "BMI,…" for a BMP picture.
-        sample = b"\n" + sample[max(0, n_plain - 100) :]
-    sample = sample[: sample.rfind(b"\n") + 1] if cut_short else sample
+    sample = file.start(SMALL)
+    if len(sample) == SMALL:
+        sample = sample[: sample.rfind(b"\n") + 1]
+    # chardet takes a file whose first column is BMI for a BMP picture, unless a line feed comes first.
+    sample = b"\n" + sample if sample[:1].isalpha() else sample
     found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
-    )
-    return found["encoding"] or "utf-8"
+        sample, max_bytes=SMALL, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
+    )["encoding"]
+    # UTF-8 covers ASCII, and text with a control character, which chardet calls binary.
+    return "utf-8" if found is None or found == "ascii" else found
 
 
 def count(text: bytes, character: str) -> int:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from eigenlens._errors import InputError
+from eigenlens._files.atomic import expanded
 from eigenlens._text import say
 
 SMALL = 1 << 20
@@ -28,7 +29,7 @@ class InputFile:
         self.name: str = say("files.standard_input") if path == "-" else os.fspath(path)
         self.hold = hold
         with self._reporting():
-            self._path = self._spool(sys.stdin.buffer) if path == "-" else self._located(Path(path))
+            self._path = self._standard_input() if path == "-" else self._located(expanded(path))
             self._stamp = self._current_stamp()
             self.size = self._stamp[0]
             self.source = self._path.read_bytes() if hold and self.size <= SMALL else self._path
@@ -83,12 +84,16 @@ class InputFile:
     def _raw(self) -> IO[bytes]:
         return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
 
+    def _standard_input(self) -> Path:
+        if sys.stdin is None:
+            raise InputError(say("files.empty", where=self.name))
+        return self._spool(sys.stdin.buffer)
+
     def _located(self, path: Path) -> Path:
         if "://" in self.name:
             raise InputError(say("files.address", file=self.name))
         if "\0" in self.name:
             raise FileNotFoundError(0, os.strerror(2))
-        path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser fails on a name such as ~$a.xlsx)
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
             raise InputError(say("files.folder", file=self.name))

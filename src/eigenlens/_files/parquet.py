@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import LAST_ROWS, joined, read_ahead, rows_per_batch
+from eigenlens._files.batching import LAST_ROWS, cut, joined, read_ahead, rows_per_batch
 from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.numerals import Style, fault
@@ -20,7 +21,7 @@ from eigenlens._text import say
 
 _BATCHES_PER_SLICE = 4
 _USUAL_ROW_GROUP = 1 << 20
-_MAPPED_CELLS = 10 << 20
+_MAPPED_CELLS = 13 << 20
 _UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
 
 
@@ -29,7 +30,7 @@ class ParquetReader:
         self._file, self._style = file, Style(options.decimal or ".", options.na_values)
         with self._reading():
             stored = self._scan().collect_schema()
-            self._stored = list(stored)
+            self._positions = {name: position for position, name in enumerate(stored)}
             n_rows = self._scan().select(pl.len()).collect().item()
             if not n_rows or not stored:
                 raise InputError(say("files.no_table", where=file.name))
@@ -39,21 +40,21 @@ class ParquetReader:
         self.schema = Schema(names, types, n_rows, True, file.name, label, set_aside)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
+        """In slices, because ``collect_batches`` decodes whole row groups, of a million rows from pandas."""
         # Row groups mostly hold a power of two, and a slice that cuts one decodes a page twice.
         size = 1 << (rows_per_batch(len(numbers) + len(texts)).bit_length() - 1)
+        rows, step = range(self.schema.n_rows), size * _BATCHES_PER_SLICE
         with self._reading():
-            scans = self._scans([*numbers, *texts])
-            starts = range(0, self.schema.n_rows, size * _BATCHES_PER_SLICE)
-            spans = (range(start, start + starts.step, size) for start in starts)
-            for batches in read_ahead(lambda span: list(self._slice(scans, span, numbers, texts)), spans):
-                yield from batches
+            read = partial(self._slice, self._scans([*numbers, *texts]), numbers, texts)
+            for whole in read_ahead(read, (rows[start : start + step] for start in rows[::step])):
+                for start in range(0, len(whole.numbers), 2 * size):
+                    yield cut(whole, slice(start, start + 2 * size))
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
-        last = max(limit, self.schema.n_rows - LAST_ROWS)
+        rows = range(self.schema.n_rows)
         with self._reading():
-            scans = self._scans([*numbers, *texts])
-            spans = range(0, limit, max(1, limit)), range(last, last + LAST_ROWS, LAST_ROWS)
-            return joined([batch for span in spans for batch in self._slice(scans, span, numbers, texts)])
+            read = partial(self._slice, self._scans([*numbers, *texts]), numbers, texts)
+            return joined(list(read_ahead(read, [rows[:limit], rows[limit:][-LAST_ROWS:]])))
 
     def place(self, row: int) -> str:
         return say("files.row", where=self._file.name, row=row + 1)
@@ -70,19 +71,22 @@ class ParquetReader:
         return [scan.select(pl.nth(wanted[start : start + step])) for start in range(0, len(wanted), step)]
 
     def _slice(
-        self, scans: Sequence[pl.LazyFrame], span: range, numbers: Sequence[int], texts: Sequence[int]
-    ) -> Iterator[Batch]:
-        """The rows of ``span``, its step to a batch. ``collect_batches`` would decode whole row groups."""
-        stop = min(span.stop, self.schema.n_rows)
-        frames = (scan.slice(span.start, span.stop - span.start).collect() for scan in scans)
-        cells = {column.name: column.alias("cells") for frame in frames for column in frame.get_columns()}
+        self, scans: Sequence[pl.LazyFrame], numbers: Sequence[int], texts: Sequence[int], rows: range
+    ) -> Batch:
         single = all(self.schema.types[column] == np.float32 for column in numbers)
-        for start in range(span.start, stop, span.step):
-            offset, n_rows = start - span.start, min(span.step, stop - start)
-            values = np.empty((len(numbers), n_rows), np.float32 if single else np.float64)
-            for row, column in zip(values, numbers, strict=True):
-                row[:] = self._values(cells[self._stored[column]].slice(offset, n_rows), start, column)
-            yield Batch(values.T, [_objects(cells[self._stored[c]].slice(offset, n_rows)) for c in texts])
+        values = np.empty((len(numbers), len(rows)), np.float32 if single else np.float64)
+        places: dict[int, list[int]] = {}
+        for place, column in enumerate(numbers):
+            places.setdefault(column, []).append(place)
+        objects = dict.fromkeys(texts, np.empty(0, object))
+        for scan in scans:
+            for stored in scan.slice(rows.start, len(rows)).collect().get_columns():
+                column, cells = self._positions[stored.name], stored.alias("cells")
+                for place in places.get(column, ()):
+                    values[place] = self._values(cells, rows.start, column)
+                if column in objects:
+                    objects[column] = np.fromiter(cells.to_list(), object, len(cells))
+        return Batch(values.T, [objects[column] for column in texts])
 
     def _values(self, cells: pl.Series, start: int, column: int) -> NDArray[Any]:
         if cells.dtype.is_float():
@@ -108,7 +112,7 @@ class ParquetReader:
 
         label, set_aside = find_identifiers(names, [kind is not None for kind in types], first_cells)
         index_names = self._index_names()
-        index = [column for column, name in enumerate(self._stored) if name in index_names]
+        index = [column for name, column in self._positions.items() if name in index_names]
         codes = [column for column in index if types[column] is not None]
         is_name = label is not None and label not in set_aside
         if index and not (is_name and index[0] in codes):
@@ -133,15 +137,13 @@ class ParquetReader:
 
 
 def _number_type(dtype: pl.DataType) -> np.dtype[Any] | None:
+    if dtype == pl.Boolean:
+        return np.dtype(bool)
     if dtype.is_float():
         return np.dtype(
             np.float64 if dtype == pl.Float64 else np.float32 if dtype == pl.Float32 else np.float16
         )
     return np.dtype(np.int64) if dtype.is_integer() else np.dtype(np.float64) if dtype.is_numeric() else None
-
-
-def _objects(cells: pl.Series) -> NDArray[Any]:
-    return np.fromiter(cells.to_list(), object, len(cells))
 
 
 def _as_text(cells: pl.Series) -> list[str]:

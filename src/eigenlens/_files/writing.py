@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
-from eigenlens._files.atomic import replacing
+from eigenlens._files.atomic import expanded, replacing
 from eigenlens._files.batching import is_blank
 from eigenlens._text import printable, say
 
@@ -32,7 +32,7 @@ def check_output(
     path: str | os.PathLike[str], suffixes: Sequence[str] = (".csv", ".xlsx", ".parquet")
 ) -> None:
     """Refuse a path that could not be written, before the work that would fill it."""
-    target = Path(path).expanduser()
+    target = expanded(path)
     if target.suffix.lower() not in suffixes:
         raise InputError(say("files.bad_suffix", path=os.fspath(path), suffixes=list(suffixes)))
     if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
