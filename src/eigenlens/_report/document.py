@@ -1,12 +1,15 @@
 """The blocks that the report and the lesson are made of, whatever they are then shown on."""
 
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._text import Message, printable, say
+
+T = TypeVar("T")
 
 _LONGEST_NAME = 80
 
@@ -30,6 +33,8 @@ class Equations:
     label: str
     lines: Sequence[str]
     """In the spelling of ``notation``."""
+    style: str = ""
+    """``"worked"`` where the formula above has the user's numbers put in."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,17 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    draw: Callable[[str], str]
-    """From a prefix for its ids to an ``<svg>`` element. It may raise ``NothingToDrawError``."""
     name: str
     caption: str
+    function: str
+    """``"module:name"``, so that text alone never loads Matplotlib."""
+    result: Analysis
+    options: Mapping[str, object]
+
+    def through(self, render: Callable[..., T], **settings: object) -> T:
+        return render(
+            pkgutil.resolve_name(f"eigenlens.{self.function}"), self.result, **settings, **self.options
+        )
 
 
 @dataclass(frozen=True)
@@ -71,17 +83,6 @@ class Section:
 
 
 Block = Paragraph | Bullets | Equations | Table | Figure | Code | Section
-
-
-def drawing(function: str, result: Analysis, **options: object) -> Callable[[str], str]:
-    """For a ``Figure``. ``function`` is ``"module:name"``, so that text alone never loads Matplotlib."""
-
-    def draw(prefix: str) -> str:
-        from eigenlens.plot._rendering import to_svg
-
-        return to_svg(pkgutil.resolve_name(f"eigenlens.{function}"), result, prefix=prefix, **options)
-
-    return draw
 
 
 def symbol(source: str) -> Message:

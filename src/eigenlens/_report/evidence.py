@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,13 +18,12 @@ from eigenlens._report.document import (
     Section,
     Shaded,
     Table,
-    drawing,
     left_out,
     listed,
     name,
     sentences,
 )
-from eigenlens._report.findings import CHECKED_NOTES, SALIENT
+from eigenlens._report.findings import CHECKED_NOTES, SALIENT, numbering, span
 from eigenlens._report.numerals import count, fixed, measurement, number, p_value, percent
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
 from eigenlens._stats.rotate import Rotation
@@ -48,8 +48,15 @@ def evidence(survey: Survey, color: object) -> list[Section]:
 
 
 def _figure(kind: str, result: Analysis, **options: object) -> Figure:
-    texts = (say(f"report.figures.{kind}.{part}") for part in ("name", "caption"))
-    return Figure(drawing(f"plot:{kind}", result, **options), *texts)
+    title, caption = (say(f"report.figures.{kind}.{part}") for part in ("name", "caption"))
+    return Figure(title, caption, f"plot:{kind}", result, options)
+
+
+def _plane(kind: str, survey: Survey, **options: object) -> Figure:
+    """Of PC1 and PC2, even where only the first is interpreted."""
+    figure = _figure(kind, survey.result, **options)
+    remark = say("report.scores.second") if survey.count == 1 else ""
+    return replace(figure, caption=sentences(figure.caption, remark))
 
 
 def _head(*keys: str) -> list[str]:
@@ -82,14 +89,14 @@ def _variables(survey: Survey) -> Iterator[Block]:
     kept, described = survey.kept, survey.described
     basis, columns = kept._basis, range(len(described))
     yield _figure("loadings", kept, components=described[:_LOADING_BARS])
-    yield _figure("circle", survey.result)
+    yield _plane("circle", survey)
     shown, part = _shown_variables(survey)
     loadings = basis.loadings[shown]
     rows = [
         [name(survey.names[k]), *map(_shaded, values[columns]), fixed((values**2).sum(), 2)]
         for k, values in zip(shown, loadings, strict=True)
     ]
-    caption = sentences(say("report.variables.loadings", salient=SALIENT, k=survey.count), part)
+    caption = sentences(say("report.variables.loadings", salient=SALIENT, kept=span(kept._components)), part)
     yield Table(caption, [*_head("variable"), *described, *_head("communality")], rows)
     entries = [[name(survey.names[k]), *(fixed(u, 3) for u in basis.vectors[k, columns])] for k in shown]
     yield Table(
@@ -146,10 +153,8 @@ def _shaded(loading: float) -> str | Shaded:
 
 def _scores(survey: Survey, color: object) -> Iterator[Block]:
     result, described = survey.result, survey.described
-    if survey.count == 1 < len(result._components):
-        yield Paragraph(say("report.scores.second"))
-    yield _figure("scores", result, color=color)
-    yield _figure("biplot", result, color=color)
+    yield _plane("scores", survey, color=color)
+    yield _plane("biplot", survey, color=color)
     if survey.count > 2:
         yield _figure("scores", result, color=color, components=(3, 4) if survey.count > 3 else (1, 3))
     if result._source.selection.columns.supplementary and len(means := survey.kept.category_means):
@@ -231,6 +236,7 @@ def _data(survey: Survey) -> Iterator[Block]:
             ),
             sentences(
                 say("report.data.used", n=result.n_rows, p=len(survey.names)),
+                numbering(survey),
                 *(say(f"report.data.{kind}", n=len(rows)) for kind, rows in others.items() if len(rows)),
                 say("report.data.weighted", n=count(result._basis.weight))
                 if "weights" in result._arguments

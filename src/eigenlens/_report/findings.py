@@ -64,7 +64,9 @@ def _count(survey: Survey) -> str:
             target = 100 * float(survey.result._arguments["variance"])
             return sentences(say("report.count.by_variance", k=k, target=target), carried, advice)
         case "default":
-            return sentences(advice, say("report.count.none", k=k), carried)
+            return sentences(
+                advice, say("report.count.none", k=k, components=listed(survey.described)), carried
+            )
     return sentences(advice, carried)
 
 
@@ -181,12 +183,21 @@ def _rows(survey: Survey) -> list[Block]:
     rows = found.rows[:_NAMED_ROWS]
     opening = sentences(
         say("report.rows.some", count=found.flagged, n=found.judged, level=OUTLIER_LEVEL),
-        say("report.rows.chance", expected=chance) if chance >= 1 else say("report.rows.little_chance"),
+        say("report.rows.chance", expected=f"{chance:,.0f}" if chance >= 2 else f"{chance:.1g}"),
         say("report.rows.worst", shown=len(rows)) if len(rows) < found.flagged else "",
     )
     leads = [say("report.rows.lead", name=name(row.label)) for row in rows]
     items = [_standout(survey, row) for row in rows]
-    return [Paragraph(opening), Bullets(items, leads), Paragraph(say("report.rows.advice"), "aside")]
+    expected = say("report.rows.expected") if any(row.by_q for row in rows) else ""
+    advice = sentences(say("report.rows.advice"), expected, numbering(survey))
+    return [Paragraph(opening), Bullets(items, leads), Paragraph(advice, "aside")]
+
+
+def numbering(survey: Survey) -> str:
+    """A reader who looks a row up must know that its number counts from 0."""
+    source = survey.result._source
+    has_index = source.reader.schema.named and source.reader.schema.origin is None
+    return say("report.rows.numbered") if source.label_name is None and not has_index else ""
 
 
 def _standout(survey: Survey, row: Standout) -> str:
@@ -219,9 +230,9 @@ def _checks(survey: Survey) -> Iterator[str]:
     if found.p_value >= 0.05:
         yield say("report.checks.bartlett", p=found.p_value)
     # With two variables the measure is 0.5 whatever the data.
-    if p > 2 and round(found.kmo, 2) < _LOW_KMO:
+    if p > 2 and round(found.kmo, 3) < _LOW_KMO:
         yield say("report.checks.kmo", kmo=found.kmo, least=_LOW_KMO)
-    elif low := [int(k) for k in np.argsort(found._msa) if found._msa[k].round(2) < _LOW_MSA]:
+    if low := [int(k) for k in np.argsort(found._msa) if found._msa[k].round(2) < _LOW_MSA]:
         yield say(
             "report.checks.msa", names=_named(low, found._msa, survey.names), n=len(low), least=_LOW_MSA
         )

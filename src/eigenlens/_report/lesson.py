@@ -12,7 +12,7 @@ from eigenlens._geometry.cloud import MOST_POINTS
 from eigenlens._geometry.derivation import Derivation
 from eigenlens._geometry.focus import choose_axes, choose_row
 from eigenlens._geometry.identities import verify
-from eigenlens._report.document import Block, Figure, Paragraph, Section, Table, drawing, symbol
+from eigenlens._report.document import Block, Figure, Paragraph, Section, Table, symbol
 from eigenlens._report.numerals import error
 from eigenlens._report.page import Page, checked_path
 from eigenlens._report.steps import Steps
@@ -85,7 +85,12 @@ def lesson_blocks(
     if numbers.n_rows < 2 or numbers.n <= 1:
         raise InputError(say("lesson.too_few_rows"))
     steps = Steps(numbers, source.names, weighted="weights" in result._arguments)
-    figures = _figures(result, numbers, {"row": row, "variable": variable, "component": component})
+    axes = {"variable": variable, "component": component}
+    plots: dict[str, tuple[str, dict[str, object]]] = {
+        "projection": ("plot:projection", {"row": row, **axes}),
+        "angle": ("plot:spaces", axes),
+        "attention": ("plot:attention", {}),
+    }
     blocks: list[Block] = [Paragraph(steps.say("opening"))]
     if result._arguments.get("missing") in ("pairwise", "impute") and result._solution.moments.gaps.any():
         blocks.append(Paragraph(say(f"lesson.{result._arguments['missing']}")))
@@ -93,20 +98,10 @@ def lesson_blocks(
     for place, step in enumerate(_STEPS, 1):
         title = say("lesson.numbered", number=place, title=say(f"lesson.{step}.title"))
         caption = steps.say(f"{step}.caption", most=MOST_POINTS)
-        figure = Figure(figures[step], say(f"lesson.{step}.name"), caption)
+        function, options = plots.get(step, (f"_report.sketches:{step}", {"numbers": numbers}))
+        figure = Figure(say(f"lesson.{step}.name"), caption, function, result, options)
         blocks.append(Section(title, [*getattr(steps, step)(), figure]))
     return steps.say("subtitle"), [*blocks, _check(result)]
-
-
-def _figures(result: Analysis, numbers: Derivation, chosen: dict[str, Any]) -> dict[str, Any]:
-    """By step. Matplotlib is loaded only when one is drawn, so the text comes at once."""
-    sketched = ("scores", "maps", "covariance", "loading", "output")
-    return {
-        **{step: drawing(f"_report.sketches:{step}", result, numbers=numbers) for step in sketched},
-        "projection": drawing("plot:projection", result, **chosen),
-        "angle": drawing("plot:spaces", result, variable=chosen["variable"], component=chosen["component"]),
-        "attention": drawing("plot:attention", result),
-    }
 
 
 def _check(result: Analysis) -> Section:

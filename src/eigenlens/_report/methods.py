@@ -53,7 +53,7 @@ def _retention(survey: Survey) -> Iterator[str]:
     elif survey.counted_by == "count" or isinstance(choice, InputError) or basis.centring.active.sum() == 1:
         yield _say("fixed", k=k)
     elif survey.counted_by == "default":
-        yield _say("none", k=k)
+        yield _say("none", k=k, components=listed(survey.described))
     elif k == choice._counts["parallel"]:
         yield _say("parallel", k=k)
     else:

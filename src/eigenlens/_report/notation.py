@@ -95,7 +95,7 @@ def _element(token: str) -> str:
     if token == " ":
         return ""
     if token == "x\u0306":
-        return '<mover accent="true"><mi>x</mi><mo stretchy="false">˘</mo></mover>'
+        return '<mover accent="true"><mi>x</mi><mo stretchy="false" class="breve">˘</mo></mover>'
     if token == "Σ":
         return '<mo largeop="false" lspace="0.1em" rspace="0.1em">∑</mo>'
     if token in ("T", "V"):

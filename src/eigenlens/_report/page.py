@@ -14,8 +14,8 @@ from markupsafe import Markup
 
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
-from eigenlens._geometry.cloud import NothingToDrawError
 from eigenlens._report.document import Block, Figure, Section, left_out, text_and_symbols
+from eigenlens._report.drawings import Drawing, draw_all
 from eigenlens._report.notation import typeset
 from eigenlens._text import language, say
 
@@ -35,10 +35,10 @@ class Page:
         return self._render("page.html", "")
 
     def _render(self, template: str, prefix: str) -> str:
-        ids = (f"{prefix}f{number}-" for number in itertools.count(1))
+        drawings = iter(draw_all(list(_figures(self.blocks)), prefix))
         figures, tables = (_numbered(key) for key in ("report.figure", "report.table"))
         values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
-        blocks = [_drawn(block, ids) for block in self.blocks]
+        blocks = [_drawn(block, drawings) for block in self.blocks]
         return _environment().get_template(template).render(values, page=self, blocks=blocks, say=say)
 
 
@@ -47,32 +47,27 @@ def checked_path(path: object, result: Analysis) -> str | os.PathLike[str]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("report.not_a_path", kind=type(path).__name__))
     for read in result._source.reader.schema.paths:
-        with suppress(OSError):
+        with suppress(OSError, RuntimeError):  # no such file, or no such home folder
             if Path(path).expanduser().samefile(Path(read).expanduser()):
                 raise InputError(say("report.is_the_data", path=os.fspath(path)))
     return path
 
 
-@dataclass(frozen=True)
-class Drawing:
-    svg: Markup
-    figure: Figure
-
-    @property
-    def width(self) -> str:
-        """In points. Figures are shown in proportion to it, so that their type is of one size."""
-        return str(self.svg).partition('viewBox="')[2].split()[2]
+def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Section):
+            yield from _figures(block.blocks)
+        elif isinstance(block, Figure):
+            yield block
 
 
-def _drawn(block: Block, ids: Iterator[str]) -> Any:
+def _drawn(block: Block, drawings: Iterator[Drawing | InputError]) -> Any:
     if isinstance(block, Section):
-        return replace(block, blocks=[_drawn(each, ids) for each in block.blocks])
+        return replace(block, blocks=[_drawn(each, drawings) for each in block.blocks])
     if not isinstance(block, Figure):
         return block
-    try:
-        return Drawing(Markup(block.draw(next(ids))), block)
-    except NothingToDrawError as reason:
-        return left_out(block.name, reason)
+    drawing = next(drawings)
+    return left_out(block.name, drawing) if isinstance(drawing, InputError) else drawing
 
 
 def _numbered(key: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from eigenlens._engine.signs import conventional_signs
 from eigenlens._text import printable, say
 
 _LONGEST_LIST = 500
+_LONGEST_TEXT = 10_000
 _WIDTH = 80
 
 
@@ -61,5 +62,6 @@ def _literal(value: object) -> str | None:
     # A labelled vector is matched to the rows by its labels, which a list would lose.
     if isinstance(value, Collection) and len(value) <= _LONGEST_LIST and not hasattr(value, "loc"):
         items = [_literal(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
-        return None if None in items else f"[{', '.join(filter(None, items))}]"
+        text = f"[{', '.join(filter(None, items))}]"
+        return None if None in items or len(text) > _LONGEST_TEXT else text
     return None

@@ -63,14 +63,16 @@ def write_page(
         survey = Survey.of(result, rotation)
         options = {"lang": language(), "title": title, "color": color}
         code = python_code(result, Path(path).name, options) if command is None else shell_line(command)
-        how = [
-            Paragraph(methods(survey), "quote"),
-            Paragraph(say("report.recipe.text", version=__version__)),
-            Code(code),
+        recipe = Paragraph(say("report.recipe.text", version=__version__)), Code(code)
+        sections = [
+            findings(survey),
+            *evidence(survey, color),
+            Section(say("report.methods.title"), [Paragraph(methods(survey), "quote")]),
+            Section(say("report.recipe.title"), recipe),
+            _lesson(survey.result),
         ]
-        sections = [findings(survey), *evidence(survey, color), Section(say("report.methods.title"), how)]
         heading = say("report.title") if title is None else printable(title)
-        page = Page(heading, _subtitle(result), [*sections, _lesson(survey.result)], contents=True)
+        page = Page(heading, _subtitle(result), sections, contents=True)
         draft.write_bytes(page.html().encode())
 
 

@@ -13,7 +13,7 @@ from eigenlens._geometry.overview import most_telling
 from eigenlens._report.numerals import number
 from eigenlens._text import say
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import dress, drawing_on, title_axes
+from eigenlens.plot._canvas import drawing_on, dress, title_axes
 from eigenlens.plot._key import Key
 from eigenlens.plot._rows import dots
 

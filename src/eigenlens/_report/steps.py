@@ -21,8 +21,7 @@ class Steps:
     def __init__(self, numbers: Derivation, names: Sequence[str], *, weighted: bool) -> None:
         self._d, self._names, self._weighted = numbers, names, weighted
         self._k, self._j, self._p = numbers.pair.k + 1, numbers.pair.j + 1, len(names)
-        self._kj = f"{{{self._k},{self._j}}}"
-        self._kk = f"{{{self._k},{self._k}}}"
+        self._kj = f"{{{self._k}{',' if max(self._k, self._j) > 9 else ''}{self._j}}}"
         self._variables, self._rows = telling(numbers.u, numbers.pair.k), leading(numbers.n_rows)
         self._entry = float(numbers.u[numbers.pair.k])
         self._loading = fixed(numbers.pair.loading, 4)
@@ -178,9 +177,7 @@ class Steps:
             z = d.z[k - 1]
             worked.append(f"(S x)_{k} = {dot(d.s, d.x, shown, self._p, z)} = {number(z)}")
         return self._step(
-            self.say(
-                "attention.text", weight=symbol("s_{kl}"), z=symbol(f"z_{k}"), zx=symbol(f"(S x)_{k}")
-            ),
+            self.say("attention.text", weight=symbol("s_{kl}"), z=symbol(f"z_{k}"), zx=symbol(f"(S x)_{k}")),
             ["s_{kl} = Cov[x̆_k, x̆_l]", "z_k = Σ_l s_{kl} x̆_l", "Z = X_C S"],
             worked,
             Paragraph(self.say("attention.reading")),
@@ -225,7 +222,7 @@ class Steps:
         return [Paragraph(text), Equations(say("lesson.formula"), general), self._worked(worked), *after]
 
     def _worked(self, lines: list[str]) -> Equations:
-        return Equations(say("lesson.worked"), lines)
+        return Equations(say("lesson.worked"), lines, "worked")
 
     def _way_back(self, operand: str, divisor: str = "n − 1") -> str:
         return rf"\frac{{X_C^T {self._weights}{operand}}}{{{divisor}}}"
@@ -289,4 +286,4 @@ class Steps:
         symbols = {"f": f"f_{k}", "u": f"u_{j}", "x": f"x̆_{k}", "y": f"y_{j}", "lam": f"λ_{j}"}
         symbols |= {"ukj": f"u_{self._kj}", "r": f"r_{self._kj}", "XC": "X_C", "S": "S"}
         names = {"row": name(self._d.row.label), "variable": pair.variable, "component": pair.component}
-        return {key: symbol(source) for key, source in symbols.items()} | names | {"j": j, "k": k}
+        return {key: symbol(source) for key, source in symbols.items()} | names

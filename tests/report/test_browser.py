@@ -1,0 +1,127 @@
+"""The pages in Chromium."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenlens
+
+ODD_NAMES = ["<script>alert(1)</script>", r"$\frac$ & co", '"><img src=x>', "a_very_long_name_" * 4]
+
+
+@pytest.fixture(scope="module")
+def pages(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    exams = eigenlens.example("exams").set_axis(ODD_NAMES, axis=1).rename(index={"Student 1": ODD_NAMES[0]})
+    result = eigenlens.pca(exams, scale=True)
+    eigenlens.write_report(result, folder / "odd.html", title=ODD_NAMES[0], lang="ja")
+    lesson = eigenlens.explain(result, component=2, lang="en")
+    lesson.save(folder / "lesson.html")
+    rng = np.random.default_rng(0)
+    # Many long names in kanji, which are drawn as outlines, make the heaviest page.
+    kanji = [bytes([high, low]).decode("cp932") for high in range(0x89, 0x98) for low in range(0x9F, 0xFD)]
+    names = ["".join(letters) for letters in rng.choice(kanji, (1560, 70))]
+    large = rng.normal(size=(1500, 9)) @ rng.normal(size=(9, 60)) + rng.normal(size=(1500, 60))
+    large = pd.DataFrame(large * 1e6, names[60:], names[:60])
+    eigenlens.write_report(eigenlens.pca(large), folder / "large.html", lang="en")
+    (folder / "notebook.html").write_text(f"<meta charset=utf-8><h1>Mine</h1>{lesson._repr_html_()}", "utf-8")
+    return folder, result
+
+
+@pytest.fixture
+def visit(browser, pages):
+    """Opens a page with no network, and holds that it asked for nothing and raised nothing."""
+    trouble, opened = [], []
+
+    def open_page(name, width=1100, **options):
+        address = (pages[0] / f"{name}.html").as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+        page.on("request", lambda sent: sent.url.startswith(("data:", address)) or trouble.append(sent.url))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.goto(address)
+        opened.append(page)
+        return page
+
+    yield open_page
+    for page in opened:
+        page.close()
+    assert trouble == []
+
+
+@pytest.mark.parametrize("name", ["odd", "large", "lesson"])
+def test_a_page_is_small_whole_and_fits_a_phone(visit, pages, name):
+    page = visit(name, 390)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert (pages[0] / f"{name}.html").stat().st_size < 3e6
+    assert not re.search(r"(?i)\bnan\b|not shown|省略", page.inner_text("body"))
+    ids = page.eval_on_selector_all("[id]", "all => all.map(each => each.id)")
+    links = page.eval_on_selector_all("use, a", "all => all.map(e => e.href.baseVal ?? e.hash)")
+    assert len(ids) == len(set(ids))
+    assert {link[1:] for link in links} <= set(ids)
+    assert page.locator("figure").count() == page.locator("figure:has(svg):has(figcaption)").count() >= 8
+
+
+def test_the_heaviest_page_still_names_its_rows(visit):
+    plot = visit("large").locator("figure", has_text="Score plot").first
+    assert plot.locator("circle.row").count() >= 1000
+
+
+def test_names_stay_text(visit):
+    page = visit("odd")
+    assert page.title() == page.inner_text("h1") == ODD_NAMES[0]
+    assert all(name in page.inner_text("article") for name in ODD_NAMES)
+    assert page.locator("img, article script").count() == 0
+    assert page.get_attribute("html", "lang") == "ja"
+
+
+def test_every_step_has_a_formula_its_numbers_and_a_figure(visit):
+    steps = visit("lesson").locator("section").filter(has_text=re.compile(r"^\s*\d\. ")).all()
+    assert len(steps) == 8
+    for step in steps:
+        assert step.locator(".equations").count() >= 2
+        assert re.search(r"\d\.\d{4}", "".join(step.locator(".equations mn").all_text_contents()))
+        assert step.locator("figure svg").count() == 1
+
+
+def test_fractions_are_set_as_fractions(visit):
+    fraction = visit("lesson").locator("mfrac").first
+    above, below = (part.bounding_box() for part in fraction.locator(":scope > *").all())
+    assert above["y"] + above["height"] <= below["y"]
+
+
+@pytest.mark.parametrize("touch", [False, True])
+def test_pointing_at_a_row_names_it(visit, pages, touch):
+    page = visit("odd", 390, has_touch=touch)
+    plot = page.locator("figure", has_text="スコアプロット").first
+    plot.scroll_into_view_if_needed()
+    boxes = [row.bounding_box() for row in plot.locator("circle.row").all()]
+    box = max(boxes, key=lambda each: each["x"])
+    (page.touchscreen.tap if touch else page.mouse.move)(
+        box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    )
+    tip = page.get_by_role("tooltip")
+    assert tip.inner_text() == pages[1].scores["PC1"].idxmax()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    (page.touchscreen.tap if touch else page.mouse.move)(2, 2)
+    assert tip.is_hidden()
+
+
+@pytest.mark.parametrize("name", ["odd", "large"])
+def test_nothing_is_cut_off_on_a4(visit, name):
+    page = visit(name, round((210 - 2 * 18) / 25.4 * 96))
+    page.emulate_media(media="print")
+    parts = "table, svg, math, pre"
+    edges = page.eval_on_selector_all(parts, "all => all.map(each => each.getBoundingClientRect().right)")
+    assert max(edges) <= page.viewport_size["width"] + 1
+    size = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", page.pdf(prefer_css_page_size=True))
+    assert [float(side) for side in size.groups()] == pytest.approx([595, 842], abs=1)
+
+
+def test_a_lesson_leaves_a_notebooks_styles_alone(visit):
+    page = visit("notebook")
+    sizes = page.eval_on_selector_all("h1", "all => all.map(each => getComputedStyle(each).fontSize)")
+    assert sizes[0] == "32px" != sizes[1]
+    assert page.locator("math").count() > 20
