@@ -54,7 +54,7 @@ def write_model(path: str | os.PathLike[str], basis: Basis, naming: Naming) -> N
 def read_model(path: str | os.PathLike[str]) -> tuple[Basis, Naming]:
     name = os.fspath(path)
     try:
-        content = json.loads(Path(os.path.expanduser(path)).read_bytes())
+        content = json.loads(Path(os.path.expanduser(path)).read_bytes())  # noqa: PTH111
     except OSError as error:
         raise InputError(say("common.cannot_read", path=name, reason=error.strerror or str(error))) from None
     except (ValueError, RecursionError):
