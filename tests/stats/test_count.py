@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from simulated import eigenpairs, grouped, with_gaps
 
 from eigenlens import InputError, choose_components, pca
 from eigenlens._engine.rows import Part
 from eigenlens._stats import axes, cross_validation, parallel
-from eigenlens._stats.count import parallel_line
+from eigenlens._stats.count import against_noise
 from eigenlens._stats.filling import Filler
 from eigenlens._text import speaking
 
@@ -39,7 +40,7 @@ def test_equal_eigenvalues_are_not_above_their_mean():
 
 def test_noise_passes_the_line_at_the_stated_rate():
     rng = np.random.default_rng(0)
-    line = parallel_line(pca(rng.normal(size=(40, 6)), scale=True))
+    line = against_noise(pca(rng.normal(size=(40, 6)), scale=True))[1]
     largest = [np.linalg.eigvalsh(np.corrcoef(rng.normal(size=(6, 40))))[-1] for _ in range(2000)]
     assert 0.035 < np.mean(largest > line[0]) < 0.07
 
@@ -49,7 +50,7 @@ def test_the_line_for_a_covariance_matrix_is_that_of_shuffled_columns(n, p):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(n, p)) * np.linspace(1, 3, p)
     shuffled = [np.linalg.eigvalsh(np.cov(rng.permuted(x, axis=0).T))[::-1][:5] for _ in range(600)]
-    np.testing.assert_allclose(parallel_line(pca(x))[:5], np.quantile(shuffled, 0.95, axis=0), rtol=0.03)
+    np.testing.assert_allclose(against_noise(pca(x))[1][:5], np.quantile(shuffled, 0.95, axis=0), rtol=0.03)
 
 
 @pytest.mark.parametrize(("n", "p"), [(2000, 80), (50, 600)])
@@ -132,6 +133,11 @@ def test_samples_and_dominant_units_are_stated():
     choice = choose_components(pca(grouped(25_000, 6, [2, 2]) * [100, 1, 1, 1, 1, 1]))
     assert "sample of 20,000 rows" in choice.reason
     assert "units" in repr(choice)
+
+
+def test_chance_overlaps_of_sparse_columns_are_pointed_out():
+    x = sp.random_array((300, 100), density=0.01, rng=np.random.default_rng(0))
+    assert "upper bound" in choose_components(pca(x, 2, scale=True)).reason
 
 
 def test_a_remembered_choice_speaks_the_current_language():

@@ -180,9 +180,8 @@ def _counts(part: Part, resamples: int, rng: np.random.Generator) -> Floats:
     m = len(part)
     if part.weights is not None:
         total = part.weights.sum()
-        return rng.multinomial(int(np.clip(round(total), 2, 2**62)), part.weights / total, resamples).astype(
-            float
-        )
+        draws = int(np.clip(round(total), 2, 2**62))
+        return rng.multinomial(draws, part.weights / total, resamples).astype(float)
     counts = np.empty((resamples, m))
     for row, drawn in zip(counts, rng.integers(m, size=(resamples, m)), strict=True):
         row[:] = np.bincount(drawn, minlength=m)

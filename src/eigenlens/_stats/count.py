@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ FIRST_LOOK = 20
 _LONGEST_LOOK = 80
 _ROUNDING = 1e-12
 _MAP_VARIABLES = 500
+_REMEMBERED_CELLS = 2**23
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,9 +43,8 @@ class Choice:
     reason: str
     """Why, in plain words."""
     _counts: Mapping[str, int | None]
-    _values: Floats
     _line: Floats
-    """What parallel analysis holds the leading ones of ``_values`` against."""
+    """What parallel analysis holds the leading eigenvalues against."""
     _remarks: tuple[str, ...]
     """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
 
@@ -83,8 +83,7 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     2
     """
     result, seed = expect_analysis(result, "choose_components"), whole_number("seed", seed, least=0)
-    # Kept with the source, which every flipped or shortened copy of this fit shares.
-    known: dict[int, Choice] = vars(result._source).setdefault("choices", {})
+    known: dict[int, Choice] = _remembered(result, "choices")
     if seed not in known:
         known[seed] = _choose(result, seed)
     return replace(known[seed], reason=restate(known[seed].reason))
@@ -101,34 +100,42 @@ def _choose(result: Analysis, seed: int) -> Choice:
     counts = _rules_of_thumb(basis.shares, p, whole)
     counts |= {"parallel": parallel, "map": partial, "cross-validation": predictive}
     codes = [note.code for note in about_columns(result._source, result._solution)]
-    remarks = (
-        *([say("stats.units_decide")] if "dominant-column" in codes else []),
-        *([] if whole else [say("stats.leading_only", k=len(basis.values))]),
-        *([] if can_simulate(rows_per_pair(moments), p) else [say("stats.line_from_formula")]),
-        *about_map,
-        *about_cv,
-    )
+    caveats = {
+        "units_decide": "dominant-column" in codes,
+        "sparse_is_not_normal": result._source.shape.entries is not None and parallel > (predictive or 0),
+        "leading_only": not whole,
+        "maybe_more": not whole and parallel == len(basis.values),
+        "line_from_formula": not can_simulate(rows_per_pair(moments), p),
+    }
+    said = [say(f"stats.{key}", k=len(basis.values)) for key, applies in caveats.items() if applies]
+    remarks = (*said, *about_map, *about_cv)
     recommended, reason = _recommend(parallel, partial, predictive, p)
     for remark in remarks:
         reason = say("stats.and_then", first=reason, second=remark)
-    return Choice(recommended, reason, counts, basis.values, line, remarks)
-
-
-def parallel_line(result: Analysis, seed: int = 0) -> Floats:
-    """The 95th percentiles that parallel analysis holds the leading eigenvalues against."""
-    return against_noise(result, seed)[1]
+    return Choice(recommended, reason, counts, line, remarks)
 
 
 def against_noise(result: Analysis, seed: int = 0) -> tuple[Basis, Floats]:
     """Every component, or enough of them to reach the noise, and the line of parallel analysis."""
+    known: dict[int, tuple[Basis, Floats]] = _remembered(result, "against_noise")
+    if seed in known:
+        return known[seed]
     centring, n = result._basis.centring, rows_per_pair(result._solution.moments)
-    count = None if all_are_affordable(result._source.shape) else max(FIRST_LOOK, len(result._basis.values))
-    while True:
+    first = None if all_are_affordable(result._source.shape) else max(FIRST_LOOK, len(result._basis.values))
+    for count in first, _LONGEST_LOOK:
         basis = leading_solution(result, count).basis
         line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
         if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
-            return basis, line
-        count = _LONGEST_LOOK
+            break
+    if basis.vectors.size <= _REMEMBERED_CELLS:
+        known[seed] = basis, line
+    return basis, line
+
+
+def _remembered(result: Analysis, name: str) -> dict[int, Any]:
+    """Answers by seed, kept with the source, which every flipped or shortened copy of a fit shares."""
+    answers: dict[int, Any] = vars(result._source).setdefault(name, {})
+    return answers
 
 
 def _leading(passed: NDArray[np.bool_]) -> int:

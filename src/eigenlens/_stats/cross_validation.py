@@ -111,7 +111,7 @@ def _best_rank(part: Part, centring: Centring, seed: int) -> int:
         error = 0.0
         for values, vectors, mean, n, test in folds:
             filler, used = Filler.of(values[:rank], vectors[:, :rank], n), test > 0
-            error += test[used] @ filler.held_out_errors(part.x[used] - mean)
+            error += float(test[used] @ filler.held_out_errors(part.x[used] - mean))
         errors.append(error * (1 + rank / (2 * part.x.shape[1])))
         if rank >= np.argmin(errors) + _PATIENCE:
             break

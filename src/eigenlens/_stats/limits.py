@@ -64,7 +64,9 @@ def _fitted_share(basis: Basis, level: float) -> float:
 
     def shortfall(scaled: float) -> float:
         beta = np.clip((scaled / outside - 1) / (size * step) + high, 0, 1)
-        return float(weights @ betainc(size * high / 2, size * (1 - high) / 2, beta)) / weights.sum() - level
+        return (
+            float(np.average(betainc(size * high / 2, size * (1 - high) / 2, beta), weights=weights)) - level
+        )
 
     return float(brentq(shortfall, -size * step, 2 + size * step, maxiter=500) / size)
 
