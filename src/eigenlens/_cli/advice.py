@@ -10,12 +10,12 @@ import numpy as np
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.rows import Floats
+from eigenlens._report.findings import SALIENT
 from eigenlens._text import say
 
 if TYPE_CHECKING:
     from eigenlens._stats.rotate import Rotation
 
-SALIENT = 0.4
 _ENOUGH = 0.8
 _MOST_DESCRIBED, _MOST_NAMED = 8, 5
 # Up to this size the recommendation takes about as long as starting the program.

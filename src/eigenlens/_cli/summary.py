@@ -10,10 +10,11 @@ import numpy as np
 from rich.text import Text
 
 from eigenlens._analysis import Analysis
-from eigenlens._cli.advice import SALIENT, advice, count_was_chosen, is_strong
+from eigenlens._cli.advice import advice, count_was_chosen, is_strong
 from eigenlens._cli.layout import Page, aligned
 from eigenlens._cli.terminal import as_shown
 from eigenlens._engine.rows import Floats
+from eigenlens._report.findings import SALIENT
 from eigenlens._text import say
 
 if TYPE_CHECKING:
