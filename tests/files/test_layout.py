@@ -114,6 +114,11 @@ def test_settings_as_wide_as_the_table_are_no_header(tmp_path):
         assert (found.names, len(found.values)) == (["wavelength", "signal"], 3)
 
 
+def test_short_headers_written_by_programs(tmp_path):
+    assert read(tmp_path, "0,1\n1.5,2.5\n3.5,1.2\n0.5,0.7\n").names == ["0", "1"]
+    assert read(tmp_path, "4 2\nx y\n1 2\n3 4\n5 1\n7 7\n").names == ["x", "y"]
+
+
 def test_names_with_spaces_in_aligned_text(tmp_path):
     found = read(tmp_path, "town       mean area  rent\nNew York   1.5        20\nRome       2.5        35\n")
     assert (found.names, found.labels) == (["mean area", "rent"], ["New York", "Rome"])
@@ -208,6 +213,11 @@ def test_labels_are_kept_as_typed(tmp_path):
         (HEAD + BODY.replace("Ulm", '"Ulm').replace("Ahr", '"Ahr"'), "line 3: a quotation mark"),
         (HEAD.replace("rent", '"rent') + BODY, "line 1: a quotation mark"),
         (HEAD + BODY.replace("Aue", '"A\nue"').replace("35", "?5"), "line 4, column “rent”"),
+        pytest.param(
+            "1," * 50_000 + "\n1" * 50_000,
+            "line 1: the line has 50,001|line 2: the line has 1 ",
+            id="one long line",
+        ),
         (HEAD, "no rows of numbers"),
         ("Dear reader,\nthere is nothing here.\n", "no rows of numbers"),
         (" \n\n", "is empty"),

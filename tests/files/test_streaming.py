@@ -155,7 +155,7 @@ def test_a_pipe(tmp_path):
 
 
 def test_a_pass_holds_a_small_part_of_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_file, "_BLOCK", 1 << 16)
+    monkeypatch.setattr(text_file, "_BLOCK", 1 << 17)
     content = (text() + text()[len(LINES[0]) + 1 :] * 500).replace("r", "東").encode("cp932")
     reader = read_table(save(tmp_path, gzip.compress(content, 1)), encoding="cp932")._reader
     tracemalloc.start()

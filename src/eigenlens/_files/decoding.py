@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from eigenlens._text import say
 
 LONGEST_LINE = 64 * 10**6
 _STEP = 1 << 17
-_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-16", "cp932", "cp1252"]
 
 
 class Block(NamedTuple):
@@ -23,9 +23,11 @@ class Block(NamedTuple):
 
 
 def detect_encoding(file: InputFile) -> str:
+    sample = file.start(SMALL)
+    if sample.isascii():
+        return "utf-8"  # nothing to detect, and loading chardet is a twentieth of a long run
     import chardet
 
-    sample = file.start(SMALL)
     if len(sample) == SMALL:
         sample = sample[: sample.rfind(b"\n") + 1]
     # chardet takes a file whose first column is BMI for a BMP picture, unless a line feed comes first.
@@ -33,8 +35,7 @@ def detect_encoding(file: InputFile) -> str:
     found = chardet.detect(
         sample, max_bytes=SMALL, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
     )["encoding"]
-    # UTF-8 covers ASCII, and text with a control character, which chardet calls binary.
-    return "utf-8" if found is None or found == "ascii" else found
+    return found or "utf-8"  # chardet calls text with a control character binary
 
 
 def count(text: bytes, character: str) -> int:
@@ -51,25 +52,25 @@ def follows(text: bytes, character: str, others: str) -> bool:
 
 
 def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
-    line, pending = 1, b""
+    line, pending = 1, bytearray()
     try:
         for piece in _pieces(file, encoding, size):
             end = piece.rfind(b"\n") + 1
             if len(pending) + (piece.find(b"\n") if end else len(piece)) > LONGEST_LINE:
                 raise InputError(say("files.long_line", file=file.name, line=line))
-            if not end:
-                pending += piece
-                continue
-            text, pending = b"".join([pending, memoryview(piece)[:end]]), piece[end:]
-            n_lines = count(text, "\n")
-            yield Block(text, line, n_lines)
-            line += n_lines
+            if end:
+                text = b"".join([pending, memoryview(piece)[:end]]) if pending else piece[:end]
+                pending.clear()
+                n_lines = count(text, "\n")
+                yield Block(text, line, n_lines)
+                line += n_lines
+            pending += piece[end:]
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += len((error.object[: error.start].decode(encoding, "ignore") + ".").splitlines()) - 1
         raise InputError(say("files.undecodable", file=file.name, line=line, encoding=encoding)) from None
-    if pending := pending.rstrip(b"\x1a"):  # the end-of-file mark of DOS
-        yield Block(pending + b"\n", line, 1)
+    if last := bytes(pending.rstrip(b"\x1a")):  # the end-of-file mark of DOS
+        yield Block(last + b"\n", line, 1)
 
 
 def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:
@@ -77,7 +78,7 @@ def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     at_start, after_return = True, False
     with file.open() as stream:
-        while piece := stream.read(size):
+        while piece := stream.read(size if file.gzipped else _to_line_end(stream, size)):
             if not (is_utf8 and piece.isascii() and not decoder.getstate()[0]):
                 piece = decoder.decode(piece).encode()
             if at_start:
@@ -87,6 +88,15 @@ def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:
             after_return = piece.endswith(b"\r")
             yield _with_line_feeds(piece) if b"\r" in piece else piece
         decoder.decode(b"", final=True)
+
+
+def _to_line_end(stream: IO[bytes], size: int) -> int:
+    """``size``, raised to the next line's end if that is near: such a piece is a block without a copy."""
+    start = stream.tell()
+    stream.seek(start + size)
+    rest = len(stream.readline(size // 16))
+    stream.seek(start)
+    return size + rest
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -39,20 +39,21 @@ def open_text(file: InputFile, options: Options) -> FileReader:
     layout = find_layout(rows, options, file.name, complete=complete)
     body = layout.body(rows, last=complete)
     variables = np.delete(layout.positions, [*layout.set_aside, *np.flatnonzero(~layout.numeric)])
-    cells = body.columns(variables)
+    cells = body[body.counts == layout.width].columns(variables)
     japanese = bool(_JAPANESE.search(head[:_FIRST_LINES]))
     decimal = options.decimal or choose_decimal(cells, max(1, len(variables)), separator, japanese=japanese)
     grid = Grid(file.name, layout, Style(decimal, options.na_values))
     facts = _facts(encoding, separator)
+    text = TextFile(file, encoding, separator, grid, len(head) / len(rows.cells))
     if not complete:
         n_rows = int(len(body) * max(1, file.unpacked_size() / len(head.encode(encoding, "replace"))))
-        text = _with_late_columns(TextFile(file, encoding, separator, grid))
+        text = _with_late_columns(text)
         return StreamedReader(text, text.grid.schema(file.name, n_rows, facts), usual_mark(cells, grid.style))
     checked = grid.check(body)
     schema = grid.schema(file.name, len(checked), facts, layout.n_footnotes(rows, body))
     if file.hold:
         return HeldReader(grid, checked, schema)
-    return StreamedReader(TextFile(file, encoding, separator, grid), schema, None)
+    return StreamedReader(text, schema, None)
 
 
 def _facts(encoding: str, separator: str) -> list[str]:

@@ -130,7 +130,11 @@ def _names_follow(sample: Sample, row: int) -> bool:
     """Whether this row is part of a preamble: a row of distinct words comes before most rows of numbers."""
     n_numeric = sample.numeric.sum()
     n_passed = np.cumsum(sample.solid[row:])
-    for offset in np.flatnonzero((sample.n_words[row:] == n_numeric) & (n_passed <= 3)).tolist():
+    # A name such as x is also a mark for a gap.
+    is_wordy = (sample.n_words[row:] > 0) & (
+        sample.n_words[row:] + np.minimum(sample.n_marks[row:], 1) == n_numeric
+    )
+    for offset in np.flatnonzero(is_wordy & (n_passed <= 3)).tolist():
         if offset and len(set(sample.texts(row + offset))) == n_numeric:
             enough = n_passed[-1] >= 2 * n_passed[offset]
             return bool(enough and (n_numeric > 1 or sample.solid[row]))
@@ -180,7 +184,7 @@ def _are_numbers_names(sample: Sample, row: int) -> bool:
             (empty_corner or sample.n_words[row] or len(values) > 1) and (not alike or _is_run(values))
         )
     foreign, length = _foreign(values, below), len(values) + bool(sample.n_words[row])
-    if _is_run(values) and not any(_is_run(other) for other in below[:2]):
+    if (_is_run(values) or values.tolist() == [0, 1]) and not any(_is_run(other) for other in below[:2]):
         return bool(foreign > 0.5 or length >= 5 or empty_corner)
     return bool((foreign == 1 and length + empty_corner >= 3) or (foreign > 0.5 and length >= 6))
 

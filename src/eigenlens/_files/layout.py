@@ -57,6 +57,8 @@ class Layout:
 
 def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> Layout:
     """The layout of ``rows``, which are all of a file's filled rows if ``complete``, else the first."""
+    if not (len(rows) or complete):
+        raise NoTableError(say("files.no_table", where=where))
     if options.header:
         rows = _from_header(rows, options.header, where)
     units = find_units(rows)

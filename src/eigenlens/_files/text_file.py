@@ -15,7 +15,7 @@ from eigenlens._files.rows import Rows
 from eigenlens._files.splitting import split
 from eigenlens._tabular import Batch, Schema
 
-_BLOCK = 4 << 20
+_BLOCK = 8 << 20
 _LAST_BLOCK = 1 << 16
 _WORTH_A_PASS = 16 << 20
 
@@ -26,6 +26,8 @@ class TextFile:
     encoding: str
     separator: str
     grid: Grid
+    cell_size: float
+    """The average, in bytes."""
     last_rows: tuple[int, Rows] | None = None
     """After a full pass: how many rows there are, and the last few."""
 
@@ -40,8 +42,10 @@ class TextFile:
             block, is_last = part
             return block, is_last, fast.read(block) if fast and not is_last else None
 
+        # Memory goes by the cell, so short cells get smaller blocks.
+        size = size or int(_BLOCK * min(1, self.cell_size / 8))
         carried, n_rows = None, 0
-        for block, is_last, batch in read_ahead(attempt, self._blocks(size or _BLOCK)):
+        for block, is_last, batch in read_ahead(attempt, self._blocks(size)):
             if batch and not carried:
                 n_rows += len(batch.numbers)
                 yield batch
@@ -94,7 +98,7 @@ class StreamedReader:
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         text, first, n_read = self._text, [], 0
-        with closing(self.batches(numbers, texts, _BLOCK // 8 if len(numbers) < 100 else _BLOCK)) as batches:
+        with closing(self.batches(numbers, texts, _BLOCK // 16 if len(numbers) < 100 else None)) as batches:
             for batch in batches:
                 if n_read <= limit:
                     first.append(cut(batch, slice(limit - n_read)))

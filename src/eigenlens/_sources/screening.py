@@ -29,6 +29,7 @@ _SURELY_A_CODE = re.compile(r"(?i)id\b|code|番号|コード")
 _NINES = re.compile(r"9+[789](?:\.9+)?|9\.9+|7{2,}|8{2,}|3276[78]|65535|214748364[78]")
 _COLUMNS_FOR_SUMS = 64
 _COLUMNS_AT_ONCE = 2048
+_ROWS_TO_CLEAR = 40
 
 
 def screen(
@@ -111,7 +112,11 @@ def _missing_codes(numbers: Floats) -> Iterator[tuple[int, float]]:
         block = numbers[:, start : start + _COLUMNS_AT_ONCE]
         low, high = np.fmin.reduce(block), np.fmax.reduce(block)
         for extreme, is_candidate in (high, high >= 9), (low, low < 0):
-            columns = np.flatnonzero(is_candidate & (np.round(extreme, 3) == extreme) & (low < high))
+            # Most columns are cleared by their first rows: some value there lies near the extreme.
+            first = block[:_ROWS_TO_CLEAR]
+            distance = np.abs(first - extreme)
+            near = (distance > 2) & (3 * distance < high - low) & (first * extreme > 0)
+            columns = np.flatnonzero(is_candidate & (np.round(extreme, 3) == extreme) & ~near.any(axis=0))
             values, code = block[:, columns], extreme[columns]
             # A value just beside a large code is a code too: 98 for "refused" beside 99.
             rest = np.where(np.abs(values - code) <= np.where(np.abs(code) >= 97, 2, 0), np.nan, values)
