@@ -1,4 +1,4 @@
-"""CSV and its kin: how to read a text file, judged from its first megabyte."""
+"""CSV and its kin: how to read a text file, judged from its start."""
 
 import re
 from contextlib import closing
@@ -82,9 +82,11 @@ def _head(file: InputFile, encoding: str, header: int) -> tuple[str, bool]:
     """The first lines, and whether they are all."""
     parts: list[bytes] = []
     size = 0
+    # A file that is judged by its start anyway gains little from a longer sample, which one core must split.
+    enough = SMALL if file.size <= SMALL else SMALL // 4
     with closing(blocks(file, encoding, SMALL // 4)) as source:
         for block in source:
-            if size > 16 * SMALL or (size >= SMALL and block.line > header + _FEWEST_LINES):
+            if size > 16 * SMALL or (size >= enough and block.line > header + _FEWEST_LINES):
                 return b"".join(parts).decode(), False
             parts.append(block.text)
             size += len(block.text) if block.line + block.n_lines > 3 else 0

@@ -42,11 +42,12 @@ class FastPath:
 
     def read(self, block: Block) -> Batch | None:
         """The block's rows, or ``None`` if it needs a closer look."""
-        if not self._usable or not self._is_plain(block.text):
+        quote = '"' if b'"' in block.text else None
+        if not self._usable or not self._is_plain(block.text, quote):
             return None
-        frame = self._parsed(block.text, typed=True) if self._may_type(block.text) else None
+        frame = self._parsed(block.text, quote, typed=True) if self._may_type(block.text) else None
         if frame is None:
-            frame = self._parsed(block.text, typed=False)
+            frame = self._parsed(block.text, quote, typed=False)
         # An open quote joins lines, and a block that starts like a zlib stream (x^) comes back empty.
         if frame is None or frame.height != block.n_lines or not self._is_rectangle(frame, block.text):
             return None
@@ -55,11 +56,11 @@ class FastPath:
             return None
         return Batch(numbers, [as_objects(frame[name].str.strip_chars()) for name in self._texts])
 
-    def _is_plain(self, text: bytes) -> bool:
+    def _is_plain(self, text: bytes, quote: str | None) -> bool:
         """Whether Polars would take the quotes and the spaces as ``split`` does."""
         if self._separator == SPACES and (b"\t" in text or text[:1] == b" " or follows(text, " ", " \n")):
             return False
-        return b'"' not in text or not (
+        return not quote or not (
             count(text, '"') % 2 or follows(text, '"', "= ".replace(self._separator, ""))
         )
 
@@ -67,13 +68,13 @@ class FastPath:
         """Polars reads 1.250 as 1.25 whatever the decimal mark."""
         return self._style.decimal == "." or b"." not in text
 
-    def _parsed(self, text: bytes, *, typed: bool) -> pl.DataFrame | None:
+    def _parsed(self, text: bytes, quote: str | None, *, typed: bool) -> pl.DataFrame | None:
         try:
             return pl.read_csv(
                 text,
                 has_header=False,
                 separator=self._separator,
-                quote_char='"' if b'"' in text else None,
+                quote_char=quote,
                 schema=self._typed if typed else self._as_text,
                 null_values=self._marks if typed and self._marks else None,
                 decimal_comma=self._style.decimal == "," and self._separator != ",",
