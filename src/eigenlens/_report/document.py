@@ -108,9 +108,9 @@ def sentences(*parts: str) -> str:
 
 
 def listed(items: Sequence[str], among: int = 0) -> str:
-    """As a phrase. ``among`` is the length of the list of which these are the first."""
+    """As a phrase. ``among`` is the number of variables of which these are the first."""
     if among > len(items):
-        return say("common.and_more", items=items, n=among - len(items))
+        return say("report.more_variables", items=items, n=among - len(items))
     return say("report.last_item", items=items[:-1], last=items[-1]) if len(items) > 1 else items[0]
 
 

@@ -24,7 +24,7 @@ from eigenlens._report.document import (
     sentences,
 )
 from eigenlens._report.findings import CHECKED_NOTES, SALIENT, numbering, span
-from eigenlens._report.numerals import count, fixed, measurement, number, p_value, percent
+from eigenlens._report.numerals import count, fixed, measurement, number, p_value, percent, tabulated
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
 from eigenlens._stats.rotate import Rotation
 from eigenlens._text import restate, say
@@ -68,14 +68,15 @@ def _variance(survey: Survey) -> Iterator[Block]:
     yield _figure("scree", survey.kept)
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
     values = spectrum[: int(np.clip(survey.count + 2, _EIGENVALUES, _MOST_ROWS))]
-    shares = values / survey.result.total_variance
-    line = [] if isinstance(choice, InputError) else [number(value, 3) for value in choice._line]
+    total = survey.result.total_variance
+    shares = values / total
+    line = [] if isinstance(choice, InputError) else [tabulated(value, total) for value in choice._line]
     rows = [
-        [f"PC{j + 1}", number(value, 3), percent(share), percent(running), *(line[j : j + 1] or [""])]
+        [f"PC{j + 1}", tabulated(value, total), percent(share), percent(running), *(line[j : j + 1] or [""])]
         for j, (value, share, running) in enumerate(zip(values, shares, shares.cumsum(), strict=True))
     ]
     part = say("report.variance.leading", shown=len(values)) if shares.sum() < 1 - 1e-9 else ""
-    caption = sentences(say("report.variance.caption", total=number(survey.result.total_variance, 3)), part)
+    caption = sentences(say("report.variance.caption", total=tabulated(total, total)), part)
     yield Table(caption, _head("component", "eigenvalue", "share", "cumulative", "chance"), rows)
     if not isinstance(choice, InputError):
         rules = [
@@ -170,12 +171,13 @@ def _intervals(survey: Survey) -> Iterator[Block]:
     if isinstance(found := survey.stability, InputError):
         yield left_out(say("report.stability.name"), found)
         return
+    total = survey.result.total_variance
     columns = survey.described, found._result._basis.values, found._values, found._steadiness
     rows = [
         [
             component,
-            number(value, 3),
-            say("report.interval", lower=number(lower, 3), upper=number(upper, 3) or "∞"),
+            tabulated(value, total),
+            say("report.range", lower=tabulated(lower, total), upper=tabulated(upper, total) or "∞"),
             percent(steadiness),
             say("report.intervals.unstable" if component in survey.unstable else "report.intervals.stable"),
         ]
@@ -207,13 +209,13 @@ def _outliers(survey: Survey) -> Iterator[Block]:
     rows = [
         [
             name(row.label),
-            number(row.t2, 2),
-            number(row.q, 2),
+            number(row.t2, 3),
+            tabulated(row.q, monitor.limits.q),
             say("common.comma").join(name(survey.names[cause.k]) for cause in row.causes),
         ]
         for row in found.rows
     ]
-    limits = {"t2": number(monitor.limits.t2, 2), "q": number(monitor.limits.q, 2)}
+    limits = {"t2": number(monitor.limits.t2, 3), "q": tabulated(monitor.limits.q, monitor.limits.q)}
     caption = say("report.outliers.caption", shown=len(rows), count=found.flagged, **limits)
     yield Table(caption, [*_head("row"), "T²", "Q", *_head("through")], rows, worded=(3,))
 

@@ -28,7 +28,7 @@ _NAMED_VARIABLES, _NAMED_ROWS = 5, 5
 
 
 def findings(survey: Survey) -> Section:
-    parts = {
+    parts: dict[str, list[Block]] = {
         "count": [Paragraph(_count(survey))],
         "components": list(_components(survey)),
         "stability": list(_stability(survey)),
@@ -158,7 +158,8 @@ def _stability(survey: Survey) -> Iterator[Block]:
         return
     steady = dict(zip(survey.described, found._steadiness, strict=True))
     stable, level = [each for each in steady if each not in unstable], found._level
-    shaky = [say("report.stability.item", name=each, share=1 - steady[each]) for each in unstable]
+    key = "report.stability.item" if len(unstable) > 1 else "report.stability.only_item"
+    shaky = [say(key, name=each, share=1 - steady[each]) for each in unstable]
     yield Paragraph(
         sentences(
             say("report.stability.stable", names=listed(stable), n=len(stable), level=level)
@@ -184,12 +185,14 @@ def _rows(survey: Survey) -> list[Block]:
     opening = sentences(
         say("report.rows.some", count=found.flagged, n=found.judged, level=OUTLIER_LEVEL),
         say("report.rows.chance", expected=f"{chance:,.0f}" if chance >= 2 else f"{chance:.1g}"),
+        say("report.rows.too_many") if found.flagged > 2 * chance + _NAMED_ROWS else "",
         say("report.rows.worst", shown=len(rows)) if len(rows) < found.flagged else "",
     )
     leads = [say("report.rows.lead", name=name(row.label)) for row in rows]
     items = [_standout(survey, row) for row in rows]
     expected = say("report.rows.expected") if any(row.by_q for row in rows) else ""
-    advice = sentences(say("report.rows.advice"), expected, numbering(survey))
+    filled = say("report.rows.filled") if survey.result._source.selection.fill else ""
+    advice = sentences(say("report.rows.advice"), expected, filled, numbering(survey))
     return [Paragraph(opening), Bullets(items, leads), Paragraph(advice, "aside")]
 
 

@@ -65,8 +65,10 @@ def _retention(survey: Survey) -> Iterator[str]:
     ]
     if k == 1:
         yield _say("share", share=basis.shares[0])
+    elif k > len(shares):
+        yield _say("total_share", share=basis.cumulative_shares[-1])
     else:
-        yield _say("shares", share=basis.cumulative_shares[-1], each=listed(shares, k))
+        yield _say("shares", share=basis.cumulative_shares[-1], each=listed(shares))
     yield _say("loadings")
     if isinstance(survey.rotation, Rotation):
         yield _say(survey.rotation._method)
@@ -77,6 +79,8 @@ def _checks(survey: Survey) -> Iterator[str]:
         yield _say("bootstrap", n=found._resamples, level=found._level)
         if any(getattr(remark, "key", "") == "stats.bootstrap_sample" for remark in found._remarks):
             yield _say("subsample")
+        if survey.count > len(survey.described):
+            yield _say("leading_only", k=len(survey.described))
         if survey.unstable:
             yield _say("unstable", names=listed(survey.unstable))
     if not isinstance(rows := survey.standouts, InputError):

@@ -30,7 +30,8 @@ def typeset(source: str) -> list[Math]:
     """The formula in pieces. MathML does not wrap, so a line may break only between two pieces."""
     pieces: list[list[Math]] = [[]]
     for item in _items(deque(_TOKEN.findall(source))):
-        if item.text in _BREAKS_BEFORE and pieces[-1]:
+        is_next_entry = len(pieces[-1]) > 1 and pieces[-1][-2].text == "," and not item.text[0].isalpha()
+        if pieces[-1] and (item.text in _BREAKS_BEFORE or is_next_entry):
             pieces.append([])
         pieces[-1].append(item)
     return [_row(piece) for piece in pieces]
@@ -109,7 +110,7 @@ def _element(token: str) -> str:
     if token in _INFIX:
         return f'<mo form="infix" stretchy="false">{token}</mo>'
     if token == ",":
-        return "<mo>,</mo>"
+        return '<mo lspace="0" rspace="0.25em">,</mo>'
     return f'<mo stretchy="false" lspace="0" rspace="0">{escape(token)}</mo>'
 
 

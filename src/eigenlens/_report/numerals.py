@@ -26,6 +26,13 @@ def measurement(value: float, spread: float, decimals: int = 4) -> str:
     return _with_exponent(value, min(decimals + more, 16))
 
 
+def tabulated(value: float, size: float) -> str:
+    """For a column of numbers up to about ``size``: large ones lose their decimals and gain separators."""
+    if 1e4 <= size < 1e13 and 10 <= abs(value) < 1e15:
+        return f"{value:,.0f}".replace("-", "−")
+    return number(value, 3)
+
+
 def brief(value: float, spread: float) -> str:
     """For a sentence: to about a hundredth of ``spread``, without zeros at the end."""
     if not 1e-4 <= spread < _LARGEST_PLAIN or abs(value) >= 1e16:

@@ -129,6 +129,8 @@ def _scatter(ax: Axes, points: Floats, chosen: Floats, name: str) -> Key:
     for line in ax.axhline, ax.axvline:
         line(0, color=style.FAINT, linewidth=0.7, zorder=0.6)
     dots(ax, points, len(points), color=style.BLUE)
-    ax.scatter(*chosen, s=46, color=style.VERMILION, edgecolors="white", linewidths=0.7, zorder=5)
+    ax.scatter(
+        chosen[0], chosen[1], s=46, color=style.VERMILION, edgecolors="white", linewidths=0.7, zorder=5
+    )
     key.add(style.short(name), color=style.VERMILION, marker="o")
     return key

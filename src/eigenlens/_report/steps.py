@@ -84,14 +84,15 @@ class Steps:
 
     def maps(self) -> list[Block]:
         d, j, k, back = self._d, self._j, self._k, self._way_back
+        home, axis = (vector(each, self._variables, self._p) for each in (d.back, d.u))
         return self._step(
             self.say("maps.text", back=symbol(f"X_C^T {self._weights}/ (n − 1)")),
             ["X_C f_k = x̆_k", "X_C u_j = y_j", f"{back('y_j')} = {back('X_C u_j')} = S u_j = λ_j u_j"],
             [
                 f"X_C f_{k} = x̆_{k} = {self._by_row(d.first.x)}",
                 f"X_C u_{j} = y_{j} = {self._by_row(d.first.y)}",
-                f"{back(f'y_{j}', self._divisor)} = {vector(d.back, self._variables, self._p)}"
-                f" {equals(d.back, d.value * d.u)} {factor(d.value)} × {vector(d.u, self._variables, self._p)}",
+                f"{back(f'y_{j}', self._divisor)} = {home}"
+                f" {equals(d.back, d.value * d.u)} {factor(d.value)} × {axis}",
             ],
             Paragraph(self.say("maps.reading", value=number(d.value))),
         )
@@ -117,6 +118,7 @@ class Steps:
     def loading(self) -> list[Block]:
         d, r, w = self._d, f"r_{self._kj}", self._weights
         value, variance = number(d.value), number(d.variance)
+        derived = rf"\frac{{\sqrt{{{value}}} × {factor(self._entry)}}}{{\sqrt{{{variance}}}}}"
         lengths = math.sqrt(d.xx) * math.sqrt(d.yy)
         direct = rf"\frac{{{number(d.xy)}}}{{\sqrt{{{number(d.xx)}}} × \sqrt{{{number(d.yy)}}}}}"
         formula = r"\frac{\sqrt{λ_j} u_{kj}}{\sqrt{s_{kk}}}"
@@ -129,11 +131,7 @@ class Steps:
                     rf" = \frac{{λ_j u_{{kj}}}}{{\sqrt{{s_{{kk}}}} \sqrt{{λ_j}}}} = {formula}"
                 ],
             ),
-            self._worked(
-                [
-                    rf"{r} = \frac{{\sqrt{{{value}}} × {factor(self._entry)}}}{{\sqrt{{{variance}}}}} = {self._loading}"
-                ]
-            ),
+            self._worked([f"{r} = {derived} = {self._loading}"]),
             Equations(
                 say("lesson.loading.second_route"),
                 [
@@ -165,7 +163,8 @@ class Steps:
             ],
             [
                 f"cos ∠(f_{self._k}, u_{self._j}) = {number(entry)} ≈ cos {before}",
-                f"cos ∠(x̆_{self._k}, y_{self._j}) = {factor(entry)} × {stretch} = {self._loading} ≈ cos {after}",
+                f"cos ∠(x̆_{self._k}, y_{self._j}) = {factor(entry)} × {stretch}"
+                f" = {self._loading} ≈ cos {after}",
             ],
             Paragraph(self.say("angle.reading", before=before, after=after)),
         )
@@ -286,4 +285,4 @@ class Steps:
         symbols = {"f": f"f_{k}", "u": f"u_{j}", "x": f"x̆_{k}", "y": f"y_{j}", "lam": f"λ_{j}"}
         symbols |= {"ukj": f"u_{self._kj}", "r": f"r_{self._kj}", "XC": "X_C", "S": "S"}
         names = {"row": name(self._d.row.label), "variable": pair.variable, "component": pair.component}
-        return {key: symbol(source) for key, source in symbols.items()} | names
+        return {**{key: symbol(source) for key, source in symbols.items()}, **names}

@@ -61,7 +61,7 @@ def vector(values: Floats, shown: Sequence[int], length: int) -> str:
 
 def equals(left: Floats | float, right: Floats | float) -> str:
     """``≈`` where an identity is only roughly true, as it is after gaps were filled or passed over."""
-    return "=" if np.max(abs(left - right)) <= _AGREEMENT * np.max(np.abs(right)) else "≈"
+    return "=" if np.abs(left - right).max() <= _AGREEMENT * np.abs(right).max() else "≈"
 
 
 def _with_dots(items: Sequence[str], shown: Sequence[int], length: int, dots: str) -> list[str]:
