@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +83,7 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     2
     """
     result, seed = expect_analysis(result, "choose_components"), whole_number("seed", seed, least=0)
-    known: dict[int, Choice] = _remembered(result, "choices")
+    known: dict[int, Choice] = result._memo.setdefault("choices", {})
     if seed not in known:
         known[seed] = _choose(result, seed)
     return replace(known[seed], reason=restate(known[seed].reason))
@@ -117,7 +117,7 @@ def _choose(result: Analysis, seed: int) -> Choice:
 
 def against_noise(result: Analysis, seed: int = 0) -> tuple[Basis, Floats]:
     """Every component, or enough of them to reach the noise, and the line of parallel analysis."""
-    known: dict[int, tuple[Basis, Floats]] = _remembered(result, "against_noise")
+    known: dict[int, tuple[Basis, Floats]] = result._memo.setdefault("against_noise", {})
     if seed in known:
         return known[seed]
     centring, n = result._basis.centring, rows_per_pair(result._solution.moments)
@@ -130,12 +130,6 @@ def against_noise(result: Analysis, seed: int = 0) -> tuple[Basis, Floats]:
     if basis.vectors.size <= _REMEMBERED_CELLS:
         known[seed] = basis, line
     return basis, line
-
-
-def _remembered(result: Analysis, name: str) -> dict[int, Any]:
-    """Answers by seed, kept with the source, which every flipped or shortened copy of a fit shares."""
-    answers: dict[int, Any] = vars(result._source).setdefault(name, {})
-    return answers
 
 
 def _leading(passed: NDArray[np.bool_]) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.rows import Floats, Part
+from eigenlens._engine.threads import in_parallel
 from eigenlens._sources.sampling import sample_rows
 from eigenlens._sources.source import Source
 from eigenlens._stats.filling import Filler
@@ -47,7 +48,7 @@ def cross_validate(
 def _best_count(part: Part, centring: Centring, seed: int) -> int:
     """The count of least prediction error, for complete rows."""
     x = centring.apply(part.x) / centring.spread.max()
-    errors = [_errors(Part(x, train), Part(x, test)) for train, test in _folds(part, seed)]
+    errors = list(in_parallel(lambda fold: _errors(Part(x, fold[0]), Part(x, fold[1])), _folds(part, seed)))
     total = np.sum([each[: min(map(len, errors))] for each in errors], axis=0)
     return int(np.argmax(total <= total.min() + _ROUNDING * total[0]))
 

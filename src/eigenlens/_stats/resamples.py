@@ -149,7 +149,7 @@ class CompleteResampler:
             places = np.zeros((z.shape[1],) * 2, int)
             places[np.triu_indices(z.shape[1])] = range(self._products.shape[1])
             moves = np.subtract(counts, self._part.frequencies, out=np.empty(counts.shape, np.float32))
-            sums = (moves @ self._products)[:, np.maximum(places, places.T)] + self._sums
+            sums = (moves @ self._products).take(np.maximum(places, places.T), axis=1) + self._sums
         firsts = counts @ z
         sums -= firsts[:, :, None] * (firsts[:, None] / totals)
         return np.asarray(sums / (totals - 1))
