@@ -39,7 +39,9 @@ def find_headings(sample: Sample) -> Headings:
     for row in range(min(len(sample.rows), _MOST_ROWS_ABOVE)):
         named = bool(rows) and _is_complete(sample, rows[-1])
         adjacent = bool(rows) and rows[-1] == row - 1 and not sample.after_gap(row)
-        if _is_heading(sample, row, under_names=named and (adjacent or bool(sample.n_numbers[row]))):
+        # After a gap, words may be a better header; numbers only if the one above lacks a cell.
+        settled = named and bool(sample.n_numbers[row]) and sample.rows.counts[rows[-1]] == sample.width
+        if _is_heading(sample, row, under_names=bool(settled or (named and adjacent))):
             rows = [*rows, row] if adjacent or _share(sample, row, UNIT) > 0.5 else [row]
         elif _is_first_row(sample, row, named=named, adjacent=adjacent):
             break
