@@ -28,6 +28,7 @@ from eigenlens._report.numerals import count, fixed, measurement, number, p_valu
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
 from eigenlens._stats.rotate import Rotation
 from eigenlens._text import restate, say
+from eigenlens.plot._rows import _MOST_TARGETS
 
 _MOST_ROWS = 40
 _EIGENVALUES = 10
@@ -49,7 +50,9 @@ def evidence(survey: Survey, color: object) -> list[Section]:
 
 def _figure(kind: str, result: Analysis, **options: object) -> Figure:
     title, caption = (say(f"report.figures.{kind}.{part}") for part in ("name", "caption"))
-    return Figure(title, caption, f"plot:{kind}", result, options)
+    crowded = kind == "scores" and result.n_rows > _MOST_TARGETS
+    remark = say("report.scores.some_named", n=_MOST_TARGETS) if crowded else ""
+    return Figure(title, sentences(caption, remark), f"plot:{kind}", result, options)
 
 
 def _plane(kind: str, survey: Survey, **options: object) -> Figure:
