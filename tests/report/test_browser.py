@@ -67,7 +67,7 @@ def test_a_page_is_small_whole_and_fits_a_phone(visit, pages, name):
 def test_the_heaviest_page_still_names_its_rows(visit):
     plot = visit("large").locator("figure", has_text="Score plot").first
     assert plot.locator("circle.row").count() >= 1000
-    assert "about 1,000 can be named" in plot.locator("figcaption").inner_text()
+    assert "at most 1,000 can be named" in plot.locator("figcaption").inner_text()
 
 
 def test_names_stay_text(visit):
