@@ -64,7 +64,9 @@ def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]
     schema, columns, moments = source.reader.schema, source.selection.columns, solution.moments
     if not schema.named and schema.origin is None:
         return []
-    others = [k for k, kind in enumerate(schema.types[:4]) if kind is None and k != columns.label][:3]
+    # A word such as 平均 may stand in any leading column that is not analysed, also among numbers.
+    leading = range(min(5, len(schema.names)))
+    others = [k for k in leading if k != columns.label and k not in columns.variables]
     limit = min(max(_SCREENED_CELLS // len(columns.variables), 100), _SCREENED_ROWS)
     batch = source.reader.ends(
         columns.variables, others if columns.label is None else [*others, columns.label], limit
@@ -79,8 +81,8 @@ def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]
     texts, unwanted = label_texts(labels), set(left_out)
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
-    mean = solution.basis.centring.mean
-    return screen(source.names, numbers[keep], [texts[row] for row in keep], more, moments.rows, mean)
+    numbers, texts, mean = numbers[keep], [texts[row] for row in keep], solution.basis.centring.mean
+    return screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
 
 
 def about_columns(source: Source, solution: Solution) -> Iterator[Note]:

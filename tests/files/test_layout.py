@@ -135,6 +135,33 @@ def test_repeated_names_get_their_group_or_a_number(tmp_path):
     assert read(tmp_path, ",men,,women\ntown,n,pay,n\n" + BODY).names == ["men n", "pay", "women n"]
 
 
+@pytest.mark.parametrize(
+    ("upper", "lower", "names"),
+    [
+        ("age,arts,,,science,,sum", ",art,law,music,maths,physics,", "age,art,law,music,maths,physics,sum"),
+        ("age,arts,arts,gym,lab,lab,sum", ",art,law,,maths,physics,", "age,art,law,gym,maths,physics,sum"),
+        ("age,mass,span,rent,arts,,sum", ",,,,art,law,", "age,mass,span,rent,art,law,sum"),
+        ("age,arts,,sport,mass,span,sum", ",art,law,judo,kg,,", "age,art,law,judo,mass,span,sum"),
+        ("age,mass,mood,,,span,sum", ",,Q1,Q2,Q3,,", "age,mass,Q1,Q2,Q3,span,sum"),
+        ("age,men,,women,,span,sum", ",n,pay,n,pay,,", "age,men n,men pay,women n,women pay,span,sum"),
+        (
+            "age,mass,rent,,span,gym,sum",
+            ",,2019年,2020年,,,",
+            "age,mass,rent 2019年,rent 2020年,span,gym,sum",
+        ),
+        ("age,mass,,rent,span,gym,sum", "years,kg,cm,€,m,min,pts", "age,mass,cm,rent,span,gym,sum"),
+    ],
+)
+@pytest.mark.parametrize("labelled", [False, True])
+def test_under_merged_cells_each_column_takes_its_lowest_name(tmp_path, upper, lower, names, labelled):
+    values = np.random.default_rng(0).integers(10, 99, (4, 7))
+    lines = [upper, lower, *(",".join(map(str, row)) for row in values)]
+    if labelled:
+        lines = [f"{start},{line}" for start, line in zip(["town", "", *TOWNS], lines, strict=True)]
+    found = read(tmp_path, "\n".join(lines))
+    assert (found.names, found.values.tolist()) == (names.split(","), values.tolist())
+
+
 def test_the_header_can_be_given(tmp_path):
     content = "Towns\n\ncode,A1,A2,B2\n" + HEAD + BODY
     assert read(tmp_path, content, header=3).names == ["A1", "A2", "B2"]
@@ -166,7 +193,10 @@ def test_the_note_says_how_the_file_was_read(tmp_path):
         ("age", ["7", "3", "12", "5"], None, ()),
         ("NO", ["7", "3", "12", "5"], None, ()),
         ("acid", ["7", "3", "12", "5"], None, ()),
-        ("ID", ["7", "7", "12", "5"], None, ()),
+        ("ID", ["7", "7", "5", "5"], None, (0,)),
+        ("No.,name", ["1,Aue", "2,Ulm", "1,Hof", "2,Ahr"], 1, (0,)),
+        ("年,組,番号,氏名", ["3,1,1,青木", "3,1,2,石井", "3,2,1,上田", "3,2,2,江口"], 3, (0, 1, 2)),
+        ("site", ["01", "01", "02", "02"], None, ()),
         ("kind", ["a", "a", "b", "b"], None, ()),
     ],
 )

@@ -69,6 +69,33 @@ def test_a_sum_of_the_other_rows_beside_rates_and_gaps():
     assert found([total, *values]) == {"total-row": ("0",)}
 
 
+@pytest.mark.parametrize("decimals", [1, 2, 15])
+@pytest.mark.parametrize("first", [False, True])
+def test_a_row_of_means_without_a_label(decimals, first):
+    values = marks()
+    values[3, 1] = np.nan
+    means = np.nanmean(values, axis=0).round(decimals)
+    assert found([means, *values] if first else [*values, means]) == {"total-row": ("0" if first else "30",)}
+
+
+def test_the_centre_point_of_an_experiment_is_no_mean():
+    corners = [[a, b, c] for a in (100, 200) for b in (20, 80) for c in (300, 500)]
+    assert found([*corners, [150, 50, 400]]) == {}
+
+
+def test_an_ordinary_row_of_a_small_table_is_no_mean():
+    rng = np.random.default_rng(0)
+    for _ in range(500):
+        n, p = rng.integers(5, 12), rng.integers(3, 7)
+        values = 50 + rng.choice([2, 15]) * (rng.normal(size=(n, 1)) + 0.3 * rng.normal(size=(n, p)))
+        assert found(values.round(rng.integers(2))) == {}
+
+
+def test_the_mean_of_each_class():
+    column = np.array([*map(str, range(1, 15)), "平均"] * 2)
+    assert found(marks(), others=[column]) == {"total-row": ("14", "29")}
+
+
 def test_a_sum_at_the_end_of_a_long_table():
     values = marks(50_000)
     sample = [*range(100), 50_000]

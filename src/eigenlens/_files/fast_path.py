@@ -5,12 +5,13 @@ block is split cell by cell, which is slower and can name the line.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from eigenlens._files.decoding import Block, count, follows
-from eigenlens._files.grid import Grid, as_objects
+from eigenlens._files.grid import Grid
 from eigenlens._files.numerals import Floats, Style
 from eigenlens._files.options import SPACES
 from eigenlens._tabular import Batch
@@ -32,12 +33,12 @@ class FastPath:
         self, grid: Grid, separator: str, mark: str | None, numbers: Sequence[int], texts: Sequence[int]
     ) -> None:
         layout = grid.layout
-        self._style, self._separator = grid.style, separator
-        self._numbers, self._texts = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
+        self._grid, self._style, self._separator, self._texts = grid, grid.style, separator, texts
+        self._numbers, as_typed = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
         self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
         self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and not layout.units
         self._as_text: dict[str, type[pl.DataType]] = {str(p): pl.String for p in range(layout.width)}
-        self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in self._texts}
+        self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in as_typed}
         self._marks = {name: mark for name, kind in self._typed.items() if mark and kind is pl.Float64}
 
     def read(self, block: Block) -> Batch | None:
@@ -54,7 +55,7 @@ class FastPath:
         numbers = self._values(frame)
         if numbers is None or _may_have_empty_row(frame, numbers):
             return None
-        return Batch(numbers, [as_objects(frame[name].str.strip_chars()) for name in self._texts])
+        return Batch(numbers, [self._grid.texts(column, partial(_cells, frame)) for column in self._texts])
 
     def _is_plain(self, text: bytes, quote: str | None) -> bool:
         """Whether Polars would take the quotes and the spaces as ``split`` does."""
@@ -112,6 +113,10 @@ class FastPath:
                 columns[k] = pl.Series(values)
         values = pl.concat(columns, rechunk=True).to_numpy().reshape(len(columns), -1)
         return self._style.without_codes(values).T
+
+
+def _cells(frame: pl.DataFrame, position: int) -> pl.Series:
+    return frame[str(position)].cast(pl.String).fill_null("").str.strip_chars()
 
 
 def _may_have_empty_row(frame: pl.DataFrame, numbers: Floats) -> bool:

@@ -1,6 +1,6 @@
 """Rows of text cells as batches: the one place where a line or a cell is refused."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from eigenlens._files.batching import LAST_ROWS, rows_per_batch
 from eigenlens._files.layout import Layout
 from eigenlens._files.numerals import Style, fault
 from eigenlens._files.rows import Rows
+from eigenlens._files.summaries import with_summary_labels
 from eigenlens._notes import Note
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
@@ -55,8 +56,21 @@ class Grid:
             guessed = self.layout.header_line is None and rows.lines[row] == self.layout.first_line
             hint = say("files.header_hint", line=rows.lines[row]) if guessed else ""
             raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
-        columns = [as_objects(rows.columns([positions[column]])) for column in texts]
+        columns = [self.texts(column, lambda position: rows.columns([position])) for column in texts]
         return Batch(values.reshape(len(rows), len(numbers)), columns)
+
+    def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
+        """A column as typed. ``cells_at`` gives the cells at a position in the rows, ``""`` if empty."""
+        layout = self.layout
+        cells = cells_at(layout.positions[column])
+        identifiers = [*layout.set_aside, *([] if layout.label is None else [layout.label])]
+        if column in identifiers:
+            leading = (k for k in range(max(identifiers) + 1) if k != column)
+            beside = ((cells_at(layout.positions[k]), bool(layout.numeric[k])) for k in leading)
+            cells = with_summary_labels(cells, beside)
+        texts = cells.to_numpy(writable=True).astype(object, copy=False)
+        texts[(cells == "").to_numpy()] = None
+        return texts
 
     def place(self, line: int) -> str:
         return say("files.sheet_row" if self.is_sheet else "files.line", where=self.where, line=int(line))
@@ -84,12 +98,6 @@ class Grid:
         ]
         named = layout.header_line is not None
         return Schema(layout.names, types, n_rows, named, origin, layout.label, layout.set_aside, (note,))
-
-
-def as_objects(cells: pl.Series) -> NDArray[Any]:
-    texts = cells.to_numpy(writable=True).astype(object, copy=False)
-    texts[(cells == "").fill_null(value=True).to_numpy()] = None
-    return texts
 
 
 class HeldReader:

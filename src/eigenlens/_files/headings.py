@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -20,6 +21,15 @@ _TYPO = re.compile(r"[-+]?\d[\d.,]*[A-Za-z]?[\d.,]*")
 _ABOUT_COLUMNS = re.compile(
     r"(?i)\W*(?:units?|einheit|unité|years?|codes?|単位|年度?|年次|調査年|.*コード)\W*"
 )
+
+
+class CellKind(IntEnum):
+    """What a cell of a header holds. The value is its worth as a name."""
+
+    UNIT = 1
+    YEAR = 2
+    CODE = 3
+    NAME = 4
 
 
 @dataclass(frozen=True)
@@ -93,7 +103,11 @@ def _is_subheading(sample: Sample, row: int) -> bool:
         return False
     if _share(sample, row, UNIT) >= 0.5 or _share(sample, row, _YEAR) > 0.5 or _is_unlabelled(sample, row):
         return True
-    return len(set(sample.texts(row))) > 1 and 2 * sample.n_words[row] > max(2, sample.numeric.sum())
+    under_group = (
+        row and ((sample.kinds[row] == WORD) & (sample.kinds[row - 1] == BLANK))[sample.numeric].any()
+    )
+    is_wide = 2 * sample.n_words[row] > max(2, sample.numeric.sum())
+    return bool(len(set(sample.texts(row))) > 1 and (is_wide or under_group))
 
 
 def _is_aside(sample: Sample, row: int) -> bool:
@@ -232,12 +246,19 @@ def _share(sample: Sample, row: int, pattern: re.Pattern[str]) -> float:
     return sum(bool(pattern.fullmatch(cell[:100])) for cell in cells) / max(1, len(cells))
 
 
+def cell_kind(cell: str) -> CellKind:
+    if UNIT.fullmatch(cell[:100]):
+        return CellKind.UNIT
+    if cell.isdecimal() or _YEAR.fullmatch(cell[:100]):
+        return CellKind.YEAR
+    return CellKind.CODE if _CODE.fullmatch(cell) else CellKind.NAME
+
+
 def _merit(sample: Sample, row: int) -> float:
     """How well the row names the columns: words beat codes, codes beat years, and years beat units."""
     merit, seen = 0.0, set()
     for cell in sample.texts(row)[:_MOST_CELLS_JUDGED]:
-        is_number = cell.isdecimal() or _YEAR.fullmatch(cell[:100])
-        worth = 1 if UNIT.fullmatch(cell[:100]) else 2 if is_number else 3 if _CODE.fullmatch(cell) else 4
+        worth = cell_kind(cell)
         merit += worth / 3 if cell in seen else worth
         seen.add(cell)
     merit += 0.5 * bool(sample.texts(row, ~sample.numeric))

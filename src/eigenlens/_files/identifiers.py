@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._files.summaries import LETTER, summary_kind
+
 ROWS_JUDGED = 2000
 UNNAMED = "row"
 """The name given to a leading column that has none."""
@@ -18,10 +20,11 @@ _ID_NAME = re.compile(
     # In capitals, NO is a gas; an index with anything before it is a measurement.
     rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|serial|rownames?|unnamed: ?\d+"
     rf"|(?:{_THINGS})[ _.-]?(?:{_WORDS}|number|num|#))\.?$"
-    r"|^(?i:date|timestamp|日付|年月日?)$"
+    r"|^(?i:date|timestamp|日付|年月日?|組|クラス|学級|番)$"
     r"|(?i:[ _.-](?:id|code)|(?<![a-z])no\.)$|[ _.-][Nn]o$|(?<=[a-z])(?:ID|Id|No|Code)$|^(?i:id|code)[ _.-]"
     r"|(?<=[^\x00-\x7f])(?:ID|Id|id|No|NO|CD)$|(?:番号|コード|連番|通番|項番|識別子|[学生]番)(?:\(.*\))?$"
 )
+_LETTER = re.compile(LETTER)
 _CODE = re.compile(r"[A-Za-z]{0,4}[-_ ]?\d[\d_.-]*[A-Za-z]?|[0-9a-fA-F-]{16,}")
 
 
@@ -54,27 +57,42 @@ def find_identifiers(
     """
     set_aside: list[int] = []
     ranks: dict[int, int] = {}
+    summaries: set[int] = set()
     n_numeric = sum(numeric)
     for column, name in enumerate(names[:20]):
         texts, values = sample(column)
         is_index = unnamed_first and column == 0
         if numeric[column]:
             n_others = n_numeric - len(set_aside) - 1
-            if not (is_index or _is_code(name, texts, values, n_others)):
+            if not (
+                is_index
+                or _opens_pupil_number(names[column : column + 3])
+                or _is_code(name, texts, values, n_others)
+            ):
                 break
             set_aside.append(column)
-        share = len(set(texts) - {""}) / max(1, len(texts))
+        # A row that an earlier column calls 平均 or Total needs no name in this one.
+        n_rows = len(texts) - sum(not texts[row] for row in summaries)
+        share = len(set(texts) - {""}) / max(1, n_rows)
+        heads_row = _LETTER.search if numeric[column] else summary_kind
+        summaries.update(row for row, text in enumerate(texts) if heads_row(text))
         is_code = numeric[column] or is_id_name(name) or all(_CODE.fullmatch(text) for text in texts[:50])
         if share > 2 / 3 or is_index:
             ranks[column] = 2 * (share < 1) + is_code
     return min(ranks, key=ranks.__getitem__, default=None), tuple(set_aside)
 
 
+def _opens_pupil_number(names: Sequence[str]) -> bool:
+    """The school year is no measurement where it stands before the class, as in 年, 組, 番号."""
+    return len(names) > 2 and names[0] in ("年", "学年") and names[1] in ("組", "クラス")
+
+
 def _is_code(name: str, texts: Sequence[str], values: NDArray[np.float64], n_others: int) -> bool:
     if not n_others or not are_whole(values):
         return False
-    padded = any(re.fullmatch(r"0\d+", text) for text in texts)
-    if is_id_name(name) or padded:
+    if is_id_name(name):  # it may repeat, as numbers do that start again in each class
+        return True
+    if any(re.fullmatch(r"0\d+", text) for text in texts):
         # Long codes differ as text where their values, rounded to 53 bits, do not.
         filled = [text for text in texts if text]
         return len(set(filled)) == len(filled)

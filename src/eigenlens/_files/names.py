@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from eigenlens._files.headings import Headings
+from eigenlens._files.headings import CellKind, Headings, cell_kind
 from eigenlens._files.identifiers import are_whole
 from eigenlens._files.numerals import BLANK
 from eigenlens._files.sample import Sample
@@ -18,13 +18,18 @@ def column_names(sample: Sample, headings: Headings, body: slice, where: str) ->
         raise sample.rows.misfit(headings.names, sample.width, where)
     names = _aligned(sample, headings.names, body, where)
     used = (sample.kinds[body] != BLANK).any(axis=0)
-    for row in headings.others:
-        cells = _padded(sample.rows.row(row), sample.width)
-        names = [
-            name or (cell if is_used else "") for name, cell, is_used in zip(names, cells, used, strict=True)
-        ]
-    if above := [row for row in headings.others if row < headings.names]:
-        names = _with_groups(names, _padded(sample.rows.row(above[-1]), sample.width))
+    others = {row: _padded(sample.rows.row(row), sample.width) for row in headings.others}
+    for row, cells in others.items():
+        if row > headings.names:
+            names = _under_groups(names, cells)
+    above = [row for row in others if row < headings.names]
+    nearest_first = [others[row] for row in (*reversed(above), *list(others)[len(above) :])]
+    for column in np.flatnonzero(used).tolist():
+        if not names[column]:
+            offered = [cells[column] for cells in nearest_first if cells[column]]
+            names[column] = max(offered, key=cell_kind, default="")
+    if above:
+        names = _with_groups(names, others[above[-1]])
     return [" ".join(name.split("\n")) for name in names]
 
 
@@ -49,6 +54,25 @@ def _aligned(sample: Sample, row: int, body: slice, where: str) -> list[str]:
             return ["", *cells]  # R writes no name above its row names
     odd = int(np.argmax(counts != len(cells)))
     raise sample.rows[body].misfit(odd, len(cells), where)
+
+
+def _under_groups(upper: list[str], lower: list[str]) -> list[str]:
+    """The lowest name of each column, if ``upper`` has cells that span several names of ``lower``."""
+    groups, spanned = list(upper), set()
+    for k in range(1, len(upper)):
+        groups[k] = upper[k] or groups[k - 1]
+        if groups[k] and groups[k] == groups[k - 1] and "" != lower[k] != lower[k - 1] != "":
+            spanned |= {k - 1, k}
+    kinds = {k: cell_kind(cell) for k, cell in enumerate(lower) if cell} if spanned else {}
+    if 2 * sum(kinds[k] == CellKind.UNIT for k in spanned) >= len(spanned):
+        return upper
+    names = list(upper)
+    for k, kind in kinds.items():
+        if k in spanned:
+            names[k] = f"{groups[k]} {lower[k]}" if kind == CellKind.YEAR else lower[k]
+        elif kind == CellKind.NAME:
+            names[k] = lower[k]
+    return _with_groups(names, upper)
 
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:

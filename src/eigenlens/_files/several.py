@@ -39,16 +39,23 @@ class SeveralReader:
         )
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
-        for reader, own_numbers, own_texts in self._requests(numbers, texts):
+        requests = [
+            (reader, self._own(reader, numbers), self._own(reader, texts)) for reader in self._readers
+        ]
+        for reader, own_numbers, own_texts in requests:
             yield from reader.batches(own_numbers, own_texts)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
-        requests, parts = self._requests(numbers, texts), []
-        for request in requests:
-            if limit > 0 or request is requests[-1]:
-                reader, own_numbers, own_texts = request
-                part = reader.ends(own_numbers, own_texts, limit)
-                parts.append(cut(part, slice(limit + LAST_ROWS * (request is requests[-1]))))
+        """A text column that a file lacks is blank here, for the rows are only being looked over."""
+        parts = []
+        for reader in self._readers:
+            is_last = reader is self._readers[-1]
+            if limit > 0 or is_last:
+                held = [column for column in texts if self.schema.names[column] in reader.schema.names]
+                part = reader.ends(self._own(reader, numbers), self._own(reader, held), limit)
+                found, blank = dict(zip(held, part.texts, strict=True)), np.full(len(part.numbers), None)
+                part = Batch(part.numbers, [found.get(column, blank) for column in texts])
+                parts.append(cut(part, slice(limit + LAST_ROWS * is_last)))
                 limit -= min(limit, len(part.numbers))
         return joined(parts)
 
@@ -59,11 +66,6 @@ class SeveralReader:
                 return reader.place(row)
             row -= n_rows
         return self._readers[-1].place(row)
-
-    def _requests(
-        self, numbers: Sequence[int], texts: Sequence[int]
-    ) -> list[tuple[Reader, list[int], list[int]]]:
-        return [(reader, self._own(reader, numbers), self._own(reader, texts)) for reader in self._readers]
 
     def _own(self, reader: Reader, columns: Sequence[int]) -> list[int]:
         positions = {name: position for position, name in enumerate(reader.schema.names)}

@@ -1,7 +1,6 @@
 """Rows, columns and values that would bend a PCA without being data. They are pointed out, never changed."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,27 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._files.identifiers import are_whole, is_id_name
+from eigenlens._files.summaries import summary_kind
 from eigenlens._notes import Note
 from eigenlens._text import say
 
 Floats = NDArray[np.float64]
 
-_TOTAL = re.compile(
-    r"(?:[\d_]*(?:全国|全体|全県|全市|総数|計|全国計|[男女県市]+計|総和|総額)|.{0,12}(?:合計|総計|小計)値?"
-    r"|(?:grand|sub|national)?-?totals?|totale|sum|summe|gesamt|insgesamt|overall|world)"
-)
-_ENDS_AS_TOTAL = re.compile(r"(?i)\w[ ,-]+(?:sub)?total$")
-_AVERAGE = re.compile(
-    r".{0,8}平均[値点]?|(?:national|class|overall)?(?:average|mean)|avg|mittelwert|moyenne|all"
-)
-_DECORATION = re.compile(r"(?<=.)\(.*\)$|[\s:.*()\[\]【】<>]")
-_HINT = re.compile(r"(?i)[計全総平]|tot|sum|gesamt|all|world|av|mean|mitt|moy|[Ａ-ｚ]")
 _ORDERED = re.compile(r"(?i)rank|year|day|week|month|time|age\b|順位|年|月|日|週|時")
 _SURELY_A_CODE = re.compile(r"(?i)id\b|code|番号|コード")
 _NINES = re.compile(r"9+[789](?:\.9+)?|9\.9+|7{2,}|8{2,}|3276[78]|65535|214748364[78]")
 _COLUMNS_FOR_SUMS = 64
 _COLUMNS_AT_ONCE = 2048
 _ROWS_TO_CLEAR = 40
+_MOST_GRADES = 10
 
 
 def screen(
@@ -39,11 +30,13 @@ def screen(
     other_texts: Sequence[NDArray[Any]],
     n_rows: int,
     mean: Floats,
+    *,
+    gaps_dropped: bool = False,
 ) -> list[Note]:
     """The ``total-row``, ``missing-code`` and ``id-like-column`` warnings.
 
     ``numbers`` is a sample of the analysed columns; ``labels`` and ``other_texts`` describe the same rows.
-    ``n_rows`` and ``mean`` are those of the whole fit.
+    ``n_rows`` and ``mean`` are those of the whole fit, which lacks the rows with a gap if ``gaps_dropped``.
     """
     if len(numbers) < 3 or not numbers.size:
         return []
@@ -53,10 +46,13 @@ def screen(
         is_total = _labelled_as_totals(numbers, [labels, *other_texts]) | _sums_of_others(
             numbers, n_rows, mean
         )
+        is_total |= _means_of_others(numbers, is_total, mean)
         codes = dict(sorted(_missing_codes(numbers)))
         identifiers = [
             names[column] for column in _identifiers(names, numbers[~is_total] if is_total.any() else numbers)
         ]
+    if gaps_dropped:
+        is_total &= ~np.isnan(numbers).any(axis=1)
     if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total).tolist())):
         notes.append(Note("total-row", "warning", say("screening.total_row", rows=rows), rows))
     for code in dict.fromkeys(codes.values()):
@@ -72,17 +68,13 @@ def screen(
 def _labelled_as_totals(numbers: Floats, texts: Sequence[Sequence[Any] | NDArray[Any]]) -> NDArray[np.bool_]:
     found = np.zeros(len(numbers), bool)
     for column in texts:
-        totals, averages = [], []
-        for row, text in enumerate(column):
-            if isinstance(text, str) and len(text) < 60 and _HINT.search(text):
-                word = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).casefold()
-                if _TOTAL.fullmatch(word) or _ENDS_AS_TOTAL.search(text):
-                    totals.append(row)
-                elif _AVERAGE.fullmatch(word):
-                    averages.append(row)
-        # "Average" on many rows is a grade, and "Total" on most rows says what the whole table counts.
+        kinds = {row: kind for row, text in enumerate(column) if (kind := summary_kind(text))}
+        totals, averages = ([row for row in kinds if kinds[row] == kind] for kind in ("total", "average"))
+        # "Total" on most rows says what the whole table counts.
         found[totals if 2 * len(totals) <= len(found) else []] = True
-        found[averages if len({column[row] for row in averages}) == len(averages) else []] = True
+        # "Average" on several rows is a grade among a few others, but a class's mean among names or numbers.
+        repeats = len({column[row] for row in averages}) < len(averages)
+        found[[] if repeats and len(set(map(str, column))) <= _MOST_GRADES else averages] = True
     for row in np.flatnonzero(found).tolist():
         found[row] = not np.isnan(numbers[row]).all()
     return found
@@ -105,6 +97,39 @@ def _sums_of_others(numbers: Floats, n_rows: int, mean: Floats) -> NDArray[np.bo
     needed = sample.shape[1] * (1 / 3 if len(sample) >= 10 else 0.6)
     fewest = 2 if len(sample) >= 6 else 3
     return np.asarray((matches.sum(axis=1) >= max(needed, fewest)) & ((matches & on_top).sum(axis=1) >= 2))
+
+
+def _means_of_others(numbers: Floats, is_total: NDArray[np.bool_], mean: Floats) -> NDArray[np.bool_]:
+    """A first or last row that has the columns' means, to more digits than chance would give."""
+    found, rows = np.zeros(len(numbers), bool), np.flatnonzero(~is_total)
+    if len(rows) < 5:
+        return found
+    step = -(-numbers.shape[1] // _COLUMNS_FOR_SUMS)
+    sample = numbers[rows, ::step]
+    counts = (~np.isnan(sample)).sum(axis=0)
+    own_mean = np.nansum(sample, axis=0) / counts
+    std = np.sqrt(np.nansum((sample - own_mean) ** 2, axis=0) / counts)
+    for row in 0, -1:
+        cells = sample[row]
+        rounding = _rounding(cells)
+        distance = np.fmin(np.abs(cells - own_mean), np.abs(cells - np.asarray(mean)[::step]))
+        chance = rounding / std  # about how often an ordinary cell comes so near the mean
+        near = np.flatnonzero((distance <= rounding) & (chance < 0.1)).tolist()
+        matches = [k for k in near if not _is_level(cells[k], sample[:, k])]
+        found[rows[row]] = len(matches) >= max(3, 0.6 * len(cells)) and chance[matches].prod() < 1e-5
+    return found
+
+
+def _rounding(cells: Floats) -> Floats:
+    """Half a unit of each cell's last decimal, and no less than single precision loses."""
+    decimals = sum((np.round(cells, places) != cells).astype(int) for places in range(12))
+    return np.asarray(0.5 * 10.0**-decimals + 1e-7 * np.abs(cells))
+
+
+def _is_level(cell: float, column: Floats) -> bool:
+    """Whether ``cell`` is one of a few settings, like the centre point of a designed experiment."""
+    others = np.unique(column[~np.isnan(column) & (column != cell)])
+    return bool(len(others) <= 4 and np.isclose(others.mean(), cell) if len(others) else True)
 
 
 def _missing_codes(numbers: Floats) -> Iterator[tuple[int, float]]:
