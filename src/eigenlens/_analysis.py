@@ -11,9 +11,8 @@ import numpy as np
 
 from eigenlens._engine import memory
 from eigenlens._engine.moments import gather
-from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.rows import Floats
-from eigenlens._engine.solve import Solution, first_pass, plan, solve
+from eigenlens._engine.solve import Solution
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, frame, series
 from eigenlens._model import Model
@@ -158,7 +157,9 @@ class Analysis(Model):
 
     def __repr__(self) -> str:
         warnings = [say("model.warning", text=note.message) for note in self.notes if note.level == "warning"]
-        left_out = [note.message for note in self.notes if note.code == "non-numeric-column"]
+        left_out = [
+            note.message for note in self.notes if (note.code, note.level) == ("non-numeric-column", "info")
+        ]
         variance = self.variance_table.set_axis(
             [say(f"model.{name}") for name in self.variance_table], axis=1
         )
@@ -210,19 +211,6 @@ class Analysis(Model):
             memory.require(6.0 * p * p, say("fit.table_of", n=p, p=p), say("fit.use_the_maps"))
             moments = gather(self._rows(), full=True)
         return self._basis.centring.covariance(moments)
-
-    @cached_property
-    def _spectrum(self) -> Floats:
-        """Every positive eigenvalue of S, kept or not. After the Krylov solver this is a new fit."""
-        solution = self._solution
-        if solution.solver == "krylov" and len(solution.left_out):
-            rows = self._rows()
-            attempts = plan(rows.shape, Wanted())
-            problem = Problem(
-                rows.shape, first_pass(rows, attempts[0]), self._basis.centring.scaled, Wanted()
-            )
-            solution = solve(problem, rows, attempts)
-        return np.concatenate([solution.basis.values, solution.left_out])
 
 
 def expect_analysis(result: object, function: str) -> Analysis:

@@ -83,6 +83,11 @@ def pca(
     x1  0.949  0.316
     x2  0.949 -0.316
     """
+    # Lists of our own, since the caller's may be iterators or be edited later.
+    columns, exclude, supplementary, exclude_rows, supplementary_rows = (
+        given if given is None or np.isscalar(given) else as_list(given)
+        for given in (columns, exclude, supplementary, exclude_rows, supplementary_rows)
+    )
     defaults = {"n_components": None, **(pca.__kwdefaults__ or {})}
     arguments = {
         name: value
@@ -98,7 +103,7 @@ def pca(
         reader = reader_for(data)
         weight_column, weight_vector = (weights, None) if np.isscalar(weights) else (None, weights)
         chosen, notes = choose_columns(
-            reader.schema,
+            reader,
             columns=columns,
             exclude=exclude,
             labels=labels,
@@ -160,7 +165,10 @@ def _fit(
     else:
         advice.check_problem(problem := Problem(source.shape, moments, scale, wanted), source.names)
         solution = solve(replace(problem, wanted=found) if first_look else problem, source, attempts)
-        witness, notes = Witness.of_fit(solution.basis), list(advice.dropped_rows(moments, source.names))
+        witness, notes = (
+            Witness.of_fit(source, solution.basis),
+            list(advice.dropped_rows(moments, source.names)),
+        )
     return Analysis(solution.basis, _naming(source), tuple(notes), solution, source, witness, arguments)
 
 

@@ -46,7 +46,7 @@ class cached_table(Generic[T]):
         table: T = vars(owner)[self._name]
         if isinstance(table, pd.DataFrame | pd.Series):
             # From pandas 3 on, a shallow copy is copied for real when someone writes to it.
-            copy: Any = table.copy(deep=int(pd.__version__.split(".")[0]) < 3)
+            copy: Any = table.copy(deep=table.size < 10**6 or int(pd.__version__.split(".")[0]) < 3)
             return copy  # type: ignore[no-any-return]
         return table
 

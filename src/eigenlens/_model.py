@@ -59,7 +59,9 @@ class Model:
     @cached_table
     def eigenvectors(self) -> pd.DataFrame:
         """u_kj, variables × components: the new axes, each of length 1."""
-        return self._by_variable(self._basis.vectors)
+        view = self._basis.vectors.view()
+        view.flags.writeable = False
+        return self._by_variable(view)
 
     @cached_table
     def loadings(self) -> pd.DataFrame:
@@ -111,6 +113,8 @@ class Model:
 
     def _match(self, data: Any, labels: object = None) -> Source:
         """New rows, with this model's variables picked out."""
+        if getattr(data, "ndim", 2) == 1 and hasattr(data, "iloc"):  # one row of a pandas frame
+            data = data.to_frame().T.infer_objects()
         reader = reader_for(data)
         return Source(reader, Selection(match_columns(reader.schema, self._naming, labels)))
 

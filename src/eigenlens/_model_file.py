@@ -41,7 +41,7 @@ def write_model(path: str | os.PathLike[str], basis: Basis, naming: Naming) -> N
         "eigenvalues": basis.values.tolist(),
         "eigenvectors": basis.vectors.tolist(),
         "residual": [residual.variance, residual.second, residual.third],
-        "checksum": _checksum(basis),
+        "checksum": _checksum(basis, naming),
     }
     lines = (
         f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}"
@@ -100,10 +100,11 @@ def _from_version_1(content: dict[str, Any]) -> tuple[Basis, Naming]:
         numbers("residual", 3),
     )
     basis = Basis(centring, values, vectors, Residual(*residual.tolist()), n_rows, float(numbers("weight")))
-    _expect(field("checksum", int) == _checksum(basis), "checksum")
-    return basis, Naming(
+    naming = Naming(
         variables, field("label_column", str, type(None)), field("unnamed_width", int, type(None))
     )
+    _expect(field("checksum", int) == _checksum(basis, naming), "checksum")
+    return basis, naming
 
 
 def _expect(condition: object, key: str) -> None:
@@ -111,10 +112,11 @@ def _expect(condition: object, key: str) -> None:
         raise _DamagedError(key)
 
 
-def _checksum(basis: Basis) -> int:
-    """CRC-32 of the numbers. A changed digit is still valid JSON, and would give wrong scores silently."""
+def _checksum(basis: Basis, naming: Naming) -> int:
+    """CRC-32 of the content. A changed digit is still valid JSON, and would give wrong scores silently."""
     centring, residual = basis.centring, basis.residual
-    checksum = 0
+    names = "\0".join(map(str, [*naming.variables, naming.label_column or "", naming.unnamed_width or 0]))
+    checksum = zlib.crc32(names.encode("utf-8", "surrogatepass"))
     for numbers in (
         [centring.scaled, basis.n_rows, basis.weight],
         centring.mean,

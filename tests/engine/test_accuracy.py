@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from oracles import assert_promise, by_mpmath, by_svd, codes, correlated, subjects
 
 from eigenlens import InputError, pca, verify
@@ -151,3 +152,27 @@ def test_a_subset_of_a_large_eigenproblem(transpose, wanted):
     assert len(result.eigenvalues) == wanted.get(
         "n_components", (values.cumsum() / values.sum() < 0.5).sum() + 1
     )
+
+
+@pytest.mark.parametrize("solver", ["auto", "krylov"])
+def test_float32_columns_of_two_values_do_not_drift(solver):
+    x = ((np.random.default_rng(0).random((120_000, 32)) < 0.4) * np.linspace(0.1, 0.7, 32)).astype("f4")
+    result = pca(x, 3, scale=True, solver=solver)
+    assert_promise(result, by_svd(x, scale=True), 1e-4)
+    assert len(result.scores) == len(x)
+
+
+def test_long_sparse_sums_of_one_value_do_not_drift():
+    rng, n = np.random.default_rng(0), 100_000
+    x = np.zeros((n, 60))
+    x[np.arange(0, n, 3), rng.integers(2, 60, len(x[::3]))] = 0.1
+    x[:, 0] = 0.1 * (rng.random(n) < 0.4)
+    x[:, 1] = 1.3 * x[:, 0] + 2e-4 * (rng.random(n) < 0.4)
+    assert_promise(pca(sp.csr_array(x)), by_svd(x))
+
+
+@pytest.mark.parametrize(("dtype", "offset"), [(np.float32, 0), (np.float64, 1e6)])
+def test_the_rounding_of_many_columns_in_few_rows_is_no_component(dtype, offset):
+    rng = np.random.default_rng(0)
+    x = (rng.standard_normal((20, 3)) @ rng.standard_normal((3, 20_000)) + offset).astype(dtype)
+    assert len(pca(x).eigenvalues) == 3

@@ -69,3 +69,13 @@ def test_running_out_of_steps_is_said_or_mended(monkeypatch, fallback):
     assert ("not-converged" in codes(result, "warning")) == (not fallback)
     if fallback:
         assert_promise(result, by_svd(x))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_columns_in_huge_units_are_taken_out_and_the_rest_resolved(form):
+    x = sp.random_array((600, 150), density=0.1, rng=0).toarray() * np.r_[1e10, 1e5, 9, 7, 5, np.ones(145)]
+    result, by_qr = pca(form(x), 5, solver="krylov"), pca(x, solver="qr")
+    assert "low-precision" not in codes(result)
+    assert_promise(result, (by_qr.eigenvalues.to_numpy(), by_qr.loadings.to_numpy()))
+    assert result._basis.residual.variance == pytest.approx(by_qr.eigenvalues[5:].sum(), rel=0.2)
+    assert verify(result)["holds"].all()

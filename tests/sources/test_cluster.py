@@ -86,6 +86,16 @@ def test_the_qr_route_leaves_the_rows_on_the_workers():
     assert_promise(result, by_svd(x.compute()))
 
 
+def test_masked_chunks_and_a_bad_cell_met_lazily():
+    x = X.copy()
+    x[:5, 0] = -999
+    result = pca(da.ma.masked_equal(da.from_array(x, chunks=(2000, 5)), -999))
+    assert_promise(result, by_svd(X[5:]))
+    x[2500, 1] = np.inf
+    with pytest.raises(InputError, match="x2"):
+        result.transform(da.from_array(x, chunks=(2000, 5))).compute()
+
+
 def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client, tmp_path):
     tombstone = tmp_path / "killed"
 

@@ -105,3 +105,9 @@ def test_sparse_tables_match_their_dense_form(solver):
 def test_what_is_not_a_table_of_real_numbers_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         pca(data)
+
+
+def test_the_index_that_pandas_leaves_in_an_arrow_table_names_the_rows():
+    table = pd.DataFrame(X, columns=list("abc")).sort_values("a")
+    result = pca(pa.Table.from_pandas(table))
+    assert (result.variables, result.scores.index.tolist()) == (list("abc"), table.index.tolist())

@@ -84,7 +84,7 @@ def test_supplementary_columns_against_pandas_on_repeated_rows(table):
     ("options", "message"),
     [
         ({"columns": ["hieght"]}, "Did you mean “height”"),
-        ({"labels": "zzz"}, "Choose from: height"),
+        ({"labels": "zzz"}, "Choose from: “height”"),
         ({"columns": "leg..arm"}, "arm..leg"),
         ({"columns": ["arm", "team"]}, "“team” does not hold numbers"),
         ({"exclude": "height..leg"}, "no column of numbers"),
@@ -147,3 +147,41 @@ def test_a_sample_is_uniform_and_does_not_depend_on_the_batches():
     np.testing.assert_array_equal(array, frame)
     assert len(np.unique(array[:, 0])) == 1000
     assert abs(array[:, 0].mean() - 100_000) < 4 * 200_000 / np.sqrt(12 * 1000)
+
+
+def test_rows_moved_about_after_the_fit_are_noticed():
+    x = correlated(50_000, 3)
+    result = pca(x)
+    x[:] = x[::-1].copy()
+    with pytest.raises(InputError, match="changed since the fit"):
+        _ = result.scores
+
+
+def test_a_series_of_weights_follows_only_a_frames_own_index():
+    table = (
+        pd.DataFrame(correlated(30, 3), columns=list("abc")).assign(n=np.arange(30) % 7 + 1).sort_values("a")
+    )
+    expected, numbers = pca(table, weights="n").eigenvalues, table[list("abc")]
+    assert_close(pca(numbers.to_numpy(), weights=table["n"]).eigenvalues, expected)
+    assert_close(pca(numbers.assign(id=range(30)), labels="id", weights=table["n"]).eigenvalues, expected)
+
+
+def test_a_mask_is_not_taken_for_the_labels_0_and_1():
+    table = pd.DataFrame(correlated(10, 3))
+    with pytest.raises(InputError, match=r"index\[mask\]"):
+        pca(table, exclude_rows=table[0] > 0)
+
+
+def test_a_word_among_a_frames_numbers_is_a_warning(table):
+    result = pca(table.assign(arm=[*range(9), "absent"], postcode=list("1234567890")))
+    assert [(note.level, note.subjects) for note in result.notes if note.code == "non-numeric-column"] == [
+        ("warning", ("arm",)),
+        ("info", ("team", "postcode")),
+    ]
+
+
+def test_one_new_row_as_people_have_it(table):
+    result, row = pca(table), table.loc["C"]
+    for data in row, row.to_dict(), [row.to_dict()]:
+        assert_close(result.transform(data), result.scores.loc[["C"]])
+    assert result.transform(row.to_dict() | {"arm": None}).isna().all(axis=None)

@@ -18,7 +18,9 @@ def test_the_pairwise_matrix_is_that_of_pandas(scale):
     table = pd.DataFrame(with_gaps(grouped(200, 5, [1, 1]) * [1, 10, 100, 1e3, 1e4], 0.2))
     result, matrix = pca(table, 2, scale=scale, missing="pairwise"), table.corr() if scale else table.cov()
     np.testing.assert_allclose(result.covariance, matrix)
-    np.testing.assert_allclose(result._spectrum, eigenpairs(matrix.to_numpy(), 5)[0])
+    np.testing.assert_allclose(
+        np.r_[result.eigenvalues, result._solution.left_out], eigenpairs(matrix.to_numpy(), 5)[0]
+    )
     np.testing.assert_allclose([result.mean, result.std], [table.mean(), table.std()])
     assert result.n_rows == 200
     assert result.scores["PC1"].isna().equals(table.isna().any(axis=1))
@@ -33,7 +35,7 @@ def test_an_indefinite_matrix_is_repaired_with_its_diagonal_kept(scale):
     assert "low-precision" not in codes(result)
     np.testing.assert_allclose(np.diag(result.covariance), 1 if scale else table.var())
     assert np.linalg.eigvalsh(result.covariance)[0] > -1e-10
-    assert result._spectrum.sum() == pytest.approx(result.total_variance)
+    assert np.r_[result.eigenvalues, result._solution.left_out].sum() == pytest.approx(result.total_variance)
 
 
 def test_at_full_rank_imputation_is_near_the_maximum_likelihood_answer():

@@ -51,7 +51,7 @@ def _count(text: str | None) -> float | str | None:
 def _rows_of(table: Table, arguments: dict[str, Any]) -> Lookup:
     def lookup(candidates: list[str]) -> set[str]:
         chosen = {name: arguments[name] for name in ("columns", "exclude", "labels", "supplementary")}
-        columns, _ = choose_columns(table._reader.schema, **chosen, weight=arguments["weights"])
+        columns, _ = choose_columns(table._reader, **chosen, weight=arguments["weights"])
         found = find_rows(
             Source(table._reader, Selection(replace(columns, weight=None))), candidates, strict=False
         )

@@ -55,6 +55,8 @@ def _check(result: Analysis, results: Results) -> Iterator[str]:
             from eigenlens._files.sheets import check_fits
 
             check_fits(path, say("cli.sheets.scores"), result.n_rows, len(result._components) + 1)
+    if results.rotate and results.save:
+        yield say("cli.model_unrotated")
     if results.color is not None:
         from eigenlens._geometry.groups import color_column
 

@@ -15,13 +15,17 @@ from eigenlens._cli.options import Scoring
 from eigenlens._files.table import Table
 from eigenlens._files.writing import write_rows
 from eigenlens._model import Model
+from eigenlens._notes import Note
 from eigenlens._sources.chunks import Chunk
+from eigenlens._sources.screening import screen
+from eigenlens._sources.source import Source
 from eigenlens._text import say
 
 if TYPE_CHECKING:
     from eigenlens._stats.rotate import Rotation
 
 Columns = dict[str, NDArray[Any]]
+_SCREENED_ROWS = 2000
 
 
 def fitted_scores(result: Analysis, rotation: Rotation | None) -> Iterator[Columns]:
@@ -48,9 +52,10 @@ def write_new_scores(model: Model, table: Table, scoring: Scoring) -> None:
             blank += int(np.isnan(columns[names[0]]).sum())
             yield columns
 
+    source = model._match(table, scoring.labels)
     with terminal.writing_data() if scoring.output is None else nullcontext():
-        write_rows(scoring.output, counted(model._match(table, scoring.labels).stream(work)))
-    terminal.show_notes(table.notes)
+        write_rows(scoring.output, counted(source.stream(work)))
+    terminal.show_notes([*table.notes, *_missing_codes(source, model)])
     if blank:
         terminal.show_warning(say("cli.blank_scores", n=blank))
     if scoring.output is not None:
@@ -61,3 +66,10 @@ def _judge(model: Model) -> Callable[[Chunk], Columns]:
     from eigenlens._stats.outliers import Monitor
 
     return Monitor.of(model, fitted=False).judge
+
+
+def _missing_codes(source: Source, model: Model) -> list[Note]:
+    """A model does not remember --na-values, so a 99 left out of the fit could be scored as an answer."""
+    numbers = source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers.astype(float)
+    notes = screen(source.names, numbers, None, [], len(numbers), model._basis.centring.mean)
+    return [note for note in notes if note.code == "missing-code"]

@@ -60,6 +60,7 @@ def _problem(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
         close: Sequence[str] = error.possibilities or ()
         hint = suggestion(error.option_name, close) if close else ""
+        hint = say("cli.outliers_elsewhere") if error.option_name == "--outliers" else hint
         return say("cli.usage.no_such_option", name=error.option_name, hint=hint).strip()
     if isinstance(error, click.BadOptionUsage):
         return say("cli.usage.wrong_use", option=error.option_name)

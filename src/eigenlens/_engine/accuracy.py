@@ -63,14 +63,13 @@ def keeps_promise(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
     return np.asarray(good)
 
 
-def sharpen(
-    vectors: Floats, values: Floats, spread: Floats, image: Callable[[NDArray[np.bool_]], Floats]
-) -> None:
+def sharpen(vectors: Floats, values: Floats, spread: Floats, times_s: Callable[[Floats], Floats]) -> None:
     """Recompute the entries of faint columns from u = S u / λ, in place.
 
     A solver leaves the same absolute error in every entry, and a loading divides by the column's
-    spread. ``image`` gives the chosen rows of S U, whose errors shrink with that spread.
+    spread. The errors of S u shrink with that spread.
     """
     faint = (spread > 0) & (spread < 1e-3 * np.sqrt(max(values[0], 0)))
     if faint.any():
-        vectors[faint] = np.divide(image(faint), values, out=vectors[faint], where=values > EPS * values[0])
+        image = times_s(vectors)[faint]
+        vectors[faint] = np.divide(image, values, out=vectors[faint], where=values > EPS * values[0])

@@ -99,7 +99,7 @@ class Centring:
     def covariance(self, moments: Moments) -> Floats:
         """S. Scaling is done here, to p × p numbers, and not to the rows."""
         factor = self.gain / np.sqrt(moments.weight - 1)
-        matrix = moments.scatter * factor
+        matrix: Floats = moments.scatter * factor
         matrix *= factor[:, None]
         np.fill_diagonal(matrix, self.spread**2)
         return matrix

@@ -18,7 +18,7 @@ def solve_covariance(problem: Problem) -> Spectrum:
     rounding = moments.rounding / (moments.weight - 1) * centring.gain * centring.gain
     values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))
     kept = values[: u.shape[1]]
-    sharpen(u, kept, centring.spread, lambda faint: s[faint] @ u)
+    sharpen(u, kept, centring.spread, lambda v: s @ v)
     errors = SAFETY * (np.einsum("kj,kj,k->j", u, u, rounding) + EPS * values[0])
     spectrum = Spectrum(values[: problem.most], u, relative(errors, kept))
     if keeps_promise(problem, spectrum).all():

@@ -73,8 +73,9 @@ class Lanczos:
         return vectors
 
     def quadrature(self) -> tuple[Floats, Floats]:
-        """Nodes and weights such that Σ weight · f(node) estimates the mean of f over the eigenvalues."""
-        return self._quadrature or (self.values, (self._rotation[: self.width] ** 2).mean(axis=0))
+        """Nodes and weights such that Σ weight · f(node) estimates the sum of f over the eigenvalues."""
+        weights = self._dimension * (self._rotation[: self.width] ** 2).mean(axis=0)
+        return self._quadrature or (self.values, weights)
 
     def _orthonormal(self, block: Floats) -> Floats:
         """Orthonormal columns outside the basis that span ``block``; random ones where that falls short."""

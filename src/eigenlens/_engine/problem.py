@@ -44,7 +44,10 @@ class Problem:
     @cached_property
     def noise(self) -> Floats:
         """The spread below which each column of X_C holds nothing but rounding."""
-        return storage_noise(self.centring.mean, self.centring.std, self.shape) * self.centring.gain
+        centring = self.centring
+        # Among few rows, the independent rounding of many columns piles up in the same few directions.
+        crowding = max((1 + np.sqrt(self.shape.p / self.moments.rows)) / 4, 1.0)
+        return np.asarray(crowding * storage_noise(centring.mean, centring.std, self.shape) * centring.gain)
 
     def count(self, values: Floats) -> int:
         """How many of these leading eigenvalues are wanted."""

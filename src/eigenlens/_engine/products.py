@@ -12,6 +12,9 @@ _BLOCK_BYTES = 2**20
 _FOLD = 64
 _FAR = 100
 """A shift is too far from the mean when the squares about it are this many times the scatter."""
+_DRIFT = 32
+"""Adding the same term over and over rounds the same way each time, and loses about this much more."""
+_SPARSE_ROWS = 2**14
 _SPARSE_PRODUCT_COST = 500
 """One multiplication in a sparse product takes about as long as this many in BLAS."""
 
@@ -24,7 +27,8 @@ class Sums:
     second: Floats
     """Σ w (x − shift)(x − shift)ᵀ, or its diagonal."""
     varies: NDArray[np.bool_]
-    precision: float
+    precision: Floats
+    """The relative rounding to expect in each column's sums."""
 
     @property
     def squares(self) -> Floats:
@@ -39,24 +43,30 @@ def shifted_sums(part: Part, *, full: bool, single: bool) -> Sums | None:
     """``None`` as soon as a sum is not finite."""
     if is_sparse(part.x) and (not full or _products_are_few(part)):
         return _sparse_sums(part, full)
-    sums = _dense_sums(part, _middle_row(part), full, np.float32 if single else np.float64)
+    shift, repeats = _first_look(part, full)
+    # Without BLAS's own blocking, only a wide table's blocks are short enough to add up in float32.
+    single = single and (repeats.mean() < 0.25 if full else len(shift) >= 4096)
+    sums = _dense_sums(part, shift, repeats, full, np.float32 if single else np.float64)
     if sums is None:
         return None
     weight = part.frequencies.sum()
     out_of_range = single and ((sums.squares > 1e30) | (sums.varies & ~(sums.squares > 1e-20))).any()
     if out_of_range or sums.far(weight).any():
-        return _dense_sums(part, sums.shift + sums.first / weight, full, np.float64)
+        return _dense_sums(part, sums.shift + sums.first / weight, repeats, full, np.float64)
     return sums
 
 
-def _middle_row(part: Part) -> Floats:
-    """The median of a few spread-out rows: the first row alone may be an outlier."""
-    count = min(max(len(part) // 256, 1), 31) * 2 + 1
-    sample = dense(part.x[np.linspace(0, len(part) - 1, count).astype(int)]).astype(float)
-    if count == 3:
+def _first_look(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
+    """The median of a few spread-out rows (one may be an outlier), and which columns repeat other values."""
+    count = min(max(len(part) // 256, 15 if full else 1), 31) * 2 + 1
+    sample = dense(part.x[np.linspace(0, len(part) - 1, min(count, len(part))).astype(int)]).astype(float)
+    if len(sample) == 3:
         a, b, c = sample
-        return np.asarray(np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)))
-    return np.asarray(np.sort(sample, axis=0)[count // 2])
+        return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)), np.zeros(len(a), bool)
+    sample.sort(axis=0)
+    shift = sample[len(sample) // 2].copy()
+    others = sample != shift
+    return shift, 3 * (others[1:] & (sample[1:] == sample[:-1])).sum(axis=0) > others.sum(axis=0)
 
 
 def _block_rows(p: int, itemsize: int, full: bool) -> int:
@@ -67,7 +77,9 @@ def _block_rows(p: int, itemsize: int, full: bool) -> int:
     return step - step % _FOLD if step > _FOLD else step
 
 
-def _dense_sums(part: Part, shift: Floats, full: bool, work: type[np.floating[Any]]) -> Sums | None:
+def _dense_sums(
+    part: Part, shift: Floats, repeats: NDArray[np.bool_], full: bool, work: type[np.floating[Any]]
+) -> Sums | None:
     p = part.x.shape[1]
     step = min(len(part), _block_rows(p, np.dtype(work).itemsize, full))
     by_column = not is_sparse(part.x) and abs(part.x.strides[0]) < abs(part.x.strides[1])
@@ -94,7 +106,7 @@ def _dense_sums(part: Part, shift: Floats, full: bool, work: type[np.floating[An
         # np.dot, because matmul keeps the interpreter lock when its result is small.
         second += np.dot(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
     varies = _varies(part, shift, second.diagonal() if full else second)
-    return Sums(shift, first, second, varies, float(np.finfo(work).eps))
+    return Sums(shift, first, second, varies, np.where(repeats, _DRIFT, 1) * float(np.finfo(work).eps))
 
 
 def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:
@@ -118,24 +130,30 @@ def _products_are_few(part: Part) -> bool:
 
 def _sparse_sums(part: Part, full: bool) -> Sums | None:
     """Sums about zero, which is close to the mean of any column that is not nearly full."""
-    x, w = part.x.astype(float, copy=False), part.frequencies
-    columns = transposed(x)
-    first = columns @ w
+    p = part.x.shape[1]
+    shift, first, second, longest = np.zeros(p), np.zeros(p), np.zeros((p, p) if full else p), np.zeros(p)
+    # A sparse product adds its terms one by one, so its rounding grows with their number.
+    for block in part.blocks(_SPARSE_ROWS):
+        columns, w = transposed(block.x), block.frequencies
+        first += columns @ w
+        if full:
+            product = (columns @ block.x.multiply(w[:, None]).tocsr()).tocoo()
+            second[product.row, product.col] += product.data
+            longest = np.maximum(longest, np.bincount(block.x.indices, minlength=p))
+        else:
+            columns.data = columns.data**2
+            second += columns @ w
     if not np.isfinite(first).all():
         return None
-    if full:
-        second = (columns @ x.multiply(w[:, None]).tocsr()).toarray()
-    else:
-        columns.data = columns.data**2
-        second = columns @ w
-    shift = np.zeros(len(first))
-    sums = Sums(shift, first, second, _varies(part, shift, second.diagonal() if full else second), EPS)
-    far = sums.far(w.sum())
+    varies = _varies(part, shift, second.diagonal() if full else second)
+    sums = Sums(shift, first, second, varies, EPS * np.maximum(longest / 16, 1))
+    far = sums.far(part.frequencies.sum())
     if not far.any():
         return sums
     if full:
-        return _dense_sums(part, np.where(far, _middle_row(part), 0), full, np.float64)
-    redone = shifted_sums(Part(x[:, far].toarray(), part.weights), full=False, single=False)
+        middle, repeats = _first_look(part, full)
+        return _dense_sums(part, np.where(far, middle, 0), repeats, full, np.float64)
+    redone = shifted_sums(Part(part.x[:, far].toarray(), part.weights), full=False, single=False)
     if redone is None:
         return None
     shift[far], first[far], second[far], sums.varies[far] = (

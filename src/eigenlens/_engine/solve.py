@@ -138,7 +138,9 @@ def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
     vectors[~problem.centring.active] = 0
     orient(vectors)
     rest = np.maximum(spectrum.values[count:], 0)
-    moments, rank = problem.moments, spectrum.rank if count == wanted else count
+    moments, spread = problem.moments, problem.centring.spread[problem.centring.active]
+    # In mixed units, a component that this solver could not resolve may well be real.
+    rank = count if count < wanted and spread.min() > 1e-3 * spread.max() else spectrum.rank
     residual = spectrum.beyond.including(rest)
     return Solution(
         Basis(problem.centring, spectrum.values[:count], vectors, residual, moments.rows, moments.weight),
@@ -160,6 +162,6 @@ def _is_cheap(shape: Shape) -> bool:
 def _residual_is_known(problem: Problem, spectrum: Spectrum) -> bool:
     """The limit for Q rests on the variance left out. Where QR is affordable, that must not be rounding."""
     count = spectrum.vectors.shape[1]
-    if count == problem.most or problem.most > 512:
+    if count in (problem.most, spectrum.rank) or problem.most > 512:
         return True
     return bool(spectrum.values[count:].sum() + spectrum.beyond.variance > 1e4 * EPS * spectrum.values[0])

@@ -10,6 +10,7 @@ import numpy as np
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.rows import Floats
+from eigenlens._engine.solve import Solution
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, series
 from eigenlens._text import say
@@ -60,16 +61,24 @@ class Attention:
     def shares(self) -> pd.Series[float]:
         """λ_j^(2t+1) / Σ λ^(2t+1): each component's share of the output's whole variance."""
         names = self._result._components
-        return series(shares_after(self._result._spectrum, self._steps)[: len(names)], names, "share")
+        return series(shares_after(self._result._solution, self._steps)[: len(names)], names, "share")
 
     def __repr__(self) -> str:
         table = self.gains.to_frame(say("model.gain")).assign(**{say("model.share"): self.shares})
         return f"{say('model.attention', steps=self._steps)}\n{as_text(table)}"
 
 
-def shares_after(values: Floats, steps: int) -> Floats:
-    powers = (values / values[0]) ** (2 * steps + 1)
-    return np.asarray(powers / powers.sum())
+def shares_after(solution: Solution, steps: int) -> Floats:
+    """The shares of the variance of X_C Sᵗ, for the kept components and those known beyond them."""
+    basis, left_out, power = solution.basis, solution.left_out, 2 * steps + 1
+    powers, others = ((values / basis.values[0]) ** power for values in (basis.values, left_out))
+    rest, residual = float(others.sum()), basis.residual
+    if solution.solver == "krylov" and len(left_out):
+        # It found only the next eigenvalue. For the others, carry on the series θ₁, θ₂, θ₃.
+        variance = residual.variance / basis.values[0]
+        ratio = variance * residual.third / residual.second
+        rest = max(rest, variance**3 * residual.third * ratio ** (power - 3) if steps else variance)
+    return np.asarray(np.r_[powers, others] / (powers.sum() + rest))
 
 
 def attention(result: Analysis, steps: int = 1) -> Attention:

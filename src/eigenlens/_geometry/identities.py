@@ -57,7 +57,8 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
 
 def _selected_alike(result: Analysis, data: Any) -> Source:
     """Other rows, with the fit's own weights and rows left out."""
-    matched, arguments = expect_analysis(result, "verify")._match(data), result._arguments
+    arguments = expect_analysis(result, "verify")._arguments
+    matched = result._match(data, None if result._source.reader.schema.named else arguments.get("labels"))
     columns, selection = matched.selection.columns, result._source.selection
     if selection.columns.weight is not None:
         columns = replace(columns, weight=Finder(matched.reader.schema).one(arguments["weights"], "weights"))

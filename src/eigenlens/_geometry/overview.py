@@ -9,6 +9,7 @@ from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.rows import Floats, Part, dense
+from eigenlens._engine.solve import Solution
 from eigenlens._geometry.attention import shares_after
 
 _LARGEST_WHOLE_MATRIX = 2000
@@ -42,12 +43,12 @@ def most_telling(basis: Basis, components: Sequence[int], limit: int) -> NDArray
     return np.asarray(chosen[np.lexsort((-loadings[chosen, home], home))])
 
 
-def shares_by_step(values: Floats, steps: int, leading: int) -> Floats:
+def shares_by_step(solution: Solution, steps: int, leading: int) -> Floats:
     """Steps 0, 1, … × components: the shares of the leading ones, then of the rest together if any."""
-    shares = np.array([shares_after(values, step) for step in range(steps + 1)])
-    if len(values) <= leading + 1:
+    shares = np.array([shares_after(solution, step) for step in range(steps + 1)])
+    if shares.shape[1] <= leading + 1 and np.isclose(shares[0].sum(), 1):
         return shares
-    return np.column_stack([shares[:, :leading], shares[:, leading:].sum(axis=1)])
+    return np.column_stack([shares[:, :leading], np.maximum(1 - shares[:, :leading].sum(axis=1), 0)])
 
 
 def covariances_among(result: Analysis, variables: NDArray[np.int64]) -> Floats:

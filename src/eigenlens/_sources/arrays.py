@@ -61,7 +61,9 @@ class ArrayReader(InMemoryReader):
     def __init__(self, x: Matrix) -> None:
         n, p = x.shape
         self.schema = Schema(made_up_names(p), [x.dtype] * p, n, named=False)
-        self._x = _canonical(x) if is_sparse(x) else x
+        if hasattr(x, "filled"):  # a masked array
+            x = np.where(np.ma.getmaskarray(x), np.nan, x.data)
+        self._x = _canonical(x) if is_sparse(x) else x.view(np.ndarray)
         self.entries: int | None = self._x.nnz if is_sparse(x) else None
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenlens._engine.threads import single_threaded_blas
+from eigenlens._errors import InputError
 from eigenlens._progress import task
 from eigenlens._sources.arrays import ArrayReader, InMemoryReader, made_up_names
 from eigenlens._sources.frames import PandasReader
@@ -28,9 +29,11 @@ class DaskReader:
             self._data, self._partitions = data, data.to_delayed()
             self.schema = replace(PandasReader(data._meta).schema, n_rows=_ROWS_IF_UNKNOWN * data.npartitions)
             return
+        n, p = data.shape
+        if np.isnan(p):
+            raise InputError(say("fit.unknown_width"))
         self._data = data if data.numblocks[1] == 1 else data.rechunk({1: -1})
         self._partitions = list(self._data.to_delayed().ravel())
-        n, p = data.shape
         n = _ROWS_IF_UNKNOWN * len(self._partitions) if np.isnan(n) else n
         self.schema = Schema(made_up_names(p), [data.dtype] * p, n, named=False)
 

@@ -1,6 +1,7 @@
 """Which columns play which part: the user's names, resolved to positions."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,9 +9,12 @@ from typing import Any
 from eigenlens._arguments import option_name
 from eigenlens._errors import InputError
 from eigenlens._notes import Note
-from eigenlens._tabular import Schema
+from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
+
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 1000, 50
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,9 @@ class Finder:
 
 
 def choose_columns(
-    schema: Schema, *, columns: Any, exclude: Any, labels: Any, supplementary: Any, weight: Any
+    reader: Reader, *, columns: Any, exclude: Any, labels: Any, supplementary: Any, weight: Any
 ) -> tuple[Columns, list[Note]]:
+    schema = reader.schema
     find, names = Finder(schema), schema.names
     asked, excluded = find.many(columns, "columns"), find.many(exclude, "exclude")
     aside = tuple(find.many(supplementary, "supplementary"))
@@ -98,13 +103,13 @@ def choose_columns(
 
     offered = [k for k in (range(len(names)) if columns is None else asked) if k not in taken]
     variables = [k for k in offered if schema.types[k] is not None]
-    texts = (
-        tuple(names[k] for k in offered if schema.types[k] is None) if len(variables) < len(offered) else ()
-    )
+    texts = [k for k in offered if schema.types[k] is None] if len(variables) < len(offered) else []
     if not variables:
-        raise InputError(say("fit.only_text", columns=texts) if texts else say("fit.no_columns"))
+        raise InputError(
+            say("fit.only_text", columns=[names[k] for k in texts]) if texts else say("fit.no_columns")
+        )
     if texts:
-        notes.append(Note("non-numeric-column", "info", say("notes.non_numeric", columns=texts), texts))
+        notes += _text_notes(reader, texts)
     return Columns(compact(variables), label, weights, aside), notes
 
 
@@ -112,3 +117,19 @@ def compact(positions: list[int]) -> Sequence[int]:
     """A ``range`` where possible, by which a reader sees at once that it need not copy."""
     whole = range(len(positions))
     return whole if positions == list(whole) else positions
+
+
+def _text_notes(reader: Reader, columns: Sequence[int]) -> Iterator[Note]:
+    """A file's reader refuses a word among numbers. In a frame, it has already made its column text."""
+    names, mixed = reader.schema.names, set()
+    if reader.schema.origin is None:
+        looked_at = columns[:_COLUMNS_LOOKED_AT]
+        for k, column in zip(looked_at, reader.ends((), looked_at, _ROWS_LOOKED_AT).texts, strict=True):
+            cells = [str(cell) for cell in column if cell is not None]
+            words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+            if 0 < 4 * len(words) <= len(cells):
+                mixed.add(k)
+                message = say("notes.stray_words", column=names[k], words=list(dict.fromkeys(words))[:3])
+                yield Note("non-numeric-column", "warning", message, (names[k],))
+    if texts := tuple(names[k] for k in columns if k not in mixed):
+        yield Note("non-numeric-column", "info", say("notes.non_numeric", columns=texts), texts)

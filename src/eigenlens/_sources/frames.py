@@ -1,5 +1,6 @@
 """Readers of pandas frames, and through narwhals of Polars frames and Arrow tables."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FLOAT = np.dtype(np.float64)
-_OBJECTS_THAT_ARE_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+_WHOLE = np.dtype(np.int64)
+_OBJECTS_THAT_ARE_NUMBERS: dict[str, np.dtype[Any]] = {
+    **dict.fromkeys(["integer", "boolean"], _WHOLE),
+    **dict.fromkeys(["floating", "mixed-integer-float", "decimal"], _FLOAT),
+}
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 class PandasReader(InMemoryReader):
@@ -26,7 +32,7 @@ class PandasReader(InMemoryReader):
         headings = table.columns.tolist()
         names = [" / ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in headings]
         types = [self._stored_type(k, dtype, names[k]) for k, dtype in enumerate(table.dtypes)]
-        self.schema = Schema(_distinct(names), types, len(table), numbered=table.columns.dtype.kind in "iu")
+        self.schema = Schema(distinct(names), types, len(table), numbered=table.columns.dtype.kind in "iu")
         if not named:
             self.schema = replace(self.schema, names=made_up_names(len(names)), named=False, numbered=False)
 
@@ -42,7 +48,7 @@ class PandasReader(InMemoryReader):
             return stored if stored.kind in "biuf" else _FLOAT
         if pd.api.types.is_object_dtype(dtype):
             held = pd.api.types.infer_dtype(self._table.iloc[:, position], skipna=True)
-            return _FLOAT if held in _OBJECTS_THAT_ARE_NUMBERS else None
+            return _OBJECTS_THAT_ARE_NUMBERS.get(held)
         return None
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
@@ -53,8 +59,14 @@ class PandasReader(InMemoryReader):
             values = chosen.to_numpy(None if len(dtypes) == 1 else float)
         else:
             values = np.empty(chosen.shape, order="F")
-            for k, (_, column) in enumerate(chosen.items()):
-                values[:, k] = column.to_numpy(float, na_value=np.nan)
+            for position, (k, (_, column)) in enumerate(zip(numbers, chosen.items(), strict=True)):
+                if self.schema.types[k] is None and _all_gaps(self.schema.names[k], int(column.count())):
+                    values[:, position] = np.nan
+                    continue
+                try:
+                    values[:, position] = column.to_numpy(float, na_value=np.nan)
+                except OverflowError:
+                    raise InputError(say("fit.spread_too_large", column=self.schema.names[k])) from None
         cells = [table.iloc[:, k].astype(object) for k in texts]
         return Batch(values, [np.where(column.isna(), None, column) for column in cells], table.index)  # type: ignore[call-overload]
 
@@ -64,10 +76,9 @@ class NarwhalsReader(InMemoryReader):
         import narwhals as nw
 
         self._table = table.collect() if isinstance(table, nw.LazyFrame) else table.clone()
-        schema = self._table.schema
-        self.schema = Schema(
-            _distinct(schema.names()), list(map(_numpy_type, schema.dtypes())), len(self._table)
-        )
+        names, types = self._table.columns, list(map(_numpy_type, self._table.schema.dtypes()))
+        index = tuple(k for k, name in enumerate(names) if _PANDAS_INDEX.fullmatch(name))
+        self.schema = Schema(names, types, len(self._table), label=next(iter(index), None), set_aside=index)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         import narwhals as nw
@@ -77,14 +88,20 @@ class NarwhalsReader(InMemoryReader):
         values = np.empty((len(table), len(numbers)), np.float32 if single else float, order="F")
         for position, k in enumerate(numbers):
             column = table.get_column(names[k])
-            values[:, position] = (
-                column
-                if column.dtype.is_numeric() and not column.dtype.is_decimal()
-                else column.cast(nw.Float64)
-            ).to_numpy()
+            if self.schema.types[k] is None and _all_gaps(names[k], len(column) - column.null_count()):
+                values[:, position] = np.nan
+            else:
+                values[:, position] = column.cast(nw.Float32 if single else nw.Float64).to_numpy()
         return Batch(
             values, [np.fromiter(table.get_column(names[k]).to_list(), object, len(table)) for k in texts]
         )
+
+
+def _all_gaps(name: str, n_values: int) -> bool:
+    """A column of no numeric type can stand for a variable only if it is empty, as in one new row."""
+    if n_values:
+        raise InputError(say("fit.text_column", column=name))
+    return True
 
 
 def _numpy_type(dtype: Any) -> np.dtype[Any] | None:
@@ -93,11 +110,11 @@ def _numpy_type(dtype: Any) -> np.dtype[Any] | None:
     if dtype == nw.Float32:
         return np.dtype(np.float32)
     if dtype.is_integer() or dtype == nw.Boolean:
-        return np.dtype(np.int64)
+        return _WHOLE
     return _FLOAT if dtype.is_numeric() else None
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
     if len(set(names)) < len(names):
         raise InputError(
             say("fit.repeated_names", names=[name for name, n in Counter(names).items() if n > 1])

@@ -46,10 +46,6 @@ def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Colu
             )
     else:
         positions = _by_position(schema, naming, wanted, label)
-    for k in positions:
-        # A file's reader does better: it names the line of the cell that is not a number.
-        if schema.types[k] is None and schema.origin is None:
-            raise InputError(say("fit.text_column", column=schema.names[k]))
     if label is None and schema.label not in positions:
         label = schema.label
     return Columns(compact(positions), label)

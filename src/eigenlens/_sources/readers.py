@@ -11,7 +11,7 @@ from eigenlens._errors import InputError
 from eigenlens._files.table import Table, read_tables
 from eigenlens._sources.arrays import ArrayReader
 from eigenlens._sources.cluster import DaskReader
-from eigenlens._sources.frames import NarwhalsReader, PandasReader
+from eigenlens._sources.frames import NarwhalsReader, PandasReader, distinct
 from eigenlens._tabular import Reader
 from eigenlens._text import say
 
@@ -32,10 +32,11 @@ def reader_for(data: Any) -> Reader:
     if _is_a(data, "scipy.sparse", "sparray") or _is_a(data, "scipy.sparse", "spmatrix"):
         return ArrayReader(_checked(data))
     if isinstance(data, Mapping):
-        return _through_pandas(data, named=True)
+        return _through_pandas(data if any(map(np.ndim, data.values())) else [data], named=True)
     if not isinstance(data, np.ndarray | list | tuple):
         import narwhals as nw
 
+        distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
         table = nw.from_native(data, pass_through=True)
         if isinstance(table, nw.DataFrame | nw.LazyFrame):
             return NarwhalsReader(table)
@@ -49,8 +50,8 @@ def _is_a(data: object, module: str, kind: str) -> bool:
 def _array_reader(data: Any) -> Reader:
     if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
         return _through_pandas(data, named=True)
-    if type(data) is not np.ndarray and hasattr(data, "filled") and data.dtype.kind in "biuf":
-        data = data.astype(np.result_type(data.dtype, np.float32)).filled(np.nan)
+    if _is_a(data, "numpy.ma", "MaskedArray") and not data.dtype.names:
+        return ArrayReader(_checked(data))
     try:
         x = np.asarray(data)
     except ValueError:

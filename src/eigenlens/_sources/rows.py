@@ -1,5 +1,6 @@
 """Which rows play which part: the user's labels, resolved to positions once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import add
@@ -26,6 +27,8 @@ def choose_rows(
     """``strict`` refuses a label that no row has."""
     everything = Source(reader, Selection(replace(columns, weight=None)))
     gone, aside = as_list(exclude), as_list(supplementary)
+    if any(len(each) > 2 and all(isinstance(one, bool | np.bool_) for one in each) for each in (gone, aside)):
+        raise InputError(say("fit.mask_for_labels"))
     found = find_rows(everything, [*gone, *aside], strict=strict) if gone or aside else []
     excluded, set_aside = (
         np.unique(np.array([row for rows in each for row in rows], np.int64))
@@ -38,9 +41,15 @@ def choose_rows(
 def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:
     """For each label, where the rows that have it stand among the source's rows."""
     wanted = {str(label) for label in labels}
+    whole = [int(text) for text in wanted if re.fullmatch("0|[1-9][0-9]{0,17}", text)]
     values = [label for label in labels if not isinstance(label, str)]
 
     def search(chunk: Chunk) -> tuple[list[tuple[str, int]], list[str]]:
+        if isinstance(chunk.labels, range):  # positions need not be spelled out one by one
+            hits = [
+                (str(row), chunk.start + row - chunk.labels.start) for row in whole if row in chunk.labels
+            ]
+            return hits, label_texts(chunk.labels[:_LABELS_SUGGESTED])
         texts = label_texts(chunk.labels)
         hits = [(text, chunk.start + i) for i, text in enumerate(texts) if text in wanted]
         if values and hasattr(chunk.labels, "isin"):  # a date or a float may be spelled in several ways
@@ -77,15 +86,20 @@ def _weight_vector(weights: Any, everything: Source) -> Floats:
     n = everything.combine(len, add, Request(variables=False))
     if vector.shape != (n,):
         raise InputError(say("fit.weights_length", shape=str(vector.shape), n=n))
-    return np.asarray(in_row_order(weights, vector, everything))
+    # A Series follows a frame's own index. Positions, or a column of labels, only look like its index.
+    reader = everything.reader
+    if hasattr(weights, "reindex") and reader.ends((), (), 1).index is not None:
+        vector = in_row_order(weights, vector, Source(reader, Selection(Columns(range(0)))))
+    return vector
 
 
-def in_row_order(given: Any, values: Any, source: Source) -> Any:
+def in_row_order(given: Any, values: Floats, source: Source) -> Floats:
     """``values``, reordered if ``given`` is a pandas object that has the rows' labels in another order."""
-    if not hasattr(given, "reindex") or source.shape.access == "cluster":
+    if not hasattr(given, "reindex"):
         return values
-    index = source.tabulate(lambda chunk: np.empty((len(chunk), 0)), [], _LABELS_ONLY).index
+    first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
+    index = first.append(others)
     if given.index.equals(index) or not (given.index.is_unique and index.is_unique):
         return values
     order = given.index.get_indexer(index)
-    return values if (order < 0).any() else values[order]
+    return values if (order < 0).any() else np.asarray(values[order])

@@ -110,7 +110,7 @@ class Source:
             )
         except BadCellError as error:
             if placed:
-                raise self._explain(*error.args) from None
+                raise self._explain(error) from None
         return self.combine(work, merge, replace(request, placed=True))  # to learn where that cell is
 
     def tabulate(
@@ -123,14 +123,19 @@ class Source:
         """The rows that ``work`` returns, as a labelled pandas frame; lazy for Dask input."""
         import pandas as pd
 
-        selection, name = self.selection, self.label_name
+        selection, name, names = self.selection, self.label_name, self.reader.schema.names
 
         def labelled(values: NDArray[Any], index: Any) -> pd.DataFrame:
             table = frame(values, index, columns)
             return table.astype(dtypes) if dtypes else table
 
         def piece(batch: Batch, start: int) -> pd.DataFrame:
-            chunk = selection.chunk(batch, start, request)
+            try:
+                chunk = selection.chunk(batch, start, request)
+            except BadCellError as error:
+                raise _explained(
+                    error, say("fit.row_of_partition", row=error.args[0] - start), names
+                ) from None
             return labelled(work(chunk), chunk.index(name))
 
         if isinstance(self.reader, DaskReader):
@@ -181,14 +186,18 @@ class Source:
         try:
             yield
         except BadCellError as error:
-            raise self._explain(*error.args) from None
+            raise self._explain(error) from None
 
-    def _explain(self, row: int, column: int | None, value: float) -> InputError:
-        place = self.reader.place(row)
-        if column is None:
-            return InputError(say("fit.bad_weight", place=place, value=value))
-        key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
-        return InputError(say(key, place=place, column=self.reader.schema.names[column], value=value))
+    def _explain(self, error: BadCellError) -> InputError:
+        return _explained(error, self.reader.place(error.args[0]), self.reader.schema.names)
+
+
+def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputError:
+    _, column, value = error.args
+    if column is None:
+        return InputError(say("fit.bad_weight", place=place, value=value))
+    key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
+    return InputError(say(key, place=place, column=names[column], value=value))
 
 
 def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:

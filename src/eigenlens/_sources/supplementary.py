@@ -1,9 +1,10 @@
 """Columns that took no part in the fit, described by its components."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.moments import Moments, merge, summarize
@@ -52,7 +53,7 @@ def mean_scores_by_category(source: Source, basis: Basis) -> "pd.DataFrame":
         fitted = chunk.fitted
         weights = chunk.frequencies[fitted, None]
         sums = pd.DataFrame(np.hstack([weights, weights * basis.scores(chunk.x)[fitted]]))
-        return [sums.groupby(column[fitted], sort=False).sum() for column in chunk.texts]
+        return [sums.groupby(_hashable(column[fitted]), sort=False).sum() for column in chunk.texts]
 
     def add(a: Sequence[pd.DataFrame], b: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
         return [pd.concat(pair).groupby(level=0, sort=False).sum() for pair in zip(a, b, strict=True)]
@@ -66,3 +67,10 @@ def mean_scores_by_category(source: Source, basis: Basis) -> "pd.DataFrame":
         [[key[i] for key in keys] for i in (0, 1)], names=["column", "category"]
     )
     return frame(totals[:, 1:] / totals[:, :1], index, names).sort_index(key=lambda level: level.map(str))
+
+
+def _hashable(cells: NDArray[Any]) -> NDArray[Any]:
+    """A list or the like counts as a category by how it is written."""
+    return np.fromiter(
+        (cell if isinstance(cell, Hashable) else str(cell) for cell in cells), object, len(cells)
+    )

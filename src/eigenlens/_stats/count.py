@@ -103,11 +103,16 @@ def _choose(result: Analysis, seed: int) -> Choice:
     caveats = {
         "units_decide": "dominant-column" in codes,
         "sparse_is_not_normal": result._source.shape.entries is not None and parallel > (predictive or 0),
+        "weights_count": moments.weight > 2 * moments.rows,
         "leading_only": not whole,
         "maybe_more": not whole and parallel == len(basis.values),
         "line_from_formula": not can_simulate(rows_per_pair(moments), p),
     }
-    said = [say(f"stats.{key}", k=len(basis.values)) for key, applies in caveats.items() if applies]
+    said = [
+        say(f"stats.{key}", k=len(basis.values), n=moments.weight)
+        for key, applies in caveats.items()
+        if applies
+    ]
     remarks = (*said, *about_map, *about_cv)
     recommended, reason = _recommend(parallel, partial, predictive, p)
     for remark in remarks:

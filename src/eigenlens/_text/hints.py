@@ -1,6 +1,7 @@
 """What to suggest when a name is not found."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,7 +13,12 @@ _MOST_COMPARED = 20_000
 def suggestion(name: str, known: Sequence[str]) -> Message:
     """The known name that ``name`` was probably meant to be, else a list to choose from."""
     by_spelling = {_folded(candidate): candidate for candidate in known[:_MOST_COMPARED]}
-    for match in difflib.get_close_matches(_folded(name), by_spelling, n=1):
+    starting = [spelling for spelling in by_spelling if re.match(rf"{re.escape(_folded(name))}\b", spelling)]
+    for match in (
+        starting[:1]
+        if name and len(starting) == 1
+        else difflib.get_close_matches(_folded(name), by_spelling, n=1)
+    ):
         return say("common.did_you_mean", name=by_spelling[match])
     return say("common.choose_from", names=list(known))
 

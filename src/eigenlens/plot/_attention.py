@@ -10,7 +10,6 @@ from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.rows import Floats
 from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
-from eigenlens._stats.axes import all_are_affordable
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
@@ -36,9 +35,7 @@ def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang:
     """
     with speaking(lang):
         basis = expect_analysis(result, "plot.attention")._basis
-        whole = result.solver != "krylov" or all_are_affordable(result._source.shape)
-        values = result._spectrum if whole else basis.values
-        shares = shares_by_step(values, whole_number("steps", steps, least=0), _LEADING)
+        shares = shares_by_step(result._solution, whole_number("steps", steps, least=0), _LEADING)
         shown = most_telling(basis, range(min(len(basis.values), 2)), _MOST_VARIABLES)
         weights, side = covariances_among(result, shown), 2.4 if len(shown) <= 12 else 3.1
         with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
@@ -46,12 +43,10 @@ def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang:
             _draw_weights(ax, weights, [style.short(result._source.names[k], 20) for k in shown])
             title = "plot.correlation_weights" if basis.centring.scaled else "plot.covariance_weights"
             ax.set_title(say(title), **style.words(style.LARGE))
-            key = _draw_shares(beside, shares, len(values))
+            key = _draw_shares(beside, shares, len(basis.values) + len(result._solution.left_out))
             if len(shown) < len(basis.vectors):
                 note = say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors))
                 ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
-            if not whole:
-                key.notes.append(say("plot.among_kept", k=len(values)))
             key.draw(beside)
         return ax
 
@@ -93,12 +88,12 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
 
 
 def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:
-    """``count`` is the number of components, of which the last column of ``shares`` may hold many."""
+    """``count`` components are known; the last column of ``shares`` may hold many, or those beyond."""
     key, steps, bottoms = Key(), np.arange(len(shares)), shares.cumsum(axis=1) - shares
     roomy = width_of(ax) / len(steps) > 33
     for j, color in enumerate((style.BLUE, style.ORANGE, style.GREEN, style.FAINT)[: shares.shape[1]]):
         ax.bar(steps, shares[:, j], 0.9, bottoms[:, j], color=color, edgecolor="white", linewidth=0.5)
-        name = say("plot.other_components") if j == _LEADING < count - 1 else f"PC{j + 1}"
+        name = say("plot.other_components") if j == shares.shape[1] - 1 != count - 1 else f"PC{j + 1}"
         key.add(name, color=color, marker="s", markersize=7)
         for step in steps[(shares[:, j] > 0.07) & roomy]:
             middle, look = (

@@ -1,0 +1,79 @@
+"""S as an operator: each product is one pass over the rows, there and back."""
+
+from operator import iadd
+
+import numpy as np
+
+from eigenlens._engine.accuracy import SAFETY, relative, size_along
+from eigenlens._engine.centring import Centring
+from eigenlens._engine.problem import Problem
+from eigenlens._engine.rows import EPS, Floats, Part, Rows, is_sparse
+
+_BLOCK_BYTES = 2**22
+_LEAK = 1e-14
+"""Components that were taken out still round the products as if this share of the variance were left."""
+
+
+class Deflated:
+    """S / trace S, which cannot overflow, without the components that have been taken out."""
+
+    def __init__(self, problem: Problem, rows: Rows, *, single: bool) -> None:
+        centring = problem.centring
+        self._problem, self._rows, self._unit = problem, rows, np.sqrt(centring.total_variance)
+        in_range = centring.std[centring.active].min() > 1e-9 and centring.std.max() < 1e9
+        self.single = bool(single and in_range and problem.shape.entries is None)
+        self.spread: Floats = centring.spread / self._unit
+        self.removed: Floats = np.empty((problem.shape.p, 0))
+
+    def times(self, v: Floats) -> Floats:
+        centring, single, v = self._problem.centring, self.single, self.outside(v) / self._unit
+        image = self._rows.reduce(lambda part: _there_and_back(part, centring, v, single), iadd)
+        return self.outside(image / (self._problem.moments.weight - 1) / self._unit)
+
+    def outside(self, v: Floats) -> Floats:
+        """Projected twice, so that what is left in a huge column is right to its own size."""
+        for _ in range(2 if self.removed.size else 0):
+            v = v - self.removed @ (self.removed.T @ v)
+        return v
+
+    def remove(self, vectors: Floats) -> None:
+        self.removed = np.asfortranarray(np.hstack([self.removed, vectors]))
+
+    def errors(self, values: Floats) -> Floats:
+        """The relative rounding error of these leading eigenvalues."""
+        precision = float(np.finfo(np.float32).eps) if self.single else 2 * EPS
+        rounding = np.full(len(values), values[0])
+        if self.removed.size:  # those round the rows' scores, not their squares
+            left = np.maximum(1 - (self.removed**2).sum(axis=1), EPS)
+            rounding += np.sqrt(left @ self.spread**2 * abs(values)) + _LEAK
+        return relative(SAFETY / 2 * precision * rounding, values)
+
+    def is_only_noise(self, value: float, vector: Floats) -> bool:
+        """In very mixed units this is left open, since rounding may hide a real component."""
+        alike = self.spread[self.spread > 0].min() > 1e-3 * self.spread.max()
+        return bool(alike and value <= size_along(vector, self._problem.noise / self._unit)[0] ** 2)
+
+
+def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool) -> Floats:
+    """X_Cᵀ W X_C v for one part."""
+    if is_sparse(part.x):
+        y = centring.times(part.x, v)
+        return centring.transposed_times(part.x, y if part.weights is None else y * part.weights[:, None])
+    work = np.dtype(np.float32 if single else np.float64)
+    # Unless a mean is large, it comes off the products, which saves writing the block out again.
+    as_stored = (
+        part.x.dtype == work and not centring.far.any() and (centring.active | (centring.mean == 0)).all()
+    )
+    shift = centring.mean.astype(work)
+    rest = centring.mean if as_stored else (centring.mean - shift) + centring.remainder
+    v = v * centring.gain[:, None]
+    there, origin = v.astype(work), (rest @ v).astype(work)
+    image, sums = np.zeros(v.shape[::-1]), np.zeros(v.shape[1])
+    for block in part.blocks(max(_BLOCK_BYTES // (len(v) * work.itemsize), 8 * v.shape[1])):
+        x = block.x if as_stored else np.subtract(block.x, shift, dtype=work, casting="unsafe")
+        y = x @ there - origin
+        if block.weights is not None:
+            y *= block.weights[:, None]
+        image += y.T @ x
+        sums += y.sum(axis=0, dtype=float)
+    return np.asarray((image.T - np.outer(rest, sums)) * centring.gain[:, None])
