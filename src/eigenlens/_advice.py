@@ -104,7 +104,7 @@ def about_columns(source: Source, solution: Solution) -> Iterator[Note]:
 def about_components(solution: Solution, wanted: Wanted, tolerance: float, forced: bool) -> Iterator[Note]:
     basis = solution.basis
     count = len(basis.values)
-    if wanted.count is not None and count < wanted.count:
+    if wanted.count is not None and count < wanted.count and (solution.rank or not solution.unresolved):
         yield Note("rank-deficient", "warning", say("notes.fewer_than_asked", asked=wanted.count, rank=count))
     elif solution.rank is not None:
         yield Note("rank-deficient", "info", say("notes.rank", rank=solution.rank))
