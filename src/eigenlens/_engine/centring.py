@@ -18,7 +18,6 @@ from eigenlens._engine.rows import (
     is_sparse,
     row_range,
     spans,
-    sparse_times,
     transposed,
 )
 
@@ -113,7 +112,7 @@ class Centring:
         """X_C v for a p × m matrix: from feature space to data space. A row with a gap gives NaN."""
         if is_sparse(x):
             near = v * self._near_gain
-            product: Floats = sparse_times(x, near) - self.mean @ near
+            product: Floats = x @ near - self.mean @ near
             if self.far.any():
                 product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
             return product
@@ -125,7 +124,7 @@ class Centring:
     def transposed_times(self, x: Matrix, w: Floats) -> Floats:
         """X_Cᵀ w for an n × m matrix: the way back, before the division by n − 1."""
         if is_sparse(x):
-            product: Floats = sparse_times(transposed(x), w) - np.outer(self.mean, w.sum(axis=0))
+            product: Floats = transposed(x) @ w - np.outer(self.mean, w.sum(axis=0))
             product *= self._near_gain
             if self.far.any():
                 product[self.far] = self.select(self.far).apply(x[:, self.far]).T @ w

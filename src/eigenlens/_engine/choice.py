@@ -8,7 +8,7 @@ SOLVERS = ("covariance", "gram", "qr", "krylov")
 
 # Rough seconds on two cores. Only their ratios matter.
 _FLOP = 1e-11
-_SPARSE_FLOP = 2.5e-10
+_SPARSE_FLOP = 1.5e-10
 _CELL_READ = {"memory": 4e-10, "stream": 1e-8, "cluster": 4e-9}
 _STEP_OVERHEAD = 3e-3
 
@@ -36,7 +36,7 @@ def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
         return _FLOP * n * p * (n + 2 * count) + eigenpairs
     products = _FLOP * n * p**2 / (2 if shape.single else 1)
     if shape.entries is not None:
-        products = min(products, 10 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
+        products = min(products, 16 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
     return products + eigenpairs
 
 

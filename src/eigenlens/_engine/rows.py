@@ -50,13 +50,6 @@ def transposed(x: Matrix) -> Matrix:
     return view
 
 
-def sparse_times(x: Matrix, v: Floats) -> Floats:
-    """``x @ v``. For a few vectors, SciPy's one-vector loop is faster than its loop over several."""
-    if 0 < v.shape[1] <= 4:
-        return np.array([x @ column for column in v.T]).T
-    return np.asarray(x @ v)
-
-
 def cells_where(test: Callable[[NDArray[Any]], NDArray[np.bool_]], x: Matrix) -> tuple[NDArray[Any], ...]:
     """The rows and the columns of the stored cells that pass ``test``, row by row."""
     found = test(x.data if is_sparse(x) else x)

@@ -68,8 +68,8 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     names = [name for name in names if memory.fits(floats_needed(name, shape, wanted))]
     attempts = [Attempt(names[0])]
     if names[0] == "krylov" and names[1:]:
-        # A flat spectrum is slow to converge: give up once the direct solver would have been done.
-        steps = seconds(names[1], shape, wanted) / step_seconds(shape, wanted)
+        # A flat spectrum is slow to converge: give up well after the direct solver would have been done.
+        steps = 1.5 * seconds(names[1], shape, wanted) / step_seconds(shape, wanted)
         attempts = [Attempt("krylov", steps=int(min(steps, _MOST_STEPS))), Attempt(names[1])]
     if shape.single and names[0] in ("covariance", "krylov") and not _is_cheap(shape) and shape.p >= 32:
         attempts.insert(0, replace(attempts[0], single=True))
