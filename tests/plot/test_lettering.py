@@ -104,3 +104,9 @@ def test_no_line_starts_with_japanese_punctuation():
 )
 def test_numbers_are_written_as_in_print(value, text):
     assert rough(value) == text
+
+
+def test_many_long_questions_are_drawn_by_their_numbers():
+    names = [f"Q{k}. How far do you agree with statement {k} about your work?" for k in range(1, 9)]
+    table = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 8)), columns=names)
+    assert {text.get_text() for text in plot.circle(pca(table)).texts} >= {f"Q{k}" for k in range(1, 9)}

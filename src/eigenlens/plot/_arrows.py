@@ -1,5 +1,6 @@
 """The variables of a figure, as arrows to their loadings on two components."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from eigenlens.plot._style import DARK_GREEN, LETTER_WIDTH, NORMAL, SMALL, colum
 _MOST_TO_SHOW_ALL = 30
 _SHOWN_WHEN_CROWDED = 15
 _MOST_SUPPLEMENTARY = 10
+_BRIEF, _SPARE_LETTERS = 18, 80
+_ITEM_NUMBER = re.compile(r"[^\W\d_]{0,3}\d+(?:[-_.]\d+)*[a-z]?(?=[.:)\s．：）])")
 _DASHES = (0, (3, 1.6))
 
 
@@ -38,6 +41,18 @@ def supplementary_loadings(result: Analysis, components: list[int]) -> tuple[lis
     return list(table.index), table.to_numpy()
 
 
+def _fitted_names(names: list[str]) -> list[str]:
+    """Many long names, such as a questionnaire's, would bury the arrows: their item numbers stand in."""
+    full = [short(name, 34) for name in names]
+    if sum(max(columns_of(name) - _BRIEF, 0) for name in full) <= _SPARE_LETTERS:
+        return full
+    numbers = [match[0] if (match := _ITEM_NUMBER.match(name)) else short(name, _BRIEF) for name in full]
+    for brief in numbers, [short(name, _BRIEF) for name in full]:
+        if len(set(brief)) == len(brief):
+            return brief
+    return full
+
+
 class ArrowPainter:
     """Making one draws nothing, so that the view can first be fitted to ``tips``."""
 
@@ -47,7 +62,7 @@ class ArrowPainter:
         count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
         extra_names, extra = supplementary_loadings(result, components)
         self._count = count
-        self._names = [*(result._source.names[k] for k in order[:count]), *extra_names]
+        self._names = _fitted_names([*(result._source.names[k] for k in order[:count]), *extra_names])
         self.tips: Floats = np.vstack([loadings[order[:count]], extra])
         self.others: Floats = loadings[order[count:]]
         """The loadings of the variables that get no arrow."""
@@ -73,7 +88,7 @@ class ArrowPainter:
                 arrow(ax, tip * 0.97, tip, DARK_GREEN)
             labels.avoid_line((0, 0), tip)
             look = words(size, colors[1] if i < self._count else DARK_GREEN)
-            labels.add("\n".join(wrapped(short(name, 34), 20)), tip, toward=tip, insistent=True, **look)
+            labels.add("\n".join(wrapped(name, 20)), tip, toward=tip, insistent=True, **look)
         if len(self.tips) > self._count:
             key.add(say("plot.supplementary_columns"), color=DARK_GREEN, linestyle=_DASHES, linewidth=1.1)
         if len(self.others):
