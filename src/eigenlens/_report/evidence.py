@@ -199,8 +199,11 @@ def _intervals(survey: Survey) -> Iterator[Block]:
 
 
 def _interval(_: str, lower: float, upper: float) -> str:
+    digits = 2 if upper - lower >= 0.02 else 4
     return (
-        say("report.interval", lower=fixed(lower, 2), upper=fixed(upper, 2)) if math.isfinite(lower) else ""
+        say("report.interval", lower=fixed(lower, digits), upper=fixed(upper, digits))
+        if math.isfinite(lower)
+        else ""
     )
 
 

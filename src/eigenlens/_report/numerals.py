@@ -43,7 +43,11 @@ def brief(value: float, spread: float) -> str:
 
 def count(value: float) -> str:
     """A number of rows, which weights can make fractional."""
-    return str(round(value)) if abs(value) < 1e15 and abs(value - round(value)) < 1e-9 else number(value)
+    return (
+        str(round(value))
+        if abs(value) < 1e15 and abs(value - round(value)) < 1e-6 * value + 1e-9
+        else number(value)
+    )
 
 
 def percent(share: float) -> str:
