@@ -57,3 +57,10 @@ def test_a_missing_variable_is_named(axes):
 
 def test_swapped_arguments_are_refused(axes):
     assert "exams.csv is not a model" in refusal("transform", "exams.csv", "model.json")
+
+
+def test_a_code_for_a_missing_answer_in_new_rows_is_pointed_out(axes):
+    new = EXAMS.copy()
+    new.iloc[[3, 9, 20], 1] = -999
+    assert "-999" in transformed(new)[1]
+    assert "-999" not in transformed(new, "--na-values=-999")[1]

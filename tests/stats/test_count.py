@@ -168,3 +168,9 @@ def test_bad_arguments_are_refused():
         choose_components(pca(grouped(20, 3, [1])), seed=-1)
     with pytest.raises(InputError, match=r"eigenlens\.pca"):
         choose_components(grouped(20, 3, [1]))
+
+
+def test_weights_that_blow_the_sample_up_are_named_in_the_reason():
+    noise = np.random.default_rng(0).standard_normal((100, 5))
+    assert "sample of 400,000" in choose_components(pca(noise, weights=np.full(100, 4000))).reason
+    assert "weights" not in choose_components(pca(noise, weights=np.full(100, 1.0))).reason
