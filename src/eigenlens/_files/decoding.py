@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Generator, Iterator
 from typing import IO, NamedTuple
 
+import chardet
 import numpy as np
 
 from eigenlens._errors import InputError
@@ -12,7 +13,7 @@ from eigenlens._text import say
 
 LONGEST_LINE = 64 * 10**6
 _STEP = 1 << 17
-_ENCODINGS = ["utf-8", "utf-16", "cp932", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
 
 
 class Block(NamedTuple):
@@ -24,18 +25,12 @@ class Block(NamedTuple):
 
 def detect_encoding(file: InputFile) -> str:
     sample = file.start(SMALL)
-    if sample.isascii():
-        return "utf-8"  # nothing to detect, and loading chardet is a twentieth of a long run
-    import chardet
-
     if len(sample) == SMALL:
-        sample = sample[: sample.rfind(b"\n") + 1]
-    # chardet takes a file whose first column is BMI for a BMP picture, unless a line feed comes first.
-    sample = b"\n" + sample if sample[:1].isalpha() else sample
+        sample = sample[: sample.rfind(b"\n") + 1]  # not inside a character
     found = chardet.detect(
         sample, max_bytes=SMALL, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
     )["encoding"]
-    return found or "utf-8"  # chardet calls text with a control character binary
+    return "utf-8" if found in ("ascii", None) else found
 
 
 def count(text: bytes, character: str) -> int:
