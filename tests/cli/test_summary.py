@@ -80,7 +80,7 @@ def test_the_advice_says_how_many_components_and_what_they_contrast():
     advice = words(summary(EXAMS).partition("How to read this")[2])
     assert "-k 2" in advice
     contrast = advice.partition("PC2 is a contrast")[2]
-    sides = [{name for name in EXAMS if name in side} for side in contrast.split(" and less ")]
+    sides = [{name for name in EXAMS if name in side} for side in contrast.split(" and with low ")]
     assert sorted(sides, key=sorted) == [{"国語", "社会"}, {"数学", "理科"}]
 
 
