@@ -10,6 +10,8 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.rows import Floats
+from eigenlens._engine.solve import Solution
+from eigenlens._geometry.attention import shares_after
 from eigenlens._geometry.cloud import gather_cloud, labels_at
 from eigenlens._geometry.focus import Pair, Row
 from eigenlens._sources.chunks import Chunk, Request
@@ -56,10 +58,12 @@ class Derivation:
     """Column k of S."""
     z: Floats
     """S x: the chosen row after one step of attention."""
+    shares_after: Floats
+    """λ³ / Σ λ³: the kept components' shares after that step."""
 
     @classmethod
-    def of(cls, source: Source, basis: Basis, pair: Pair, row: Row) -> Self:
-        centring, k = basis.centring, pair.k
+    def of(cls, source: Source, solution: Solution, pair: Pair, row: Row) -> Self:
+        basis, centring, k = solution.basis, solution.basis.centring, pair.k
         directions = np.column_stack([_axes(basis, pair), row.centred])
 
         def look(chunk: Chunk) -> tuple[Any, ...]:
@@ -82,7 +86,8 @@ class Derivation:
         s, back, z = sums.T / max(n - 1, _ROUNDING)
         xy = float(_tidy(sums[k, 1], (n - 1) * spread[k] * root))
         s, back = _tidy(s, spread * spread[k]), _tidy(back, spread * root)
-        return cls(pair, row, basis, first, n_rows, n, float(sums[k, 0]), xy, yy, back, s, z)
+        after = shares_after(solution, 1)[: len(basis.values)]
+        return cls(pair, row, basis, first, n_rows, n, float(sums[k, 0]), xy, yy, back, s, z, after)
 
     @property
     def value(self) -> float:
@@ -114,13 +119,6 @@ class Derivation:
         """λ u_k: the chosen variable's covariance with every component."""
         values = self.basis.values
         return _tidy(values * self.basis.vectors[self.pair.k], np.sqrt(values) * np.sqrt(self.variance))
-
-    @property
-    def shares_after(self) -> Floats:
-        """λ³ / Σ λ³, where the sum includes the components that were not kept."""
-        values, residual = self.basis.values, self.basis.residual
-        cubes = (values / values[0]) ** 3
-        return np.asarray(cubes / (cubes.sum() + residual.third * (residual.variance / values[0]) ** 3))
 
 
 def _tidy(values: Floats, scale: Floats | float) -> Floats:

@@ -81,7 +81,7 @@ def lesson_blocks(
 ) -> tuple[str, Sequence[Block]]:
     """A line that says what was chosen, and the lesson."""
     pair, source, basis = choose_axes(result, variable, component), result._rows(), result._basis
-    numbers = Derivation.of(source, basis, pair, choose_row(source, basis, pair, row))
+    numbers = Derivation.of(source, result._solution, pair, choose_row(source, basis, pair, row))
     if numbers.n_rows < 2 or numbers.n <= 1:
         raise InputError(say("lesson.too_few_rows"))
     steps = Steps(numbers, source.names, weighted="weights" in result._arguments)
