@@ -196,6 +196,10 @@ class Analysis(Model):
     def _signed(self, signs: Floats) -> Analysis:
         return self._solved_as(replace(self._solution, basis=self._basis.signed(signs)))
 
+    @property
+    def _count_was_chosen(self) -> bool:
+        return bool({"n_components", "variance"} & set(self._arguments))
+
     def _first(self, count: int) -> Analysis:
         """The same analysis with only the leading components; the notes stay as they are."""
         return self._solved_as(self._solution.first(count))

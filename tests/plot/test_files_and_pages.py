@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, correlated
@@ -69,3 +70,11 @@ def test_nothing_is_written_for_a_bad_colour_or_folder(result, tmp_path):
     (tmp_path / "taken").write_text("mine")
     with pytest.raises(InputError, match="Cannot make the folder"):
         save_figures(result, tmp_path / "taken")
+
+
+def test_without_a_count_the_saved_outlier_figure_uses_the_recommended_one(tmp_path):
+    rng = np.random.default_rng(0)
+    wide = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 60)) + 0.3 * rng.normal(size=(30, 60))
+    save_figures(pca(wide), tmp_path / "all")
+    save_figures(pca(wide, 2), tmp_path / "two")
+    assert_close(*(plt.imread(tmp_path / name / "outliers.png") for name in ("all", "two")))

@@ -22,10 +22,6 @@ _MOST_DESCRIBED, _MOST_NAMED = 8, 5
 _MOST_CELLS, _MOST_VARIABLES = 500_000, 300
 
 
-def count_was_chosen(result: Analysis) -> bool:
-    return bool({"n_components", "variance"} & set(result._arguments))
-
-
 def is_strong(loading: float) -> bool:
     """Judged as printed, so that the marks agree with the numbers beside them."""
     return bool(round(abs(loading), 3) >= SALIENT)
@@ -36,12 +32,12 @@ def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
         if note.code == "dominant-column":
             yield say("cli.advice.dominant", column=note.subjects[0])
     count = len(result._components)
-    if not count_was_chosen(result) or result._arguments.get("n_components") == "auto":
+    if not result._count_was_chosen or result._arguments.get("n_components") == "auto":
         count, reason = _how_many(result)
         yield reason
         if 0 < count < len(result._components):
             yield say("cli.advice.keep", n=count, share=result._basis.cumulative_shares[count - 1])
-    if rotation and not count_was_chosen(result):
+    if rotation and not result._count_was_chosen:
         yield say("cli.advice.rotate_fewer")
     names, loadings = (
         (rotation._names, rotation._pattern) if rotation else (result._components, result._basis.loadings)
@@ -55,7 +51,7 @@ def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
 def _how_many(result: Analysis) -> tuple[int, str]:
     totals, p = result._basis.cumulative_shares, len(result._basis.vectors)
     # After -k auto the recommendation is already known.
-    if not count_was_chosen(result) and (p > _MOST_VARIABLES or result.n_rows * p > _MOST_CELLS):
+    if not result._count_was_chosen and (p > _MOST_VARIABLES or result.n_rows * p > _MOST_CELLS):
         count = min(int(np.searchsorted(totals, _ENOUGH)) + 1, len(totals))
         return count, say("cli.advice.enough", n=count, enough=_ENOUGH)
     from eigenlens._stats.count import choose_components

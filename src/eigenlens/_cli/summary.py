@@ -10,7 +10,7 @@ import numpy as np
 from rich.text import Text
 
 from eigenlens._analysis import Analysis
-from eigenlens._cli.advice import advice, count_was_chosen, is_strong
+from eigenlens._cli.advice import advice, is_strong
 from eigenlens._cli.layout import Page, aligned
 from eigenlens._cli.terminal import as_shown
 from eigenlens._engine.rows import Floats
@@ -28,7 +28,7 @@ _NAME_ROOM, _LOADING_WIDTH = 24, len("  -0.123*")
 
 
 def summary(result: Analysis, rotation: Rotation | None, width: int, opening: str = "") -> Iterator[Text]:
-    page, chosen = Page(width), count_was_chosen(result)
+    page, chosen = Page(width), result._count_was_chosen
     tables = _Tables(page, _MOST_CHOSEN if chosen else _side_by_side(page))
     if opening:
         yield from [*page.paragraph(opening), Text()]

@@ -11,6 +11,7 @@ from eigenlens._files.atomic import replacing
 from eigenlens._geometry.cloud import NothingToDrawError
 from eigenlens._geometry.groups import color_column
 from eigenlens._progress import task
+from eigenlens._stats.count import choose_components
 from eigenlens._text import say
 from eigenlens.plot._rendering import drawn, encode
 
@@ -36,8 +37,9 @@ def save_figures(
     with task(say("plot.drawing"), len(plot.__all__)) as advance:
         for name in plot.__all__:
             options = {"color": color} if name in ("scores", "biplot") else {}
+            shown = _with_a_residual(result) if name == "outliers" else result
             try:
-                with drawn(getattr(plot, name), result, **options) as figure:
+                with drawn(getattr(plot, name), shown, **options) as figure:
                     files |= {folder / f"{name}.{kind}": encode(figure, kind) for kind in _KINDS}
             except NothingToDrawError as reason:
                 skipped(say("plot.skipped", name=name, reason=reason.args[0]))
@@ -47,3 +49,13 @@ def save_figures(
         with replacing(path) as draft:
             draft.write_bytes(content)
     return list(files)
+
+
+def _with_a_residual(result: Analysis) -> Analysis:
+    """All the components leave no Q. Unless the user chose a count, take the one that the report takes."""
+    if result._count_was_chosen:
+        return result
+    try:
+        return result._first(choose_components(result).recommended or 2)
+    except InputError:
+        return result
