@@ -13,20 +13,25 @@ from eigenlens._notes import Note
 from eigenlens._sources.rows import label_texts
 from eigenlens._sources.screening import screen
 from eigenlens._sources.source import Source
+from eigenlens._sources.total_columns import total_columns
 from eigenlens._text import say
+from eigenlens._text.hints import respelled
 
 _DOMINANT_SHARE = 0.8
 _SCREENED_ROWS = 10_000
 _SCREENED_CELLS = 200_000
 
 
-def check_problem(problem: Problem, names: Sequence[str]) -> None:
+def check_problem(problem: Problem, source: Source) -> None:
     """Refuse a table that has no principal components, or fewer than were asked for."""
-    moments = problem.moments
+    moments, names = problem.moments, source.names
     if moments.rows < 2:
         if moments.dropped:
             raise InputError(say("fit.too_many_gaps", n=moments.rows, columns=_costliest(moments, names)[1]))
-        raise InputError(say("fit.too_few_rows", n=moments.rows))
+        read = next((note.message for note in source.reader.schema.notes), None)
+        raise InputError(
+            say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
+        )
     if moments.weight <= 1 + 1e-9:
         raise InputError(say("fit.weights_too_small", total=moments.weight))
     variances, mean = moments.variances, abs(moments.shift + moments.offset)
@@ -79,10 +84,12 @@ def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]
             row if row < limit else max(n, len(numbers)) - len(numbers) + row for row in range(len(numbers))
         ]
     texts, unwanted = label_texts(labels), set(left_out)
+    unwanted |= {respelled(label, texts) for label in unwanted.difference(texts)}
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
     numbers, texts, mean = numbers[keep], [texts[row] for row in keep], solution.basis.centring.mean
-    return screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
+    notes = screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
+    return [*notes, *total_columns(source.names, numbers)]
 
 
 def about_columns(source: Source, solution: Solution) -> Iterator[Note]:

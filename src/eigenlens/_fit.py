@@ -163,7 +163,7 @@ def _fit(
         source, solution, notes = _across_gaps(source, wanted, found, scale, missing, solver)
         witness = Witness.measure(source, solution.basis, counts_gaps=True)
     else:
-        advice.check_problem(problem := Problem(source.shape, moments, scale, wanted), source.names)
+        advice.check_problem(problem := Problem(source.shape, moments, scale, wanted), source)
         solution = solve(replace(problem, wanted=found) if first_look else problem, source, attempts)
         witness, notes = (
             Witness.of_fit(source, solution.basis),
@@ -181,7 +181,7 @@ def _across_gaps(
     if solver not in ("auto", "covariance"):
         raise InputError(say("stats.solver_with_gaps", solver=solver, missing=missing))
     problem = Problem(source.shape, gaps.observed_moments(source), scale, wanted)
-    advice.check_problem(problem, source.names)
+    advice.check_problem(problem, source)
     if missing == "pairwise":
         problem, notes = gaps.by_pairs(source, problem)
     else:

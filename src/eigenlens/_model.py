@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.rows import Floats, dense
+from eigenlens._errors import AnalysisWarning, InputError
 from eigenlens._labelled import cached_table, component_names, frame, series
 from eigenlens._model_file import read_model, write_model
 from eigenlens._sources.chunks import Selection
-from eigenlens._sources.matching import Naming, match_columns
+from eigenlens._sources.matching import Naming, doubts, match_columns
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.source import Source
 from eigenlens._text import say
@@ -87,6 +89,8 @@ class Model:
         """
         basis, reader = self._basis, reader_for(scores)
         present = set(reader.schema.names)
+        if "RC1" in present and present.isdisjoint(self._components):
+            raise InputError(say("fit.rotated_scores"))
         used = [j for j, name in enumerate(self._components) if name in present] or list(
             range(len(basis.values))
         )
@@ -116,6 +120,8 @@ class Model:
         if getattr(data, "ndim", 2) == 1 and hasattr(data, "iloc"):  # one row of a pandas frame
             data = data.to_frame().T.infer_objects()
         reader = reader_for(data)
+        for doubt in doubts(reader.schema, self._naming):
+            warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
         return Source(reader, Selection(match_columns(reader.schema, self._naming, labels)))
 
     def _headline(self, key: str) -> str:

@@ -34,6 +34,8 @@ class Schema:
     """The files as the caller gave them."""
     options: Mapping[str, object] = field(default_factory=dict)
     """The arguments of ``read_table`` that differ from their defaults."""
+    repeats: Mapping[str, str] = field(default_factory=dict)
+    """The names that a reader made by numbering a repeated one, each with that one."""
     numbered: bool = False
     """True when the names are a frame's whole numbers, which results give back as such."""
 

@@ -64,3 +64,22 @@ def test_a_code_for_a_missing_answer_in_new_rows_is_pointed_out(axes):
     new.iloc[[3, 9, 20], 1] = -999
     assert "-999" in transformed(new)[1]
     assert "-999" not in transformed(new, "--na-values=-999")[1]
+
+
+def test_a_single_code_is_pointed_out_beside_the_spread_of_the_model(axes):
+    new = EXAMS[:2].copy()
+    assert "Warning" not in transformed(new.assign(理科=99))[1]
+    new.iloc[0, 1] = 999
+    assert "“数学”, 999 is far from" in transformed(new)[1]
+
+
+def test_a_variable_that_heads_two_columns_is_pointed_out(axes, tmp_path):
+    new = pd.concat([EXAMS, EXAMS["理科"] + 5], axis=1)
+    assert "more than one column is named “理科”" in transformed(new)[1]
+    new.to_csv(tmp_path / "twice.csv")
+    with pytest.warns(eigenlens.AnalysisWarning, match="理科"):
+        eigenlens.load("model.json").transform(tmp_path / "twice.csv")
+
+
+def test_the_warning_on_blank_scores_names_the_columns(axes):
+    assert "(“社会”)" in transformed(EXAMS.assign(社会=EXAMS["社会"].shift()))[1]

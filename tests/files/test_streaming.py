@@ -10,12 +10,12 @@ import threading
 import tracemalloc
 
 import numpy as np
+import polars as pl
 import pytest
 from saved_tables import analysed, read, save
 
-from eigenlens import InputError, read_table
+from eigenlens import InputError, pca, read_table
 from eigenlens._files import decoding, text_file
-from eigenlens._files.table import read_tables
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 VALUES = np.random.default_rng(0).integers(10, 99, (600, 3))
@@ -168,7 +168,7 @@ def test_a_pass_holds_a_small_part_of_the_file(tmp_path, monkeypatch):
 
 def test_several_files_are_matched_by_name(tmp_path):
     second = "Second half\nc;name;b;a\n1,5;s;2;3\n4;t;5;6\n"
-    table = read_tables([save(tmp_path, text()), save(tmp_path, second, "more.txt")])
+    table = read_table([save(tmp_path, text()), save(tmp_path, second, "more.txt")])
     np.testing.assert_array_equal(analysed(table).values, [*VALUES, [3, 2, 1.5], [6, 5, 4]])
     assert table._reader.ends([1], [0], 2).texts[0].tolist() == ["r0", "r1", "s", "t"]
     assert table._reader.place(601).endswith("more.txt, line 4")
@@ -176,9 +176,28 @@ def test_several_files_are_matched_by_name(tmp_path):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_column_that_one_file_lacks_is_refused_unless_left_out(tmp_path, order):
-    table = read_tables(
+    table = read_table(
         [save(tmp_path, text()), save(tmp_path, "name,a,b\ns,1,2\nt,4,1\n", "more.csv")][::order]
     )
     with pytest.raises(InputError, match=r"more\.csv lacks the column “c”"):
         analysed(table)
     assert sum(len(batch.numbers) for batch in table._reader.batches([1, 2])) == 602
+
+
+def test_parts_without_rows_are_skipped_and_named(tmp_path):
+    pl.DataFrame(schema={"a": pl.Float64}).write_parquet(tmp_path / "none.parquet")
+    empty = [save(tmp_path, LINES[0], "header.csv"), tmp_path / "none.parquet"]
+    table = read_table([*empty, save(tmp_path, text())])
+    np.testing.assert_array_equal(table.to_pandas()[["a", "b", "c"]], VALUES)
+    assert all(str(path) in table.notes[-1].message for path in empty)
+    with pytest.raises(InputError, match="has no rows"):
+        read_table(empty)
+    with pytest.raises(InputError, match=r"words\.csv has no rows of numbers"):
+        read_table([save(tmp_path, text()), save(tmp_path, "name,a\nr1,high\nr2,low", "words.csv")])
+
+
+def test_a_refused_cell_brings_the_other_marks_and_a_repeated_header_along(tmp_path):
+    with pytest.raises(InputError, match=r"“absent” is not a number.*either: “ill”"):
+        pca(save(tmp_path, text({30: "r,1,absent,ill"})))
+    with pytest.raises(InputError, match=r"line 30.*repeat the header"):
+        pca(save(tmp_path, text({30: LINES[0]})))

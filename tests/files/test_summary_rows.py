@@ -81,3 +81,18 @@ def test_an_excluded_leading_column_may_be_lacking_in_one_file(tmp_path):
 def test_times_as_labels_are_written_as_text(tmp_path):
     write_rows(tmp_path / "out.parquet", [{"at": np.array([datetime(2024, 4, 1, 9, 30)], object)}])
     assert pl.read_parquet(tmp_path / "out.parquet")["at"].to_list() == ["2024-04-01 09:30:00"]
+
+
+def test_a_summary_word_beside_the_names_labels_its_row(tmp_path):
+    lines = ["氏　名,性別,国語,数学,英語", ",配点,100,100,100"]
+    lines += [f"生徒　{k},{'男女'[k % 2]},{a},{b},{c}" for k, (a, b, c) in enumerate(MARKS)]
+    path = save(tmp_path, "\n".join(lines))
+    assert [note.subjects for note in pca(path).notes if note.code == "total-row"] == [("配点",)]
+    result = pca(path, labels="氏名", exclude_rows=["配点", "生徒 0"])
+    np.testing.assert_allclose(result.mean, MARKS[1:].mean(axis=0))
+
+
+def test_a_summary_row_named_without_its_spaces_is_gone_and_not_warned_of(tmp_path):
+    result = pca(mark_sheet(tmp_path, ["", "", "平　均", 1, 2, 3]), exclude_rows="平均")
+    np.testing.assert_allclose(result.mean, MARKS.mean(axis=0))
+    assert "total-row" not in {note.code for note in result.notes}

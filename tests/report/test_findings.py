@@ -53,7 +53,7 @@ def test_a_flipped_component_is_described_the_other_way_round(told, planted):
     ("arguments", "words"),
     [
         ({"n_components": 3}, ["set to keep 3 components", "recommends another number", "PC3 ("]),
-        ({"n_components": 2}, ["recommends the same number", "was set to 2"]),
+        ({"n_components": 2}, ["The data agrees", "was set to 2"]),
         ({"variance": 0.5}, ["1 component to reach the 50%"]),
     ],
 )

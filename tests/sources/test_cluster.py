@@ -109,3 +109,21 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client, tmp_path
     result = pca(da.from_array(X, chunks=(250, 5)).map_blocks(die_once, meta=X[:0]))
     assert int(tombstone.read_text()) in workers
     assert_promise(result, by_svd(X))
+
+
+def test_lazy_weights_follow_the_index():
+    table, weights = pd.DataFrame(X[:40] - 1e8, columns=list("abcde")), pd.Series(np.arange(40.0))
+    lazy = dd.from_pandas(weights[::-1], npartitions=2, sort=False)
+    result = pca(dd.from_pandas(table, npartitions=3), weights=lazy)
+    assert_close(result.mean, np.average(table, axis=0, weights=weights))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [list("pqrs"), [7, 8, 9, 10], pd.date_range("2025-01-01", periods=4), pd.Categorical(list("ppqq"))],
+)
+def test_lazy_scores_with_labels_can_be_written_as_parquet(labels, tmp_path):
+    table = pd.DataFrame(X[:4], columns=list("abcde")).assign(key=labels)
+    data = dd.from_pandas(table, npartitions=2)
+    pca(data, 2, labels="key").transform(data).to_parquet(tmp_path)
+    assert pd.read_parquet(tmp_path).index.tolist() == list(labels)

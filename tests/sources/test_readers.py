@@ -111,3 +111,12 @@ def test_the_index_that_pandas_leaves_in_an_arrow_table_names_the_rows():
     table = pd.DataFrame(X, columns=list("abc")).sort_values("a")
     result = pca(pa.Table.from_pandas(table))
     assert (result.variables, result.scores.index.tolist()) == (list("abc"), table.index.tolist())
+
+
+def test_an_array_that_refuses_to_become_dense_is_an_input_error():
+    class Elsewhere:
+        def __array__(self, dtype=None, copy=None):
+            raise TypeError("implicit conversion is not allowed")
+
+    with pytest.raises(InputError, match="Elsewhere does not convert"):
+        pca(Elsewhere())

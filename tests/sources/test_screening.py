@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from eigenlens._sources.screening import screen
+from eigenlens._sources.total_columns import total_columns
 
 
 def found(values, names=None, labels=None, others=(), sample=slice(None)):
@@ -130,3 +131,41 @@ def test_counters_and_codes():
     )
     names = ["n", "学籍番号", "shop_id", "rank", "price index", "ID", "No. of rooms"]
     assert found(values, names) == {"id-like-column": ("n", "学籍番号", "shop_id")}
+
+
+@pytest.mark.parametrize(
+    "label", ["最高点", "最低", "標準偏差", "満点", "配点", "受験者数", "Median", "Std. Dev."]
+)
+def test_a_row_labelled_as_another_summary(label):
+    assert found(marks(), labels=[label, *map(str, range(29))]) == {"total-row": (label,)}
+
+
+def test_short_words_are_summaries_only_in_a_block_at_the_end():
+    pupils = ["Max", "SD", *map(str, range(25))]
+    assert found(marks(), labels=[*pupils, "Ann", "Bo", "Min"]) == {}
+    assert found(marks(), labels=[*pupils, "Mean", "min", "max"]) == {"total-row": ("Mean", "min", "max")}
+
+
+def test_a_code_recurs_across_columns_too():
+    answers = np.random.default_rng(0).integers(1, 6, (200, 4))
+    answers[50, 0] = 99
+    assert found(answers) == {}
+    answers[120, 2] = 99
+    assert found(answers) == {"missing-code": ("v0", "v2")}
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("合計", lambda x: np.nansum(x, axis=1)),
+        ("平均点", lambda x: np.nanmean(x, axis=1).round(1)),
+        ("Average", lambda x: np.nanmean(x[:, 2:], axis=1).round()),
+    ],
+)
+def test_a_column_that_sums_up_its_neighbours(name, make):
+    values = marks()
+    values[3, 2] = np.nan
+    column = make(values)
+    (note,) = total_columns([*"abcd", name], np.column_stack([values, column]))
+    assert (note.code, note.level, note.subjects) == ("total-column", "info", (name,))
+    assert not list(total_columns([*"abcd", name], np.column_stack([values, column[::-1]])))

@@ -185,3 +185,22 @@ def test_one_new_row_as_people_have_it(table):
     for data in row, row.to_dict(), [row.to_dict()]:
         assert_close(result.transform(data), result.scores.loc[["C"]])
     assert result.transform(row.to_dict() | {"arm": None}).isna().all(axis=None)
+
+
+def test_weights_in_another_order_are_refused_where_labels_repeat(table):
+    table = table.set_axis(list("ABCDEABCDE"))
+    weights = pd.Series(np.arange(1.0, 11), table.index)
+    assert_close(pca(table, weights=weights).mean, np.average(table.iloc[:, :4], axis=0, weights=weights))
+    with pytest.raises(InputError, match="some labels repeat"):
+        pca(table, weights=weights[::-1])
+
+
+def test_a_day_names_the_row_of_its_midnight(table):
+    dated = table.assign(day=pd.date_range("2025-01-01", periods=10))
+    assert_close(pca(dated, labels="day", exclude_rows="2025-01-01").mean, table.iloc[1:, :4].mean())
+
+
+def test_rotated_scores_are_not_taken_for_a_typing_error(table):
+    result = pca(table, 2)
+    with pytest.raises(InputError, match="rotated scores"):
+        result.inverse_transform(result.scores.set_axis(["RC1", "RC2"], axis=1))

@@ -10,7 +10,7 @@ from eigenlens._analysis import Analysis
 from eigenlens._cli.interrupts import stopping_at_once
 from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names
 from eigenlens._cli.options import Fitting, Reading, Selecting
-from eigenlens._files.table import Table, read_tables
+from eigenlens._files.table import Table, read_table
 from eigenlens._fit import pca
 from eigenlens._sources.chunks import Selection
 from eigenlens._sources.columns import choose_columns
@@ -22,7 +22,7 @@ from eigenlens._text import say
 def read(files: Sequence[str], reading: Reading) -> Table:
     options = asdict(reading)
     options["na_values"] = split_marks(reading.na_values, reading.decimal)
-    return read_tables(files, **options)
+    return read_table(files, **options)
 
 
 def fit(files: Sequence[str], fitting: Fitting, selecting: Selecting, reading: Reading) -> Analysis:

@@ -17,7 +17,8 @@ from eigenlens._files.writing import write_rows
 from eigenlens._model import Model
 from eigenlens._notes import Note
 from eigenlens._sources.chunks import Chunk
-from eigenlens._sources.screening import screen
+from eigenlens._sources.matching import doubts
+from eigenlens._sources.missing_codes import codes_in_new_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -42,9 +43,12 @@ def fitted_scores(result: Analysis, rotation: Rotation | None) -> Iterator[Colum
 def write_new_scores(model: Model, table: Table, scoring: Scoring) -> None:
     basis, names, blank = model._basis, model._components, 0
     judge = _judge(model) if scoring.outliers else lambda _: {}
+    with_gaps: set[int] = set()
 
     def work(chunk: Chunk) -> Columns:
-        return dict(zip(names, basis.scores(chunk.x).T, strict=True)) | judge(chunk)
+        scores = basis.scores(chunk.x)
+        with_gaps.update(np.flatnonzero(np.isnan(chunk.x[np.isnan(scores[:, 0])]).any(axis=0)).tolist())
+        return dict(zip(names, scores.T, strict=True)) | judge(chunk)
 
     def counted(chunks: Iterator[Columns]) -> Iterator[Columns]:
         nonlocal blank
@@ -56,8 +60,11 @@ def write_new_scores(model: Model, table: Table, scoring: Scoring) -> None:
     with terminal.writing_data() if scoring.output is None else nullcontext():
         write_rows(scoring.output, counted(source.stream(work)))
     terminal.show_notes([*table.notes, *_missing_codes(source, model)])
+    for doubt in doubts(source.reader.schema, model._naming):
+        terminal.show_warning(doubt)
     if blank:
-        terminal.show_warning(say("cli.blank_scores", n=blank))
+        columns = [source.names[k] for k in sorted(with_gaps)]
+        terminal.show_warning(say("cli.blank_scores", n=blank, columns=columns))
     if scoring.output is not None:
         terminal.show_written(scoring.output)
 
@@ -71,5 +78,4 @@ def _judge(model: Model) -> Callable[[Chunk], Columns]:
 def _missing_codes(source: Source, model: Model) -> list[Note]:
     """A model does not remember --na-values, so a 99 left out of the fit could be scored as an answer."""
     numbers = source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers.astype(float)
-    notes = screen(source.names, numbers, None, [], len(numbers), model._basis.centring.mean)
-    return [note for note in notes if note.code == "missing-code"]
+    return codes_in_new_rows(source.names, numbers, model._basis.centring.mean, model._basis.centring.std)

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from eigenlens._errors import InputError
 from eigenlens._tabular import Batch, Reader, Schema
 
 A = TypeVar("A")
@@ -15,6 +16,10 @@ B = TypeVar("B")
 LAST_ROWS = 5
 """How many rows from the end ``Reader.ends`` gives: a total and an average are among them."""
 _CELLS = 1 << 20
+
+
+class NoRowsError(InputError):
+    """The file has names and nothing else, as some of the parts that Spark or Dask writes do."""
 
 
 class FileReader(Reader, Protocol):

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import FileReader
+from eigenlens._files.batching import FileReader, NoRowsError
 from eigenlens._files.decoding import blocks, detect_encoding
 from eigenlens._files.fast_path import usual_mark
 from eigenlens._files.grid import Grid, HeldReader
 from eigenlens._files.input_file import SMALL, InputFile
-from eigenlens._files.layout import find_layout
+from eigenlens._files.layout import NoTableError, find_layout
 from eigenlens._files.numerals import NUMBER, WORD, Style, choose_decimal, classify
 from eigenlens._files.options import SPACES, Options
 from eigenlens._files.sample import mostly_numbers
@@ -36,7 +36,10 @@ def open_text(file: InputFile, options: Options) -> FileReader:
     separator = options.separator or declared or choose_separator(_first_lines(head, options.header or 1))
     rows, unclosed = split(head, separator, last=complete)
     rows = (rows[:-1] if unclosed and len(rows) > _FEWEST_LINES else rows).filled()
-    layout = find_layout(rows, options, file.name, complete=complete)
+    try:
+        layout = find_layout(rows, options, file.name, complete=complete)
+    except NoTableError as error:
+        raise (NoRowsError(*error.args) if complete and len(rows) == 1 else error) from None
     body = layout.body(rows, last=complete)
     variables = np.delete(layout.positions, [*layout.set_aside, *np.flatnonzero(~layout.numeric)])
     cells = body[body.counts == layout.width].columns(variables)

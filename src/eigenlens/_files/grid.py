@@ -1,7 +1,7 @@
 """Rows of text cells as batches: the one place where a line or a cell is refused."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from eigenlens._files.summaries import with_summary_labels
 from eigenlens._notes import Note
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
+
+_MOST_BESIDE = 3
+_MOST_MARKS = 5
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,19 @@ class Grid:
             row, column = divmod(index, len(numbers))
             key = "files." + fault(cells[index], self.style.decimal)
             place, name = self.place(rows.lines[row]), self.layout.names[numbers[column]]
-            guessed = self.layout.header_line is None and rows.lines[row] == self.layout.first_line
-            hint = say("files.header_hint", line=rows.lines[row]) if guessed else ""
+            hint = self._hint(int(rows.lines[row]), name, cells.filter(refused))
             raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
         columns = [self.texts(column, lambda position: rows.columns([position])) for column in texts]
         return Batch(values.reshape(len(rows), len(numbers)), columns)
+
+    def _hint(self, line: int, name: str, refused: pl.Series) -> str:
+        """What else is known about the first of the ``refused`` cells, in the column ``name``."""
+        if self.layout.header_line is None and line == self.layout.first_line:
+            return say("files.header_hint", line=line)
+        first, *others = refused.unique(maintain_order=True).head(_MOST_MARKS + 1)
+        if first == name:
+            return say("files.repeated_header")
+        return say("files.also_refused", values=others) if others else ""
 
     def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
         """A column as typed. ``cells_at`` gives the cells at a position in the rows, ``""`` if empty."""
@@ -65,12 +76,15 @@ class Grid:
         cells = cells_at(layout.positions[column])
         identifiers = [*layout.set_aside, *([] if layout.label is None else [layout.label])]
         if column in identifiers:
-            leading = (k for k in range(max(identifiers) + 1) if k != column)
+            leading = (k for k in range(self._first_variable(max(identifiers) + 1)) if k != column)
             beside = ((cells_at(layout.positions[k]), bool(layout.numeric[k])) for k in leading)
             cells = with_summary_labels(cells, beside)
         texts = cells.to_numpy(writable=True).astype(object, copy=False)
         texts[(cells == "").to_numpy()] = None
         return texts
+
+    def _first_variable(self, start: int) -> int:
+        return start + int(np.argmax([*self.layout.numeric[start : start + _MOST_BESIDE], True]))
 
     def place(self, line: int) -> str:
         return say("files.sheet_row" if self.is_sheet else "files.line", where=self.where, line=int(line))
@@ -89,6 +103,8 @@ class Grid:
             found.append(say(f"files.read.first_{unit}", line=layout.first_line))
         if layout.units:
             found.append(say("files.read.units", units=list(dict.fromkeys(layout.units.values()))))
+        if layout.repeats:
+            found.append(say("files.read.repeats", names=list(layout.repeats)))
         if n_footnotes:
             found.append(say("files.read.footnotes", n=n_footnotes))
         note = Note("layout", "info", say("files.read.note", file=origin, facts=found))
@@ -97,7 +113,8 @@ class Grid:
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
         ]
         named = layout.header_line is not None
-        return Schema(layout.names, types, n_rows, named, origin, layout.label, layout.set_aside, (note,))
+        schema = Schema(layout.names, types, n_rows, named, origin, layout.label, layout.set_aside, (note,))
+        return replace(schema, repeats=layout.repeats)
 
 
 class HeldReader:

@@ -32,6 +32,8 @@ class Layout:
     positions: Integers
     """Where the columns are among those cells. The other cells are empty."""
     names: list[str]
+    repeats: dict[str, str]
+    """The names that were made by numbering a repeated one, each with that one."""
     numeric: Mask
     whole: Mask
     undecided: Mask
@@ -79,9 +81,9 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
     if headings.names is None and not (complete and end <= len(sample.rows)):
         keep[np.argmax(keep) : -1] = True  # nothing but the rest of the file can tell that these are empty
     positions, numeric = np.flatnonzero(keep), mostly_numbers(kinds)[keep]
-    names = [given[position] for position in positions]
-    unnamed_first = headings.names is not None and not names[0]
-    names = distinct([UNNAMED, *names[1:]] if unnamed_first else names)
+    typed = [given[position] for position in positions]
+    unnamed_first = headings.names is not None and not typed[0]
+    names = distinct([UNNAMED, *typed[1:]] if unnamed_first else typed)
 
     def first_cells(column: int) -> tuple[list[str], Floats]:
         numbers = values[:ROWS_JUDGED, positions[column]]
@@ -92,6 +94,7 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
         width=width,
         positions=positions,
         names=names,
+        repeats={name: old for name, old in zip(names, typed, strict=True) if old and name != old},
         numeric=numeric,
         whole=np.asarray(((values == np.floor(values)) | np.isnan(values)).all(axis=0))[keep],
         undecided=~np.asarray(np.isin(kinds, (NUMBER, WORD)).any(axis=0))[keep],

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import LAST_ROWS, cut, joined, read_ahead, rows_per_batch
+from eigenlens._files.batching import LAST_ROWS, NoRowsError, cut, joined, read_ahead, rows_per_batch
 from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.numerals import Style, fault
@@ -33,7 +33,7 @@ class ParquetReader:
             self._positions = {name: position for position, name in enumerate(stored)}
             n_rows = self._scan().select(pl.len()).collect().item()
             if not n_rows or not stored:
-                raise InputError(say("files.no_table", where=file.name))
+                raise NoRowsError(say("files.no_rows", where=file.name))
             types = [_number_type(dtype) for dtype in stored.dtypes()]
             names = distinct([UNNAMED if name in _UNNAMED_INDEX else name for name in stored])
             label, set_aside = self._identifiers(names, types)

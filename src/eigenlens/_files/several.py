@@ -35,6 +35,7 @@ class SeveralReader:
             origin=say("files.several", files=[schema.origin for schema in schemas]),
             label=first.label if in_all else None,
             set_aside=tuple(column for column, name in enumerate(types) if name in set_aside),
+            repeats={name: old for schema in schemas for name, old in schema.repeats.items()},
             notes=tuple(note for schema in schemas[:_MOST_NOTES] for note in schema.notes),
         )
 

@@ -1,8 +1,9 @@
-"""The words that mark a row as a total or an average, and the label that they give it."""
+"""The words that mark a row as a total, an average or another summary, and the label that they give it."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -18,17 +19,35 @@ _ENDS_AS_TOTAL = re.compile(r"(?i)\w[ ,-]+(?:sub)?total$")
 _AVERAGE = re.compile(
     r".{0,8}平均[値点]?|(?:national|class|overall)?(?:average|mean)|avg|mittelwert|moyenne|all"
 )
+_STATISTIC = re.compile(
+    r".{0,8}(?:最[高低大小][値点]|最[高低]得点|中央値|最頻値|標準偏差)|最[高低大小]|分散|満点|配点|(?:受験者|回答者?|人|件)数"
+    r"|m(?:ax|in)imum|median|standarddeviation|stdd?ev|variance|fullmarks|pointspossible|maxscore"
+)
+_PERHAPS_STATISTIC = re.compile(r"max|min|sd|std|se|var|n|count|range|highest|lowest|(?:25|50|75)%")
 _DECORATION = re.compile(r"(?<=.)\(.*\)$|[\s:.*()\[\]【】<>]")
-_HINT = re.compile(r"(?i)[計全総平]|tot|sum|gesamt|all|world|av|mean|mitt|moy|[Ａ-ｚ]")
+_HINT = re.compile(
+    r"(?i)[計全総平最央偏散点数]|tot|sum|gesamt|all|world|av|mean|mitt|moy|m[ai][xn]|med|dev|var|poss|full|[Ａ-ｚ]"
+)
 
 
-def summary_kind(text: object) -> Literal["total", "average"] | None:
+def summary_kind(text: object) -> Literal["total", "average", "statistic"] | None:
     if not (isinstance(text, str) and len(text) < 60 and _HINT.search(text)):
         return None
-    word = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).casefold()
+    word = _bare(text)
     if _TOTAL.fullmatch(word) or _ENDS_AS_TOTAL.search(text):
         return "total"
-    return "average" if _AVERAGE.fullmatch(word) else None
+    return "average" if _AVERAGE.fullmatch(word) else "statistic" if _STATISTIC.fullmatch(word) else None
+
+
+def closing_statistics(texts: Sequence[object]) -> int:
+    """How many of the last rows are a block of summaries. Alone, Max is a pupil and SD a state."""
+    backwards = map(str, reversed(texts))
+    words = list(takewhile(lambda t: summary_kind(t) or _PERHAPS_STATISTIC.fullmatch(_bare(t)), backwards))
+    return len(words) if len(set(words)) > 1 else 0
+
+
+def _bare(text: str) -> str:
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", text[:60])).casefold()
 
 
 def with_summary_labels(labels: "pl.Series", beside: "Iterable[tuple[pl.Series, bool]]") -> "pl.Series":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.batching import FileReader, joined
+from eigenlens._files.batching import FileReader, NoRowsError, joined
 from eigenlens._files.input_file import InputFile
 from eigenlens._files.options import Options, checked
 from eigenlens._files.several import SeveralReader
@@ -64,7 +64,7 @@ class Table:
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -81,7 +81,7 @@ def read_table(
     Parameters
     ----------
     path
-        The file, or ``"-"`` for standard input.
+        The file, ``"-"`` for standard input, or a list of files whose columns are matched by name.
     sheet
         A sheet's name, or its number from 1. By default, the first that holds a table.
     encoding
@@ -106,33 +106,32 @@ def read_table(
     0  Aue   20.9  1250.5
     1  Ulm  118.7     NaN
     """
-    return _table([path], checked(sheet, encoding, separator, decimal, header, na_values))
-
-
-def read_tables(
-    paths: Sequence[str | os.PathLike[str]],
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header: int | None = None,
-    na_values: Iterable[str | float] | str | float | None = None,
-) -> Table:
-    """One or more files as one table, their columns matched by name."""
-    return _table(paths, checked(sheet, encoding, separator, decimal, header, na_values))
-
-
-def _table(paths: Sequence[str | os.PathLike[str]], options: Options) -> Table:
-    if not paths:
-        raise InputError(say("files.no_files"))
-    readers = [_open(path, options, hold=len(paths) <= _MOST_HELD) for path in paths]
-    reader: FileReader = readers[0] if len(readers) == 1 else SeveralReader(readers)
+    options = checked(sheet, encoding, separator, decimal, header, na_values)
+    paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
+    reader = _open_all(paths, options)
     given = {name: value for name, value in asdict(options).items() if value not in (None, ())}
     if options.na_values:
         given["na_values"] = list(options.na_values)
-    reader.schema = replace(reader.schema, paths=tuple(os.fspath(path) for path in paths), options=given)
+    reader.schema = replace(reader.schema, paths=tuple(map(os.fspath, paths)), options=given)
     return Table(reader)
+
+
+def _open_all(paths: Sequence[object], options: Options) -> FileReader:
+    if not paths:
+        raise InputError(say("files.no_files"))
+    readers, empty = [], {}
+    for path in paths:
+        try:
+            readers.append(_open(path, options, hold=len(paths) <= _MOST_HELD))
+        except NoRowsError as error:
+            empty[str(path)] = error
+    if not readers:
+        raise InputError(*next(iter(empty.values())).args)
+    reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
+    if empty:
+        note = Note("layout", "info", say("files.read.empty_parts", files=list(empty)))
+        reader.schema = replace(reader.schema, notes=(*reader.schema.notes, note))
+    return reader
 
 
 def _open(path: object, options: Options, *, hold: bool) -> FileReader:

@@ -17,7 +17,7 @@ from eigenlens._text import restate, say
 
 SALIENT = 0.4
 """The size from which a loading is put into words."""
-CHECKED_NOTES = ("gaps-filled", "rank-deficient")
+CHECKED_NOTES = ("gaps-filled", "rank-deficient", "total-column")
 """Notes that are no warnings, yet bear on whether the results can be trusted."""
 _NOTICEABLE = 0.25
 _ONE_VARIABLE = 0.9

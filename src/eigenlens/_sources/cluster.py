@@ -104,13 +104,21 @@ class DaskReader:
             return da.concatenate(
                 [da.from_delayed(*piece, float) for piece in zip(pieces, shapes, strict=True)]
             )
-        pieces = self._tasks(work, numbers, texts, placed or not self._is_frame)
-        if self._is_frame and not texts:
+        if not self._is_frame:
+            return dd.from_delayed(self._tasks(work, numbers, texts, placed=True), empty, verify_meta=False)
+        if not texts:
             divisions = self._data.divisions if self._data.known_divisions else None
-            return dd.from_delayed(
-                pieces, empty.set_axis(self._data._meta.index), divisions, verify_meta=False
-            )
-        return dd.from_delayed(pieces, empty, verify_meta=False)
+            pieces, meta = self._tasks(work, numbers, texts, placed), empty.set_axis(self._data._meta.index)
+            return dd.from_delayed(pieces, meta, divisions, verify_meta=False)
+        # Parquet needs the labels to have one declared type in every partition, also in an empty one.
+        kind = self._data.dtypes.iloc[texts[-1]]
+        kind = kind.categories.dtype if hasattr(kind, "categories") else kind
+
+        def typed(table: Any) -> Any:
+            return table.set_axis(table.index.astype(kind))
+
+        pieces = self._tasks(lambda batch, start: typed(work(batch, start)), numbers, texts, placed)
+        return dd.from_delayed(pieces, typed(empty), verify_meta=False)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         for piece in self._tasks(lambda batch, _: batch, numbers, texts, placed=False):

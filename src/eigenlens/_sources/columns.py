@@ -11,7 +11,7 @@ from eigenlens._errors import InputError
 from eigenlens._notes import Note
 from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
-from eigenlens._text.hints import suggestion
+from eigenlens._text.hints import respelled, suggestion
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 1000, 50
@@ -47,7 +47,7 @@ class Finder:
 
     def one(self, name: object, option: str) -> int:
         position = self.get(name)
-        if position is None:
+        if position is None and (position := self.get(respelled(str(name), self._names))) is None:
             hint = suggestion(str(name), self._names)
             raise InputError(say("fit.no_such_column", name=name, option=option_name(option), hint=hint))
         return position

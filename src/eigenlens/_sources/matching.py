@@ -51,6 +51,13 @@ def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Colu
     return Columns(compact(positions), label)
 
 
+def doubts(schema: Schema, naming: Naming) -> list[str]:
+    """A warning if a variable's name heads several columns, of which the model takes only the first."""
+    wanted = set(map(str, naming.variables))
+    names = dict.fromkeys(old for name, old in schema.repeats.items() if old in wanted and name not in wanted)
+    return [say("fit.first_of_repeats", where=schema.origin, names=list(names))] if names else []
+
+
 def _by_position(schema: Schema, naming: Naming, wanted: Sequence[str], label: int | None) -> list[int]:
     width = len(schema.names)
     if width == naming.unnamed_width:

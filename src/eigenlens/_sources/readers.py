@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.table import Table, read_tables
+from eigenlens._files.table import Table, read_table
 from eigenlens._sources.arrays import ArrayReader
 from eigenlens._sources.cluster import DaskReader
 from eigenlens._sources.frames import NarwhalsReader, PandasReader, distinct
@@ -20,7 +20,9 @@ def reader_for(data: Any) -> Reader:
     if isinstance(data, str | os.PathLike):
         data = [data]
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
-        data = read_tables(data)
+        data = read_table(data)
+    if isinstance(data, list | tuple) and data and isinstance(data[0], Table):
+        raise InputError(say("fit.several_tables"))
     if isinstance(data, Table):
         return data._reader
     if _is_a(data, "pandas", "DataFrame"):
@@ -28,8 +30,10 @@ def reader_for(data: Any) -> Reader:
     if _is_a(data, "dask.dataframe", "DataFrame"):
         return DaskReader(data)
     if _is_a(data, "dask.array", "Array"):
+        if not (isinstance(data._meta, np.ndarray) or _is_scipy_sparse(data._meta)):
+            raise InputError(say("fit.chunk_type", kind=type(data._meta).__name__))
         return DaskReader(_checked(data))
-    if _is_a(data, "scipy.sparse", "sparray") or _is_a(data, "scipy.sparse", "spmatrix"):
+    if _is_scipy_sparse(data):
         return ArrayReader(_checked(data))
     if isinstance(data, Mapping):
         return _through_pandas(data if any(map(np.ndim, data.values())) else [data], named=True)
@@ -47,6 +51,10 @@ def _is_a(data: object, module: str, kind: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), kind, ()))
 
 
+def _is_scipy_sparse(data: object) -> bool:
+    return _is_a(data, "scipy.sparse", "sparray") or _is_a(data, "scipy.sparse", "spmatrix")
+
+
 def _array_reader(data: Any) -> Reader:
     if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
         return _through_pandas(data, named=True)
@@ -56,6 +64,8 @@ def _array_reader(data: Any) -> Reader:
         x = np.asarray(data)
     except ValueError:
         raise _ragged(data) from None
+    except (RuntimeError, TypeError) as error:  # arrays that are sparse or on a GPU refuse to convert
+        raise InputError(say("fit.other_array", kind=type(data).__name__)) from error
     if x.dtype.names and x.ndim == 1:
         return _through_pandas(x, named=True)
     if x.ndim == 0:

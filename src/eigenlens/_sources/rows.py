@@ -15,7 +15,7 @@ from eigenlens._sources.columns import Columns, as_list
 from eigenlens._sources.source import Source
 from eigenlens._tabular import Reader
 from eigenlens._text import say
-from eigenlens._text.hints import suggestion
+from eigenlens._text.hints import respelled, suggestion
 
 _LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 _LABELS_SUGGESTED = 5000
@@ -64,9 +64,14 @@ def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> 
     rows: dict[str, set[int]] = {text: set() for text in wanted}
     for text, row in hits:
         rows[text].add(row)
+    meant = {}
     for label in labels:
-        if strict and not rows[str(label)]:
-            raise InputError(say("fit.no_such_row", label=label, hint=suggestion(str(label), known)))
+        if strict and not rows[text := str(label)]:
+            meant[text] = respelled(text, known)
+            if meant[text] == text:
+                raise InputError(say("fit.no_such_row", label=label, hint=suggestion(text, known)))
+    if meant:
+        return find_rows(source, [meant.get(str(label), label) for label in labels])
     return [sorted(rows[str(label)]) for label in labels]
 
 
@@ -79,6 +84,7 @@ def label_texts(labels: Any) -> list[str]:
 
 
 def _weight_vector(weights: Any, everything: Source) -> Floats:
+    weights = weights.compute() if hasattr(weights, "dask") else weights
     try:
         vector = np.array(weights, dtype=float)
     except (TypeError, ValueError):
@@ -99,7 +105,11 @@ def in_row_order(given: Any, values: Floats, source: Source) -> Floats:
         return values
     first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
     index = first.append(others)
-    if given.index.equals(index) or not (given.index.is_unique and index.is_unique):
+    if given.index.equals(index):
+        return values
+    if not (given.index.is_unique and index.is_unique):
+        if given.index.isin(index).all() and index.isin(given.index).all():
+            raise InputError(say("fit.unaligned"))
         return values
     order = given.index.get_indexer(index)
     return values if (order < 0).any() else np.asarray(values[order])

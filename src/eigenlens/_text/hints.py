@@ -1,13 +1,21 @@
-"""What to suggest when a name is not found."""
+"""What a name that is not found was meant to be."""
 
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from eigenlens._text import Message, say
 
 _MOST_COMPARED = 20_000
+_UNSPOKEN = re.compile(r" 00:00:00$|\s")
+
+
+def respelled(name: str, known: Iterable[str]) -> str:
+    """The one known name that differs from ``name`` only in spaces or in a time of midnight, if any."""
+    bare = _UNSPOKEN.sub("", name)
+    matches = {candidate for candidate in known if _UNSPOKEN.sub("", candidate) == bare}
+    return matches.pop() if bare and len(matches) == 1 else name
 
 
 def suggestion(name: str, known: Sequence[str]) -> Message:

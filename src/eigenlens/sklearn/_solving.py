@@ -74,7 +74,7 @@ class Answer:
 def _has_variance(problem: Problem, source: Source) -> bool:
     """Refuses what ``pca`` refuses, except a constant table: one fold of a search may well be that."""
     try:
-        advice.check_problem(problem, source.names)
+        advice.check_problem(problem, source)
     except InputError as error:
         if error.args[0].key != "fit.all_constant":
             raise
