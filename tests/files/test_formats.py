@@ -5,6 +5,7 @@ import gzip
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -219,3 +220,9 @@ def test_reading_needs_neither_pandas_nor_pyarrow(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True, check=False)
     assert done.stdout.strip() == "[(3, 3), (3, 3), (2, 3)]", done.stderr
+
+
+def test_the_old_excel_format():
+    table = read_table(Path(__file__).parent.parent / "fixtures" / "marks.xls").to_pandas()
+    assert table["番号"].tolist() == ["007", "008", "009"]
+    np.testing.assert_array_equal(table[["国語", "数学"]], [[61, 0.123456789012], [72, 55], [48, np.nan]])
