@@ -6,7 +6,8 @@ import sys
 
 
 def main() -> None:
-    # Searching the imported libraries for garbage on the way out would be a large part of a short run.
+    # Searching the imported libraries for garbage, as they load and on the way out, slows a short run.
+    gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     try:
         from eigenlens._cli.app import run
