@@ -81,8 +81,10 @@ def _dense_sums(
     part: Part, shift: Floats, repeats: NDArray[np.bool_], full: bool, work: type[np.floating[Any]]
 ) -> Sums | None:
     p = part.x.shape[1]
-    step = min(len(part), _block_rows(p, np.dtype(work).itemsize, full))
     by_column = not is_sparse(part.x) and abs(part.x.strides[0]) < abs(part.x.strides[1])
+    step = _block_rows(p, np.dtype(work).itemsize, full)
+    # Columns that start a round number of bytes apart would compete for the same lines of the cache.
+    step = min(len(part), step + 8 if by_column and step > _FOLD else step)
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
     # NumPy loops over the last axis, which is slow when that is short: see many rows as one.
     fold = _FOLD if p < 256 and not by_column else 1
