@@ -15,7 +15,7 @@ from eigenlens._sources.screening import screen
 from eigenlens._sources.source import Source
 from eigenlens._sources.total_columns import total_columns
 from eigenlens._text import say
-from eigenlens._text.hints import respelled
+from eigenlens._text.hints import respellings
 
 _DOMINANT_SHARE = 0.8
 _SCREENED_ROWS = 10_000
@@ -84,7 +84,7 @@ def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]
             row if row < limit else max(n, len(numbers)) - len(numbers) + row for row in range(len(numbers))
         ]
     texts, unwanted = label_texts(labels), set(left_out)
-    unwanted |= {respelled(label, texts) for label in unwanted.difference(texts)}
+    unwanted |= set(respellings(unwanted.difference(texts), texts).values())
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
     numbers, texts, mean = numbers[keep], [texts[row] for row in keep], solution.basis.centring.mean

@@ -11,7 +11,7 @@ from eigenlens._errors import InputError
 from eigenlens._notes import Note
 from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
-from eigenlens._text.hints import respelled, suggestion
+from eigenlens._text.hints import respellings, suggestion
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 1000, 50
@@ -46,9 +46,11 @@ class Finder:
         return self._positions.get(str(name))
 
     def one(self, name: object, option: str) -> int:
-        position = self.get(name)
-        if position is None and (position := self.get(respelled(str(name), self._names))) is None:
-            hint = suggestion(str(name), self._names)
+        position, text = self.get(name), str(name)
+        if position is None:
+            position = self.get(respellings([text], self._names).get(text, text))
+        if position is None:
+            hint = suggestion(text, self._names)
             raise InputError(say("fit.no_such_column", name=name, option=option_name(option), hint=hint))
         return position
 

@@ -15,7 +15,7 @@ from eigenlens._sources.columns import Columns, as_list
 from eigenlens._sources.source import Source
 from eigenlens._tabular import Reader
 from eigenlens._text import say
-from eigenlens._text.hints import respelled, suggestion
+from eigenlens._text.hints import respellings, suggestion
 
 _LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 _LABELS_SUGGESTED = 5000
@@ -64,12 +64,11 @@ def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> 
     rows: dict[str, set[int]] = {text: set() for text in wanted}
     for text, row in hits:
         rows[text].add(row)
-    meant = {}
-    for label in labels:
-        if strict and not rows[text := str(label)]:
-            meant[text] = respelled(text, known)
-            if meant[text] == text:
-                raise InputError(say("fit.no_such_row", label=label, hint=suggestion(text, known)))
+    absent = [label for label in labels if strict and not rows[str(label)]]
+    meant = respellings([str(label) for label in absent], known)
+    for label in absent:
+        if str(label) not in meant:
+            raise InputError(say("fit.no_such_row", label=label, hint=suggestion(str(label), known)))
     if meant:
         return find_rows(source, [meant.get(str(label), label) for label in labels])
     return [sorted(rows[str(label)]) for label in labels]

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from eigenlens._text import Message, say
 
@@ -11,11 +11,14 @@ _MOST_COMPARED = 20_000
 _UNSPOKEN = re.compile(r" 00:00:00$|\s")
 
 
-def respelled(name: str, known: Iterable[str]) -> str:
-    """The one known name that differs from ``name`` only in spaces or in a time of midnight, if any."""
-    bare = _UNSPOKEN.sub("", name)
-    matches = {candidate for candidate in known if _UNSPOKEN.sub("", candidate) == bare}
-    return matches.pop() if bare and len(matches) == 1 else name
+def respellings(names: Collection[str], known: Iterable[str]) -> dict[str, str]:
+    """For each name that has one, the only known name that differs just in spaces or a time of midnight."""
+    alike: dict[str, set[str]] = {}
+    for candidate in known if names else ():
+        if bare := _UNSPOKEN.sub("", candidate):
+            alike.setdefault(bare, set()).add(candidate)
+    matches = {name: alike.get(_UNSPOKEN.sub("", name), set()) for name in names}
+    return {name: min(found) for name, found in matches.items() if len(found) == 1}
 
 
 def suggestion(name: str, known: Sequence[str]) -> Message:
