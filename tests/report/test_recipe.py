@@ -42,3 +42,11 @@ def test_a_command_is_quoted_for_the_shell(marks, tmp_path, undrawn):
     command = ["eigenlens", "analyze", "my <marks>.csv", "--exclude", "$a; b"]
     write_page(eigenlens.pca(marks), tmp_path / "page.html", command=command)
     assert shlex.split(code_in(tmp_path / "page.html")) == command
+
+
+def test_the_reading_options_of_several_files_are_repeated(marks, tmp_path, monkeypatch, undrawn):
+    monkeypatch.chdir(tmp_path)
+    for name in "a.csv", "b.csv":
+        marks.to_csv(name, index_label="name")
+    eigenlens.write_report(eigenlens.pca(eigenlens.read_table(["a.csv", "b.csv"], na_values=-9)), "page.html")
+    assert "read_table(['a.csv', 'b.csv'], na_values=['-9'])" in code_in(tmp_path / "page.html")

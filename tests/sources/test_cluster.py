@@ -127,3 +127,9 @@ def test_lazy_scores_with_labels_can_be_written_as_parquet(labels, tmp_path):
     data = dd.from_pandas(table, npartitions=2)
     pca(data, 2, labels="key").transform(data).to_parquet(tmp_path)
     assert pd.read_parquet(tmp_path).index.tolist() == list(labels)
+
+
+def test_a_lazy_vector_is_mapped_back_by_its_index():
+    table, w = pd.DataFrame(X[:40] - 1e8, columns=list("abcde")), pd.Series(np.arange(40.0))
+    lazy = dd.from_pandas(w[::-1], npartitions=2, sort=False)
+    assert_close(pca(table).to_feature_space(lazy), (table - table.mean()).T @ w / 39)

@@ -39,9 +39,10 @@ def python_code(result: Analysis, file_name: str, options: Mapping[str, object])
         )
 
     paths, lines = schema.paths, []
-    if len(paths) == 1 and schema.options:
-        lines.append(call("data = eigenlens.read_table", [repr(paths[0])], schema.options))
-    data = "data" if lines else written("data", paths[0] if len(paths) == 1 else paths or None)
+    data = written("data", paths[0] if len(paths) == 1 else paths or None)
+    if schema.options:
+        lines.append(call("data = eigenlens.read_table", [data], schema.options))
+        data = "data"
     arguments = {name: value for name, value in result._arguments.items() if name != "progress"}
     lines.append(call("result = eigenlens.pca", [data], arguments))
     if flipped := np.flatnonzero(conventional_signs(result._basis.vectors) < 0).tolist():

@@ -11,7 +11,7 @@ from eigenlens._engine.rows import Floats
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.rows import in_row_order
+from eigenlens._sources.rows import computed, in_row_order
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -27,6 +27,7 @@ def to_data_space(source: Source, basis: Basis, variables: Sequence[Any], v: Any
 
 def to_feature_space(source: Source, basis: Basis, variables: Sequence[Any], w: Any) -> Any:
     """X_Cᵀ w / (n − 1)."""
+    w = computed(w)
     matrix, names = _columns(w, source.combine(len, add, Request(variables=False)), "model.needs_one_per_row")
     matrix, centring = in_row_order(w, matrix, source), basis.centring
 

@@ -83,7 +83,7 @@ def label_texts(labels: Any) -> list[str]:
 
 
 def _weight_vector(weights: Any, everything: Source) -> Floats:
-    weights = weights.compute() if hasattr(weights, "dask") else weights
+    weights = computed(weights)
     try:
         vector = np.array(weights, dtype=float)
     except (TypeError, ValueError):
@@ -96,6 +96,11 @@ def _weight_vector(weights: Any, everything: Source) -> Floats:
     if hasattr(weights, "reindex") and reader.ends((), (), 1).index is not None:
         vector = in_row_order(weights, vector, Source(reader, Selection(Columns(range(0)))))
     return vector
+
+
+def computed(given: Any) -> Any:
+    """Values for the rows, in memory. A Dask Series shows `in_row_order` its labels only as a pandas one."""
+    return given.compute() if hasattr(given, "dask") else given
 
 
 def in_row_order(given: Any, values: Floats, source: Source) -> Floats:
