@@ -11,6 +11,7 @@ def found(values, names=None, labels=None, others=(), sample=slice(None)):
     values = np.asarray(values, float)
     names = names or [f"v{k}" for k in range(values.shape[1])]
     fitted = values[~np.isnan(values).any(axis=1)]
+    labels = labels or [str(row) for row in range(len(values[sample]))]
     notes = screen(names, values[sample], labels, others, len(fitted), fitted.mean(axis=0))
     assert all(note.level == "warning" for note in notes)
     return {note.code: note.subjects for note in notes}
@@ -118,7 +119,9 @@ def test_codes_beside_a_wide_range_and_among_answers():
     values[:4] = [-200, 99, 98, 3]
     values[4] = [5, 98, 99, 3]
     values[5] = [5, 3, 99, 3]
-    notes = screen(list("abcd"), values.astype(float), None, [], 100, values.mean(axis=0))
+    notes = screen(
+        list("abcd"), values.astype(float), list(map(str, range(len(values)))), [], 100, values.mean(axis=0)
+    )
     assert [note.subjects for note in notes] == [("a",), ("b", "c")]
     assert "na_values=-200" in notes[0].message
 

@@ -1,7 +1,7 @@
 """Rows of text cells as batches: the one place where a line or a cell is refused."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -113,8 +113,17 @@ class Grid:
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
         ]
         named = layout.header_line is not None
-        schema = Schema(layout.names, types, n_rows, named, origin, layout.label, layout.set_aside, (note,))
-        return replace(schema, repeats=layout.repeats)
+        return Schema(
+            layout.names,
+            types,
+            n_rows,
+            named,
+            origin,
+            layout.label,
+            layout.set_aside,
+            (note,),
+            repeats=layout.repeats,
+        )
 
 
 class HeldReader:

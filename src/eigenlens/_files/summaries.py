@@ -30,13 +30,13 @@ _HINT = re.compile(
 )
 
 
-def summary_kind(text: object) -> Literal["total", "average", "statistic"] | None:
+def summary_kind(text: object) -> Literal["total", "statistic"] | None:
     if not (isinstance(text, str) and len(text) < 60 and _HINT.search(text)):
         return None
     word = _bare(text)
     if _TOTAL.fullmatch(word) or _ENDS_AS_TOTAL.search(text):
         return "total"
-    return "average" if _AVERAGE.fullmatch(word) else "statistic" if _STATISTIC.fullmatch(word) else None
+    return "statistic" if _AVERAGE.fullmatch(word) or _STATISTIC.fullmatch(word) else None
 
 
 def closing_statistics(texts: Sequence[object]) -> int:

@@ -126,7 +126,7 @@ def _open_all(paths: Sequence[object], options: Options) -> FileReader:
         except NoRowsError as error:
             empty[str(path)] = error
     if not readers:
-        raise InputError(*next(iter(empty.values())).args)
+        raise next(iter(empty.values()))
     reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
     if empty:
         note = Note("layout", "info", say("files.read.empty_parts", files=list(empty)))

@@ -22,7 +22,7 @@ _NAMES_LOOKED_AT = 2048
 def screen(
     names: Sequence[str],
     numbers: Floats,
-    labels: Sequence[str] | None,
+    labels: Sequence[str],
     other_texts: Sequence[NDArray[Any]],
     n_rows: int,
     mean: Floats,
@@ -36,7 +36,6 @@ def screen(
     """
     if len(numbers) < 3 or not numbers.size:
         return []
-    labels = [str(row) for row in range(len(numbers))] if labels is None else labels
     notes = []
     with np.errstate(all="ignore"):
         is_total = total_rows(numbers, [labels, *other_texts], n_rows, mean)

@@ -25,14 +25,13 @@ def _labelled_as_totals(numbers: Floats, texts: Sequence[Sequence[Any] | NDArray
     found = np.zeros(len(numbers), bool)
     for column in texts:
         kinds = {row: kind for row, text in enumerate(column) if (kind := summary_kind(text))}
-        totals = [row for row in kinds if kinds[row] == "total"]
-        averages = [row for row in kinds if kinds[row] != "total"]
+        totals, statistics = ([row for row in kinds if kinds[row] == kind] for kind in ("total", "statistic"))
         # "Total" on most rows says what the whole table counts.
         found[totals if 2 * len(totals) <= len(found) else []] = True
         # "Average" on several rows is a grade among a few others, but a class's mean among names or numbers.
-        repeats = len({column[row] for row in averages}) < len(averages)
+        repeats = len({column[row] for row in statistics}) < len(statistics)
         if not (repeats and len(set(map(str, column))) <= _MOST_GRADES):
-            found[averages] = True
+            found[statistics] = True
             found[len(found) - closing_statistics(list(column)) :] = True
     for row in np.flatnonzero(found).tolist():
         found[row] = not np.isnan(numbers[row]).all()
