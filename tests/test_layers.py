@@ -11,9 +11,10 @@ import eigenlens
 
 SOURCE = Path(eigenlens.__file__).parent
 LAYERS = [
-    "_errors", "_notes", "_text", "_arguments", "_progress", "_tabular", "_engine", "_labelled", "_files",
-    "_sources", "_model_file", "_model", "_analysis", "_advice", "_geometry", "_stats", "_fit", "_examples",
-    "plot", "_report", "sklearn", "_cli", "__main__",
+    "_errors", "_notes", "_text", "_arguments", "_progress", "_tabular", "_engine", "_preparation",
+    "_labelled", "_files", "_sources", "_screening", "_estimates", "_fit", "_model_file", "_model",
+    "_analysis", "_geometry", "_stats", "_pca", "_from_matrix", "_merge", "_examples", "_summary", "plot",
+    "_pages", "_lesson", "_report", "_explorer", "sklearn", "_cli", "__main__",
 ]  # fmt: skip
 MODULES = [
     path.relative_to(SOURCE) for path in sorted(SOURCE.rglob("*.py")) if path != SOURCE / "__init__.py"

@@ -25,10 +25,10 @@ _HOMES = {
     "choose_components": "_stats.count",
     "convert": "_stats.convert",
     "example": "_examples",
-    "explain": "_report.lesson",
+    "explain": "_lesson.lesson",
     "load": "_model",
     "outliers": "_stats.outliers",
-    "pca": "_fit",
+    "pca": "_pca",
     "read_table": "_files.table",
     "rotate": "_stats.rotate",
     "verify": "_geometry.identities",
@@ -44,13 +44,13 @@ if _typing.TYPE_CHECKING:
     from eigenlens._examples import example as example
     from eigenlens._files.table import Table as Table
     from eigenlens._files.table import read_table as read_table
-    from eigenlens._fit import pca as pca
     from eigenlens._geometry.attention import attention as attention
     from eigenlens._geometry.identities import verify as verify
+    from eigenlens._lesson.lesson import explain as explain
     from eigenlens._model import Model as Model
     from eigenlens._model import load as load
     from eigenlens._notes import Note as Note
-    from eigenlens._report.lesson import explain as explain
+    from eigenlens._pca import pca as pca
     from eigenlens._report.report import write_report as write_report
     from eigenlens._stats.adequacy import adequacy as adequacy
     from eigenlens._stats.align import align as align

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._engine import memory
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import gather
-from eigenlens._engine.rows import Floats
 from eigenlens._engine.solve import Solution
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, frame, series
@@ -20,8 +20,8 @@ from eigenlens._notes import Note
 from eigenlens._sources import maps, supplementary
 from eigenlens._sources.chunks import Chunk
 from eigenlens._sources.columns import as_list
+from eigenlens._sources.fingerprint import Fingerprint
 from eigenlens._sources.source import Source
-from eigenlens._sources.witness import Witness
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Analysis(Model):
     _solution: Solution
     _source: Source
     """Its names and shape are always valid; read its rows through ``_rows``."""
-    _witness: Witness
+    _witness: Fingerprint
     _arguments: Mapping[str, Any]
     """Those given to ``pca`` that differ from their defaults."""
     _memo: dict[object, Any] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, dense
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._errors import AnalysisWarning, InputError
 from eigenlens._labelled import cached_table, component_names, frame, series
 from eigenlens._model_file import read_model, write_model

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
 from eigenlens._sources.matching import Naming

@@ -5,8 +5,9 @@ from oracles import correlated
 
 from eigenlens import InputError, pca
 from eigenlens._engine.choice import choose_solvers
+from eigenlens._engine.matrices import EPS
+from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
-from eigenlens._engine.rows import EPS, Shape
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from oracles import assert_close, correlated
 
 from eigenlens._engine.moments import merge, summarize
-from eigenlens._engine.rows import Part
+from eigenlens._engine.parts import Part
 
 FORMS = {"rows": np.ascontiguousarray, "columns": np.asfortranarray, "sparse": sp.csr_array}
 

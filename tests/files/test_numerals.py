@@ -6,7 +6,7 @@ import pytest
 from saved_tables import read
 
 from eigenlens import InputError
-from eigenlens._files.numerals import Style
+from eigenlens._files.number_parsing import Style
 
 
 def parsed(cell, decimal=".", na_values=()):

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from eigenlens import InputError, pca, plot
 from eigenlens._geometry.cloud import NothingToDrawError
-from eigenlens._geometry.density import Density
 from eigenlens._geometry.focus import choose_axes, choose_row
+from eigenlens._geometry.histogram import Histogram
 from eigenlens.plot._rendering import to_svg
 
 PLANES = {"scores", "circle", "biplot"}
@@ -87,10 +87,10 @@ def test_many_rows_are_a_density_of_all_of_them():
 
 def test_densities_of_parts_add_up_whatever_their_scales():
     xy = correlated(900, 2) * np.repeat([1e-30, 1, 50], 300)[:, None]
-    parts = [Density.of(part, np.full(len(part), 2.0)) for part in np.split(xy, [0, 300, 600])]
+    parts = [Histogram.of(part, np.full(len(part), 2.0)) for part in np.split(xy, [0, 300, 600])]
     merged, whole = (
         parts[0].merged(parts[1]).merged(parts[2].merged(parts[3])),
-        Density.of(xy, np.full(900, 2.0)),
+        Histogram.of(xy, np.full(900, 2.0)),
     )
     assert (merged.cells == whole.cells).all()
     assert (merged.counts == whole.counts).all()

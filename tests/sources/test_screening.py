@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from eigenlens._sources.screening import screen
-from eigenlens._sources.total_columns import total_columns
+from eigenlens._screening.suspects import screen
+from eigenlens._screening.total_columns import total_columns
 
 
 def found(values, names=None, labels=None, others=(), sample=slice(None)):

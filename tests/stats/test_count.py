@@ -5,10 +5,11 @@ import scipy.sparse as sp
 from simulated import eigenpairs, grouped, with_gaps
 
 from eigenlens import InputError, choose_components, pca
-from eigenlens._engine.rows import Part
-from eigenlens._stats import axes, cross_validation, parallel
+from eigenlens._engine.filling import Filler
+from eigenlens._engine.parts import Part
+from eigenlens._estimates import cross_validation
+from eigenlens._stats import axes, parallel
 from eigenlens._stats.count import against_noise
-from eigenlens._stats.filling import Filler
 from eigenlens._text import speaking
 
 JUDGING = ["parallel", "map", "cross-validation"]

@@ -4,7 +4,7 @@ import pytest
 from simulated import eigenpairs, grouped, with_gaps
 
 from eigenlens import InputError, load, pca, verify
-from eigenlens._stats import imputation
+from eigenlens._estimates import imputed as imputation
 
 METHODS = ["pairwise", "impute"]
 

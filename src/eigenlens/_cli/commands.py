@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from eigenlens._cli import terminal
-from eigenlens._cli.options import Fitting, Lesson, Reading, Results, Scoring, Selecting
+from eigenlens._cli.options import Fitting, Focus, Reading, Results, Scoring, Selecting
 from eigenlens._text import say
 
 _DEMO_REPORT = "eigenlens-demo.html"
@@ -43,11 +43,11 @@ def transform(
 
 
 def explain(
-    files: Sequence[str], lesson: Lesson, fitting: Fitting, selecting: Selecting, reading: Reading
+    files: Sequence[str], lesson: Focus, fitting: Fitting, selecting: Selecting, reading: Reading
 ) -> None:
     from eigenlens._cli.fitting import fit
     from eigenlens._cli.paths import PAGE, Output, check_paths
-    from eigenlens._report.lesson import explain
+    from eigenlens._lesson.lesson import explain
 
     check_paths(files, [Output("-o", lesson.output, PAGE)])
     result = fit(files, fitting, selecting, reading)
@@ -63,9 +63,9 @@ def explain(
 
 def demo() -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
-    from eigenlens._cli.summary import summary
+    from eigenlens._cli.printout import summary
     from eigenlens._examples import example
-    from eigenlens._fit import pca
+    from eigenlens._pca import pca
     from eigenlens._report.report import write_page
 
     check_paths([], [Output("demo", _DEMO_REPORT, PAGE)])

@@ -11,10 +11,10 @@ from eigenlens._cli.interrupts import stopping_at_once
 from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names
 from eigenlens._cli.options import Fitting, Reading, Selecting
 from eigenlens._files.table import Table, read_table
-from eigenlens._fit import pca
+from eigenlens._pca import pca
 from eigenlens._sources.chunks import Selection
 from eigenlens._sources.columns import choose_columns
-from eigenlens._sources.rows import find_rows
+from eigenlens._sources.row_labels import find_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 

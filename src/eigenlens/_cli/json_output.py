@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._analysis import Analysis
 from eigenlens._cli import terminal
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 
 if TYPE_CHECKING:
     from eigenlens._stats.rotate import Rotation

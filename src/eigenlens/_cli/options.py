@@ -85,7 +85,7 @@ class Scoring:
 
 
 @dataclass
-class Lesson:
+class Focus:
     row: Annotated[str | None, Option("LABEL")]
     variable: _Column
     component: Annotated[str, Option("J", default="1")]

@@ -75,7 +75,7 @@ def _rotation(result: Analysis, method: str | None) -> Rotation | None:
 
 def _write_tables(result: Analysis, rotation: Rotation | None, results: Results) -> Iterator[str]:
     if results.tables:
-        from eigenlens._cli.tables import sheets
+        from eigenlens._cli.workbook_tables import sheets
 
         write_workbook(results.tables, sheets(result, rotation))
         yield results.tables
@@ -102,7 +102,7 @@ def _write_pictures(
 def _printer(result: Analysis, rotation: Rotation | None, *, as_json: bool) -> Callable[[], None]:
     if as_json:
         return lambda: print_json(result, rotation)
-    from eigenlens._cli.summary import summary
+    from eigenlens._cli.printout import summary
 
     lines = list(summary(result, rotation, terminal.width()))
     return lambda: terminal.write_styled(lines)

@@ -16,9 +16,9 @@ from eigenlens._files.table import Table
 from eigenlens._files.writing import write_rows
 from eigenlens._model import Model
 from eigenlens._notes import Note
+from eigenlens._screening.missing_codes import codes_in_new_rows
 from eigenlens._sources.chunks import Chunk
 from eigenlens._sources.matching import doubts
-from eigenlens._sources.missing_codes import codes_in_new_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 

@@ -129,11 +129,11 @@ def _remark(heading: str, style: str, text: str, *, wrapped: bool = True) -> Non
         from rich.console import Console
         from rich.text import Text
 
-        from eigenlens._cli.layout import Page
+        from eigenlens._cli.lines import Screen
 
         console, whole = Console(stderr=True), heading + text
         styled = (
-            Text("\n").join(Page(console.width).paragraph(whole, others="  ")) if wrapped else Text(whole)
+            Text("\n").join(Screen(console.width).paragraph(whole, others="  ")) if wrapped else Text(whole)
         )
         styled.stylize(style, 0, len(heading))
         console.print(styled, soft_wrap=True)

@@ -7,7 +7,7 @@ import click
 from rich.text import Text
 
 from eigenlens._cli import terminal
-from eigenlens._cli.layout import Page
+from eigenlens._cli.lines import Screen
 from eigenlens._text import printable, say
 from eigenlens._text.hints import suggestion
 
@@ -15,17 +15,17 @@ _TERM_WIDTH = 30
 
 
 def help_text(context: click.Context) -> str:
-    command, page = context.command, Page(terminal.width())
+    command, screen = context.command, Screen(terminal.width())
     pieces = command.collect_usage_pieces(context)
     lines = [
         Text(say("cli.usage.line", command=" ".join([context.command_path, *pieces]))),
         Text(),
-        *page.paragraph(say(f"cli.about.{command.name}")),
+        *screen.paragraph(say(f"cli.about.{command.name}")),
     ]
     for group, entries in groupby(_entries(context), key=lambda entry: entry[0]):
-        lines += page.heading(say(f"cli.groups.{group}"))
-        lines += [line for _, term, meaning in entries for line in _definition(page, term, meaning)]
-    lines += page.heading(say("cli.groups.examples"))
+        lines += screen.heading(say(f"cli.groups.{group}"))
+        lines += [line for _, term, meaning in entries for line in _definition(screen, term, meaning)]
+    lines += screen.heading(say("cli.groups.examples"))
     lines += [Text("  " + example) for example in say(f"cli.examples.{command.name}").splitlines()]
     return "\n".join(line.plain for line in lines)
 
@@ -44,11 +44,11 @@ def _entries(context: click.Context) -> Iterator[tuple[str, str, str]]:
     yield "general" if context.parent is None else "display", "-h, --help", say("cli.help.general.help")
 
 
-def _definition(page: Page, term: str, meaning: str) -> list[Text]:
-    term, indent = f"  {term}  ", " " * (_TERM_WIDTH if page.width >= 2 * _TERM_WIDTH + 10 else 6)
+def _definition(screen: Screen, term: str, meaning: str) -> list[Text]:
+    term, indent = f"  {term}  ", " " * (_TERM_WIDTH if screen.width >= 2 * _TERM_WIDTH + 10 else 6)
     if len(term) <= len(indent):
-        return page.paragraph(meaning, first=term.ljust(len(indent)), others=indent)
-    return [Text(term.rstrip()), *page.paragraph(meaning, first=indent, others=indent)]
+        return screen.paragraph(meaning, first=term.ljust(len(indent)), others=indent)
+    return [Text(term.rstrip()), *screen.paragraph(meaning, first=indent, others=indent)]
 
 
 def complaint(error: click.UsageError) -> str:

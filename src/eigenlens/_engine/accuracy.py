@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
-from eigenlens._engine.rows import EPS, Floats
 
 CLOSEST_GAP = 1e-3
 """Loadings are promised only for an eigenvalue at least this far, relatively, from its neighbours."""

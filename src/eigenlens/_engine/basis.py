@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.rows import Floats, Matrix, is_sparse
+from eigenlens._engine.matrices import Floats, Matrix, is_sparse
 
 
 @dataclass(frozen=True)

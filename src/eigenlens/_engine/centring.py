@@ -8,18 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import EPS, Floats, Matrix, dense, is_sparse, row_range, spans, transposed
 from eigenlens._engine.moments import Moments
-from eigenlens._engine.rows import (
-    EPS,
-    Floats,
-    Matrix,
-    Shape,
-    dense,
-    is_sparse,
-    row_range,
-    spans,
-    transposed,
-)
+from eigenlens._engine.parts import Shape
 
 _BLOCK_CELLS = 2**16
 

@@ -1,8 +1,8 @@
 """Which solvers to try, in which order. Pure functions of the table's shape."""
 
 from eigenlens._engine.krylov import basis_size, block_size
+from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
-from eigenlens._engine.rows import Shape
 
 SOLVERS = ("covariance", "gram", "qr", "krylov")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._engine.accuracy import SAFETY, keeps_promise, relative, sharpen, size_along
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
 from eigenlens._engine.qr import spectrum_of_triangle
-from eigenlens._engine.rows import EPS, Floats
 from eigenlens._engine.symmetric import leading_eigenpairs
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from eigenlens._engine.accuracy import SAFETY, relative, size_along
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.matrices import EPS, Floats, is_sparse
+from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem
-from eigenlens._engine.rows import EPS, Floats, Part, Rows, is_sparse
 
 _BLOCK_BYTES = 2**22
 _LEAK = 1e-14

@@ -9,8 +9,9 @@ from operator import iadd
 import numpy as np
 
 from eigenlens._engine.accuracy import SAFETY, relative
+from eigenlens._engine.matrices import EPS, Floats, is_sparse, spans
+from eigenlens._engine.parts import Rows
 from eigenlens._engine.problem import Problem, Spectrum
-from eigenlens._engine.rows import EPS, Floats, Rows, is_sparse, spans
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._engine.threads import in_parallel
 

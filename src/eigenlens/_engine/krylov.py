@@ -11,8 +11,9 @@ from eigenlens._engine.accuracy import CLOSEST_GAP, sharpen
 from eigenlens._engine.basis import Residual
 from eigenlens._engine.deflated import Deflated
 from eigenlens._engine.lanczos import Lanczos
+from eigenlens._engine.matrices import EPS, Floats
+from eigenlens._engine.parts import Rows, Shape
 from eigenlens._engine.problem import Problem, Spectrum, Wanted
-from eigenlens._engine.rows import EPS, Floats, Rows, Shape
 from eigenlens._engine.threads import single_threaded_blas
 
 _RANGE = 1e-5

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 
 
 class Lanczos:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import EPS, Floats, cells_where
+from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.products import Sums, shifted_sums
-from eigenlens._engine.rows import EPS, Floats, Part, Rows, cells_where
 
 
 class InfiniteCellError(Exception):

@@ -7,8 +7,9 @@ import numpy as np
 
 from eigenlens._engine.basis import Residual
 from eigenlens._engine.centring import Centring, storage_noise
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments
-from eigenlens._engine.rows import Floats, Shape
+from eigenlens._engine.parts import Shape
 
 _SHARE_ROUNDING = 1e-12
 

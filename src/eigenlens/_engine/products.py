@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.rows import EPS, Floats, Part, dense, is_sparse, transposed
+from eigenlens._engine.matrices import EPS, Floats, dense, is_sparse, transposed
+from eigenlens._engine.parts import Part
 
 _BLOCK_BYTES = 2**20
 _FOLD = 64

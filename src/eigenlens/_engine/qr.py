@@ -8,8 +8,9 @@ import numpy as np
 
 from eigenlens._engine.accuracy import relative, size_along
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.matrices import EPS, Floats
+from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem, Spectrum
-from eigenlens._engine.rows import EPS, Floats, Part, Rows
 
 _PLAIN_SVD_RANGE = 1e-5
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 
 _BALANCED = 1e-4
 _NEARLY_LARGEST = 0.99

@@ -12,10 +12,11 @@ from eigenlens._engine.choice import choose_solvers, floats_needed, seconds, ste
 from eigenlens._engine.covariance import solve_covariance
 from eigenlens._engine.gram import solve_gram
 from eigenlens._engine.krylov import solve_krylov
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments, gather
+from eigenlens._engine.parts import CompleteRows, Rows, Shape
 from eigenlens._engine.problem import Problem, Spectrum, Wanted
 from eigenlens._engine.qr import solve_qr
-from eigenlens._engine.rows import EPS, CompleteRows, Floats, Rows, Shape
 from eigenlens._engine.signs import orient
 from eigenlens._errors import InputError
 from eigenlens._text import say

@@ -13,9 +13,9 @@ from eigenlens._files.fast_path import usual_mark
 from eigenlens._files.grid import Grid, HeldReader
 from eigenlens._files.input_file import SMALL, InputFile
 from eigenlens._files.layout import NoTableError, find_layout
-from eigenlens._files.numerals import NUMBER, WORD, Style, choose_decimal, classify
-from eigenlens._files.options import SPACES, Options
-from eigenlens._files.sample import mostly_numbers
+from eigenlens._files.number_parsing import NUMBER, WORD, Style, choose_decimal, classify
+from eigenlens._files.preview import mostly_numbers
+from eigenlens._files.read_options import SPACES, Options
 from eigenlens._files.splitting import WIDE_SPACES, choose_separator, declared_separator, split
 from eigenlens._files.text_file import StreamedReader, TextFile
 from eigenlens._text import say

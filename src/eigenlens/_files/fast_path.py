@@ -12,8 +12,8 @@ import polars as pl
 
 from eigenlens._files.decoding import Block, count, follows
 from eigenlens._files.grid import Grid
-from eigenlens._files.numerals import Floats, Style
-from eigenlens._files.options import SPACES
+from eigenlens._files.number_parsing import Floats, Style
+from eigenlens._files.read_options import SPACES
 from eigenlens._tabular import Batch
 
 # Beyond this, Polars spends longer on each column of a block than on its cells.

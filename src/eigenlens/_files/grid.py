@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, rows_per_batch
+from eigenlens._files.cell_rows import CellRows
 from eigenlens._files.layout import Layout
-from eigenlens._files.numerals import Style, fault
-from eigenlens._files.rows import Rows
+from eigenlens._files.number_parsing import Style, fault
 from eigenlens._files.summaries import with_summary_labels
 from eigenlens._notes import Note
 from eigenlens._tabular import Batch, Schema
@@ -31,7 +31,7 @@ class Grid:
     style: Style
     is_sheet: bool = False
 
-    def check(self, rows: Rows) -> Rows:
+    def check(self, rows: CellRows) -> CellRows:
         """``rows`` without comment lines, if every other row has the table's shape."""
         layout = self.layout
         odd = (rows.counts != layout.width) | rows.open_quote
@@ -47,7 +47,7 @@ class Grid:
             raise InputError(say("files.outside", place=place, value=cells[stray[0]]))
         return rows
 
-    def batch(self, rows: Rows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+    def batch(self, rows: CellRows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         positions = self.layout.positions
         cells = rows.columns(positions[list(numbers)])
         values, refused = self.style.parse(cells)
@@ -129,7 +129,7 @@ class Grid:
 class HeldReader:
     """A table whose cells are all in memory."""
 
-    def __init__(self, grid: Grid, rows: Rows, schema: Schema) -> None:
+    def __init__(self, grid: Grid, rows: CellRows, schema: Schema) -> None:
         self._grid, self._rows, self.schema = grid, rows, schema
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:

@@ -7,9 +7,9 @@ from enum import IntEnum
 import numpy as np
 
 from eigenlens._files.identifiers import are_whole
-from eigenlens._files.numerals import BLANK, NUMBER, WORD, Floats
+from eigenlens._files.number_parsing import BLANK, NUMBER, WORD, Floats
+from eigenlens._files.preview import Sample
 from eigenlens._files.remarks import opens_remark
-from eigenlens._files.sample import Sample
 from eigenlens._files.units import UNIT
 
 _MOST_ROWS_ABOVE = 1000

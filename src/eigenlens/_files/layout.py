@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._errors import InputError
+from eigenlens._files.cell_rows import CellRows, Integers, Mask
 from eigenlens._files.headings import Headings, find_headings, with_names, without_names
 from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.names import column_names
-from eigenlens._files.numerals import BLANK, NUMBER, WORD, Floats, classify
-from eigenlens._files.options import Options
+from eigenlens._files.number_parsing import BLANK, NUMBER, WORD, Floats, classify
+from eigenlens._files.preview import Sample, mostly_numbers
+from eigenlens._files.read_options import Options
 from eigenlens._files.remarks import table_end
-from eigenlens._files.rows import Integers, Mask, Rows
-from eigenlens._files.sample import Sample, mostly_numbers
 from eigenlens._files.units import find_units, without_units
 from eigenlens._text import say
 
@@ -46,18 +46,18 @@ class Layout:
     """By position, the unit that is typed beside the numbers."""
     na_values: tuple[str, ...]
 
-    def body(self, rows: Rows, *, last: bool) -> Rows:
+    def body(self, rows: CellRows, *, last: bool) -> CellRows:
         """Those of ``rows`` that belong to the table. Only the ``last`` of a file can have footnotes."""
         rows = without_units(rows[rows.lines >= self.first_line], self.units)
         numeric = np.zeros(self.width, bool)
         numeric[self.positions] = self.numeric
         return _without_footnotes(rows, numeric, self.na_values) if last else rows
 
-    def n_footnotes(self, rows: Rows, body: Rows) -> int:
+    def n_footnotes(self, rows: CellRows, body: CellRows) -> int:
         return int((rows.lines >= self.first_line).sum()) - len(body)
 
 
-def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> Layout:
+def find_layout(rows: CellRows, options: Options, where: str, *, complete: bool) -> Layout:
     """The layout of ``rows``, which are all of a file's filled rows if ``complete``, else the first."""
     if not (len(rows) or complete):
         raise NoTableError(say("files.no_table", where=where))
@@ -107,13 +107,13 @@ def find_layout(rows: Rows, options: Options, where: str, *, complete: bool) -> 
     )
 
 
-def _from_header(rows: Rows, line: int, where: str) -> Rows:
+def _from_header(rows: CellRows, line: int, where: str) -> CellRows:
     if line not in rows.lines.tolist():
         raise InputError(say("files.no_such_header", where=where, line=line))
     return rows[rows.lines >= line]
 
 
-def _usual_width(rows: Rows, options: Options, where: str) -> int:
+def _usual_width(rows: CellRows, options: Options, where: str) -> int:
     """The length of the rows that hold the most numbers."""
     first = rows[: max(20, int(np.searchsorted(rows.starts, _MOST_CELLS // 20)))]
     if len(first):
@@ -124,7 +124,7 @@ def _usual_width(rows: Rows, options: Options, where: str) -> int:
     raise _no_table(rows, where)
 
 
-def _no_table(rows: Rows, where: str) -> InputError:
+def _no_table(rows: CellRows, where: str) -> InputError:
     if rows.open_quote.any():
         return rows.misfit(int(rows.open_quote.argmax()), 0, where)
     return NoTableError(say("files.no_table" if len(rows) else "files.empty", where=where))
@@ -136,6 +136,6 @@ def _headings(sample: Sample, header: int | None) -> Headings:
     return with_names(sample, 0, []) if header else without_names(sample, int(np.argmax(sample.solid)))
 
 
-def _without_footnotes(rows: Rows, numeric: Mask, na_values: Sequence[str]) -> Rows:
+def _without_footnotes(rows: CellRows, numeric: Mask, na_values: Sequence[str]) -> CellRows:
     start = max(0, len(rows) - min(_MOST_FOOTNOTES, max(20, _MOST_CELLS // len(numeric))))
     return rows[: start + table_end(Sample(rows[start:], len(numeric), na_values, numeric))]

@@ -6,8 +6,8 @@ import numpy as np
 
 from eigenlens._files.headings import CellKind, Headings, cell_kind
 from eigenlens._files.identifiers import are_whole
-from eigenlens._files.numerals import BLANK
-from eigenlens._files.sample import Sample
+from eigenlens._files.number_parsing import BLANK
+from eigenlens._files.preview import Sample
 
 
 def column_names(sample: Sample, headings: Headings, body: slice, where: str) -> list[str]:

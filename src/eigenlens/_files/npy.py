@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, joined, rows_per_batch
 from eigenlens._files.input_file import InputFile, damaged
-from eigenlens._files.options import Options
+from eigenlens._files.read_options import Options
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
@@ -46,7 +46,7 @@ class NpyReader:
             block = np.array(self._array()[rows], self.schema.types[0])
         values = block if np.array_equal(numbers, np.arange(block.shape[1])) else block[:, list(numbers)]
         if self._na_values:
-            from eigenlens._files.numerals import Style
+            from eigenlens._files.number_parsing import Style
 
             values = Style(".", self._na_values).without_codes(values)
         return Batch(values, [block[:, column].astype(object) for column in texts])

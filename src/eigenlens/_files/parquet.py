@@ -14,8 +14,8 @@ from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, NoRowsError, cut, joined, read_ahead, rows_per_batch
 from eigenlens._files.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers
 from eigenlens._files.input_file import InputFile, damaged
-from eigenlens._files.numerals import Style, fault
-from eigenlens._files.options import Options
+from eigenlens._files.number_parsing import Style, fault
+from eigenlens._files.read_options import Options
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 

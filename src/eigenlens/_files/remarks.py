@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from eigenlens._files.numerals import NUMBER, WORD
-from eigenlens._files.sample import Sample
+from eigenlens._files.number_parsing import NUMBER, WORD
+from eigenlens._files.preview import Sample
 
 _OPENING = re.compile(
     r"(?i)[(（\[【]?(?:[※＊*†‡©]|# |#$|//|(?:注\d*|注記|注釈|備考|出典|出所|資料|単位)(?:$|[\W\d])"

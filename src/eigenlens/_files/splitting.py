@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from eigenlens._files.numerals import NUMBER, WORD, classify
-from eigenlens._files.options import SPACES
-from eigenlens._files.rows import Rows
+from eigenlens._files.cell_rows import CellRows
+from eigenlens._files.number_parsing import NUMBER, WORD, classify
+from eigenlens._files.read_options import SPACES
 
 WIDE_SPACES = "  "
 """Two spaces or more, which leaves a name such as New York in one piece."""
@@ -18,7 +18,7 @@ _QUOTED = r'"(?:[^"]|"")*"'
 _UNCLOSED = r'"(?:[^"]|"")*\z'
 
 
-def split(text: str, separator: str, first_line: int = 1, *, last: bool = True) -> tuple[Rows, bool]:
+def split(text: str, separator: str, first_line: int = 1, *, last: bool = True) -> tuple[CellRows, bool]:
     """The rows of ``text``, which ends with a line feed, and whether more text could close its last quote.
 
     Polars' own CSV reader would pad a short line and give no line numbers.
@@ -37,7 +37,7 @@ def split(text: str, separator: str, first_line: int = 1, *, last: bool = True) 
         cells = inner.str.strip_chars().zip_with(closed, cells)
     if '="' in text:
         cells = cells.str.replace(r'^="([^"]*)"$', "$1")  # how programs make Excel keep leading zeros
-    return Rows(cells, starts, ends - starts, lines.astype(np.int64) + first_line, open_quote), unclosed
+    return CellRows(cells, starts, ends - starts, lines.astype(np.int64) + first_line, open_quote), unclosed
 
 
 def _token(separator: str, *, last: bool) -> str:
@@ -80,7 +80,7 @@ def _has_blanks(text: str) -> bool:
     return any(blank in text for blank in _BLANKS)
 
 
-def _merit(rows: Rows) -> _Merit:
+def _merit(rows: CellRows) -> _Merit:
     """How many digits end up in numbers, in rows of one length.
 
     Digits are counted rather than cells, or cutting ``1,5;2,5`` at its commas would do as well.

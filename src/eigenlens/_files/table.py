@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._errors import InputError
 from eigenlens._files.batching import FileReader, NoRowsError, joined
 from eigenlens._files.input_file import InputFile
-from eigenlens._files.options import Options, checked
+from eigenlens._files.read_options import Options, checked
 from eigenlens._files.several import SeveralReader
 from eigenlens._notes import Note
 from eigenlens._tabular import Reader

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._files.batching import LAST_ROWS, cut, joined, read_ahead
+from eigenlens._files.cell_rows import CellRows
 from eigenlens._files.decoding import LONGEST_LINE, Block, blocks
 from eigenlens._files.fast_path import FastPath
 from eigenlens._files.grid import Grid
 from eigenlens._files.input_file import InputFile
-from eigenlens._files.rows import Rows
 from eigenlens._files.splitting import split
 from eigenlens._tabular import Batch, Schema
 
@@ -28,14 +28,14 @@ class TextFile:
     grid: Grid
     cell_size: float
     """The average, in bytes."""
-    last_rows: tuple[int, Rows] | None = None
+    last_rows: tuple[int, CellRows] | None = None
     """After a full pass: how many rows there are, and the last few."""
 
-    def rows(self) -> Generator[Rows]:
+    def rows(self) -> Generator[CellRows]:
         """The table's rows, block by block."""
-        return (part for part in self.parts(None) if isinstance(part, Rows))
+        return (part for part in self.parts(None) if isinstance(part, CellRows))
 
-    def parts(self, fast: FastPath | None, size: int | None = None) -> Generator[Batch | Rows]:
+    def parts(self, fast: FastPath | None, size: int | None = None) -> Generator[Batch | CellRows]:
         """A batch for each block that is plain enough for ``fast``, and checked rows for the others."""
 
         def attempt(part: tuple[Block, bool]) -> tuple[Block, bool, Batch | None]:
@@ -57,7 +57,7 @@ class TextFile:
             if len(rows):
                 yield rows
 
-    def _split(self, block: Block, *, is_last: bool) -> tuple[Rows, Block | None]:
+    def _split(self, block: Block, *, is_last: bool) -> tuple[CellRows, Block | None]:
         """The block's rows, and the lines of a last row whose quoted cell goes on in the next block."""
         rows, unclosed = split(block.text.decode(), self.separator, block.line, last=is_last)
         carried = _from_line(block, int(rows.lines[-1])) if unclosed else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._files.rows import Rows
+from eigenlens._files.cell_rows import CellRows
 
 # No single capitals and no dates: 3A is a class and 2020年 a label.
 _MEASURE = (
@@ -26,7 +26,7 @@ _WITH_UNIT = rf"^[-−▲]?\d[\d.,]*\s?(?:{_MEASURE})$"
 _ROWS_JUDGED = 200
 
 
-def find_units(rows: Rows) -> dict[int, str]:
+def find_units(rows: CellRows) -> dict[int, str]:
     """By position, the unit that most cells of a column end with."""
     rows = rows[rows.counts > 1][:_ROWS_JUDGED]
     if not len(rows):
@@ -49,7 +49,7 @@ def find_units(rows: Rows) -> dict[int, str]:
     return {} if list(units) == [0] else units
 
 
-def without_units(rows: Rows, units: Mapping[int, str]) -> Rows:
+def without_units(rows: CellRows, units: Mapping[int, str]) -> CellRows:
     """Another unit than the column's own is left in its cell, which is then refused."""
     cells = rows.cells
     for unit in set(units.values()):

@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from eigenlens._errors import InputError
+from eigenlens._files.cell_rows import CellRows
 from eigenlens._files.grid import Grid, HeldReader
 from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.layout import NoTableError, find_layout
-from eigenlens._files.numerals import Style, choose_decimal
-from eigenlens._files.options import Options
-from eigenlens._files.rows import Rows
+from eigenlens._files.number_parsing import Style, choose_decimal
+from eigenlens._files.read_options import Options
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
 
@@ -74,7 +74,7 @@ def _read(file: InputFile, book: fastexcel.ExcelReader, name: str, options: Opti
     height, width = sheet.height, sheet.width
     cells, decimal = _cells(book, name, _by_row(sheet), options.decimal)
     index = np.arange(height)
-    rows = Rows(
+    rows = CellRows(
         cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False
     ).filled()
     layout = find_layout(rows, options, where, complete=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.solve import Solution
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, series

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
-from eigenlens._geometry.density import Density
+from eigenlens._geometry.histogram import Histogram
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.rows import label_texts
+from eigenlens._sources.row_labels import label_texts
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -63,7 +63,7 @@ class Cloud:
     prominent: Points
     """Those of them that stand out most, ranked from the most prominent."""
     supplementary: Points
-    density: Density | None
+    density: Histogram | None
     """Of all the fitted rows, when they may be too many for ``sample``."""
 
     @property
@@ -132,7 +132,7 @@ def gather_cloud(
             best(hopeful if n_rows > MOST_POINTS else fitted, luck, MOST_POINTS),
             best(fitted, standing, _MOST_PROMINENT),
             best(aside, standing, _MOST_SUPPLEMENTARY),
-            Density.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
+            Histogram.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
         )
 
     cloud = source.combine(look, Cloud.merged, request)

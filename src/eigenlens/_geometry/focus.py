@@ -7,11 +7,11 @@ import numpy as np
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, dense
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._errors import InputError
 from eigenlens._geometry.cloud import NothingToDrawError, labels_at
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.rows import find_rows
+from eigenlens._sources.row_labels import find_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion

@@ -9,11 +9,12 @@ import numpy as np
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments, gather
-from eigenlens._engine.rows import CompleteRows, Floats, Part, Rows
+from eigenlens._engine.parts import CompleteRows, Part, Rows
 from eigenlens._errors import InputError
 from eigenlens._sources.columns import Finder
-from eigenlens._sources.rows import choose_rows
+from eigenlens._sources.row_labels import choose_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 

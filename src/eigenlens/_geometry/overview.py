@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments, merge, summarize
-from eigenlens._engine.rows import Floats, Part, dense
+from eigenlens._engine.parts import Part
 from eigenlens._engine.solve import Solution
 from eigenlens._geometry.attention import shares_after
 

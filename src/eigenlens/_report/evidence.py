@@ -7,28 +7,28 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._analysis import Analysis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._geometry.overview import most_telling
-from eigenlens._report.document import (
-    Block,
+from eigenlens._pages.document import (
     Bullets,
+    CaptionedTable,
+    Element,
     Figure,
     Paragraph,
     Section,
     Shaded,
-    Table,
     left_out,
     listed,
     name,
     sentences,
 )
+from eigenlens._pages.number_formats import count, fixed, measurement, number, p_value, percent, tabulated
 from eigenlens._report.findings import CHECKED_NOTES, SALIENT, numbering, span
-from eigenlens._report.numerals import count, fixed, measurement, number, p_value, percent, tabulated
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
 from eigenlens._stats.rotate import Rotation
 from eigenlens._text import restate, say
-from eigenlens.plot._rows import _MOST_TARGETS
+from eigenlens.plot._dots import _MOST_TARGETS
 
 _MOST_ROWS = 40
 _EIGENVALUES = 10
@@ -66,7 +66,7 @@ def _head(*keys: str) -> list[str]:
     return [say(f"report.head.{key}") for key in keys]
 
 
-def _variance(survey: Survey) -> Iterator[Block]:
+def _variance(survey: Survey) -> Iterator[Element]:
     solution, choice = survey.kept._solution, survey.choice
     yield _figure("scree", survey.kept)
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
@@ -80,16 +80,18 @@ def _variance(survey: Survey) -> Iterator[Block]:
     ]
     part = say("report.variance.leading", shown=len(values)) if shares.sum() < 1 - 1e-9 else ""
     caption = sentences(say("report.variance.caption", total=tabulated(total, total)), part)
-    yield Table(caption, _head("component", "eigenvalue", "share", "cumulative", "chance"), rows)
+    yield CaptionedTable(caption, _head("component", "eigenvalue", "share", "cumulative", "chance"), rows)
     if not isinstance(choice, InputError):
         rules = [
             [say(f"stats.rule.{rule}"), "–" if k is None else f"{k:,}", say(f"report.rule.{rule}")]
             for rule, k in choice._counts.items()
         ]
-        yield Table(say("report.variance.rules"), _head("rule", "count", "keeps"), rules, worded=(2,))
+        yield CaptionedTable(
+            say("report.variance.rules"), _head("rule", "count", "keeps"), rules, worded=(2,)
+        )
 
 
-def _variables(survey: Survey) -> Iterator[Block]:
+def _variables(survey: Survey) -> Iterator[Element]:
     kept, described = survey.kept, survey.described
     basis, columns = kept._basis, range(len(described))
     yield _figure("loadings", kept, components=described[:_LOADING_BARS])
@@ -101,9 +103,9 @@ def _variables(survey: Survey) -> Iterator[Block]:
         for k, values in zip(shown, loadings, strict=True)
     ]
     caption = sentences(say("report.variables.loadings", salient=SALIENT, kept=span(kept._components)), part)
-    yield Table(caption, [*_head("variable"), *described, *_head("communality")], rows)
+    yield CaptionedTable(caption, [*_head("variable"), *described, *_head("communality")], rows)
     entries = [[name(survey.names[k]), *(fixed(u, 3) for u in basis.vectors[k, columns])] for k in shown]
-    yield Table(
+    yield CaptionedTable(
         sentences(say("report.variables.eigenvectors"), part), [*_head("variable"), *described], entries
     )
     if kept._source.selection.columns.supplementary and len(extra := kept.supplementary_loadings):
@@ -114,7 +116,7 @@ def _variables(survey: Survey) -> Iterator[Block]:
         yield from _rotated(survey, survey.rotation)
 
 
-def _rotated(survey: Survey, rotation: Rotation) -> Iterator[Block]:
+def _rotated(survey: Survey, rotation: Rotation) -> Iterator[Element]:
     (shown, part), components = _shown_variables(survey), rotation._names[:MOST_DESCRIBED]
     names, method = [survey.names[k] for k in shown], say(f"stats.method.{rotation._method}")
     variances = listed([fixed(value, 2) for value in rotation._variance[:MOST_DESCRIBED]])
@@ -125,16 +127,18 @@ def _rotated(survey: Survey, rotation: Rotation) -> Iterator[Block]:
     yield _matrix("report.variables.pattern", names, components, rotation._pattern[shown], **words)
     yield _matrix("report.variables.structure", names, components, rotation._structure[shown], **words)
     phi = _matrix("report.variables.correlations", components, components, rotation._phi)
-    yield Table(phi.caption, [*_head("component"), *components], phi.rows)
+    yield CaptionedTable(phi.caption, [*_head("component"), *components], phi.rows)
 
 
-def _matrix(key: str, names: Sequence[str], components: Sequence[str], values: Floats, **words: str) -> Table:
+def _matrix(
+    key: str, names: Sequence[str], components: Sequence[str], values: Floats, **words: str
+) -> CaptionedTable:
     rows = [
         [name(label), *map(_shaded, row[: len(components)])]
         for label, row in zip(names[:_MOST_ROWS], values, strict=False)
     ]
     caption = sentences(say(key, **words), words.get("part", ""), _cut(len(names)))
-    return Table(caption, [*_head("variable"), *components], rows)
+    return CaptionedTable(caption, [*_head("variable"), *components], rows)
 
 
 def _cut(length: int) -> str:
@@ -155,7 +159,7 @@ def _shaded(loading: float) -> str | Shaded:
     return Shaded(fixed(loading, 2), f"{sign} strong" if size >= _STRONG else sign)
 
 
-def _scores(survey: Survey, color: object) -> Iterator[Block]:
+def _scores(survey: Survey, color: object) -> Iterator[Element]:
     result, described = survey.result, survey.described
     yield _plane("scores", survey, color=color)
     yield _plane("biplot", survey, color=color)
@@ -167,10 +171,10 @@ def _scores(survey: Survey, color: object) -> Iterator[Block]:
             for (column, category), values in zip(means.index[:_MOST_ROWS], means.to_numpy(), strict=False)
         ]
         caption = sentences(say("report.scores.categories"), _cut(len(means)))
-        yield Table(caption, [*_head("column", "category"), *described], rows, worded=(1,))
+        yield CaptionedTable(caption, [*_head("column", "category"), *described], rows, worded=(1,))
 
 
-def _intervals(survey: Survey) -> Iterator[Block]:
+def _intervals(survey: Survey) -> Iterator[Element]:
     if isinstance(found := survey.stability, InputError):
         yield left_out(say("report.stability.name"), found)
         return
@@ -188,14 +192,16 @@ def _intervals(survey: Survey) -> Iterator[Block]:
     ]
     values = {"n": found._resamples, "level": found._level}
     caption = sentences(say("report.intervals.eigenvalues", **values), *map(restate, found._remarks))
-    yield Table(caption, _head("component", "eigenvalue", "interval", "within", "axis"), rows, worded=(4,))
+    yield CaptionedTable(
+        caption, _head("component", "eigenvalue", "interval", "within", "axis"), rows, worded=(4,)
+    )
     (shown, part), components = _shown_variables(survey), survey.described[:5]
     rows = [
         [name(survey.names[k]), *map(_interval, components, *(ends[k] for ends in found._loadings))]
         for k in shown
     ]
     caption = sentences(say("report.intervals.loadings", **values), part)
-    yield Table(caption, [*_head("variable"), *components], rows)
+    yield CaptionedTable(caption, [*_head("variable"), *components], rows)
 
 
 def _interval(_: str, lower: float, upper: float) -> str:
@@ -207,7 +213,7 @@ def _interval(_: str, lower: float, upper: float) -> str:
     )
 
 
-def _outliers(survey: Survey) -> Iterator[Block]:
+def _outliers(survey: Survey) -> Iterator[Element]:
     yield _figure("outliers", survey.kept, level=OUTLIER_LEVEL)
     found, monitor = survey.standouts, survey.monitor
     if isinstance(found, InputError) or monitor is None or not found.rows:
@@ -223,10 +229,10 @@ def _outliers(survey: Survey) -> Iterator[Block]:
     ]
     limits = {"t2": number(monitor.limits.t2, 3), "q": tabulated(monitor.limits.q, monitor.limits.q)}
     caption = say("report.outliers.caption", shown=len(rows), count=found.flagged, **limits)
-    yield Table(caption, [*_head("row"), "T²", "Q", *_head("through")], rows, worded=(3,))
+    yield CaptionedTable(caption, [*_head("row"), "T²", "Q", *_head("through")], rows, worded=(3,))
 
 
-def _data(survey: Survey) -> Iterator[Block]:
+def _data(survey: Survey) -> Iterator[Element]:
     result, found = survey.result, survey.adequacy
     centring, selection, gaps = (
         result._basis.centring,
@@ -261,7 +267,7 @@ def _data(survey: Survey) -> Iterator[Block]:
     }
     rows = list(zip((name(survey.names[k]) for k in shown), *columns.values(), strict=True))
     msa = say("report.data.msa") if "msa" in columns else ""
-    yield Table(sentences(say("report.data.caption"), msa, part), _head("variable", *columns), rows)
+    yield CaptionedTable(sentences(say("report.data.caption"), msa, part), _head("variable", *columns), rows)
     if isinstance(found, InputError):
         yield left_out(say("report.adequacy.name"), found)
     else:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eigenlens._advice import about_components
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.problem import Wanted
-from eigenlens._engine.rows import Floats
 from eigenlens._errors import InputError
-from eigenlens._report.document import Block, Bullets, Paragraph, Section, left_out, listed, name, sentences
-from eigenlens._report.numerals import brief, fixed
+from eigenlens._pages.document import Bullets, Element, Paragraph, Section, left_out, listed, name, sentences
+from eigenlens._pages.number_formats import brief, fixed
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
+from eigenlens._screening.fit_notes import about_components
 from eigenlens._stats.rotate import Rotation
 from eigenlens._stats.standouts import Standout
 from eigenlens._text import restate, say
@@ -28,7 +28,7 @@ _NAMED_VARIABLES, _NAMED_ROWS = 5, 5
 
 
 def findings(survey: Survey) -> Section:
-    parts: dict[str, list[Block]] = {
+    parts: dict[str, list[Element]] = {
         "count": [Paragraph(_count(survey))],
         "components": list(_components(survey)),
         "stability": list(_stability(survey)),
@@ -77,7 +77,7 @@ def span(components: Sequence[str]) -> str:
     return say("notes.tie_run", first=components[0], last=components[-1])
 
 
-def _components(survey: Survey) -> Iterator[Block]:
+def _components(survey: Survey) -> Iterator[Element]:
     basis, described = survey.kept._basis, survey.described
     leads = [
         say("report.components.lead", name=name, share=share)
@@ -148,7 +148,7 @@ def _named(chosen: Sequence[int], values: Floats, names: Sequence[str]) -> str:
     return listed(items, len(chosen))
 
 
-def _stability(survey: Survey) -> Iterator[Block]:
+def _stability(survey: Survey) -> Iterator[Element]:
     found, unstable = survey.stability, survey.unstable
     notes = about_components(survey.kept._first(MOST_DESCRIBED)._solution, Wanted(), 0, forced=False)
     ties = [note.message for note in notes if note.code == "tied-components"]
@@ -173,7 +173,7 @@ def _stability(survey: Survey) -> Iterator[Block]:
     )
 
 
-def _rows(survey: Survey) -> list[Block]:
+def _rows(survey: Survey) -> list[Element]:
     found = survey.standouts
     if isinstance(found, InputError) or survey.monitor is None:
         assert isinstance(found, InputError)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from eigenlens import __version__
 from eigenlens._errors import InputError
-from eigenlens._report.document import listed, sentences
-from eigenlens._report.numerals import count, p_value
+from eigenlens._pages.document import listed, sentences
+from eigenlens._pages.number_formats import count, p_value
 from eigenlens._report.survey import OUTLIER_LEVEL, Survey
 from eigenlens._stats.rotate import Rotation
 from eigenlens._text import say

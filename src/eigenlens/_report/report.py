@@ -9,13 +9,13 @@ from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
 from eigenlens._geometry.groups import color_column
+from eigenlens._lesson.lesson import lesson_blocks
+from eigenlens._pages.document import Code, Paragraph, Section, left_out
+from eigenlens._pages.page import Page, checked_path
 from eigenlens._progress import task
-from eigenlens._report.document import Code, Paragraph, Section, left_out
 from eigenlens._report.evidence import evidence
 from eigenlens._report.findings import findings
-from eigenlens._report.lesson import lesson_blocks
 from eigenlens._report.methods import methods
-from eigenlens._report.page import Page, checked_path
 from eigenlens._report.recipe import python_code, shell_line
 from eigenlens._report.survey import Survey
 from eigenlens._text import language, printable, say, speaking

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._engine.rows import Matrix, dense, is_sparse, row_range, spans
+from eigenlens._engine.matrices import Matrix, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.rows import Floats, Matrix, Part, cells_where, complete_rows, dense
+from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense
+from eigenlens._engine.parts import Part
 from eigenlens._sources.columns import Columns
 from eigenlens._tabular import Batch
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.rows import computed, in_row_order
+from eigenlens._sources.row_labels import computed, in_row_order
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine import memory
+from eigenlens._engine.matrices import EPS, is_sparse
 from eigenlens._engine.moments import InfiniteCellError
-from eigenlens._engine.rows import EPS, Part, Shape, is_sparse
+from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.threads import in_parallel
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments, merge, summarize
-from eigenlens._engine.rows import Floats, Part
+from eigenlens._engine.parts import Part
 from eigenlens._labelled import component_names, frame
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source

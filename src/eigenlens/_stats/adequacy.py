@@ -9,10 +9,10 @@ import numpy as np
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._engine.centring import storage_noise
-from eigenlens._engine.rows import EPS, Floats
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._errors import InputError
+from eigenlens._estimates.observed import rows_per_pair
 from eigenlens._labelled import as_text, cached_table, series
-from eigenlens._stats.observed import rows_per_pair
 from eigenlens._text import say
 
 if TYPE_CHECKING:

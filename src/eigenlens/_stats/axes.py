@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine import memory
+from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._engine.rows import Shape
 from eigenlens._engine.solve import Attempt, Solution, first_pass, plan, solve
-from eigenlens._stats.estimated import solve_estimated
-from eigenlens._stats.observed import GapMoments
+from eigenlens._estimates.from_moments import solve_estimated
+from eigenlens._estimates.observed import GapMoments
 
 _LARGEST_WHOLE = 2500
 

@@ -10,17 +10,17 @@ import numpy as np
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import fraction, whole_number
 from eigenlens._engine import memory
-from eigenlens._engine.rows import Floats, Part, spans
+from eigenlens._engine.matrices import Floats, spans
+from eigenlens._engine.parts import Part
 from eigenlens._engine.threads import in_parallel, single_threaded_blas
 from eigenlens._errors import InputError
+from eigenlens._estimates.observed import GapMoments
 from eigenlens._labelled import as_text, cached_table, frame, series
 from eigenlens._progress import task
-from eigenlens._sources.sampling import sample_rows
+from eigenlens._sources.sampling import as_copies, rows_with_gaps, sample_rows
 from eigenlens._stats.axes import leading_solution
 from eigenlens._stats.intervals import Tails, eigenvalue_intervals, tail_share
-from eigenlens._stats.observed import GapMoments
 from eigenlens._stats.resamples import PRODUCT_CELLS, CompleteResampler, Draws, GapResampler
-from eigenlens._stats.sample import as_copies, rows_with_gaps
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:

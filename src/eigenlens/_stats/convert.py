@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from eigenlens._analysis import Analysis, expect_analysis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.signs import conventional_signs
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, series

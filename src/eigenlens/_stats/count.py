@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._advice import about_columns
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
+from eigenlens._estimates.cross_validation import MOST_COMPONENTS, cross_validate
+from eigenlens._estimates.observed import rows_per_pair
 from eigenlens._labelled import as_text, cached_table, series
 from eigenlens._progress import task
+from eigenlens._screening.fit_notes import about_columns
+from eigenlens._sources.sampling import chosen_variables
 from eigenlens._stats.axes import all_are_affordable, leading_solution
-from eigenlens._stats.cross_validation import MOST_COMPONENTS, cross_validate
-from eigenlens._stats.observed import rows_per_pair
 from eigenlens._stats.parallel import can_simulate, null_line
-from eigenlens._stats.sample import chosen_variables
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 
 _HELD_CELLS = 2**23
 

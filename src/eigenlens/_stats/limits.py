@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import EPS
+from eigenlens._engine.matrices import EPS
 
 _NODES = 64
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import fraction
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, Matrix, is_sparse
+from eigenlens._engine.matrices import Floats, Matrix, is_sparse
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table
 from eigenlens._model import Model

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlens._engine.rows import Floats, spans
+from eigenlens._engine.matrices import Floats, spans
 from eigenlens._engine.threads import in_parallel
 from eigenlens._progress import task
 from eigenlens._text import say

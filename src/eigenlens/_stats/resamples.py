@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, Part, is_sparse, transposed
-from eigenlens._stats.pairwise import PairSums
+from eigenlens._engine.matrices import Floats, is_sparse, transposed
+from eigenlens._engine.parts import Part
+from eigenlens._estimates.pair_sums import PairSums
 
 PRODUCT_CELLS = 2**24
 _VANISHED = 1e-5

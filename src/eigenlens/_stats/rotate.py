@@ -9,13 +9,13 @@ import numpy as np
 
 from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import one_of, yes_or_no
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.signs import conventional_signs
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._errors import InputError
 from eigenlens._labelled import as_text, cached_table, component_names, frame, series
 from eigenlens._progress import task
-from eigenlens._stats import criteria
+from eigenlens._stats import simple_structure
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
         with task(say("stats.rotating")), single_threaded_blas():
             turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
         pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
-    except (criteria.NotSettledError, np.linalg.LinAlgError):
+    except (simple_structure.NotSettledError, np.linalg.LinAlgError):
         raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
     variance = Rotation(result, method, pattern, axes)._variance
     # Between equal variances, the component of the earlier variable comes first.
@@ -132,8 +132,8 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
 
 
 def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:
-    weighed = criteria.unit_rows(loadings) if normalize else loadings
-    turn = criteria.varimax(weighed)
+    weighed = simple_structure.unit_rows(loadings) if normalize else loadings
+    turn = simple_structure.varimax(weighed)
     if method == "promax":
-        return turn @ criteria.promax(loadings @ turn)
-    return turn @ criteria.oblimin(weighed @ turn) if method == "oblimin" else turn
+        return turn @ simple_structure.promax(loadings @ turn)
+    return turn @ simple_structure.oblimin(weighed @ turn) if method == "oblimin" else turn

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, dense
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._geometry.cloud import labels_at
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source

@@ -4,11 +4,11 @@ Each function draws on ``ax``, or on a new pyplot figure, and returns the axes; 
 None shows the figure or changes ``rcParams``. ``lang`` is ``"en"``, ``"ja"``, or ``None`` for the locale's.
 """
 
-from eigenlens.plot._attention import attention
+from eigenlens.plot._distances import outliers
+from eigenlens.plot._foot import projection
+from eigenlens.plot._heat_map import attention
 from eigenlens.plot._loadings import loadings
-from eigenlens.plot._outliers import outliers
 from eigenlens.plot._planes import biplot, circle, scores
-from eigenlens.plot._projection import projection
 from eigenlens.plot._scree import scree
 from eigenlens.plot._spaces import spaces
 

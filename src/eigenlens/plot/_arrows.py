@@ -9,7 +9,7 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from eigenlens._analysis import Analysis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.overview import best_by_direction
 from eigenlens._text import say
 from eigenlens.plot._canvas import WIDTH

@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._text import say
 from eigenlens.plot._style import FAINT, INK, LARGE, MUTED, NORMAL, font_families, raised, words

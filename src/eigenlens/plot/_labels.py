@@ -16,7 +16,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.text import Annotation, Text
 from numpy.typing import ArrayLike, NDArray
 
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens.plot._style import MUTED
 
 # Lengths are in points.

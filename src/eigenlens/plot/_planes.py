@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from eigenlens._analysis import Analysis, expect_analysis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._geometry.cloud import NothingToDrawError, gather_cloud
 from eigenlens._geometry.groups import arc, color_column
@@ -18,9 +18,9 @@ from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
+from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._rows import RowPainter, dots
 
 _MOST_CATEGORIES = 20
 _LOADING_TICKS = [-1, -0.5, 0, 0.5, 1]

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from eigenlens._analysis import Analysis
 from eigenlens._text import printable
 from eigenlens.plot._canvas import offscreen
-from eigenlens.plot._rows import RowTargets
+from eigenlens.plot._dots import RowTargets
 
 Drawing = Callable[..., Axes | Figure]
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from eigenlens._analysis import Analysis, expect_analysis
-from eigenlens._engine.rows import Floats
+from eigenlens._engine.matrices import Floats
 from eigenlens._stats.count import against_noise
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.rows import Floats, Matrix
+from eigenlens._engine.matrices import Floats, Matrix
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from sklearn.utils.validation import check_array, validate_data
 from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.rows import Floats, Matrix
+from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._errors import AnalysisWarning, InputError
 from eigenlens._progress import showing_progress
 from eigenlens._text import say
-from eigenlens.sklearn._axes import components
-from eigenlens.sklearn._count import Count
+from eigenlens.sklearn._components import components
 from eigenlens.sklearn._density import Density
 from eigenlens.sklearn._inputs import AS_STORED, checked_weights, float_type, refuse_non_finite, source_of
+from eigenlens.sklearn._n_components import Count
 from eigenlens.sklearn._projection import project
 from eigenlens.sklearn._solving import Answer, solve_batch, solve_whole
 from eigenlens.sklearn._tally import Tally

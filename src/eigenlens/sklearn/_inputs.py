@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import assert_all_finite, check_array
 
+from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._engine.moments import Moments, gather
-from eigenlens._engine.rows import Floats, Matrix
 from eigenlens._errors import InputError
 from eigenlens._sources.arrays import ArrayReader
 from eigenlens._sources.chunks import Selection

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.rows import Matrix, is_sparse, row_range, spans
+from eigenlens._engine.matrices import Matrix, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores, in_parallel
 from eigenlens.sklearn._inputs import float_type, refuse_non_finite
 

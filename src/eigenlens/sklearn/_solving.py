@@ -6,18 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from eigenlens import _advice as advice
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.problem import Problem
-from eigenlens._engine.rows import Floats, Matrix
 from eigenlens._engine.solve import Solution, plan, solve
 from eigenlens._errors import InputError
+from eigenlens._screening import fit_notes
 from eigenlens._sources.source import Source
 from eigenlens._text import say
-from eigenlens.sklearn._count import Count, sample_count
 from eigenlens.sklearn._inputs import finite_moments, float_type, source_of
+from eigenlens.sklearn._n_components import Count, sample_count
 from eigenlens.sklearn._tally import WIDEST_SCATTER, Tally
 
 _INEXACT = ("low-precision", "not-converged")
@@ -42,8 +42,8 @@ class Answer:
         kept = count.settle(solution.basis)
         solution = solution.first(kept)
         notes = [
-            *advice.about_columns(source, solution),
-            *advice.about_components(solution, problem.wanted, problem.shape.tolerance, forced=False),
+            *fit_notes.about_columns(source, solution),
+            *fit_notes.about_components(solution, problem.wanted, problem.shape.tolerance, forced=False),
         ]
         doubts = tuple(note.message for note in notes if note.code in _INEXACT)
         return cls(solution.basis, kept, solution.moments if solution.moments.full else moments, doubts)
@@ -74,7 +74,7 @@ class Answer:
 def _has_variance(problem: Problem, source: Source) -> bool:
     """Refuses what ``pca`` refuses, except a constant table: one fold of a search may well be that."""
     try:
-        advice.check_problem(problem, source)
+        fit_notes.check_problem(problem, source)
     except InputError as error:
         if error.args[0].key != "fit.all_constant":
             raise

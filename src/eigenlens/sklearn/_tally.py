@@ -12,10 +12,11 @@ import numpy as np
 from eigenlens._engine import memory
 from eigenlens._engine.accuracy import SAFETY, relative
 from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import EPS, Floats, dense
 from eigenlens._engine.moments import Moments, merge
+from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.qr import spectrum_of_triangle, stack_triangles
-from eigenlens._engine.rows import EPS, Floats, Part, Shape, dense
 from eigenlens._engine.solve import Solution, conclude
 from eigenlens._errors import InputError
 from eigenlens._sources.source import Source

@@ -1,0 +1,68 @@
+"""The operations that dense and sparse matrices have in common."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = Any
+"""A two-dimensional NumPy array of any real type, or a SciPy CSR array."""
+
+EPS = float(np.finfo(np.float64).eps)
+
+
+def is_sparse(x: Matrix) -> bool:
+    return not isinstance(x, np.ndarray)
+
+
+def dense(x: Matrix) -> NDArray[Any]:
+    array: NDArray[Any] = x.toarray() if is_sparse(x) else x
+    return array
+
+
+def spans(length: int, step: int) -> Iterator[slice]:
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def row_range(x: Matrix, span: slice) -> Matrix:
+    """``x[span]`` without a copy. SciPy's own slicing and constructor both copy the entries."""
+    if not is_sparse(x):
+        return x[span]
+    view = type(x)((span.stop - span.start, x.shape[1]), dtype=x.dtype)
+    first, last = x.indptr[span.start], x.indptr[span.stop]
+    view.data, view.indices = x.data[first:last], x.indices[first:last]
+    view.indptr = x.indptr[span.start : span.stop + 1] - first
+    return view
+
+
+def transposed(x: Matrix) -> Matrix:
+    """``x.T`` without a copy, also for what ``row_range`` returns."""
+    if not is_sparse(x):
+        return x.T
+    from scipy.sparse import csc_array
+
+    view = csc_array(x.shape[::-1], dtype=x.dtype)
+    view.data, view.indices, view.indptr = x.data, x.indices, x.indptr
+    return view
+
+
+def cells_where(test: Callable[[NDArray[Any]], NDArray[np.bool_]], x: Matrix) -> tuple[NDArray[Any], ...]:
+    """The rows and the columns of the stored cells that pass ``test``, row by row."""
+    found = test(x.data if is_sparse(x) else x)
+    if not found.any():
+        return np.empty(0, int), np.empty(0, int)
+    if not is_sparse(x):
+        return np.nonzero(found)
+    entries = np.flatnonzero(found)
+    return np.searchsorted(x.indptr, entries, side="right") - 1, x.indices[entries]
+
+
+def complete_rows(x: Matrix) -> NDArray[np.bool_]:
+    """True for each row that has no gap."""
+    if not is_sparse(x):
+        return np.asarray(~np.isnan(x).any(axis=1))
+    complete = np.ones(x.shape[0], bool)
+    complete[cells_where(np.isnan, x)[0]] = False
+    return complete

@@ -1,0 +1,49 @@
+"""A bounded rectangle of a file's rows, with the kind of every cell."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._files.cell_rows import CellRows, Mask
+from eigenlens._files.number_parsing import BLANK, MARK, NUMBER, WORD, classify
+
+
+def mostly_numbers(kinds: NDArray[np.int8]) -> Mask:
+    """The columns that have numbers, and no more words than numbers."""
+    numbers, words = ((kinds == kind).sum(axis=0) for kind in (NUMBER, WORD))
+    return np.asarray((numbers > 0) & (numbers >= words))
+
+
+class Sample:
+    """``numeric`` marks the columns of numbers, and ``solid`` the rows that are plainly rows of numbers."""
+
+    def __init__(
+        self, rows: CellRows, width: int, na_values: Sequence[str], numeric: Mask | None = None
+    ) -> None:
+        self.rows, self.width = rows, width
+        kinds, values = classify(rows.columns(range(width)), na_values)
+        self.kinds, self.values = kinds.reshape(-1, width), values.reshape(-1, width)
+        is_number = self.kinds == NUMBER
+        if numeric is None:
+            per_row = is_number.sum(axis=1)
+            numeric = mostly_numbers(self.kinds[2 * per_row > per_row.max(initial=0)])
+        self.numeric = numeric
+        self.n_numbers, self.n_marks, self.n_words = (
+            (self.kinds[:, numeric] == kind).sum(axis=1) for kind in (NUMBER, MARK, WORD)
+        )
+        entries = np.where(self.n_numbers > self.n_words, self.n_numbers + self.n_marks, 0)
+        self.solid: Mask = 2 * entries > entries.max(initial=0)
+
+    def texts(self, row: int, columns: Mask | None = None) -> list[str]:
+        """The cells of a row that are not empty, in the given columns or else the numeric ones."""
+        cells = self.rows.row(row)
+        wanted = (self.numeric if columns is None else columns) & (self.kinds[row] != BLANK)
+        return [cells[column] for column in np.flatnonzero(wanted)]
+
+    def after_gap(self, row: int) -> bool:
+        """Whether an empty row lies between this row and the one before."""
+        if row == 0:
+            return False
+        before = sum(cell.count("\n") for cell in self.rows.row(row - 1)) if self.rows.spans_lines else 0
+        return bool(self.rows.lines[row] > self.rows.lines[row - 1] + before + 1)

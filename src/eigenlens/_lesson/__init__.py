@@ -1,0 +1,1 @@
+"""The derivation of PCA, worked through on the user's own numbers."""

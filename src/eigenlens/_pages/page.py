@@ -1,0 +1,97 @@
+"""A document as HTML that needs nothing from outside itself."""
+
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from eigenlens._analysis import Analysis
+from eigenlens._errors import InputError
+from eigenlens._pages.document import Element, Figure, Section, left_out, text_and_symbols
+from eigenlens._pages.drawings import Drawing, draw_all
+from eigenlens._pages.notation import typeset
+from eigenlens._text import language, say
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    blocks: Sequence[Element]
+    contents: bool = False
+
+    def fragment(self, prefix: str) -> str:
+        """For a notebook, where ``prefix`` keeps its ids apart from those of other cells."""
+        return self._render("article.html", prefix)
+
+    def html(self) -> str:
+        return self._render("page.html", "")
+
+    def _render(self, template: str, prefix: str) -> str:
+        drawings = iter(draw_all(list(_figures(self.blocks)), prefix))
+        figures, tables = (_numbered(key) for key in ("report.figure", "report.table"))
+        values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
+        blocks = [_drawn(block, drawings) for block in self.blocks]
+        return _environment().get_template(template).render(values, page=self, blocks=blocks, say=say)
+
+
+def checked_path(path: object, result: Analysis) -> str | os.PathLike[str]:
+    """``path``, unless it is no path or is that of the data."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(say("report.not_a_path", kind=type(path).__name__))
+    for read in result._source.reader.schema.paths:
+        with suppress(OSError, RuntimeError):  # no such file, or no such home folder
+            if Path(path).expanduser().samefile(Path(read).expanduser()):
+                raise InputError(say("report.is_the_data", path=os.fspath(path)))
+    return path
+
+
+def _figures(blocks: Sequence[Element]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Section):
+            yield from _figures(block.blocks)
+        elif isinstance(block, Figure):
+            yield block
+
+
+def _drawn(block: Element, drawings: Iterator[Drawing | InputError]) -> Any:
+    if isinstance(block, Section):
+        return replace(block, blocks=[_drawn(each, drawings) for each in block.blocks])
+    if not isinstance(block, Figure):
+        return block
+    drawing = next(drawings)
+    return left_out(block.name, drawing) if isinstance(drawing, InputError) else drawing
+
+
+def _numbered(key: str) -> Iterator[str]:
+    return (say(key, number=number) for number in itertools.count(1))
+
+
+def _formula(source: str) -> list[Markup]:
+    return [Markup(piece.mathml) for piece in typeset(source)]
+
+
+def _prose(sentence: str) -> Markup:
+    parts = text_and_symbols(sentence)
+    parts[1::2] = [Markup("<math>{}</math>").format(Markup().join(_formula(each))) for each in parts[1::2]]
+    return Markup().join(parts)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("eigenlens._pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(formula=_formula, prose=_prose, kind=lambda block: type(block).__name__)
+    return environment

@@ -1,0 +1,138 @@
+"""What a fit has to say about its data and its answer: the errors of a first pass, and the notes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from eigenlens._engine.matrices import EPS, dense
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.solve import Solution
+from eigenlens._errors import InputError
+from eigenlens._notes import Note
+from eigenlens._screening.suspects import screen
+from eigenlens._screening.total_columns import total_columns
+from eigenlens._sources.row_labels import label_texts
+from eigenlens._sources.source import Source
+from eigenlens._text import say
+from eigenlens._text.hints import respellings
+
+_DOMINANT_SHARE = 0.8
+_SCREENED_ROWS = 10_000
+_SCREENED_CELLS = 200_000
+
+
+def check_problem(problem: Problem, source: Source) -> None:
+    """Refuse a table that has no principal components, or fewer than were asked for."""
+    moments, names = problem.moments, source.names
+    if moments.rows < 2:
+        if moments.dropped:
+            raise InputError(say("fit.too_many_gaps", n=moments.rows, columns=_costliest(moments, names)[1]))
+        read = next((note.message for note in source.reader.schema.notes), None)
+        raise InputError(
+            say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
+        )
+    if moments.weight <= 1 + 1e-9:
+        raise InputError(say("fit.weights_too_small", total=moments.weight))
+    variances, mean = moments.variances, abs(moments.shift + moments.offset)
+    too_large = ~(variances < 1e307 / len(variances))
+    if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
+        key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"
+        raise InputError(say(key, column=names[int((too_large if too_large.any() else beyond).argmax())]))
+    if not problem.centring.active.any():
+        raise InputError(say("fit.all_constant"))
+    most = min(moments.rows - 1, len(names))
+    if (problem.wanted.count or 0) > most:
+        raise InputError(
+            say("fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names))
+        )
+
+
+def dropped_rows(moments: Moments, names: Sequence[str]) -> Iterator[Note]:
+    if moments.dropped:
+        subjects, counts = _costliest(moments, names)
+        message = say(
+            "notes.rows_dropped", n=moments.dropped, total=moments.dropped + moments.rows, columns=counts
+        )
+        yield Note("rows-dropped", "warning", message, subjects)
+
+
+def _costliest(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+    worst = [k for k in np.argsort(-moments.gaps, kind="stable")[:5] if moments.gaps[k]]
+    return tuple(names[k] for k in worst), [
+        say("notes.gaps_in", column=names[k], n=moments.gaps[k]) for k in worst
+    ]
+
+
+def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]) -> list[Note]:
+    """Totals, codes and counters, looked for at the ends of a file or frame."""
+    schema, columns, moments = source.reader.schema, source.selection.columns, solution.moments
+    if not schema.named and schema.origin is None:
+        return []
+    # A word such as 平均 may stand in any leading column that is not analysed, also among numbers.
+    leading = range(min(5, len(schema.names)))
+    others = [k for k in leading if k != columns.label and k not in columns.variables]
+    limit = min(max(_SCREENED_CELLS // len(columns.variables), 100), _SCREENED_ROWS)
+    batch = source.reader.ends(
+        columns.variables, others if columns.label is None else [*others, columns.label], limit
+    )
+    numbers, selection = dense(batch.numbers).astype(float), source.selection
+    labels = batch.index if columns.label is None else batch.texts[-1]
+    if labels is None:
+        n = moments.rows + moments.dropped + len(selection.excluded) + len(selection.supplementary)
+        labels = [
+            row if row < limit else max(n, len(numbers)) - len(numbers) + row for row in range(len(numbers))
+        ]
+    texts, unwanted = label_texts(labels), set(left_out)
+    unwanted |= set(respellings(unwanted.difference(texts), texts).values())
+    keep = [row for row, text in enumerate(texts) if text not in unwanted]
+    more = [column[keep] for column in batch.texts[: len(others)]]
+    numbers, texts, mean = numbers[keep], [texts[row] for row in keep], solution.basis.centring.mean
+    notes = screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
+    return [*notes, *total_columns(source.names, numbers)]
+
+
+def about_columns(source: Source, solution: Solution) -> Iterator[Note]:
+    centring, names = solution.basis.centring, source.names
+    if constant := tuple(names[k] for k in np.flatnonzero(~centring.active)):
+        yield Note("constant-column", "warning", say("notes.constant", columns=constant), constant)
+    largest = int(centring.spread.argmax())
+    share = centring.spread[largest] ** 2 / centring.total_variance
+    if not centring.scaled and centring.active.sum() >= 3 and share > _DOMINANT_SHARE:
+        message = say("notes.dominant", column=names[largest], share=share)
+        yield Note("dominant-column", "warning", message, (names[largest],))
+    # Converting such a number to a float moves it by up to EPS/2 of its size.
+    size = np.hypot(centring.mean, centring.std)
+    rounded = (source.shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
+    if subjects := tuple(names[k] for k in np.flatnonzero(rounded)):
+        yield Note("low-precision", "warning", say("notes.large_integers", columns=subjects), subjects)
+
+
+def about_components(solution: Solution, wanted: Wanted, tolerance: float, forced: bool) -> Iterator[Note]:
+    basis = solution.basis
+    count = len(basis.values)
+    if wanted.count is not None and count < wanted.count and (solution.rank or not solution.unresolved):
+        yield Note("rank-deficient", "warning", say("notes.fewer_than_asked", asked=wanted.count, rank=count))
+    elif solution.rank is not None:
+        yield Note("rank-deficient", "info", say("notes.rank", rank=solution.rank))
+    advice = say("notes.try_auto" if forced else "notes.try_fewer")
+    if not solution.converged:
+        yield Note("not-converged", "warning", say("notes.not_converged", tolerance=tolerance))
+    if doubtful := tuple(f"PC{j + 1}" for j in solution.imprecise):
+        message = say("notes.imprecise", components=doubtful, tolerance=tolerance, advice=advice)
+        yield Note("low-precision", "warning", message, doubtful)
+    elif solution.unresolved:
+        message = say("notes.unresolved", last=f"PC{count}", solver=solution.solver, advice=advice)
+        yield Note("low-precision", "warning", message, (f"PC{count + 1}",))
+
+    values = np.concatenate([basis.values, solution.left_out[:1]])
+    runs: list[list[int]] = []
+    for j in (np.flatnonzero(-np.diff(values) < values[:-1] * np.sqrt(2 / basis.weight)) + 1).tolist():
+        if runs and runs[-1][-1] == j:
+            runs[-1].append(j + 1)
+        else:
+            runs.append([j, j + 1])
+    if runs:
+        groups = [say("notes.tie_run", first=f"PC{run[0]}", last=f"PC{run[-1]}") for run in runs]
+        subjects = tuple(f"PC{j}" for run in runs for j in run)
+        yield Note("tied-components", "info", say("notes.tied", groups=groups), subjects)

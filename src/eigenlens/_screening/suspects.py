@@ -1,0 +1,83 @@
+"""Rows, columns and values that would bend a PCA without being data. They are pointed out, never changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._files.identifiers import are_whole, is_id_name
+from eigenlens._notes import Note
+from eigenlens._screening.missing_codes import missing_codes
+from eigenlens._screening.total_rows import total_rows
+from eigenlens._text import say
+
+_ORDERED = re.compile(r"(?i)rank|year|day|week|month|time|age\b|順位|年|月|日|週|時")
+_SURELY_A_CODE = re.compile(r"(?i)id\b|code|番号|コード")
+_NAMES_LOOKED_AT = 2048
+
+
+def screen(
+    names: Sequence[str],
+    numbers: Floats,
+    labels: Sequence[str],
+    other_texts: Sequence[NDArray[Any]],
+    n_rows: int,
+    mean: Floats,
+    *,
+    gaps_dropped: bool = False,
+) -> list[Note]:
+    """The ``total-row``, ``missing-code`` and ``id-like-column`` warnings.
+
+    ``numbers`` is a sample of the analysed columns; ``labels`` and ``other_texts`` describe the same rows.
+    ``n_rows`` and ``mean`` are those of the whole fit, which lacks the rows with a gap if ``gaps_dropped``.
+    """
+    if len(numbers) < 3 or not numbers.size:
+        return []
+    notes = []
+    with np.errstate(all="ignore"):
+        is_total = total_rows(numbers, [labels, *other_texts], n_rows, mean)
+        identifiers = [
+            names[column] for column in _identifiers(names, numbers[~is_total] if is_total.any() else numbers)
+        ]
+    if gaps_dropped:
+        is_total &= ~np.isnan(numbers).any(axis=1)
+    if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total).tolist())):
+        key = "screening.total_row" if any(rows) else "screening.unlabelled_total"
+        notes.append(Note("total-row", "warning", say(key, rows=rows), rows))
+    notes += missing_codes(names, numbers)
+    if identifiers:
+        message = say("screening.id_like", columns=identifiers)
+        notes.append(Note("id-like-column", "warning", message, tuple(identifiers)))
+    return notes
+
+
+def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
+    if len(numbers) < 3:  # once the totals are gone
+        return
+    steps = np.diff(numbers[:12], axis=0)
+    counting = (steps == 1).mean(axis=0) > 0.6
+    is_vote = any(name.casefold() == "yes" for name in names[:_NAMES_LOOKED_AT])
+    for column in np.flatnonzero(~(numbers[:12] % 1 > 0).any(axis=0)).tolist():
+        name = names[column]
+        named = is_id_name(name) and not (is_vote and name.casefold() == "no")
+        if not (named or counting[column]):
+            continue
+        values = numbers[:, column][~np.isnan(numbers[:, column])]
+        if len(values) < 3 or not are_whole(values):
+            continue
+        n_distinct = len(np.unique(values))
+        is_code = named and (n_distinct == len(values) or (n_distinct > 2 and _SURELY_A_CODE.search(name)))
+        if is_code or (_counts_rows(values) and not _ORDERED.search(name)):
+            yield column
+
+
+def _counts_rows(values: Floats) -> bool:
+    """Steps of one, but for the rows left out of the sample. Years are a variable like any other."""
+    steps = np.diff(values)
+    long_enough = len(values) >= (6 if values[0] in (0, 1) else 10)
+    return bool(
+        long_enough and (steps > 0).all() and (steps == 1).mean() > 0.8 and not 1800 <= values[0] <= 2100
+    )

@@ -1,0 +1,109 @@
+"""The covariance matrix as attention weights, beside what repeated attention does to the components."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.gridspec import GridSpec
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._arguments import whole_number
+from eigenlens._engine.matrices import Floats
+from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
+from eigenlens._text import say, speaking
+from eigenlens.plot import _style as style
+from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
+from eigenlens.plot._key import Key
+
+_MOST_VARIABLES = 25
+_LEADING = 3
+_GAP, _SHARES_WIDTH = 1.3, 2.0  # inches
+_SIGNED = LinearSegmentedColormap.from_list(
+    "signed", ["#8F3A00", "#EE9A5C", "#FAFAFA", "#6DB1DA", style.DARK_BLUE], 255
+)
+
+
+def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang: str | None = None) -> Axes:
+    """The weights S as a heat map, and the components' shares λ_j^(2t+1) / Σ λ^(2t+1) for t = 0 … ``steps``.
+
+    The heat map's axes are returned; they give up their right part to the shares. Of more than 25
+    variables, those with the largest loadings are shown.
+
+    >>> import eigenlens
+    >>> attention(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).images[0].get_array().round(2).tolist()
+    [[3.33, 2.67], [2.67, 3.33]]
+    """
+    with speaking(lang):
+        basis = expect_analysis(result, "plot.attention")._basis
+        shares = shares_by_step(result._solution, whole_number("steps", steps, least=0), _LEADING)
+        shown = most_telling(basis, range(min(len(basis.values), 2)), _MOST_VARIABLES)
+        weights, side = covariances_among(result, shown), 2.4 if len(shown) <= 12 else 3.1
+        with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
+            beside = _split(ax, side)
+            _draw_weights(ax, weights, [style.short(result._source.names[k], 20) for k in shown])
+            title = "plot.correlation_weights" if basis.centring.scaled else "plot.covariance_weights"
+            ax.set_title(say(title), **style.words(style.LARGE))
+            key = _draw_shares(beside, shares, len(basis.values) + len(result._solution.left_out))
+            if len(shown) < len(basis.vectors):
+                note = say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors))
+                ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
+            key.draw(beside)
+        return ax
+
+
+def _split(ax: Axes, side: float) -> Axes:
+    """New axes in the right part of the place of ``ax``, which keeps the left."""
+    box = ax.get_position()
+    place = ax.get_subplotspec() or GridSpec(1, 1, None, box.x0, box.y0, box.x1, box.y1)[0]
+    gap = None if ax.figure.get_constrained_layout() else 2 * _GAP / (side + _SHARES_WIDTH)
+    grid = place.subgridspec(1, 2, width_ratios=[side, _SHARES_WIDTH], wspace=gap)
+    ax.set_subplotspec(grid[0])
+    return dress(ax.figure.add_subplot(grid[1]))
+
+
+def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
+    reach, cell = abs(weights).max(), width_of(ax) / len(names)
+    image = ax.imshow(weights, _SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
+    ax.set_anchor("N")
+    look = style.words(min(style.NORMAL, 0.85 * cell))
+    upright = max(map(style.columns_of, names)) * 0.6 * style.NORMAL < cell
+    slant = (
+        {"rotation": 90} if len(names) > 12 else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    )
+    ax.set_xticks(range(len(names)), names, **look, **({} if upright else slant))
+    ax.set_yticks(range(len(names)), names, **look)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    texts = [
+        style.number(value, ".2f") if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()
+    ]
+    if max(map(len, texts)) * 0.62 * style.SMALL < cell:
+        for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
+            color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK
+            ax.text(column, row, text, ha="center", va="center_baseline", **style.words(style.SMALL, color))
+    bar = color_bar(ax, image, "", 1.03)
+    bar.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True))
+    bar.yaxis.set_offset_position("left")
+    bar.ticklabel_format(axis="y", scilimits=(-3, 4))
+
+
+def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:
+    """``count`` components are known; the last column of ``shares`` may hold many, or those beyond."""
+    key, steps, bottoms = Key(), np.arange(len(shares)), shares.cumsum(axis=1) - shares
+    roomy = width_of(ax) / len(steps) > 33
+    for j, color in enumerate((style.BLUE, style.ORANGE, style.GREEN, style.FAINT)[: shares.shape[1]]):
+        ax.bar(steps, shares[:, j], 0.9, bottoms[:, j], color=color, edgecolor="white", linewidth=0.5)
+        name = say("plot.other_components") if j == shares.shape[1] - 1 != count - 1 else f"PC{j + 1}"
+        key.add(name, color=color, marker="s", markersize=7)
+        for step in steps[(shares[:, j] > 0.07) & roomy]:
+            middle, look = (
+                bottoms[step, j] + shares[step, j] / 2,
+                style.words(style.SMALL, style.INK if j else "white"),
+            )
+            ax.text(step, middle, f"{100 * shares[step, j]:.1f}", ha="center", va="center_baseline", **look)
+    ax.set(xlim=(-0.55, len(steps) - 0.45), ylim=(0, 1))
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    title_axes(ax, say("plot.steps"), "")
+    ax.set_title(say("plot.share_axis"), **style.words(style.LARGE))
+    return key
