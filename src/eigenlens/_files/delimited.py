@@ -18,6 +18,7 @@ from eigenlens._files.preview import mostly_numbers
 from eigenlens._files.read_options import SPACES, Options
 from eigenlens._files.splitting import WIDE_SPACES, choose_separator, declared_separator, split
 from eigenlens._files.text_file import StreamedReader, TextFile
+from eigenlens._files.whole_table import WholeTable
 from eigenlens._text import say
 
 _FIRST_LINES = 1 << 16
@@ -29,11 +30,7 @@ _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 def open_text(file: InputFile, options: Options) -> FileReader:
     encoding = options.encoding or detect_encoding(file)
     head, complete = _head(file, encoding, options.header or 0)
-    if head.count("\0") * 20 > len(head):
-        raise InputError(say("files.not_text", file=file.name))
-    if declared := declared_separator(head):
-        head = head[head.index("\n") :]
-    separator = options.separator or declared or choose_separator(_first_lines(head, options.header or 1))
+    head, separator = _with_separator(file, head, options)
     rows, unclosed = split(head, separator, last=complete)
     rows = (rows[:-1] if unclosed and len(rows) > _FEWEST_LINES else rows).filled()
     try:
@@ -57,6 +54,23 @@ def open_text(file: InputFile, options: Options) -> FileReader:
     if file.hold:
         return HeldReader(grid, checked, schema)
     return StreamedReader(text, schema, None)
+
+
+def whole_text(file: InputFile, options: Options) -> WholeTable:
+    encoding = options.encoding or detect_encoding(file)
+    text = b"".join(block.text for block in blocks(file, encoding, SMALL)).decode()
+    text, separator = _with_separator(file, text, options)
+    facts = tuple(_facts(encoding, separator))
+    return WholeTable(split(text, separator)[0], file.name, facts, separator, options.decimal)
+
+
+def _with_separator(file: InputFile, text: str, options: Options) -> tuple[str, str]:
+    """The text, with a line that declares the separator left empty, and the separator."""
+    if text.count("\0") * 20 > len(text):
+        raise InputError(say("files.not_text", file=file.name))
+    if declared := declared_separator(text):
+        text = text[text.index("\n") :]
+    return text, options.separator or declared or choose_separator(_first_lines(text, options.header or 1))
 
 
 def _facts(encoding: str, separator: str) -> list[str]:

@@ -22,6 +22,10 @@ _MOST_BESIDE = 3
 _MOST_MARKS = 5
 
 
+def place_of(where: str, line: int, *, is_sheet: bool) -> str:
+    return say("files.sheet_row" if is_sheet else "files.line", where=where, line=int(line))
+
+
 @dataclass(frozen=True)
 class Grid:
     """How the cells of one text file or sheet are read."""
@@ -87,7 +91,7 @@ class Grid:
         return start + int(np.argmax([*self.layout.numeric[start : start + _MOST_BESIDE], True]))
 
     def place(self, line: int) -> str:
-        return say("files.sheet_row" if self.is_sheet else "files.line", where=self.where, line=int(line))
+        return place_of(self.where, line, is_sheet=self.is_sheet)
 
     def schema(self, origin: str, n_rows: int, facts: Sequence[str], n_footnotes: int = 0) -> Schema:
         """``facts`` are what the format adds to the note on how the file was read."""

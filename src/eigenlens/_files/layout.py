@@ -69,6 +69,8 @@ def find_layout(rows: CellRows, options: Options, where: str, *, complete: bool)
     sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, options.na_values)
     if not sample.solid.any():
         raise _no_table(rows, where)
+    if complete and _is_triangle(sample):
+        raise InputError(say("files.matrix.triangle", where=where))
     headings = _headings(sample, options.header)
     end = len(_without_footnotes(rows, sample.numeric, options.na_values) if complete else rows)
     body = slice(headings.first_row, end)
@@ -128,6 +130,24 @@ def _no_table(rows: CellRows, where: str) -> InputError:
     if rows.open_quote.any():
         return rows.misfit(int(rows.open_quote.argmax()), 0, where)
     return NoTableError(say("files.no_table" if len(rows) else "files.empty", where=where))
+
+
+def _is_triangle(sample: Sample) -> bool:
+    """Whether the numbers are one triangle of a symmetric matrix, with a diagonal that outweighs the rest."""
+    is_number = sample.kinds == NUMBER
+    rows = np.flatnonzero(is_number.any(axis=1))
+    counts = is_number[rows].sum(axis=1).tolist()
+    if len(rows) > 3 and counts[0] == len(rows) - 1:  # numbers as names
+        rows, counts = rows[1:], counts[1:]
+    rising = list(range(1, len(rows) + 1))
+    if len(rows) < 3 or counts not in (rising, rising[::-1]):
+        return False
+    lines = [sample.values[row, is_number[row]] for row in rows]
+    if counts != rising:
+        lines = [line[::-1] for line in reversed(lines)]
+    with np.errstate(all="ignore"):
+        std = np.sqrt([line[-1] for line in lines])
+        return all((np.abs(line) <= 1.01 * std[k] * std[: k + 1]).all() for k, line in enumerate(lines))
 
 
 def _headings(sample: Sample, header: int | None) -> Headings:

@@ -26,7 +26,14 @@ class Options:
     na_values: tuple[str, ...] = ()
 
 
-def checked(sheet: Any, encoding: Any, separator: Any, decimal: Any, header: Any, na_values: Any) -> Options:
+def checked(
+    sheet: Any = None,
+    encoding: Any = None,
+    separator: Any = None,
+    decimal: Any = None,
+    header: Any = None,
+    na_values: Any = None,
+) -> Options:
     if not (sheet is None or isinstance(sheet, str) or _is_count(sheet)):
         raise InputError(say("files.bad_sheet", value=repr(sheet)))
     if decimal not in (None, ".", ","):

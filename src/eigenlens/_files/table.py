@@ -20,6 +20,8 @@ from eigenlens._text import say
 if TYPE_CHECKING:
     import pandas as pd
 
+    from eigenlens._files.whole_table import WholeTable
+
 # Up to this many small files are held in memory; a longer list is streamed like one large file.
 _MOST_HELD = 8
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -134,7 +136,38 @@ def _open_all(paths: Sequence[object], options: Options) -> FileReader:
     return reader
 
 
+def whole_tables(path: object, options: Options) -> "Iterable[WholeTable] | None":
+    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
+    file, kind = _identified(path, options, hold=True)
+    if kind == "workbook":
+        from eigenlens._files.workbook import whole_sheets
+
+        return whole_sheets(file, options, [])
+    from eigenlens._files.delimited import whole_text
+
+    return [whole_text(file, options)] if kind == "text" else None
+
+
 def _open(path: object, options: Options, *, hold: bool) -> FileReader:
+    file, kind = _identified(path, options, hold=hold)
+    if kind == "workbook":
+        from eigenlens._files.workbook import open_workbook
+
+        return open_workbook(file, options)
+    if kind == "parquet":
+        from eigenlens._files.parquet import ParquetReader
+
+        return ParquetReader(file, options)
+    if kind == "npy":
+        from eigenlens._files.npy import NpyReader
+
+        return NpyReader(file, options)
+    from eigenlens._files.delimited import open_text
+
+    return open_text(file, options)
+
+
+def _identified(path: object, options: Options, *, hold: bool) -> tuple[InputFile, str]:
     """The format is told by the content, since a suffix is often wrong and a pipe has none."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("files.not_a_path", type=type(path).__name__))
@@ -144,21 +177,9 @@ def _open(path: object, options: Options, *, hold: bool) -> FileReader:
     if file.gzipped and (is_parquet or start.startswith((*_WORKBOOKS, b"\x93NUMPY"))):
         file = file.unpacked()
     if start.startswith(_WORKBOOKS):
-        from eigenlens._files.workbook import open_workbook
-
-        return open_workbook(file, options)
+        return file, "workbook"
     if options.sheet is not None:
         raise InputError(say("files.no_sheets", file=file.name))
-    if is_parquet:
-        from eigenlens._files.parquet import ParquetReader
-
-        return ParquetReader(file, options)
-    if start.startswith(b"\x93NUMPY"):
-        from eigenlens._files.npy import NpyReader
-
-        return NpyReader(file, options)
     if start.startswith(_ARCHIVES) or (start.startswith(b"BZh") and start.endswith(b"1AY&")):
         raise InputError(say("files.archive", file=file.name))
-    from eigenlens._files.delimited import open_text
-
-    return open_text(file, options)
+    return file, "parquet" if is_parquet else "npy" if start.startswith(b"\x93NUMPY") else "text"

@@ -17,6 +17,7 @@ from eigenlens._files.input_file import InputFile, damaged
 from eigenlens._files.layout import NoTableError, find_layout
 from eigenlens._files.number_parsing import Style, choose_decimal
 from eigenlens._files.read_options import Options
+from eigenlens._files.whole_table import WholeTable
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
 
@@ -27,23 +28,14 @@ _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})
 
 
 def open_workbook(file: InputFile, options: Options) -> HeldReader:
-    with file.unchanged(), _reporting(file):
-        if file.start(2) == b"PK":
-            _check_size(file)
-        # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
-        book = fastexcel.read_excel(file.start(file.size))
-        if options.sheet is not None:
-            return _read(file, book, _chosen(file, book.sheet_names, options.sheet), options)
-        return _first_table(file, book, options)
-
-
-def _first_table(file: InputFile, book: fastexcel.ExcelReader, options: Options) -> HeldReader:
     """The first sheet with two rows and two variables, else the largest of the lesser tables."""
-    lesser = []
-    for name in book.sheet_names:
+    lesser, names = [], list[str]()
+    for sheet in whole_sheets(file, options, names):
         try:
-            reader = _read(file, book, name, options)
+            reader = _read(file, sheet, options)
         except NoTableError:
+            if options.sheet is not None:
+                raise
             continue
         schema = reader.schema
         n_variables = sum(kind is not None for kind in schema.types) - len(schema.set_aside)
@@ -51,8 +43,23 @@ def _first_table(file: InputFile, book: fastexcel.ExcelReader, options: Options)
             return reader
         lesser.append((schema.n_rows * n_variables, reader))
     if not lesser:
-        raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=book.sheet_names))
+        raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=names))
     return max(lesser, key=lambda entry: entry[0])[1]
+
+
+def whole_sheets(file: InputFile, options: Options, names: list[str]) -> Iterator[WholeTable]:
+    """The sheet that was asked for, or else each visible one. ``names`` is filled with those of all."""
+    with file.unchanged(), _reporting(file):
+        if file.start(2) == b"PK":
+            _check_size(file)
+        # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
+        book = fastexcel.read_excel(file.start(file.size))
+    names += book.sheet_names
+    for name in names if options.sheet is None else [_chosen(file, names, options.sheet)]:
+        with _reporting(file):
+            sheet = _whole_sheet(file, book, name, options)
+        if sheet:
+            yield sheet
 
 
 def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
@@ -66,24 +73,31 @@ def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
     )
 
 
-def _read(file: InputFile, book: fastexcel.ExcelReader, name: str, options: Options) -> HeldReader:
+def _whole_sheet(
+    file: InputFile, book: fastexcel.ExcelReader, name: str, options: Options
+) -> WholeTable | None:
     where = say("files.sheet", file=file.name, sheet=name)
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-    if not sheet.width or not sheet.height or (sheet.visible != "visible" and options.sheet is None):
-        raise NoTableError(say("files.empty", where=where))
     height, width = sheet.height, sheet.width
+    if options.sheet is None and not (height * width and sheet.visible == "visible"):
+        return None
+    if not height * width:
+        raise NoTableError(say("files.empty", where=where))
     cells, decimal = _cells(book, name, _by_row(sheet), options.decimal)
     index = np.arange(height)
-    rows = CellRows(
-        cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False
-    ).filled()
-    layout = find_layout(rows, options, where, complete=True)
-    body = layout.body(rows, last=True)
-    n_footnotes = layout.n_footnotes(rows, body)
-    grid = Grid(where, layout, Style(decimal, options.na_values), is_sheet=True)
+    rows = CellRows(cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False)
     others = [other for other in book.sheet_names if other != name]
     fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)
-    return HeldReader(grid, grid.check(body), grid.schema(file.name, len(body), [fact], n_footnotes))
+    return WholeTable(rows, where, (fact,), None, decimal)
+
+
+def _read(file: InputFile, sheet: WholeTable, options: Options) -> HeldReader:
+    rows = sheet.rows.filled()
+    layout = find_layout(rows, options, sheet.where, complete=True)
+    body = layout.body(rows, last=True)
+    n_footnotes = layout.n_footnotes(rows, body)
+    grid = Grid(sheet.where, layout, Style(sheet.decimal, options.na_values), is_sheet=True)
+    return HeldReader(grid, grid.check(body), grid.schema(file.name, len(body), sheet.facts, n_footnotes))
 
 
 def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:

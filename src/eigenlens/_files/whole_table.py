@@ -1,0 +1,17 @@
+"""All the cells of a text file or a sheet, before anything is known of their layout."""
+
+from dataclasses import dataclass
+
+from eigenlens._files.cell_rows import CellRows
+
+
+@dataclass(frozen=True)
+class WholeTable:
+    rows: CellRows
+    where: str
+    facts: tuple[str, ...]
+    """What the format adds to the note on how the file was read."""
+    separator: str | None = None
+    """``None`` for a sheet."""
+    decimal: str | None = None
+    """The decimal mark, if it is known already."""
