@@ -1,13 +1,15 @@
 """What every kind of input looks like from the outside: a schema, and batches of rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._notes import Note
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,23 @@ class Schema:
     """The names that a reader made by numbering a repeated one, each with that one."""
     numbered: bool = False
     """True when the names are a frame's whole numbers, which results give back as such."""
+    flags: tuple[int, ...] = ()
+    """Those of ``set_aside`` that give the quality or status of a measurement."""
+    overlong: tuple[int, ...] = ()
+    """Columns written with more digits than a float holds."""
+    access: Literal["memory", "stream", "cluster", "once"] = "stream"
+    """Where the rows are: see `MemoryReader` and `ClusterReader`. An iterator gives its rows only once."""
+    entries: int | None = None
+    """How many cells a sparse table stores; ``None`` for a dense one."""
+    headings: Any = None
+    """A pandas index of the columns' own labels, where these are not text: floats, dates or tuples."""
+    n_metadata: int = 0
+    """How many of the last columns were joined on to describe the rows. They are never fitted."""
+
+    @property
+    def n_own(self) -> int:
+        """The number of columns before the metadata."""
+        return len(self.names) - self.n_metadata
 
 
 @dataclass(frozen=True)
@@ -53,7 +72,7 @@ class Batch:
 
 
 class Reader(Protocol):
-    """A table that can be read any number of times."""
+    """A table that can be read any number of times, unless its schema says otherwise."""
 
     @property
     def schema(self) -> Schema: ...
@@ -66,3 +85,55 @@ class Reader(Protocol):
 
     def place(self, row: int) -> str:
         """Where the row at this position (from 0) is, in words for a message. It may be slow."""
+
+
+class MemoryReader(Reader, Protocol):
+    """A table whose rows can be taken in any order."""
+
+    def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        """These rows and columns, as a view where the layout allows."""
+
+    def batches(
+        self, numbers: Sequence[int], texts: Sequence[int] = (), at_least: int = 0
+    ) -> Iterator[Batch]:
+        """In batches of about ``at_least`` rows or more."""
+
+
+class ClusterReader(Reader, Protocol):
+    """A table in partitions. The work goes to them, as ``work(batch, position of its first row)``.
+
+    That position is 0 unless ``placed``, since counting the rows may cost a pass.
+    """
+
+    def reduce(
+        self,
+        work: Callable[[Batch, int], T],
+        merge: Callable[[T, T], T],
+        numbers: Sequence[int],
+        texts: Sequence[int],
+        placed: bool,
+    ) -> T:
+        """The partitions' results, merged in order."""
+
+    def lazy_table(
+        self,
+        work: Callable[[Batch, int], Any],
+        empty: Any,
+        numbers: Sequence[int],
+        texts: Sequence[int],
+        placed: bool,
+        rows_kept: bool,
+        label_type: Any = None,
+    ) -> Any:
+        """The pandas frames that ``work`` returns, as one lazy collection with the columns of ``empty``.
+
+        ``label_type`` is the type of their labels, if these are not the table's own.
+        """
+
+
+def is_in_memory(reader: Reader) -> TypeGuard[MemoryReader]:
+    return reader.schema.access == "memory"
+
+
+def is_on_cluster(reader: Reader) -> TypeGuard[ClusterReader]:
+    return reader.schema.access == "cluster"

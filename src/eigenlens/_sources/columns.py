@@ -1,10 +1,13 @@
 """Which columns play which part: the user's names, resolved to positions."""
 
+import fnmatch
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from eigenlens._arguments import option_name
 from eigenlens._errors import InputError
@@ -33,10 +36,10 @@ def as_list(value: Any) -> list[Any]:
 
 
 class Finder:
-    """Looks columns up by name."""
+    """Looks columns up: by name, by a range ``first..last``, by wildcards, or by a mask of booleans."""
 
     def __init__(self, schema: Schema) -> None:
-        self._names = schema.names
+        self._names, self._n_own = schema.names, schema.n_own
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -55,14 +58,51 @@ class Finder:
         return position
 
     def many(self, names: Any, option: str) -> dict[int, bool]:
-        """Positions in the order given, each with whether it was named itself or only fell in a range."""
+        """Positions in the order given, each with whether it was named itself or only among others."""
+        if names is None:
+            return {}
+        given = as_list(names)
+        if self._is_mask(given):
+            return dict.fromkeys(self._marked(given, getattr(names, "index", None), option), False)
         found: dict[int, bool] = {}
-        for name in as_list(names):
-            if self.get(name) is None and ".." in str(name):
-                found |= {k: found.get(k, False) for k in self._range(str(name), option)}
+        for name in given:
+            if several := self._several(str(name), option):
+                found |= {k: found.get(k, False) for k in several}
             else:
                 found[self.one(name, option)] = True
         return found
+
+    def _is_mask(self, given: Sequence[object]) -> bool:
+        if not given or not all(isinstance(each, bool | np.bool_) for each in given):
+            return False
+        # A frame may have columns that are named True and False.
+        return len(set(given)) < len(given) or None in map(self.get, given)
+
+    def _marked(self, mask: Sequence[object], index: Any, option: str) -> list[int]:
+        """A Series that is indexed by names, such as ``frame.std() > 0``, goes by those."""
+        if hasattr(index, "dtype") and (index.dtype.kind not in "iu" or None not in map(self.get, index)):
+            return [self.one(name, option) for name, marked in zip(index, mask, strict=True) if marked]
+        if len(mask) != self._n_own:
+            raise InputError(
+                say("sources.mask_length", option=option_name(option), n=len(mask), p=self._n_own)
+            )
+        return [k for k, marked in enumerate(mask) if marked]
+
+    def _several(self, text: str, option: str) -> Sequence[int]:
+        """The columns that ``text`` stands for, unless it is one column's name."""
+        if self.get(text) is not None:
+            return ()
+        if ".." in text:
+            return self._range(text, option)
+        if self.get(f"{text}[0]") is not None:  # a column of vectors
+            text += "[*]"
+        elif not {"*", "?"} & set(text) or respellings([text], self._names):
+            return ()
+        pattern = re.compile(fnmatch.translate(text.replace("[", "[[]")))  # a bracket stands for itself
+        if matches := [k for k, name in enumerate(self._names) if pattern.match(name)]:
+            return matches
+        hint = suggestion(text, self._names)
+        raise InputError(say("sources.no_match", pattern=text, option=option_name(option), hint=hint))
 
     def _range(self, text: str, option: str) -> range:
         # The names themselves may hold dots, so try each place where the range could be split.
