@@ -61,6 +61,11 @@ def restate(text: str) -> str:
     return Message(text.key, text.values) if isinstance(text, Message) else text
 
 
+def templates(key: str) -> dict[str, str]:
+    """The table ``key`` of the catalogue with its placeholders unfilled, for a page's script to fill."""
+    return dict(_entry(key))
+
+
 def printable(text: object) -> str:
     """``text`` with its control characters spelled out, so that a name cannot steer a terminal."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
@@ -95,11 +100,15 @@ def _catalogue(lang: str, section: str) -> dict[str, Any]:
 
 
 def _template(key: str) -> str:
+    return str(_entry(key))
+
+
+def _entry(key: str) -> Any:
     section, *path = key.split(".")
     entry: Any = _catalogue(language(), section)
     for step in path:
         entry = entry[step]
-    return str(entry)
+    return entry
 
 
 class _Formatter(string.Formatter):
