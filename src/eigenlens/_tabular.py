@@ -1,5 +1,6 @@
 """What every kind of input looks like from the outside: a schema, and batches of rows."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeGuard, TypeVar
@@ -39,7 +40,7 @@ class Schema:
     repeats: Mapping[str, str] = field(default_factory=dict)
     """The names that a reader made by numbering a repeated one, each with that one."""
     numbered: bool = False
-    """True when the names are a frame's whole numbers, which results give back as such."""
+    """True when the names are a frame's whole numbers or a field's ``headings``, which results give back."""
     flags: tuple[int, ...] = ()
     """Those of ``set_aside`` that give the quality or status of a measurement."""
     overlong: tuple[int, ...] = ()
@@ -50,6 +51,12 @@ class Schema:
     """How many cells a sparse table stores; ``None`` for a dense one."""
     headings: Any = None
     """A pandas index of the columns' own labels, where these are not text: floats, dates or tuples."""
+    renamed: bool = False
+    """True when the caller gave the names, so that new rows may come without them."""
+    non_numeric: Mapping[int, Literal["categories", "lists"]] = field(default_factory=dict)
+    """What some of the columns without a type hold, where a user may well expect them to be analysed."""
+    row_metadata: Any = None
+    """A pandas frame that came with the table and has a line for each row, like AnnData's ``obs``."""
     n_metadata: int = 0
     """How many of the last columns were joined on to describe the rows. They are never fitted."""
 
@@ -137,3 +144,16 @@ def is_in_memory(reader: Reader) -> TypeGuard[MemoryReader]:
 
 def is_on_cluster(reader: Reader) -> TypeGuard[ClusterReader]:
     return reader.schema.access == "cluster"
+
+
+def fold(
+    reader: Reader,
+    work: Callable[[Batch], T],
+    merge: Callable[[T, T], T],
+    numbers: Sequence[int] = (),
+    texts: Sequence[int] = (),
+) -> T:
+    """``work`` on every batch, wherever it is, with the results merged in order."""
+    if is_on_cluster(reader):
+        return reader.reduce(lambda batch, _: work(batch), merge, numbers, texts, placed=False)
+    return functools.reduce(merge, map(work, reader.batches(numbers, texts)))

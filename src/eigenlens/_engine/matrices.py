@@ -1,6 +1,6 @@
 """The operations that dense and sparse matrices have in common."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,3 +66,26 @@ def complete_rows(x: Matrix) -> NDArray[np.bool_]:
     complete = np.ones(x.shape[0], bool)
     complete[cells_where(np.isnan, x)[0]] = False
     return complete
+
+
+def canonical(x: Any) -> Matrix:
+    """Any SciPy sparse matrix as CSR of float64 with one entry per cell, shared if it is so already."""
+    from scipy.sparse import csr_array
+
+    is_boolean = x.dtype == bool
+    x = csr_array(x if x.format == "csr" and x.dtype == float else x.astype(float))
+    if not x.has_canonical_format:
+        x = x.copy()
+        x.sum_duplicates()
+    if is_boolean:  # a cell that is marked twice is still 1
+        np.minimum(x.data, 1, out=x.data)
+    return x
+
+
+def stacked(blocks: Sequence[Matrix]) -> Matrix:
+    """The blocks' rows, one after another."""
+    if not is_sparse(blocks[0]):
+        return np.concatenate(blocks)
+    from scipy.sparse import vstack
+
+    return vstack(blocks, format="csr")

@@ -3,11 +3,10 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
-from eigenlens._engine.matrices import Matrix, dense, is_sparse, row_range, spans
+from eigenlens._engine.matrices import Matrix, canonical, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
@@ -60,11 +59,12 @@ class InMemoryReader(ABC):
 class ArrayReader(InMemoryReader):
     def __init__(self, x: Matrix) -> None:
         n, p = x.shape
-        self.schema = Schema(made_up_names(p), [x.dtype] * p, n, named=False)
+        types = [x.dtype] * p
         if hasattr(x, "filled"):  # a masked array
             x = np.where(np.ma.getmaskarray(x), np.nan, x.data)
-        self._x = _canonical(x) if is_sparse(x) else x.view(np.ndarray)
+        self._x = canonical(x) if is_sparse(x) else x.view(np.ndarray)
         self.entries: int | None = self._x.nnz if is_sparse(x) else None
+        self.schema = Schema(made_up_names(p), types, n, named=False, access="memory", entries=self.entries)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         x = row_range(self._x, rows) if isinstance(rows, slice) else self._x[rows]
@@ -75,14 +75,3 @@ class ArrayReader(InMemoryReader):
         if self.entries is None:
             return super()._batch_count(numbers)
         return max(math.ceil(self.entries / 2**23), cores() if self.entries > 2**18 else 1)
-
-
-def _canonical(x: Any) -> Matrix:
-    """CSR of float64 with one entry per cell. The caller's matrix is shared if it is so already."""
-    from scipy.sparse import csr_array
-
-    x = csr_array(x if x.format == "csr" and x.dtype == float else x.astype(float))
-    if not x.has_canonical_format:
-        x = x.copy()
-        x.sum_duplicates()
-    return x

@@ -26,8 +26,11 @@ class DaskReader:
     def __init__(self, data: Any) -> None:
         self._is_frame = hasattr(data, "columns")
         if self._is_frame:
-            self._data, self._partitions = data, data.to_delayed()
-            self.schema = replace(PandasReader(data._meta).schema, n_rows=_ROWS_IF_UNKNOWN * data.npartitions)
+            # Dask may fuse partitions, and only an optimised frame has the divisions of those it will have.
+            self._data = data.optimize()
+            self._partitions = self._data.to_delayed()
+            n = _ROWS_IF_UNKNOWN * len(self._partitions)
+            self.schema = replace(PandasReader(data._meta).schema, n_rows=n, access="cluster")
             return
         n, p = data.shape
         if np.isnan(p):
@@ -35,7 +38,7 @@ class DaskReader:
         self._data = data if data.numblocks[1] == 1 else data.rechunk({1: -1})
         self._partitions = list(self._data.to_delayed().ravel())
         n = _ROWS_IF_UNKNOWN * len(self._partitions) if np.isnan(n) else n
-        self.schema = Schema(made_up_names(p), [data.dtype] * p, n, named=False)
+        self.schema = Schema(made_up_names(p), [data.dtype] * p, n, named=False, access="cluster")
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -92,30 +95,32 @@ class DaskReader:
         texts: Sequence[int],
         placed: bool,
         rows_kept: bool,
+        label_type: Any = None,
     ) -> Any:
         """The pandas frames that ``work`` returns, as one collection; an array for an array of floats."""
         import dask.array as da
         import dask.dataframe as dd
 
-        if not self._is_frame and all(dtype.kind == "f" for dtype in empty.dtypes):
+        is_bare_array = not self._is_frame and label_type is None
+        if is_bare_array and all(dtype.kind == "f" for dtype in empty.dtypes):
             pieces = self._tasks(lambda batch, start: work(batch, start).to_numpy(), numbers, texts, placed)
             lengths = self._data.chunks[0] if rows_kept else [np.nan] * len(pieces)
             shapes = [(length, empty.shape[1]) for length in lengths]
             return da.concatenate(
                 [da.from_delayed(*piece, float) for piece in zip(pieces, shapes, strict=True)]
             )
-        if not self._is_frame:
+        if is_bare_array:
             return dd.from_delayed(self._tasks(work, numbers, texts, placed=True), empty, verify_meta=False)
-        if not texts:
+        if not texts and label_type is None:
             divisions = self._data.divisions if self._data.known_divisions else None
             pieces, meta = self._tasks(work, numbers, texts, placed), empty.set_axis(self._data._meta.index)
             return dd.from_delayed(pieces, meta, divisions, verify_meta=False)
         # Parquet needs the labels to have one declared type in every partition, also in an empty one.
-        kind = self._data.dtypes.iloc[texts[-1]]
+        kind = self._data.dtypes.iloc[texts[-1]] if label_type is None else label_type
         kind = kind.categories.dtype if hasattr(kind, "categories") else kind
 
         def typed(table: Any) -> Any:
-            return table.set_axis(table.index.astype(kind))
+            return table if table.index.nlevels > 1 else table.set_axis(table.index.astype(kind))
 
         pieces = self._tasks(lambda batch, start: typed(work(batch, start)), numbers, texts, placed)
         return dd.from_delayed(pieces, typed(empty), verify_meta=False)

@@ -5,19 +5,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from operator import and_
 from typing import Any
 
 import numpy as np
 
 from eigenlens._arguments import option_name
+from eigenlens._engine.matrices import dense
 from eigenlens._errors import InputError
 from eigenlens._notes import Note
-from eigenlens._tabular import Reader, Schema
+from eigenlens._tabular import Batch, Reader, Schema, fold
 from eigenlens._text import say
 from eigenlens._text.hints import respellings, suggestion
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 1000, 50
+_FIRST_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,8 @@ def choose_columns(
     for k in [*(k for k, itself in asked.items() if itself), weights]:
         if k is not None and schema.types[k] is None:
             raise InputError(say("fit.text_column", column=names[k]))
+    if described := [names[k] for k, itself in asked.items() if itself and k >= schema.n_own]:
+        raise InputError(say("sources.metadata_not_fitted", columns=described))
 
     taken = {*excluded, *aside, label, weights}
     notes = []
@@ -143,16 +149,26 @@ def choose_columns(
         subjects = tuple(names[k] for k in codes)
         notes.append(Note("label-column", "info", say("notes.codes", columns=subjects), subjects))
 
-    offered = [k for k in (range(len(names)) if columns is None else asked) if k not in taken]
-    variables = [k for k in offered if schema.types[k] is not None]
+    offered = [
+        k for k in (range(schema.n_own) if columns is None else asked) if k not in taken and k < schema.n_own
+    ]
+    variables: Sequence[int] = [k for k in offered if schema.types[k] is not None]
     texts = [k for k in offered if schema.types[k] is None] if len(variables) < len(offered) else []
     if not variables:
+        if explained := list(_explained(schema, texts)):
+            raise InputError(say("sources.no_numbers", why=explained[0].message))
         raise InputError(
             say("fit.only_text", columns=[names[k] for k in texts]) if texts else say("fit.no_columns")
         )
     if texts:
-        notes += _text_notes(reader, texts)
-    return Columns(compact(variables), label, weights, aside), notes
+        notes += _explained(schema, texts)
+        notes += _text_notes(reader, [k for k in texts if k not in schema.non_numeric])
+    variables = compact(list(variables))
+    if empty := {k for k in _empty_columns(reader, variables) if not asked.get(k)}:
+        subjects = tuple(names[k] for k in variables if k in empty)
+        notes.append(Note("non-numeric-column", "info", say("sources.empty", columns=subjects), subjects))
+        variables = compact([k for k in variables if k not in empty])
+    return Columns(variables, label, weights, aside), notes
 
 
 def compact(positions: list[int]) -> Sequence[int]:
@@ -161,10 +177,31 @@ def compact(positions: list[int]) -> Sequence[int]:
     return whole if positions == list(whole) else positions
 
 
+def _empty_columns(reader: Reader, columns: Sequence[int]) -> list[int]:
+    """Those of a frame or a field that have no value, unless none has. A file's reader finds its own."""
+    schema = reader.schema
+    if not schema.named or schema.origin or schema.entries is not None or schema.access == "once":
+        return []
+
+    def blank(batch: Batch) -> Any:
+        return np.isnan(dense(batch.numbers)).all(axis=0)
+
+    suspects = [columns[k] for k in np.flatnonzero(blank(reader.ends(columns, (), _FIRST_ROWS)))]
+    empty = list(compress(suspects, fold(reader, blank, and_, suspects))) if suspects else []
+    return empty if len(empty) < len(columns) else []
+
+
+def _explained(schema: Schema, columns: Sequence[int]) -> Iterator[Note]:
+    """How to analyse the columns that hold numbers, but as categories or in lists."""
+    for what in "categories", "lists":
+        if names := tuple(schema.names[k] for k in columns if schema.non_numeric.get(k) == what):
+            yield Note("non-numeric-column", "info", say(f"sources.{what}", columns=names), names)
+
+
 def _text_notes(reader: Reader, columns: Sequence[int]) -> Iterator[Note]:
     """A file's reader refuses a word among numbers. In a frame, it has already made its column text."""
     names, mixed = reader.schema.names, set()
-    if reader.schema.origin is None:
+    if reader.schema.origin is None and columns:
         looked_at = columns[:_COLUMNS_LOOKED_AT]
         for k, column in zip(looked_at, reader.ends((), looked_at, _ROWS_LOOKED_AT).texts, strict=True):
             cells = [str(cell) for cell in column if cell is not None]

@@ -2,49 +2,95 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sized
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from eigenlens._errors import InputError
+from eigenlens._files.stored import StoredReader, while_open
 from eigenlens._files.table import Table, read_table
-from eigenlens._sources.arrays import ArrayReader
+from eigenlens._sources.arrays import ArrayReader, made_up_names
 from eigenlens._sources.cluster import DaskReader
 from eigenlens._sources.frames import NarwhalsReader, PandasReader, distinct
-from eigenlens._tabular import Reader
+from eigenlens._sources.iterators import IteratorReader
+from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
 
 
 def reader_for(data: Any) -> Reader:
+    if type(data) is np.ndarray:
+        return _array_reader(data)
+    reader = _bare_reader(data)
+    if (metadata := reader.schema.row_metadata) is None:
+        return reader
+    from eigenlens._sources.wrappers import JoinedReader
+
+    schema = replace(reader.schema, row_metadata=None)
+    return JoinedReader(reader, schema, PandasReader(metadata), range(metadata.shape[1]))
+
+
+def _bare_reader(data: Any) -> Reader:
+    if _is_a(data, "pandas", "DataFrame"):
+        return PandasReader(data)
     if isinstance(data, str | os.PathLike):
         data = [data]
+    if isinstance(data, Iterator) or _is_a(data, "pyarrow", "RecordBatchReader"):
+        items = iter(data)
+        first = list(islice(items, 1))
+        if not (first and isinstance(first[0], os.PathLike | str)) or hasattr(data, "read"):
+            return IteratorReader(chain(first, items), reader_for)
+        data = [*first, *items]  # paths, as from Path.glob
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
         data = read_table(data)
     if isinstance(data, list | tuple) and data and isinstance(data[0], Table):
         raise InputError(say("fit.several_tables"))
     if isinstance(data, Table):
         return data._reader
-    if _is_a(data, "pandas", "DataFrame"):
-        return PandasReader(data)
+    if _is_scipy_sparse(data):
+        return ArrayReader(_checked(data))
+    if isinstance(data, np.ndarray | list | tuple):
+        return _array_reader(data)
+    return _other_reader(data)
+
+
+def _other_reader(data: Any) -> Reader:
+    """For the objects of libraries that eigenlens does not need."""
     if _is_a(data, "dask.dataframe", "DataFrame"):
         return DaskReader(data)
     if _is_a(data, "dask.array", "Array"):
         if not (isinstance(data._meta, np.ndarray) or _is_scipy_sparse(data._meta)):
             raise InputError(say("fit.chunk_type", kind=type(data._meta).__name__))
         return DaskReader(_checked(data))
-    if _is_scipy_sparse(data):
-        return ArrayReader(_checked(data))
-    if isinstance(data, Mapping):
-        return _through_pandas(data if any(map(np.ndim, data.values())) else [data], named=True)
-    if not isinstance(data, np.ndarray | list | tuple):
-        import narwhals as nw
+    if _is_a(data, "anndata", "AnnData"):
+        from eigenlens._sources.anndata_objects import anndata_reader
 
-        distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
-        table = nw.from_native(data, pass_through=True)
-        if isinstance(table, nw.DataFrame | nw.LazyFrame):
-            return NarwhalsReader(table)
-    return _array_reader(data)
+        return anndata_reader(data, reader_for)
+    if _is_a(data, "xarray", "DataArray"):
+        from eigenlens._sources.fields import field_reader
+
+        return field_reader(data)
+    if _is_a(data, "xarray", "Dataset"):
+        raise InputError(say("sources.dataset", names=[str(name) for name in data.data_vars]))
+    if _is_a(data, "h5py", "Dataset") or _is_a(data, "zarr", "Array"):
+        with (opened := while_open(data))():
+            if data.dtype.kind not in "OSTUV":  # records and text are left to pandas
+                n, p = _checked(data).shape
+                return StoredReader(Schema(made_up_names(p), [data.dtype] * p, n, named=False), opened)
+    if isinstance(data, Mapping):
+        if any(getattr(cells, "ndim", 1) > 1 for cells in data.values()):
+            raise InputError(say("sources.group", kind=type(data).__name__, names=list(map(str, data))))
+        return _through_pandas(data if any(map(np.ndim, data.values())) else [data], named=True)
+    if _is_a(data, "pyarrow", "RecordBatch"):
+        data = sys.modules["pyarrow"].Table.from_batches([data])
+    import narwhals as nw
+
+    distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
+    table = nw.from_native(data, pass_through=True)
+    return NarwhalsReader(table) if isinstance(table, nw.DataFrame | nw.LazyFrame) else _array_reader(data)
 
 
 def _is_a(data: object, module: str, kind: str) -> bool:
@@ -55,13 +101,29 @@ def _is_scipy_sparse(data: object) -> bool:
     return _is_a(data, "scipy.sparse", "sparray") or _is_a(data, "scipy.sparse", "spmatrix")
 
 
+def _is_masked(data: object) -> bool:
+    return _is_a(data, "numpy.ma", "MaskedArray")
+
+
 def _array_reader(data: Any) -> Reader:
-    if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
-        return _through_pandas(data, named=True)
-    if _is_a(data, "numpy.ma", "MaskedArray") and not data.dtype.names:
+    if isinstance(data, list | tuple) and data:
+        if isinstance(data[0], Mapping):
+            return _through_pandas(data, named=True)
+        if getattr(data[0], "ndim", 1) == 2:
+            raise InputError(say("sources.list_of_tables", kind=type(data[0]).__name__))
+        if "numpy.ma" in sys.modules and any(map(_is_masked, data)):
+            try:
+                data = np.ma.stack(data)
+            except ValueError:
+                raise _ragged(data) from None
+    if _is_masked(data):
+        if data.dtype.names and data.ndim == 1:
+            return _through_pandas({name: data[name] for name in data.dtype.names}, named=True)
         return ArrayReader(_checked(data))
+    if not hasattr(data, "__array__"):
+        _refuse_deep(data)
     try:
-        x = np.asarray(data)
+        x = np.asanyarray(data)  # a netCDF variable converts to a masked array
     except ValueError:
         raise _ragged(data) from None
     except (RuntimeError, TypeError) as error:  # arrays that are sparse or on a GPU refuse to convert
@@ -73,6 +135,19 @@ def _array_reader(data: Any) -> Reader:
     if x.ndim == 2 and x.dtype.kind in "OUS":
         return _through_pandas(np.asarray(data, dtype=object), named=False)
     return ArrayReader(_checked(x))
+
+
+def _refuse_deep(data: Any) -> None:
+    """NumPy asks each item for its items, without end if an object's items are of its own kind."""
+    nest = [data]
+    with suppress(LookupError, TypeError, NotImplementedError):
+        while len(nest) < 4 and isinstance(nest[-1], Sized) and not isinstance(nest[-1], str | bytes):
+            nest.append(nest[-1][0])
+    unknown = [
+        each for each in nest[:3] if not (isinstance(each, list | tuple) or hasattr(each, "__array__"))
+    ]
+    if len(nest) == 4 and unknown:
+        raise InputError(say("fit.not_a_table", kind=type(unknown[0]).__name__))
 
 
 def _checked(x: Any) -> Any:
