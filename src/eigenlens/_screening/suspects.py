@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from eigenlens._text import say
 
 _ORDERED = re.compile(r"(?i)rank|year|day|week|month|time|age\b|順位|年|月|日|週|時")
 _SURELY_A_CODE = re.compile(r"(?i)id\b|code|番号|コード")
+_RANK = re.compile(r"(?i)rank|順位")
+_SERIAL = re.compile(r"(?i)serial|(?:\bs/?n|number)$")
+_ROWS_OF_AN_AXIS = 200
 _NAMES_LOOKED_AT = 2048
 
 
@@ -28,20 +31,22 @@ def screen(
     mean: Floats,
     *,
     gaps_dropped: bool = False,
+    leading: Literal["named", "unnamed"] | None = None,
 ) -> list[Note]:
     """The ``total-row``, ``missing-code`` and ``id-like-column`` warnings.
 
     ``numbers`` is a sample of the analysed columns; ``labels`` and ``other_texts`` describe the same rows.
     ``n_rows`` and ``mean`` are those of the whole fit, which lacks the rows with a gap if ``gaps_dropped``.
+    ``leading`` is given if the first of these columns is the table's first column of numbers.
     """
     if len(numbers) < 3 or not numbers.size:
         return []
     notes = []
     with np.errstate(all="ignore"):
         is_total = total_rows(numbers, [labels, *other_texts], n_rows, mean)
-        identifiers = [
-            names[column] for column in _identifiers(names, numbers[~is_total] if is_total.any() else numbers)
-        ]
+        ordinary = numbers[~is_total] if is_total.any() else numbers
+        identifiers = [names[column] for column in _identifiers(names, ordinary)]
+        is_axis = leading and names[0] not in identifiers and _is_axis(names[0], ordinary, leading == "named")
     if gaps_dropped:
         is_total &= ~np.isnan(numbers).any(axis=1)
     if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total).tolist())):
@@ -51,6 +56,8 @@ def screen(
     if identifiers:
         message = say("screening.id_like", columns=identifiers)
         notes.append(Note("id-like-column", "warning", message, tuple(identifiers)))
+    if is_axis:
+        notes.append(Note("id-like-column", "warning", say("screening.axis", column=names[0]), (names[0],)))
     return notes
 
 
@@ -72,6 +79,23 @@ def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
         is_code = named and (n_distinct == len(values) or (n_distinct > 2 and _SURELY_A_CODE.search(name)))
         if is_code or (_counts_rows(values) and not _ORDERED.search(name)):
             yield column
+
+
+def _is_axis(name: str, numbers: Floats, is_named: bool) -> bool:
+    """Whether the first column places the rows, as wavelengths, times or serial numbers do."""
+    values = numbers[:_ROWS_OF_AN_AXIS, 0]
+    steps = np.diff(values)
+    if len(values) < (8 if numbers.shape[1] > 2 else 12) or numbers.shape[1] < 2:
+        return False
+    if max((steps > 0).sum(), (steps < 0).sum()) < 0.75 * len(steps) or _RANK.search(name):
+        return False
+    values = values[~np.isnan(values)]
+    steps = np.diff(values)
+    step = np.median(steps)
+    if (abs(steps - step) <= 0.05 * abs(step)).mean() >= 0.85:
+        return not (are_whole(values) and values.min() >= 1800 and values.max() <= 2100)
+    may_be_serial = not is_named or _SERIAL.search(name)
+    return bool(may_be_serial and step > 0 and np.median(values) >= 1e5 and are_whole(values))
 
 
 def _counts_rows(values: Floats) -> bool:

@@ -1,5 +1,6 @@
-"""Columns such as 合計 or Average, which count the columns beside them a second time."""
+"""Columns such as 合計 or Average, which count other columns a second time."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ from eigenlens._text import say
 
 _MOST_ROWS, _MOST_TERMS, _MOST_COLUMNS = 100, 200, 2048
 _AGREEING = 0.8
+_FEWEST_ROWS_FOR_A_SEARCH, _MOST_SEARCHES, _MOST_SEARCHED = 8, 5, 500
+_NAMES_A_TOTAL = re.compile(r"(?i)合計|総[計数額]|小計|計\W*$|(?<![a-z])(?:tot(?:al)?|sum)(?![a-z])")
 
 
 def total_columns(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
@@ -26,6 +29,37 @@ def total_columns(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
             found.append(names[k])
     if found:
         yield Note("total-column", "info", say("screening.total_column", columns=found), tuple(found))
+    named = [k for k, name in enumerate(names[:_MOST_COLUMNS]) if _NAMES_A_TOTAL.search(name)]
+    for k in [k for k in named if names[k] not in found][:_MOST_SEARCHES]:
+        if parts := [names[part] for part in _parts_of(k, rows)]:
+            message = say("screening.total_of", column=names[k], parts=parts)
+            yield Note("total-column", "info", message, (names[k],))
+
+
+def _parts_of(column: int, rows: Floats) -> list[int]:
+    """The columns, wherever they stand, that add up to this one but for their rounding."""
+    others = np.delete(np.arange(rows.shape[1]), column)
+    others = np.sort(others[np.argsort(abs(others - column), kind="stable")[:_MOST_SEARCHED]])
+    rows = rows[np.isfinite(rows[:, column])]
+    total, terms = rows[:, column], np.nan_to_num(rows[:, others], posinf=0, neginf=0)
+    if len(np.unique(total)) < _FEWEST_ROWS_FOR_A_SEARCH:
+        return []
+    if (terms >= 0).all():  # a part is then no larger than the whole, which mostly spares the search
+        small = (terms <= total[:, None]).all(axis=0) & (terms < total[:, None]).any(axis=0)
+        others, terms = others[small], terms[:, small]
+        if (terms.sum(axis=1) < 0.9 * total).mean() > 1 - _AGREEING:
+            return []
+    if len(others) < 2:
+        return []
+    from scipy.optimize import nnls
+
+    try:
+        chosen = nnls(terms, total, maxiter=50 * len(others))[0] > 0.5
+    except RuntimeError:
+        return []
+    rounding = np.minimum((chosen.sum() + 1) * last_decimal(total), 0.02 * total.std())
+    agreeing = (abs(terms[:, chosen].sum(axis=1) - total) <= rounding).mean()
+    return others[chosen].tolist() if chosen.sum() >= 2 and agreeing >= _AGREEING else []
 
 
 def _sums_up(total: Floats, terms: Floats) -> bool:

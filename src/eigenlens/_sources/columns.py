@@ -186,7 +186,7 @@ def _empty_columns(reader: Reader, columns: Sequence[int]) -> list[int]:
     def blank(batch: Batch) -> Any:
         return np.isnan(dense(batch.numbers)).all(axis=0)
 
-    suspects = [columns[k] for k in np.flatnonzero(blank(reader.ends(columns, (), _FIRST_ROWS)))]
+    suspects = list(compress(columns, blank(reader.ends(columns, (), _FIRST_ROWS)).tolist()))
     empty = list(compress(suspects, fold(reader, blank, and_, suspects))) if suspects else []
     return empty if len(empty) < len(columns) else []
 

@@ -116,7 +116,7 @@ class NarwhalsReader(InMemoryReader):
         for name, dtype in self._table.schema.items():
             is_code = name in self._pandas.categorical or name in self._pandas.periods
             own_names, kind = [name], None if is_code else _numpy_type(dtype)
-            if dtype in (nw.List, nw.Array) and _numpy_type(dtype.inner) is not None:
+            if isinstance(dtype, nw.List | nw.Array) and _numpy_type(dtype.inner) is not None:
                 from eigenlens._files.vectors import vector_length, vector_names
 
                 if length := vector_length(self._table.get_column(name).to_polars()):

@@ -15,7 +15,7 @@ from eigenlens._text import say
 def count_rows(reader: Reader) -> int:
     if is_in_memory(reader):
         return reader.schema.n_rows
-    return fold(reader, lambda batch: int(batch.numbers.shape[0]), add)
+    return int(fold(reader, lambda batch: batch.numbers.shape[0], add))
 
 
 def computed(given: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -139,9 +139,9 @@ def _array_reader(data: Any) -> Reader:
 
 def _refuse_deep(data: Any) -> None:
     """NumPy asks each item for its items, without end if an object's items are of its own kind."""
-    nest = [data]
+    nest: list[Any] = [data]
     with suppress(LookupError, TypeError, NotImplementedError):
-        while len(nest) < 4 and isinstance(nest[-1], Sized) and not isinstance(nest[-1], str | bytes):
+        while len(nest) < 4 and hasattr(nest[-1], "__len__") and not isinstance(nest[-1], str | bytes):
             nest.append(nest[-1][0])
     unknown = [
         each for each in nest[:3] if not (isinstance(each, list | tuple) or hasattr(each, "__array__"))

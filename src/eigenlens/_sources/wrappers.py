@@ -192,6 +192,7 @@ class JoinedReader(WrappingReader):
         """A whole column of the metadata, and after it a gap, which a row without a partner gets."""
         if (position, as_text) not in self._loaded:
             asked = [self._columns[position - self._width]]
+            parts: list[Any]
             if as_text:
                 parts = [*(batch.texts[0] for batch in self._metadata.batches((), asked)), [None]]
             else:
