@@ -12,7 +12,8 @@ import eigenlens
 SOURCE = Path(eigenlens.__file__).parent
 LAYERS = [
     "_errors", "_notes", "_text", "_arguments", "_progress", "_tabular", "_engine", "_preparation",
-    "_labelled", "_files", "_sources", "_screening", "_estimates", "_fit", "_model_file", "_model",
+    "_labelled", "_files", "_sources", "_screening", "_estimates", "_fit", "_choices",
+    "_model_file", "_model",
     "_analysis", "_geometry", "_stats", "_pca", "_from_matrix", "_merge", "_examples", "_summary", "plot",
     "_pages", "_lesson", "_report", "_explorer", "sklearn", "_cli", "__main__",
 ]  # fmt: skip

@@ -27,7 +27,7 @@ def test_the_file_of_version_1():
     new = pd.DataFrame({"name": ["new"], "数学": [21], "国語": [13], "fee": [5]})
     assert model.transform(new).to_dict() == {"PC1": {"new": pytest.approx(4 / np.sqrt(2))}}
     assert_close(outliers(model, new).table[["t2", "q"]], [[8 / 6, 2]])
-    basis = model._basis
+    basis = model._fit.basis
     assert (basis.n_rows, basis.weight, basis.residual.variance) == (4, 4, pytest.approx(2 / 3))
 
 
@@ -68,7 +68,7 @@ def test_any_key_removed_or_replaced_is_an_input_error(tmp_path, key, value):
     ("damage", "message"),
     [
         (lambda text: text.replace(b"20.0", b"21.0"), "checksum"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "Upgrade"),
+        (lambda text: text.replace(b'"version": 1', b'"version": 3'), "Upgrade"),
         (lambda text: text[:-20], "cut short"),
         (lambda text: b"\xff\x00\x80", "not valid JSON"),
         (lambda text: b"[" * 50_000, "not valid JSON"),

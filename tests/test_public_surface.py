@@ -14,7 +14,9 @@ from eigenlens._cli.parser import application
 SIGNATURES = """
 pca(data, n_components=None, *, variance=None, scale=False, columns=None, exclude=None, labels=None, \
 supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='drop', \
-solver='auto', progress=None)
+solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None)
+pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
+merge(*parts, n_components=None)
 read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None)
 load(path)
 example(name)
@@ -30,9 +32,10 @@ convert(result, tool)
 explain(result, *, row=None, variable=None, component=1, lang=None)
 write_report(result, path, *, lang=None, title=None, color=None)
 Note(code, level, message, subjects=())
-Model.transform(self, data)
+Model.transform(self, data, *, whiten=False, dtype=None, missing='blank')
+Model.first(self, k)
 Model.inverse_transform(self, scores)
-Model.save(self, path)
+Model.save(self, path, *, mergeable=False)
 Analysis.to_data_space(self, v)
 Analysis.to_feature_space(self, w)
 Analysis.flip(self, *components)
@@ -50,7 +53,8 @@ sklearn.PCA(n_components=None, *, scale=False, copy=True, whiten=False, svd_solv
 iterated_power='auto', n_oversamples=10, power_iteration_normalizer='auto', random_state=None)
 """.strip().splitlines()
 
-MODEL = "variables mean std eigenvalues eigenvectors loadings transform inverse_transform save"
+MODEL = """variables mean std eigenvalues eigenvectors loadings variance_table communalities first transform
+    inverse_transform save"""
 MEMBERS = {
     "model": MODEL,
     "analysis": f"""{MODEL} variance_table cross_covariance composition communalities covariance scores
@@ -69,11 +73,13 @@ MEMBERS = {
 DISPLAY = "--lang --progress --no-progress"
 READING = "--sheet --encoding --separator --decimal --header --na-values"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
-    --supplementary --exclude-rows --supplementary-rows --weights"""
-RESULTS = "--json --scores --tables --save --report --figures --color --rotate"
+    --supplementary --exclude-rows --supplementary-rows --weights
+    --matrix --n-rows --per --log --log1p --pareto --column-weights"""
+RESULTS = "--json --tables --save --report --figures --components --rotate --no-normalize"
 FLAGS = {
-    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS}",
-    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers",
+    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
+    "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components",
+    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --keep --whiten --missing",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,
 }

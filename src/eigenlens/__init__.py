@@ -27,8 +27,10 @@ _HOMES = {
     "example": "_examples",
     "explain": "_lesson.lesson",
     "load": "_model",
+    "merge": "_merge",
     "outliers": "_stats.outliers",
     "pca": "_pca",
+    "pca_from_matrix": "_from_matrix",
     "read_table": "_files.table",
     "rotate": "_stats.rotate",
     "verify": "_geometry.identities",
@@ -44,9 +46,11 @@ if _typing.TYPE_CHECKING:
     from eigenlens._examples import example as example
     from eigenlens._files.table import Table as Table
     from eigenlens._files.table import read_table as read_table
+    from eigenlens._from_matrix import pca_from_matrix as pca_from_matrix
     from eigenlens._geometry.attention import attention as attention
     from eigenlens._geometry.identities import verify as verify
     from eigenlens._lesson.lesson import explain as explain
+    from eigenlens._merge import merge as merge
     from eigenlens._model import Model as Model
     from eigenlens._model import load as load
     from eigenlens._notes import Note as Note

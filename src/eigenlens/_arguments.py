@@ -1,7 +1,9 @@
 """Checks of single arguments, with messages that give the value and the bound."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -44,3 +46,10 @@ def yes_or_no(name: str, value: object) -> bool:
             say("common.one_of", option=option_name(name), value=value, choices=("True", "False"))
         )
     return bool(value)
+
+
+def float_type(name: str, value: Any) -> type[np.floating[Any]]:
+    """float32 or float64, however NumPy lets them be spelled. ``None`` is the latter."""
+    with suppress(TypeError):
+        value = np.dtype(value).name
+    return np.float32 if one_of(name, value, ("float64", "float32")) == "float32" else np.float64

@@ -1,4 +1,4 @@
-"""The one exception and the one warning that eigenlens raises."""
+"""The exceptions and the warning that eigenlens raises."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class AnalysisWarning(UserWarning):
     """Something that a careful analyst would act on. It is also in the result's ``notes``."""
 
     __module__ = "eigenlens"
+
+
+class NotApplicableError(InputError):
+    """A table or figure does not apply to this result, though nothing is wrong with the data."""

@@ -1,19 +1,26 @@
-"""The fitted map with its names: everything that needs no rows."""
+"""The public face of a fit without its rows."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from eigenlens._engine.basis import Basis
+import numpy as np
+from numpy.typing import DTypeLike
+
+from eigenlens._arguments import float_type, one_of, whole_number, yes_or_no
+from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._errors import AnalysisWarning, InputError
-from eigenlens._labelled import cached_table, component_names, frame, series
+from eigenlens._fit import Fit
+from eigenlens._labelled import cached_table, frame, series
 from eigenlens._model_file import read_model, write_model
-from eigenlens._sources.chunks import Selection
-from eigenlens._sources.matching import Naming, doubts, match_columns
+from eigenlens._preparation import Preparation
+from eigenlens._screening.fit_notes import tied_components
+from eigenlens._sources.matching import Naming, doubts, matched_source
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.source import Source
 from eigenlens._text import say
@@ -35,102 +42,166 @@ class Model:
     0  4.243  0.0
     """
 
-    _basis: Basis
-    _naming: Naming
+    _fit: Fit
 
     @property
     def variables(self) -> list[str] | list[int]:
         """The names of the analysed columns."""
-        return list(self._naming.variables)  # type: ignore[return-value]
+        return self._fit.variables
 
     @cached_table
     def mean(self) -> pd.Series[float]:
-        """Each variable's mean, in its own units."""
-        return series(self._basis.centring.mean, self.variables, "mean")
+        """Each variable's mean, in its own units, after ``per`` and any logarithm."""
+        self._fit.require("mean", "mean")
+        return series(self._fit.basis.centring.mean, self.variables, "mean")
 
     @cached_table
     def std(self) -> pd.Series[float]:
-        """Each variable's standard deviation (divisor n − 1), in its own units."""
-        return series(self._basis.centring.std, self.variables, "std")
+        """Each variable's standard deviation (divisor n − 1), in the units of ``mean``."""
+        self._fit.require("std", "std")
+        return series(self._fit.basis.centring.std, self.variables, "std")
 
     @cached_table
     def eigenvalues(self) -> pd.Series[float]:
         """λ_j, where S u_j = λ_j u_j: the variance of each component's scores, largest first."""
-        return series(self._basis.values, self._components, "eigenvalue")
+        return series(self._fit.basis.values, self._fit.components, "eigenvalue")
 
     @cached_table
     def eigenvectors(self) -> pd.DataFrame:
         """u_kj, variables × components: the new axes, each of length 1."""
-        view = self._basis.vectors.view()
+        view = self._fit.basis.vectors.view()
         view.flags.writeable = False
         return self._by_variable(view)
 
     @cached_table
     def loadings(self) -> pd.DataFrame:
         """r_kj = u_kj √λ_j / √s_kk: the correlation of each variable with each component's scores."""
-        return self._by_variable(self._basis.loadings)
+        return self._by_variable(self._fit.basis.loadings)
 
-    def transform(self, data: Any) -> pd.DataFrame:
-        """The scores of new rows, X_C U, with the mean and scale of the fit.
+    @cached_table
+    def variance_table(self) -> pd.DataFrame:
+        """λ_j, its share λ_j / trace S, and the running sum of the shares."""
+        basis = self._fit.basis
+        values = np.column_stack([basis.values, basis.shares, basis.cumulative_shares])
+        return frame(values, self._fit.components, ["eigenvalue", "share", "cumulative_share"])
 
-        Columns are matched by name (an array's by position) and others are ignored. A row with a gap
-        gets blank scores. Dask input gives a lazy Dask result.
+    @cached_table
+    def communalities(self) -> pd.Series[float]:
+        """Σ_j r_kj²: the share of each variable's variance that the kept components carry."""
+        return series((self._fit.basis.loadings**2).sum(axis=1), self.variables, "communality")
+
+    def first(self, k: int) -> Self:
+        """The same result with only its leading ``k`` components."""
+        fit, k = self._fit, whole_number("k", k, least=1)
+        if k > len(fit.components):
+            raise InputError(say("model.too_few_kept", k=k, kept=len(fit.components)))
+        return type(self)(with_count(fit, k))
+
+    def transform(
+        self, data: Any, *, whiten: bool = False, dtype: DTypeLike | None = None, missing: str = "blank"
+    ) -> pd.DataFrame:
+        """The scores of new rows, X_C U, with the preparation, mean and scale of the fit.
+
+        Columns are matched by name (an array's by position) and others are ignored; one row may be given
+        as a vector. ``whiten`` divides the scores by √λ, so that the fitted rows' have a variance of 1.
+        ``dtype`` is ``"float64"`` or ``"float32"``. A row with a gap gets blank scores, unless ``missing``
+        is ``"impute"``. Dask input gives a lazy Dask result.
         """
-        basis = self._basis
-        scores: pd.DataFrame = self._match(data).tabulate(
-            lambda chunk: basis.scores(chunk.x), self._components
+        basis, kind = self._fit.basis, float_type("dtype", dtype)
+        axes = basis.vectors / np.sqrt(basis.values) if yes_or_no("whiten", whiten) else basis.vectors
+        scores: pd.DataFrame = new_rows(self._fit, data, missing=missing).tabulate(
+            lambda chunk: basis.centring.times(chunk.x, axes),
+            self._fit.components,
+            dtypes=None if kind == np.float64 else dict.fromkeys(self._fit.components, kind),
         )
         return scores
 
     def inverse_transform(self, scores: Any) -> pd.DataFrame:
         """The rows that have these scores, Y Uᵀ, in the data's own units.
 
-        A frame may hold only some of the components; the others count as 0.
+        Logarithms are undone, but not ``per``. A frame may hold only some of the components; the others
+        count as 0.
         """
-        basis, reader = self._basis, reader_for(scores)
-        present = set(reader.schema.names)
-        if "RC1" in present and present.isdisjoint(self._components):
+        fit, reader = self._fit, reader_for(scores)
+        fit.require("inverse_transform", "mean", "std")
+        basis, preparation, present = fit.basis, fit.preparation, set(reader.schema.names)
+        if "RC1" in present and present.isdisjoint(fit.components):
             raise InputError(say("fit.rotated_scores"))
-        used = [j for j, name in enumerate(self._components) if name in present] or list(
+        used = [j for j, name in enumerate(fit.components) if name in present] or list(
             range(len(basis.values))
         )
-        naming = Naming(tuple(self._components[j] for j in used))
-        source = Source(reader, Selection(match_columns(reader.schema, naming)))
+        source = matched_source(reader, Naming(tuple(fit.components[j] for j in used)), Preparation())
         rows: pd.DataFrame = source.tabulate(
-            lambda chunk: basis.rebuild(dense(chunk.x), used), self.variables
+            lambda chunk: preparation.undo_logarithms(basis.rebuild(dense(chunk.x), used)), self.variables
         )
         return rows
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as JSON, for ``eigenlens.load``. No row or row label goes into the file."""
-        write_model(path, self._basis, self._naming)
+    def save(self, path: str | os.PathLike[str], *, mergeable: bool = False) -> None:
+        """Write the model as JSON, for ``eigenlens.load``. No row or row label goes into the file.
+
+        ``mergeable`` stores S as well, so that ``eigenlens.merge`` can add rows to the loaded model.
+        """
+        write_model(path, self._fit, mergeable=yes_or_no("mergeable", mergeable))
 
     def __repr__(self) -> str:
-        return str(self._headline("model.model"))
-
-    @property
-    def _components(self) -> list[str]:
-        return component_names(len(self._basis.values))
+        return headline(self._fit, "model")
 
     def _by_variable(self, values: Floats) -> pd.DataFrame:
-        return frame(values, self.variables, self._components)
-
-    def _match(self, data: Any, labels: object = None) -> Source:
-        """New rows, with this model's variables picked out."""
-        if getattr(data, "ndim", 2) == 1 and hasattr(data, "iloc"):  # one row of a pandas frame
-            data = data.to_frame().T.infer_objects()
-        reader = reader_for(data)
-        for doubt in doubts(reader.schema, self._naming):
-            warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
-        return Source(reader, Selection(match_columns(reader.schema, self._naming, labels)))
-
-    def _headline(self, key: str) -> str:
-        basis = self._basis
-        matrix = say("model.correlation" if basis.centring.scaled else "model.covariance")
-        sizes = {"n": basis.n_rows, "p": len(basis.vectors), "k": len(basis.values)}
-        return say(key, matrix=matrix, share=basis.shares.sum(), **sizes)
+        return frame(values, self.variables, self._fit.components)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read a model that ``save`` wrote, in this release or an earlier one. No code in the file is run."""
-    return Model(*read_model(path))
+    return Model(read_model(path))
+
+
+def fit_of(result: object, function: str = "") -> Fit:
+    """The fit behind a result or a model that was passed to ``function``."""
+    if not isinstance(result, Model):
+        raise InputError(say("model.needs_analysis", function=function, kind=type(result).__name__))
+    return result._fit  # noqa: SLF001
+
+
+def with_count(fit: Fit, count: int) -> Fit:
+    """The leading components, as if just so many had been asked for."""
+    shorter = fit.first(count)
+    notes = (
+        *(note for note in fit.notes if note.code != "tied-components"),
+        *tied_components(shorter.solution),
+    )
+    call = fit.call and replace(fit.call, first=count)
+    method = replace(fit.method, counted_by="count", variance=None)
+    return replace(shorter, method=method, notes=notes, call=call)
+
+
+def new_rows(fit: Fit, data: Any, labels: object = None, *, missing: str = "blank") -> Source:
+    """``data`` with the fit's variables picked out and prepared."""
+    fit.require(say("matrix.scoring"), "mean", "std")
+    reader = reader_for(as_table(data))
+    for doubt in doubts(reader.schema, fit.naming):
+        warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
+    source = matched_source(reader, fit.naming, fit.preparation, labels)
+    if one_of("missing", missing, ("blank", "impute")) == "blank":
+        return source
+    fit.require(say("matrix.filling"), "n_rows")
+    own = fit.source.selection.imputer if fit.source else None
+    return source.changed(imputer=own or Imputer.of(fit.basis))
+
+
+def as_table(data: Any) -> Any:
+    """One row, given as a vector, becomes a table of one row."""
+    if getattr(data, "ndim", None) == 1 and hasattr(data, "iloc"):
+        return data.to_frame().T.infer_objects()
+    if isinstance(data, np.ndarray) and data.ndim == 1 and not data.dtype.names:
+        return data[None]
+    is_row = isinstance(data, list | tuple) and data and isinstance(data[0], Real | None)
+    return [data] if is_row else data
+
+
+def headline(fit: Fit, kind: Literal["model", "analysis"]) -> str:
+    """One line on what was analysed and how much of it was kept."""
+    basis = fit.basis
+    sizes = {"n": basis.n_rows, "p": len(basis.vectors), "k": len(basis.values)}
+    key = f"model.{kind}" if fit.n_rows else "model.of_matrix"
+    matrix = say(f"model.{basis.centring.scaling.matrix}")
+    return str(say(key, matrix=matrix, share=basis.cumulative_shares[-1], **sizes))

@@ -1,20 +1,27 @@
-"""``pca``: from the caller's data and arguments, through the engine, to an Analysis."""
+"""``pca``: from the caller's data and arguments, through each stage in turn, to an Analysis."""
 
-import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
-from eigenlens._arguments import fraction, one_of, whole_number, yes_or_no
+from eigenlens._analysis import Analysis, finished
+from eigenlens._arguments import one_of
+from eigenlens._choices import choose_count, choose_preparation, choose_scaling, given_arguments, scale_power
+from eigenlens._engine.centring import Scaling
 from eigenlens._engine.choice import SOLVERS
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._engine.solve import Solution, first_pass, plan, solve
-from eigenlens._errors import AnalysisWarning, InputError
+from eigenlens._engine.solve import first_pass, plan
+from eigenlens._errors import InputError
+from eigenlens._estimates.complete import from_complete_rows
+from eigenlens._estimates.imputed import from_filled_rows
+from eigenlens._estimates.observed import observed_problem
+from eigenlens._estimates.pairwise import from_pairs
+from eigenlens._fit import FIRST_LOOK, Call, Fit, Method, all_are_affordable
 from eigenlens._notes import Note
 from eigenlens._progress import showing_progress, task
-from eigenlens._screening import fit_notes
+from eigenlens._screening.fit_notes import about_columns, about_components, suspicious_cells
 from eigenlens._sources.columns import as_list, choose_columns
 from eigenlens._sources.fingerprint import Fingerprint
 from eigenlens._sources.matching import Naming
@@ -31,7 +38,7 @@ def pca(
     n_components: int | Literal["auto"] | None = None,
     *,
     variance: float | None = None,
-    scale: bool = False,
+    scale: bool | Literal["pareto"] = False,
     columns: Any = None,
     exclude: Any = None,
     labels: Any = None,
@@ -42,6 +49,10 @@ def pca(
     missing: str = "drop",
     solver: str = "auto",
     progress: bool | None = None,
+    per: Any = None,
+    log: Any = None,
+    log1p: Any = None,
+    column_weights: Any = None,
 ) -> Analysis:
     """Principal component analysis: the eigenvalues and eigenvectors of S = X_Cᵀ X_C / (n − 1).
 
@@ -56,6 +67,7 @@ def pca(
         Instead, keep the fewest components whose cumulative share reaches this, in (0, 1].
     scale
         Divide each column by its standard deviation, so that S is the correlation matrix.
+        ``"pareto"`` divides by the root of the standard deviation.
     columns, exclude
         The columns to analyse, or to leave out. ``"first..last"`` is a range.
     labels
@@ -74,6 +86,12 @@ def pca(
         ``"gram"``, ``"qr"`` or ``"krylov"`` forces one.
     progress
         ``None`` shows a bar in a terminal or notebook once the work has taken two seconds.
+    per
+        A column, such as a population, by which each analysed column is divided. It is not analysed.
+    log, log1p
+        The columns to replace by ln x, or by ln(1 + x), after ``per``; ``True`` for all of them.
+    column_weights
+        What each column's variance is multiplied by after scaling: a vector, or a mapping by name.
 
     Examples
     --------
@@ -84,128 +102,101 @@ def pca(
     x2  0.949 -0.316
     """
     # Lists of our own, since the caller's may be iterators or be edited later.
-    columns, exclude, supplementary, exclude_rows, supplementary_rows = (
+    columns, exclude, supplementary, exclude_rows, supplementary_rows, log, log1p = (
         given if given is None or np.isscalar(given) else as_list(given)
-        for given in (columns, exclude, supplementary, exclude_rows, supplementary_rows)
+        for given in (columns, exclude, supplementary, exclude_rows, supplementary_rows, log, log1p)
     )
-    defaults = {"n_components": None, **(pca.__kwdefaults__ or {})}
-    arguments = {
-        name: value
-        for name, value in locals().items()
-        if name in defaults
-        and not (value is defaults[name] or (isinstance(value, str) and value == defaults[name]))
-    }
-    wanted = _wanted(n_components, variance)
-    scale, missing = yes_or_no("scale", scale), one_of("missing", missing, _MISSING)
-    solver = one_of("solver", solver, ("auto", *SOLVERS))
+    selecting = {"columns": columns, "exclude": exclude, "labels": labels, "supplementary": supplementary}
+    arguments = given_arguments(
+        pca,
+        n_components=n_components,
+        variance=variance,
+        scale=scale,
+        **selecting,
+        exclude_rows=exclude_rows,
+        supplementary_rows=supplementary_rows,
+        weights=weights,
+        missing=missing,
+        solver=solver,
+        per=per,
+        log=log,
+        log1p=log1p,
+        column_weights=column_weights,
+    )
+    power, missing = scale_power(scale), one_of("missing", missing, _MISSING)
+    method = Method(
+        "complete",
+        solver=one_of("solver", solver, ("auto", *SOLVERS)),
+        weights=None if weights is None else "frequency",
+    )
+    wanted, method = choose_count(n_components, variance, method)
 
     with showing_progress(progress), task(say("fit.solving")):
         reader = reader_for(data)
         weight_column, weight_vector = (weights, None) if np.isscalar(weights) else (None, weights)
-        chosen, notes = choose_columns(
-            reader,
-            columns=columns,
-            exclude=exclude,
-            labels=labels,
-            supplementary=supplementary,
-            weight=weight_column,
-        )
-        left_out = [as_list(exclude_rows), as_list(supplementary_rows)]
-        source = choose_rows(
-            reader, chosen, exclude=left_out[0], supplementary=left_out[1], weights=weight_vector
-        )
-        fit = _fit_as_many_as_stand_out if isinstance(n_components, str) else _fit
-        result = fit(source, wanted, scale, missing, solver, arguments)
-        solution = result._solution
+        chosen, notes = choose_columns(reader, **selecting, weight=weight_column)
+        schema, gone, aside = reader.schema, as_list(exclude_rows), as_list(supplementary_rows)
+        chosen, preparation, denominator = choose_preparation(schema, chosen, per, log, log1p)
+        scaling = choose_scaling(power, column_weights, schema, chosen)
+        source = choose_rows(reader, chosen, exclude=gone, supplementary=aside, weights=weight_vector)
+        if preparation:
+            source = source.changed(preparation=preparation, per=denominator)
+        fit = _fitted(source, scaling, wanted, method, missing)
         notes = [
-            *reader.schema.notes,
+            *schema.notes,
             *notes,
-            *result.notes,
-            *fit_notes.suspicious_cells(
-                source, solution, [str(label) for each in left_out for label in each]
-            ),
-            *fit_notes.about_columns(source, solution),
-            *fit_notes.about_components(solution, wanted, source.shape.tolerance, forced=solver != "auto"),
+            *fit.notes,
+            *suspicious_cells(source, fit.moments, [str(label) for label in (*gone, *aside)]),
         ]
-    for note in notes:
-        if note.level == "warning":
-            warnings.warn(str(note.message), AnalysisWarning, stacklevel=2)
-    return replace(result, notes=tuple(notes))
+        fit = concluded(fit, wanted, notes, Call("pca", arguments, schema.paths, schema.options))
+    return finished(fit)
 
 
-def _wanted(n_components: object, variance: object) -> Wanted:
-    if variance is not None:
-        if n_components is not None:
-            raise InputError(say("fit.count_and_variance"))
-        return Wanted(variance=fraction("variance", variance, up_to_one=True))
-    if n_components is None or (isinstance(n_components, str) and n_components == "auto"):
-        return Wanted()
-    if isinstance(n_components, float | np.floating) and 0 < n_components <= 1:
-        raise InputError(say("fit.count_is_a_share", value=n_components))
-    return Wanted(count=whole_number("n_components", n_components, least=1))
-
-
-def _fit(
-    source: Source,
-    wanted: Wanted,
-    scale: bool,
-    missing: str,
-    solver: str,
-    arguments: dict[str, Any],
-    *,
-    first_look: int | None = None,
-) -> Analysis:
-    """The analysis, with only the notes about its gaps. ``first_look`` limits how many components it has."""
-    found = Wanted(first_look) if first_look else wanted
-    attempts = plan(source.shape, found, solver)
+def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str) -> Fit:
+    """The fit, with only the notes about its gaps."""
+    first_look = method.counted_by == "recommendation" and not all_are_affordable(source.shape)
+    sought = Wanted(FIRST_LOOK) if first_look else wanted
+    attempts = plan(source.shape, sought, method.solver)
     moments = first_pass(source, attempts[0])
     if moments.dropped and missing == "error":
         source.refuse(np.isnan)
-    if moments.dropped and missing != "drop":
-        source, solution, notes = _across_gaps(source, wanted, found, scale, missing, solver)
-        witness = Fingerprint.measure(source, solution.basis, counts_gaps=True)
-    else:
-        fit_notes.check_problem(problem := Problem(source.shape, moments, scale, wanted), source)
-        solution = solve(replace(problem, wanted=found) if first_look else problem, source, attempts)
-        witness, notes = (
-            Fingerprint.of_fit(source, solution.basis),
-            list(fit_notes.dropped_rows(moments, source.names)),
+    if not moments.dropped or missing == "drop":
+        estimate = from_complete_rows(
+            source, Problem(source.shape, moments, scaling, wanted), sought, attempts
         )
-    return Analysis(solution.basis, _naming(source), tuple(notes), solution, source, witness, arguments)
-
-
-def _across_gaps(
-    source: Source, wanted: Wanted, found: Wanted, scale: bool, missing: str, solver: str
-) -> tuple[Source, Solution, list[Note]]:
-    from eigenlens._estimates import pairwise as gaps
-    from eigenlens._estimates.from_moments import solve_estimated
-
-    if solver not in ("auto", "covariance"):
-        raise InputError(say("stats.solver_with_gaps", solver=solver, missing=missing))
-    problem = Problem(source.shape, gaps.observed_moments(source), scale, wanted)
-    fit_notes.check_problem(problem, source)
-    if missing == "pairwise":
-        problem, notes = gaps.by_pairs(source, problem)
+        fingerprint = Fingerprint.of_fit(source, estimate.solution.basis)
     else:
-        source, problem, notes = gaps.by_imputation(source, problem, whole_matrix=solver == "covariance")
-    return source, solve_estimated(replace(problem, wanted=found), source), notes
-
-
-def _fit_as_many_as_stand_out(
-    source: Source, wanted: Wanted, scale: bool, missing: str, solver: str, arguments: dict[str, Any]
-) -> Analysis:
-    from eigenlens._stats.axes import all_are_affordable, leading_solution
-    from eigenlens._stats.count import FIRST_LOOK, choose_components
-
-    first_look = None if all_are_affordable(source.shape) else FIRST_LOOK
-    result = _fit(source, wanted, scale, missing, solver, arguments, first_look=first_look)
-    count = max(choose_components(result).recommended, 1)
-    return result._solved_as(leading_solution(result, count, solver))
-
-
-def _naming(source: Source) -> Naming:
-    schema = source.reader.schema
-    variables = tuple(map(int, source.names)) if schema.numbered else tuple(source.names)
-    return Naming(
-        variables, source.label_name if schema.named else None, None if schema.named else len(schema.names)
+        if method.solver not in ("auto", "covariance"):
+            raise InputError(say("stats.solver_with_gaps", solver=method.solver, missing=missing))
+        problem = observed_problem(source, scaling, wanted)
+        if missing == "pairwise":
+            method, estimate = replace(method, estimate="pairwise"), from_pairs(source, problem, sought)
+        else:
+            estimate = from_filled_rows(source, problem, sought, whole_matrix=method.solver == "covariance")
+            method, source = replace(method, estimate="imputed"), source.changed(imputer=estimate.imputer)
+        fingerprint = Fingerprint.measure(source, estimate.solution.basis, counts_gaps=True)
+    preparation = source.selection.preparation
+    return Fit(
+        estimate.solution,
+        source.shape,
+        Naming.of(source),
+        method,
+        preparation,
+        estimate.notes,
+        source,
+        fingerprint,
     )
+
+
+def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fit:
+    """The last stage of any fit: the recommended count if that was asked for, and the notes on the answer."""
+    if fit.method.counted_by == "recommendation":
+        from eigenlens._stats.count import count_components
+
+        fit = fit.leading(max(count_components(fit).recommended, 1))
+    notes = (
+        *notes,
+        *about_columns(fit.basis.centring, fit.names, fit.shape),
+        *about_components(fit.solution, wanted, fit.shape.tolerance, forced=fit.method.solver != "auto"),
+    )
+    return replace(fit, notes=notes, call=call)

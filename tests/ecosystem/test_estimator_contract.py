@@ -54,7 +54,7 @@ def test_arguments_and_members_are_scikit_learns_and_a_few_more():
     assert ours.get_params() == {**theirs.get_params(), "scale": False}
     public = [{name for name in dir(each) if not name.startswith("_")} for each in (ours, theirs)]
     assert public[0] >= public[1]
-    added = {"scale", "loadings_", "partial_fit", "set_fit_request", "set_partial_fit_request"}
+    added = {"scale", "loadings_", "model_", "partial_fit", "set_fit_request", "set_partial_fit_request"}
     assert public[0] - public[1] == added
     assert [name for name in dir(eigenlens.sklearn) if not name.startswith("_")] == ["PCA"]
 

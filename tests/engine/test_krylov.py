@@ -55,7 +55,10 @@ def test_weights_gaps_and_a_constant_column():
 
 def test_the_spread_left_out_is_estimated_closely():
     spreads = np.r_[9, 8, np.linspace(3, 0.5, 190)]
-    residual, rest = pca(with_spreads(spreads), 2, solver="krylov")._basis.residual, spreads[2:] ** 2 / 399
+    residual, rest = (
+        pca(with_spreads(spreads), 2, solver="krylov")._fit.basis.residual,
+        spreads[2:] ** 2 / 399,
+    )
     assert residual.variance == pytest.approx(rest.sum(), rel=1e-8)
     assert residual.second == pytest.approx((rest**2).sum() / rest.sum() ** 2, rel=0.1)
     assert residual.third == pytest.approx((rest**3).sum() / rest.sum() ** 3, rel=0.2)
@@ -77,5 +80,5 @@ def test_columns_in_huge_units_are_taken_out_and_the_rest_resolved(form):
     result, by_qr = pca(form(x), 5, solver="krylov"), pca(x, solver="qr")
     assert "low-precision" not in codes(result)
     assert_promise(result, (by_qr.eigenvalues.to_numpy(), by_qr.loadings.to_numpy()))
-    assert result._basis.residual.variance == pytest.approx(by_qr.eigenvalues[5:].sum(), rel=0.2)
+    assert result._fit.basis.residual.variance == pytest.approx(by_qr.eigenvalues[5:].sum(), rel=0.2)
     assert verify(result)["holds"].all()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from oracles import assert_close, correlated
 
-from eigenlens import InputError, attention, pca, verify
+from eigenlens import Analysis, InputError, attention, pca, verify
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -26,7 +26,7 @@ def test_every_identity_that_involves_the_rows_can_fail():
 
 
 def test_a_wrong_basis_fails():
-    stretched = pca(correlated(40, 4))._signed(np.array([1, 1.001, 1, 1]))
+    stretched = Analysis(pca(correlated(40, 4))._fit.signed(np.array([1, 1.001, 1, 1])))
     assert not verify(stretched).loc[["orthonormal", "length", "score-variance", "loading"], "holds"].any()
 
 

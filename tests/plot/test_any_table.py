@@ -11,7 +11,7 @@ from oracles import assert_close, correlated
 from scipy import sparse
 
 from eigenlens import InputError, pca, plot
-from eigenlens._geometry.cloud import NothingToDrawError
+from eigenlens._errors import NotApplicableError
 from eigenlens._geometry.focus import choose_axes, choose_row
 from eigenlens._geometry.histogram import Histogram
 from eigenlens.plot._rendering import to_svg
@@ -35,7 +35,7 @@ def test_small_and_awkward_tables(table, options, refused):
     for kind in plot.__all__:
         try:
             assert "nan" not in to_svg(getattr(plot, kind), result, prefix="f")
-        except NothingToDrawError:
+        except NotApplicableError:
             found.add(kind)
     assert found == refused
 
@@ -116,9 +116,9 @@ def test_small_groups_go_together():
 
 def test_the_default_example_is_visibly_at_an_angle(measured):
     result = pca(measured)  # the first axis is all but that of the mass in grams
-    pair = choose_axes(result)
+    pair = choose_axes(result._fit)
     assert pair.variable == "flipper_length_mm"
-    row = choose_row(result._rows(), result._basis, pair)
+    row = choose_row(result._fit.rows(), result._fit.basis, pair)
     assert_close(row.cells, measured.loc[int(row.label)])
     assert_close(row.score, result.scores.loc[int(row.label), "PC1"])
     assert row.label in words(plot.projection(result))
@@ -148,10 +148,10 @@ def test_a_bad_argument_is_named_and_leaves_no_figure(kind, options, message):
     assert plt.get_fignums() == []
 
 
-@pytest.mark.parametrize("kind", plot.__all__)
-def test_a_model_is_refused(result, kind):
-    with pytest.raises(InputError, match=f"plot.{kind} needs the rows"):
-        getattr(plot, kind)(result.model)
+@pytest.mark.parametrize("name", ["scores", "biplot", "outliers", "projection"])
+def test_a_figure_of_rows_refuses_a_model(name):
+    with pytest.raises(InputError, match="needs the rows"):
+        getattr(plot, name)(pca([[2, 1], [-2, -1], [1, 2], [-1, -2]], 2).model)
 
 
 def test_changed_data_is_refused():

@@ -143,7 +143,9 @@ def test_an_array_changed_after_the_fit_is_noticed(change):
 
 def test_a_sample_is_uniform_and_does_not_depend_on_the_batches():
     x = np.column_stack([np.arange(200_000.0), np.ones(200_000)])
-    array, frame = (sample_rows(pca(data)._source, 1000).x for data in (x, pd.DataFrame(x).astype({1: int})))
+    array, frame = (
+        sample_rows(pca(data)._fit.source, 1000).x for data in (x, pd.DataFrame(x).astype({1: int}))
+    )
     np.testing.assert_array_equal(array, frame)
     assert len(np.unique(array[:, 0])) == 1000
     assert abs(array[:, 0].mean() - 100_000) < 4 * 200_000 / np.sqrt(12 * 1000)

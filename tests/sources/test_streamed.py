@@ -52,5 +52,5 @@ def test_short_batches_of_a_wide_file_are_joined(tmp_path):
     for path, rows in zip(paths, np.split(x, 30), strict=True):
         np.save(path, rows)
     result = pca(paths, weights=np.arange(900) % 2)
-    assert result._source.reduce(lambda part: [len(part)], list.__add__, square=True) == [60] * 7 + [30]
+    assert result._fit.source.reduce(lambda part: [len(part)], list.__add__, square=True) == [60] * 7 + [30]
     assert_promise(result, by_svd(x[1::2]))

@@ -8,6 +8,7 @@ from simulated import frequencies, grouped, with_gaps
 
 import eigenlens
 from eigenlens import pca
+from eigenlens._stats.count import against_noise
 from eigenlens._text import speaking
 
 
@@ -36,7 +37,7 @@ def numbers(fit):
     tables = (
         fit.loadings,
         choice.counts,
-        choice._line,
+        against_noise(fit._fit)[1],
         sure.eigenvalues,
         sure.loadings_lower,
         rotated.loadings,

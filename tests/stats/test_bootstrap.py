@@ -12,7 +12,7 @@ from eigenlens._stats import intervals
 def resampled_both_ways(x, count, scale, data=None):
     """Five resamples by the batched route, and by NumPy on the drawn rows themselves."""
     result = pca(x if data is None else data, count, scale=scale)
-    resampler, part, _ = module._prepare(result, 0)
+    resampler, part, _ = module._prepare(result._fit, result._fit.source, 0, [])
     counts = module._counts(part, 5, np.random.default_rng(0))
     matrices = [(np.corrcoef if scale else np.cov)(x.repeat(c.astype(int), axis=0).T) for c in counts]
     values, vectors, loadings = map(np.array, zip(*(eigenpairs(m, count) for m in matrices), strict=True))
@@ -48,9 +48,9 @@ def coverage(n, p, strengths, scale, rounds, missing="drop"):
         x = with_gaps(grouped(n, p, strengths, seed), 0 if missing == "drop" else 0.2, seed + 1000)
         result = pca(x, len(strengths), scale=scale, missing=missing)
         found = bootstrap(result, 200)
-        truth = loadings * np.sign((result._basis.vectors * vectors).sum(axis=0))
-        value_hits.append((found._values[:, 0] <= values) & (values <= found._values[:, 1]))
-        loading_hits.append((found._loadings[0] <= truth) & (truth <= found._loadings[1]))
+        truth = loadings * np.sign((result._fit.basis.vectors * vectors).sum(axis=0))
+        value_hits.append((found._found.values[:, 0] <= values) & (values <= found._found.values[:, 1]))
+        loading_hits.append((found._found.loadings[0] <= truth) & (truth <= found._found.loadings[1]))
     return np.mean(value_hits), np.mean(loading_hits)
 
 

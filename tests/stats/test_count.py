@@ -4,11 +4,11 @@ import pytest
 import scipy.sparse as sp
 from simulated import eigenpairs, grouped, with_gaps
 
-from eigenlens import InputError, choose_components, pca
+from eigenlens import InputError, _fit, choose_components, pca
 from eigenlens._engine.filling import Filler
 from eigenlens._engine.parts import Part
 from eigenlens._estimates import cross_validation
-from eigenlens._stats import axes, parallel
+from eigenlens._stats import parallel
 from eigenlens._stats.count import against_noise
 from eigenlens._text import speaking
 
@@ -41,7 +41,7 @@ def test_equal_eigenvalues_are_not_above_their_mean():
 
 def test_noise_passes_the_line_at_the_stated_rate():
     rng = np.random.default_rng(0)
-    line = against_noise(pca(rng.normal(size=(40, 6)), scale=True))[1]
+    line = against_noise(pca(rng.normal(size=(40, 6)), scale=True)._fit)[1]
     largest = [np.linalg.eigvalsh(np.corrcoef(rng.normal(size=(6, 40))))[-1] for _ in range(2000)]
     assert 0.035 < np.mean(largest > line[0]) < 0.07
 
@@ -51,7 +51,9 @@ def test_the_line_for_a_covariance_matrix_is_that_of_shuffled_columns(n, p):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(n, p)) * np.linspace(1, 3, p)
     shuffled = [np.linalg.eigvalsh(np.cov(rng.permuted(x, axis=0).T))[::-1][:5] for _ in range(600)]
-    np.testing.assert_allclose(against_noise(pca(x))[1][:5], np.quantile(shuffled, 0.95, axis=0), rtol=0.03)
+    np.testing.assert_allclose(
+        against_noise(pca(x)._fit)[1][:5], np.quantile(shuffled, 0.95, axis=0), rtol=0.03
+    )
 
 
 @pytest.mark.parametrize(("n", "p"), [(2000, 80), (50, 600)])
@@ -156,7 +158,7 @@ def test_auto_keeps_the_recommendation_and_at_least_one():
 
 @pytest.mark.parametrize("count", [3, 24])
 def test_a_table_too_large_for_all_components_is_judged_by_the_leading_ones(monkeypatch, count):
-    monkeypatch.setattr(axes, "_LARGEST_WHOLE", 50)
+    monkeypatch.setattr(_fit, "_LARGEST_WHOLE", 50)
     x = grouped(600, 240, [2] * count)
     result = pca(x, "auto", scale=True, solver="krylov")
     np.testing.assert_allclose(result.eigenvalues, eigenpairs(np.corrcoef(x.T), count)[0])

@@ -19,7 +19,7 @@ def test_the_pairwise_matrix_is_that_of_pandas(scale):
     result, matrix = pca(table, 2, scale=scale, missing="pairwise"), table.corr() if scale else table.cov()
     np.testing.assert_allclose(result.covariance, matrix)
     np.testing.assert_allclose(
-        np.r_[result.eigenvalues, result._solution.left_out], eigenpairs(matrix.to_numpy(), 5)[0]
+        np.r_[result.eigenvalues, result._fit.solution.left_out], eigenpairs(matrix.to_numpy(), 5)[0]
     )
     np.testing.assert_allclose([result.mean, result.std], [table.mean(), table.std()])
     assert result.n_rows == 200
@@ -35,7 +35,9 @@ def test_an_indefinite_matrix_is_repaired_with_its_diagonal_kept(scale):
     assert "low-precision" not in codes(result)
     np.testing.assert_allclose(np.diag(result.covariance), 1 if scale else table.var())
     assert np.linalg.eigvalsh(result.covariance)[0] > -1e-10
-    assert np.r_[result.eigenvalues, result._solution.left_out].sum() == pytest.approx(result.total_variance)
+    assert np.r_[result.eigenvalues, result._fit.solution.left_out].sum() == pytest.approx(
+        result.total_variance
+    )
 
 
 def test_at_full_rank_imputation_is_near_the_maximum_likelihood_answer():
@@ -56,7 +58,9 @@ def test_imputation_recovers_the_complete_tables_analysis(n, p):
     whole, result = pca(x, 2), pca(with_gaps(x, 0.25), 2, missing="impute")
     np.testing.assert_allclose(result.eigenvalues, whole.eigenvalues, rtol=0.04)
     assert result.total_variance == pytest.approx(whole.total_variance, rel=0.02)
-    assert result.eigenvalues.sum() + result._basis.residual.variance == pytest.approx(result.total_variance)
+    assert result.eigenvalues.sum() + result._fit.basis.residual.variance == pytest.approx(
+        result.total_variance
+    )
     assert result.scores.corrwith(whole.scores).min() > 0.97
     assert 1e-6 < verify(result)["error"].max() < 0.1
     assert "not-converged" not in codes(result)
@@ -80,7 +84,7 @@ def test_the_note_gives_the_cells_and_the_rank():
 
 
 def test_an_iteration_that_does_not_settle_is_a_warning(monkeypatch):
-    monkeypatch.setattr(imputation._Imputer, "distance", lambda *_: 1.0)
+    monkeypatch.setattr(imputation.Imputer, "distance", lambda *_: 1.0)
     result = pca(with_gaps(grouped(8, 2, [2]), 0.2), 1, missing="impute")
     assert codes(result)["not-converged"].level == "warning"
 

@@ -16,7 +16,7 @@ def alarm_rates(n, p, strengths, scale, level, rounds):
         x = grouped(n + 100, p, strengths, seed)
         result = pca(x[:n], len(strengths), scale=scale)
         for rows, fitted in (x[:n], True), (x[n:], False):
-            monitor = Monitor.of(result, level, fitted=fitted)
+            monitor = Monitor.of(result._fit, level, fitted=fitted)
             found = monitor.judge(Chunk(rows, None, 0, None, rows[:, :0], []))
             rates.append([np.mean(found["t2"] > monitor.limits.t2), np.mean(found["q"] > monitor.limits.q)])
     return np.mean(rates[::2], axis=0), np.mean(rates[1::2], axis=0)

@@ -12,6 +12,6 @@ def main() -> None:
     try:
         from eigenlens._cli.app import run
 
-        sys.exit(run(None))
+        sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:  # while still importing
         sys.exit(130)

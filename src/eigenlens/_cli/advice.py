@@ -10,11 +10,12 @@ import numpy as np
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
+from eigenlens._model import fit_of
 from eigenlens._report.findings import SALIENT
 from eigenlens._text import say
 
 if TYPE_CHECKING:
-    from eigenlens._stats.rotate import Rotation
+    from eigenlens._stats.components import Components
 
 _ENOUGH = 0.8
 _MOST_DESCRIBED, _MOST_NAMED = 8, 5
@@ -27,20 +28,22 @@ def is_strong(loading: float) -> bool:
     return bool(round(abs(loading), 3) >= SALIENT)
 
 
-def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
+def advice(result: Analysis, rotation: Components | None) -> Iterator[str]:
     for note in result.notes:
         if note.code == "dominant-column":
             yield say("cli.advice.dominant", column=note.subjects[0])
-    count = len(result._components)
-    if not result._count_was_chosen or result._arguments.get("n_components") == "auto":
+    count = len(fit_of(result).components)
+    if not fit_of(result).method.count_was_chosen or fit_of(result).method.counted_by == "recommendation":
         count, reason = _how_many(result)
         yield reason
-        if 0 < count < len(result._components):
-            yield say("cli.advice.keep", n=count, share=result._basis.cumulative_shares[count - 1])
-    if rotation and not result._count_was_chosen:
+        if 0 < count < len(fit_of(result).components):
+            yield say("cli.advice.keep", n=count, share=fit_of(result).basis.cumulative_shares[count - 1])
+    if rotation and not fit_of(result).method.count_was_chosen:
         yield say("cli.advice.rotate_fewer")
     names, loadings = (
-        (rotation._names, rotation._pattern) if rotation else (result._components, result._basis.loadings)
+        (rotation.names, rotation.loadings)
+        if rotation
+        else (fit_of(result).components, fit_of(result).basis.loadings)
     )
     for j in range(min(count, len(names), _MOST_DESCRIBED)):
         yield _meaning(names[j], result.variables, loadings[:, j])
@@ -49,9 +52,11 @@ def advice(result: Analysis, rotation: Rotation | None) -> Iterator[str]:
 
 
 def _how_many(result: Analysis) -> tuple[int, str]:
-    totals, p = result._basis.cumulative_shares, len(result._basis.vectors)
+    totals, p = fit_of(result).basis.cumulative_shares, len(fit_of(result).basis.vectors)
     # After -k auto the recommendation is already known.
-    if not result._count_was_chosen and (p > _MOST_VARIABLES or result.n_rows * p > _MOST_CELLS):
+    if not fit_of(result).method.count_was_chosen and (
+        p > _MOST_VARIABLES or fit_of(result).basis.n_rows * p > _MOST_CELLS
+    ):
         count = min(int(np.searchsorted(totals, _ENOUGH)) + 1, len(totals))
         return count, say("cli.advice.enough", n=count, enough=_ENOUGH)
     from eigenlens._stats.count import choose_components

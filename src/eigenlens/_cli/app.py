@@ -1,6 +1,5 @@
 """One run of the command: its language, and each way in which it can end."""
 
-import sys
 import warnings
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,9 +13,8 @@ from eigenlens._errors import AnalysisWarning, InputError
 from eigenlens._text import LANGUAGES, printable, say, speaking
 
 
-def run(arguments: Sequence[str] | None) -> int:
-    """Returns the exit status. For ``None``, Click reads ``sys.argv`` and expands wildcards on Windows."""
-    typed = sys.argv[1:] if arguments is None else arguments
+def run(typed: Sequence[str]) -> int:
+    """Returns the exit status."""
     terminal.tolerate_any_text()
     with (
         speaking(_language_of(typed), command_line=True),
@@ -26,7 +24,9 @@ def run(arguments: Sequence[str] | None) -> int:
         warnings.simplefilter("ignore", AnalysisWarning)  # they are shown from the result's notes
         warnings.showwarning = _show_plainly
         try:
-            application().main(arguments, NAME, standalone_mode=False, obj=[NAME, *typed])
+            application().main(
+                typed, NAME, standalone_mode=False, windows_expand_args=False, obj=[NAME, *typed]
+            )
         except terminal.ReaderGoneError:
             pass
         except click.Abort:

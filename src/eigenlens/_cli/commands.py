@@ -1,67 +1,65 @@
 """What each command does. The library is imported only when one runs, so that ``--help`` is quick."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from eigenlens._cli import terminal
-from eigenlens._cli.options import Fitting, Focus, Reading, Results, Scoring, Selecting
+from eigenlens._cli.options import RESULTS, RESULTS_OF_ROWS, Given, values_of
 from eigenlens._text import say
 
 _DEMO_REPORT = "eigenlens-demo.html"
 
 
-def analyze(
-    files: Sequence[str],
-    fitting: Fitting,
-    selecting: Selecting,
-    results: Results,
-    reading: Reading,
-) -> None:
-    from eigenlens._cli.fitting import fit
+def analyze(given: Given) -> None:
+    from eigenlens._cli.fitting import fit_files, inputs_of
     from eigenlens._cli.paths import check_paths
-    from eigenlens._cli.results import deliver, outputs_of
+    from eigenlens._cli.results import Results, deliver
 
-    check_paths(files, outputs_of(results))
-    deliver(fit(files, fitting, selecting, reading), results, _as_typed())
+    results = Results(**values_of([*RESULTS, *RESULTS_OF_ROWS], given))
+    check_paths(inputs_of(given), results.outputs())
+    deliver(fit_files(given), results, _as_typed())
 
 
-def transform(
-    model: str,
-    files: Sequence[str],
-    scoring: Scoring,
-    reading: Reading,
-) -> None:
-    from eigenlens._cli.fitting import read
+def transform(given: Given) -> None:
+    from eigenlens._cli.fitting import inputs_of, read
     from eigenlens._cli.paths import TABLE, Output, check_paths
     from eigenlens._cli.scores import write_new_scores
-    from eigenlens._model import load
+    from eigenlens._model_file import read_model
 
-    check_paths([model, *files], [Output("-o", scoring.output, TABLE)])
-    write_new_scores(load(model), read(files, reading), scoring)
+    check_paths(inputs_of(given), [Output("-o", given["output"], TABLE)])
+    write_new_scores(read_model(given["model"]), read(given["files"], given), given)
 
 
-def explain(
-    files: Sequence[str], lesson: Focus, fitting: Fitting, selecting: Selecting, reading: Reading
-) -> None:
-    from eigenlens._cli.fitting import fit
+def merge(given: Given) -> None:
+    from eigenlens._cli.fitting import inputs_of, merge_files
+    from eigenlens._cli.paths import check_paths
+    from eigenlens._cli.results import Results, deliver
+
+    results = Results(**values_of(RESULTS, given), mergeable=given["save"] is not None)
+    check_paths(inputs_of(given), results.outputs())
+    deliver(merge_files(given), results, _as_typed())
+
+
+def explain(given: Given) -> None:
+    from eigenlens._cli.fitting import fit_files, inputs_of
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._lesson.lesson import explain
 
-    check_paths(files, [Output("-o", lesson.output, PAGE)])
-    result = fit(files, fitting, selecting, reading)
-    explanation = explain(result, row=lesson.row, variable=lesson.variable, component=lesson.component)
-    if lesson.output is None:
-        terminal.write(str(explanation))
+    path = given["output"]
+    check_paths(inputs_of(given), [Output("-o", path, PAGE)])
+    result = fit_files(given)
+    lesson = explain(result, row=given["row"], variable=given["variable"], component=given["component"])
+    if path is None:
+        terminal.write(str(lesson))
     else:
-        explanation.save(lesson.output)
+        lesson.save(path)
     terminal.show_notes(result.notes)
-    if lesson.output is not None:
-        terminal.show_written(lesson.output)
+    if path is not None:
+        terminal.show_written(path)
 
 
-def demo() -> None:
+def demo(_: Given) -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._cli.printout import summary
     from eigenlens._examples import example

@@ -11,12 +11,13 @@ import numpy as np
 from eigenlens._analysis import Analysis
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
+from eigenlens._model import fit_of
 
 if TYPE_CHECKING:
-    from eigenlens._stats.rotate import Rotation
+    from eigenlens._stats.components import Components
 
 
-def print_json(result: Analysis, rotation: Rotation | None) -> None:
+def print_json(result: Analysis, rotation: Components | None) -> None:
     content = _analysis(result) | ({"rotation": _rotation(rotation)} if rotation else {})
     with terminal.writing_data():
         text = json.dumps(content, ensure_ascii=False, allow_nan=False)
@@ -26,12 +27,12 @@ def print_json(result: Analysis, rotation: Rotation | None) -> None:
 
 
 def _analysis(result: Analysis) -> dict[str, Any]:
-    basis = result._basis
+    basis = fit_of(result).basis
     return {
-        "n_rows": int(result.n_rows),
+        "n_rows": result.n_rows and int(result.n_rows),
         "variables": result.variables,
-        "components": result._components,
-        "matrix": "correlation" if basis.centring.scaled else "covariance",
+        "components": fit_of(result).components,
+        "matrix": basis.centring.scaling.matrix,
         "solver": result.solver,
         "total_variance": float(result.total_variance),
         "eigenvalues": _listed(basis.values),
@@ -46,14 +47,14 @@ def _analysis(result: Analysis) -> dict[str, Any]:
     }
 
 
-def _rotation(rotation: Rotation) -> dict[str, Any]:
+def _rotation(rotation: Components) -> dict[str, Any]:
     return {
-        "method": rotation._method,
-        "components": rotation._names,
-        "loadings": _listed(rotation._pattern),
-        "structure": _listed(rotation._structure),
-        "correlations": _listed(rotation._phi),
-        "variance": _listed(rotation._variance),
+        "method": rotation.rotation,
+        "components": rotation.names,
+        "loadings": _listed(rotation.loadings),
+        "structure": _listed(rotation.structure),
+        "correlations": _listed(rotation.correlations),
+        "variance": _listed(rotation.variances),
     }
 
 

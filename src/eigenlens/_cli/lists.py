@@ -21,32 +21,45 @@ def split_names(values: Sequence[str], lookup: Lookup) -> list[str] | None:
         return None
     if not any(map(_COMMA.search, values)):
         return list(values)
-    known = lookup([name for value in values for start in _starts(value) for name, _ in _from(value, start)])
-    return [name for value in values for name in _cut(value, known)]
+    pieces = [list(_pieces(value)) for value in values]
+    known = lookup(
+        [
+            name
+            for value, spans in zip(values, pieces, strict=True)
+            for i in range(len(spans))
+            for name, _ in _from(value, spans, i)
+        ]
+    )
+    return [name for value, spans in zip(values, pieces, strict=True) for name in _cut(value, spans, known)]
 
 
-def _starts(value: str) -> list[int]:
-    return [0, *(comma.end() for comma in _COMMA.finditer(value))]
+def _pieces(value: str) -> Iterator[tuple[int, int]]:
+    """Where each stretch between two commas starts and ends."""
+    commas = [comma.start() for comma in _COMMA.finditer(value)]
+    return zip([0, *(place + 1 for place in commas)], [*commas, len(value)], strict=True)
 
 
-def _from(value: str, start: int) -> Iterator[tuple[str, int]]:
-    """The names that could begin at ``start``, longest first, each with where the next would begin."""
-    ends = [*(comma.start() for comma in _COMMA.finditer(value, start)), len(value)]
-    for end in reversed(ends[: _MOST_COMMAS_IN_A_NAME + 1]):
-        yield value[start:end], end + 1
-        yield value[start:end].strip(), end + 1
+def _from(value: str, spans: Sequence[tuple[int, int]], first: int) -> Iterator[tuple[str, int]]:
+    """The names that could begin with the piece ``first``, longest first, each with the piece after it."""
+    for last in reversed(range(first, min(first + _MOST_COMMAS_IN_A_NAME + 1, len(spans)))):
+        name = value[spans[first][0] : spans[last][1]]
+        yield from ((spelling, last + 1) for spelling in dict.fromkeys([name, name.strip()]))
 
 
-def _cut(value: str, known: Collection[str]) -> list[str]:
+def _cut(value: str, spans: Sequence[tuple[int, int]], known: Collection[str]) -> list[str]:
     """The cut with the fewest unknown names, and among those the one with the longest names first."""
-    best: dict[int, tuple[int, list[str]]] = {len(value) + 1: (0, [])}
-    for start in reversed(_starts(value)):
-        names = list(_from(value, start))
-        cuts = [(best[after][0], [name, *best[after][1]]) for name, after in names if name in known]
+    # For each piece: how many unknown names are left from there on, the name to take, and the next piece.
+    best = {len(spans): (0, "", len(spans))}
+    for first in reversed(range(len(spans))):
+        names = list(_from(value, spans, first))
+        cuts = [(best[after][0], name, after) for name, after in names if name in known]
         piece, after = names[-1]
-        cuts.append((best[after][0] + 1, [piece, *best[after][1]]) if piece else best[after])
-        best[start] = min(cuts, key=lambda cut: cut[0])
-    return best[0][1] or [value]
+        best[first] = min([*cuts, (best[after][0] + bool(piece), piece, after)], key=lambda cut: cut[0])
+    found, place = [], 0
+    while place < len(spans):
+        _, name, place = best[place]
+        found += [name] if name or name in known else []
+    return found or [value]
 
 
 def columns_among(names: Sequence[str]) -> Lookup:
@@ -70,3 +83,18 @@ def split_marks(values: Sequence[str], decimal: str | None) -> list[str] | None:
         else:
             marks += value.split(",") if is_number else [*value.split(","), value]
     return marks or None
+
+
+def split_weights(values: Sequence[str]) -> list[str] | dict[str, str]:
+    """Weights by name, or without names one for each variable. The library turns them into numbers.
+
+    >>> split_weights(["a, b=2,c=0.5"]), split_weights(["1,4", "9"])
+    ({'a, b': '2', 'c': '0.5'}, ['1', '4', '9'])
+    """
+    if not any("=" in value for value in values):
+        return [weight for value in values for weight in _COMMA.split(value)]
+    # A name may hold commas, so a pair ends at the first comma after its equals sign.
+    pairs = (
+        pair for value in values for pair in re.findall(r"(.+?)(?:=([^,、，=]*)(?:[,、，]\s*|$)|$)", value)
+    )
+    return dict(pairs)

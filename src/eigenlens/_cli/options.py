@@ -1,8 +1,10 @@
-"""The options, in the groups that the commands share. Their help is under ``cli.help`` in the catalogues."""
+"""The options, in the groups that the commands share. Their help is under ``cli.help`` in the catalogues.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any
+An option that is named like an argument of the library is passed on to it as it is.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import click
 
@@ -11,89 +13,91 @@ from eigenlens._text import LANGUAGES
 PATH = click.Path(readable=False)
 """Completed by the shell but not checked here, since the readers and writers have better messages."""
 
-
-class Option:
-    """Declares a field as the option of the same name. The settings are those of ``click.Option``."""
-
-    def __init__(self, metavar: str | None = None, *, short: str = "", **settings: Any) -> None:
-        self.short, self.settings = short, {"metavar": metavar, **settings}
+Given = Mapping[str, Any]
+"""The value of each of a command's options, by its name."""
 
 
 class GroupedOption(click.Option):
-    def __init__(self, group: str, flags: Sequence[str], **settings: Any) -> None:
-        super().__init__(flags, **settings)
+    def __init__(self, group: str, flags: str, metavar: str | None = None, **settings: Any) -> None:
+        """Without ``metavar`` it is a flag; a ``metavar`` with bars lists its choices."""
+        if metavar and "|" in metavar and "type" not in settings:
+            settings["type"] = click.Choice(metavar.split("|"))
+        super().__init__(flags.split(), metavar=metavar, is_flag=None if metavar else True, **settings)
         self.group = group
 
 
-def _one_of(*choices: str) -> Option:
-    return Option("|".join(choices), type=click.Choice(choices))
+def values_of(options: Sequence[click.Option], given: Given) -> dict[str, Any]:
+    """Those of ``options`` that were used, with their values."""
+    values = {str(option.name): given[str(option.name)] for option in options}
+    return {name: value for name, value in values.items() if value is not False and value not in (None, ())}
 
 
-_Flag = Annotated[bool, Option(is_flag=True)]
-_Column = Annotated[str | None, Option("COLUMN")]
-_Columns = Annotated[Sequence[str], Option("COLUMNS", multiple=True)]
-_Rows = Annotated[Sequence[str], Option("LABELS", multiple=True)]
-
-
-@dataclass
-class Fitting:
-    n_components: Annotated[str | None, Option("N|auto", short="-k")]
-    variance: Annotated[float | None, Option("SHARE", type=float)]
-    scale: _Flag
-    missing: Annotated[str | None, _one_of("drop", "pairwise", "impute", "error")]
-    solver: Annotated[str | None, _one_of("auto", "covariance", "gram", "qr", "krylov")]
-
-
-@dataclass
-class Selecting:
-    columns: _Columns
-    exclude: _Columns
-    labels: _Column
-    supplementary: _Columns
-    exclude_rows: _Rows
-    supplementary_rows: _Rows
-    weights: _Column
-
-
-@dataclass
-class Reading:
-    sheet: Annotated[str | None, Option("NAME")]
-    encoding: Annotated[str | None, Option("NAME")]
-    separator: Annotated[str | None, Option("MARK")]
-    decimal: Annotated[str | None, Option("MARK")]
-    header: Annotated[int | None, Option("LINE", type=int)]
-    na_values: Annotated[Sequence[str], Option("MARKS", multiple=True)]
-
-
-@dataclass
-class Results:
-    json: _Flag
-    scores: Annotated[str | None, Option("OUT", type=PATH)]
-    tables: Annotated[str | None, Option("OUT.xlsx", type=PATH)]
-    save: Annotated[str | None, Option("MODEL.json", type=PATH)]
-    report: Annotated[str | None, Option("OUT.html", type=PATH)]
-    figures: Annotated[str | None, Option("DIR", type=PATH)]
-    color: _Column
-    rotate: Annotated[str | None, _one_of("varimax", "promax", "oblimin")]
-
-
-@dataclass
-class Scoring:
-    output: Annotated[str | None, Option("OUT", short="-o", type=PATH)]
-    labels: _Column
-    outliers: _Flag
-
-
-@dataclass
-class Focus:
-    row: Annotated[str | None, Option("LABEL")]
-    variable: _Column
-    component: Annotated[str, Option("J", default="1")]
-    output: Annotated[str | None, Option("OUT.html", short="-o", type=PATH)]
-
-
-@dataclass
-class Display:
-    lang: Annotated[str | None, _one_of(*LANGUAGES)]
-    progress: _Flag
-    no_progress: _Flag
+COUNT = GroupedOption("fitting", "-k --n-components", "N|auto", type=str)
+FITTING = [
+    COUNT,
+    GroupedOption("fitting", "--variance", "SHARE", type=float),
+    GroupedOption("fitting", "--scale"),
+    GroupedOption("fitting", "--missing", "drop|pairwise|impute|error"),
+    GroupedOption("fitting", "--solver", "auto|covariance|gram|qr|krylov"),
+    GroupedOption("fitting", "--matrix"),
+    GroupedOption("fitting", "--n-rows", "N", type=int),
+]
+PREPARING = [
+    GroupedOption("preparing", "--per", "COLUMN"),
+    GroupedOption("preparing", "--log", "COLUMNS", multiple=True),
+    GroupedOption("preparing", "--log1p", "COLUMNS", multiple=True),
+    GroupedOption("preparing", "--pareto"),
+    GroupedOption("preparing", "--column-weights", "NAME=W,...", multiple=True),
+]
+SELECTING = [
+    GroupedOption("selecting", "--columns", "COLUMNS", multiple=True),
+    GroupedOption("selecting", "--exclude", "COLUMNS", multiple=True),
+    GroupedOption("selecting", "--labels", "COLUMN"),
+    GroupedOption("selecting", "--supplementary", "COLUMNS", multiple=True),
+    GroupedOption("selecting", "--exclude-rows", "LABELS", multiple=True),
+    GroupedOption("selecting", "--supplementary-rows", "LABELS", multiple=True),
+    GroupedOption("selecting", "--weights", "COLUMN"),
+]
+READING = [
+    GroupedOption("reading", "--sheet", "NAME"),
+    GroupedOption("reading", "--encoding", "NAME"),
+    GroupedOption("reading", "--separator", "MARK"),
+    GroupedOption("reading", "--decimal", "MARK"),
+    GroupedOption("reading", "--header", "LINE", type=int),
+    GroupedOption("reading", "--na-values", "MARKS", multiple=True),
+]
+RESULTS = [
+    GroupedOption("results", "--json"),
+    GroupedOption("results", "--tables", "OUT.xlsx", type=PATH),
+    GroupedOption("results", "--save", "MODEL.json", type=PATH),
+    GroupedOption("results", "--report", "OUT.html", type=PATH),
+    GroupedOption("results", "--figures", "DIR", type=PATH),
+    GroupedOption("results", "--components", "J,J"),
+    GroupedOption("results", "--rotate", "varimax|promax|oblimin"),
+    GroupedOption("results", "--no-normalize"),
+]
+RESULTS_OF_ROWS = [
+    GroupedOption("results", "--mergeable"),
+    GroupedOption("results", "--scores", "OUT", type=PATH),
+    GroupedOption("results", "--keep", "COLUMNS", multiple=True),
+    GroupedOption("results", "--color", "COLUMN"),
+]
+SCORING = [
+    GroupedOption("scoring", "-o --output", "OUT", type=PATH),
+    GroupedOption("scoring", "--labels", "COLUMN"),
+    GroupedOption("scoring", "--keep", "COLUMNS", multiple=True),
+    GroupedOption("scoring", "--whiten"),
+    GroupedOption("scoring", "--missing", "blank|impute"),
+    GroupedOption("scoring", "--outliers"),
+]
+FOCUS = [
+    GroupedOption("lesson", "--row", "LABEL"),
+    GroupedOption("lesson", "--variable", "COLUMN"),
+    GroupedOption("lesson", "--component", "J", default="1"),
+    GroupedOption("lesson", "-o --output", "OUT.html", type=PATH),
+]
+DISPLAY = [
+    GroupedOption("display", "--lang", "|".join(LANGUAGES)),
+    GroupedOption("display", "--progress"),
+    GroupedOption("display", "--no-progress"),
+]

@@ -3,27 +3,27 @@
 Click is used directly because Typer loads Pydantic, which slows every start.
 """
 
-import inspect
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass
+import platform
+from collections.abc import Callable, Sequence
+from glob import glob
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from eigenlens import __version__
-from eigenlens._cli import commands, terminal
-from eigenlens._cli.options import PATH, Display, GroupedOption
+from eigenlens._cli import commands, options, terminal
+from eigenlens._cli.options import PATH
 from eigenlens._progress import showing_progress
 from eigenlens._text import LANGUAGES, say
 
 NAME = "eigenlens"
 _SHELLS = ("bash", "zsh", "fish")
-_ARGUMENTS: dict[str, dict[str, Any]] = {
-    "model": {"metavar": "MODEL.json"},
-    "files": {"metavar": "FILE...", "nargs": -1},
-}
+_FILES = click.Argument(["files"], required=True, type=PATH, metavar="FILE...", nargs=-1)
+_MODEL = click.Argument(["model"], required=True, type=PATH, metavar="MODEL.json")
+_PARTS = click.Argument(["parts"], required=True, type=PATH, metavar="PART...", nargs=-1)
+_ANALYSIS = [*options.FITTING, *options.PREPARING, *options.SELECTING]
 
 
 class _Described(click.Command):
@@ -52,15 +52,28 @@ def application() -> click.Group:
         "is_flag": False,
         "flag_value": "$SHELL",
     }
-    options = [
+    general = [
         click.Option(["--version"], is_flag=True, callback=_show_version, **eager),
         click.Option(["--show-completion"], callback=_show_completion, **eager | completion),
         click.Option(["--lang"], type=click.Choice(LANGUAGES), metavar="|".join(LANGUAGES), **eager),
     ]
     return _Application(
         NAME,
-        [_command(each) for each in (commands.analyze, commands.transform, commands.explain, commands.demo)],
-        params=options,
+        [
+            _command(
+                commands.analyze,
+                _FILES,
+                *_ANALYSIS,
+                *options.RESULTS,
+                *options.RESULTS_OF_ROWS,
+                *options.READING,
+            ),
+            _command(commands.transform, _MODEL, _FILES, *options.SCORING, *options.READING),
+            _command(commands.merge, _MODEL, _PARTS, options.COUNT, *options.RESULTS, *options.READING),
+            _command(commands.explain, _FILES, *options.FOCUS, *_ANALYSIS, *options.READING),
+            _command(commands.demo),
+        ],
+        params=general,
         callback=_help_unless_a_command_follows,
         invoke_without_command=True,
         subcommand_metavar="COMMAND ...",
@@ -68,32 +81,23 @@ def application() -> click.Group:
     )
 
 
-def _command(function: Callable[..., None]) -> click.Command:
-    """Each parameter of ``function`` is an argument, or a dataclass whose fields are options."""
-    kinds = {name: each.annotation for name, each in inspect.signature(function).parameters.items()}
+def _command(function: Callable[[options.Given], None], *parameters: click.Parameter) -> click.Command:
+    def call(**given: Any) -> None:
+        with showing_progress(False if given["no_progress"] else given["progress"] or None):
+            function(given | {name: _expanded(given[name]) for name in given.keys() & {"files", "parts"}})
 
-    def call(progress: bool, no_progress: bool, **given: Any) -> None:
-        with showing_progress(False if no_progress else progress or None):
-            function(*(_value(name, kind, given) for name, kind in kinds.items()))
+    return _Described(function.__name__, callback=call, params=[*parameters, *options.DISPLAY])
 
-    parameters = [
-        each for name, kind in (kinds | {"display": Display}).items() for each in _parameters(name, kind)
+
+def _expanded(paths: Sequence[str]) -> list[str]:
+    """The shells of Windows leave wildcards to the program. Only paths are expanded, never column names."""
+    if platform.system() != "Windows":
+        return list(paths)
+    return [
+        found
+        for path in paths
+        for found in ([] if os.path.lexists(path) else sorted(glob(path))) or [path]  # noqa: PTH207
     ]
-    return _Described(function.__name__, callback=call, params=parameters)
-
-
-def _parameters(name: str, kind: Any) -> Iterator[click.Parameter]:
-    if not is_dataclass(kind):
-        yield click.Argument([name], required=True, type=PATH, **_ARGUMENTS[name])
-        return
-    for field in fields(kind):
-        declared = get_args(field.type)[1]
-        flags = [*filter(None, [declared.short]), "--" + field.name.replace("_", "-")]
-        yield GroupedOption(name, flags, **declared.settings)
-
-
-def _value(name: str, kind: Any, given: dict[str, Any]) -> Any:
-    return kind(*(given[field.name] for field in fields(kind))) if name not in _ARGUMENTS else given[name]
 
 
 def _help_unless_a_command_follows() -> None:

@@ -11,7 +11,12 @@ from eigenlens._errors import InputError
 from eigenlens._files.writing import check_output
 from eigenlens._text import say
 
-TABLE, WORKBOOK, MODEL, PAGE = (".csv", ".xlsx", ".parquet"), (".xlsx",), (".json",), (".html", ".htm")
+TABLE, WORKBOOK, MODEL, PAGE = (
+    (".csv", ".xlsx", ".parquet", ".npy"),
+    (".xlsx",),
+    (".json",),
+    (".html", ".htm"),
+)
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ from eigenlens._cli.advice import advice, is_strong
 from eigenlens._cli.lines import Screen, aligned
 from eigenlens._cli.terminal import as_shown
 from eigenlens._engine.matrices import Floats
+from eigenlens._model import fit_of, headline
 from eigenlens._report.findings import SALIENT
 from eigenlens._text import say
 
 if TYPE_CHECKING:
-    from eigenlens._stats.rotate import Rotation
+    from eigenlens._stats.components import Components
 
 _LONGEST_BAR = 40
 _MOST_ROWS, _TELLING_ROWS = 40, 30
@@ -27,17 +28,17 @@ _MOST_CHOSEN, _MOST_IN_VARIANCE, _MOST_IN_LOADINGS = 20, 12, 8
 _NAME_ROOM, _LOADING_WIDTH = 24, len("  -0.123*")
 
 
-def summary(result: Analysis, rotation: Rotation | None, width: int, opening: str = "") -> Iterator[Text]:
-    screen, chosen = Screen(width), result._count_was_chosen
+def summary(result: Analysis, rotation: Components | None, width: int, opening: str = "") -> Iterator[Text]:
+    screen, chosen = Screen(width), fit_of(result).method.count_was_chosen
     tables = _Tables(screen, _MOST_CHOSEN if chosen else _side_by_side(screen))
     if opening:
         yield from [*screen.paragraph(opening), Text()]
-    yield from screen.paragraph(result._headline("model.analysis"), "bold")
+    yield from screen.paragraph(headline(fit_of(result), "analysis"), "bold")
     yield from screen.heading(say("cli.summary.variance"))
     yield from _variance(screen, result, _MOST_CHOSEN if chosen else _MOST_IN_VARIANCE)
     yield from screen.heading(say("model.loadings"))
-    yield from tables.loadings(result.variables, result._components, result._basis.loadings)
-    if result._source.selection.columns.supplementary:
+    yield from tables.loadings(result.variables, fit_of(result).components, fit_of(result).basis.loadings)
+    if fit_of(result).has_supplementary_columns:
         yield from tables.supplementary(result)
     if rotation:
         yield from tables.rotated(result.variables, rotation)
@@ -51,10 +52,10 @@ def _side_by_side(screen: Screen) -> int:
 
 
 def _variance(screen: Screen, result: Analysis, most: int) -> Iterator[Text]:
-    basis = result._basis
+    basis = fit_of(result).basis
     shares, totals = basis.shares, basis.cumulative_shares
     rows = [["", *(say(f"model.{name}") for name in ("eigenvalue", "share", "cumulative_share"))]]
-    for j, name in enumerate(result._components[:most]):
+    for j, name in enumerate(fit_of(result).components[:most]):
         rows.append([name, _quantity(basis.values[j], 4), f"{shares[j]:.1%}", f"{totals[j]:.1%}"])
     heading, *lines = aligned(rows)
     yield heading
@@ -99,24 +100,24 @@ class _Tables:
         loadings, means = result.supplementary_loadings, result.category_means
         if len(loadings):
             yield from self.screen.heading(say("cli.summary.supplementary"))
-            yield from self._plain(list(loadings.index), result._components, loadings.to_numpy())
+            yield from self._plain(list(loadings.index), fit_of(result).components, loadings.to_numpy())
         if len(means):
             yield from self.screen.heading(say("cli.summary.categories"))
             names = [f"{column}: {category}" for column, category in means.index]
-            yield from self._plain(names, result._components, means.to_numpy())
+            yield from self._plain(names, fit_of(result).components, means.to_numpy())
 
-    def rotated(self, variables: Sequence[object], rotation: Rotation) -> Iterator[Text]:
-        oblique, names = rotation._method != "varimax", rotation._names
-        method = say(f"stats.method.{rotation._method}")
+    def rotated(self, variables: Sequence[object], rotation: Components) -> Iterator[Text]:
+        oblique, names = rotation.rotation != "varimax", rotation.names
+        method = say(f"stats.method.{rotation.rotation}")
         yield from self.screen.heading(
             say("stats.pattern" if oblique else "stats.rotated_loadings", method=method)
         )
-        yield from self.loadings(variables, names, rotation._pattern)
+        yield from self.loadings(variables, names, rotation.loadings)
         yield from self.screen.heading(say("stats.rotated_variance"))
-        yield from self._plain([say("cli.headings.variance")], names, rotation._variance[None])
+        yield from self._plain([say("cli.headings.variance")], names, rotation.variances[None])
         if oblique:
             yield from self.screen.heading(say("stats.rotated_correlations"))
-            yield from self._plain(names[: self.most], names, rotation._phi)
+            yield from self._plain(names[: self.most], names, rotation.correlations)
 
     def _plain(self, names: Sequence[object], components: Sequence[str], values: Floats) -> Iterator[Text]:
         values = values[: min(len(names), _MOST_ROWS), : self.most]

@@ -8,6 +8,8 @@ import pandas as pd
 
 from eigenlens._analysis import Analysis
 from eigenlens._cli.scores import fitted_scores
+from eigenlens._model import fit_of
+from eigenlens._stats.components import Components
 from eigenlens._stats.rotate import Rotation
 from eigenlens._text import say
 
@@ -16,7 +18,7 @@ _MOST_VARIABLES_FOR_MATRIX = 500
 _MOST_ROWS_FOR_DIAGNOSTICS = 20_000
 
 
-def sheets(result: Analysis, rotation: Rotation | None) -> dict[str, Any]:
+def sheets(result: Analysis, rotation: Components | None) -> dict[str, Any]:
     tables = [*_by_variable(result), *_rotated(rotation), *_by_row(result, rotation), *_notes(result)]
     return {say(f"cli.sheets.{name}"): table for name, table in tables}
 
@@ -28,26 +30,30 @@ def _by_variable(result: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
     variables = pd.concat([result.mean, result.std, result.communalities], axis=1)
     yield "variables", variables.rename(columns=lambda name: say(f"cli.headings.{name}"))
     if len(result.variables) <= _MOST_VARIABLES_FOR_MATRIX:
-        yield "correlation" if result._basis.centring.scaled else "covariance", result.covariance
+        yield (
+            "correlation" if fit_of(result).basis.centring.scaling.standardises else "covariance",
+            result.covariance,
+        )
     for name in "supplementary_loadings", "category_means":
         if len(table := getattr(result, name)):
             yield name, table.rename_axis(index=[None] * table.index.nlevels)
 
 
-def _rotated(rotation: Rotation | None) -> Iterator[tuple[str, pd.DataFrame]]:
+def _rotated(rotation: Components | None) -> Iterator[tuple[str, pd.DataFrame]]:
     if rotation:
-        yield "pattern", rotation.loadings
-        yield "rotated_variance", rotation.variance.to_frame(say("cli.headings.variance"))
-        if rotation._method != "varimax":
-            yield "structure", rotation.structure
-            yield "correlations", rotation.correlations
+        tables = Rotation(rotation)
+        yield "pattern", tables.loadings
+        yield "rotated_variance", tables.variance.to_frame(say("cli.headings.variance"))
+        if rotation.rotation != "varimax":
+            yield "structure", tables.structure
+            yield "correlations", tables.correlations
 
 
-def _by_row(result: Analysis, rotation: Rotation | None) -> Iterator[tuple[str, Any]]:
-    yield "scores", fitted_scores(result, rotation)
-    if result._source.shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
+def _by_row(result: Analysis, rotation: Components | None) -> Iterator[tuple[str, Any]]:
+    yield "scores", fitted_scores(fit_of(result), rotation)
+    if fit_of(result).shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
         for name in "row_contributions", "row_cos2":
-            yield name, getattr(result, name).rename_axis(index=result._source.label_name or "row")
+            yield name, getattr(result, name).rename_axis(index=fit_of(result).rows().label_name or "row")
 
 
 def _notes(result: Analysis) -> Iterator[tuple[str, Any]]:

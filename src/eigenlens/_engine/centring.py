@@ -22,9 +22,42 @@ def storage_noise(mean: Floats, std: Floats, shape: Shape) -> Floats:
     return np.asarray(2 * resolution * size + 32 * EPS * np.sqrt(shape.p) * std)
 
 
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """How each column's divisor follows from its standard deviation d: it is d^power / √weight."""
+
+    power: float = 0.0
+    """0 leaves the units alone, 1 standardises, and ½ is Pareto scaling."""
+    weights: Floats | None = None
+    """What each column's variance is then multiplied by; ``None`` if all are 1."""
+
+    @property
+    def standardises(self) -> bool:
+        """Whether S is the correlation matrix."""
+        return self.power == 1 and self.weights is None
+
+    @property
+    def keeps_units(self) -> bool:
+        """Whether every divisor is 1."""
+        return self.power == 0 and self.weights is None
+
+    @property
+    def matrix(self) -> str:
+        """What S is called. After any other scaling it is the covariance matrix of the scaled columns."""
+        return "correlation" if self.standardises else "covariance"
+
+    def divisors(self, std: Floats) -> Floats:
+        """A constant column counts as having a deviation of 1."""
+        divisors = np.where(std > 0, std, 1.0) ** self.power if self.power else np.ones(len(std))
+        return divisors if self.weights is None else divisors / np.sqrt(self.weights)
+
+
+UNSCALED, STANDARDISED = Scaling(), Scaling(1.0)
+
+
 @dataclass(frozen=True)
 class Centring:
-    """Subtracts the mean and, if ``scaled``, divides by the standard deviation.
+    """Subtracts each column's mean, and divides by its divisor.
 
     The mean is ``mean + remainder``. A constant column has ``std`` 0, and is 0 throughout X_C.
     """
@@ -32,35 +65,40 @@ class Centring:
     mean: Floats
     remainder: Floats
     std: Floats
-    scaled: bool
+    scaling: Scaling
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Estimators pickled by release 0.1.0 hold a flag ``scaled`` in place of ``scaling``."""
+        scaling = state.get("scaling") or Scaling(float(state["scaled"]))
+        vars(self).update({name: state[name] for name in ("mean", "remainder", "std")}, scaling=scaling)
 
     @classmethod
-    def of(cls, moments: Moments, shape: Shape, scaled: bool) -> Self:
+    def of(cls, moments: Moments, shape: Shape, scaling: Scaling) -> Self:
         mean = moments.shift + moments.offset
         # Knuth's two-sum: exactly what the addition above rounded away.
         taken = mean - moments.shift
         remainder = (moments.shift - (mean - taken)) + (moments.offset - taken)
         std = np.sqrt(moments.variances)
         real = moments.varies & (std > storage_noise(mean, std, shape))
-        return cls(mean, remainder, np.where(real, std, 0.0), scaled)
+        return cls(mean, remainder, np.where(real, std, 0.0), scaling)
 
     @cached_property
     def active(self) -> NDArray[np.bool_]:
         return self.std > 0
 
     @cached_property
-    def unit(self) -> Floats:
+    def divisor(self) -> Floats:
         """What one unit of X_C is in the data's own units."""
-        return np.where(self.active, self.std, 1.0) if self.scaled else np.ones(len(self.std))
+        return self.scaling.divisors(self.std)
 
     @cached_property
     def gain(self) -> Floats:
-        return np.asarray(self.active / self.unit)
+        return np.asarray(self.active / self.divisor)
 
     @cached_property
     def spread(self) -> Floats:
         """√s_kk, the standard deviation of each column of X_C."""
-        return self.std / self.unit
+        return self.std / self.divisor
 
     @cached_property
     def total_variance(self) -> float:
@@ -72,7 +110,12 @@ class Centring:
         return self.active & (abs(self.mean) > 10 * self.std)
 
     def select(self, columns: slice | NDArray[np.bool_]) -> "Centring":
-        return Centring(self.mean[columns], self.remainder[columns], self.std[columns], self.scaled)
+        weights = self.scaling.weights
+        scaling = self.scaling if weights is None else Scaling(self.scaling.power, weights[columns])
+        return Centring(self.mean[columns], self.remainder[columns], self.std[columns], scaling)
+
+    def standardised(self) -> "Centring":
+        return Centring(self.mean, self.remainder, self.std, STANDARDISED)
 
     def apply(self, x: Matrix) -> Floats:
         """The rows of X_C, dense."""
@@ -84,7 +127,7 @@ class Centring:
         return centred
 
     def undo(self, centred: Floats) -> Floats:
-        return np.asarray(centred * self.unit + self.remainder + self.mean)
+        return np.asarray(centred * self.divisor + self.remainder + self.mean)
 
     def covariance(self, moments: Moments) -> Floats:
         """S. Scaling is done here, to p × p numbers, and not to the rows."""

@@ -1,16 +1,21 @@
 """What a few components say about the cells of a standardised row, given the cells that it has."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.matrices import Floats, spans
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.centring import Centring
+from eigenlens._engine.matrices import Floats, Matrix, complete_rows, is_sparse, spans
+from eigenlens._engine.moments import Moments, summarize
+from eigenlens._engine.parts import Part
 
 _LEAST_NOISE = 1e-9
 _BLOCK_CELLS = 2**20
+_ROW_CELLS = 2**18
 
 
 @dataclass(frozen=True)
@@ -60,3 +65,68 @@ class Filler:
             factor = np.linalg.inv(np.linalg.cholesky(precision)).transpose(0, 2, 1)
             halfway = np.einsum("ia,iab->ib", np.where(seen, x[span], 0) @ weighted, factor)
             yield span, seen, np.einsum("iab,ib->ia", factor, halfway) @ self.signal.T, factor
+
+
+@dataclass(frozen=True)
+class Imputer:
+    """Fills the gaps of rows in their own units."""
+
+    centring: Centring
+    """It standardises."""
+    filler: Filler
+    """For the columns that are not constant."""
+
+    @classmethod
+    def of(cls, basis: Basis) -> Self:
+        """From the components of any fit: the covariance that they carry, between standardised columns."""
+        centring = basis.centring
+        loadings = basis.loadings[centring.active]
+        vectors, roots, _ = np.linalg.svd(loadings, full_matrices=False)
+        rank = min(len(roots), len(loadings) - 1)  # some variance must be left over to count as noise
+        return cls(centring.standardised(), Filler.of(roots[:rank] ** 2, vectors[:, :rank], basis.weight))
+
+    def fill(self, x: Matrix) -> Matrix:
+        return self._filled(Part(x), lambda *_: None)
+
+    def summarize(self, part: Part, full: bool) -> Moments:
+        """The moments of the filled rows, with the scatter that the filled cells lack."""
+        active, signal = self.centring.active, self.filler.signal
+        lacking = np.zeros((len(signal),) * (2 if full else 1))
+
+        def allow_for(gaps: Floats, doubt: Floats) -> None:
+            own = np.einsum("ik,ik->k", gaps, gaps) * self.filler.noise
+            shared = ((doubt.transpose(0, 2, 1) @ signal.T) * gaps[:, None]).reshape(-1, len(signal))
+            lacking[...] += shared.T @ shared + np.diag(own) if full else (shared**2).sum(axis=0) + own
+
+        moments = summarize(Part(self._filled(part, allow_for), part.weights), full=full)
+        std = self.centring.std[active]
+        scatter = moments.scatter.copy()
+        if full:
+            scatter[np.ix_(active, active)] += lacking * std * std[:, None]
+        else:
+            scatter[active] += lacking * std * std
+        return replace(moments, scatter=scatter)
+
+    def _filled(self, part: Part, allow_for: Callable[[Floats, Floats], None]) -> Matrix:
+        """``allow_for`` gets each block's gaps, as √weight, and the doubt left in its rows' scores."""
+        rows, active = np.flatnonzero(~complete_rows(part.x)), self.centring.active
+        if not len(rows):
+            return part.x
+        x, roots, guesses = part.x.astype(float), np.sqrt(part.frequencies), []
+        for span in spans(len(rows), max(_ROW_CELLS // x.shape[1], 1)):
+            z = self.centring.apply(x[rows[span]])
+            gaps, guess = np.isnan(z), np.zeros(z.shape)
+            for within, filled, doubt in self.filler.expected(z[:, active]):
+                guess[within, active] = filled
+                allow_for(gaps[within, active] * roots[rows[span][within], None], doubt)
+            guesses.append(self.centring.undo(guess)[gaps])
+        cells = x.data if is_sparse(x) else x  # either way, the gaps come row by row
+        cells[np.isnan(cells)] = np.concatenate(guesses)
+        return x
+
+    def distance(self, other: "Imputer") -> float:
+        """The largest change of a mean, a deviation or a communality, in standard units."""
+        ours, theirs = self.centring, other.centring
+        moves = (ours.mean - theirs.mean) + (ours.remainder - theirs.remainder), ours.std - theirs.std
+        noise = abs(self.filler.noise - other.filler.noise).max()
+        return float(max(abs(np.array(moves) * ours.gain).max(), noise))

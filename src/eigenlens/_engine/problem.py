@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens._engine.basis import Residual
-from eigenlens._engine.centring import Centring, storage_noise
+from eigenlens._engine.centring import Centring, Scaling, storage_noise
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
@@ -30,12 +30,12 @@ class Wanted:
 class Problem:
     shape: Shape
     moments: Moments
-    scaled: bool
+    scaling: Scaling
     wanted: Wanted
 
     @cached_property
     def centring(self) -> Centring:
-        return Centring.of(self.moments, self.shape, self.scaled)
+        return Centring.of(self.moments, self.shape, self.scaling)
 
     @cached_property
     def most(self) -> int:

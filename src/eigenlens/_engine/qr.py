@@ -17,11 +17,11 @@ _PLAIN_SVD_RANGE = 1e-5
 
 def solve_qr(problem: Problem, rows: Rows) -> Spectrum:
     centring = problem.centring
-    triangle = rows.reduce(lambda part: _triangle(part, centring), stack_triangles, square=True)
+    triangle = rows.reduce(lambda part: triangle_of(part, centring), stack_triangles, square=True)
     return spectrum_of_triangle(problem, triangle[1:, 1:] / np.sqrt(problem.moments.weight - 1))
 
 
-def _triangle(part: Part, centring: Centring) -> Floats:
+def triangle_of(part: Part, centring: Centring) -> Floats:
     """R of √w·[1 | X_C]. The column of ones takes up whatever error the mean has."""
     p, roots = part.x.shape[1], np.sqrt(part.frequencies)
     triangle = np.empty((0, p + 1))

@@ -1,7 +1,6 @@
 """How well each number of components predicts a cell from the rest of its row, in rows it has not seen."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from eigenlens._engine.parts import Part
 from eigenlens._engine.threads import in_parallel
 from eigenlens._estimates.observed import GapMoments
 from eigenlens._estimates.pair_sums import PairSums, made_definite
-from eigenlens._sources.sampling import as_copies, chosen_variables, rows_with_gaps, sample_rows
+from eigenlens._sources.sampling import as_copies, chosen_variables, sample_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -38,7 +37,7 @@ def cross_validate(
     if source.shape.entries is None:  # the sample is drawn at full width
         limit = min(limit, max(16 * _CELLS // source.shape.p, 200))
     chosen = chosen_variables(centring, width, seed)
-    sample = (rows_with_gaps if gaps else sample_rows)(source, limit, seed)
+    sample = sample_rows(source, limit, seed, with_gaps=gaps)
     part = as_copies(Part(sample.x[:, chosen], sample.weights), limit)
     count = (_best_rank if gaps else _best_count)(part, centring.select(chosen), seed)
     sampled = len(sample) < moments.rows or width < p
@@ -101,7 +100,7 @@ def _best_rank(part: Part, centring: Centring, seed: int) -> int:
     only from a component of over twice the noise variance. Such a one saves the shrunken prediction half
     of one variable's error, so that is the price of each component here.
     """
-    part, folds = Part(replace(centring, scaled=True).apply(part.x), part.weights), []
+    part, folds = Part(centring.standardised().apply(part.x), part.weights), []
     for train, test in _folds(part, seed):
         sums = PairSums.of(Part(part.x, train))
         values, vectors = np.linalg.eigh(made_definite(sums.correlations())[0])

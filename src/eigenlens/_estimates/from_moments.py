@@ -1,4 +1,4 @@
-"""The components of moments that were estimated across gaps, and so belong to no table exactly."""
+"""The components of moments that were given, or estimated across gaps, and so have no rows to go back to."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ def solve_estimated(problem: Problem, filled: Rows) -> Solution:
     eigenvalues of so wide a table. It counts in the deviations and in the variance left out.
     """
     if problem.moments.full:
-        return _solve_matrix(problem)
+        return solve_matrix(problem)
     attempts = [each for each in plan(problem.shape, problem.wanted) if each.solver != "covariance"]
     solution = solve(problem, filled, [each for each in attempts if not each.single] or [Attempt("qr")])
     basis, p = solution.basis, problem.shape.p
@@ -27,9 +27,9 @@ def solve_estimated(problem: Problem, filled: Rows) -> Solution:
     return replace(solution, basis=replace(basis, residual=residual))
 
 
-def _solve_matrix(problem: Problem) -> Solution:
+def solve_matrix(problem: Problem) -> Solution:
     centring, moments = problem.centring, problem.moments
-    standardised = replace(centring, scaled=True).covariance(moments)
+    standardised = centring.standardised().covariance(moments)
     sizes = np.linalg.eigvalsh(standardised)
     rank = int((sizes > 16 * len(sizes) * EPS * sizes[-1]).sum())
     # Unlike a table's own matrix, an estimated one can have more than n − 1 positive eigenvalues.

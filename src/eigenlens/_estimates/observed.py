@@ -6,9 +6,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.centring import Scaling
 from eigenlens._engine.matrices import EPS, Floats, dense
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Part, Rows
+from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._errors import InputError
+from eigenlens._screening.refusals import check_problem
+from eigenlens._sources.source import Source
+from eigenlens._text import say
 
 BLOCK_CELLS = 2**18
 
@@ -81,3 +87,17 @@ class Observed:
             *(self.rows, self.weight, self.shift, self.offset, scatter, EPS * scatter, varies, self.gaps),
             pair_weight=max(pairs, 2),
         )
+
+
+def observed_problem(source: Source, scaling: Scaling, wanted: Wanted) -> Problem:
+    """Each column's mean and variance from its own cells, for a table in which each has two."""
+    observed = Observed.of(source)
+    if observed.rows < 2:
+        raise InputError(say("fit.too_few_rows", n=observed.rows))
+    if observed.weight <= 1:
+        raise InputError(say("fit.weights_too_small", total=observed.weight))
+    if empty := [source.names[k] for k in np.flatnonzero(observed.weights <= 1)]:
+        raise InputError(say("stats.too_few_values", columns=empty))
+    problem = Problem(source.shape, observed.moments, scaling, wanted)
+    check_problem(problem, source.names)
+    return problem

@@ -1,4 +1,4 @@
-"""A covariance matrix from a table with gaps, each entry from the rows that its two columns share."""
+"""Sums over the rows that each pair of columns shares, and the matrices that they give."""
 
 from dataclasses import dataclass, fields
 from typing import Self

@@ -69,7 +69,7 @@ def read_matrix(path: str | os.PathLike[str], **options: Any) -> tuple[list[str]
 
 def _stored_matrix(path: str | os.PathLike[str], options: dict[str, Any]) -> tuple[list[str] | None, Floats]:
     """From a format that says itself which cells are names and which are numbers."""
-    reader = read_table(path, **options)._reader
+    reader = read_table(path, **options)._reader  # noqa: SLF001
     schema = reader.schema
     columns = [k for k, kind in enumerate(schema.types) if kind is not None and k != schema.label]
     if len(columns) != schema.n_rows:

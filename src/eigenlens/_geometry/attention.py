@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.solve import Solution
 from eigenlens._errors import InputError
-from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._fit import Fit
+from eigenlens._labelled import as_text, cached_table, frame, series
+from eigenlens._model import Model, fit_of
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -23,45 +24,43 @@ if TYPE_CHECKING:
 class Attention:
     """The table after each variable has attended to all the others, t times over."""
 
-    _result: Analysis
+    _fit: Fit
     _steps: int
 
     @property
     def weights(self) -> pd.DataFrame:
         """S: how much each variable takes from each."""
-        return self._result.covariance
+        return frame(self._fit.matrix(), self._fit.variables, self._fit.variables)
 
     @cached_table
     def output(self) -> pd.DataFrame:
         """X_C Sᵗ, rows × variables."""
-        result, steps = self._result, self._steps
-        basis = result._basis
+        fit, steps = self._fit, self._steps
+        basis = fit.basis
         if (steps + 0.5) * np.log10(basis.values[0]) > 300:
             raise InputError(say("model.attention_overflows", steps=steps))
         if basis.residual.variance == 0 and steps:
             # Sᵗ = U Λᵗ Uᵀ, which spares a wide table its p × p matrix.
             there, back = basis.vectors * basis.values**steps, basis.vectors.T
-            table = result._rows().tabulate(
-                lambda chunk: basis.centring.times(chunk.x, there) @ back, result.variables
+            table = fit.rows().tabulate(
+                lambda chunk: basis.centring.times(chunk.x, there) @ back, fit.variables
             )
         else:
-            power = np.linalg.matrix_power(result._matrix, steps)
-            table = result._rows().tabulate(
-                lambda chunk: basis.centring.times(chunk.x, power), result.variables
-            )
+            power = np.linalg.matrix_power(fit.matrix(), steps)
+            table = fit.rows().tabulate(lambda chunk: basis.centring.times(chunk.x, power), fit.variables)
         return table  # type: ignore[no-any-return]
 
     @cached_table
     def gains(self) -> pd.Series[float]:
         """λ_jᵗ: the factor by which each component has been multiplied."""
         with np.errstate(over="ignore"):
-            return series(self._result._basis.values**self._steps, self._result._components, "gain")
+            return series(self._fit.basis.values**self._steps, self._fit.components, "gain")
 
     @cached_table
     def shares(self) -> pd.Series[float]:
         """λ_j^(2t+1) / Σ λ^(2t+1): each component's share of the output's whole variance."""
-        names = self._result._components
-        return series(shares_after(self._result._solution, self._steps)[: len(names)], names, "share")
+        names = self._fit.components
+        return series(shares_after(self._fit.solution, self._steps)[: len(names)], names, "share")
 
     def __repr__(self) -> str:
         table = self.gains.to_frame(say("model.gain")).assign(**{say("model.share"): self.shares})
@@ -73,15 +72,16 @@ def shares_after(solution: Solution, steps: int) -> Floats:
     basis, left_out, power = solution.basis, solution.left_out, 2 * steps + 1
     powers, others = ((values / basis.values[0]) ** power for values in (basis.values, left_out))
     rest, residual = float(others.sum()), basis.residual
-    if solution.solver == "krylov" and len(left_out):
-        # It found only the next eigenvalue. For the others, carry on the series θ₁, θ₂, θ₃.
+    if residual.variance and (solution.solver == "krylov" or not len(left_out)):
+        # Krylov finds only the next eigenvalue, and a saved model has none. For the others,
+        # carry on the series θ₁, θ₂, θ₃.
         variance = residual.variance / basis.values[0]
         ratio = variance * residual.third / residual.second
         rest = max(rest, variance**3 * residual.third * ratio ** (power - 3) if steps else variance)
     return np.asarray(np.r_[powers, others] / (powers.sum() + rest))
 
 
-def attention(result: Analysis, steps: int = 1) -> Attention:
+def attention(result: Model, steps: int = 1) -> Attention:
     """Let each variable become the sum of all variables, weighted by its covariances with them.
 
     One step gives Z = X_C S = Y Λ Uᵀ: the same table with component j multiplied by λ_j. Repeating it
@@ -92,4 +92,4 @@ def attention(result: Analysis, steps: int = 1) -> Attention:
     >>> attention(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).shares.round(4).tolist()
     [0.9986, 0.0014]
     """
-    return Attention(expect_analysis(result, "attention"), whole_number("steps", steps, least=0))
+    return Attention(fit_of(result, "attention"), whole_number("steps", steps, least=0))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
+from eigenlens._errors import NotApplicableError
 from eigenlens._geometry.histogram import Histogram
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.row_labels import label_texts
@@ -18,10 +18,6 @@ from eigenlens._text import say
 MOST_POINTS = 10_000
 _MOST_PROMINENT = 100
 _MOST_SUPPLEMENTARY = 1000
-
-
-class NothingToDrawError(InputError):
-    """A figure does not apply to this result, though nothing is wrong with the data or the arguments."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +133,7 @@ def gather_cloud(
 
     cloud = source.combine(look, Cloud.merged, request)
     if not len(cloud.sample):
-        raise NothingToDrawError(say("plot.no_complete_row"))
+        raise NotApplicableError(say("plot.no_complete_row"))
     return cloud
 
 

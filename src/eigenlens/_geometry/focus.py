@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
-from eigenlens._errors import InputError
-from eigenlens._geometry.cloud import NothingToDrawError, labels_at
+from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._fit import Fit
+from eigenlens._geometry.cloud import labels_at
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.row_labels import find_rows
 from eigenlens._sources.source import Source
@@ -56,9 +56,9 @@ class Row:
     score: float
 
 
-def choose_axes(result: Analysis, variable: object = None, component: object = 1) -> Pair:
+def choose_axes(fit: Fit, variable: object = None, component: object = 1) -> Pair:
     """By default, the variable with the largest loading among those at a visible angle to the new axis."""
-    basis, names, j = result._basis, result._source.names, result._position(component)
+    basis, names, j = fit.basis, fit.names, fit.position(component)
     entries, loadings = np.clip(basis.vectors[:, j], -1, 1), basis.loadings[:, j]
     if variable is None:
         # Rounded, so that the solver's last digits do not settle a tie.
@@ -71,7 +71,7 @@ def choose_axes(result: Analysis, variable: object = None, component: object = 1
         raise InputError(say("plot.constant_variable", name=names[k]))
     root = math.sqrt(basis.weight - 1)
     lengths = root * float(basis.centring.spread[k]), root * math.sqrt(basis.values[j])
-    return Pair(k, j, names[k], result._components[j], float(entries[k]), float(loadings[k]), *lengths)
+    return Pair(k, j, names[k], fit.components[j], float(entries[k]), float(loadings[k]), *lengths)
 
 
 def plane_of(basis: Basis, pair: Pair) -> Floats:
@@ -115,5 +115,5 @@ def choose_row(source: Source, basis: Basis, pair: Pair, row: object = None) -> 
     if found is None and row is not None:
         raise InputError(say("plot.row_has_gap", label=row))
     if found is None:
-        raise NothingToDrawError(say("plot.no_complete_row"))
+        raise NotApplicableError(say("plot.no_complete_row"))
     return found

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit import Fit
 from eigenlens._sources.columns import Finder
 from eigenlens._text import say
 
@@ -27,9 +27,9 @@ class Group:
     """False for the rows with an empty cell, and for the small groups taken together."""
 
 
-def color_column(result: Analysis, color: object) -> int | None:
+def color_column(fit: Fit, color: object) -> int | None:
     """The position of the column that ``color`` names, analysed or not."""
-    return None if color is None else Finder(result._source.reader.schema).one(color, "color")
+    return None if color is None else Finder((fit.source or fit.rows()).reader.schema).one(color, "color")
 
 
 def is_quantity(cells: NDArray[Any]) -> bool:

@@ -39,7 +39,7 @@ class Histogram:
 
     def merged(self, other: "Histogram") -> "Histogram":
         exponents = np.maximum(self.exponents, other.exponents)
-        cells = np.vstack([self._cells_at(exponents), other._cells_at(exponents)])
+        cells = np.vstack([self.cells_at(exponents), other.cells_at(exponents)])
         return self._summed(exponents, cells, np.concatenate([self.counts, other.counts]))
 
     @property
@@ -52,11 +52,11 @@ class Histogram:
     def grid(self, smallest: Floats) -> tuple[Floats, Floats]:
         """The counts as an array indexed by x and y, in cells at least this large, and its two corners."""
         exponents = np.maximum(self.exponents, np.frexp(smallest)[1])
-        coarse = self._summed(exponents, self._cells_at(exponents), self.counts)
+        coarse = self._summed(exponents, self.cells_at(exponents), self.counts)
         x, y = (coarse.cells - coarse.cells.min(axis=0)).T
         counts = np.zeros((x.max() + 1, y.max() + 1))
         counts[x, y] = coarse.counts
         return counts, coarse.corners
 
-    def _cells_at(self, exponents: NDArray[np.int64]) -> NDArray[np.int64]:
+    def cells_at(self, exponents: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.asarray(self.cells >> np.minimum(exponents - self.exponents, 62))

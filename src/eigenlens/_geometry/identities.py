@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.parts import CompleteRows, Part, Rows
 from eigenlens._errors import InputError
-from eigenlens._sources.columns import Finder
+from eigenlens._fit import Fit
+from eigenlens._model import fit_of, new_rows
+from eigenlens._sources.matching import matched_source
+from eigenlens._sources.readers import reader_for
 from eigenlens._sources.row_labels import choose_rows
 from eigenlens._sources.source import Source
 from eigenlens._text import say
@@ -49,25 +52,31 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
     """
     import pandas as pd
 
-    source = expect_analysis(result, "verify")._rows() if data is None else _selected_alike(result, data)
+    fit = fit_of(result, "verify")
+    source = fit.rows() if data is None else _selected_alike(fit, data)
     with np.errstate(all="ignore"):
-        errors = pd.Series(_errors(result._basis, source), dtype=float).fillna(np.inf)
-    table = pd.DataFrame({"error": errors, "holds": errors <= result._source.shape.tolerance})
+        errors = pd.Series(_errors(fit.basis, source), dtype=float).fillna(np.inf)
+    table = pd.DataFrame({"error": errors, "holds": errors <= fit.shape.tolerance})
     return table.rename_axis("identity")
 
 
-def _selected_alike(result: Analysis, data: Any) -> Source:
+def _selected_alike(fit: Fit, data: Any) -> Source:
     """Other rows, with the fit's own weights and rows left out."""
-    arguments = expect_analysis(result, "verify")._arguments
-    matched = result._match(data, None if result._source.reader.schema.named else arguments.get("labels"))
-    columns, selection = matched.selection.columns, result._source.selection
-    if selection.columns.weight is not None:
-        columns = replace(columns, weight=Finder(matched.reader.schema).one(arguments["weights"], "weights"))
+    if fit.source is None or fit.call is None:
+        return new_rows(fit, data)
+    arguments, selection = fit.call.arguments, fit.source.selection
+    labels = None if fit.source.reader.schema.named else arguments.get("labels")
+    matched = matched_source(reader_for(data), fit.naming, fit.preparation, labels, weighted=True)
     gone, aside = arguments.get("exclude_rows"), arguments.get("supplementary_rows")
     source = choose_rows(
-        matched.reader, columns, exclude=gone, supplementary=aside, weights=selection.weights, strict=False
+        matched.reader,
+        matched.selection.columns,
+        exclude=gone,
+        supplementary=aside,
+        weights=selection.weights,
+        strict=False,
     )
-    return Source(source.reader, replace(source.selection, fill=selection.fill))
+    return source.changed(preparation=fit.preparation, per=matched.selection.per, imputer=selection.imputer)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part
 from eigenlens._engine.solve import Solution
+from eigenlens._fit import Fit
 from eigenlens._geometry.attention import shares_after
 
 _LARGEST_WHOLE_MATRIX = 2000
@@ -52,13 +52,13 @@ def shares_by_step(solution: Solution, steps: int, leading: int) -> Floats:
     return np.column_stack([shares[:, :leading], np.maximum(1 - shares[:, :leading].sum(axis=1), 0)])
 
 
-def covariances_among(result: Analysis, variables: NDArray[np.int64]) -> Floats:
+def covariances_among(fit: Fit, variables: NDArray[np.int64]) -> Floats:
     """These rows and columns of S, without the whole of it where the fit did not need that."""
-    if result._solution.moments.full or len(result._basis.vectors) <= _LARGEST_WHOLE_MATRIX:
-        return result._matrix[np.ix_(variables, variables)]
+    if fit.moments.full or len(fit.basis.vectors) <= _LARGEST_WHOLE_MATRIX:
+        return fit.matrix()[np.ix_(variables, variables)]
 
     def look(part: Part) -> Moments:
         part = part.without_gaps()
         return summarize(Part(dense(part.x[:, variables]), part.weights), full=True)
 
-    return result._basis.centring.select(variables).covariance(result._rows().reduce(look, merge))  # type: ignore[arg-type]
+    return fit.basis.centring.select(variables).covariance(fit.rows().reduce(look, merge))  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
 from eigenlens._geometry.cloud import MOST_POINTS
@@ -13,6 +13,7 @@ from eigenlens._geometry.focus import choose_axes, choose_row
 from eigenlens._geometry.identities import verify
 from eigenlens._lesson.derivation import Derivation
 from eigenlens._lesson.steps import Steps
+from eigenlens._model import fit_of
 from eigenlens._pages.document import CaptionedTable, Element, Figure, Paragraph, Section, symbol
 from eigenlens._pages.number_formats import error
 from eigenlens._pages.page import Page, checked_path
@@ -72,7 +73,7 @@ def explain(
     ['⟨x, u₁⟩ = 2.0000 × 0.7071 + 1.0000 × 0.7071 = 2.1213']
     """
     with speaking(lang):
-        subtitle, blocks = lesson_blocks(expect_analysis(result, "explain"), row, variable, component)
+        subtitle, blocks = lesson_blocks(Analysis(fit_of(result, "explain")), row, variable, component)
         return Lesson(Page(say("lesson.title"), subtitle, blocks), result)
 
 
@@ -80,11 +81,15 @@ def lesson_blocks(
     result: Analysis, row: object = None, variable: object = None, component: object = 1
 ) -> tuple[str, Sequence[Element]]:
     """A line that says what was chosen, and the lesson."""
-    pair, source, basis = choose_axes(result, variable, component), result._rows(), result._basis
-    numbers = Derivation.of(source, result._solution, pair, choose_row(source, basis, pair, row))
+    pair, source, basis = (
+        choose_axes(fit_of(result), variable, component),
+        fit_of(result).rows(),
+        fit_of(result).basis,
+    )
+    numbers = Derivation.of(source, fit_of(result).solution, pair, choose_row(source, basis, pair, row))
     if numbers.n_rows < 2 or numbers.n <= 1:
         raise InputError(say("lesson.too_few_rows"))
-    steps = Steps(numbers, source.names, weighted="weights" in result._arguments)
+    steps = Steps(numbers, source.names, weighted=bool(fit_of(result).method.weights))
     axes = {"variable": variable, "component": component}
     plots: dict[str, tuple[str, dict[str, object]]] = {
         "projection": ("plot:projection", {"row": row, **axes}),
@@ -92,8 +97,8 @@ def lesson_blocks(
         "attention": ("plot:attention", {}),
     }
     blocks: list[Element] = [Paragraph(steps.say("opening"))]
-    if result._arguments.get("missing") in ("pairwise", "impute") and result._solution.moments.gaps.any():
-        blocks.append(Paragraph(say(f"lesson.{result._arguments['missing']}")))
+    if (method := fit_of(result).method).across_gaps:
+        blocks.append(Paragraph(say("lesson.pairwise" if method.estimate == "pairwise" else "lesson.impute")))
     blocks.append(Section(say("lesson.setting.title"), steps.setting()))
     for place, step in enumerate(_STEPS, 1):
         title = say("lesson.numbered", number=place, title=say(f"lesson.{step}.title"))
@@ -118,8 +123,8 @@ def _check(result: Analysis) -> Section:
     ]
     verdict = say(
         "lesson.check.all_hold" if table["holds"].all() else "lesson.check.some_fail",
-        n=len(result._components),
-        tolerance=result._source.shape.tolerance,
+        n=len(fit_of(result).components),
+        tolerance=fit_of(result).shape.tolerance,
     )
     caption = say("lesson.check.caption", e=symbol("e"))
     return Section(

@@ -10,6 +10,7 @@ from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.overview import most_telling
 from eigenlens._lesson.derivation import Derivation, sample_of_pairs
+from eigenlens._model import fit_of
 from eigenlens._pages.number_formats import number
 from eigenlens._text import say
 from eigenlens.plot import _style as style
@@ -35,7 +36,7 @@ def scores(_: Analysis, numbers: Derivation) -> Axes:
 def maps(result: Analysis, numbers: Derivation) -> Axes:
     pair = numbers.pair
     shown = np.union1d(most_telling(numbers.basis, [pair.j], _MOST_BARS), [pair.k])
-    names, chosen = [result._source.names[k] for k in shown], int(np.searchsorted(shown, pair.k))
+    names, chosen = [fit_of(result).names[k] for k in shown], int(np.searchsorted(shown, pair.k))
     _, values, marked = _leading_scores(numbers)
     y, u = f"y_{{{pair.j + 1}}}", f"u_{{{pair.j + 1}}}"
     with drawing_on(None, max(0.17 * max(len(shown), len(values)), 1.3), 4.9) as ax:
@@ -66,7 +67,7 @@ def covariance(result: Analysis, numbers: Derivation) -> Axes:
     ends += 0.08 * np.array([-1, 1]) * np.ptp(ends)
     with drawing_on(None, 2.2, 3.4) as ax:
         ax.plot(ends, numbers.value * ends, color=style.GREY, linewidth=0.9, zorder=1)
-        key = _scatter(ax, points[:: 1 + len(points) // _MOST_DOTS], points[k], result._source.names[k])
+        key = _scatter(ax, points[:: 1 + len(points) // _MOST_DOTS], points[k], fit_of(result).names[k])
         key.add(say("lesson.covariance.slope", value=number(numbers.value)), color=style.GREY, linestyle="-")
         title_axes(ax, say("lesson.covariance.entry"), say("lesson.covariance.axis"))
         key.draw(ax)
@@ -75,8 +76,8 @@ def covariance(result: Analysis, numbers: Derivation) -> Axes:
 
 def loading(result: Analysis, numbers: Derivation) -> Axes:
     pair, row = numbers.pair, numbers.row
-    points = sample_of_pairs(result._rows(), numbers.basis, pair)
-    kind = "scaled" if numbers.basis.centring.scaled else "centred"
+    points = sample_of_pairs(fit_of(result).rows(), numbers.basis, pair)
+    kind = "scaled" if numbers.basis.centring.scaling.standardises else "centred"
     with drawing_on(None, 2.4, 3.4) as ax:
         key = _scatter(ax, points, np.array([row.score, row.centred[pair.k]]), row.label)
         variable = say(f"lesson.loading.{kind}", variable=style.short(pair.variable, 20))
@@ -87,7 +88,7 @@ def loading(result: Analysis, numbers: Derivation) -> Axes:
 
 
 def output(result: Analysis, numbers: Derivation) -> Axes:
-    shown = np.union1d(np.arange(len(result._components))[:_MOST_COMPONENTS], [numbers.pair.j])
+    shown = np.union1d(np.arange(len(fit_of(result).components))[:_MOST_COMPONENTS], [numbers.pair.j])
     places, key = np.arange(len(shown)), Key()
     sides = (
         ("before", numbers.basis.shares, style.GREY, -0.2),
@@ -98,7 +99,7 @@ def output(result: Analysis, numbers: Derivation) -> Axes:
             bars = ax.bar(places + shift, 100 * shares[shown], 0.38, color=color)
             ax.bar_label(bars, fmt="%.1f", padding=1, **style.words(style.SMALL))
             key.add(say(f"lesson.output.{when}"), color=color, marker="s", markersize=7)
-        ax.set_xticks(places, [result._components[j] for j in shown], **style.words())
+        ax.set_xticks(places, [fit_of(result).components[j] for j in shown], **style.words())
         ax.set_xlim(-0.6, max(len(shown), 2) - 0.4)
         title_axes(ax, "", say("lesson.output.axis"))
         key.draw(ax, drop=24)

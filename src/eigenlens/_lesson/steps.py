@@ -44,10 +44,10 @@ class Steps:
 
     def setting(self) -> list[Element]:
         d, centring = self._d, self._d.basis.centring
-        k, kind = d.pair.k, "scaled" if centring.scaled else "centred"
+        k, kind = d.pair.k, "scaled" if centring.scaling.standardises else "centred"
         difference = " − ".join(self._measured(k, each[k], True) for each in (d.row.cells, centring.mean))
         general, worked = "a_k − m_k", difference
-        if centring.scaled:
+        if centring.scaling.standardises:
             general, worked = r"\frac{a_k − m_k}{d_k}", rf"\frac{{{difference}}}{{{number(centring.std[k])}}}"
         return self._step(
             sentences(
@@ -257,7 +257,11 @@ class Steps:
         columns = {
             "a_k": [self._measured(k, d.row.cells[k]) for k in self._variables],
             "m_k": [self._measured(k, centring.mean[k]) for k in self._variables],
-            **({"d_k": [number(centring.std[k]) for k in self._variables]} if centring.scaled else {}),
+            **(
+                {"d_k": [number(centring.std[k]) for k in self._variables]}
+                if centring.scaling.standardises
+                else {}
+            ),
             "x_k": [number(d.x[k]) for k in self._variables],
         }
         names, indices = (

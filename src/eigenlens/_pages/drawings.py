@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from eigenlens._errors import InputError
-from eigenlens._geometry.cloud import NothingToDrawError
+from eigenlens._errors import InputError, NotApplicableError
 from eigenlens._pages.document import Figure
 
 _MOST_BYTES = 2_500_000
@@ -56,7 +55,7 @@ def _draw(figure: Figure, prefix: str) -> Drawing | InputError:
 
     try:
         return Drawing(figure, Markup(figure.through(to_svg, prefix=prefix)))
-    except NothingToDrawError as reason:
+    except NotApplicableError as reason:
         return reason
 
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
+from eigenlens._model import fit_of
 from eigenlens._pages.document import Element, Figure, Section, left_out, text_and_symbols
 from eigenlens._pages.drawings import Drawing, draw_all
 from eigenlens._pages.notation import typeset
@@ -46,7 +47,7 @@ def checked_path(path: object, result: Analysis) -> str | os.PathLike[str]:
     """``path``, unless it is no path or is that of the data."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("report.not_a_path", kind=type(path).__name__))
-    for read in result._source.reader.schema.paths:
+    for read in fit_of(result).rows().reader.schema.paths:
         with suppress(OSError, RuntimeError):  # no such file, or no such home folder
             if Path(path).expanduser().samefile(Path(read).expanduser()):
                 raise InputError(say("report.is_the_data", path=os.fspath(path)))

@@ -10,6 +10,7 @@ from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._geometry.overview import most_telling
+from eigenlens._model import fit_of
 from eigenlens._pages.document import (
     Bullets,
     CaptionedTable,
@@ -26,7 +27,8 @@ from eigenlens._pages.document import (
 from eigenlens._pages.number_formats import count, fixed, measurement, number, p_value, percent, tabulated
 from eigenlens._report.findings import CHECKED_NOTES, SALIENT, numbering, span
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
-from eigenlens._stats.rotate import Rotation
+from eigenlens._stats.adequacy import kmo_verdict
+from eigenlens._stats.components import Components
 from eigenlens._text import restate, say
 from eigenlens.plot._dots import _MOST_TARGETS
 
@@ -50,7 +52,7 @@ def evidence(survey: Survey, color: object) -> list[Section]:
 
 def _figure(kind: str, result: Analysis, **options: object) -> Figure:
     title, caption = (say(f"report.figures.{kind}.{part}") for part in ("name", "caption"))
-    crowded = kind == "scores" and result.n_rows > _MOST_TARGETS
+    crowded = kind == "scores" and fit_of(result).basis.n_rows > _MOST_TARGETS
     remark = say("report.scores.some_named", n=_MOST_TARGETS) if crowded else ""
     return Figure(title, sentences(caption, remark), f"plot:{kind}", result, options)
 
@@ -67,13 +69,13 @@ def _head(*keys: str) -> list[str]:
 
 
 def _variance(survey: Survey) -> Iterator[Element]:
-    solution, choice = survey.kept._solution, survey.choice
+    solution, choice = fit_of(survey.kept).solution, survey.choice
     yield _figure("scree", survey.kept)
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
     values = spectrum[: int(np.clip(survey.count + 2, _EIGENVALUES, _MOST_ROWS))]
     total = survey.result.total_variance
     shares = values / total
-    line = [] if isinstance(choice, InputError) else [tabulated(value, total) for value in choice._line]
+    line = [] if isinstance(choice, InputError) else [tabulated(value, total) for value in choice.line]
     rows = [
         [f"PC{j + 1}", tabulated(value, total), percent(share), percent(running), *(line[j : j + 1] or [""])]
         for j, (value, share, running) in enumerate(zip(values, shares, shares.cumsum(), strict=True))
@@ -84,7 +86,7 @@ def _variance(survey: Survey) -> Iterator[Element]:
     if not isinstance(choice, InputError):
         rules = [
             [say(f"stats.rule.{rule}"), "–" if k is None else f"{k:,}", say(f"report.rule.{rule}")]
-            for rule, k in choice._counts.items()
+            for rule, k in choice.counts.items()
         ]
         yield CaptionedTable(
             say("report.variance.rules"), _head("rule", "count", "keeps"), rules, worded=(2,)
@@ -93,7 +95,7 @@ def _variance(survey: Survey) -> Iterator[Element]:
 
 def _variables(survey: Survey) -> Iterator[Element]:
     kept, described = survey.kept, survey.described
-    basis, columns = kept._basis, range(len(described))
+    basis, columns = fit_of(kept).basis, range(len(described))
     yield _figure("loadings", kept, components=described[:_LOADING_BARS])
     yield _plane("circle", survey)
     shown, part = _shown_variables(survey)
@@ -102,13 +104,15 @@ def _variables(survey: Survey) -> Iterator[Element]:
         [name(survey.names[k]), *map(_shaded, values[columns]), fixed((values**2).sum(), 2)]
         for k, values in zip(shown, loadings, strict=True)
     ]
-    caption = sentences(say("report.variables.loadings", salient=SALIENT, kept=span(kept._components)), part)
+    caption = sentences(
+        say("report.variables.loadings", salient=SALIENT, kept=span(fit_of(kept).components)), part
+    )
     yield CaptionedTable(caption, [*_head("variable"), *described, *_head("communality")], rows)
     entries = [[name(survey.names[k]), *(fixed(u, 3) for u in basis.vectors[k, columns])] for k in shown]
     yield CaptionedTable(
         sentences(say("report.variables.eigenvectors"), part), [*_head("variable"), *described], entries
     )
-    if kept._source.selection.columns.supplementary and len(extra := kept.supplementary_loadings):
+    if fit_of(kept).rows().selection.columns.supplementary and len(extra := kept.supplementary_loadings):
         yield _matrix("report.variables.supplementary", list(extra.index), described, extra.to_numpy())
     if isinstance(survey.rotation, InputError):
         yield left_out(say("report.variables.rotation"), survey.rotation)
@@ -116,17 +120,17 @@ def _variables(survey: Survey) -> Iterator[Element]:
         yield from _rotated(survey, survey.rotation)
 
 
-def _rotated(survey: Survey, rotation: Rotation) -> Iterator[Element]:
-    (shown, part), components = _shown_variables(survey), rotation._names[:MOST_DESCRIBED]
-    names, method = [survey.names[k] for k in shown], say(f"stats.method.{rotation._method}")
-    variances = listed([fixed(value, 2) for value in rotation._variance[:MOST_DESCRIBED]])
+def _rotated(survey: Survey, rotation: Components) -> Iterator[Element]:
+    (shown, part), components = _shown_variables(survey), rotation.names[:MOST_DESCRIBED]
+    names, method = [survey.names[k] for k in shown], say(f"stats.method.{rotation.rotation}")
+    variances = listed([fixed(value, 2) for value in rotation.variances[:MOST_DESCRIBED]])
     words = {"method": method, "variances": variances, "part": part}
-    if rotation._method == "varimax":
-        yield _matrix("report.variables.rotated", names, components, rotation._pattern[shown], **words)
+    if rotation.rotation == "varimax":
+        yield _matrix("report.variables.rotated", names, components, rotation.loadings[shown], **words)
         return
-    yield _matrix("report.variables.pattern", names, components, rotation._pattern[shown], **words)
-    yield _matrix("report.variables.structure", names, components, rotation._structure[shown], **words)
-    phi = _matrix("report.variables.correlations", components, components, rotation._phi)
+    yield _matrix("report.variables.pattern", names, components, rotation.loadings[shown], **words)
+    yield _matrix("report.variables.structure", names, components, rotation.structure[shown], **words)
+    phi = _matrix("report.variables.correlations", components, components, rotation.correlations)
     yield CaptionedTable(phi.caption, [*_head("component"), *components], phi.rows)
 
 
@@ -146,7 +150,7 @@ def _cut(length: int) -> str:
 
 
 def _shown_variables(survey: Survey) -> tuple[list[int], str]:
-    shown = most_telling(survey.kept._basis, range(len(survey.described)), _MOST_ROWS).tolist()
+    shown = most_telling(fit_of(survey.kept).basis, range(len(survey.described)), _MOST_ROWS).tolist()
     p = len(survey.names)
     return shown, say("report.variables.part", shown=len(shown), p=p) if len(shown) < p else ""
 
@@ -165,7 +169,7 @@ def _scores(survey: Survey, color: object) -> Iterator[Element]:
     yield _plane("biplot", survey, color=color)
     if survey.count > 2:
         yield _figure("scores", result, color=color, components=(3, 4) if survey.count > 3 else (1, 3))
-    if result._source.selection.columns.supplementary and len(means := survey.kept.category_means):
+    if fit_of(result).rows().selection.columns.supplementary and len(means := survey.kept.category_means):
         rows = [
             [name(column), name(category), *(number(value, 3) for value in values[: len(described)])]
             for (column, category), values in zip(means.index[:_MOST_ROWS], means.to_numpy(), strict=False)
@@ -179,7 +183,12 @@ def _intervals(survey: Survey) -> Iterator[Element]:
         yield left_out(say("report.stability.name"), found)
         return
     total = survey.result.total_variance
-    columns = survey.described, found._result._basis.values, found._values, found._steadiness
+    columns = (
+        survey.described,
+        fit_of(survey.kept).basis.values[:MOST_DESCRIBED],
+        found.values,
+        found.steadiness,
+    )
     rows = [
         [
             component,
@@ -190,14 +199,14 @@ def _intervals(survey: Survey) -> Iterator[Element]:
         ]
         for component, value, (lower, upper), steadiness in zip(*columns, strict=True)
     ]
-    values = {"n": found._resamples, "level": found._level}
-    caption = sentences(say("report.intervals.eigenvalues", **values), *map(restate, found._remarks))
+    values = {"n": found.resamples, "level": found.level}
+    caption = sentences(say("report.intervals.eigenvalues", **values), *map(restate, found.remarks))
     yield CaptionedTable(
         caption, _head("component", "eigenvalue", "interval", "within", "axis"), rows, worded=(4,)
     )
     (shown, part), components = _shown_variables(survey), survey.described[:5]
     rows = [
-        [name(survey.names[k]), *map(_interval, components, *(ends[k] for ends in found._loadings))]
+        [name(survey.names[k]), *map(_interval, components, *(ends[k] for ends in found.loadings))]
         for k in shown
     ]
     caption = sentences(say("report.intervals.loadings", **values), part)
@@ -235,25 +244,25 @@ def _outliers(survey: Survey) -> Iterator[Element]:
 def _data(survey: Survey) -> Iterator[Element]:
     result, found = survey.result, survey.adequacy
     centring, selection, gaps = (
-        result._basis.centring,
-        result._source.selection,
-        result._solution.moments.gaps,
+        fit_of(result).basis.centring,
+        fit_of(result).rows().selection,
+        fit_of(result).solution.moments.gaps,
     )
     others = {"excluded": selection.excluded, "supplementary": selection.supplementary}
     yield Bullets(
         [
-            *([] if result._source.reader.schema.origin else [say("report.data.in_memory")]),
+            *([] if fit_of(result).rows().reader.schema.origin else [say("report.data.in_memory")]),
             *(
                 restate(note.message)
                 for note in result.notes[:_MOST_ROWS]
                 if note.level == "info" and note.code not in (*CHECKED_NOTES, "tied-components")
             ),
             sentences(
-                say("report.data.used", n=result.n_rows, p=len(survey.names)),
+                say("report.data.used", n=fit_of(result).basis.n_rows, p=len(survey.names)),
                 numbering(survey),
                 *(say(f"report.data.{kind}", n=len(rows)) for kind, rows in others.items() if len(rows)),
-                say("report.data.weighted", n=count(result._basis.weight))
-                if "weights" in result._arguments
+                say("report.data.weighted", n=count(fit_of(result).basis.weight))
+                if bool(fit_of(result).method.weights)
                 else "",
             ),
         ]
@@ -263,7 +272,11 @@ def _data(survey: Survey) -> Iterator[Element]:
         "mean": [measurement(centring.mean[k], centring.std[k], 3) for k in shown],
         "std": [number(centring.std[k], 3) for k in shown],
         **({"gaps": [f"{gaps[k]:,}" for k in shown]} if gaps.any() else {}),
-        **({} if isinstance(found, InputError) else {"msa": [fixed(found._msa[k], 2) for k in shown]}),
+        **(
+            {}
+            if isinstance(found, InputError)
+            else {"msa": [fixed(found.msa.to_numpy()[k], 2) for k in shown]}
+        ),
     }
     rows = list(zip((name(survey.names[k]) for k in shown), *columns.values(), strict=True))
     msa = say("report.data.msa") if "msa" in columns else ""
@@ -272,4 +285,4 @@ def _data(survey: Survey) -> Iterator[Element]:
         yield left_out(say("report.adequacy.name"), found)
     else:
         test = {"chi2": found.chi2, "df": found.df, "p": p_value(found.p_value)}
-        yield Paragraph(say("report.adequacy.result", kmo=found.kmo, verdict=found._verdict, **test))
+        yield Paragraph(say("report.adequacy.result", kmo=found.kmo, verdict=kmo_verdict(found.kmo), **test))

@@ -7,11 +7,12 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.problem import Wanted
 from eigenlens._errors import InputError
+from eigenlens._model import fit_of
 from eigenlens._pages.document import Bullets, Element, Paragraph, Section, left_out, listed, name, sentences
 from eigenlens._pages.number_formats import brief, fixed
 from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
 from eigenlens._screening.fit_notes import about_components
-from eigenlens._stats.rotate import Rotation
+from eigenlens._stats.components import Components
 from eigenlens._stats.standouts import Standout
 from eigenlens._text import restate, say
 
@@ -46,8 +47,8 @@ def _count(survey: Survey) -> str:
     carried = say(
         "report.count.carried",
         k=k,
-        components=span(survey.kept._components),
-        share=survey.kept._basis.cumulative_shares[-1],
+        components=span(fit_of(survey.kept).components),
+        share=fit_of(survey.kept).basis.cumulative_shares[-1],
         p=len(survey.names),
     )
     if isinstance(choice, InputError):
@@ -61,7 +62,7 @@ def _count(survey: Survey) -> str:
         case "count":
             return sentences(say("report.count.fixed", k=k), carried, advice)
         case "variance":
-            target = 100 * float(survey.result._arguments["variance"])
+            target = 100 * (fit_of(survey.result).method.variance or 0)
             return sentences(say("report.count.by_variance", k=k, target=target), carried, advice)
         case "default":
             return sentences(
@@ -78,16 +79,16 @@ def span(components: Sequence[str]) -> str:
 
 
 def _components(survey: Survey) -> Iterator[Element]:
-    basis, described = survey.kept._basis, survey.described
+    basis, described = fit_of(survey.kept).basis, survey.described
     leads = [
         say("report.components.lead", name=name, share=share)
         for name, share in zip(described, basis.shares, strict=False)
     ]
     yield Bullets([_component(survey, j) for j in range(len(described))], leads)
-    if isinstance(rotation := survey.rotation, Rotation):
-        yield Paragraph(say("report.components.rotated", method=say(f"stats.method.{rotation._method}")))
-        columns = rotation._structure.T[:MOST_DESCRIBED]
-        yield Bullets([_contrast(column, survey.names) for column in columns], rotation._names)
+    if isinstance(rotation := survey.rotation, Components):
+        yield Paragraph(say("report.components.rotated", method=say(f"stats.method.{rotation.rotation}")))
+        columns = rotation.structure.T[:MOST_DESCRIBED]
+        yield Bullets([_contrast(column, survey.names) for column in columns], rotation.names)
     carried = (basis.loadings**2).sum(axis=1)
     poor = [k for k in np.argsort(carried, kind="stable") if carried[k] < _POORLY_CARRIED]
     if poor and survey.counted_by != "default":
@@ -100,12 +101,12 @@ def _components(survey: Survey) -> Iterator[Element]:
 
 
 def _component(survey: Survey, j: int) -> str:
-    basis, names = survey.kept._basis, survey.names
+    basis, names = fit_of(survey.kept).basis, survey.names
     parts = [_contrast(basis.loadings[:, j], names)]
     largest = int(abs(basis.vectors[:, j]).argmax())
     if (share := basis.vectors[largest, j] ** 2) >= _ONE_VARIABLE and basis.centring.active.sum() > 1:
         parts.append(say("report.components.one_variable", name=names[largest], share=share))
-    if survey.kept._source.selection.columns.supplementary:
+    if fit_of(survey.kept).rows().selection.columns.supplementary:
         extra = survey.kept.supplementary_loadings.iloc[:, j]
         values = extra.to_numpy()
         if len(strong := _ranked(abs(values), SALIENT)):
@@ -150,14 +151,14 @@ def _named(chosen: Sequence[int], values: Floats, names: Sequence[str]) -> str:
 
 def _stability(survey: Survey) -> Iterator[Element]:
     found, unstable = survey.stability, survey.unstable
-    notes = about_components(survey.kept._first(MOST_DESCRIBED)._solution, Wanted(), 0, forced=False)
+    notes = about_components(fit_of(survey.kept).first(MOST_DESCRIBED).solution, Wanted(), 0, forced=False)
     ties = [note.message for note in notes if note.code == "tied-components"]
     if isinstance(found, InputError):
         yield left_out(say("report.stability.name"), found)
         yield from map(Paragraph, ties)
         return
-    steady = dict(zip(survey.described, found._steadiness, strict=True))
-    stable, level = [each for each in steady if each not in unstable], found._level
+    steady = dict(zip(survey.described, found.steadiness, strict=True))
+    stable, level = [each for each in steady if each not in unstable], found.level
     key = "report.stability.item" if len(unstable) > 1 else "report.stability.only_item"
     shaky = [say(key, name=each, share=1 - steady[each]) for each in unstable]
     yield Paragraph(
@@ -191,20 +192,20 @@ def _rows(survey: Survey) -> list[Element]:
     leads = [say("report.rows.lead", name=name(row.label)) for row in rows]
     items = [_standout(survey, row) for row in rows]
     expected = say("report.rows.expected") if any(row.by_q for row in rows) else ""
-    filled = say("report.rows.filled") if survey.result._source.selection.fill else ""
+    filled = say("report.rows.filled") if fit_of(survey.result).rows().selection.imputer else ""
     advice = sentences(say("report.rows.advice"), expected, filled, numbering(survey))
     return [Paragraph(opening), Bullets(items, leads), Paragraph(advice, "aside")]
 
 
 def numbering(survey: Survey) -> str:
     """A reader who looks a row up must know that its number counts from 0."""
-    source = survey.result._source
+    source = fit_of(survey.result).rows()
     has_index = source.reader.schema.named and source.reader.schema.origin is None
     return say("report.rows.numbered") if source.label_name is None and not has_index else ""
 
 
 def _standout(survey: Survey, row: Standout) -> str:
-    kind, spreads = "q" if row.by_q else "t2", survey.kept._basis.centring.std
+    kind, spreads = "q" if row.by_q else "t2", fit_of(survey.kept).basis.centring.std
     causes = [
         say(
             f"report.rows.{kind}_cause",
@@ -219,15 +220,15 @@ def _standout(survey: Survey, row: Standout) -> str:
 
 def _checks(survey: Survey) -> Iterator[str]:
     result, found = survey.result, survey.adequacy
-    centring, codes = result._basis.centring, {note.code for note in result.notes}
+    centring, codes = fit_of(result).basis.centring, {note.code for note in result.notes}
     yield from (restate(n.message) for n in result.notes if n.level == "warning" or n.code in CHECKED_NOTES)
     spreads = np.where(centring.active, centring.spread, np.nan)
     widest, narrowest = int(np.nanargmax(spreads)), int(np.nanargmin(spreads))
     if spreads[widest] > _UNEQUAL_SPREADS * spreads[narrowest] and "dominant-column" not in codes:
         names = {"widest": survey.names[widest], "narrowest": survey.names[narrowest]}
         yield say("report.checks.spreads", times=brief(spreads[widest] / spreads[narrowest], 100), **names)
-    if result._basis.weight <= (p := int(centring.active.sum())):
-        yield say("report.checks.few_rows", n=result.n_rows, p=p)
+    if fit_of(result).basis.weight <= (p := int(centring.active.sum())):
+        yield say("report.checks.few_rows", n=fit_of(result).basis.n_rows, p=p)
     if isinstance(found, InputError):
         return
     if found.p_value >= 0.05:
@@ -235,7 +236,14 @@ def _checks(survey: Survey) -> Iterator[str]:
     # With two variables the measure is 0.5 whatever the data.
     if p > 2 and round(found.kmo, 3) < _LOW_KMO:
         yield say("report.checks.kmo", kmo=found.kmo, least=_LOW_KMO)
-    if low := [int(k) for k in np.argsort(found._msa) if found._msa[k].round(2) < _LOW_MSA]:
+    if low := [
+        int(k)
+        for k in np.argsort(np.asarray(found.msa, float))
+        if np.asarray(found.msa, float)[k].round(2) < _LOW_MSA
+    ]:
         yield say(
-            "report.checks.msa", names=_named(low, found._msa, survey.names), n=len(low), least=_LOW_MSA
+            "report.checks.msa",
+            names=_named(low, np.asarray(found.msa, float), survey.names),
+            n=len(low),
+            least=_LOW_MSA,
         )

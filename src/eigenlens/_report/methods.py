@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from eigenlens import __version__
 from eigenlens._errors import InputError
+from eigenlens._model import fit_of
 from eigenlens._pages.document import listed, sentences
 from eigenlens._pages.number_formats import count, p_value
 from eigenlens._report.survey import OUTLIER_LEVEL, Survey
-from eigenlens._stats.rotate import Rotation
+from eigenlens._stats.components import Components
 from eigenlens._text import say
 
 
 def methods(survey: Survey) -> str:
     result = survey.result
-    kind = "scaled" if result._basis.centring.scaled else "centred"
+    kind = "scaled" if fit_of(result).basis.centring.scaling.standardises else "centred"
     return sentences(
-        _say(kind, n=result.n_rows, p=len(survey.names)),
+        _say(kind, n=fit_of(result).basis.n_rows, p=len(survey.names)),
         *_preparation(survey),
         *_retention(survey),
         *_checks(survey),
@@ -29,15 +30,15 @@ def _say(key: str, **values: object) -> str:
 
 def _preparation(survey: Survey) -> Iterator[str]:
     result, found = survey.result, survey.adequacy
-    selection, moments = result._source.selection, result._solution.moments
+    selection, moments = fit_of(result).rows().selection, fit_of(result).solution.moments
     if len(selection.excluded):
         yield _say("excluded", n=len(selection.excluded))
     if moments.gaps.any():
-        method = result._arguments.get("missing", "drop")
+        method = {"pairwise": "pairwise", "imputed": "impute"}.get(fit_of(result).method.estimate, "drop")
         yield _say(method, n=moments.dropped if method == "drop" else int(moments.gaps.sum()))
-    if "weights" in result._arguments:
-        yield _say("weights", n=count(result._basis.weight))
-    if constant := int((~result._basis.centring.active).sum()):
+    if bool(fit_of(result).method.weights):
+        yield _say("weights", n=count(fit_of(result).basis.weight))
+    if constant := int((~fit_of(result).basis.centring.active).sum()):
         yield _say("constant", n=constant)
     for kind, extra in ("rows", selection.supplementary), ("columns", selection.columns.supplementary):
         if len(extra):
@@ -47,17 +48,17 @@ def _preparation(survey: Survey) -> Iterator[str]:
 
 
 def _retention(survey: Survey) -> Iterator[str]:
-    choice, basis, k = survey.choice, survey.kept._basis, survey.count
+    choice, basis, k = survey.choice, fit_of(survey.kept).basis, survey.count
     if survey.counted_by == "variance":
-        yield _say("by_variance", k=k, target=100 * float(survey.result._arguments["variance"]))
+        yield _say("by_variance", k=k, target=100 * (fit_of(survey.result).method.variance or 0))
     elif survey.counted_by == "count" or isinstance(choice, InputError) or basis.centring.active.sum() == 1:
         yield _say("fixed", k=k)
     elif survey.counted_by == "default":
         yield _say("none", k=k, components=listed(survey.described))
-    elif k == choice._counts["parallel"]:
+    elif k == choice.counts["parallel"]:
         yield _say("parallel", k=k)
     else:
-        counts = choice._counts
+        counts = choice.counts
         yield _say("more", k=k, parallel=counts["parallel"], map=counts["map"], cv=counts["cross-validation"])
     shares = [
         say("report.components.lead", name=name, share=share)
@@ -70,14 +71,14 @@ def _retention(survey: Survey) -> Iterator[str]:
     else:
         yield _say("shares", share=basis.cumulative_shares[-1], each=listed(shares))
     yield _say("loadings")
-    if isinstance(survey.rotation, Rotation):
-        yield _say(survey.rotation._method)
+    if isinstance(survey.rotation, Components):
+        yield _say(str(survey.rotation.rotation))
 
 
 def _checks(survey: Survey) -> Iterator[str]:
     if not isinstance(found := survey.stability, InputError):
-        yield _say("bootstrap", n=found._resamples, level=found._level)
-        if any(getattr(remark, "key", "") == "stats.bootstrap_sample" for remark in found._remarks):
+        yield _say("bootstrap", n=found.resamples, level=found.level)
+        if found.subsampled:
             yield _say("subsample")
         if survey.count > len(survey.described):
             yield _say("leading_only", k=len(survey.described))

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.signs import conventional_signs
+from eigenlens._model import fit_of
 from eigenlens._text import printable, say
 
 _LONGEST_LIST = 500
@@ -22,7 +23,7 @@ def shell_line(command: Sequence[str]) -> str:
 
 def python_code(result: Analysis, file_name: str, options: Mapping[str, object]) -> str:
     """What cannot be written out, such as a frame or a vector of weights, is left as a named variable."""
-    schema, unwritten = result._source.reader.schema, list[str]()
+    schema, unwritten = fit_of(result).rows().reader.schema, list[str]()
 
     def written(name: str, value: object) -> str:
         if (literal := _literal(value)) is None:
@@ -43,9 +44,9 @@ def python_code(result: Analysis, file_name: str, options: Mapping[str, object])
     if schema.options:
         lines.append(call("data = eigenlens.read_table", [data], schema.options))
         data = "data"
-    arguments = {name: value for name, value in result._arguments.items() if name != "progress"}
+    arguments = made.arguments if (made := fit_of(result).call) else {}
     lines.append(call("result = eigenlens.pca", [data], arguments))
-    if flipped := np.flatnonzero(conventional_signs(result._basis.vectors) < 0).tolist():
+    if flipped := np.flatnonzero(conventional_signs(fit_of(result).basis.vectors) < 0).tolist():
         lines.append(call("result = result.flip", [repr(f"PC{j + 1}") for j in flipped], {}))
     given = {name: value for name, value in options.items() if value is not None}
     lines.append(call("eigenlens.write_report", ["result", repr(file_name)], given))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eigenlens import __version__
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
 from eigenlens._geometry.groups import color_column
 from eigenlens._lesson.lesson import lesson_blocks
+from eigenlens._model import fit_of
 from eigenlens._pages.document import Code, Paragraph, Section, left_out
 from eigenlens._pages.page import Page, checked_path
 from eigenlens._progress import task
@@ -44,7 +45,7 @@ def write_report(
     True
     """
     with speaking(lang):
-        write_page(expect_analysis(result, "write_report"), path, title=title, color=color)
+        write_page(Analysis(fit_of(result, "write_report")), path, title=title, color=color)
 
 
 def write_page(
@@ -57,7 +58,7 @@ def write_page(
     rotation: str | None = None,
 ) -> None:
     """``command`` is the command line that makes this report; ``rotation`` is a method of ``rotate``."""
-    color_column(result, color)
+    color_column(fit_of(result), color)
     # The file is opened first, so that a path that cannot be written is refused before the long work.
     with replacing(checked_path(path, result)) as draft, task(say("report.writing")):
         survey = Survey.of(result, rotation)
@@ -77,15 +78,17 @@ def write_page(
 
 
 def _subtitle(result: Analysis) -> str:
-    matrix = say("model.correlation" if result._basis.centring.scaled else "model.covariance")
-    sizes = say("report.subtitle", n=result.n_rows, p=len(result._source.names), matrix=matrix)
-    files = [Path(path).name for path in result._source.reader.schema.paths if path != "-"]
+    matrix = say(
+        "model.correlation" if fit_of(result).basis.centring.scaling.standardises else "model.covariance"
+    )
+    sizes = say("report.subtitle", n=fit_of(result).basis.n_rows, p=len(fit_of(result).names), matrix=matrix)
+    files = [Path(path).name for path in fit_of(result).rows().reader.schema.paths if path != "-"]
     return say("report.from_files", files=files, sizes=sizes) if files else sizes
 
 
 def _lesson(result: Analysis) -> Section:
     try:
-        _, blocks = lesson_blocks(result._first(_LESSON_COMPONENTS))
+        _, blocks = lesson_blocks(Analysis(fit_of(result).first(_LESSON_COMPONENTS)))
     except InputError as refusal:
         return Section(say("report.lesson"), [left_out(say("report.lesson"), refusal)])
     return Section(say("report.lesson"), blocks, "lesson")

@@ -6,12 +6,13 @@ from typing import Literal, Self, TypeVar
 
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
+from eigenlens._model import fit_of
 from eigenlens._stats.adequacy import Adequacy, adequacy
-from eigenlens._stats.axes import leading_solution
-from eigenlens._stats.bootstrap import Bootstrap, bootstrap
-from eigenlens._stats.count import Choice, choose_components
+from eigenlens._stats.bootstrap import Stability, resample
+from eigenlens._stats.components import Components
+from eigenlens._stats.count import ComponentCount, count_components
 from eigenlens._stats.outliers import Monitor
-from eigenlens._stats.rotate import Rotation, rotate
+from eigenlens._stats.rotate import rotated
 from eigenlens._stats.standouts import Standouts, extreme_rows, find_standouts
 from eigenlens._text import say
 
@@ -32,50 +33,53 @@ class Survey:
     """The components that are interpreted."""
     counted_by: Literal["count", "variance", "recommendation", "default"]
     """``default`` is the first two, for want of any that are recommended."""
-    choice: Choice | InputError
-    stability: Bootstrap | InputError
+    choice: ComponentCount | InputError
+    stability: Stability | InputError
     monitor: Monitor | None
     standouts: Standouts | InputError
     extremes: list[tuple[str, str]]
     adequacy: Adequacy | InputError
-    rotation: Rotation | InputError | None
+    rotation: Components | InputError | None
 
     @classmethod
     def of(cls, result: Analysis, rotation: str | None) -> Self:
-        source = result._rows()  # changed data is an error, not a part that does not apply
-        choice, arguments = _attempt(lambda: choose_components(result)), result._arguments
+        source = fit_of(result).rows()  # changed data is an error, not a part that does not apply
+        choice, method = _attempt(lambda: count_components(fit_of(result))), fit_of(result).method
         counted_by: Literal["count", "variance", "recommendation", "default"]
-        if "variance" in arguments or not isinstance(arguments.get("n_components", "auto"), str):
-            kept, counted_by = result, "variance" if "variance" in arguments else "count"
+        if method.counted_by in ("count", "variance"):
+            kept, counted_by = result, "variance" if method.variance else "count"
         else:
             recommended, result = 0 if isinstance(choice, InputError) else choice.recommended, _plane(result)
-            kept, counted_by = result._first(recommended or 2), "recommendation" if recommended else "default"
-        described = kept._first(MOST_DESCRIBED)
-        monitor = _attempt(lambda: Monitor.of(kept, OUTLIER_LEVEL, fitted=True))
+            kept, counted_by = (
+                Analysis(fit_of(result).first(recommended or 2)),
+                "recommendation" if recommended else "default",
+            )
+        described = Analysis(fit_of(kept).first(MOST_DESCRIBED))
+        monitor = _attempt(lambda: Monitor.of(fit_of(kept), OUTLIER_LEVEL, fitted=True))
         return cls(
             result,
             kept,
             counted_by,
             choice,
-            _attempt(lambda: bootstrap(described, _resamples(result))),
+            _attempt(lambda: resample(fit_of(described), _resamples(result))),
             None if isinstance(monitor, InputError) else monitor,
             monitor if isinstance(monitor, InputError) else find_standouts(source, monitor),
-            extreme_rows(source, described._basis),
+            extreme_rows(source, fit_of(described).basis),
             _attempt(lambda: _adequacy(result)),
-            None if rotation is None else _attempt(lambda: rotate(kept, rotation)),
+            None if rotation is None else _attempt(lambda: rotated(fit_of(kept), rotation)),
         )
 
     @property
     def count(self) -> int:
-        return len(self.kept._components)
+        return len(fit_of(self.kept).components)
 
     @property
     def described(self) -> list[str]:
-        return self.kept._components[:MOST_DESCRIBED]
+        return fit_of(self.kept).components[:MOST_DESCRIBED]
 
     @property
     def names(self) -> list[str]:
-        return self.result._source.names
+        return fit_of(self.result).names
 
     @property
     def unstable(self) -> list[str]:
@@ -95,18 +99,21 @@ def _attempt(part: Callable[[], T]) -> T | InputError:
 
 def _plane(result: Analysis) -> Analysis:
     """With two components to draw, if the table has them."""
-    if len(result._components) > 1:
+    if len(fit_of(result).components) > 1:
         return result
-    wider = result._solved_as(leading_solution(result, 2))
-    return wider if wider._basis.vectors[:, 0] @ result._basis.vectors[:, 0] > 0 else wider.flip(1)
+    return Analysis(fit_of(result).leading(2))
 
 
 def _resamples(result: Analysis) -> int:
-    p = len(result._basis.vectors)
-    return 1000 if min(result.n_rows, p) <= _CHEAP_RESAMPLES[0] and p <= _CHEAP_RESAMPLES[1] else 200
+    p = len(fit_of(result).basis.vectors)
+    return (
+        1000
+        if min(fit_of(result).basis.n_rows, p) <= _CHEAP_RESAMPLES[0] and p <= _CHEAP_RESAMPLES[1]
+        else 200
+    )
 
 
 def _adequacy(result: Analysis) -> Adequacy:
-    if _LARGEST_INVERSE < (p := len(result._basis.vectors)) < result.n_rows:
+    if _LARGEST_INVERSE < (p := len(fit_of(result).basis.vectors)) < fit_of(result).basis.n_rows:
         raise InputError(say("report.adequacy.too_wide", p=p))
     return adequacy(result)

@@ -1,14 +1,15 @@
-"""What a fit has to say about its data and its answer: the errors of a first pass, and the notes."""
+"""What a fit has to say about its data and its answer."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import EPS, dense
 from eigenlens._engine.moments import Moments
-from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.parts import Shape
+from eigenlens._engine.problem import Wanted
 from eigenlens._engine.solve import Solution
-from eigenlens._errors import InputError
 from eigenlens._notes import Note
 from eigenlens._screening.suspects import screen
 from eigenlens._screening.total_columns import total_columns
@@ -22,51 +23,25 @@ _SCREENED_ROWS = 10_000
 _SCREENED_CELLS = 200_000
 
 
-def check_problem(problem: Problem, source: Source) -> None:
-    """Refuse a table that has no principal components, or fewer than were asked for."""
-    moments, names = problem.moments, source.names
-    if moments.rows < 2:
-        if moments.dropped:
-            raise InputError(say("fit.too_many_gaps", n=moments.rows, columns=_costliest(moments, names)[1]))
-        read = next((note.message for note in source.reader.schema.notes), None)
-        raise InputError(
-            say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
-        )
-    if moments.weight <= 1 + 1e-9:
-        raise InputError(say("fit.weights_too_small", total=moments.weight))
-    variances, mean = moments.variances, abs(moments.shift + moments.offset)
-    too_large = ~(variances < 1e307 / len(variances))
-    if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
-        key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"
-        raise InputError(say(key, column=names[int((too_large if too_large.any() else beyond).argmax())]))
-    if not problem.centring.active.any():
-        raise InputError(say("fit.all_constant"))
-    most = min(moments.rows - 1, len(names))
-    if (problem.wanted.count or 0) > most:
-        raise InputError(
-            say("fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names))
-        )
-
-
 def dropped_rows(moments: Moments, names: Sequence[str]) -> Iterator[Note]:
     if moments.dropped:
-        subjects, counts = _costliest(moments, names)
+        subjects, counts = costliest_columns(moments, names)
         message = say(
             "notes.rows_dropped", n=moments.dropped, total=moments.dropped + moments.rows, columns=counts
         )
         yield Note("rows-dropped", "warning", message, subjects)
 
 
-def _costliest(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+def costliest_columns(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
     worst = [k for k in np.argsort(-moments.gaps, kind="stable")[:5] if moments.gaps[k]]
     return tuple(names[k] for k in worst), [
         say("notes.gaps_in", column=names[k], n=moments.gaps[k]) for k in worst
     ]
 
 
-def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]) -> list[Note]:
+def suspicious_cells(source: Source, moments: Moments, left_out: Sequence[str]) -> list[Note]:
     """Totals, codes and counters, looked for at the ends of a file or frame."""
-    schema, columns, moments = source.reader.schema, source.selection.columns, solution.moments
+    schema, columns = source.reader.schema, source.selection.columns
     if not schema.named and schema.origin is None:
         return []
     # A word such as 平均 may stand in any leading column that is not analysed, also among numbers.
@@ -87,24 +62,30 @@ def suspicious_cells(source: Source, solution: Solution, left_out: Sequence[str]
     unwanted |= set(respellings(unwanted.difference(texts), texts).values())
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
-    numbers, texts, mean = numbers[keep], [texts[row] for row in keep], solution.basis.centring.mean
+    numbers, texts, mean = numbers[keep], [texts[row] for row in keep], moments.shift + moments.offset
     notes = screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
     return [*notes, *total_columns(source.names, numbers)]
 
 
-def about_columns(source: Source, solution: Solution) -> Iterator[Note]:
-    centring, names = solution.basis.centring, source.names
-    if constant := tuple(names[k] for k in np.flatnonzero(~centring.active)):
-        yield Note("constant-column", "warning", say("notes.constant", columns=constant), constant)
+def dominant_column(centring: Centring) -> tuple[int, float] | None:
+    """The column that holds most of the variance because of its units, with its share."""
     largest = int(centring.spread.argmax())
-    share = centring.spread[largest] ** 2 / centring.total_variance
-    if not centring.scaled and centring.active.sum() >= 3 and share > _DOMINANT_SHARE:
+    share = float(centring.spread[largest] ** 2 / centring.total_variance)
+    dominates = centring.scaling.power < 1 and centring.active.sum() >= 3 and share > _DOMINANT_SHARE
+    return (largest, share) if dominates else None
+
+
+def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Iterator[Note]:
+    if constant := tuple(names[k] for k in np.flatnonzero(~centring.active).tolist()):
+        yield Note("constant-column", "warning", say("notes.constant", columns=constant), constant)
+    if dominant := dominant_column(centring):
+        largest, share = dominant
         message = say("notes.dominant", column=names[largest], share=share)
         yield Note("dominant-column", "warning", message, (names[largest],))
     # Converting such a number to a float moves it by up to EPS/2 of its size.
     size = np.hypot(centring.mean, centring.std)
-    rounded = (source.shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
-    if subjects := tuple(names[k] for k in np.flatnonzero(rounded)):
+    rounded = (shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
+    if subjects := tuple(names[k] for k in np.flatnonzero(rounded).tolist()):
         yield Note("low-precision", "warning", say("notes.large_integers", columns=subjects), subjects)
 
 
@@ -124,7 +105,12 @@ def about_components(solution: Solution, wanted: Wanted, tolerance: float, force
     elif solution.unresolved:
         message = say("notes.unresolved", last=f"PC{count}", solver=solution.solver, advice=advice)
         yield Note("low-precision", "warning", message, (f"PC{count + 1}",))
+    yield from tied_components(solution)
 
+
+def tied_components(solution: Solution) -> Iterator[Note]:
+    """Neighbours whose gap is within its own sampling error. There are none while n is unknown."""
+    basis = solution.basis
     values = np.concatenate([basis.values, solution.left_out[:1]])
     runs: list[list[int]] = []
     for j in (np.flatnonzero(-np.diff(values) < values[:-1] * np.sqrt(2 / basis.weight)) + 1).tolist():

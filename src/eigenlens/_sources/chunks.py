@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense
 from eigenlens._engine.parts import Part
+from eigenlens._preparation import OutOfRangeError, Preparation
 from eigenlens._sources.columns import Columns
 from eigenlens._tabular import Batch
 
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
 
 
 class BadCellError(Exception):
-    """Arguments: the row's position, the column's position (``None`` for the weights) and the value."""
+    """Arguments: the row's position, the column's position (``None`` for the weights) and the value.
+
+    A fourth names the step of the preparation that cannot take the value.
+    """
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Chunk:
     """Consecutive rows of a result's tables: all but the excluded ones, in the input's order."""
 
     x: Matrix
-    """The variables as stored, with NaN for a gap."""
+    """The variables after their preparation, with NaN for a gap."""
     weights: Floats | None
     """``None`` if all are 1. NaN marks a supplementary row."""
     start: int
@@ -90,8 +95,11 @@ class Selection:
     supplementary: NDArray[np.int64] = field(default_factory=_no_rows)
     weights: Floats | None = None
     """One per row of the input, when they did not come as a column."""
-    fill: Callable[[Matrix], Matrix] | None = None
-    """Returns the same rows with their gaps filled."""
+    preparation: Preparation = field(default_factory=Preparation)
+    per: int | None = None
+    """The position of the column that the preparation divides by."""
+    imputer: Imputer | None = None
+    """Fills the gaps that the prepared rows have."""
 
     @property
     def by_position(self) -> bool:
@@ -101,7 +109,7 @@ class Selection:
         """The columns to ask the reader for, as numbers and as text."""
         columns = self.columns
         variables = columns.variables if request.variables else range(0)
-        more = [*([] if columns.weight is None else [columns.weight]), *request.numbers]
+        more = [*(k for k in (columns.weight, self.per) if k is not None), *request.numbers]
         label = [columns.label] if request.labels and columns.label is not None else []
         return [*variables, *more] if more else variables, [*request.texts, *label]
 
@@ -133,10 +141,25 @@ class Selection:
             x, more, texts = x[kept], more[kept], [column[kept] for column in texts]
             weights = None if weights is None else weights[kept]
             labels = (np.asarray(labels) if labels is positions else labels)[kept]
+        denominators = None
+        if self.per is not None:
+            denominators, more = more[:, 0], more[:, 1:]
         if request.refuse is not None:
             for cells, names in (x, self.columns.variables), (more, request.numbers):
                 for row, k in zip(*cells_where(request.refuse, cells), strict=True):
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
-        if self.fill is not None and request.variables:
-            x = self.fill(x)
+        if self.preparation and request.variables:
+            x = self._prepared(x, denominators, start + np.asarray(kept))
+        if self.imputer is not None and request.variables:
+            x = self.imputer.fill(x)
         return Chunk(x, weights, start - int(np.searchsorted(self.excluded, start)), labels, more, texts)
+
+    def _prepared(self, x: Matrix, denominators: Floats | None, positions: NDArray[np.int64]) -> Matrix:
+        if denominators is not None:
+            for row in np.flatnonzero((denominators == 0) | np.isinf(denominators)):
+                raise BadCellError(int(positions[row]), self.per, float(denominators[row]), "per")
+        try:
+            return self.preparation.apply(x, denominators)
+        except OutOfRangeError as error:
+            step, row, k, value = error.args
+            raise BadCellError(int(positions[row]), self.columns.variables[k], value, step) from None

@@ -30,7 +30,7 @@ class DaskReader:
             self._data = data.optimize()
             self._partitions = self._data.to_delayed()
             n = _ROWS_IF_UNKNOWN * len(self._partitions)
-            self.schema = replace(PandasReader(data._meta).schema, n_rows=n, access="cluster")
+            self.schema = replace(PandasReader(data._meta).schema, n_rows=n, access="cluster")  # noqa: SLF001
             return
         n, p = data.shape
         if np.isnan(p):
@@ -113,7 +113,7 @@ class DaskReader:
             return dd.from_delayed(self._tasks(work, numbers, texts, placed=True), empty, verify_meta=False)
         if not texts and label_type is None:
             divisions = self._data.divisions if self._data.known_divisions else None
-            pieces, meta = self._tasks(work, numbers, texts, placed), empty.set_axis(self._data._meta.index)
+            pieces, meta = self._tasks(work, numbers, texts, placed), empty.set_axis(self._data._meta.index)  # noqa: SLF001
             return dd.from_delayed(pieces, meta, divisions, verify_meta=False)
         # Parquet needs the labels to have one declared type in every partition, also in an empty one.
         kind = self._data.dtypes.iloc[texts[-1]] if label_type is None else label_type

@@ -1,7 +1,7 @@
 """Noticing that a table in memory was changed after the fit, without a copy or a hash of all of it."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from eigenlens._sources.frames import PandasReader
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
-_GLIMPSED_CELLS = 2**15
+_CHECKED_CELLS = 2**15
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Fingerprint:
     mean: Floats
     std: Floats
     first_variance: float
-    glimpse: int
+    checksum: int
     """A checksum of a few spread-out rows (all, in a small table), which shows rows that were moved."""
     counts_gaps: bool = False
     """Whether rows with gaps took part in the fit. Their gaps are then counted at the mean."""
@@ -37,7 +37,7 @@ class Fingerprint:
     def of_fit(cls, source: Source, basis: Basis) -> Self:
         """Free, for a fit of the complete rows."""
         return cls(
-            basis.weight, basis.centring.mean, basis.centring.std, float(basis.values[0]), _glimpse(source)
+            basis.weight, basis.centring.mean, basis.centring.std, float(basis.values[0]), _checksum(source)
         )
 
     @classmethod
@@ -51,11 +51,11 @@ class Fingerprint:
                 Part(scores, part.weights), full=False
             )
 
-        unfilled = Source(source.reader, replace(source.selection, fill=None))
+        unfilled = source.changed(imputer=None)
         with np.errstate(all="ignore"):
             columns, first = unfilled.reduce(look, lambda a, b: (merge(a[0], b[0]), merge(a[1], b[1])))
             mean, std = columns.shift + columns.offset, np.sqrt(columns.variances)
-            return cls(columns.weight, mean, std, float(first.variances[0]), _glimpse(source), counts_gaps)
+            return cls(columns.weight, mean, std, float(first.variances[0]), _checksum(source), counts_gaps)
 
     def confirm(self, source: Source, basis: Basis) -> None:
         """Raise if the rows are no longer those of the fit. A file's reader checks for itself."""
@@ -67,7 +67,7 @@ class Fingerprint:
             self.mean, self.std, shape
         )
         if not (
-            now.glimpse == self.glimpse
+            now.checksum == self.checksum
             and np.isclose(now.weight, self.weight, rtol=1e-12, atol=0)
             and (abs(now.mean - self.mean) <= slack).all()
             and (abs(now.std - self.std) <= slack).all()
@@ -76,10 +76,10 @@ class Fingerprint:
             raise InputError(say("fit.data_changed"))
 
 
-def _glimpse(source: Source) -> int:
+def _checksum(source: Source) -> int:
     reader, n = source.reader, source.shape.n
     if not isinstance(reader, ArrayReader | PandasReader):  # the others cannot be edited in place
         return 0
-    count = min(n, max(_GLIMPSED_CELLS // source.shape.p, 2))
+    count = min(n, max(_CHECKED_CELLS // source.shape.p, 2))
     rows = slice(0, n) if count == n else np.linspace(0, n - 1, count).astype(int).tolist()
     return zlib.crc32(dense(reader.take(rows, source.selection.columns.variables, ()).numbers).tobytes())

@@ -1,12 +1,16 @@
 """Finding a model's variables in new data: by name, or by position where either side has no names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from eigenlens._errors import InputError
+from eigenlens._preparation import Preparation
 from eigenlens._sources.arrays import made_up_names
+from eigenlens._sources.chunks import Selection
 from eigenlens._sources.columns import Columns, Finder, compact
-from eigenlens._tabular import Schema
+from eigenlens._sources.source import Source
+from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
 
@@ -19,6 +23,36 @@ class Naming:
     label_column: str | None = None
     unnamed_width: int | None = None
     """The number of columns of a table that had no names; its variables are some of x1, x2, …"""
+    weight_column: str | None = None
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        schema, weight = source.reader.schema, source.selection.columns.weight
+        return cls(
+            tuple(map(int, source.names)) if schema.numbered else tuple(source.names),
+            source.label_name if schema.named else None,
+            None if schema.named else len(schema.names),
+            None if weight is None else schema.names[weight],
+        )
+
+
+def matched_source(
+    reader: Reader, naming: Naming, preparation: Preparation, labels: object = None, *, weighted: bool = False
+) -> Source:
+    """New rows as a model sees them. ``weighted`` takes their weights from the column that the fit used."""
+    others = [
+        name for name in (preparation.per, naming.weight_column if weighted else None) if name is not None
+    ]
+    wanted = replace(naming, variables=(*map(str, naming.variables), *others)) if others else naming
+    columns, p = match_columns(reader.schema, wanted, labels), len(naming.variables)
+    if not others:
+        return Source(reader, Selection(columns, preparation=preparation))
+    if not reader.schema.named and len(reader.schema.names) != naming.unnamed_width:
+        raise InputError(say("prepare.needs_names", names=others))
+    places = dict(zip(others, columns.variables[p:], strict=True))
+    weight = places.get(naming.weight_column or "") if weighted else None
+    columns = replace(columns, variables=compact(list(columns.variables[:p])), weight=weight)
+    return Source(reader, Selection(columns, preparation=preparation, per=places.get(preparation.per or "")))
 
 
 def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Columns:

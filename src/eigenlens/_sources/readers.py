@@ -49,7 +49,7 @@ def _bare_reader(data: Any) -> Reader:
     if isinstance(data, list | tuple) and data and isinstance(data[0], Table):
         raise InputError(say("fit.several_tables"))
     if isinstance(data, Table):
-        return data._reader
+        return data._reader  # noqa: SLF001
     if _is_scipy_sparse(data):
         return ArrayReader(_checked(data))
     if isinstance(data, np.ndarray | list | tuple):
@@ -62,8 +62,8 @@ def _other_reader(data: Any) -> Reader:
     if _is_a(data, "dask.dataframe", "DataFrame"):
         return DaskReader(data)
     if _is_a(data, "dask.array", "Array"):
-        if not (isinstance(data._meta, np.ndarray) or _is_scipy_sparse(data._meta)):
-            raise InputError(say("fit.chunk_type", kind=type(data._meta).__name__))
+        if not (isinstance(data._meta, np.ndarray) or _is_scipy_sparse(data._meta)):  # noqa: SLF001
+            raise InputError(say("fit.chunk_type", kind=type(data._meta).__name__))  # noqa: SLF001
         return DaskReader(_checked(data))
     if _is_a(data, "anndata", "AnnData"):
         from eigenlens._sources.anndata_objects import anndata_reader

@@ -1,22 +1,21 @@
 """A bounded, repeatable sample of a fit's rows, from any source."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.matrices import Floats, Matrix, is_sparse
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.parts import Part
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source, stack_parts
 
 
-def sample_rows(source: Source, limit: int, seed: int = 0) -> Part:
+def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False) -> Part:
     """The complete rows of positive weight, as stored: all of them, or ``limit`` drawn uniformly.
 
     Each row gets a random key from its position, and the lowest keys win, so the sample does not
-    depend on how the rows were cut into batches.
+    depend on how the rows were cut into batches. ``with_gaps`` lets the rows that have gaps take part
+    too, unfilled.
     """
 
     def lowest(keys: Floats, part: Part) -> tuple[Floats, Part]:
@@ -27,7 +26,7 @@ def sample_rows(source: Source, limit: int, seed: int = 0) -> Part:
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
         keys = np.random.Generator(np.random.PCG64(seed).advance(chunk.start)).random(len(chunk))
-        fitted = chunk.fitted
+        fitted = chunk.frequencies > 0 if with_gaps else chunk.fitted
         return lowest(
             keys[fitted], Part(chunk.x[fitted], None if chunk.weights is None else chunk.weights[fitted])
         )
@@ -35,22 +34,8 @@ def sample_rows(source: Source, limit: int, seed: int = 0) -> Part:
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:
         return lowest(np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]]))
 
+    source = source.changed(imputer=None) if with_gaps else source
     return source.combine(draw, merge, Request(placed=True))[1]
-
-
-def rows_with_gaps(source: Source, limit: int, seed: int) -> Part:
-    """Like ``sample_rows``, but the rows that have gaps take part too, unfilled."""
-    # No stored cell is infinite, so infinity can carry a gap past the test for complete rows.
-    marked = replace(source.selection, fill=lambda x: _exchanged(x, np.isnan, np.inf))
-    part = sample_rows(Source(source.reader, marked), limit, seed)
-    return Part(_exchanged(part.x, np.isinf, np.nan), part.weights)
-
-
-def _exchanged(x: Matrix, test: np.ufunc, value: float) -> Matrix:
-    x = x.astype(float)
-    cells = x.data if is_sparse(x) else x
-    cells[test(cells)] = value
-    return x
 
 
 def as_copies(part: Part, limit: int) -> Part:

@@ -46,6 +46,10 @@ class Source:
         label = self.selection.columns.label
         return None if label is None else self.reader.schema.names[label]
 
+    def changed(self, **changes: Any) -> "Source":
+        """The same reader, with these fields of the selection replaced."""
+        return Source(self.reader, replace(self.selection, **changes))
+
     # What the engine needs.
 
     @cached_property
@@ -56,6 +60,8 @@ class Source:
             kind: max(float(np.finfo(kind).eps), EPS) for kind in set(types) if kind and kind.kind == "f"
         }
         resolution = np.array([rounding.get(types[k], 0.0) for k in self.selection.columns.variables])  # type: ignore[arg-type]
+        if self.selection.preparation:  # which rounds whole numbers too
+            resolution = np.maximum(resolution, EPS)
         access: Literal["memory", "stream", "cluster"] = (
             "cluster" if isinstance(reader, DaskReader) else "stream"
         )
@@ -153,7 +159,7 @@ class Source:
         return labelled(np.concatenate(values), indexes[0].append(list(indexes[1:])))
 
     def stream(
-        self, work: Callable[[Chunk], Mapping[str, NDArray[Any]]]
+        self, work: Callable[[Chunk], Mapping[str, NDArray[Any]]], request: Request = _LABELLED
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """The row labels and the columns that ``work`` returns, chunk by chunk, for writing to a file."""
 
@@ -163,7 +169,7 @@ class Source:
             labels = np.arange(labels.start, labels.stop) if isinstance(labels, range) else np.asarray(labels)
             return {f"{name} (label)" if name in columns else name: labels, **columns}
 
-        return self.map(piece, _LABELLED)
+        return self.map(piece, request)
 
     def refuse(self, test: Callable[[NDArray[Any]], NDArray[np.bool_]]) -> None:
         """Raise an error that names the first cell to pass ``test``, if any does."""
@@ -194,10 +200,10 @@ class Source:
 
 
 def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputError:
-    _, column, value = error.args
+    _, column, value, *step = error.args
     if column is None:
         return InputError(say("fit.bad_weight", place=place, value=value))
-    key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
+    key = f"prepare.bad_{step[0]}" if step else "fit.gap_refused" if np.isnan(value) else "fit.infinite"
     return InputError(say(key, place=place, column=names[column], value=value))
 
 

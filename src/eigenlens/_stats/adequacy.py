@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._errors import InputError
 from eigenlens._estimates.observed import rows_per_pair
+from eigenlens._fit import Fit
 from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._model import fit_of
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ class Adequacy:
         p_value = f"= {self.p_value:.3f}" if self.p_value >= 0.001 else "< 0.001"
         return "\n".join(
             [
-                say("stats.kmo", kmo=self.kmo, verdict=self._verdict),
+                say("stats.kmo", kmo=self.kmo, verdict=kmo_verdict(self.kmo)),
                 say("stats.bartlett", chi2=self.chi2, df=self.df, p=p_value),
                 "",
                 say("stats.msa"),
@@ -49,9 +51,9 @@ class Adequacy:
             ]
         )
 
-    @property
-    def _verdict(self) -> str:
-        return say("stats.verdict." + next((word for least, word in _VERDICTS if self.kmo >= least), "poor"))
+
+def kmo_verdict(kmo: float) -> str:
+    return say("stats.verdict." + next((word for least, word in _VERDICTS if kmo >= least), "poor"))
 
 
 def adequacy(result: Analysis) -> Adequacy:
@@ -66,15 +68,20 @@ def adequacy(result: Analysis) -> Adequacy:
     >>> round(found.kmo, 3), round(found.chi2, 3), found.df
     (0.5, 1.532, 1)
     """
+    return measure_adequacy(fit_of(result, "adequacy"))
+
+
+def measure_adequacy(fit: Fit) -> Adequacy:
     from scipy.special import chdtrc
 
-    active = expect_analysis(result, "adequacy")._basis.centring.active
-    n, p = rows_per_pair(result._solution.moments), int(active.sum())
+    fit.require(say("stats.adequacy"), "n_rows")
+    active = fit.basis.centring.active
+    n, p = rows_per_pair(fit.moments), int(active.sum())
     if p < 2:
         raise InputError(say("stats.adequacy_needs_two"))
-    if (fewest := min(result.n_rows, n)) <= p:
+    if (fewest := min(fit.basis.n_rows, n)) <= p:
         raise InputError(say("stats.adequacy_needs_rows", n=int(fewest), p=p))
-    correlations, values, vectors = _decomposed(result)
+    correlations, values, vectors = _decomposed(fit)
     inverse = (vectors / values) @ vectors.T
     partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
     shared, private = (((matrix * (1 - np.eye(p))) ** 2).sum(axis=0) for matrix in (correlations, partial))
@@ -84,20 +91,21 @@ def adequacy(result: Analysis) -> Adequacy:
     msa[active] = shared / (shared + private)
     chi2, df = max(0.0, -(n - 1 - (2 * p + 5) / 6) * float(np.log(values).sum())), p * (p - 1) // 2
     kmo = float(shared.sum() / (shared + private).sum())
-    return Adequacy(kmo, chi2, df, float(chdtrc(df, chi2)), msa, result.variables)
+    return Adequacy(kmo, chi2, df, float(chdtrc(df, chi2)), msa, fit.variables)
 
 
-def _decomposed(result: Analysis) -> tuple[Floats, Floats, Floats]:
+def _decomposed(fit: Fit) -> tuple[Floats, Floats, Floats]:
     """R with its eigenpairs, if it can be inverted."""
-    centring, moments = result._basis.centring, result._solution.moments
+    centring, moments = fit.basis.centring, fit.moments
     active, spread = centring.active, centring.spread[centring.active]
-    correlations = result._matrix[np.ix_(active, active)] / spread / spread[:, None]
+    correlations = fit.matrix()[np.ix_(active, active)] / spread / spread[:, None]
     values, vectors = np.linalg.eigh(correlations)
     rounding = (moments.rounding[active] / (moments.weight - 1) / centring.std[active] ** 2).max()
-    stored = storage_noise(centring.mean, centring.std, result._source.shape)[active] / centring.std[active]
+    stored = storage_noise(centring.mean, centring.std, fit.shape)[active] / centring.std[active]
     if values[0] <= 8 * (rounding + 100 * EPS * values[-1]) + ((stored * vectors[:, 0]) ** 2).sum():
         involved = abs(vectors[:, 0]) > 0.01 * abs(vectors[:, 0]).max()
-        names = [str(result.variables[k]) for k in np.flatnonzero(active)[involved]]
-        repaired = any(note.code == "not-positive-definite" for note in result.notes)
-        raise InputError(say("stats.singular_pairwise" if repaired else "stats.singular", columns=names))
+        names = [str(fit.variables[k]) for k in np.flatnonzero(active)[involved]]
+        repaired = any(note.code == "not-positive-definite" for note in fit.notes)
+        key = f"stats.singular_{fit.method.estimate}" if repaired else "stats.singular"
+        raise InputError(say(key, columns=names))
     return correlations, values, vectors

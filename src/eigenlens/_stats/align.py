@@ -1,17 +1,21 @@
 """Making a new analysis point the same way as an earlier one."""
 
+from typing import TypeVar
+
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._errors import InputError
-from eigenlens._model import Model
+from eigenlens._fit import Fit
+from eigenlens._model import Model, fit_of
 from eigenlens._text import say
 
+Result = TypeVar("Result", bound=Model)
 
-def align(result: Analysis, reference: Model) -> Analysis:
+
+def align(result: Result, reference: Model) -> Result:
     """``result`` with each u_j flipped if ⟨u_j, the reference's u_j⟩ < 0, over the variables they share.
 
-    ``reference`` is an earlier result or a model. Only signs change: the components keep their order, and
+    Each is a result or a model. Only signs change: the components keep their order, and
     those that the reference lacks keep their signs.
 
     >>> import eigenlens
@@ -19,22 +23,23 @@ def align(result: Analysis, reference: Model) -> Analysis:
     >>> align(eigenlens.pca(table), eigenlens.pca(table).flip("PC1")).loadings["PC1"].round(3).tolist()
     [-0.949, -0.949]
     """
-    vectors = expect_analysis(result, "align")._basis.vectors
+    fit = fit_of(result, "align")
     if not isinstance(reference, Model):
         raise InputError(say("stats.align_needs_model", kind=type(reference).__name__))
-    ours, theirs = _shared_variables(result, reference)
-    count = min(vectors.shape[1], reference._basis.vectors.shape[1])
+    earlier = fit_of(reference)
+    vectors, (ours, theirs) = fit.basis.vectors, _shared_variables(fit, earlier)
+    count = min(vectors.shape[1], earlier.basis.vectors.shape[1])
     signs = np.ones(vectors.shape[1])
-    signs[:count][(vectors[ours, :count] * reference._basis.vectors[theirs, :count]).sum(axis=0) < 0] = -1
-    return result._signed(signs)
+    signs[:count][(vectors[ours, :count] * earlier.basis.vectors[theirs, :count]).sum(axis=0) < 0] = -1
+    return type(result)(fit.signed(signs))
 
 
-def _shared_variables(result: Model, reference: Model) -> tuple[list[int], list[int]]:
+def _shared_variables(fit: Fit, reference: Fit) -> tuple[list[int], list[int]]:
     """Their positions on each side: by name, or in order where an array has given one side no names."""
-    names, earlier = [str(name) for name in result.variables], [str(name) for name in reference.variables]
+    names, earlier = fit.names, reference.names
     places = {name: k for k, name in enumerate(earlier)}
     if ours := [k for k, name in enumerate(names) if name in places]:
         return ours, [places[names[k]] for k in ours]
-    if len(names) == len(earlier) and (result._naming.unnamed_width or reference._naming.unnamed_width):
+    if len(names) == len(earlier) and (fit.naming.unnamed_width or reference.naming.unnamed_width):
         return list(range(len(names))), list(range(len(names)))
     raise InputError(say("stats.nothing_shared", ours=names, theirs=earlier))

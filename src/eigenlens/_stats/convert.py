@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.signs import conventional_signs
 from eigenlens._errors import InputError
-from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._fit import Fit
+from eigenlens._labelled import as_text, cached_table, frame, series
+from eigenlens._model import fit_of
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -65,27 +67,32 @@ _TOOLS = {
 class Converted:
     """An analysis as another tool would print it."""
 
-    _result: Analysis
+    _fit: Fit
     _tool: _Tool
 
     @cached_table
     def eigenvalues(self) -> pd.Series[float]:
         """λ, with the tool's divisors."""
-        return series(self._values, self._result._components, "eigenvalue")
+        return series(self._values, self._fit.components, "eigenvalue")
 
     @cached_table
     def loadings(self) -> pd.DataFrame:
         """What the tool calls loadings, variables × components: u, or u times the root of its eigenvalue."""
         lengths = np.sqrt(self._values) if self._tool.stretches_loadings else 1
-        return self._result._by_variable(self._result._basis.vectors * (self._signs * lengths) + 0.0)
+        return frame(
+            self._fit.basis.vectors * (self._signs * lengths) + 0.0, self._fit.variables, self._fit.components
+        )
 
     @cached_table
     def scores(self) -> pd.DataFrame:
         """y, in the tool's units."""
-        basis = self._result._basis
+        basis = self._fit.basis
         variances = self._inflation / (self._values if self._tool.shrinks_scores else 1)
         factors = self._signs * np.sqrt(variances)
-        return self._result._by_row(lambda chunk: basis.scores(chunk.x) * factors)
+        table: pd.DataFrame = self._fit.rows().tabulate(
+            lambda chunk: basis.scores(chunk.x) * factors, self._fit.components
+        )
+        return table
 
     def __repr__(self) -> str:
         tool = self._tool
@@ -99,22 +106,25 @@ class Converted:
 
     def _relative(self, divisor: str) -> float:
         """(n − 1) / divisor. With weights, n is their sum."""
-        n = self._result._basis.weight
-        return (n - 1) / {"n": n, "n-1": n - 1, "1": 1}[divisor]
+        if divisor == "n-1":
+            return 1
+        self._fit.require(self._tool.name, "n_rows")
+        n = self._fit.basis.weight
+        return (n - 1) / (n if divisor == "n" else 1)
 
     @property
     def _inflation(self) -> float:
         """How many times larger the squares of the tool's X_C are than ours."""
-        scaled = self._result._basis.centring.scaled
-        return 1 / self._relative(self._tool.standardises_by) if scaled else 1
+        power = self._fit.basis.centring.scaling.power
+        return float(self._relative(self._tool.standardises_by) ** -power) if power else 1
 
     @property
     def _values(self) -> Floats:
-        return self._result._basis.values * (self._inflation * self._relative(self._tool.divides_by))
+        return self._fit.basis.values * (self._inflation * self._relative(self._tool.divides_by))
 
     @property
     def _signs(self) -> Floats:
-        vectors = self._result._basis.vectors
+        vectors = self._fit.basis.vectors
         return self._tool.signs(vectors) if self._tool.signs else np.ones(vectors.shape[1])
 
 
@@ -131,7 +141,7 @@ def convert(result: Analysis, tool: str) -> Converted:
     >>> convert(result, "princomp").eigenvalues.round(3).tolist()  # λ · (n − 1) / n
     [4.5, 0.5]
     """
-    result = expect_analysis(result, "convert")
+    fit = fit_of(result, "convert")
     if not isinstance(tool, str) or tool.casefold() not in _TOOLS:
         raise InputError(say("convert.no_such_tool", tool=tool, tools=list(_TOOLS)))
-    return Converted(result, _TOOLS[tool.casefold()])
+    return Converted(fit, _TOOLS[tool.casefold()])

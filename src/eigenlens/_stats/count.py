@@ -9,44 +9,53 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
+from eigenlens._errors import NotApplicableError
 from eigenlens._estimates.cross_validation import MOST_COMPONENTS, cross_validate
 from eigenlens._estimates.observed import rows_per_pair
+from eigenlens._fit import FIRST_LOOK, Fit, all_are_affordable
 from eigenlens._labelled import as_text, cached_table, series
+from eigenlens._model import fit_of
 from eigenlens._progress import task
-from eigenlens._screening.fit_notes import about_columns
+from eigenlens._screening.fit_notes import dominant_column
 from eigenlens._sources.sampling import chosen_variables
-from eigenlens._stats.axes import all_are_affordable, leading_solution
 from eigenlens._stats.parallel import can_simulate, null_line
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FIRST_LOOK = 20
-"""How many components are found at first where finding all would take too long."""
 _LONGEST_LOOK = 80
 _ROUNDING = 1e-12
 _MAP_VARIABLES = 500
 _REMEMBERED_CELLS = 2**23
 
 
+@dataclass(frozen=True, eq=False)
+class ComponentCount:
+    """What each rule says, and what to make of it."""
+
+    recommended: int
+    reason: str
+    counts: Mapping[str, int | None]
+    line: Floats
+    """What parallel analysis holds the leading eigenvalues against."""
+    remarks: tuple[str, ...]
+    """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Choice:
-    """What each rule says, and what to make of it."""
+    """What ``choose_components`` returns."""
 
     recommended: int
     """The number of components to keep. It is 0 if none stands out from noise."""
     reason: str
     """Why, in plain words."""
     _counts: Mapping[str, int | None]
-    _line: Floats
-    """What parallel analysis holds the leading eigenvalues against."""
-    _remarks: tuple[str, ...]
-    """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
 
     @cached_table
     def counts(self) -> pd.Series[int]:
@@ -82,27 +91,38 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     >>> choose_components(eigenlens.pca(table, scale=True)).recommended
     2
     """
-    result, seed = expect_analysis(result, "choose_components"), whole_number("seed", seed, least=0)
-    known: dict[int, Choice] = result._memo.setdefault("choices", {})
+    found = count_components(fit_of(result, "choose_components"), whole_number("seed", seed, least=0))
+    return Choice(found.recommended, restate(found.reason), found.counts)
+
+
+def count_components(fit: Fit, seed: int = 0) -> ComponentCount:
+    """Worked out once for a fit and all its flipped and shortened copies."""
+    known: dict[int, ComponentCount] = fit.memo.setdefault("counts", {})
     if seed not in known:
-        known[seed] = _choose(result, seed)
-    return replace(known[seed], reason=restate(known[seed].reason))
+        known[seed] = _count(fit, seed)
+    return known[seed]
 
 
-def _choose(result: Analysis, seed: int) -> Choice:
-    centring, moments = result._basis.centring, result._solution.moments
-    whole, p = all_are_affordable(result._source.shape), int(centring.active.sum())
+def _count(fit: Fit, seed: int) -> ComponentCount:
+    fit.require(say("stats.counting"), "n_rows")
+    if not (fit.source or fit.moments.full) and fit.basis.residual.variance:
+        raise NotApplicableError(say("model.no_matrix"))
+    centring, moments = fit.basis.centring, fit.moments
+    whole, p = all_are_affordable(fit.shape), int(centring.active.sum())
     with task(say("stats.counting")):
-        basis, line = against_noise(result, seed)
+        basis, line = against_noise(fit, seed)
         partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
-        predictive, about_cv = cross_validate(result._rows(), centring, moments, seed)
+        predictive, about_cv = (
+            cross_validate(fit.rows(), centring, moments, seed)
+            if fit.source
+            else (None, [say("stats.needs_rows_for_cv")])
+        )
     parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
     counts = _rules_of_thumb(basis.shares, p, whole)
     counts |= {"parallel": parallel, "map": partial, "cross-validation": predictive}
-    codes = [note.code for note in about_columns(result._source, result._solution)]
     caveats = {
-        "units_decide": "dominant-column" in codes,
-        "sparse_is_not_normal": result._source.shape.entries is not None and parallel > (predictive or 0),
+        "units_decide": dominant_column(centring) is not None,
+        "sparse_is_not_normal": fit.shape.entries is not None and parallel > (predictive or 0),
         "weights_count": moments.weight > 2 * moments.rows,
         "leading_only": not whole,
         "maybe_more": not whole and parallel == len(basis.values),
@@ -117,18 +137,19 @@ def _choose(result: Analysis, seed: int) -> Choice:
     recommended, reason = _recommend(parallel, partial, predictive, p)
     for remark in remarks:
         reason = say("stats.and_then", first=reason, second=remark)
-    return Choice(recommended, reason, counts, line, remarks)
+    return ComponentCount(recommended, reason, counts, line, remarks)
 
 
-def against_noise(result: Analysis, seed: int = 0) -> tuple[Basis, Floats]:
+def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
     """Every component, or enough of them to reach the noise, and the line of parallel analysis."""
-    known: dict[int, tuple[Basis, Floats]] = result._memo.setdefault("against_noise", {})
+    fit.require(say("stats.rule.parallel"), "n_rows")
+    known: dict[int, tuple[Basis, Floats]] = fit.memo.setdefault("against_noise", {})
     if seed in known:
         return known[seed]
-    centring, n = result._basis.centring, rows_per_pair(result._solution.moments)
-    first = None if all_are_affordable(result._source.shape) else max(FIRST_LOOK, len(result._basis.values))
+    centring, n = fit.basis.centring, rows_per_pair(fit.moments)
+    first = None if all_are_affordable(fit.shape) else max(FIRST_LOOK, len(fit.basis.values))
     for count in first, _LONGEST_LOOK:
-        basis = leading_solution(result, count).basis
+        basis = fit.leading(count).basis
         line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
         if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
             break

@@ -92,9 +92,9 @@ def _new_mean(basis: Basis) -> float:
     freedom = max(n - 1 - k, 1) ** 2 / (n - 1 - k / 2)
     growth = 2 * pull.real / freedom + abs(pull / freedom) ** 2
     mean = residual.variance * (1 + float(values @ (growth / (1 + growth)))) * (1 + 1 / n)
-    if basis.centring.scaled:  # new rows are divided by deviations that they had no part in
+    if power := basis.centring.scaling.power:  # new rows are divided by deviations that they had no part in
         unique = np.maximum(1 - np.nansum(basis.loadings**2, axis=1)[basis.centring.active], EPS)
-        mean *= 1 + 2 * float(unique @ unique / unique.sum()) / max(n - 3, 1)
+        mean *= 1 + power * (1 + power) * float(unique @ unique / unique.sum()) / max(n - 3, 1)
     return mean
 
 

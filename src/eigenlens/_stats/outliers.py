@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import fraction
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, Matrix, is_sparse
-from eigenlens._errors import InputError
+from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._fit import Fit
 from eigenlens._labelled import as_text, cached_table
-from eigenlens._model import Model
+from eigenlens._model import Model, fit_of, new_rows
 from eigenlens._sources.chunks import Chunk
 from eigenlens._sources.source import Source
 from eigenlens._stats.limits import Limits, fitted_limits, new_limits
@@ -38,15 +38,15 @@ class Monitor:
     """For the rows among a fit's own that took no part in it: supplementary, or of weight 0."""
 
     @classmethod
-    def of(cls, model: Model, level: float = 0.99, *, fitted: bool) -> Self:
-        basis = model._basis
+    def of(cls, fit: Fit, level: float = 0.99, *, fitted: bool) -> Self:
+        fit.require(say("stats.judging"), "n_rows")
+        basis = fit.basis
         n, k = basis.weight, len(basis.values)
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
             key = "stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three"
-            raise InputError(say(key, n=n, k=k))
-        notes = model.notes if isinstance(model, Analysis) else ()
-        if not basis.residual.variance and any(note.code == "not-positive-definite" for note in notes):
-            raise InputError(say("stats.outliers_after_repair", k=k))
+            raise NotApplicableError(say(key, n=n, k=k))
+        if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
+            raise NotApplicableError(say("stats.outliers_after_repair", k=k))
         for_new = new_limits(basis, level)
         return cls(basis, fitted_limits(basis, level) if fitted else for_new, for_new)
 
@@ -153,21 +153,21 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
     >>> outliers(result, [[15, 15], [60, 60], [10, 20]]).table["flagged"].tolist()
     [False, True, True]
     """
-    model, level = result_or_model, fraction("level", level)
-    if data is None and type(model) is Model:
+    fit, level = fit_of(result_or_model, "outliers"), fraction("level", level)
+    if data is None and fit.source is None:
         raise InputError(say("stats.outliers_need_data"))
-    if data is None or not isinstance(model, Model):
-        rows = expect_analysis(model, "outliers")._rows
-        monitor, source = Monitor.of(model, level, fitted=True), rows()
+    if data is None:
+        rows: Callable[[], Source] = fit.rows
+        monitor, source = Monitor.of(fit, level, fitted=True), rows()
     else:
-        monitor, source = Monitor.of(model, level, fitted=False), model._match(data)
+        monitor, source = Monitor.of(fit, level, fitted=False), new_rows(fit, data)
         rows = _while_unchanged(source)
     table = source.tabulate(
         lambda chunk: np.column_stack(list(monitor.judge(chunk).values())),
         ["t2", "q", "flagged"],
         dtypes={"flagged": bool},
     )
-    return Outliers(monitor, level, model.variables, table, rows)
+    return Outliers(monitor, level, fit.variables, table, rows)
 
 
 def _while_unchanged(source: Source) -> Callable[[], Source]:

@@ -85,7 +85,7 @@ class CompleteResampler:
     """Works among the standardised scores Z on r axes, where X_C = Z Aᵀ and A = U √Λ.
 
     There a resample is an r × r covariance C close to I, however wide the table and whatever its units.
-    Its matrix is G^½ A C Aᵀ G^½, where G standardises the columns again if the fit was scaled. With
+    Its matrix is G^½ A C Aᵀ G^½, where G scales the columns again as the fit did. With
     Aᵀ G A = L Lᵀ, that has the eigenvalues of Lᵀ C L.
     """
 
@@ -114,9 +114,9 @@ class CompleteResampler:
         c = np.eye(r) + self._shrink * (raw - self._sample_covariance)
         variances = 1 + self._shrink * (self._variances(counts, raw) - self._sample_variances)
         gains = _reciprocal_root(variances, _VANISHED)
-        if self._centring.scaled:
+        if power := self._centring.scaling.power:
             # A column that is constant in a resample adds nothing whatever its gain, and 1 keeps L regular.
-            root = np.linalg.cholesky(self._metric(np.where(gains > 0, gains**2, 1)) / self._unit)
+            root = np.linalg.cholesky(self._metric(np.where(gains > 0, gains ** (2 * power), 1)) / self._unit)
             values, w = _leading(root.transpose(0, 2, 1) @ c @ root, k)
             directions = root @ w
         else:
@@ -129,7 +129,7 @@ class CompleteResampler:
             loadings += self._shrink * self._beyond_the_axes(counts, directions, raw)
         # Each column's covariance with a unit score is √λ u_k, which gives both λ and u.
         spread = self._centring.spread[:, None] / np.sqrt(self._unit)
-        images = loadings * (gains[:, :, None] * spread if self._centring.scaled else spread)
+        images = loadings * (gains[:, :, None] ** power * spread if power else spread)
         lengths = np.einsum("bkj,bkj->bj", images, images)
         images *= _reciprocal_root(lengths, 0)[:, None]
         loadings *= gains[:, :, None]
@@ -137,7 +137,7 @@ class CompleteResampler:
         return _compared(values * self._unit, images, loadings, self._kept.vectors)
 
     def _metric(self, weights: Floats) -> Floats:
-        a = self._loadings
+        a = self._loadings * self._centring.spread[:, None]
         if weights.size * a.shape[1] <= PRODUCT_CELLS // 4:
             return np.asarray((a.T * weights[:, None]) @ a)
         return np.array([(weighted := a * np.sqrt(each)[:, None]).T @ weighted for each in weights])
@@ -221,4 +221,10 @@ class GapResampler:
 
     def _pairwise(self, counts: Floats) -> Floats:
         sums = PairSums.of(Part(self._x[counts > 0], counts[counts > 0]))
-        return sums.correlations() / self._unit if self._kept.centring.scaled else sums.covariances()
+        power, spread = self._kept.centring.scaling.power, self._kept.centring.spread
+        if power == 1:
+            return np.asarray(sums.correlations() * np.outer(spread, spread) / self._unit)
+        # Each column is divided anew by its deviation in the resample, to the power of the fit.
+        matrix = sums.covariances()
+        gains = (spread * _reciprocal_root(matrix.diagonal() * self._unit, 0)) ** power
+        return np.asarray(matrix * np.outer(gains, gains))

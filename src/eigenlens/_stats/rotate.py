@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenlens._analysis import Analysis, expect_analysis
 from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.signs import conventional_signs
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._errors import InputError
-from eigenlens._labelled import as_text, cached_table, component_names, frame, series
+from eigenlens._fit import Fit
+from eigenlens._labelled import as_text, cached_table, frame, series
+from eigenlens._model import Model, fit_of
 from eigenlens._progress import task
 from eigenlens._stats import simple_structure
+from eigenlens._stats.components import Components
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -28,76 +30,49 @@ METHODS = ("varimax", "promax", "oblimin")
 class Rotation:
     """Rotated components, ``RC1``, ``RC2``, …, in order of the variance that they carry."""
 
-    _result: Analysis
-    _method: str
-    _pattern: Floats
-    _axes: Floats
-    """T: its columns are the rotated axes, of unit length, among the standardised components."""
+    _components: Components
 
     @cached_table
     def loadings(self) -> pd.DataFrame:
         """The pattern L: the weights that rebuild each standardised variable from the rotated scores."""
-        return frame(self._pattern, self._result.variables, self._names)
+        return frame(self._components.loadings, self._components.fit.variables, self._components.names)
 
     @cached_table
     def structure(self) -> pd.DataFrame:
         """L Φ: each variable's correlation with the rotated scores. After varimax it is the pattern."""
-        return frame(self._structure, self._result.variables, self._names)
+        return frame(self._components.structure, self._components.fit.variables, self._components.names)
 
     @cached_table
     def correlations(self) -> pd.DataFrame:
         """Φ: the correlations among the rotated scores."""
-        return frame(self._phi, self._names, self._names)
+        return frame(self._components.correlations, self._components.names, self._components.names)
 
     @cached_table
     def scores(self) -> pd.DataFrame:
         """Each row's position on the rotated components, with unit variance."""
-        basis, weights = self._result._basis, self._weights
-        table: pd.DataFrame = self._result._rows().tabulate(
-            lambda chunk: basis.scores(chunk.x) @ weights, self._names
+        centring, directions = self._components.fit.basis.centring, self._components.directions
+        table: pd.DataFrame = self._components.fit.rows().tabulate(
+            lambda chunk: centring.times(chunk.x, directions), self._components.names
         )
         return table
 
     @cached_table
     def variance(self) -> pd.Series[float]:
         """diag(Φ LᵀL), in standardised variables. It sums to the sum of the communalities."""
-        return series(self._variance, self._names, "variance")
+        return series(self._components.variances, self._components.names, "variance")
 
     def __repr__(self) -> str:
-        oblique = self._method != "varimax"
+        oblique = self._components.oblique
         tables = {
             "stats.pattern" if oblique else "stats.rotated_loadings": self.loadings,
             "stats.rotated_variance": self.variance.to_frame("").T,
             **({"stats.rotated_correlations": self.correlations} if oblique else {}),
         }
-        method = say(f"stats.method.{self._method}")
+        method = say(f"stats.method.{self._components.rotation}")
         return "\n\n".join(f"{say(key, method=method)}\n{as_text(t, most=40)}" for key, t in tables.items())
 
-    @property
-    def _names(self) -> list[str]:
-        return component_names(len(self._axes), "RC")
 
-    @property
-    def _structure(self) -> Floats:
-        return self._pattern @ self._phi
-
-    @property
-    def _phi(self) -> Floats:
-        phi = np.zeros(self._axes.shape) if self._method == "varimax" else self._axes.T @ self._axes
-        np.fill_diagonal(phi, 1)
-        return phi
-
-    @property
-    def _variance(self) -> Floats:
-        return np.asarray(np.nansum(self._pattern * self._structure, axis=0))
-
-    @property
-    def _weights(self) -> Floats:
-        """The rotated scores are Y times this."""
-        return np.asarray(self._axes / np.sqrt(self._result._basis.values)[:, None])
-
-
-def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True) -> Rotation:
+def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) -> Rotation:
     """Rotate the kept components' loadings A to the pattern L = A T⁻ᵀ, which is easier to read.
 
     ``"varimax"`` keeps the components uncorrelated; ``"promax"`` (power 4) and ``"oblimin"`` (γ = 0) let
@@ -112,8 +87,19 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
     x1  0.894  0.447
     x2  0.447  0.894
     """
-    basis = expect_analysis(result, "rotate")._basis
-    method, normalize = one_of("method", method, METHODS), yes_or_no("normalize", normalize)
+    fit, method = fit_of(result, "rotate"), one_of("method", method, METHODS)
+    return Rotation(rotated(fit, method, normalize=yes_or_no("normalize", normalize)))
+
+
+def components_of(result: object, function: str = "") -> Components:
+    """Those of a rotation, a result or a model that was passed to ``function``."""
+    if isinstance(result, Rotation):
+        return result._components  # noqa: SLF001
+    return Components.of(fit_of(result, function))
+
+
+def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
+    basis = fit.basis
     if len(basis.values) < 2:
         raise InputError(say("stats.rotate_needs_two"))
     # Starting from the conventional signs makes the answer the same for a flipped result.
@@ -124,11 +110,17 @@ def rotate(result: Analysis, method: str = "varimax", *, normalize: bool = True)
         pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
     except (simple_structure.NotSettledError, np.linalg.LinAlgError):
         raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
-    variance = Rotation(result, method, pattern, axes)._variance
+    # The columns of ``axes`` are the rotated axes, of unit length, among the standardised components.
+    phi = np.zeros(axes.shape) if method == "varimax" else axes.T @ axes
+    np.fill_diagonal(phi, 1)
+    variance = np.nansum(pattern * (pattern @ phi), axis=0)
     # Between equal variances, the component of the earlier variable comes first.
     order = np.lexsort((abs(pattern[active]).argmax(axis=0), -variance.round(9)))
     signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
-    return Rotation(result, method, (pattern * signs)[:, order], (axes * signs)[:, order])
+    weights, phi = axes * signs / np.sqrt(basis.values)[:, None], phi * signs * signs[:, None] + 0.0
+    return Components(
+        fit, (pattern * signs)[:, order], weights[:, order], phi[np.ix_(order, order)], method, normalize
+    )
 
 
 def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit import Fit
 from eigenlens._geometry.overview import best_by_direction
+from eigenlens._sources.supplementary import correlations_with_scores
 from eigenlens._text import say
 from eigenlens.plot._canvas import WIDTH
 from eigenlens.plot._key import Key
@@ -32,11 +33,11 @@ def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, color: str, width: float =
     ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), color=color, linewidth=width, **look))
 
 
-def supplementary_loadings(result: Analysis, components: list[int]) -> tuple[list[str], Floats]:
+def supplementary_loadings(fit: Fit, components: list[int]) -> tuple[list[str], Floats]:
     """Names and loadings of the numeric supplementary columns: the best represented, if there are many."""
-    if not result._source.selection.columns.supplementary:
+    if not fit.has_supplementary_columns:
         return [], np.empty((0, len(components)))
-    table = result.supplementary_loadings.iloc[:, components].dropna()
+    table = correlations_with_scores(fit.rows(), fit.basis).iloc[:, components].dropna()
     table = table[(table**2).sum(axis=1).rank(method="first", ascending=False) <= _MOST_SUPPLEMENTARY]
     return list(table.index), table.to_numpy()
 
@@ -56,13 +57,13 @@ def _fitted_names(names: list[str]) -> list[str]:
 class ArrowPainter:
     """Making one draws nothing, so that the view can first be fitted to ``tips``."""
 
-    def __init__(self, result: Analysis, components: list[int]) -> None:
-        loadings = result._basis.loadings[:, components]
+    def __init__(self, fit: Fit, components: list[int]) -> None:
+        loadings = fit.basis.loadings[:, components]
         order = best_by_direction(loadings)
         count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
-        extra_names, extra = supplementary_loadings(result, components)
+        extra_names, extra = supplementary_loadings(fit, components)
         self._count = count
-        self._names = _fitted_names([*(result._source.names[k] for k in order[:count]), *extra_names])
+        self._names = _fitted_names([*(fit.names[k] for k in order[:count]), *extra_names])
         self.tips: Floats = np.vstack([loadings[order[:count]], extra])
         self.others: Floats = loadings[order[count:]]
         """The loadings of the variables that get no arrow."""

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._arguments import fraction
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
-from eigenlens._geometry.cloud import Cloud, NothingToDrawError, gather_cloud
+from eigenlens._fit import Fit
+from eigenlens._geometry.cloud import Cloud, gather_cloud
+from eigenlens._model import fit_of
 from eigenlens._sources.chunks import Chunk
 from eigenlens._stats.limits import Limits
 from eigenlens._stats.outliers import Monitor
@@ -36,7 +37,8 @@ def outliers(
     'Q, from the residual (10.0%)'
     """
     with speaking(lang):
-        monitor = _monitor(expect_analysis(result, "plot.outliers"), fraction("level", level))
+        fit = fit_of(result, "plot.outliers")
+        monitor = Monitor.of(fit, fraction("level", level), fitted=True)
         has_q = monitor.limits.q > 0
         limits, new_limits = (_in_the_plane(each) for each in (monitor.limits, monitor.new_limits))
 
@@ -48,11 +50,11 @@ def outliers(
         def excess(xy: Floats) -> Floats:
             return np.asarray((xy / limits).max(axis=1))
 
-        cloud = gather_cloud(result._rows(), result.n_rows, place, prominence=excess)
+        cloud = gather_cloud(fit.rows(), fit.basis.n_rows, place, prominence=excess)
         lines = np.array([limits, new_limits] if len(cloud.supplementary) else [limits])
         with drawing_on(ax, 3.1) as ax:
             reach = np.vstack([cloud.corners, np.where(np.isfinite(lines), lines, 0)]).max(axis=0)
-            _draw_frame(ax, result, reach, has_q)
+            _draw_frame(ax, fit, reach, has_q)
             labels, key = Labels(ax), Key()
             RowPainter(cloud).draw(ax, labels, key)
             _draw_flagged(ax, labels, key, cloud, excess)
@@ -64,19 +66,12 @@ def outliers(
         return ax
 
 
-def _monitor(result: Analysis, level: float) -> Monitor:
-    try:
-        return Monitor.of(result, level, fitted=True)
-    except InputError as refusal:
-        raise NothingToDrawError(*refusal.args) from None
-
-
 def _in_the_plane(limits: Limits) -> Floats:
     return np.array([limits.t2, limits.q] if limits.q > 0 else [np.inf, limits.t2])
 
 
-def _draw_frame(ax: Axes, result: Analysis, reach: Floats, has_q: bool) -> None:
-    k, share = len(result._components), result._basis.cumulative_shares[-1]
+def _draw_frame(ax: Axes, fit: Fit, reach: Floats, has_q: bool) -> None:
+    k, share = len(fit.components), fit.basis.cumulative_shares[-1]
     t2 = say("plot.t2_axis", k=k, share=share)
     title_axes(ax, *((t2, say("plot.q_axis", share=1 - share)) if has_q else (say("plot.row_number"), t2)))
     ax.set(xlim=(-0.02 * reach[0], 1.08 * reach[0]), ylim=(-0.025 * reach[1], 1.1 * reach[1]))

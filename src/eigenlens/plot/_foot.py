@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.cloud import gather_cloud
 from eigenlens._geometry.focus import choose_axes, choose_row, plane_of
+from eigenlens._model import fit_of
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
@@ -37,16 +38,19 @@ def projection(
     'Score of row “0”: 2.1213'
     """
     with speaking(lang):
-        pair = choose_axes(expect_analysis(result, "plot.projection"), variable, component)
-        source, basis = result._rows(), result._basis
+        fit = fit_of(result, "plot.projection")
+        pair = choose_axes(fit, variable, component)
+        source, basis = fit.rows(), fit.basis
         chosen, plane = choose_row(source, basis, pair, row), plane_of(basis, pair)
-        cloud = gather_cloud(source, result.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
+        cloud = gather_cloud(source, fit.basis.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
         point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
         frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
         name, label = style.short(pair.variable), style.short(chosen.label, 20)
         with drawing_on(ax, height_for(frame)) as ax:
             show_plane(ax, frame)
-            across = say("plot.standardised" if basis.centring.scaled else "plot.centred", name=name)
+            across = say(
+                "plot.standardised" if basis.centring.scaling.standardises else "plot.centred", name=name
+            )
             title_axes(ax, across, say("plot.perpendicular"))
             labels, key = Labels(ax), Key()
             RowPainter(cloud).draw(ax, labels, key, plain=style.GREY)
@@ -64,7 +68,7 @@ def projection(
             )
             key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")
             key.add(
-                say("plot.new_axis", name=component_title(result, pair.j)),
+                say("plot.new_axis", name=component_title(fit, pair.j)),
                 color=style.VERMILION,
                 linestyle="-",
             )

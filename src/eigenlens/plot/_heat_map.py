@@ -6,10 +6,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
+from eigenlens._model import fit_of
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
@@ -34,16 +35,21 @@ def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang:
     [[3.33, 2.67], [2.67, 3.33]]
     """
     with speaking(lang):
-        basis = expect_analysis(result, "plot.attention")._basis
-        shares = shares_by_step(result._solution, whole_number("steps", steps, least=0), _LEADING)
+        fit = fit_of(result, "plot.attention")
+        basis = fit.basis
+        shares = shares_by_step(fit.solution, whole_number("steps", steps, least=0), _LEADING)
         shown = most_telling(basis, range(min(len(basis.values), 2)), _MOST_VARIABLES)
-        weights, side = covariances_among(result, shown), 2.4 if len(shown) <= 12 else 3.1
+        weights, side = covariances_among(fit, shown), 2.4 if len(shown) <= 12 else 3.1
         with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
             beside = _split(ax, side)
-            _draw_weights(ax, weights, [style.short(result._source.names[k], 20) for k in shown])
-            title = "plot.correlation_weights" if basis.centring.scaled else "plot.covariance_weights"
+            _draw_weights(ax, weights, [style.short(fit.names[k], 20) for k in shown])
+            title = (
+                "plot.correlation_weights"
+                if basis.centring.scaling.standardises
+                else "plot.covariance_weights"
+            )
             ax.set_title(say(title), **style.words(style.LARGE))
-            key = _draw_shares(beside, shares, len(basis.values) + len(result._solution.left_out))
+            key = _draw_shares(beside, shares, len(basis.values) + len(fit.solution.left_out))
             if len(shown) < len(basis.vectors):
                 note = say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors))
                 ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))

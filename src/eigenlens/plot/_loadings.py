@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._geometry.overview import most_telling
+from eigenlens._model import fit_of
 from eigenlens._sources.columns import as_list
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
@@ -40,13 +41,14 @@ def loadings(
     ['0.95', '0.95', '0.32', '−0.32']
     """
     with speaking(lang):
-        basis = expect_analysis(result, "plot.loadings")._basis
-        asked = result._components[:_DEFAULT_COMPONENTS] if components is None else as_list(components)
-        if not (chosen := [result._position(component) for component in asked]):
+        fit = fit_of(result, "plot.loadings")
+        basis = fit.basis
+        asked = fit.components[:_DEFAULT_COMPONENTS] if components is None else as_list(components)
+        if not (chosen := [fit.position(component) for component in asked]):
             raise InputError(say("plot.no_components"))
         shown = most_telling(basis, chosen, _MOST_VARIABLES)
-        extra_names, extra = supplementary_loadings(result, chosen)
-        names = [*(result._source.names[k] for k in shown), *extra_names]
+        extra_names, extra = supplementary_loadings(fit, chosen)
+        names = [*(fit.names[k] for k in shown), *extra_names]
         values = np.vstack([basis.loadings[:, chosen][shown], extra])
         height = len(names) * np.interp(len(names), [5, 25], [0.28, 0.19])
         with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2)) as ax:

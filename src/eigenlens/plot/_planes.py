@@ -8,12 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
-from eigenlens._geometry.cloud import NothingToDrawError, gather_cloud
+from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._fit import Fit
+from eigenlens._geometry.cloud import gather_cloud
 from eigenlens._geometry.groups import arc, color_column
+from eigenlens._model import fit_of
 from eigenlens._sources.columns import as_list
+from eigenlens._sources.supplementary import mean_scores_by_category
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
@@ -44,11 +47,12 @@ def scores(
     'PC1 (90.0%)'
     """
     with speaking(lang):
-        chosen = _two(expect_analysis(result, "plot.scores"), components)
-        rows, categories = _rows(result, chosen, color, np.ones(2))
+        fit = fit_of(result, "plot.scores")
+        chosen = _two(fit, components)
+        rows, categories = _rows(fit, chosen, color, np.ones(2))
         frame = frame_around(rows.corners)
         with drawing_on(ax, height_for(frame)) as ax:
-            labels, key = _start(ax, result, chosen, frame)
+            labels, key = _start(ax, fit, chosen, frame)
             rows.draw(ax, labels, key)
             _draw_categories(ax, labels, key, categories)
             rows.name(ax, labels)
@@ -73,10 +77,11 @@ def circle(
     ['x1', 'x2']
     """
     with speaking(lang):
-        chosen = _two(expect_analysis(result, "plot.circle"), components)
-        arrows, frame = ArrowPainter(result, chosen), np.array([[-1.2, -1.2], [1.2, 1.2]])
+        fit = fit_of(result, "plot.circle")
+        chosen = _two(fit, components)
+        arrows, frame = ArrowPainter(fit, chosen), np.array([[-1.2, -1.2], [1.2, 1.2]])
         with drawing_on(ax, height_for(frame)) as ax:
-            labels, key = _start(ax, result, chosen, frame)
+            labels, key = _start(ax, fit, chosen, frame)
             ax.set(xticks=_LOADING_TICKS, yticks=_LOADING_TICKS)
             ax.plot(*arc(0, 360).T, color=style.GREY, linewidth=0.8, zorder=1)
             key.notes.append(say("plot.circle_scaling"))
@@ -107,9 +112,10 @@ def biplot(
     'PC2 (10.0%)'
     """
     with speaking(lang):
-        chosen = _two(expect_analysis(result, "plot.biplot"), components)
-        rows, categories = _rows(result, chosen, color, np.sqrt(result._basis.values[chosen]))
-        arrows = ArrowPainter(result, chosen)
+        fit = fit_of(result, "plot.biplot")
+        chosen = _two(fit, components)
+        rows, categories = _rows(fit, chosen, color, np.sqrt(fit.basis.values[chosen]))
+        arrows = ArrowPainter(fit, chosen)
         stretch = 0.75 * float(abs(rows.corners).max() / (abs(arrows.tips).max() or 1))
         reach = arrows.reach(
             stretch, 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
@@ -117,10 +123,12 @@ def biplot(
         frame = frame_around(np.vstack([rows.corners, reach]), margin=0.05)
         colors = (style.VERMILION, style.DARK_VERMILION) if color is None else (style.INK, style.INK)
         with drawing_on(ax, height_for(frame)) as ax:
-            labels, key = _start(ax, result, chosen, frame)
+            labels, key = _start(ax, fit, chosen, frame)
             _add_loading_axes(ax, stretch, colors[1])
             key.notes.append(say("plot.biplot_scaling"))
-            rows.draw(ax, labels, key, plain=style.BLUE if result.n_rows <= 200 else style.SKY, bar_at=1.14)
+            rows.draw(
+                ax, labels, key, plain=style.BLUE if fit.basis.n_rows <= 200 else style.SKY, bar_at=1.14
+            )
             arrows.draw(ax, labels, key, colors, stretch)
             _draw_categories(ax, labels, key, categories)
             rows.name(ax, labels)
@@ -128,32 +136,32 @@ def biplot(
         return ax
 
 
-def component_title(result: Analysis, j: int) -> str:
-    return say("plot.component", j=j + 1, share=result._basis.shares[j])
+def component_title(fit: Fit, j: int) -> str:
+    return say("plot.component", j=j + 1, share=fit.basis.shares[j])
 
 
-def _two(result: Analysis, components: object) -> list[int]:
-    if len(result._components) < 2:
-        exhausted = result._basis.residual.variance == 0
-        raise NothingToDrawError(say("plot.only_one_exists" if exhausted else "plot.only_one_kept"))
-    chosen = [result._position(component) for component in as_list(components)]
+def _two(fit: Fit, components: object) -> list[int]:
+    if len(fit.components) < 2:
+        exhausted = fit.basis.residual.variance == 0
+        raise NotApplicableError(say("plot.only_one_exists" if exhausted else "plot.only_one_kept"))
+    chosen = [fit.position(component) for component in as_list(components)]
     if len(chosen) != 2 or chosen[0] == chosen[1]:
         raise InputError(say("plot.two_components", value=str(components)))
     return chosen
 
 
 def _rows(
-    result: Analysis, chosen: list[int], color: object, units: Floats
+    fit: Fit, chosen: list[int], color: object, units: Floats
 ) -> tuple[RowPainter, list[tuple[str, Floats]]]:
     """The rows, and the means of the supplementary categories, at their scores in these units."""
-    column, centring = color_column(result, color), result._basis.centring
-    axes = result._basis.vectors[:, chosen] / units
+    column, centring = color_column(fit, color), fit.basis.centring
+    axes = fit.basis.vectors[:, chosen] / units
     cloud = gather_cloud(
-        result._rows(), result.n_rows, lambda chunk: centring.times(chunk.x, axes), color=column
+        fit.rows(), fit.basis.n_rows, lambda chunk: centring.times(chunk.x, axes), color=column
     )
     categories = []
-    if result._source.selection.columns.supplementary:
-        means = result.category_means.iloc[:, chosen]
+    if fit.has_supplementary_columns:
+        means = mean_scores_by_category(fit.rows(), fit.basis).iloc[:, chosen]
         names = means.index.get_level_values("category")
         if names.has_duplicates:
             names = means.index.map(lambda pair: f"{pair[0]}: {pair[1]}")
@@ -163,9 +171,9 @@ def _rows(
     return RowPainter(cloud, None if color is None else str(color)), categories
 
 
-def _start(ax: Axes, result: Analysis, chosen: list[int], frame: Floats) -> tuple[Labels, Key]:
+def _start(ax: Axes, fit: Fit, chosen: list[int], frame: Floats) -> tuple[Labels, Key]:
     show_plane(ax, frame)
-    title_axes(ax, *(component_title(result, j) for j in chosen))
+    title_axes(ax, *(component_title(fit, j) for j in chosen))
     return Labels(ax), Key()
 
 

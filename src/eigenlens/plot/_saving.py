@@ -6,10 +6,10 @@ from pathlib import Path
 
 from eigenlens import plot
 from eigenlens._analysis import Analysis
-from eigenlens._errors import InputError
+from eigenlens._errors import InputError, NotApplicableError
 from eigenlens._files.atomic import replacing
-from eigenlens._geometry.cloud import NothingToDrawError
 from eigenlens._geometry.groups import color_column
+from eigenlens._model import fit_of
 from eigenlens._progress import task
 from eigenlens._stats.count import choose_components
 from eigenlens._text import say
@@ -27,7 +27,7 @@ def save_figures(
     skipped: Callable[[str], object] = lambda _: None,
 ) -> list[Path]:
     """Write an SVG and a PNG named after each function. ``skipped`` is told why one does not apply."""
-    color_column(result, color)
+    color_column(fit_of(result), color)
     folder = Path(folder).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +41,7 @@ def save_figures(
             try:
                 with drawn(getattr(plot, name), shown, **options) as figure:
                     files |= {folder / f"{name}.{kind}": encode(figure, kind) for kind in _KINDS}
-            except NothingToDrawError as reason:
+            except NotApplicableError as reason:
                 skipped(say("plot.skipped", name=name, reason=reason.args[0]))
             advance(1)
     # Only now, so that an interruption while drawing leaves no mixture of old figures and new.
@@ -53,9 +53,9 @@ def save_figures(
 
 def _with_a_residual(result: Analysis) -> Analysis:
     """All the components leave no Q. Unless the user chose a count, take the one that the report takes."""
-    if result._count_was_chosen:
+    if fit_of(result).method.count_was_chosen:
         return result
     try:
-        return result._first(choose_components(result).recommended or 2)
+        return Analysis(fit_of(result).first(choose_components(result).recommended or 2))
     except InputError:
         return result

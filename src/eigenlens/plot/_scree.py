@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
+from eigenlens._model import fit_of
 from eigenlens._stats.count import against_noise
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
@@ -32,12 +33,13 @@ def scree(result: Analysis, *, ax: Axes | None = None, lang: str | None = None) 
     [6.0, 0.667]
     """
     with speaking(lang):
-        basis, line = against_noise(expect_analysis(result, "plot.scree"))
-        values, total = basis.values[:_MOST_COMPONENTS], result.total_variance
+        fit = fit_of(result, "plot.scree")
+        basis, line = against_noise(fit)
+        values, total = basis.values[:_MOST_COMPONENTS], fit.basis.centring.total_variance
         chance = line[: len(values)]
         with drawing_on(ax, 2.7, 4.0) as ax:
             labels, key = Labels(ax), Key()
-            _draw_values(ax, labels, key, values, len(result._components))
+            _draw_values(ax, labels, key, values, len(fit.components))
             look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
             _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
             key.add(say("plot.parallel"), **look)

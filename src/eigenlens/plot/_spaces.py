@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._analysis import Analysis, expect_analysis
+from eigenlens._analysis import Analysis
+from eigenlens._fit import Fit
 from eigenlens._geometry.focus import Pair, choose_axes
 from eigenlens._geometry.groups import arc
+from eigenlens._model import fit_of
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
@@ -48,8 +50,9 @@ def spaces(
     ['Feature space ℝ²', 'Data space ℝ⁴']
     """
     with speaking(lang):
-        pair = choose_axes(expect_analysis(result, "plot.spaces"), variable, component)
-        panels, figure = _panels(result, pair), new_figure(_WIDTH, _HEIGHT)
+        fit = fit_of(result, "plot.spaces")
+        pair = choose_axes(fit, variable, component)
+        panels, figure = _panels(fit, pair), new_figure(_WIDTH, _HEIGHT)
         for panel, left in zip(panels, (_EDGE, _WIDTH - _EDGE - _PANEL_WIDTH), strict=True):
             ax = _add_axes(figure, left, _PANEL_WIDTH)
             _fit_view(ax, [each.angle for each in panels])
@@ -65,21 +68,21 @@ def spaces(
         return figure
 
 
-def _panels(result: Analysis, pair: Pair) -> list[_Panel]:
+def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
     k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 20)
     both = f"{k}{j}" if max(k, j) < 10 else f"{k}{{,}}{j}"
     return [
         _Panel(
-            say("plot.feature_space", size=style.raised(len(result._basis.vectors))),
+            say("plot.feature_space", size=style.raised(len(fit.basis.vectors))),
             (f"f_{{{k}}}", f"u_{{{j}}}"),
-            (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(result, pair.j))),
+            (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(fit, pair.j))),
             pair.feature_angle,
             pair.entry,
             f"u_{{{both}}}",
             say("plot.cosine_is_entry"),
         ),
         _Panel(
-            say("plot.data_space", size=style.raised(result.n_rows)),
+            say("plot.data_space", size=style.raised(fit.basis.n_rows)),
             (rf"\breve{{x}}_{{{k}}}", f"y_{{{j}}}"),
             (say("plot.column", name=name), say("plot.scores_on", j=j)),
             pair.data_angle,

@@ -21,16 +21,16 @@ class Density:
 
     def covariance(self) -> Floats:
         """U (Λ − σ²) Uᵀ + σ² I."""
-        return self._matrix(self._variances, self.noise, self.basis.centring.unit)
+        return self._matrix(self._variances, self.noise, self.basis.centring.divisor)
 
     def precision(self) -> Floats:
         """The inverse, which has the same axes and the reciprocal variances."""
         rest = 1 / self.noise if self._others else 0
-        return self._matrix(1 / self._variances, rest, 1 / self.basis.centring.unit)
+        return self._matrix(1 / self._variances, rest, 1 / self.basis.centring.divisor)
 
     def logarithm(self, x: Matrix) -> Floats:
         """The log density at each row. No p × p matrix is formed."""
-        unit, scores = self.basis.centring.unit, self.basis.scores(x)
+        unit, scores = self.basis.centring.divisor, self.basis.scores(x)
         terms = (scores**2 / self._variances).sum(axis=1) + np.log(self._variances).sum()
         if self._others:
             terms += self.basis.squared_distances(x, scores) / self.noise + self._others * np.log(self.noise)

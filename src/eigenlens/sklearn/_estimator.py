@@ -13,13 +13,17 @@ from sklearn.utils.validation import check_array, validate_data
 
 from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._engine.basis import Basis, Residual
-from eigenlens._engine.centring import Centring
+from eigenlens._engine.centring import UNSCALED, Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._errors import AnalysisWarning, InputError
+from eigenlens._fit import WIDEST_KEPT_MATRIX, Fit
+from eigenlens._model import Model
 from eigenlens._progress import showing_progress
+from eigenlens._sources.arrays import made_up_names
+from eigenlens._sources.matching import Naming
 from eigenlens._text import say
-from eigenlens.sklearn._components import components
 from eigenlens.sklearn._density import Density
+from eigenlens.sklearn._eigenvectors import components
 from eigenlens.sklearn._inputs import AS_STORED, checked_weights, float_type, refuse_non_finite, source_of
 from eigenlens.sklearn._n_components import Count
 from eigenlens.sklearn._projection import project
@@ -56,10 +60,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     __module__ = "eigenlens.sklearn"
 
-    # The methods read the public attributes, since people flip, cut and assign them. These two add to them.
+    # The methods read the public attributes, since people flip, cut and assign them. These add to them.
     _exact: Centring | None = None
     """The standard deviations, and as ``remainder`` what ``mean_`` had to round away."""
     _tally: Tally | None = None
+    _residual: Residual | None = None
 
     def __init__(
         self,
@@ -102,13 +107,15 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             x = check_array(X, estimator=self, input_name="X", **AS_STORED)
         else:
             x = validate_data(self, X, reset=False, **AS_STORED)
-            tally = tally.resumed(self._basis()) if tally.root is None else tally
+        before = tally.pool(self._basis() if self.__sklearn_is_fitted__() else None) if tally else None
         weights = checked_weights(sample_weight, x.shape[0])
         with showing_progress(False):
-            answer, updated = solve_batch(tally, x, weights, count, bool(self.scale))
+            answer, pool = solve_batch(before, x, weights, count, Scaling(float(self.scale)))
         if tally is None:
             validate_data(self, X, skip_check_array=True)
-        self._adopt(answer, updated)
+        self._adopt(
+            answer, Tally.of(pool, np.result_type(float_type(x), tally.dtype if tally else np.float32))
+        )
         return self
 
     def transform(self, X: Any) -> NDArray[Any]:
@@ -127,8 +134,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         if self.whiten:
             scores = scores * np.sqrt(self.explained_variance_)
         rows: NDArray[Any] = scores @ self.components_
-        if (centring := self._centring()).scaled:
-            rows *= centring.unit
+        if not (centring := self._centring()).scaling.keeps_units:
+            rows *= centring.divisor
         rows += (centring.mean + centring.remainder).astype(rows.dtype)
         return rows
 
@@ -169,6 +176,30 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         basis = replace(basis, centring=replace(basis.centring, std=self._exact.std))
         return basis.loadings.astype(self.components_.dtype, copy=False)
 
+    @property
+    def model_(self) -> Model:
+        """The fit as an ``eigenlens.Model``, with the estimator's signs, to be saved, drawn or monitored.
+
+        It has the components that have variance, and its scores are not whitened.
+        """
+        basis, tally, exact = self._basis(), self._tally, self._exact
+        count = int((basis.values > 0).sum())
+        if tally is None or exact is None or not count:
+            raise NotFittedError(say("estimator.not_fitted"))
+        centring, moments, p = replace(basis.centring, std=exact.std), tally.moments, len(exact.std)
+        basis = replace(basis.first(count), centring=centring, n_rows=moments.rows, weight=moments.weight)
+        if tally.root is not None and p <= WIDEST_KEPT_MATRIX:  # so that the model can be merged
+            moments = tally.pool(None).full_moments()
+        residual = self._residual
+        if residual is None or len(self.components_) != self.n_components_:
+            # In an older pickle, or after a cut by hand, only the sum of the other eigenvalues is known.
+            others = min(moments.rows - 1, int(centring.active.sum())) - count
+            left = max(centring.total_variance - float(basis.values.sum()), 0)
+            residual = Residual().including(np.full(max(others, 0), left / max(others, 1)))
+        names = getattr(self, "feature_names_in_", None)
+        naming = Naming(tuple(made_up_names(p)), None, p) if names is None else Naming(tuple(map(str, names)))
+        return Model(Fit.restored(replace(basis, residual=residual), naming, moments, tally.resolution))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "components_")
 
@@ -193,7 +224,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         x = check_array(X, estimator=self, input_name="X", ensure_min_samples=2, **AS_STORED)
         weights = checked_weights(sample_weight, x.shape[0])
         with showing_progress(False):
-            answer, tally = solve_whole(x, weights, count, bool(self.scale))
+            answer, tally = solve_whole(x, weights, count, Scaling(float(self.scale)))
         # Only now, so that refused rows leave an earlier fit as it was.
         validate_data(self, X, skip_check_array=True)
         self._adopt(answer, tally, stacklevel=5)
@@ -214,6 +245,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.noise_variance_ = dtype.type(answer.noise_variance)
         self.mean_ = centring.mean.astype(dtype)
         self._exact = replace(centring, remainder=(centring.mean - self.mean_) + centring.remainder)
+        self._residual = basis.residual
         _warn(answer.doubts, stacklevel)
 
     def _require_fit(self) -> None:
@@ -224,7 +256,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """Unlike the engine's, it lets a constant column through, since new rows may differ there."""
         mean: Floats = np.asarray(self.mean_, dtype=float)
         if self._exact is None:
-            return Centring(mean, np.zeros(len(mean)), np.ones(len(mean)), scaled=False)
+            return Centring(mean, np.zeros(len(mean)), np.ones(len(mean)), UNSCALED)
         return replace(self._exact, mean=mean, std=np.where(self._exact.std > 0, self._exact.std, 1))
 
     def _basis(self) -> Basis:

@@ -1,12 +1,14 @@
 """The estimator's rows and weights, checked as scikit-learn checks them but without its scan for NaN."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from sklearn.utils import assert_all_finite, check_array
 
 from eigenlens._engine.matrices import Floats, Matrix
-from eigenlens._engine.moments import Moments, gather
+from eigenlens._engine.moments import Moments
 from eigenlens._errors import InputError
 from eigenlens._sources.arrays import ArrayReader
 from eigenlens._sources.chunks import Selection
@@ -53,15 +55,19 @@ def source_of(x: Matrix, weights: Floats | None = None) -> Source:
     return Source(ArrayReader(x), Selection(Columns(range(x.shape[1])), weights=weights))
 
 
-def finite_moments(x: Matrix, source: Source, *, full: bool, single: bool = False) -> Moments:
-    """The first pass over ``source``, which is made of ``x``. Only a bad cell costs a second look."""
+@contextmanager
+def refusing_infinity(x: Matrix) -> Iterator[None]:
+    """Around the first pass over ``x``, so that only a bad cell costs a second look."""
     try:
-        moments = gather(source, full=full, single=single)
+        yield
     except InputError:
         refuse_non_finite(x)
         raise
+
+
+def refuse_gaps(x: Matrix, source: Source, moments: Moments) -> None:
+    """``moments`` are those of ``source``, which is made of ``x``."""
     if moments.rows < x.shape[0]:
         refuse_non_finite(x)
     if moments.dropped:  # scikit-learn was told to assume that all is finite
         source.refuse(np.isnan)
-    return moments

@@ -43,7 +43,7 @@ class _DenseProduct:
     """A mean comes off the product, which is faster, unless it is large enough to cancel digits there."""
 
     def __init__(self, centring: Centring, components: NDArray[Any], work: np.dtype[Any]) -> None:
-        axes = components * centring.gain if centring.scaled else components
+        axes = components if centring.scaling.keeps_units else components * centring.gain
         self._axes = axes.astype(work, copy=False).T
         self._shift = centring.mean.astype(work) if centring.far.any() else None
         rest = centring.mean if self._shift is None else centring.mean - self._shift

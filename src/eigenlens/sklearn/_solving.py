@@ -6,17 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 
+from eigenlens._engine import memory
 from eigenlens._engine.basis import Basis, Residual
-from eigenlens._engine.centring import Centring
+from eigenlens._engine.centring import Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
-from eigenlens._engine.moments import Moments
+from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.problem import Problem
 from eigenlens._engine.solve import Solution, plan, solve
 from eigenlens._errors import InputError
+from eigenlens._estimates.merged import Pool
 from eigenlens._screening import fit_notes
+from eigenlens._screening.refusals import AllConstantError, check_problem
 from eigenlens._sources.source import Source
 from eigenlens._text import say
-from eigenlens.sklearn._inputs import finite_moments, float_type, source_of
+from eigenlens.sklearn._inputs import float_type, refuse_gaps, refusing_infinity, source_of
 from eigenlens.sklearn._n_components import Count, sample_count
 from eigenlens.sklearn._tally import WIDEST_SCATTER, Tally
 
@@ -42,7 +45,7 @@ class Answer:
         kept = count.settle(solution.basis)
         solution = solution.first(kept)
         notes = [
-            *fit_notes.about_columns(source, solution),
+            *fit_notes.about_columns(problem.centring, source.names, problem.shape),
             *fit_notes.about_components(solution, problem.wanted, problem.shape.tolerance, forced=False),
         ]
         doubts = tuple(note.message for note in notes if note.code in _INEXACT)
@@ -74,15 +77,13 @@ class Answer:
 def _has_variance(problem: Problem, source: Source) -> bool:
     """Refuses what ``pca`` refuses, except a constant table: one fold of a search may well be that."""
     try:
-        fit_notes.check_problem(problem, source)
-    except InputError as error:
-        if error.args[0].key != "fit.all_constant":
-            raise
+        check_problem(problem, source.names)
+    except AllConstantError:
         return False
     return True
 
 
-def solve_whole(x: Matrix, weights: Floats | None, count: Count, scale: bool) -> tuple[Answer, Tally]:
+def solve_whole(x: Matrix, weights: Floats | None, count: Count, scaling: Scaling) -> tuple[Answer, Tally]:
     n, p = x.shape
     rows = n if weights is None else int(np.count_nonzero(weights))
     if not rows:
@@ -91,25 +92,31 @@ def solve_whole(x: Matrix, weights: Floats | None, count: Count, scale: bool) ->
     source, wanted = source_of(x, weights), count.wanted(rows)
     attempts = plan(source.shape, wanted)
     full = attempts[0].solver == "covariance" or p <= WIDEST_SCATTER
-    moments = finite_moments(x, source, full=full, single=attempts[0].single)
-    problem = Problem(source.shape, moments, scale, wanted)
+    with refusing_infinity(x):
+        moments = gather(source, full=full, single=attempts[0].single)
+    refuse_gaps(x, source, moments)
+    problem = Problem(source.shape, moments, scaling, wanted)
     answer = Answer.of(problem, count, source, lambda: solve(problem, source, attempts))
     return answer, Tally.after_fit(answer.moments, answer.basis, source.shape.resolution, float_type(x))
 
 
 def solve_batch(
-    before: Tally | None, x: Matrix, weights: Floats | None, count: Count, scale: bool
-) -> tuple[Answer | None, Tally]:
+    before: Pool | None, x: Matrix, weights: Floats | None, count: Count, scaling: Scaling
+) -> tuple[Answer | None, Pool]:
     """There is no answer while the divisor Σw − 1 is not positive, except that one row has no variance."""
-    p = x.shape[1]
+    n, p = x.shape[0] + (before.moments.rows if before else 0), x.shape[1]
     count.check(p, p)  # more rows may yet come
+    memory.require(10.0 * min(n, p) * p, say("fit.this_analysis", n=n, p=p), say("estimator.use_fit"))
     source = source_of(x, weights)
-    tally = Tally.including(before, source, finite_moments(x, source, full=False), float_type(x))
-    moments = tally.moments
+    with refusing_infinity(x):
+        pool = Pool.of_rows(source)
+    refuse_gaps(x, source, pool.moments)
+    pool = before.joined(pool) if before else pool
+    moments = pool.moments
     if moments.rows == 1:
         mean, zero = moments.shift + moments.offset, np.zeros(p)
-        return Answer.without_variance(Centring(mean, zero, zero, scale), moments, count), tally
+        return Answer.without_variance(Centring(mean, zero, zero, scaling), moments, count), pool
     if moments.weight <= 1 + 1e-9:
-        return None, tally
-    problem = tally.problem(scale, count.wanted(moments.rows))
-    return Answer.of(problem, count, source, lambda: tally.solve(problem)), tally
+        return None, pool
+    problem = pool.problem(scaling, count.wanted(moments.rows))
+    return Answer.of(problem, count, source, lambda: pool.solve(problem)), pool

@@ -1,0 +1,116 @@
+"""``merge``: the analysis of several parts' rows together, without going back to those rows."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from eigenlens._analysis import Analysis, finished
+from eigenlens._choices import choose_count, given_arguments
+from eigenlens._engine import memory
+from eigenlens._engine.moments import Moments
+from eigenlens._errors import InputError
+from eigenlens._estimates.merged import Pool
+from eigenlens._fit import WIDEST_KEPT_MATRIX, Call, Fit, Method
+from eigenlens._model import Model, as_table, fit_of
+from eigenlens._notes import Note
+from eigenlens._pca import concluded
+from eigenlens._progress import task
+from eigenlens._screening.fit_notes import dropped_rows, suspicious_cells
+from eigenlens._screening.refusals import check_problem
+from eigenlens._sources.matching import doubts, matched_source
+from eigenlens._sources.readers import reader_for
+from eigenlens._text import say
+
+
+def merge(*parts: Any, n_components: int | Literal["auto"] | None = None) -> Analysis:
+    """The exact analysis of all the parts' rows together, as a result without rows.
+
+    The first part is a result, or a model that was saved with ``mergeable=True``. It fixes the variables,
+    the preparation, the scaling and, unless ``n_components`` is given, the number of components. Each
+    other part is such a thing too, or new rows of any kind that ``transform`` takes.
+
+    >>> import eigenlens
+    >>> merge(eigenlens.pca([[2, 1], [-2, -1], [1, 2]]), [[-1, -2]]).eigenvalues.round(3).tolist()
+    [6.0, 0.667]
+    """
+    if not parts or not isinstance(parts[0], Model):
+        raise InputError(say("merge.first_part"))
+    first, notes = fit_of(parts[0]), list[Note]()
+    names, p = first.names, first.shape.p
+    # A first part that kept every component stands for "all of them", though more rows may bring more.
+    count = len(first.components) if first.method.count_was_chosen else None
+    method = Method("merged", weights=first.method.weights)
+    wanted, method = choose_count(count if n_components is None else n_components, None, method)
+    with task(say("merge.merging")):
+        pool = _pool_of(first)
+        for part in parts[1:]:
+            size = min(pool.moments.rows, p)
+            memory.require(
+                10.0 * size * p, say("fit.this_analysis", n=size, p=p), say("stats.use_fewer_columns")
+            )
+            if isinstance(part, Model):
+                pool = pool.joined(_pool_like(first, other := fit_of(part)))
+                method = replace(method, weights=method.weights or other.method.weights)
+            else:
+                pool = pool.joined(_pool_of_new_rows(first, part, notes))
+        check_problem(problem := pool.problem(first.basis.centring.scaling, wanted), names)
+        solution = pool.solve(problem)
+        if p <= WIDEST_KEPT_MATRIX:
+            solution = replace(solution, moments=pool.full_moments())
+        fit = Fit(solution, problem.shape, first.naming, method, first.preparation)
+        call = Call("merge", given_arguments(merge, n_components=n_components))
+        fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names)], call)
+    return finished(fit)
+
+
+def _pool_of(fit: Fit) -> Pool:
+    """From the most exact account of its rows that a fit has at hand."""
+    fit.require("merge", "n_rows", "mean", "std")
+    fit.method.require_poolable()
+    # The rows that this part dropped for their gaps were reported when it was fitted.
+    moments, resolution = _without_drops(fit.moments), fit.shape.resolution
+    whole = fit.basis.residual.variance == 0 and not fit.solution.unresolved
+    if whole and fit.method.estimate != "given" and (moments.full or fit.method.estimate != "saved"):
+        return Pool.of_basis(moments, resolution, fit.basis)
+    if fit.source and (not moments.full or fit.solution.solver == "qr"):
+        pool = Pool.of_rows(fit.rows())
+        return replace(pool, moments=_without_drops(pool.moments))
+    if not moments.full:
+        raise InputError(say("merge.not_mergeable"))
+    return Pool.of_scatter(moments, resolution)
+
+
+def _without_drops(moments: Moments) -> Moments:
+    return replace(moments, gaps=0 * moments.gaps, dropped=0)
+
+
+def _pool_like(first: Fit, other: Fit) -> Pool:
+    """That of ``other``, with its variables in the order of ``first``. The scaling plays no part in it."""
+    places = {name: k for k, name in enumerate(other.names)}
+    if unshared := sorted(places.keys() ^ set(first.names)):
+        raise InputError(say("merge.other_variables", columns=unshared))
+    order = [places[name] for name in first.names]
+    ours, theirs = (
+        (
+            fit.preparation.per,
+            *({fit.names[k] for k in step} for step in (fit.preparation.log, fit.preparation.log1p)),
+        )
+        for fit in (first, other)
+    )
+    if ours != theirs:
+        raise InputError(say("merge.other_preparation"))
+    return _pool_of(other).reordered(np.array(order))
+
+
+def _pool_of_new_rows(first: Fit, data: Any, notes: list[Note]) -> Pool:
+    """What is noticed on the way is added to ``notes``."""
+    if first.method.weights and first.naming.weight_column is None:
+        raise InputError(say("merge.weights_not_a_column"))
+    reader = reader_for(as_table(data))
+    source = matched_source(reader, first.naming, first.preparation, weighted=True)
+    pool = Pool.of_rows(source)
+    notes += reader.schema.notes
+    notes += (Note("repeated-name", "warning", doubt) for doubt in doubts(reader.schema, first.naming))
+    notes += suspicious_cells(source, pool.moments, ())
+    return pool

@@ -1,0 +1,41 @@
+"""The tables that have no principal components to give."""
+
+from collections.abc import Sequence
+
+from eigenlens._engine.problem import Problem
+from eigenlens._errors import InputError
+from eigenlens._notes import Note
+from eigenlens._screening.fit_notes import costliest_columns
+from eigenlens._text import say
+
+
+class AllConstantError(InputError):
+    """No column varies."""
+
+
+def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[Note] = ()) -> None:
+    """Refuse a table that has no principal components, or fewer than were asked for."""
+    moments = problem.moments
+    if moments.rows < 2:
+        if moments.dropped:
+            raise InputError(
+                say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
+            )
+        read = next((note.message for note in read_notes), None)
+        raise InputError(
+            say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
+        )
+    if moments.weight <= 1 + 1e-9:
+        raise InputError(say("fit.weights_too_small", total=moments.weight))
+    variances, mean = moments.variances, abs(moments.shift + moments.offset)
+    too_large = ~(variances < 1e307 / len(variances))
+    if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
+        key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"
+        raise InputError(say(key, column=names[int((too_large if too_large.any() else beyond).argmax())]))
+    if not problem.centring.active.any():
+        raise AllConstantError(say("fit.all_constant"))
+    most = min(moments.rows - 1, len(names))
+    if (problem.wanted.count or 0) > most:
+        raise InputError(
+            say("fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names))
+        )

@@ -1,0 +1,69 @@
+"""The components that a table or figure shows: a fit's own, or rotated ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._fit import Fit, position_among
+from eigenlens._labelled import component_names
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    fit: Fit
+    loadings: Floats
+    """Variables × components. After a rotation this is the pattern L, by which the components are read."""
+    weights: Floats
+    """The scores shown are the fit's own, Y, times this."""
+    correlations: Floats
+    """Φ, among the scores."""
+    rotation: str | None = None
+    """The method, if they are rotated."""
+    normalized: bool = True
+    """Whether the rotation used Kaiser's normalisation."""
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Components":
+        """The unrotated ones."""
+        identity = np.eye(len(fit.basis.values))
+        return cls(fit, fit.basis.loadings, identity, identity)
+
+    @property
+    def names(self) -> list[str]:
+        return component_names(len(self.weights), "RC" if self.rotation else "PC")
+
+    @property
+    def oblique(self) -> bool:
+        return self.rotation not in (None, "varimax")
+
+    @property
+    def structure(self) -> Floats:
+        """L Φ: each variable's correlation with the scores. Unless they are oblique, it is ``loadings``."""
+        return self.loadings @ self.correlations if self.oblique else self.loadings
+
+    @property
+    def directions(self) -> Floats:
+        """Variables × components: the scores are X_C times this."""
+        return self.fit.basis.vectors @ self.weights if self.rotation else self.fit.basis.vectors
+
+    @property
+    def score_variances(self) -> Floats:
+        return np.ones(len(self.weights)) if self.rotation else self.fit.basis.values
+
+    @property
+    def variances(self) -> Floats:
+        """What each carries: λ, or after a rotation diag(Φ LᵀL), which is in standardised variables."""
+        if not self.rotation:
+            return self.fit.basis.values
+        return np.asarray(np.nansum(self.loadings * self.structure, axis=0))
+
+    @property
+    def shares(self) -> Floats:
+        """``variances`` as shares of all the variance, which after a rotation is the standardised one."""
+        basis = self.fit.basis
+        return self.variances / int(basis.centring.active.sum()) if self.rotation else basis.shares
+
+    def position(self, component: object) -> int:
+        """From 0, of a component given as ``"RC2"`` or ``2``."""
+        return position_among(self.names, component)
