@@ -11,20 +11,26 @@ demo: $(VENV)/.has-eigenlens
 test: $(VENV)/.has-test
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: $(VENV)/.has-dev
+lint: $(VENV)/.has-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	npm run --silent lint
 
-format: $(VENV)/.has-dev
+format: $(VENV)/.has-dev node_modules/.installed
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+	npm run --silent format
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 clean:
-	rm -rf .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis build dist eigenlens-demo.html
+	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache .hypothesis build dist eigenlens-demo*.html
+
+node_modules/.installed: package.json
+	npm install --loglevel=error
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "eigenlens needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'

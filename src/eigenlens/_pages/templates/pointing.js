@@ -2,20 +2,27 @@
 (() => {
   const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
   tip.setAttribute("role", "tooltip");
-  document.querySelector(".eigenlens").append(tip);
+  document.querySelector(".eigenlens")?.append(tip);
+  /** @type {Element | null} */
   let marked = null;
 
+  /** @param {PointerEvent} event */
   function nearest(event) {
     let best = null;
     let least = event.pointerType === "touch" ? 28 : 14;
-    for (const row of event.target.closest("figure")?.querySelectorAll("circle.row") ?? []) {
+    const figure = event.target instanceof Element ? event.target.closest("figure") : null;
+    for (const row of figure?.querySelectorAll("circle.row") ?? []) {
       const box = row.getBoundingClientRect();
-      const distance = Math.hypot(box.x + box.width / 2 - event.clientX, box.y + box.height / 2 - event.clientY);
+      const distance = Math.hypot(
+        box.x + box.width / 2 - event.clientX,
+        box.y + box.height / 2 - event.clientY,
+      );
       if (distance < least) [best, least] = [row, distance];
     }
     return best;
   }
 
+  /** @param {PointerEvent} event */
   function point(event) {
     marked?.classList.remove("marked");
     marked = nearest(event);
