@@ -8,6 +8,7 @@ from typing import Any
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
+from eigenlens._fit import Fit
 from eigenlens._geometry.cloud import MOST_POINTS
 from eigenlens._geometry.focus import choose_axes, choose_row
 from eigenlens._geometry.identities import verify
@@ -41,7 +42,7 @@ class Lesson:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the lesson, with its figures and with formulas in MathML, as one HTML file."""
-        with speaking(self._language), replacing(checked_path(path, self._result)) as draft:
+        with speaking(self._language), replacing(checked_path(path, fit_of(self._result))) as draft:
             draft.write_bytes(self._page.html().encode())
 
     def __repr__(self) -> str:
@@ -73,14 +74,15 @@ def explain(
     ['⟨x, u₁⟩ = 2.0000 × 0.7071 + 1.0000 × 0.7071 = 2.1213']
     """
     with speaking(lang):
-        subtitle, blocks = lesson_blocks(Analysis(fit_of(result, "explain")), row, variable, component)
+        subtitle, blocks = lesson_blocks(fit_of(result, "explain"), row, variable, component)
         return Lesson(Page(say("lesson.title"), subtitle, blocks), result)
 
 
 def lesson_blocks(
-    result: Analysis, row: object = None, variable: object = None, component: object = 1
+    fit: Fit, row: object = None, variable: object = None, component: object = 1
 ) -> tuple[str, Sequence[Element]]:
     """A line that says what was chosen, and the lesson."""
+    result = Analysis(fit)
     pair, source, basis = (
         choose_axes(fit_of(result), variable, component),
         fit_of(result).rows(),

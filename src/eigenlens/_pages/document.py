@@ -2,10 +2,9 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
-from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._text import Message, printable, say
 
@@ -61,12 +60,13 @@ class Figure:
     caption: str
     function: str
     """``"module:name"``, so that text alone never loads Matplotlib."""
-    result: Analysis
-    options: Mapping[str, object]
+    subject: object
+    """The function's first argument: a result, a model or a rotation, say."""
+    options: Mapping[str, object] = field(default_factory=dict)
 
     def through(self, render: Callable[..., T], **settings: object) -> T:
         return render(
-            pkgutil.resolve_name(f"eigenlens.{self.function}"), self.result, **settings, **self.options
+            pkgutil.resolve_name(f"eigenlens.{self.function}"), self.subject, **settings, **self.options
         )
 
 

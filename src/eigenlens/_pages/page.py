@@ -12,9 +12,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
-from eigenlens._model import fit_of
+from eigenlens._fit import Fit
 from eigenlens._pages.document import Element, Figure, Section, left_out, text_and_symbols
 from eigenlens._pages.drawings import Drawing, draw_all
 from eigenlens._pages.notation import typeset
@@ -43,11 +42,11 @@ class Page:
         return _environment().get_template(template).render(values, page=self, blocks=blocks, say=say)
 
 
-def checked_path(path: object, result: Analysis) -> str | os.PathLike[str]:
+def checked_path(path: object, fit: Fit) -> str | os.PathLike[str]:
     """``path``, unless it is no path or is that of the data."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("report.not_a_path", kind=type(path).__name__))
-    for read in fit_of(result).rows().reader.schema.paths:
+    for read in fit.call.paths if fit.call else ():
         with suppress(OSError, RuntimeError):  # no such file, or no such home folder
             if Path(path).expanduser().samefile(Path(read).expanduser()):
                 raise InputError(say("report.is_the_data", path=os.fspath(path)))

@@ -60,7 +60,7 @@ def write_page(
     """``command`` is the command line that makes this report; ``rotation`` is a method of ``rotate``."""
     color_column(fit_of(result), color)
     # The file is opened first, so that a path that cannot be written is refused before the long work.
-    with replacing(checked_path(path, result)) as draft, task(say("report.writing")):
+    with replacing(checked_path(path, fit_of(result))) as draft, task(say("report.writing")):
         survey = Survey.of(result, rotation)
         options = {"lang": language(), "title": title, "color": color}
         code = python_code(result, Path(path).name, options) if command is None else shell_line(command)
@@ -88,7 +88,7 @@ def _subtitle(result: Analysis) -> str:
 
 def _lesson(result: Analysis) -> Section:
     try:
-        _, blocks = lesson_blocks(Analysis(fit_of(result).first(_LESSON_COMPONENTS)))
+        _, blocks = lesson_blocks(fit_of(result).first(_LESSON_COMPONENTS))
     except InputError as refusal:
         return Section(say("report.lesson"), [left_out(say("report.lesson"), refusal)])
     return Section(say("report.lesson"), blocks, "lesson")
