@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format bench clean
+.PHONY: demo test quick lint format bench clean
 
 demo: $(VENV)/.has-eigenlens
 	$(BIN)/eigenlens demo
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+quick: $(VENV)/.has-test
+	$(BIN)/python -m pytest -n auto -q -m "not slow" $(ARGS)
 
 lint: $(VENV)/.has-dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -26,7 +29,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 clean:
-	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache .hypothesis build dist eigenlens-demo*.html
+	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache build dist eigenlens-demo*.html
 
 node_modules/.installed: package.json
 	npm install --loglevel=error

@@ -1,8 +1,10 @@
 """Data flows one way: a layer imports only from those before it."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -65,3 +67,13 @@ def test_nothing_heavy_is_imported_before_it_is_needed(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not set(loaded.split()) & {*unwanted.split(), "matplotlib", "polars", "jinja2", "sklearn", "dask"}
+
+
+def test_no_two_modules_or_classes_share_a_name():
+    modules = [module.stem.lstrip("_") for module in MODULES if not module.stem.startswith("__")]
+    classes = re.findall(r"^class (\w+)", "".join((SOURCE / m).read_text("utf-8") for m in MODULES), re.M)
+    assert [name for names in (modules, classes) for name, n in Counter(names).items() if n > 1] == []
+
+
+def test_few_reads_of_private_members_are_excused():
+    assert sum((SOURCE / module).read_text("utf-8").count("SLF001") for module in MODULES) <= 25

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from oracles import assert_close, correlated
 
-from eigenlens import InputError, load, outliers, pca
+from eigenlens import InputError, load, merge, outliers, pca
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "model-version-1.json"
+VERSION_2 = VERSION_1.with_name("model-version-2.json")
 
 
 def test_the_file_of_version_1():
@@ -85,3 +86,35 @@ def test_a_path_that_cannot_be_used_is_an_input_error(tmp_path):
         load(tmp_path / "absent.json")
     with pytest.raises(InputError, match="Cannot write"):
         load(VERSION_1).save(tmp_path / "absent" / "m.json")
+
+
+def test_the_file_of_version_2():
+    """Per person, ln a and ln(1 + b) − 3 were (2, 1), (−2, −1), (1, 2), (−1, −2), with the S of version 1.
+
+    Pareto scaling divides that S by d = √(10/3), and the column weights multiply it by 4.
+    """
+    model, d = load(VERSION_2), np.sqrt(10 / 3)
+    assert_close(model.eigenvalues, [6 * 4 / d])
+    new = pd.DataFrame({"people": [10], "a": [10 * np.exp(1)], "b": [10 * np.expm1(4)]})
+    assert_close(model.transform(new), [[np.sqrt(2) * 2 / np.sqrt(d)]])
+    covariance = np.cov([[2, -2, 1, -1, 1], [1, -1, 2, -2, 1]])
+    assert_close(merge(model, new).covariance, 4 * covariance / np.sqrt(covariance[0, 0]))
+
+
+@pytest.mark.parametrize(
+    "key",
+    [key for key in json.loads(VERSION_2.read_bytes()) if f'"{key}"' not in VERSION_1.read_text("utf-8")],
+)
+def test_a_key_of_version_2_cannot_be_changed_unseen(tmp_path, key):
+    content = json.loads(VERSION_2.read_bytes())
+    for value in None, "other", 1, [0, 1], [9], [[1, 2], [3, 4]]:
+        if value != content[key]:
+            (tmp_path / "m.json").write_text(json.dumps(content | {key: value}))
+            with pytest.raises(InputError, match="damaged"):
+                load(tmp_path / "m.json")
+
+
+def test_version_1_is_written_wherever_it_is_enough(tmp_path):
+    for options, mergeable, version in ({"scale": True}, False, 1), ({}, True, 2), ({"log": True}, False, 2):
+        pca(correlated(9, 2) + 50, **options).save(tmp_path / "m.json", mergeable=mergeable)
+        assert json.loads((tmp_path / "m.json").read_bytes())["version"] == version

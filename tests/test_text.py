@@ -1,5 +1,7 @@
 """The catalogues match each other and the code."""
 
+import ast
+import itertools
 import re
 import string
 import tomllib
@@ -43,9 +45,54 @@ def test_both_languages_have_the_same_keys_and_placeholders():
     assert english == japanese
 
 
+def spellings(node, function):
+    """Patterns for each string that an expression can be. A part that cannot be followed matches anything."""
+    match node:
+        case ast.Constant(str(text)):
+            return {re.escape(text)}
+        case ast.FormattedValue(value):
+            return spellings(value, function)
+        case ast.IfExp(_, body, orelse):
+            return spellings(body, function) | spellings(orelse, function)
+        case ast.JoinedStr(parts):
+            return set(map("".join, itertools.product(*(spellings(part, function) for part in parts))))
+        case ast.Name() if values := values_of(node, function):
+            return set().union(*(spellings(value, ast.Pass()) for value in values))
+    return {".+"}
+
+
+def values_of(name, function):
+    """What a loop around the name runs through, or else whatever is assigned to it."""
+    assigned = []
+    for node in ast.walk(function):
+        for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
+            if getattr(loop.target, "id", "") == name.id and name in ast.walk(node):
+                return getattr(loop.iter, "elts", [])
+        if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == name.id:
+            assigned.append(node.value)
+    return assigned
+
+
+def patterns_of_keys(code):
+    return {
+        pattern
+        for function in ast.walk(ast.parse(code))
+        if isinstance(function, ast.FunctionDef)
+        for call in ast.walk(function)
+        if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "say"
+        for pattern in spellings(call.args[0], function)
+    }
+
+
+def test_keys_that_are_put_together_are_followed():
+    code = "def f(a):\n key = 'x' if a else 'y'\n say(f'one.{key}')\n say(f'two.{a}')"
+    assert patterns_of_keys(code) == {r"one\.x", r"one\.y", r"two\..+"}
+
+
 def test_every_key_that_the_code_names_exists():
-    code = "".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py") if path.parent.name != "_text")
-    assert set(re.findall(r'(?<![\w.])say\(\s*"([\w.-]+\w)"', code)) <= set(catalogue("en"))
+    keys = "\n".join(catalogue("en"))
+    patterns = {each for path in SOURCE.rglob("*.py") for each in patterns_of_keys(path.read_text("utf-8"))}
+    assert [pattern for pattern in patterns if not re.search(f"^{pattern}$", keys, re.MULTILINE)] == []
 
 
 def test_a_message_can_be_restated_for_another_language_and_audience():

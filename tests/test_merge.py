@@ -1,0 +1,110 @@
+"""Merged parts give the analysis of their stacked rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
+
+import eigenlens
+from eigenlens import InputError, load, merge, pca, pca_from_matrix
+from eigenlens.sklearn import PCA
+
+TABLE = pd.DataFrame(correlated(90, 4) + np.linspace(0, 3, 90)[:, None] + 1e9, columns=list("abcd"))
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
+def test_every_kind_of_part_adds_its_rows(scale, solver, tmp_path):
+    pca(TABLE[:20], 2, scale=scale, solver=solver).save(tmp_path / "m.json", mergeable=True)
+    TABLE[60:89].to_parquet(tmp_path / "t.parquet", index=False)
+    result = merge(
+        load(tmp_path / "m.json"),
+        pca(TABLE[20:40][list("dcab")], 1, solver=solver),
+        pca(TABLE[40:60], scale="pareto").model,
+        tmp_path / "t.parquet",
+        TABLE.iloc[89],
+    )
+    assert (result.n_rows, len(result.eigenvalues)) == (90, 2)
+    assert_promise(result, by_mpmath(TABLE.to_numpy(), scale))
+    assert_close(result.covariance, (TABLE - 1e9).corr() if scale else (TABLE - 1e9).cov())
+
+
+def test_a_hundred_saves_and_merges_lose_nothing(tmp_path):
+    x = correlated(305, 3) * [1e5, 1, 1e-5]
+    result = pca(x[:5], 3)
+    for start in range(5, 305, 3):
+        result.save(tmp_path / "m.json", mergeable=True)
+        result = merge(load(tmp_path / "m.json"), x[start : start + 3])
+    assert_promise(result, by_mpmath(x))
+    assert "low-precision" not in codes(result)
+
+
+def test_a_first_part_that_kept_all_gains_components_with_its_rows():
+    x = correlated(12, 6)
+    assert_promise(result := merge(pca(x[:3]), x[3:]), by_svd(x))
+    assert len(result.eigenvalues) == 6
+
+
+def test_a_column_that_was_constant_in_each_part_varies_in_the_whole(tmp_path):
+    table = (TABLE - 1e9).assign(site=[1.0] * 45 + [4.0] * 45)
+    for name, rows in ("a", table[:45]), ("b", table[45:]):
+        pca(rows, 2, scale=True).save(tmp_path / f"{name}.json", mergeable=True)
+    assert_promise(merge(load(tmp_path / "a.json"), load(tmp_path / "b.json")), by_svd(table, scale=True))
+
+
+def test_new_rows_are_prepared_and_weighted_like_the_first(tmp_path):
+    table = np.exp((TABLE - 1e9) / 4).assign(w=np.arange(90) % 3 + 1)
+    pca(table[:50], 2, log=True, weights="w").save(tmp_path / "m.json", mergeable=True)
+    repeated = np.log(table[list("abcd")].to_numpy()).repeat(table.w, axis=0)
+    assert_promise(merge(load(tmp_path / "m.json"), table[50:]), by_svd(repeated))
+
+
+def test_published_summaries_can_be_pooled():
+    table = TABLE - 1e9
+    parts = [pca_from_matrix(rows.cov(), n_rows=45, mean=rows.mean()) for rows in (table[:45], table[45:])]
+    assert_promise(merge(*parts), by_svd(table))
+
+
+def test_a_gap_in_new_rows_is_reported():
+    result = merge(pca(TABLE[:50]), TABLE[50:].assign(a=TABLE.a.mask(TABLE.index == 60)))
+    assert result.n_rows == 89
+    assert "rows-dropped" in codes(result, "warning")
+
+
+def test_the_result_answers_what_needs_no_rows():
+    result, x = merge(pca(TABLE[:50], 1, scale=True), TABLE[50:]), (TABLE - 1e9).to_numpy()
+    values = by_svd(x, scale=True)[0]
+    assert eigenlens.choose_components(result).counts["kaiser"] == (values > 1).sum()
+    assert eigenlens.adequacy(result).chi2 == pytest.approx(-(89 - 13 / 6) * np.log(values).sum())
+    with pytest.raises(InputError, match="merged result holds none"):
+        _ = result.scores
+
+
+def test_what_does_not_match_is_refused(tmp_path):
+    first, gappy = pca(TABLE, 2), TABLE.mask(np.eye(90, 4, dtype=bool))
+    pca(TABLE).save(tmp_path / "thin.json")
+    for parts, message in [
+        ((), "first part"),
+        ((TABLE, first), "first part"),
+        ((load(tmp_path / "thin.json"), TABLE), "mergeable=True"),
+        ((first, pca(TABLE.drop(columns="c"))), "“c”"),
+        ((first, TABLE.drop(columns="c")), "“c”"),
+        ((first, pca(TABLE, log=True)), "prepared differently"),
+        ((first, pca(gappy, missing="pairwise")), "across gaps"),
+        ((pca(TABLE, weights=np.arange(90)), TABLE), "weights"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            merge(*parts)
+
+
+@pytest.mark.parametrize("incremental", [False, True])
+def test_an_estimators_model_monitors_and_merges(incremental, tmp_path):
+    table, estimator = TABLE - 1e9, PCA(2, scale=True)
+    for rows in (table[:30], table[30:60]) if incremental else (table[:60],):
+        (estimator.partial_fit if incremental else estimator.fit)(rows)
+    estimator.model_.save(tmp_path / "m.json", mergeable=True)
+    model = load(tmp_path / "m.json")
+    assert_close(model.transform(table), estimator.transform(table))
+    limit = eigenlens.outliers(pca(table[:60], 2, scale=True), table).q_limit
+    assert eigenlens.outliers(model, table).q_limit == pytest.approx(limit)
+    assert_promise(merge(model, table[60:]), by_svd(table, scale=True))
