@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -46,3 +48,47 @@ def test_a_fit_on_two_cores_takes_under_an_eighth_of_the_table(form):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < x.nbytes / 8
+
+
+OVERLAPPING = """
+import threading
+import numpy
+from threadpoolctl import threadpool_info
+from eigenlens._engine.threads import single_threaded_blas
+
+def threads():
+    return [library["num_threads"] for library in threadpool_info()]
+
+before = threads()
+inside, first_left, second_left = threading.Barrier(2), threading.Event(), threading.Event()
+
+def first():
+    with single_threaded_blas():
+        inside.wait()
+        inside.wait()
+    first_left.set()
+    second_left.wait()  # it lives on, as the thread of a pool does
+
+threading.Thread(target=first).start()
+inside.wait()
+with single_threaded_blas():
+    inside.wait()
+    first_left.wait()
+    meanwhile = threads()
+after = threads()
+second_left.set()
+assert set(meanwhile) <= {1} and after == before, (before, meanwhile, after)
+"""
+
+
+@pytest.mark.slow
+def test_the_limit_on_blas_is_lifted_by_whichever_thread_leaves_last():
+    subprocess.run([sys.executable, "-c", OVERLAPPING], check=True, timeout=60)
+
+
+def test_a_callers_own_limit_is_kept():
+    with threadpool_limits(2):
+        before = threadpool_info()
+        with threads.single_threaded_blas():
+            assert threads.cores() == 2
+        assert threadpool_info() == before

@@ -1,14 +1,19 @@
 """Which solvers to try, in which order. Pure functions of the table's shape."""
 
+from dataclasses import replace
+
 from eigenlens._engine.krylov import basis_size, block_size
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
+from eigenlens._engine.products import SPARSE_PRODUCT_COST
 
 SOLVERS = ("covariance", "gram", "qr", "krylov")
 
 # Rough seconds on two cores. Only their ratios matter.
 _FLOP = 1e-11
-_SPARSE_FLOP = 1.5e-10
+_SPARSE_PASS = {False: 7e-10, True: 3e-10}
+"""For each stored cell and each vector, there and back: in SciPy, and compiled."""
+LOADING_NUMBA = 0.7
 _CELL_READ = {"memory": 4e-10, "stream": 1e-8, "cluster": 4e-9}
 _STEP_OVERHEAD = 3e-3
 
@@ -25,6 +30,17 @@ def choose_solvers(shape: Shape, wanted: Wanted) -> list[str]:
     return [*names, "krylov"] if wanted.variance is not None and wanted.variance < 1 else names
 
 
+def saved_by_compiling(shape: Shape, wanted: Wanted, solver: str = "auto") -> float:
+    """The seconds that Numba's loops would take off the fit of a sparse table, once they are loaded."""
+
+    def least(shape: Shape) -> float:
+        return seconds(choose_solvers(shape, wanted)[0] if solver == "auto" else solver, shape, wanted)
+
+    if shape.entries is None or solver == "qr":
+        return 0.0
+    return least(replace(shape, compiled=False)) - least(replace(shape, compiled=True))
+
+
 def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
     n, p = shape.n, shape.p
     count = wanted.count or min(n, p)
@@ -36,7 +52,7 @@ def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
         return _FLOP * n * p * (n + 2 * count) + eigenpairs
     products = _FLOP * n * p**2 / (2 if shape.single else 1)
     if shape.entries is not None:
-        products = min(products, 16 * _SPARSE_FLOP * shape.entries**2 / max(n, 1))
+        products = min(products, SPARSE_PRODUCT_COST[shape.compiled] * _FLOP * shape.entries**2 / max(n, 1))
     return products + eigenpairs
 
 
@@ -45,7 +61,8 @@ def step_seconds(shape: Shape, wanted: Wanted) -> float:
     block = block_size(shape, wanted)
     upkeep = _STEP_OVERHEAD + 16 * _FLOP * shape.p * block * basis_size(wanted.count or 20, block)
     if shape.entries is not None:
-        return upkeep + 4 * _SPARSE_FLOP * shape.entries * block
+        reading = 0 if shape.access == "memory" else _CELL_READ[shape.access]
+        return upkeep + shape.entries * (_SPARSE_PASS[shape.compiled] * block + reading)
     per_cell = (6 * _FLOP * block + _CELL_READ[shape.access]) / (2 if shape.single else 1)
     return upkeep + shape.n * shape.p * per_cell
 

@@ -22,7 +22,9 @@ _RANGE = 1e-5
 
 def block_size(shape: Shape, wanted: Wanted) -> int:
     """Wide blocks need fewest passes; narrow ones fewest products, which is what sparse rows cost."""
-    if shape.entries is not None:
+    if shape.entries is not None and shape.access == "memory":
+        if shape.compiled:  # its loops take eight vectors in the time of one
+            return min(8, shape.p)
         # Every stored cell looks up a row of the block, which eight long vectors would push out of the cache.
         return 4 if shape.p > 2**14 and shape.entries > 100 * shape.p else min(8, shape.p)
     return min((wanted.count or 20) + 12, 64 if shape.access == "memory" else 256, shape.p)

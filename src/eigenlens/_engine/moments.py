@@ -1,6 +1,7 @@
 """Mergeable moments: what an array, a batch of a file and a Dask partition all reduce to."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,16 +45,16 @@ class Moments:
         return np.maximum(_diagonal(self.scatter), 0) / (self.weight - 1)
 
 
-def gather(rows: Rows, *, full: bool, single: bool = False) -> Moments:
-    """One pass over ``rows``. ``single`` allows float32 products, which are twice as fast."""
-    return rows.reduce(lambda part: summarize(part, full=full, single=single), merge, square=full)
+def gather(rows: Rows, *, full: bool, single: bool = False, compiled: bool = False) -> Moments:
+    """One pass over ``rows``. ``single`` allows float32 products, and ``compiled`` Numba's sparse loops."""
+    return rows.reduce(partial(summarize, full=full, single=single, compiled=compiled), merge, square=full)
 
 
-def summarize(part: Part, *, full: bool, single: bool = False) -> Moments:
+def summarize(part: Part, *, full: bool, single: bool = False, compiled: bool = False) -> Moments:
     """The moments of one part. Gaps and infinities show in the sums, so clean rows are never scanned."""
     p = part.x.shape[1]
     with np.errstate(all="ignore"):
-        sums = shifted_sums(part, full=full, single=single) if len(part) else None
+        sums = shifted_sums(part, full=full, single=single, compiled=compiled) if len(part) else None
         if sums is not None:
             return _about_the_mean(part, sums)
         if len(cells_where(np.isinf, part.x)[0]):
@@ -61,10 +62,10 @@ def summarize(part: Part, *, full: bool, single: bool = False) -> Moments:
         complete = part.without_gaps()
         if len(complete) < len(part):
             gaps = np.bincount(cells_where(np.isnan, part.x)[1], minlength=p)
-            moments = summarize(complete, full=full, single=single)
+            moments = summarize(complete, full=full, single=single, compiled=compiled)
             return replace(moments, gaps=gaps, dropped=len(part) - len(complete))
         if single and len(part):
-            return summarize(part, full=full)
+            return summarize(part, full=full, compiled=compiled)
         # No rows, or finite cells whose very sum overflows. The latter leaves an infinite scatter.
         spread = np.where(abs(part.x).sum(axis=0) > 1e300, np.inf, 0.0)
     zero = np.zeros(p)

@@ -47,6 +47,8 @@ class Shape:
     entries: int | None = None
     """How many cells a sparse table stores; ``None`` for a dense one."""
     access: Literal["memory", "stream", "cluster"] = "memory"
+    compiled: bool = False
+    """Whether the products of a sparse table are left to Numba's loops."""
 
     @property
     def p(self) -> int:

@@ -1,12 +1,14 @@
 """The inner loop: sums and sums of products of a part's rows, about a provisional mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.matrices import EPS, Floats, dense, is_sparse, transposed
+from eigenlens._engine.compiled import compiled_loops
+from eigenlens._engine.matrices import EPS, Floats, Matrix, dense, is_sparse, transposed
 from eigenlens._engine.parts import Part
 
 _BLOCK_BYTES = 2**20
@@ -16,8 +18,9 @@ _FAR = 100
 _DRIFT = 32
 """Adding the same term over and over rounds the same way each time, and loses about this much more."""
 _SPARSE_ROWS = 2**14
-_SPARSE_PRODUCT_COST = 500
-"""One multiplication in a sparse product takes about as long as this many in BLAS."""
+_KERNEL_CELLS = 2**17
+SPARSE_PRODUCT_COST = {False: 500, True: 30}
+"""How many operations of BLAS take as long as one pair of a row's cells: in SciPy, and compiled."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,14 @@ class Sums:
         return np.asarray(self.squares > _FAR * (self.squares - (self.first / np.sqrt(weight)) ** 2))
 
 
-def shifted_sums(part: Part, *, full: bool, single: bool) -> Sums | None:
+def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
     """``None`` as soon as a sum is not finite."""
-    if is_sparse(part.x) and (not full or _products_are_few(part)):
-        return _sparse_sums(part, full)
+    if is_sparse(part.x):
+        if not full:
+            return _sparse_squares(part)
+        loops = compiled_loops() if compiled else None  # a worker of a cluster may lack what the client has
+        if _products_are_few(part, compiled=loops is not None):
+            return _sparse_products(part, loops)
     shift, repeats = _first_look(part, full)
     # Without BLAS's own blocking, only a wide table's blocks are short enough to add up in float32.
     single = single and (repeats.mean() < 0.25 if full else len(shift) >= 4096)
@@ -126,43 +133,62 @@ def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:
     return np.asarray(varies)
 
 
-def _products_are_few(part: Part) -> bool:
-    per_row = np.diff(part.x.indptr).astype(float)
-    return bool(_SPARSE_PRODUCT_COST * (per_row @ per_row) < len(part) * part.x.shape[1] ** 2)
+def _products_are_few(part: Part, compiled: bool) -> bool:
+    per_row, cost = np.diff(part.x.indptr).astype(float), SPARSE_PRODUCT_COST[compiled]
+    return bool(cost * (per_row @ per_row) < len(part) * part.x.shape[1] ** 2)
 
 
-def _sparse_sums(part: Part, full: bool) -> Sums | None:
+def _sparse_squares(part: Part) -> Sums | None:
     """Sums about zero, which is close to the mean of any column that is not nearly full."""
     p = part.x.shape[1]
-    shift, first, second, longest = np.zeros(p), np.zeros(p), np.zeros((p, p) if full else p), np.zeros(p)
+    shift, first, second = np.zeros(p), np.zeros(p), np.zeros(p)
     # A sparse product adds its terms one by one, so its rounding grows with their number.
     for block in part.blocks(_SPARSE_ROWS):
         columns, w = transposed(block.x), block.frequencies
         first += columns @ w
-        if full:
-            product = (columns @ block.x.multiply(w[:, None]).tocsr()).tocoo()
-            second[product.row, product.col] += product.data
-            longest = np.maximum(longest, np.bincount(block.x.indices, minlength=p))
-        else:
-            columns.data = columns.data**2
-            second += columns @ w
+        columns.data = columns.data**2
+        second += columns @ w
     if not np.isfinite(first).all():
         return None
-    varies = _varies(part, shift, second.diagonal() if full else second)
-    sums = Sums(shift, first, second, varies, EPS * np.maximum(longest / 16, 1))
+    sums = Sums(shift, first, second, _varies(part, shift, second), np.full(p, EPS))
     far = sums.far(part.frequencies.sum())
     if not far.any():
         return sums
-    if full:
-        middle, repeats = _first_look(part, full)
-        return _dense_sums(part, np.where(far, middle, 0), repeats, full, np.float64)
     redone = shifted_sums(Part(part.x[:, far].toarray(), part.weights), full=False, single=False)
     if redone is None:
         return None
-    shift[far], first[far], second[far], sums.varies[far] = (
-        redone.shift,
-        redone.first,
-        redone.second,
-        redone.varies,
-    )
+    shift[far], first[far], second[far] = redone.shift, redone.first, redone.second
+    sums.varies[far] = redone.varies
     return sums
+
+
+def _sparse_products(part: Part, loops: ModuleType | None) -> Sums | None:
+    """The far-off columns are shifted first. They are nearly full already, so that adds few cells."""
+    squares = _sparse_squares(part)
+    if squares is None:
+        return None
+    p, step = part.x.shape[1], _kernel_rows(part) if loops else _SPARSE_ROWS
+    second, longest = np.zeros((p, p)), np.zeros(p)
+    for block in part.blocks(step):
+        x, w = _shifted(block.x, squares.shift), block.frequencies
+        if loops:
+            loops.add_upper_products(x, w, second)
+        else:
+            product = (transposed(x) @ x.multiply(w[:, None]).tocsr()).tocoo()
+            second[product.row, product.col] += product.data
+        longest = np.maximum(longest, np.bincount(x.indices, minlength=p))
+    if loops:
+        loops.mirror(second)
+    return replace(squares, second=second, precision=EPS * np.maximum((longest + len(part) // step) / 16, 1))
+
+
+def _kernel_rows(part: Part) -> int:
+    """Rows that fit the cache; more where their products would be fewer than the p × p sums to update."""
+    per_row = max(part.x.nnz / len(part), 1)
+    return min(int(max(_KERNEL_CELLS / per_row, 4 * (part.x.shape[1] / per_row) ** 2, 1)), _SPARSE_ROWS)
+
+
+def _shifted(x: Matrix, shift: Floats) -> Matrix:
+    if not shift.any():
+        return x
+    return x - type(x)(np.ones((x.shape[0], 1))) @ type(x)(shift[None, :])

@@ -4,6 +4,7 @@ On blocks that fit the cache this beats a threaded BLAS, and it spreads the cent
 """
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -18,11 +19,16 @@ B = TypeVar("B")
 
 
 class _BlasLimit:
-    """The limit is process-wide, so its users are counted: only the last one out lifts it."""
+    """A BLAS has either one limit for the whole process or one for each thread. Both kinds are set.
+
+    The users of the first kind are counted, and the last one out lifts it. Since threadpoolctl lets no
+    thread lift a limit while the one that set it lives, both are done on threads that end at once.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
+        self._libraries: Any = None
         self._limiter: Any = None
         self._cores = 1
 
@@ -35,27 +41,41 @@ class _BlasLimit:
     def held(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._cores = _blas_threads()
-                self._limiter = _blas().limit(limits=1)
+                self._cores, self._libraries = _blas_threads(), _blas()
+                self._limiter = _on_a_new_thread(self.limit_this_thread)
             self._users += 1
         try:
-            yield
+            with self.limit_this_thread():
+                yield
         finally:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._limiter.restore_original_limits()
+                    _on_a_new_thread(self._limiter.restore_original_limits)
+
+    def limit_this_thread(self) -> Any:
+        return self._libraries.limit(limits=1)
+
+
+def _on_a_new_thread(action: Callable[[], B]) -> B:
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(action).result()
+
+
+def _blas() -> Any:
+    return _blas_libraries("scipy.linalg" in sys.modules)
 
 
 @cache
-def _blas() -> Any:
+def _blas_libraries(_with_scipy: bool) -> Any:
+    """A controller sees only the libraries loaded before it was made, and SciPy brings one of its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
 
 
 def _blas_threads() -> int:
-    return int(min((library["num_threads"] for library in _blas().info()), default=os.cpu_count() or 1))
+    return int(min((each.num_threads for each in _blas().lib_controllers), default=os.cpu_count() or 1))
 
 
 _limit = _BlasLimit()
@@ -75,7 +95,7 @@ def in_parallel(function: Callable[[A], B], items: Iterable[A]) -> Generator[B, 
         yield from map(function, items)
         return
     running: deque[Future[B]] = deque()
-    with single_threaded_blas(), ThreadPoolExecutor(workers) as pool:
+    with single_threaded_blas(), ThreadPoolExecutor(workers, initializer=_limit.limit_this_thread) as pool:
         try:
             for item in items:
                 running.append(pool.submit(function, item))

@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+import pytest
+
+from eigenlens._engine import memory
+
+
+@pytest.mark.parametrize(
+    ("memberships", "files"),
+    [
+        ("0::/", {"memory.max": 5000}),
+        ("0::/jobs/7", {"jobs/7/memory.max": "max", "jobs/memory.max": 5000, "memory.max": 9000}),
+        ("5:cpu:/\n4:memory:/docker/abc\n0::/", {"memory/memory.limit_in_bytes": 5000}),
+        (
+            "4:cpuset,memory:/slurm/7",
+            {"memory/slurm/7/memory.limit_in_bytes": 5000, "memory/memory.limit_in_bytes": 2**63 - 4096},
+        ),
+    ],
+)
+def test_the_lowest_limit_of_a_control_group_counts(memberships, files, tmp_path, monkeypatch):
+    for name, limit in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{limit}\n")
+    (tmp_path / "memberships").write_text(memberships + "\n")
+    monkeypatch.setattr(memory, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    assert memory.capacity() == 5000
+
+
+UNDER_A_LIMIT = """
+import resource, numpy, psutil, eigenlens
+x = numpy.random.default_rng(0).random((20, 6000))
+eigenlens.pca(x[:, :5])
+limit = psutil.Process().memory_info().vms + 10**9
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+try:
+    eigenlens.pca(x, solver="covariance")
+except eigenlens.InputError as error:
+    print(error)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
+def test_a_job_past_the_limit_on_address_space_is_refused():
+    assert "GB of memory" in subprocess.check_output([sys.executable, "-c", UNDER_A_LIMIT], text=True)
