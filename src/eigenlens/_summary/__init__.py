@@ -1,0 +1,1 @@
+"""One reading of a result, which the terminal, the workbook, the figures and the pages only format."""
