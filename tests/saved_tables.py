@@ -65,7 +65,7 @@ def random_table(rng, n_rows):
     head = _head(rng, names, japanese, labels is not None, separator) if has_header else []
     if labels:
         rows = [[label, *row] for label, row in zip(labels, rows, strict=True)]
-    content = _encoded(rng, _lines(rng, head, rows, separator, japanese), japanese)
+    content = _encoded(rng, _lines(rng, head, rows, separator, japanese, bool(labels)), japanese)
     made_up = [f"x{k + 1 + bool(labels)}" for k in range(width)]
     return Found(names if has_header else made_up, values, labels), content
 
@@ -100,7 +100,7 @@ def _head(rng, names, japanese, labelled, separator):
     return head
 
 
-def _lines(rng, head, rows, separator, japanese):
+def _lines(rng, head, rows, separator, japanese, labelled):
     always = rng.random() < 0.2
     margin = separator != "   " and rng.random() < 0.2
 
@@ -116,7 +116,8 @@ def _lines(rng, head, rows, separator, japanese):
 
     lines = [line(row) for row in [*head, *rows]]
     for _ in range(pick(rng, 0, 0, 2)):
-        lines.insert(rng.integers(len(head), len(lines)), remark(""))
+        place, empty = rng.integers(len(head), len(lines)), remark("")
+        lines.insert(place, empty if labelled else "")  # without labels, bare separators are a row of gaps
     if head and rng.random() < 0.4:
         title = ["第3表 体力測定の結果", "令和6年度"] if japanese else ["Results of the survey", "Version: 2"]
         lines = [*map(remark, title), *[""] * (separator == "   " or rng.random() < 0.5), *lines]

@@ -14,7 +14,7 @@ import pytest
 from saved_tables import analysed, read, save
 
 from eigenlens import InputError, read_table
-from eigenlens._files import batching, workbook
+from eigenlens._files import batching, workbook_parts
 
 TABLE = [["town", "area", "rent"], ["Aue", 1.5, 20], ["Ulm", 2.5, 35], ["Hof", 0.5, 10]]
 VALUES = [row[1:] for row in TABLE[1:]]
@@ -95,7 +95,7 @@ def test_limits_of_a_workbook(tmp_path, monkeypatch):
     far.save(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match="XFD1048576"):
         read_table(tmp_path / "far.xlsx")
-    monkeypatch.setattr(workbook, "_LARGEST_UNPACKED", 1000)
+    monkeypatch.setattr(workbook_parts, "_LARGEST_UNPACKED", 1000)
     with pytest.raises(InputError, match="limit for a workbook"):
         read_table(tmp_path / "book.xlsx")
 
@@ -198,6 +198,7 @@ def test_a_bad_argument_is_named(tmp_path, options):
 def test_what_is_no_file_of_a_table(tmp_path):
     with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
         archive.writestr("t.csv", "a,b\n1,2\n")
+        archive.writestr("u.csv", "a,b\n3,4\n")
     causes = {
         tmp_path: "folder",
         tmp_path / "absent.csv": "absent.csv",

@@ -12,6 +12,7 @@ from eigenlens._files.input_file import SMALL, InputFile
 from eigenlens._text import say
 
 LONGEST_LINE = 64 * 10**6
+MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
 _ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
 
@@ -26,7 +27,12 @@ class Block(NamedTuple):
 def detect_encoding(file: InputFile) -> str:
     sample = file.start(SMALL)
     if len(sample) == SMALL:
-        sample = sample[: sample.rfind(b"\n") + 1]  # not inside a character
+        # Not inside a character: in none of the encodings is one of these bytes a later part of one.
+        sample = sample[: max(map(sample.rfind, b"\n\r,;\t")) + 1]
+    if sample.count(0) * 200 > len(sample) and not sample.startswith(
+        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    ):
+        raise InputError(say("files.not_text", file=file.name))
     found = chardet.detect(
         sample, max_bytes=SMALL, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
     )["encoding"]
@@ -55,6 +61,8 @@ def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
                 raise InputError(say("files.long_line", file=file.name, line=line))
             if end:
                 text = b"".join([pending, memoryview(piece)[:end]]) if pending else piece[:end]
+                if len(pending) > MOST_COLUMNS:
+                    _check_width(text[: text.index(b"\n")], file, line)
                 pending.clear()
                 n_lines = count(text, "\n")
                 yield Block(text, line, n_lines)
@@ -65,7 +73,15 @@ def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
             line += len((error.object[: error.start].decode(encoding, "ignore") + ".").splitlines()) - 1
         raise InputError(say("files.undecodable", file=file.name, line=line, encoding=encoding)) from None
     if last := bytes(pending.rstrip(b"\x1a")):  # the end-of-file mark of DOS
+        _check_width(last, file, line)
         yield Block(last + b"\n", line, 1)
+
+
+def _check_width(text: bytes, file: InputFile, line: int) -> None:
+    is_space = np.frombuffer(text, np.uint8) == ord(" ")
+    n_runs = int(np.count_nonzero(is_space[1:] > is_space[:-1]))
+    if max(n_runs, *(count(text, mark) for mark in ",;\t|")) >= MOST_COLUMNS:
+        raise InputError(say("files.too_wide", file=file.name, line=line, most=MOST_COLUMNS))
 
 
 def _pieces(file: InputFile, encoding: str, size: int) -> Iterator[bytes]:

@@ -11,55 +11,77 @@ from eigenlens._files.batching import FileReader, NoRowsError
 from eigenlens._files.decoding import blocks, detect_encoding
 from eigenlens._files.fast_path import usual_mark
 from eigenlens._files.grid import Grid, HeldReader
+from eigenlens._files.held_table import held_reader
 from eigenlens._files.input_file import SMALL, InputFile
+from eigenlens._files.late_decimals import DecimalWatch
 from eigenlens._files.layout import NoTableError, find_layout
-from eigenlens._files.number_parsing import NUMBER, WORD, Style, choose_decimal, classify
+from eigenlens._files.number_parsing import JAPANESE, NUMBER, WORD, Style, choose_decimal, classify
 from eigenlens._files.preview import mostly_numbers
 from eigenlens._files.read_options import SPACES, Options
-from eigenlens._files.splitting import WIDE_SPACES, choose_separator, declared_separator, split
+from eigenlens._files.splitting import (
+    WIDE_SPACES,
+    choose_separator,
+    declared_separator,
+    separator_of_words,
+    split,
+)
 from eigenlens._files.text_file import StreamedReader, TextFile
+from eigenlens._files.turning import require_memory
 from eigenlens._files.whole_table import WholeTable
 from eigenlens._text import say
 
 _FIRST_LINES = 1 << 16
 _FEWEST_LINES = 20
 _SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", SPACES: "spaces", WIDE_SPACES: "spaces"}
-_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_FLOATS_PER_BYTE = 3
+"""The memory that a file takes while it is split and turned."""
 
 
 def open_text(file: InputFile, options: Options) -> FileReader:
+    if options.transpose:
+        return held_reader(whole_text(file, options), options, file.name)
     encoding = options.encoding or detect_encoding(file)
     head, complete = _head(file, encoding, options.header or 0)
     head, separator = _with_separator(file, head, options)
-    rows, unclosed = split(head, separator, last=complete)
-    rows = (rows[:-1] if unclosed and len(rows) > _FEWEST_LINES else rows).filled()
+    everything, unclosed = split(head, separator, last=complete)
+    rows = (everything[:-1] if unclosed and len(everything) > _FEWEST_LINES else everything).filled()
     try:
         layout = find_layout(rows, options, file.name, complete=complete)
     except NoTableError as error:
         raise (NoRowsError(*error.args) if complete and len(rows) == 1 else error) from None
+    complete = complete or layout.next_table is not None
     body = layout.body(rows, last=complete)
-    variables = np.delete(layout.positions, [*layout.set_aside, *np.flatnonzero(~layout.numeric)])
-    cells = body[body.counts == layout.width].columns(variables)
-    japanese = bool(_JAPANESE.search(head[:_FIRST_LINES]))
+    regular = body[body.counts == layout.width]
+    variables = layout.positions[layout.variables()]
+    cells = regular.columns(variables)
+    japanese = bool(re.search(JAPANESE, head[:_FIRST_LINES]))
     decimal = options.decimal or choose_decimal(cells, max(1, len(variables)), separator, japanese=japanese)
     grid = Grid(file.name, layout, Style(decimal, options.na_values))
     facts = _facts(encoding, separator)
-    text = TextFile(file, encoding, separator, grid, len(head) / len(rows.cells))
+    text = TextFile(file, encoding, separator, grid, len(head) / len(rows.cells), bool(options.header))
     if not complete:
         n_rows = int(len(body) * max(1, file.unpacked_size() / len(head.encode(encoding, "replace"))))
         text = _with_late_columns(text)
+        if decimal == "." and not (options.decimal or japanese) and len(variables):
+            text.watch = DecimalWatch(text.grid, separator, regular)
         return StreamedReader(text, text.grid.schema(file.name, n_rows, facts), usual_mark(cells, grid.style))
-    checked = grid.check(body)
+    checked = grid.check(layout.with_empty_rows(body, everything))
     schema = grid.schema(file.name, len(checked), facts, layout.n_footnotes(rows, body))
-    if file.hold:
+    if file.hold or layout.next_table:
         return HeldReader(grid, checked, schema)
     return StreamedReader(text, schema, None)
 
 
-def whole_text(file: InputFile, options: Options) -> WholeTable:
+def whole_text(file: InputFile, options: Options, *, words: bool = False) -> WholeTable:
+    """``words`` says that the file may hold too few numbers to choose the separator by."""
     encoding = options.encoding or detect_encoding(file)
+    require_memory(_FLOATS_PER_BYTE * file.unpacked_size(), file.name)
     text = b"".join(block.text for block in blocks(file, encoding, SMALL)).decode()
-    text, separator = _with_separator(file, text, options)
+    if words and not declared_separator(text):
+        options = replace(options, separator=separator_of_words(_first_lines(text, 1)))
+    text, separator = _with_separator(
+        file, text, replace(options, header=None) if options.transpose else options
+    )
     facts = tuple(_facts(encoding, separator))
     return WholeTable(split(text, separator)[0], file.name, facts, separator, options.decimal)
 
@@ -105,8 +127,11 @@ def _head(file: InputFile, encoding: str, header: int) -> tuple[str, bool]:
         for block in source:
             if size > 16 * SMALL or (size >= enough and block.line > header + _FEWEST_LINES):
                 return b"".join(parts).decode(), False
+            if parts and block.line + block.n_lines <= header:
+                parts.append(b"\n" * block.n_lines)  # of what is above the header, only the length matters
+                continue
             parts.append(block.text)
-            size += len(block.text) if block.line + block.n_lines > 3 else 0
+            size += len(block.text) if block.line + block.n_lines > max(3, header) else 0
     return b"".join(parts).decode(), True
 
 

@@ -36,7 +36,8 @@ class FastPath:
         self._grid, self._style, self._separator, self._texts = grid, grid.style, separator, texts
         self._numbers, as_typed = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
         self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
-        self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and not layout.units
+        is_bare = not layout.units and layout.status_letters is None
+        self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and is_bare
         self._as_text: dict[str, type[pl.DataType]] = {str(p): pl.String for p in range(layout.width)}
         self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in as_typed}
         self._marks = {name: mark for name, kind in self._typed.items() if mark and kind is pl.Float64}
@@ -120,7 +121,7 @@ def _cells(frame: pl.DataFrame, position: int) -> pl.Series:
 
 
 def _may_have_empty_row(frame: pl.DataFrame, numbers: Floats) -> bool:
-    """An empty row is no row at all, while a row of gaps is one."""
+    """Whether a line without a cell counts as a row depends on its neighbours."""
     rows = np.flatnonzero(np.isnan(numbers[:, :1]).all(axis=1))
     rows = rows[np.isnan(numbers[rows]).all(axis=1)]
     for column in frame.get_columns():

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
 from eigenlens._files.batching import LAST_ROWS, rows_per_batch
-from eigenlens._files.cell_rows import CellRows
+from eigenlens._files.cell_rows import CellRows, Integers
+from eigenlens._files.forking import before_polars
 from eigenlens._files.layout import Layout
-from eigenlens._files.number_parsing import Style, fault
+from eigenlens._files.number_parsing import NUMBER, WORD, Style, classify, fault
+from eigenlens._files.orientation import transposed_note
 from eigenlens._files.summaries import with_summary_labels
 from eigenlens._notes import Note
 from eigenlens._tabular import Batch, Schema
@@ -34,6 +36,8 @@ class Grid:
     layout: Layout
     style: Style
     is_sheet: bool = False
+    turned_from: Integers | None = None
+    """If the cells have been turned: for each position, the line of the file that it was."""
 
     def check(self, rows: CellRows) -> CellRows:
         """``rows`` without comment lines, if every other row has the table's shape."""
@@ -52,6 +56,7 @@ class Grid:
         return rows
 
     def batch(self, rows: CellRows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        before_polars()
         positions = self.layout.positions
         cells = rows.columns(positions[list(numbers)])
         values, refused = self.style.parse(cells)
@@ -59,19 +64,25 @@ class Grid:
             index = int(refused.argmax())
             row, column = divmod(index, len(numbers))
             key = "files." + fault(cells[index], self.style.decimal)
-            place, name = self.place(rows.lines[row]), self.layout.names[numbers[column]]
-            hint = self._hint(int(rows.lines[row]), name, cells.filter(refused))
+            place = self.place(rows.lines[row], positions[numbers[column]])
+            name, whole_line = self.layout.names[numbers[column]], cells.slice(index - column, len(numbers))
+            hint = self._hint(int(rows.lines[row]), name, cells.filter(refused), whole_line)
             raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
         columns = [self.texts(column, lambda position: rows.columns([position])) for column in texts]
         return Batch(values.reshape(len(rows), len(numbers)), columns)
 
-    def _hint(self, line: int, name: str, refused: pl.Series) -> str:
+    def _hint(self, line: int, name: str, refused: pl.Series, whole_line: pl.Series) -> str:
         """What else is known about the first of the ``refused`` cells, in the column ``name``."""
-        if self.layout.header_line is None and line == self.layout.first_line:
+        kinds = classify(whole_line)[0]
+        is_annotation = (kinds == WORD).sum() > max(2, 2 * (kinds == NUMBER).sum())
+        may_turn = self.turned_from is None and (is_annotation or self.layout.turned)
+        if self.layout.header_line is None and line == self.layout.first_line and not may_turn:
             return say("files.header_hint", line=line)
         first, *others = refused.unique(maintain_order=True).head(_MOST_MARKS + 1)
         if first == name:
             return say("files.repeated_header")
+        if may_turn:
+            return say("files.transpose_hint")
         return say("files.also_refused", values=others) if others else ""
 
     def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
@@ -90,12 +101,18 @@ class Grid:
     def _first_variable(self, start: int) -> int:
         return start + int(np.argmax([*self.layout.numeric[start : start + _MOST_BESIDE], True]))
 
-    def place(self, line: int) -> str:
-        return place_of(self.where, line, is_sheet=self.is_sheet)
+    def place(self, line: int, position: int | None = None) -> str:
+        if self.turned_from is None:
+            return place_of(self.where, line, is_sheet=self.is_sheet)
+        if position is None:
+            return say("files.turned_column", where=self.where, n=int(line))
+        in_file = place_of(self.where, self.turned_from[position], is_sheet=self.is_sheet)
+        return say("files.turned_cell", place=in_file, n=int(line))
 
     def schema(self, origin: str, n_rows: int, facts: Sequence[str], n_footnotes: int = 0) -> Schema:
         """``facts`` are what the format adds to the note on how the file was read."""
         layout, unit = self.layout, "row" if self.is_sheet else "line"
+        unit = unit if self.turned_from is None else "column"
         found = [*facts]
         if self.style.decimal == ",":
             found.append(say("files.read.decimal_comma"))
@@ -109,9 +126,17 @@ class Grid:
             found.append(say("files.read.units", units=list(dict.fromkeys(layout.units.values()))))
         if layout.repeats:
             found.append(say("files.read.repeats", names=list(layout.repeats)))
+        if layout.status_letters is not None:
+            letters = list(layout.status_letters)
+            found.append(say("files.read.status_seen" if letters else "files.read.status", letters=letters))
+        if layout.next_table:
+            found.append(say(f"files.read.next_table_{unit}", line=layout.next_table.header))
         if n_footnotes:
             found.append(say("files.read.footnotes", n=n_footnotes))
-        note = Note("layout", "info", say("files.read.note", file=origin, facts=found))
+        notes = [Note("layout", "info", say("files.read.note", file=origin, facts=found))]
+        # In German, which writes decimal commas, a Probe is a sample.
+        if layout.turned and (layout.turned[0] != "Probe" or self.style.decimal == "."):
+            notes.append(transposed_note(origin, *layout.turned))
         types = [
             np.dtype(np.int64 if whole else np.float64) if numeric else None
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
@@ -124,9 +149,12 @@ class Grid:
             named,
             origin,
             layout.label,
-            layout.set_aside,
-            (note,),
+            tuple(sorted([*layout.set_aside, *layout.flags])),
+            tuple(notes),
             repeats=layout.repeats,
+            flags=layout.flags,
+            overlong=layout.overlong,
+            non_numeric=dict.fromkeys(layout.lettered, "lettered"),
         )
 
 

@@ -6,8 +6,10 @@ from enum import IntEnum
 
 import numpy as np
 
+from eigenlens._files.flags import FLAG_WORD
 from eigenlens._files.identifiers import are_whole
 from eigenlens._files.number_parsing import BLANK, NUMBER, WORD, Floats
+from eigenlens._files.orientation import GROUPING, are_categories
 from eigenlens._files.preview import Sample
 from eigenlens._files.remarks import opens_remark
 from eigenlens._files.units import UNIT
@@ -17,10 +19,12 @@ _MOST_HEADER_ROWS = 6
 _MOST_CELLS_JUDGED = 200
 _CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*|[A-Z]+(?:[._][A-Z\d]+)+")
 _YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
-_TYPO = re.compile(r"[-+]?\d[\d.,]*[A-Za-z]?[\d.,]*")
+_TYPO = re.compile(r"[-+]?\d[\d.,]*(?:[A-Za-z]?[\d.,]*| [a-z]{1,3}| [A-Z])")
 _ABOUT_COLUMNS = re.compile(
     r"(?i)\W*(?:units?|einheit|unité|years?|codes?|単位|年度?|年次|調査年|.*コード)\W*"
 )
+_DESCRIBING = re.compile(r"(?i)d?types?|data ?types?|format|stat(?:istic)?s?|scale|型|データ型|尺度")
+_NUMBERED = re.compile(r"(?![QqXxVv]\d|問)\D.*\d[A-Za-z]?")
 
 
 class CellKind(IntEnum):
@@ -48,7 +52,8 @@ def find_headings(sample: Sample) -> Headings:
     row = 0
     for row in range(min(len(sample.rows), _MOST_ROWS_ABOVE)):
         named = bool(rows) and _is_complete(sample, rows[-1])
-        adjacent = bool(rows) and rows[-1] == row - 1 and not sample.after_gap(row)
+        follows = bool(rows) and rows[-1] == row - 1
+        adjacent = follows and (not sample.after_gap(row) or is_flag_row(sample, row))
         # After a gap, words may be a better header; numbers only if the one above lacks a cell.
         settled = named and bool(sample.n_numbers[row]) and sample.rows.counts[rows[-1]] == sample.width
         if _is_heading(sample, row, under_names=bool(settled or (named and adjacent))):
@@ -58,6 +63,7 @@ def find_headings(sample: Sample) -> Headings:
     if not rows:
         return without_names(sample, row)
     # Of equal rows the upper has the names, unless they are the end of a preamble.
+    rows = [row for row in rows if row == rows[0] or not is_flag_row(sample, row)]
     if len(rows) > 3 or (rows[0] and sample.n_numbers[rows[0] - 1] and not sample.after_gap(rows[0])):
         rows = rows[:-4:-1]
     return with_names(sample, max(rows, key=lambda row: _merit(sample, row)), rows)
@@ -86,6 +92,39 @@ def without_names(sample: Sample, solid: int) -> Headings:
     return Headings(solid)
 
 
+def is_flag_row(sample: Sample, row: int) -> bool:
+    """Whether the row only marks some columns as flags, and leaves naming to another."""
+    cells = sample.texts(row)[:_MOST_CELLS_JUDGED]
+    others = {cell.casefold() for cell in cells if not FLAG_WORD.fullmatch(cell)}
+    n_flags = sum(bool(FLAG_WORD.fullmatch(cell)) for cell in cells)
+    return n_flags > 0 and (others <= {"value", "値"} or all(UNIT.fullmatch(cell[:100]) for cell in others))
+
+
+def category_row(sample: Sample, headings: Headings) -> int | None:
+    """A row under the names that sorts the columns into groups, as one does cases rather than variables."""
+    if headings.names is None:
+        return None
+    names = sample.texts(headings.names)
+    if len(set(names)) < max(3, sample.numeric.sum()):
+        return None
+    for row in range(headings.names + 1, min(headings.first_row + 1, len(sample.rows))):
+        cells, label = sample.texts(row), " ".join(sample.texts(row, ~sample.numeric))
+        about_columns = _ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
+        is_units = max(
+            _share(sample, row, UNIT), _share(sample, row, _YEAR)
+        ) > 0.5 and not GROUPING.fullmatch(label)
+        # Under names such as mass and span, words with no label of their own describe variables.
+        is_labelled = bool(label) or _share(sample, headings.names, _NUMBERED) > 0.8
+        if (
+            is_labelled
+            and 4 * len(cells) > 3 * len(names)
+            and not (about_columns or is_units or is_flag_row(sample, row))
+            and are_categories(label, cells, coded=not sample.n_words[row] or row == headings.first_row)
+        ):
+            return row
+    return None
+
+
 def _is_heading(sample: Sample, row: int, *, under_names: bool) -> bool:
     numbers, words = sample.n_numbers[row], sample.n_words[row]
     if under_names:
@@ -97,6 +136,8 @@ def _is_heading(sample: Sample, row: int, *, under_names: bool) -> bool:
 
 def _is_subheading(sample: Sample, row: int) -> bool:
     """Units or other names, rather than a first row with words where its numbers should be."""
+    if is_flag_row(sample, row):
+        return True
     if not sample.n_words[row]:
         return set(sample.texts(row)) == {"-"} and _is_unlabelled(sample, row)
     if _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):

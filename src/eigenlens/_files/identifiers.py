@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from eigenlens._files.summaries import LETTER, summary_kind
 
 ROWS_JUDGED = 2000
+LEADING = 20
+"""How many of the first columns may be identifiers."""
 UNNAMED = "row"
 """The name given to a leading column that has none."""
 
@@ -44,6 +46,16 @@ def is_counter(values: NDArray[Any]) -> bool:
     return bool(values[0] in (0, 1) or len(values) >= 8)
 
 
+def is_axis(values: NDArray[Any], fewest: int = 8) -> bool:
+    """Whether ``values`` rise or fall in nearly even steps, as sorted measurements do not."""
+    if len(values) < fewest or not np.isfinite(values).all():
+        return False
+    with np.errstate(all="ignore"):
+        steps = np.diff(values)
+        ratios = steps / np.median(steps)
+    return bool((ratios > 0).mean() > 0.98 and (abs(ratios - 1) < 0.2).mean() >= 0.8)
+
+
 def find_identifiers(
     names: Sequence[str],
     numeric: Sequence[bool],
@@ -59,7 +71,7 @@ def find_identifiers(
     ranks: dict[int, int] = {}
     summaries: set[int] = set()
     n_numeric = sum(numeric)
-    for column, name in enumerate(names[:20]):
+    for column, name in enumerate(names[:LEADING]):
         texts, values = sample(column)
         is_index = unnamed_first and column == 0
         if numeric[column]:

@@ -29,10 +29,10 @@ class InputFile:
         self.name: str = say("files.standard_input") if path == "-" else os.fspath(path)
         self.hold = hold
         with self._reporting():
-            self._path = self._standard_input() if path == "-" else self._located(expanded(path))
+            self.path = self._standard_input() if path == "-" else self._located(expanded(path))
             self._stamp = self._current_stamp()
             self.size = self._stamp[0]
-            self.source = self._path.read_bytes() if hold and self.size <= SMALL else self._path
+            self.source = self.path.read_bytes() if hold and self.size <= SMALL else self.path
             with self._raw() as stream:
                 self.gzipped = stream.read(2) == b"\x1f\x8b"
 
@@ -56,7 +56,11 @@ class InputFile:
     def unpacked(self) -> "InputFile":
         """A plain copy of a gzipped file, for the formats that are not read from start to end."""
         with self.open() as stream:
-            copy = InputFile(self._spool(stream))
+            return self.copy_of(stream)
+
+    def copy_of(self, stream: IO[bytes]) -> "InputFile":
+        """Something that is packed in this file, as a file of its own under the same name."""
+        copy = InputFile(self._spool(stream), hold=self.hold)
         copy.name = self.name
         copy.__dict__["_owner"] = self  # the spooled file lives as long as its owner
         return copy
@@ -78,7 +82,7 @@ class InputFile:
             raise InputError(say("files.changed", file=self.name))
 
     def _current_stamp(self) -> tuple[int, int]:
-        status = self._path.stat()
+        status = self.path.stat()
         return status.st_size, status.st_mtime_ns
 
     def _raw(self) -> IO[bytes]:

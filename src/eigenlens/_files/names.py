@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from eigenlens._files.headings import CellKind, Headings, cell_kind
+from eigenlens._files.flags import FLAG_WORD
+from eigenlens._files.headings import CellKind, Headings, cell_kind, is_flag_row
 from eigenlens._files.identifiers import are_whole
 from eigenlens._files.number_parsing import BLANK
 from eigenlens._files.preview import Sample
@@ -19,6 +20,7 @@ def column_names(sample: Sample, headings: Headings, body: slice, where: str) ->
     names = _aligned(sample, headings.names, body, where)
     used = (sample.kinds[body] != BLANK).any(axis=0)
     others = {row: _padded(sample.rows.row(row), sample.width) for row in headings.others}
+    flags = [others.pop(row) for row in list(others) if is_flag_row(sample, row)]
     for row, cells in others.items():
         if row > headings.names:
             names = _under_groups(names, cells)
@@ -28,6 +30,8 @@ def column_names(sample: Sample, headings: Headings, body: slice, where: str) ->
         if not names[column]:
             offered = [cells[column] for cells in nearest_first if cells[column]]
             names[column] = max(offered, key=cell_kind, default="")
+    for cells in flags:
+        names = _with_flags(names, cells)
     if above:
         names = _with_groups(names, others[above[-1]])
     return [" ".join(name.split("\n")) for name in names]
@@ -73,6 +77,15 @@ def _under_groups(upper: list[str], lower: list[str]) -> list[str]:
         elif kind == CellKind.NAME:
             names[k] = lower[k]
     return _with_groups(names, upper)
+
+
+def _with_flags(names: list[str], flags: list[str]) -> list[str]:
+    """Each flag column, named after its measurement."""
+    result, measurement = [], ""
+    for name, cell in zip(names, flags, strict=True):
+        measurement = name or measurement
+        result.append(f"{measurement} {cell}".strip() if FLAG_WORD.fullmatch(cell) else name or cell)
+    return result
 
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:

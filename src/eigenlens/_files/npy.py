@@ -18,7 +18,7 @@ from eigenlens._text import say
 
 class NpyReader:
     def __init__(self, file: InputFile, options: Options) -> None:
-        self._file, self._na_values = file, options.na_values
+        self._file, self._na_values, self._transpose = file, options.na_values, options.transpose
         with file.unchanged():
             array = self._array()
         if array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
@@ -55,8 +55,9 @@ class NpyReader:
         source = self._file.source
         try:
             if isinstance(source, bytes):
-                return np.asarray(np.load(io.BytesIO(source), allow_pickle=False))
-            return np.asarray(np.load(source, mmap_mode="r", allow_pickle=False))
+                array = np.asarray(np.load(io.BytesIO(source), allow_pickle=False))
+            else:
+                array = np.asarray(np.load(source, mmap_mode="r", allow_pickle=False))
         except (
             ValueError,
             TypeError,
@@ -67,3 +68,4 @@ class NpyReader:
             OverflowError,
         ) as error:
             raise damaged(self._file, ".npy", error) from error
+        return array.T if self._transpose else array

@@ -1,5 +1,6 @@
 """Numbers as people write them, and the marks that stand for a missing one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +39,7 @@ _MARKS = (
     ),
     *("欠損", "欠損値", "欠測", "#n/a", "#na", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),
     *("#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#valeur!", "#zahl!"),
+    *("#getting_data", "#busy!", "#blocked!", "#connect!", "#field!", "#unknown!", "#python!", "#スピル!"),
 )
 # An explicit table, because Unicode's own folding (NFKC) turns 10² into 102.
 _PLAIN = (
@@ -55,7 +57,10 @@ _UNDRESS = (
     (rf" *(?:{_CURRENCY}|[%円])$", ""),
     (r"^([0-9][0-9., ]*)-$", "-$1"),
 )
-_READS_EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+READS_EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+PADDED, SHORT_WHOLE = r"\.[0-9]{2}0$", r"^-?[1-9][0-9]{1,2}$"
+_SHORT_FRACTION = re.compile(r"-?\d{1,15}(?:[.,](?:5|25|75)?0*)?")  # a float holds these exactly
+JAPANESE = "[\u3040-\u30ff\u4e00-\u9fff]"
 _IN_BRACKETS = rf"^(?:{_CURRENCY} *)?\((.*)\)$"
 
 
@@ -113,7 +118,7 @@ def choose_decimal(cells: pl.Series, width: int, separator: str | None, *, japan
     bare = _undressed(cells)
     point, comma = (bare.str.contains(_numeral(decimal)) for decimal in ".,")
     for_point, for_comma = int((point & ~comma).sum()), int((comma & ~point).sum())
-    either_way = bare.str.contains(_READS_EITHER_WAY)
+    either_way = bare.str.contains(READS_EITHER_WAY)
     # One mistyped cell must not change what many others mean.
     enough = 1 if either_way.sum() <= 3 else max(2, either_way.sum() / 20)
     if for_comma > for_point and for_comma >= enough:
@@ -127,9 +132,23 @@ def choose_decimal(cells: pl.Series, width: int, separator: str | None, *, japan
     # Whoever writes 1.250 with its last zero as a fraction does not write 980 without any.
     padded, whole = (
         bare.str.contains(pattern).to_numpy().reshape(-1, width).any(axis=0)
-        for pattern in (r"\.[0-9]{2}0$", r"^-?[1-9][0-9]{1,2}$")
+        for pattern in (PADDED, SHORT_WHOLE)
     )
     return None if (padded & whole).any() else "."
+
+
+def shows_a_point(cells: pl.Series) -> bool:
+    """Whether some cell can be read only with the point as its decimal mark."""
+    bare = _undressed(cells)
+    return bool((bare.str.contains(_numeral(".")) & ~bare.str.contains(_numeral(","))).any())
+
+
+def loses_digits(cells: Sequence[str]) -> bool:
+    """Whether these numbers differ, and are written with so many digits that a float must round them."""
+    digits = (
+        re.sub(r"[eE].*|\D", "", cell).strip("0") for cell in cells if not _SHORT_FRACTION.fullmatch(cell)
+    )
+    return len(set(cells) - {""}) > 1 and any(len(text) > 11 for text in digits)
 
 
 def fault(cell: str, decimal: str | None) -> str:

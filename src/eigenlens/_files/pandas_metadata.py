@@ -30,7 +30,7 @@ class PandasMetadata:
         """The periods as pandas prints them, such as ``2024-03`` or ``2024Q1``."""
         import pandas as pd
 
-        frequency = pd.PeriodDtype(self.periods[name]).freq
+        frequency = self.periods[name]
         return [None if n is None else str(pd.Period(ordinal=n, freq=frequency)) for n in counts]
 
 

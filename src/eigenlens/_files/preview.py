@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._files.cell_rows import CellRows, Mask
+from eigenlens._files.lettered import TIME_OF_DAY, WITH_LETTERS
 from eigenlens._files.number_parsing import BLANK, MARK, NUMBER, WORD, classify
 
 
@@ -22,8 +24,9 @@ class Sample:
         self, rows: CellRows, width: int, na_values: Sequence[str], numeric: Mask | None = None
     ) -> None:
         self.rows, self.width = rows, width
-        kinds, values = classify(rows.columns(range(width)), na_values)
+        kinds, values = classify(cells := rows.columns(range(width)), na_values)
         self.kinds, self.values = kinds.reshape(-1, width), values.reshape(-1, width)
+        self._count_lettered_as_numbers(cells)
         is_number = self.kinds == NUMBER
         if numeric is None:
             per_row = is_number.sum(axis=1)
@@ -34,6 +37,20 @@ class Sample:
         )
         entries = np.where(self.n_numbers > self.n_words, self.n_numbers + self.n_marks, 0)
         self.solid: Mask = 2 * entries > entries.max(initial=0)
+
+    def _count_lettered_as_numbers(self, cells: pl.Series) -> None:
+        """So that a column of cells like ``125 b`` is refused, and not passed over as text."""
+        words = np.flatnonzero(self.kinds.ravel() == WORD)
+        texts = cells.gather(words)
+        words = words[(texts.str.contains(WITH_LETTERS) & ~texts.str.contains(TIME_OF_DAY)).to_numpy()]
+        columns = words % self.width
+        n_lettered = np.bincount(columns, minlength=self.width)
+        # One such cell may be a name, as 100 m is; and a first column of nothing else names the rows.
+        n_lettered[0] *= (self.kinds[:, 0] == NUMBER).any()
+        words = words[n_lettered[columns] > 1]
+        self.kinds.flat[words], self.values.flat[words] = classify(
+            cells.gather(words).str.replace(r" \w+$", "")
+        )
 
     def texts(self, row: int, columns: Mask | None = None) -> list[str]:
         """The cells of a row that are not empty, in the given columns or else the numeric ones."""

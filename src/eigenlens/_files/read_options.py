@@ -24,6 +24,7 @@ class Options:
     decimal: str | None = None
     header: int | None = None
     na_values: tuple[str, ...] = ()
+    transpose: bool = False
 
 
 def checked(
@@ -33,6 +34,7 @@ def checked(
     decimal: Any = None,
     header: Any = None,
     na_values: Any = None,
+    transpose: Any = False,
 ) -> Options:
     if not (sheet is None or isinstance(sheet, str) or _is_count(sheet)):
         raise InputError(say("files.bad_sheet", value=repr(sheet)))
@@ -40,8 +42,12 @@ def checked(
         raise InputError(say("files.bad_decimal", value=str(decimal)))
     if not (header is None or _is_count(header)):
         raise InputError(say("files.bad_header", value=repr(header)))
+    if transpose not in (None, True, False):
+        raise InputError(say("files.bad_transpose", value=repr(transpose)))
     sheet, header = (int(value) if _is_count(value) else value for value in (sheet, header))
-    return Options(sheet, _encoding(encoding), _separator(separator), decimal, header, _marks(na_values))
+    return Options(
+        sheet, _encoding(encoding), _separator(separator), decimal, header, _marks(na_values), bool(transpose)
+    )
 
 
 def _is_count(value: Any) -> bool:

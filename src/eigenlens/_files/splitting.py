@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from eigenlens._files.cell_rows import CellRows
+from eigenlens._files.lettered import EUROSTAT_CORNER
 from eigenlens._files.number_parsing import NUMBER, WORD, classify
 from eigenlens._files.read_options import SPACES
 
@@ -65,6 +66,8 @@ class _Merit(NamedTuple):
 
 
 def choose_separator(text: str) -> str:
+    if re.search(EUROSTAT_CORNER + r"\w* *\t", text[:1000]):
+        return "\t"  # the spaces before its status letters part nothing
     present = [mark for mark in _CANDIDATES if mark in text or (mark == SPACES and _has_blanks(text))]
     if present == [","]:
         return ","
@@ -74,6 +77,17 @@ def choose_separator(text: str) -> str:
         merits = {m: merit for m, merit in merits.items() if m[0] != " " or merit.regular > tabs.regular}
     best = max(merits, key=lambda mark: merits[mark].score, default=",")
     return best if merits and merits[best].score else ","
+
+
+def separator_of_words(text: str) -> str | None:
+    """The separator under which most lines have one number of cells; spaces only if no other will do."""
+    for marks in ("\t;,|", [SPACES]):
+        counts = {mark: split(text, mark)[0].filled().counts for mark in marks}
+        alike = {mark: np.bincount(counts[mark], minlength=3)[2:].max() for mark in marks}
+        best = max(marks, key=alike.__getitem__)
+        if 2 * alike[best] > len(counts[best]):
+            return best
+    return None
 
 
 def _has_blanks(text: str) -> bool:

@@ -1,15 +1,19 @@
 """``read_table``: a file as people save it, opened as a table."""
 
 import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eigenlens._arguments import option_name
 from eigenlens._errors import InputError
 from eigenlens._files.batching import FileReader, NoRowsError, joined
+from eigenlens._files.folders import is_folder, parquet_parts
+from eigenlens._files.forking import before_polars
+from eigenlens._files.formats import Format, identify
 from eigenlens._files.input_file import InputFile
 from eigenlens._files.read_options import Options, checked
 from eigenlens._files.several import SeveralReader
@@ -24,8 +28,6 @@ if TYPE_CHECKING:
 
 # Up to this many small files are held in memory; a longer list is streamed like one large file.
 _MOST_HELD = 8
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARCHIVES = (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 
 
 class Table:
@@ -51,7 +53,8 @@ class Table:
         import pandas as pd
 
         schema = self._reader.schema
-        numbers = [c for c, kind in enumerate(schema.types) if kind is not None and c not in schema.set_aside]
+        codes = set(schema.set_aside).difference(schema.flags)
+        numbers = [c for c, kind in enumerate(schema.types) if kind is not None and c not in codes]
         texts = sorted(set(range(len(schema.names))).difference(numbers))
         whole = joined(list(self._reader.batches(numbers, texts)))
         columns: dict[int, Any] = {c: cells.tolist() for c, cells in zip(texts, whole.texts, strict=True)}
@@ -74,8 +77,9 @@ def read_table(
     decimal: str | None = None,
     header: int | None = None,
     na_values: Iterable[str | float] | str | float | None = None,
+    transpose: bool = False,
 ) -> Table:
-    r"""Open a CSV, TSV or space-aligned text file (gzipped or not), a workbook, Parquet or .npy.
+    r"""Open a CSV, TSV or space-aligned text file (zipped or not), a workbook, Parquet, .npy, SPSS or Stata.
 
     The layout is found from the start of the file, and each argument overrides one part of it. A large
     file is not loaded: its rows are read when they are needed.
@@ -83,7 +87,8 @@ def read_table(
     Parameters
     ----------
     path
-        The file, ``"-"`` for standard input, or a list of files whose columns are matched by name.
+        The file, ``"-"`` for standard input, a folder of Parquet files, or a list of files whose columns
+        are matched by name.
     sheet
         A sheet's name, or its number from 1. By default, the first that holds a table.
     encoding
@@ -96,6 +101,8 @@ def read_table(
         The number of the line with the names, from 1, or 0 if there is none.
     na_values
         Further marks for a missing value. Numbers are compared as numbers, so -999 also covers -999.0.
+    transpose
+        The file has a variable per line and a case per column. Its cells are turned first.
 
     Examples
     --------
@@ -108,78 +115,122 @@ def read_table(
     0  Aue   20.9  1250.5
     1  Ulm  118.7     NaN
     """
-    options = checked(sheet, encoding, separator, decimal, header, na_values)
+    options = checked(sheet, encoding, separator, decimal, header, na_values, transpose)
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     reader = _open_all(paths, options)
-    given = {name: value for name, value in asdict(options).items() if value not in (None, ())}
+    given = {name: value for name, value in asdict(options).items() if value != getattr(Options, name)}
     if options.na_values:
         given["na_values"] = list(options.na_values)
     reader.schema = replace(reader.schema, paths=tuple(map(os.fspath, paths)), options=given)
     return Table(reader)
 
 
-def _open_all(paths: Sequence[object], options: Options) -> FileReader:
+def read_metadata(path: str | os.PathLike[str]) -> Reader:
+    """A file that describes the rows of another, and may hold nothing but text."""
+    file, kind = _identified(path, Options(), hold=True)
+    tables = _whole_tables(file, kind, Options(), words=True)
+    if tables is None:
+        reader = _reader(file, kind, Options(), {})
+        reader.schema = replace(reader.schema, notes=(), paths=(os.fspath(path),))
+        return reader
+    from eigenlens._files.layout import NoTableError
+    from eigenlens._files.metadata_file import open_metadata
+
+    for table in tables:
+        with suppress(NoTableError):
+            reader = open_metadata(table, file.name)
+            reader.schema = replace(reader.schema, paths=(os.fspath(path),))
+            return reader
+    raise InputError(say("files.no_rows", where=file.name))
+
+
+def whole_tables(path: object, options: Options) -> "Iterable[WholeTable] | None":
+    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
+    return _whole_tables(*_identified(path, options, hold=True), options)
+
+
+def _whole_tables(
+    file: InputFile, kind: Format, options: Options, *, words: bool = False
+) -> "Iterable[WholeTable] | None":
+    if kind == "workbook":
+        from eigenlens._files.workbook import Workbook
+
+        return Workbook(file).sheets(options)
+    from eigenlens._files.delimited import whole_text
+
+    return [whole_text(file, options, words=words)] if kind == "text" else None
+
+
+def _open_all(paths: Sequence[Any], options: Options) -> FileReader:
     if not paths:
         raise InputError(say("files.no_files"))
+    parts = [part for path in paths for part in (parquet_parts(path) if is_folder(path) else [(path, {})])]
     readers, empty = [], {}
-    for path in paths:
+    for path, keys in parts:
         try:
-            readers.append(_open(path, options, hold=len(paths) <= _MOST_HELD))
+            readers.append(_reader(*_identified(path, options, hold=len(parts) <= _MOST_HELD), options, keys))
         except NoRowsError as error:
             empty[str(path)] = error
     if not readers:
         raise next(iter(empty.values()))
     reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
+    if any(map(is_folder, paths)):
+        origin = say("files.several", files=list(map(os.fspath, paths)))
+        note = Note("layout", "info", say("files.read.folder", folder=origin, n=len(readers)))
+        reader.schema = replace(reader.schema, origin=origin, notes=(note, *reader.schema.notes))
     if empty:
         note = Note("layout", "info", say("files.read.empty_parts", files=list(empty)))
         reader.schema = replace(reader.schema, notes=(*reader.schema.notes, note))
     return reader
 
 
-def whole_tables(path: object, options: Options) -> "Iterable[WholeTable] | None":
-    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
-    file, kind = _identified(path, options, hold=True)
-    if kind == "workbook":
-        from eigenlens._files.workbook import whole_sheets
+def _identified(path: object, options: Options, *, hold: bool) -> tuple[InputFile, Format]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(say("files.not_a_path", type=type(path).__name__))
+    file, kind = identify(InputFile(path, hold=hold))
+    if options.sheet is not None and kind != "workbook":
+        raise InputError(say("files.no_sheets", file=file.name))
+    if kind in ("h5ad", "mtx") and options.na_values:
+        raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
+    if kind == "h5ad" and options.transpose:
+        raise InputError(say("files.option_unused", file=file.name, option=option_name("transpose")))
+    if kind not in ("npy", "h5ad", "mtx") or options.na_values:
+        before_polars()
+    return file, kind
 
-        return whole_sheets(file, options, [])
-    from eigenlens._files.delimited import whole_text
 
-    return [whole_text(file, options)] if kind == "text" else None
+def _reader(file: InputFile, kind: Format, options: Options, keys: Mapping[str, str | None]) -> FileReader:
+    """Each format's module is imported only when it is needed."""
+    if kind == "text":
+        from eigenlens._files.delimited import open_text
 
-
-def _open(path: object, options: Options, *, hold: bool) -> FileReader:
-    file, kind = _identified(path, options, hold=hold)
+        return open_text(file, options)
     if kind == "workbook":
         from eigenlens._files.workbook import open_workbook
 
         return open_workbook(file, options)
-    if kind == "parquet":
-        from eigenlens._files.parquet import ParquetReader
-
-        return ParquetReader(file, options)
     if kind == "npy":
         from eigenlens._files.npy import NpyReader
 
         return NpyReader(file, options)
-    from eigenlens._files.delimited import open_text
+    if kind == "mtx":
+        from eigenlens._files.mtx import open_mtx
 
-    return open_text(file, options)
+        return open_mtx(file, transpose=options.transpose)
+    if kind == "h5ad":
+        from eigenlens._files.h5ad import open_h5ad
 
+        return open_h5ad(file)
+    if kind == "parquet":
+        from eigenlens._files.parquet import open_parquet
 
-def _identified(path: object, options: Options, *, hold: bool) -> tuple[InputFile, str]:
-    """The format is told by the content, since a suffix is often wrong and a pipe has none."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(say("files.not_a_path", type=type(path).__name__))
-    file = InputFile(path, hold=hold)
-    start = file.start(8)
-    is_parquet = re.match(rb"PAR1[^\t\r\n -\xff]", start)  # a column may be called PAR1 too
-    if file.gzipped and (is_parquet or start.startswith((*_WORKBOOKS, b"\x93NUMPY"))):
-        file = file.unpacked()
-    if start.startswith(_WORKBOOKS):
-        return file, "workbook"
-    if options.sheet is not None:
-        raise InputError(say("files.no_sheets", file=file.name))
-    if start.startswith(_ARCHIVES) or (start.startswith(b"BZh") and start.endswith(b"1AY&")):
-        raise InputError(say("files.archive", file=file.name))
-    return file, "parquet" if is_parquet else "npy" if start.startswith(b"\x93NUMPY") else "text"
+        reader = open_parquet(file, options, keys)
+    else:
+        from eigenlens._files.survey_files import open_spss, open_stata
+
+        reader = (open_spss if kind == "spss" else open_stata)(file, options)
+    if options.transpose:
+        from eigenlens._files.turning import turned_reader
+
+        return turned_reader(reader, file)
+    return reader

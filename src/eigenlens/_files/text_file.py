@@ -1,22 +1,29 @@
 """A text file with its encoding and separator, read anew and in bounded memory for every pass."""
 
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from eigenlens._files.batching import LAST_ROWS, cut, joined, read_ahead
 from eigenlens._files.cell_rows import CellRows
 from eigenlens._files.decoding import LONGEST_LINE, Block, blocks
 from eigenlens._files.fast_path import FastPath
+from eigenlens._files.forking import before_polars
 from eigenlens._files.grid import Grid
 from eigenlens._files.input_file import InputFile
+from eigenlens._files.late_decimals import DecimalWatch
+from eigenlens._files.number_parsing import NUMBER, classify
 from eigenlens._files.splitting import split
+from eigenlens._files.stacked import next_tables
 from eigenlens._tabular import Batch, Schema
 
 _BLOCK = 8 << 20
 _LAST_BLOCK = 1 << 16
+_MOST_UNDECIDED = 40
 _WORTH_A_PASS = 16 << 20
 
 
@@ -28,6 +35,9 @@ class TextFile:
     grid: Grid
     cell_size: float
     """The average, in bytes."""
+    stops_at_next_table: bool = False
+    """Otherwise a second table is refused."""
+    watch: DecimalWatch | None = None
     last_rows: tuple[int, CellRows] | None = None
     """After a full pass: how many rows there are, and the last few."""
 
@@ -40,8 +50,10 @@ class TextFile:
 
         def attempt(part: tuple[Block, bool]) -> tuple[Block, bool, Batch | None]:
             block, is_last = part
-            return block, is_last, fast.read(block) if fast and not is_last else None
+            is_plain = not (is_last or (self.watch and self.watch.concerns(block.text)))
+            return block, is_last, fast.read(block) if fast and is_plain else None
 
+        before_polars()
         # Memory goes by the cell, so short cells get smaller blocks.
         size = size or int(_BLOCK * min(1, self.cell_size / 8))
         carried, n_rows = None, 0
@@ -50,20 +62,36 @@ class TextFile:
                 n_rows += len(batch.numbers)
                 yield batch
                 continue
-            rows, carried = self._split(_one(carried, block) if carried else block, is_last=is_last)
+            rows, carried, is_last = self._split(_one(carried, block) if carried else block, is_last=is_last)
             n_rows += len(rows)
+            if self.watch:
+                self.watch.see(rows)
             if is_last:
-                self.last_rows = n_rows, rows[-LAST_ROWS:]
+                self.last_rows, self.watch = (n_rows, rows[-LAST_ROWS:]), None
             if len(rows):
                 yield rows
+            if is_last:
+                return
 
-    def _split(self, block: Block, *, is_last: bool) -> tuple[CellRows, Block | None]:
-        """The block's rows, and the lines of a last row whose quoted cell goes on in the next block."""
-        rows, unclosed = split(block.text.decode(), self.separator, block.line, last=is_last)
-        carried = _from_line(block, int(rows.lines[-1])) if unclosed else None
-        if carried and len(carried.text) <= LONGEST_LINE:
-            rows = rows[:-1]
-        return self.grid.check(self.grid.layout.body(rows.filled(), last=is_last)), carried
+    def _split(self, block: Block, *, is_last: bool) -> tuple[CellRows, Block | None, bool]:
+        """The block's rows, the last lines if only the next block can tell what they are, and whether the
+        table ends here.
+        """
+        layout = self.grid.layout
+        everything, unclosed = split(block.text.decode(), self.separator, block.line, last=is_last)
+        rows, carried = everything.filled(), None
+        if not is_last:
+            # A quoted cell may go on, empty lines may be the last, and words may open another table.
+            end = _end_of_numbers(rows[: len(rows) - unclosed], everything)
+            carried = _from_line(block, end) if end < block.line + block.n_lines else None
+            if carried and len(carried.text) <= LONGEST_LINE:
+                rows = rows[rows.lines < end]
+        for table in next_tables(rows, previous_line=block.line - 1)[:1]:
+            if not self.stops_at_next_table:
+                raise table.refusal(self.file.name, layout.header_line)
+            rows, is_last = rows[rows.lines < table.start], True
+        body = layout.with_empty_rows(layout.body(rows, last=is_last), everything)
+        return self.grid.check(body), carried, is_last
 
     def _blocks(self, size: int) -> Iterator[tuple[Block, bool]]:
         """From the table's first row on. The last block is short, for only it can hold footnotes."""
@@ -117,6 +145,15 @@ class StreamedReader:
                     return self._text.grid.place(rows.lines[row])
                 row -= len(rows)
         return self._text.file.name
+
+
+def _end_of_numbers(rows: CellRows, everything: CellRows) -> int:
+    """The line after the last of ``rows`` that has numbers, if that is near their end."""
+    last = range(len(rows))[: -_MOST_UNDECIDED - 1 : -1]
+    with_numbers = (row for row in last if (classify(pl.Series(rows.row(row)[:200]))[0] == NUMBER).sum() > 1)
+    row = next(with_numbers, len(rows) - 1 if len(rows) > _MOST_UNDECIDED else -1)
+    after = everything.lines[everything.lines > (rows.lines[row] if row >= 0 else 0)]
+    return int(after[0]) if len(after) else sys.maxsize
 
 
 def _one(first: Block, second: Block) -> Block:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from eigenlens._files.cell_rows import CellRows
+from eigenlens._files.cell_rows import CellRows, Integers
 
 
 @dataclass(frozen=True)
@@ -15,3 +15,7 @@ class WholeTable:
     """``None`` for a sheet."""
     decimal: str | None = None
     """The decimal mark, if it is known already."""
+    turned_from: Integers | None = None
+    """If the cells have been turned: for each column, the line of the file that it was."""
+    labelled: bool = False
+    """Whether the first column is known to name the rows, even if it holds numbers."""

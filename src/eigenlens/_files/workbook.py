@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks: the first sheet that holds a table."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,27 +11,45 @@ import polars as pl
 
 from eigenlens._errors import InputError
 from eigenlens._files.cell_rows import CellRows
-from eigenlens._files.grid import Grid, HeldReader
+from eigenlens._files.grid import HeldReader
+from eigenlens._files.held_table import held_reader
 from eigenlens._files.input_file import InputFile, damaged
-from eigenlens._files.layout import NoTableError, find_layout
-from eigenlens._files.number_parsing import Style, choose_decimal
+from eigenlens._files.layout import NoTableError
+from eigenlens._files.number_parsing import choose_decimal
 from eigenlens._files.read_options import Options
 from eigenlens._files.whole_table import WholeTable
+from eigenlens._files.workbook_parts import mended
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
 
-_LARGEST_UNPACKED = 2 * 10**9
-# The reader holds every cell of the rectangle in use, the empty ones too.
-_MOST_CELLS = 200_000_000
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+
+class Workbook:
+    def __init__(self, file: InputFile) -> None:
+        self._file = file
+        with file.unchanged(), _reporting(file):
+            content, self._far_cells = mended(file)
+            # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
+            self._book = fastexcel.read_excel(content)
+        self.names = self._book.sheet_names
+
+    def sheets(self, options: Options) -> Iterator[WholeTable]:
+        """The sheet that was asked for, or else each visible one that has cells."""
+        file = self._file
+        for name in self.names if options.sheet is None else [_chosen(file, self.names, options.sheet)]:
+            if name in self._far_cells:
+                raise InputError(say("files.far_cell", file=file.name, cell=self._far_cells[name]))
+            with _reporting(file):
+                sheet = _whole_sheet(file, self._book, name, options)
+            if sheet:
+                yield sheet
 
 
 def open_workbook(file: InputFile, options: Options) -> HeldReader:
     """The first sheet with two rows and two variables, else the largest of the lesser tables."""
-    lesser, names = [], list[str]()
-    for sheet in whole_sheets(file, options, names):
+    book, lesser = Workbook(file), []
+    for sheet in book.sheets(options):
         try:
-            reader = _read(file, sheet, options)
+            reader = held_reader(sheet, options, file.name)
         except NoTableError:
             if options.sheet is not None:
                 raise
@@ -43,23 +60,8 @@ def open_workbook(file: InputFile, options: Options) -> HeldReader:
             return reader
         lesser.append((schema.n_rows * n_variables, reader))
     if not lesser:
-        raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=names))
+        raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=book.names))
     return max(lesser, key=lambda entry: entry[0])[1]
-
-
-def whole_sheets(file: InputFile, options: Options, names: list[str]) -> Iterator[WholeTable]:
-    """The sheet that was asked for, or else each visible one. ``names`` is filled with those of all."""
-    with file.unchanged(), _reporting(file):
-        if file.start(2) == b"PK":
-            _check_size(file)
-        # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
-        book = fastexcel.read_excel(file.start(file.size))
-    names += book.sheet_names
-    for name in names if options.sheet is None else [_chosen(file, names, options.sheet)]:
-        with _reporting(file):
-            sheet = _whole_sheet(file, book, name, options)
-        if sheet:
-            yield sheet
 
 
 def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
@@ -91,15 +93,6 @@ def _whole_sheet(
     return WholeTable(rows, where, (fact,), None, decimal)
 
 
-def _read(file: InputFile, sheet: WholeTable, options: Options) -> HeldReader:
-    rows = sheet.rows.filled()
-    layout = find_layout(rows, options, sheet.where, complete=True)
-    body = layout.body(rows, last=True)
-    n_footnotes = layout.n_footnotes(rows, body)
-    grid = Grid(sheet.where, layout, Style(sheet.decimal, options.na_values), is_sheet=True)
-    return HeldReader(grid, grid.check(body), grid.schema(file.name, len(body), sheet.facts, n_footnotes))
-
-
 def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:
     frame = sheet.to_polars()
     order = np.arange(frame.height * frame.width).reshape(frame.width, frame.height).T.ravel()
@@ -128,26 +121,6 @@ def _cells(
     return texts.str.replace(".", ",", literal=True).zip_with(is_stored, texts), ","
 
 
-def _check_size(file: InputFile) -> None:
-    with file.open() as stream, zipfile.ZipFile(stream) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        if size > _LARGEST_UNPACKED:
-            raise InputError(say("files.large_workbook", file=file.name, size=size / 1e9))
-        if not any(part.startswith("xl/") or part == "content.xml" for part in archive.namelist()):
-            raise InputError(say("files.archive", file=file.name))
-        for part in archive.namelist():
-            if part.startswith("xl/worksheets/"):
-                with archive.open(part) as sheet:
-                    _check_extent(file, sheet.read(4096))
-
-
-def _check_extent(file: InputFile, start: bytes) -> None:
-    if extent := _EXTENT.search(start):
-        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(extent[1])))
-        if width * int(extent[2]) > _MOST_CELLS:
-            raise InputError(say("files.far_cell", file=file.name, cell=(extent[1] + extent[2]).decode()))
-
-
 @contextmanager
 def _reporting(file: InputFile) -> Iterator[None]:
     try:
@@ -161,6 +134,8 @@ def _reporting(file: InputFile) -> Iterator[None]:
         RuntimeError,
         ValueError,
         EOFError,
+        KeyError,
+        SyntaxError,
     ) as error:
         raise damaged(file, say("files.workbook"), error) from error
     except BaseException as error:

@@ -1,4 +1,4 @@
-"""Tables out: CSV, Parquet or a workbook, written chunk by chunk and in place only when whole."""
+"""Tables out: CSV, Parquet, .npy or a workbook, written chunk by chunk and in place only when whole."""
 
 import codecs
 import os
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import expanded, replacing
 from eigenlens._files.batching import is_blank
+from eigenlens._files.forking import before_polars
 from eigenlens._text import printable, say
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
 def check_output(
-    path: str | os.PathLike[str], suffixes: Sequence[str] = (".csv", ".xlsx", ".parquet")
+    path: str | os.PathLike[str], suffixes: Sequence[str] = (".csv", ".xlsx", ".parquet", ".npy")
 ) -> None:
     """Refuse a path that could not be written, before the work that would fill it."""
     target = expanded(path)
@@ -55,7 +56,10 @@ def write_rows(path: str | os.PathLike[str] | None, chunks: Iterable[Chunk]) -> 
         write_workbook(path, {Path(path).stem: chunks})
         return
     with replacing(path) as draft:
-        (_write_csv if suffix == ".csv" else _write_parquet)(draft, _frames(chunks))
+        if suffix == ".npy":
+            _write_npy(draft, chunks, os.fspath(path))
+        else:
+            (_write_csv if suffix == ".csv" else _write_parquet)(draft, _frames(chunks))
 
 
 def write_workbook(
@@ -72,6 +76,7 @@ def write_workbook(
 def _frames(chunks: Iterable[Chunk]) -> "Iterator[pl.DataFrame]":
     import polars as pl
 
+    before_polars()
     for chunk in chunks:
         yield pl.DataFrame({str(name): _series(np.asarray(values)) for name, values in chunk.items()})
 
@@ -112,6 +117,31 @@ def _write_csv(draft: Path, frames: "Iterable[pl.DataFrame]") -> None:
         stream.flush()
         for index, frame in enumerate(frames):
             _for_csv(frame).write_csv(stream, include_header=not index)
+
+
+def _write_npy(draft: Path, chunks: Iterable[Chunk], shown: str) -> None:
+    """Without the first column, which holds the row labels."""
+    n_rows, width, dtype = 0, 0, "<f8"
+
+    def write_header() -> None:
+        # NumPy pads the header so that its length is the same for any number of rows.
+        header = {"descr": dtype, "fortran_order": False, "shape": (n_rows, width)}
+        stream.seek(0)
+        np.lib.format.write_array_header_1_0(stream, header)
+
+    with draft.open("wb") as stream:
+        for index, chunk in enumerate(chunks):
+            columns = {name: np.asarray(values) for name, values in list(chunk.items())[1:]}
+            if texts := [name for name, values in columns.items() if values.dtype.kind not in "biuf"]:
+                raise InputError(say("files.text_in_npy", path=shown, columns=texts))
+            if not index:
+                is_single = all(values.dtype == np.float32 for values in columns.values())
+                width, dtype = len(columns), "<f4" if is_single else dtype
+                write_header()
+            block = np.stack(list(columns.values()), axis=1, dtype=dtype)
+            stream.write(block.tobytes())
+            n_rows += len(block)
+        write_header()
 
 
 def _write_parquet(draft: Path, frames: "Iterator[pl.DataFrame]") -> None:
