@@ -17,7 +17,8 @@ supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, mi
 solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None)
 pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
 merge(*parts, n_components=None)
-read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None)
+read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None, \
+transpose=False)
 load(path)
 example(name)
 verify(result, data=None)
@@ -71,7 +72,7 @@ MEMBERS = {
 }
 
 DISPLAY = "--lang --progress --no-progress"
-READING = "--sheet --encoding --separator --decimal --header --na-values"
+READING = "--sheet --encoding --separator --decimal --header --na-values --transpose"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
     --supplementary --exclude-rows --supplementary-rows --weights
     --matrix --n-rows --per --log --log1p --pareto --column-weights"""

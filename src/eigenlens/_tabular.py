@@ -53,7 +53,7 @@ class Schema:
     """A pandas index of the columns' own labels, where these are not text: floats, dates or tuples."""
     renamed: bool = False
     """True when the caller gave the names, so that new rows may come without them."""
-    non_numeric: Mapping[int, Literal["categories", "lists"]] = field(default_factory=dict)
+    non_numeric: Mapping[int, Literal["categories", "lists", "lettered"]] = field(default_factory=dict)
     """What some of the columns without a type hold, where a user may well expect them to be analysed."""
     row_metadata: Any = None
     """A pandas frame that came with the table and has a line for each row, like AnnData's ``obs``."""

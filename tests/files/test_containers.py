@@ -97,7 +97,7 @@ def test_a_failed_formula_in_open_document_is_a_gap(tmp_path, failed):
     parts = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": f'<office:document-content><table:table table:name="s">{rows}</table:table></office:document-content>',
+        "content.xml": f'<office:body><table:table table:name="s">{rows}</table:table></office:body>',
     }
     np.testing.assert_array_equal(read(tmp_path, zipped(parts)).values, [[5, 0], [3, np.nan], [4, 7]])
 

@@ -81,6 +81,7 @@ def test_a_fault_is_named_by_its_place_in_the_file(tmp_path):
     ("content", "is_warned"),
     [
         (text(between=GROUPS), True),
+        (text(between=GROUPS * 5), True),
         (text(between=GROUPS.removeprefix("diet")), True),
         (text(between="class,1,1,1,2,2,2\n"), True),
         (text(between="sex,M,F,M,F,M,F\n"), True),

@@ -83,14 +83,14 @@ def test_a_line_of_bare_separators_is_a_row_only_among_unlabelled_rows(tmp_path,
 def test_a_number_that_reads_either_way_does_so_past_the_sample(
     tmp_path, small_blocks, order, separator, mark
 ):
-    prices = np.arange(100, 1900)[::order]
+    prices = np.arange(200, 3800)[::order] // 2
     content = "price,n\n".replace(",", separator) + "".join(
         f"{price:,}".replace(",", mark) + f"{separator}{price % 7}\n" for price in prices
     )
     with pytest.raises(InputError, match=r"line \d+, column “price”.*decimal="):
         read(tmp_path, content, header=1)
     found = read(tmp_path, content, decimal=",."[mark == ","], header=1)
-    assert found.labels or found.values[:, 0].tolist() == prices.tolist()
+    assert found.values[:, 0].tolist() == prices.tolist()
 
 
 def test_late_fractions_that_show_their_mark_are_read(tmp_path, small_blocks):

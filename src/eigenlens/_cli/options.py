@@ -65,6 +65,7 @@ READING = [
     GroupedOption("reading", "--decimal", "MARK"),
     GroupedOption("reading", "--header", "LINE", type=int),
     GroupedOption("reading", "--na-values", "MARKS", multiple=True),
+    GroupedOption("reading", "--transpose"),
 ]
 RESULTS = [
     GroupedOption("results", "--json"),

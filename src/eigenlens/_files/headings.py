@@ -16,6 +16,7 @@ from eigenlens._files.units import UNIT
 
 _MOST_ROWS_ABOVE = 1000
 _MOST_HEADER_ROWS = 6
+_MOST_ANNOTATIONS = 50
 _MOST_CELLS_JUDGED = 200
 _CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*|[A-Z]+(?:[._][A-Z\d]+)+")
 _YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
@@ -104,17 +105,20 @@ def category_row(sample: Sample, headings: Headings) -> int | None:
     """A row under the names that sorts the columns into groups, as one does cases rather than variables."""
     if headings.names is None:
         return None
-    names = sample.texts(headings.names)
-    if len(set(names)) < max(3, sample.numeric.sum()):
+    # Under many lines of categories, one of them may have been taken for the names.
+    above = range(headings.names, max(-1, headings.names - _MOST_ANNOTATIONS), -1)
+    top = next((row for row in above if len(set(sample.texts(row))) >= max(3, sample.numeric.sum())), None)
+    if top is None:
         return None
-    for row in range(headings.names + 1, min(headings.first_row + 1, len(sample.rows))):
+    names = sample.texts(top)
+    for row in range(top + 1, min(headings.first_row + 1, len(sample.rows))):
         cells, label = sample.texts(row), " ".join(sample.texts(row, ~sample.numeric))
         about_columns = _ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
         is_units = max(
             _share(sample, row, UNIT), _share(sample, row, _YEAR)
         ) > 0.5 and not GROUPING.fullmatch(label)
         # Under names such as mass and span, words with no label of their own describe variables.
-        is_labelled = bool(label) or _share(sample, headings.names, _NUMBERED) > 0.8
+        is_labelled = bool(label) or _share(sample, top, _NUMBERED) > 0.8
         if (
             is_labelled
             and 4 * len(cells) > 3 * len(names)

@@ -149,6 +149,8 @@ def _layout(
     end = len(_without_footnotes(rows, sample.numeric, options.na_values) if complete else rows)
     body = slice(headings.first_row, end)
     if not mostly_numbers(sample.kinds[body]).any():
+        if sample.solid[body].any() and width > 3 and not options.transpose:
+            raise NoTableError(say("files.mostly_words", where=where, hint=say("files.transpose_hint")))
         raise _no_table(rows, where)
     is_whole_table = complete and end <= len(sample.rows)
     layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)

@@ -13,8 +13,8 @@ _STATUS = r"^(-?[\d.,]+(?:[eE][-+]?\d+)?|:) +([a-z]{1,5}|[a-z]*[@|][A-Z])$"
 _ROWS_JUDGED = 20
 
 WITH_LETTERS = r"^[-+−]?\d[\d.,]* (?:[a-z]{1,3}|[A-Z])$"
-"""Such a cell is a number with a fault, unless it tells the time."""
-TIME_OF_DAY = r" [ap]m$"
+"""Such a cell is a number with a fault, unless it is a date or a time."""
+DATE_OR_TIME = r"(?i)\d ?(?:[ap]m|st|nd|rd|th|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*)$"
 _MARKED = re.compile(r"[<>≤≥~≈]?\s?([-+−]?\d[\d.,]*)\s?(?:[A-Za-z]{0,12}|[*†‡#)\]]+|\(\w{1,3}\)|\[\w{1,3}\])")
 
 
@@ -37,10 +37,7 @@ def are_marked_numbers(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
     matches = [_MARKED.fullmatch(cell[:40]) for cell in filled]
     numbers = [match[1] for match in matches if match]
-    if (
-        2 * len(numbers) <= len(filled)
-        or pl.Series(filled).str.contains(r"(?i)\d ?(?:[ap]m|st|nd|rd|th)$").any()
-    ):
+    if 2 * len(numbers) <= len(filled) or pl.Series(filled).str.contains(DATE_OR_TIME).any():
         return False
     if any(number.count(".") > 1 or number.endswith(".") for number in numbers):
         return False  # dates and the numbers of chapters

@@ -37,7 +37,7 @@ def labels_name_variables(corner: str, labels: Sequence[str], values: NDArray[np
         return False
     if _SPECTRAL.fullmatch(corner):
         steps = np.diff(values)
-        return bool((steps > 0).all() or (steps < 0).all())
+        return bool((steps > 0).all() or (steps < 0).all() or corner.lower() in ("m/z", "mz"))
     if _FEATURES.fullmatch(corner):
         return bool((values % 1 == 0).all())
     return 2 * sum(bool(_FEATURE_LABEL.fullmatch(label[:100])) for label in labels[:100]) > len(labels[:100])

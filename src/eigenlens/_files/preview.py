@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._files.cell_rows import CellRows, Mask
-from eigenlens._files.lettered import TIME_OF_DAY, WITH_LETTERS
+from eigenlens._files.lettered import DATE_OR_TIME, WITH_LETTERS
 from eigenlens._files.number_parsing import BLANK, MARK, NUMBER, WORD, classify
 
 
@@ -42,7 +42,7 @@ class Sample:
         """So that a column of cells like ``125 b`` is refused, and not passed over as text."""
         words = np.flatnonzero(self.kinds.ravel() == WORD)
         texts = cells.gather(words)
-        words = words[(texts.str.contains(WITH_LETTERS) & ~texts.str.contains(TIME_OF_DAY)).to_numpy()]
+        words = words[(texts.str.contains(WITH_LETTERS) & ~texts.str.contains(DATE_OR_TIME)).to_numpy()]
         columns = words % self.width
         n_lettered = np.bincount(columns, minlength=self.width)
         # One such cell may be a name, as 100 m is; and a first column of nothing else names the rows.

@@ -64,7 +64,7 @@ def suspicious_cells(source: Source, moments: Moments, left_out: Sequence[str]) 
     more = [column[keep] for column in batch.texts[: len(others)]]
     numbers, texts, mean = numbers[keep], [texts[row] for row in keep], moments.shift + moments.offset
     notes = screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
-    return [*notes, *total_columns(source.names, numbers)]
+    return [*notes, *total_columns(source.names, numbers), *rounded_digits(source, moments.rows)]
 
 
 def dominant_column(centring: Centring) -> tuple[int, float] | None:
@@ -73,6 +73,28 @@ def dominant_column(centring: Centring) -> tuple[int, float] | None:
     share = float(centring.spread[largest] ** 2 / centring.total_variance)
     dominates = centring.scaling.power < 1 and centring.active.sum() >= 3 and share > _DOMINANT_SHARE
     return (largest, share) if dominates else None
+
+
+def rounded_digits(source: Source, n_rows: int) -> Iterator[Note]:
+    """Text and decimals that lost digits on becoming floats, by enough to move an eigenvalue."""
+    schema = source.reader.schema
+    columns = [k for k in schema.overlong if k in source.selection.columns.variables]
+    if not columns:
+        return
+    from eigenlens._files.number_parsing import loses_digits
+
+    batch, subjects = source.reader.ends(columns, columns, _SCREENED_ROWS // 10), []
+    for k, values, cells in zip(columns, batch.numbers.T, batch.texts, strict=True):
+        values = values[np.isfinite(values)]
+        size = np.abs(values).max(initial=0)
+        if not 0 < size < (1e150 if schema.types[k] == np.float64 else 2.0**53):
+            continue  # whole numbers past 2⁵³ have a note of their own
+        # The roundings of different rows partly cancel.
+        matters = EPS * size > 1e-9 * values.std() * np.sqrt(n_rows)
+        if matters and loses_digits([str(cell) for cell in cells if cell is not None]):
+            subjects.append(schema.names[k])
+    if subjects:
+        yield Note("low-precision", "warning", say("files.overlong", columns=subjects), tuple(subjects))
 
 
 def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Iterator[Note]:

@@ -143,6 +143,9 @@ def choose_columns(
             notes.append(
                 Note("label-column", "info", say("notes.label", column=names[label]), (names[label],))
             )
+    if columns is None and (flags := tuple(names[k] for k in schema.flags if k not in taken)):
+        taken.update(schema.flags)
+        notes.append(Note("flag-column", "info", say("files.flags", columns=flags), flags))
     codes = [k for k in (*schema.set_aside, schema.label) if k is not None and schema.types[k] is not None]
     if columns is None and (codes := [k for k in dict.fromkeys(codes) if k not in taken]):
         taken.update(codes)
@@ -192,10 +195,12 @@ def _empty_columns(reader: Reader, columns: Sequence[int]) -> list[int]:
 
 
 def _explained(schema: Schema, columns: Sequence[int]) -> Iterator[Note]:
-    """How to analyse the columns that hold numbers, but as categories or in lists."""
+    """How to analyse the columns that hold numbers, but as categories, in lists or with letters."""
     for what in "categories", "lists":
         if names := tuple(schema.names[k] for k in columns if schema.non_numeric.get(k) == what):
             yield Note("non-numeric-column", "info", say(f"sources.{what}", columns=names), names)
+    if names := tuple(schema.names[k] for k in columns if schema.non_numeric.get(k) == "lettered"):
+        yield Note("non-numeric-column", "warning", say("files.lettered", columns=names), names)
 
 
 def _text_notes(reader: Reader, columns: Sequence[int]) -> Iterator[Note]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._files.table import read_table
+from eigenlens._files.table import read_metadata
 from eigenlens._notes import Note
 from eigenlens._sources.columns import Finder, as_list
 from eigenlens._sources.frames import distinct
@@ -89,7 +89,7 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
 
 def _metadata_reader(metadata: Any) -> Reader:
     if isinstance(metadata, str | os.PathLike):
-        metadata = read_table(metadata)
+        return read_metadata(metadata)
     metadata = metadata.compute() if hasattr(metadata, "dask") else metadata
     table = reader_for(
         metadata.to_frame()
