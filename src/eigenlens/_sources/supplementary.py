@@ -33,11 +33,12 @@ def correlations_with_scores(source: Source, basis: Basis) -> "pd.DataFrame":
     found = (
         source.combine(look, lambda a, b: list(map(merge, a, b)), Request(numbers=columns)) if columns else []
     )
-    values = np.array([_first_against_the_rest(moments) for moments in found]).reshape(-1, len(basis.values))
+    values = np.array([first_against_the_rest(moments) for moments in found]).reshape(-1, len(basis.values))
     return frame(values, [schema.names[k] for k in columns], component_names(len(basis.values)))
 
 
-def _first_against_the_rest(moments: Moments) -> Floats:
+def first_against_the_rest(moments: Moments) -> Floats:
+    """The correlation of the first column with each of the others."""
     with np.errstate(all="ignore"):
         spread = np.where(moments.varies, np.sqrt(moments.scatter.diagonal()), np.nan)
         return np.asarray(np.clip(moments.scatter[0, 1:] / spread[0] / spread[1:], -1, 1))
