@@ -14,7 +14,8 @@ from eigenlens._cli.parser import application
 SIGNATURES = """
 pca(data, n_components=None, *, variance=None, scale=False, columns=None, exclude=None, labels=None, \
 supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='drop', \
-solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None)
+solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None, \
+names=None, metadata=None, categorical=None)
 pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
 merge(*parts, n_components=None)
 read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None, \
@@ -74,13 +75,13 @@ MEMBERS = {
 DISPLAY = "--lang --progress --no-progress"
 READING = "--sheet --encoding --separator --decimal --header --na-values --transpose"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
-    --supplementary --exclude-rows --supplementary-rows --weights
+    --supplementary --exclude-rows --supplementary-rows --weights --names --metadata --categorical
     --matrix --n-rows --per --log --log1p --pareto --column-weights"""
 RESULTS = "--json --tables --save --report --figures --components --rotate --no-normalize"
 FLAGS = {
     "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
     "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components",
-    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --keep --whiten --missing",
+    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --metadata --keep --whiten --missing",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,
 }

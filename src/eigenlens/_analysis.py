@@ -76,7 +76,7 @@ class Analysis(Model):
     @cached_table
     def covariance(self) -> pd.DataFrame:
         """S = X_Cᵀ X_C / (n − 1), which is the correlation matrix if the fit was scaled."""
-        return frame(self._fit.matrix(), self.variables, self.variables)
+        return frame(self._fit.matrix(), self._fit.variables, self._fit.variables)
 
     @cached_table
     def scores(self) -> pd.DataFrame:
@@ -117,14 +117,14 @@ class Analysis(Model):
 
         It takes the old axis f_k to column k of X_C, and the new axis u_j to the scores y_j.
         """
-        return maps.to_data_space(self._fit.rows(), self._fit.basis, self.variables, v)
+        return maps.to_data_space(self._fit.rows(), self._fit.basis, self._fit.variables, v)
 
     def to_feature_space(self, w: Any) -> Any:
         """X_Cᵀ w / (n − 1), for a vector with one entry per row of ``scores``, or a matrix of such columns.
 
         It takes the scores y_j to λ_j u_j. Rows outside the fit do not count, and weights do.
         """
-        return maps.to_feature_space(self._fit.rows(), self._fit.basis, self.variables, w)
+        return maps.to_feature_space(self._fit.rows(), self._fit.basis, self._fit.variables, w)
 
     def flip(self, *components: str | int) -> Analysis:
         """A new analysis in which these components (``"PC2"`` or ``2``) point the other way."""

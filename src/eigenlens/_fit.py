@@ -1,6 +1,6 @@
 """A fit, however it was made, and perhaps its rows: what every question and every view is given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -124,9 +124,9 @@ class Fit:
         return None if "n_rows" in self.unknown else self.basis.n_rows
 
     @property
-    def variables(self) -> list[Any]:
-        """As results are labelled: text, or a frame's whole numbers."""
-        return list(self.naming.variables)
+    def variables(self) -> Sequence[Any]:
+        """As results are labelled: text, a frame's whole numbers, or a pandas index of a field's points."""
+        return self.naming.headings if self.naming.by_coordinates else list(self.naming.variables)  # type: ignore[no-any-return]
 
     @property
     def names(self) -> list[str]:

@@ -20,14 +20,19 @@ def frame(
 ) -> "pd.DataFrame":
     import pandas as pd
 
-    rows = index if isinstance(index, pd.Index) else pd.Index(list(index))
-    return pd.DataFrame(values, rows, pd.Index(list(columns)), copy=False)
+    return pd.DataFrame(values, _as_index(index), _as_index(columns), copy=False)
 
 
 def series(values: NDArray[Any], index: Sequence[Any], name: str) -> "pd.Series[Any]":
     import pandas as pd
 
-    return pd.Series(values, pd.Index(list(index)), name=name, copy=True)
+    return pd.Series(values, _as_index(index), name=name, copy=True)
+
+
+def _as_index(labels: "Sequence[Any] | pd.Index[Any]") -> "pd.Index[Any]":
+    import pandas as pd
+
+    return labels if isinstance(labels, pd.Index) else pd.Index(list(labels))
 
 
 class cached_table(Generic[T]):

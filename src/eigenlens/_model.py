@@ -20,7 +20,10 @@ from eigenlens._labelled import cached_table, frame, series
 from eigenlens._model_file import read_model, write_model
 from eigenlens._preparation import Preparation
 from eigenlens._screening.fit_notes import tied_components
+from eigenlens._sources.columns import Finder
+from eigenlens._sources.constants import ConstantWatch
 from eigenlens._sources.matching import Naming, doubts, matched_source
+from eigenlens._sources.metadata import with_metadata
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.source import Source
 from eigenlens._text import say
@@ -45,21 +48,21 @@ class Model:
     _fit: Fit
 
     @property
-    def variables(self) -> list[str] | list[int]:
-        """The names of the analysed columns."""
-        return self._fit.variables
+    def variables(self) -> list[Any]:
+        """The names of the analysed columns, or the coordinates of a field's points."""
+        return list(self._fit.variables)
 
     @cached_table
     def mean(self) -> pd.Series[float]:
         """Each variable's mean, in its own units, after ``per`` and any logarithm."""
         self._fit.require("mean", "mean")
-        return series(self._fit.basis.centring.mean, self.variables, "mean")
+        return series(self._fit.basis.centring.mean, self._fit.variables, "mean")
 
     @cached_table
     def std(self) -> pd.Series[float]:
         """Each variable's standard deviation (divisor n − 1), in the units of ``mean``."""
         self._fit.require("std", "std")
-        return series(self._fit.basis.centring.std, self.variables, "std")
+        return series(self._fit.basis.centring.std, self._fit.variables, "std")
 
     @cached_table
     def eigenvalues(self) -> pd.Series[float]:
@@ -88,7 +91,7 @@ class Model:
     @cached_table
     def communalities(self) -> pd.Series[float]:
         """Σ_j r_kj²: the share of each variable's variance that the kept components carry."""
-        return series((self._fit.basis.loadings**2).sum(axis=1), self.variables, "communality")
+        return series((self._fit.basis.loadings**2).sum(axis=1), self._fit.variables, "communality")
 
     def first(self, k: int) -> Self:
         """The same result with only its leading ``k`` components."""
@@ -131,8 +134,9 @@ class Model:
             range(len(basis.values))
         )
         source = matched_source(reader, Naming(tuple(fit.components[j] for j in used)), Preparation())
+        headings = fit.variables if fit.naming.headings is None else fit.naming.headings
         rows: pd.DataFrame = source.tabulate(
-            lambda chunk: preparation.undo_logarithms(basis.rebuild(dense(chunk.x), used)), self.variables
+            lambda chunk: preparation.undo_logarithms(basis.rebuild(dense(chunk.x), used)), headings
         )
         return rows
 
@@ -147,7 +151,7 @@ class Model:
         return headline(self._fit, "model")
 
     def _by_variable(self, values: Floats) -> pd.DataFrame:
-        return frame(values, self.variables, self._fit.components)
+        return frame(values, self._fit.variables, self._fit.components)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -174,13 +178,21 @@ def with_count(fit: Fit, count: int) -> Fit:
     return replace(shorter, method=method, notes=notes, call=call)
 
 
-def new_rows(fit: Fit, data: Any, labels: object = None, *, missing: str = "blank") -> Source:
+def new_rows(
+    fit: Fit, data: Any, labels: object = None, *, missing: str = "blank", metadata: Any = None
+) -> Source:
     """``data`` with the fit's variables picked out and prepared."""
     fit.require(say("matrix.scoring"), "mean", "std")
     reader = reader_for(as_table(data))
+    if metadata is not None:
+        is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
+        reader = with_metadata(reader, metadata, labels or (fit.naming.label_column if is_known else None))
     for doubt in doubts(reader.schema, fit.naming):
         warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
     source = matched_source(reader, fit.naming, fit.preparation, labels)
+    if not (centring := fit.basis.centring).active.all():
+        resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
+        source = source.changed(constants=ConstantWatch.of(centring, source.names, resolution))
     if one_of("missing", missing, ("blank", "impute")) == "blank":
         return source
     fit.require(say("matrix.filling"), "n_rows")

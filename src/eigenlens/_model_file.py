@@ -65,6 +65,7 @@ def write_model(path: str | os.PathLike[str], fit: Fit, *, mergeable: bool) -> N
         "eigenvalues": basis.values.tolist(),
         "eigenvectors": basis.vectors.tolist(),
         "residual": [residual.variance, residual.second, residual.third],
+        **({"given_names": naming.given_names} if naming.given_names else {}),
         **extension,
     }
     content["checksum"] = _checksum(content)
@@ -156,6 +157,12 @@ def _restored(content: dict[str, Any]) -> Fit:
     naming = Naming(
         variables, fields.get("label_column", str, NoneType), fields.get("unnamed_width", int, NoneType)
     )
+    if "given_names" in content:
+        names = fields.get("given_names", list)
+        _expect(
+            all(type(name) is str for name in names) and set(map(str, variables)) <= set(names), "given_names"
+        )
+        naming = replace(naming, given_names=tuple(names))
     fit = Fit.restored(basis, naming) if content["version"] == 1 else _extended(fields, basis, naming)
     _expect(fields.get("checksum", int) == _checksum(content), "checksum")
     return fit

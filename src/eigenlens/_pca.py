@@ -17,14 +17,16 @@ from eigenlens._errors import InputError
 from eigenlens._estimates.complete import from_complete_rows
 from eigenlens._estimates.imputed import from_filled_rows
 from eigenlens._estimates.observed import observed_problem
+from eigenlens._estimates.one_pass import from_one_pass, refuse_second_pass
 from eigenlens._estimates.pairwise import from_pairs
 from eigenlens._fit import FIRST_LOOK, Call, Fit, Method, all_are_affordable
 from eigenlens._notes import Note
 from eigenlens._progress import showing_progress, task
 from eigenlens._screening.fit_notes import about_columns, about_components, suspicious_cells
-from eigenlens._sources.columns import as_list, choose_columns
+from eigenlens._sources.columns import as_list, choose_columns, own_copy
 from eigenlens._sources.fingerprint import Fingerprint
 from eigenlens._sources.matching import Naming
+from eigenlens._sources.metadata import described
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.row_labels import choose_rows
 from eigenlens._sources.source import Source
@@ -53,6 +55,9 @@ def pca(
     log: Any = None,
     log1p: Any = None,
     column_weights: Any = None,
+    names: Any = None,
+    metadata: Any = None,
+    categorical: Any = None,
 ) -> Analysis:
     """Principal component analysis: the eigenvalues and eigenvectors of S = X_Cᵀ X_C / (n − 1).
 
@@ -60,7 +65,9 @@ def pca(
     ----------
     data
         An array, a nested list, a pandas, Polars or Arrow frame, a SciPy sparse matrix, a Dask array or
-        frame, a path, a list of paths, or a ``Table`` from ``read_table``. It is never changed.
+        frame, a path, a list of paths, or a ``Table`` from ``read_table``; an h5py or zarr array, an AnnData
+        or an xarray ``DataArray``; or an iterator of batches, which gives a result without rows.
+        It is never changed.
     n_components
         How many to keep. ``None`` keeps all up to the rank; ``"auto"`` asks ``choose_components``.
     variance
@@ -69,9 +76,10 @@ def pca(
         Divide each column by its standard deviation, so that S is the correlation matrix.
         ``"pareto"`` divides by the root of the standard deviation.
     columns, exclude
-        The columns to analyse, or to leave out. ``"first..last"`` is a range.
+        The columns to analyse, or to leave out. ``"first..last"`` is a range, ``*`` and ``?`` are
+        wildcards, and a mask of booleans marks columns.
     labels
-        The column that names the rows.
+        The column that names the rows, or one label per row.
     supplementary
         Columns that the components describe but that stay out of the fit.
     exclude_rows, supplementary_rows
@@ -92,6 +100,13 @@ def pca(
         The columns to replace by ln x, or by ln(1 + x), after ``per``; ``True`` for all of them.
     column_weights
         What each column's variance is multiplied by after scaling: a vector, or a mapping by name.
+        For a ``DataArray`` it may be another, which is matched by coordinate.
+    names
+        A name for each column of an array or a sparse matrix.
+    metadata
+        A frame or a path with further columns about the rows, joined by their labels. They are never fitted.
+    categorical
+        Columns of codes, to be described as supplementary categories.
 
     Examples
     --------
@@ -101,18 +116,19 @@ def pca(
     x1  0.949  0.316
     x2  0.949 -0.316
     """
-    # Lists of our own, since the caller's may be iterators or be edited later.
-    columns, exclude, supplementary, exclude_rows, supplementary_rows, log, log1p = (
-        given if given is None or np.isscalar(given) else as_list(given)
-        for given in (columns, exclude, supplementary, exclude_rows, supplementary_rows, log, log1p)
+    columns, exclude, supplementary, categorical, exclude_rows, supplementary_rows, log, log1p, names = map(
+        own_copy,
+        (columns, exclude, supplementary, categorical, exclude_rows, supplementary_rows, log, log1p, names),
     )
-    selecting = {"columns": columns, "exclude": exclude, "labels": labels, "supplementary": supplementary}
+    selecting = {"columns": columns, "exclude": exclude, "supplementary": supplementary}
+    describing = {"labels": labels, "names": names, "metadata": metadata, "categorical": categorical}
     arguments = given_arguments(
         pca,
         n_components=n_components,
         variance=variance,
         scale=scale,
         **selecting,
+        **describing,
         exclude_rows=exclude_rows,
         supplementary_rows=supplementary_rows,
         weights=weights,
@@ -133,20 +149,25 @@ def pca(
 
     with showing_progress(progress), task(say("fit.solving")):
         reader = reader_for(data)
+        if is_read_once := reader.schema.access == "once":
+            refuse_second_pass(arguments)
+        reader, label_column = described(reader, **describing, exclude_rows=exclude_rows)
         weight_column, weight_vector = (weights, None) if np.isscalar(weights) else (None, weights)
-        chosen, notes = choose_columns(reader, **selecting, weight=weight_column)
+        chosen, notes = choose_columns(
+            reader, **selecting, labels=label_column, weight=weight_column, categorical=categorical
+        )
         schema, gone, aside = reader.schema, as_list(exclude_rows), as_list(supplementary_rows)
         chosen, preparation, denominator = choose_preparation(schema, chosen, per, log, log1p)
         scaling = choose_scaling(power, column_weights, schema, chosen)
         source = choose_rows(reader, chosen, exclude=gone, supplementary=aside, weights=weight_vector)
         if preparation:
             source = source.changed(preparation=preparation, per=denominator)
-        fit = _fitted(source, scaling, wanted, method, missing)
+        fit = (_fitted_once if is_read_once else _fitted)(source, scaling, wanted, method, missing)
         notes = [
             *schema.notes,
             *notes,
             *fit.notes,
-            *suspicious_cells(source, fit.moments, [str(label) for label in (*gone, *aside)]),
+            *suspicious_cells(source, fit.moments, [str(label) for label in (*gone, *aside)], fit.basis),
         ]
         fit = concluded(fit, wanted, notes, Call("pca", arguments, schema.paths, schema.options))
     return finished(fit)
@@ -188,15 +209,26 @@ def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, mi
     )
 
 
+def _fitted_once(source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str) -> Fit:
+    """The same for an iterator, whose rows are gone afterwards."""
+    estimate, shape = from_one_pass(source, scaling, wanted, method.solver, missing)
+    return Fit(
+        estimate.solution, shape, Naming.of(source), method, source.selection.preparation, estimate.notes
+    )
+
+
 def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fit:
     """The last stage of any fit: the recommended count if that was asked for, and the notes on the answer."""
     if fit.method.counted_by == "recommendation":
         from eigenlens._stats.count import count_components
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
+    advice = say("notes.try_auto" if fit.method.solver != "auto" else "notes.try_fewer")
+    if fit.source is None and fit.method.estimate == "complete":  # an iterator
+        advice = say("notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr")
     notes = (
         *notes,
         *about_columns(fit.basis.centring, fit.names, fit.shape),
-        *about_components(fit.solution, wanted, fit.shape.tolerance, forced=fit.method.solver != "auto"),
+        *about_components(fit.solution, wanted, fit.shape.tolerance, advice),
     )
     return replace(fit, notes=notes, call=call)

@@ -1,7 +1,6 @@
 """From the options to a table and its analysis."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -15,14 +14,15 @@ from eigenlens._errors import InputError
 from eigenlens._files.table import Table, read_table
 from eigenlens._pca import pca
 from eigenlens._sources.chunks import Selection
-from eigenlens._sources.columns import choose_columns
+from eigenlens._sources.columns import Columns, Finder
+from eigenlens._sources.metadata import described
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.row_labels import find_rows
 from eigenlens._sources.source import Source
 from eigenlens._tabular import Reader
 from eigenlens._text import say
 
-_LISTS_OF_COLUMNS = ("columns", "exclude", "supplementary", "log", "log1p")
+_LISTS_OF_COLUMNS = ("columns", "exclude", "supplementary", "categorical", "names", "log", "log1p")
 _LISTS_OF_ROWS = ("exclude_rows", "supplementary_rows")
 _FOR_A_MATRIX = ("n_components", "variance", "scale", "n_rows")
 
@@ -104,9 +104,12 @@ def _count(text: str) -> float | str:
 
 def _rows_of(reader: Reader, arguments: dict[str, Any]) -> Lookup:
     def lookup(candidates: list[str]) -> set[str]:
-        chosen = {name: arguments.get(name) for name in ("columns", "exclude", "labels", "supplementary")}
-        columns, _ = choose_columns(reader, **chosen, weight=arguments.get("weights"))
-        found = find_rows(Source(reader, Selection(replace(columns, weight=None))), candidates, strict=False)
+        labels = arguments.get("labels")
+        # Metadata is joined only if it holds the labels, since a row to be excluded may have no partner.
+        metadata = arguments.get("metadata") if labels not in (None, *reader.schema.names) else None
+        table, _ = described(reader, names=arguments.get("names"), labels=labels, metadata=metadata)
+        label = table.schema.label if labels is None else Finder(table.schema).one(labels, "labels")
+        found = find_rows(Source(table, Selection(Columns((), label))), candidates, strict=False)
         return {label for label, rows in zip(candidates, found, strict=True) if rows}
 
     return lookup

@@ -66,7 +66,9 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
 
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", AnalysisWarning)
-        source = new_rows(fit, table, given["labels"], missing=given["missing"] or "blank")
+        source = new_rows(
+            fit, table, given["labels"], missing=given["missing"] or "blank", metadata=given["metadata"]
+        )
         chunks = _beside_kept_columns(source, work, given["keep"], path)
         with terminal.writing_data() if path is None else nullcontext():
             write_rows(path, counted(chunks))

@@ -16,6 +16,7 @@ from eigenlens._errors import InputError
 from eigenlens._fit import Fit
 from eigenlens._model import fit_of, new_rows
 from eigenlens._sources.matching import matched_source
+from eigenlens._sources.metadata import described
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.row_labels import choose_rows
 from eigenlens._sources.source import Source
@@ -65,8 +66,10 @@ def _selected_alike(fit: Fit, data: Any) -> Source:
     if fit.source is None or fit.call is None:
         return new_rows(fit, data)
     arguments, selection = fit.call.arguments, fit.source.selection
-    labels = None if fit.source.reader.schema.named else arguments.get("labels")
-    matched = matched_source(reader_for(data), fit.naming, fit.preparation, labels, weighted=True)
+    given = {name: arguments.get(name) for name in ("labels", "metadata", "exclude_rows")}
+    reader, labels = described(reader_for(data), **given)
+    labels = None if fit.source.reader.schema.named else labels
+    matched = matched_source(reader, fit.naming, fit.preparation, labels, weighted=True)
     gone, aside = arguments.get("exclude_rows"), arguments.get("supplementary_rows")
     source = choose_rows(
         matched.reader,

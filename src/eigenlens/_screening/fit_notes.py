@@ -1,9 +1,12 @@
 """What a fit has to say about its data and its answer."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import EPS, dense
 from eigenlens._engine.moments import Moments
@@ -11,9 +14,13 @@ from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens._engine.solve import Solution
 from eigenlens._notes import Note
+from eigenlens._preparation import OutOfRangeError
+from eigenlens._screening.given_matrix import looks_like_matrix
+from eigenlens._screening.serial_rows import serial_rows
+from eigenlens._screening.skewed_columns import skewed_columns
 from eigenlens._screening.suspects import screen
 from eigenlens._screening.total_columns import total_columns
-from eigenlens._sources.row_labels import label_texts
+from eigenlens._sources.label_texts import label_texts
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 from eigenlens._text.hints import respellings
@@ -39,32 +46,66 @@ def costliest_columns(moments: Moments, names: Sequence[str]) -> tuple[tuple[str
     ]
 
 
-def suspicious_cells(source: Source, moments: Moments, left_out: Sequence[str]) -> list[Note]:
-    """Totals, codes and counters, looked for at the ends of a file or frame."""
-    schema, columns = source.reader.schema, source.selection.columns
-    if not schema.named and schema.origin is None:
+def suspicious_cells(
+    source: Source, moments: Moments, left_out: Sequence[str], basis: Basis | None = None
+) -> list[Note]:
+    """Totals, codes, counters and the like, looked for at the ends of a file or frame.
+
+    ``left_out`` are the labels of rows that were not fitted. With ``basis``, skew and time are looked at too.
+    """
+    schema, selection, columns = source.reader.schema, source.selection, source.selection.columns
+    n, p = moments.rows + moments.dropped, len(columns.variables)
+    is_bare = not schema.named and schema.origin is None
+    if schema.entries is not None or (is_bare and n != p):
         return []
     # A word such as 平均 may stand in any leading column that is not analysed, also among numbers.
-    leading = range(min(5, len(schema.names)))
+    leading = range(min(5, schema.n_own))
     others = [k for k in leading if k != columns.label and k not in columns.variables]
-    limit = min(max(_SCREENED_CELLS // len(columns.variables), 100), _SCREENED_ROWS)
+    limit = min(max(_SCREENED_CELLS // p, 100), _SCREENED_ROWS)
     batch = source.reader.ends(
-        columns.variables, others if columns.label is None else [*others, columns.label], limit
+        columns.variables if selection.per is None else [*columns.variables, selection.per],
+        others if columns.label is None else [*others, columns.label],
+        limit,
     )
-    numbers, selection = dense(batch.numbers).astype(float), source.selection
+    read = dense(batch.numbers).astype(float)
     labels = batch.index if columns.label is None else batch.texts[-1]
     if labels is None:
-        n = moments.rows + moments.dropped + len(selection.excluded) + len(selection.supplementary)
-        labels = [
-            row if row < limit else max(n, len(numbers)) - len(numbers) + row for row in range(len(numbers))
-        ]
+        n_all = max(n + len(selection.excluded) + len(selection.supplementary), len(read))
+        labels = np.array([row if row < limit else n_all - len(read) + row for row in range(len(read))])
     texts, unwanted = label_texts(labels), set(left_out)
     unwanted |= set(respellings(unwanted.difference(texts), texts).values())
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
-    numbers, texts, mean = numbers[keep], [texts[row] for row in keep], moments.shift + moments.offset
-    notes = screen(source.names, numbers, texts, more, moments.rows, mean, gaps_dropped=moments.dropped > 0)
-    return [*notes, *total_columns(source.names, numbers), *rounded_digits(source, moments.rows)]
+    numbers, texts, names = read[keep, :p], [texts[row] for row in keep], source.names
+    if n <= 2 * p + 5 and looks_like_matrix(names, texts, numbers, is_square=n == p):
+        return [Note("looks-like-matrix", "warning", say("screening.matrix"))]
+    if is_bare:
+        return []
+    # A file's reader has set a leading axis aside already, and a column after another is no axis.
+    first = columns.variables[0]
+    leads = not schema.origin and first < 5 and all(kind is None for kind in schema.types[:first])
+    notes = screen(
+        names,
+        numbers,
+        texts,
+        more,
+        moments.rows,
+        moments.shift + moments.offset,
+        gaps_dropped=moments.dropped > 0,
+        leading=("unnamed" if schema.numbered else "named") if leads else None,
+    )
+    notes += [*total_columns(names, numbers), *rounded_digits(source, moments.rows)]
+    if basis is None:
+        return notes
+    preparation, head = selection.preparation, bisect_left(keep, limit)
+    with suppress(OutOfRangeError), np.errstate(all="ignore"):  # an excluded row may have any value
+        if preparation:
+            numbers = preparation.apply(numbers, None if selection.per is None else read[keep, p])
+        notes += skewed_columns(names, numbers, logged={*preparation.log, *preparation.log1p})
+        labellings = [(labels[keep[:head]] if unwanted else labels[:head], source.label_name)]
+        labellings += [(cells[:head], schema.names[k]) for k, cells in zip(others, more, strict=True)]
+        notes += serial_rows(basis.centring.times(numbers[:head], basis.vectors[:, :2]), labellings)
+    return notes
 
 
 def dominant_column(centring: Centring) -> tuple[int, float] | None:
@@ -111,14 +152,21 @@ def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Ite
         yield Note("low-precision", "warning", say("notes.large_integers", columns=subjects), subjects)
 
 
-def about_components(solution: Solution, wanted: Wanted, tolerance: float, forced: bool) -> Iterator[Note]:
+def about_components(solution: Solution, wanted: Wanted, tolerance: float, advice: str) -> Iterator[Note]:
+    """``advice`` says how a more exact answer can be had."""
     basis = solution.basis
     count = len(basis.values)
     if wanted.count is not None and count < wanted.count and (solution.rank or not solution.unresolved):
         yield Note("rank-deficient", "warning", say("notes.fewer_than_asked", asked=wanted.count, rank=count))
     elif solution.rank is not None:
         yield Note("rank-deficient", "info", say("notes.rank", rank=solution.rank))
-    advice = say("notes.try_auto" if forced else "notes.try_fewer")
+    if solution.rank is not None:
+        # What the rank left out as rounding may have more variance than a real component in smaller columns.
+        lost = basis.centring.total_variance - basis.values.sum() - basis.residual.variance
+        smaller = np.flatnonzero(basis.values < lost).tolist()
+        if smaller and lost > 1e-10 * basis.centring.total_variance:
+            name = f"PC{smaller[0] + 1}"
+            yield Note("low-precision", "warning", say("screening.lost_component", before=name), (name,))
     if not solution.converged:
         yield Note("not-converged", "warning", say("notes.not_converged", tolerance=tolerance))
     if doubtful := tuple(f"PC{j + 1}" for j in solution.imprecise):

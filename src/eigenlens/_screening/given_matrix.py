@@ -5,12 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._engine.moments import Moments
 
+_CORNER = 100
 _AGREEING = 0.85
 _PRINTED_ROUNDING = 0.011
 
 
-def is_covariance_matrix(square: Floats, *, by_name: bool = False) -> bool:
+def looks_like_matrix(
+    names: Sequence[str], labels: Sequence[str], numbers: Floats, *, is_square: bool
+) -> bool:
+    """``numbers`` are a table's first rows. A printed matrix may have more lines or columns, such as SD."""
+    names, rows = names[:_CORNER], {label: row for row, label in enumerate(labels[:_CORNER])}
+    columns = [k for k, name in enumerate(names) if name in rows]
+    if 2 * len(columns) > max(len(names), len(rows)) and not labels[0].isdigit():
+        return _is_covariance(numbers[np.ix_([rows[names[k]] for k in columns], columns)], by_name=True)
+    size = min(*numbers.shape, _CORNER)
+    return is_square and _is_covariance(numbers[:size, :size], by_name=False)
+
+
+def is_triangle(moments: Moments) -> bool:
+    """Whether the gaps of a square table are those of one triangle."""
+    gaps = np.sort(moments.gaps)
+    return bool(2 < len(gaps) == moments.rows + moments.dropped and (np.diff(gaps) == 1).all())
+
+
+def _is_covariance(square: Floats, *, by_name: bool) -> bool:
     """Also one that was rounded for print, has a typing error or a few gaps, or fills only a triangle.
 
     Less evidence will do where the rows are named like the columns, which ``by_name`` says.
@@ -37,12 +57,3 @@ def is_covariance_matrix(square: Floats, *, by_name: bool = False) -> bool:
         agree = abs(upper - lower)[telling] <= slack
     enough = 1 if by_name or ((diagonal == 1).all() and (known % 1).any()) else 3
     return bool(agree.sum() >= enough and agree.mean() >= _AGREEING)
-
-
-def square_by_name(names: Sequence[str], labels: Sequence[str], numbers: Floats) -> Floats | None:
-    """The rows and columns that bear the same names, if most do. A printed matrix may have others, as SD."""
-    rows = {label: row for row, label in enumerate(labels)}
-    columns = [k for k, name in enumerate(names) if name in rows]
-    if 2 * len(columns) <= max(len(names), len(labels)):
-        return None
-    return numbers[np.ix_([rows[names[k]] for k in columns], columns)]

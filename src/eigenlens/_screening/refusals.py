@@ -6,6 +6,7 @@ from eigenlens._engine.problem import Problem
 from eigenlens._errors import InputError
 from eigenlens._notes import Note
 from eigenlens._screening.fit_notes import costliest_columns
+from eigenlens._screening.given_matrix import is_triangle
 from eigenlens._text import say
 
 
@@ -17,6 +18,8 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
     """Refuse a table that has no principal components, or fewer than were asked for."""
     moments = problem.moments
     if moments.rows < 2:
+        if is_triangle(moments):
+            raise InputError(say("screening.triangle"))
         if moments.dropped:
             raise InputError(
                 say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])

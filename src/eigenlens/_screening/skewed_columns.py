@@ -1,7 +1,7 @@
 """Positive columns whose variance a few large values carry, and which a logarithm evens out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -15,15 +15,15 @@ _MOST = 0.7
 """In a normal column the largest 5 % hold 22 % of the variance, and in an exponential one 50 %."""
 
 
-def skewed_columns(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
-    """``numbers`` is a sample of the fitted rows."""
+def skewed_columns(names: Sequence[str], numbers: Floats, logged: Collection[int] = ()) -> Iterator[Note]:
+    """``numbers`` is a sample of the fitted rows. The ``logged`` columns are logarithms already."""
     numbers = numbers[:, :_MOST_COLUMNS]
     if len(numbers) < _FEWEST_ROWS:
         return
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     # Where a few values carry a column, the others lie in the lower half of its range.
     is_lopsided = (2 * numbers > high).sum(axis=0) <= 0.15 * len(numbers)
-    suspects = np.flatnonzero((low >= 0) & is_lopsided).tolist()
+    suspects = [k for k in np.flatnonzero((low >= 0) & is_lopsided).tolist() if k not in logged]
     with np.errstate(all="ignore"):
         found = [k for k in suspects if _is_skewed(np.sort(numbers[:, k][~np.isnan(numbers[:, k])]))]
     if found:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._files.identifiers import are_whole, is_id_name
+from eigenlens._files.identifiers import are_whole, is_axis, is_id_name
 from eigenlens._notes import Note
 from eigenlens._screening.missing_codes import missing_codes
 from eigenlens._screening.total_rows import total_rows
@@ -46,7 +46,9 @@ def screen(
         is_total = total_rows(numbers, [labels, *other_texts], n_rows, mean)
         ordinary = numbers[~is_total] if is_total.any() else numbers
         identifiers = [names[column] for column in _identifiers(names, ordinary)]
-        is_axis = leading and names[0] not in identifiers and _is_axis(names[0], ordinary, leading == "named")
+        places_rows = (
+            leading and names[0] not in identifiers and _places_rows(names[0], ordinary, leading == "named")
+        )
     if gaps_dropped:
         is_total &= ~np.isnan(numbers).any(axis=1)
     if rows := tuple(dict.fromkeys(str(labels[row]) for row in np.flatnonzero(is_total).tolist())):
@@ -56,7 +58,7 @@ def screen(
     if identifiers:
         message = say("screening.id_like", columns=identifiers)
         notes.append(Note("id-like-column", "warning", message, tuple(identifiers)))
-    if is_axis:
+    if places_rows:
         notes.append(Note("id-like-column", "warning", say("screening.axis", column=names[0]), (names[0],)))
     return notes
 
@@ -81,7 +83,7 @@ def _identifiers(names: Sequence[str], numbers: Floats) -> Iterator[int]:
             yield column
 
 
-def _is_axis(name: str, numbers: Floats, is_named: bool) -> bool:
+def _places_rows(name: str, numbers: Floats, is_named: bool) -> bool:
     """Whether the first column places the rows, as wavelengths, times or serial numbers do."""
     values = numbers[:_ROWS_OF_AN_AXIS, 0]
     steps = np.diff(values)
@@ -90,12 +92,10 @@ def _is_axis(name: str, numbers: Floats, is_named: bool) -> bool:
     if max((steps > 0).sum(), (steps < 0).sum()) < 0.75 * len(steps) or _RANK.search(name):
         return False
     values = values[~np.isnan(values)]
-    steps = np.diff(values)
-    step = np.median(steps)
-    if (abs(steps - step) <= 0.05 * abs(step)).mean() >= 0.85:
+    if is_axis(values):
         return not (are_whole(values) and values.min() >= 1800 and values.max() <= 2100)
     may_be_serial = not is_named or _SERIAL.search(name)
-    return bool(may_be_serial and step > 0 and np.median(values) >= 1e5 and are_whole(values))
+    return bool(may_be_serial and (steps > 0).mean() > 0.5 and np.median(values) >= 1e5 and are_whole(values))
 
 
 def _counts_rows(values: Floats) -> bool:

@@ -12,6 +12,7 @@ from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_row
 from eigenlens._engine.parts import Part
 from eigenlens._preparation import OutOfRangeError, Preparation
 from eigenlens._sources.columns import Columns
+from eigenlens._sources.constants import ConstantWatch
 from eigenlens._tabular import Batch
 
 if TYPE_CHECKING:
@@ -100,6 +101,12 @@ class Selection:
     """The position of the column that the preparation divides by."""
     imputer: Imputer | None = None
     """Fills the gaps that the prepared rows have."""
+    by_label: tuple[Sequence[Any], Sequence[Any]] | None = None
+    """The labels of the excluded and the supplementary rows, where a partition's rows come in any order."""
+    weight_index: Any = None
+    """For the same reason, the pandas index of the rows to which ``weights`` belong."""
+    constants: ConstantWatch | None = None
+    """Looks over new rows for variables that no longer have the constant value of the fit."""
 
     @property
     def by_position(self) -> bool:
@@ -110,7 +117,7 @@ class Selection:
         columns = self.columns
         variables = columns.variables if request.variables else range(0)
         more = [*(k for k in (columns.weight, self.per) if k is not None), *request.numbers]
-        label = [columns.label] if request.labels and columns.label is not None else []
+        label = [columns.label] if (request.labels or self.by_label) and columns.label is not None else []
         return [*variables, *more] if more else variables, [*request.texts, *label]
 
     def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
@@ -118,15 +125,15 @@ class Selection:
         p = len(self.columns.variables) if request.variables else 0
         x, more = (x[:, :p], dense(x[:, p:]).astype(float)) if x.shape[1] > p else (x, np.empty((n, 0)))
         weights = None if self.weights is None else self.weights[start : start + n]
+        if self.weights is not None and self.weight_index is not None:
+            weights = self.weights[self.weight_index.get_indexer(batch.index)]
         if self.columns.weight is not None:
             weights, more = more[:, 0], more[:, 1:]
         texts, positions = list(batch.texts), range(start, start + n)
         labels: Any = texts.pop() if len(texts) > len(request.texts) else batch.index
         labels = positions if labels is None else labels
 
-        gone, aside = (
-            rows[(rows >= start) & (rows < start + n)] - start for rows in (self.excluded, self.supplementary)
-        )
+        gone, aside = self._left_out(labels, start, n)
         if weights is not None:
             bad = ~((weights >= 0) & (weights < np.inf))
             bad[gone] = bad[aside] = False
@@ -150,9 +157,28 @@ class Selection:
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
         if self.preparation and request.variables:
             x = self._prepared(x, denominators, start + np.asarray(kept))
+        if self.constants is not None and request.variables:
+            self.constants.look(x)
         if self.imputer is not None and request.variables:
             x = self.imputer.fill(x)
         return Chunk(x, weights, start - int(np.searchsorted(self.excluded, start)), labels, more, texts)
+
+    def warn(self) -> None:
+        """Of what the chunks so far have shown."""
+        if self.constants is not None:
+            self.constants.warn()
+
+    def _left_out(self, labels: Any, start: int, n: int) -> list[NDArray[np.int64]]:
+        """Where the excluded and the supplementary rows stand in a batch."""
+        if self.by_label is None:
+            return [
+                rows[(rows >= start) & (rows < start + n)] - start if len(rows) else rows
+                for rows in (self.excluded, self.supplementary)
+            ]
+        import pandas as pd
+
+        index = labels if isinstance(labels, pd.Index) else pd.Index(labels, object, tupleize_cols=False)
+        return [np.flatnonzero(index.isin(each) if each else ()) for each in self.by_label]
 
     def _prepared(self, x: Matrix, denominators: Floats | None, positions: NDArray[np.int64]) -> Matrix:
         if denominators is not None:

@@ -39,6 +39,14 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
 
 
+def own_copy(given: Any) -> Any:
+    """A list of our own, since the caller's may be an iterator or be edited later. A mask keeps its index."""
+    if given is None or np.isscalar(given):
+        return given
+    is_mask = hasattr(given, "iloc") and given.ndim == 1 and given.dtype.kind == "b"
+    return given.copy() if is_mask else as_list(given)
+
+
 class Finder:
     """Looks columns up: by name, by a range ``first..last``, by wildcards, or by a mask of booleans."""
 
@@ -119,15 +127,22 @@ class Finder:
 
 
 def choose_columns(
-    reader: Reader, *, columns: Any, exclude: Any, labels: Any, supplementary: Any, weight: Any
+    reader: Reader,
+    *,
+    columns: Any,
+    exclude: Any,
+    labels: Any,
+    supplementary: Any,
+    weight: Any,
+    categorical: Any = None,
 ) -> tuple[Columns, list[Note]]:
     schema = reader.schema
     find, names = Finder(schema), schema.names
     asked, excluded = find.many(columns, "columns"), find.many(exclude, "exclude")
-    aside = tuple(find.many(supplementary, "supplementary"))
+    aside = tuple(find.many(supplementary, "supplementary") | find.many(categorical, "categorical"))
     label = None if labels is None else find.one(labels, "labels")
     weights = None if weight is None else find.one(weight, "weights")
-    for k in [*(k for k, itself in asked.items() if itself), weights]:
+    for k in [*(k for k, itself in asked.items() if itself and k not in aside), weights]:
         if k is not None and schema.types[k] is None:
             raise InputError(say("fit.text_column", column=names[k]))
     if described := [names[k] for k, itself in asked.items() if itself and k >= schema.n_own]:

@@ -11,7 +11,8 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.row_labels import computed, in_row_order
+from eigenlens._sources.per_row import computed
+from eigenlens._sources.row_labels import in_row_order
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 

@@ -1,8 +1,8 @@
 """Finding a model's variables in new data: by name, or by position where either side has no names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from eigenlens._errors import InputError
 from eigenlens._preparation import Preparation
@@ -10,6 +10,7 @@ from eigenlens._sources.arrays import made_up_names
 from eigenlens._sources.chunks import Selection
 from eigenlens._sources.columns import Columns, Finder, compact
 from eigenlens._sources.source import Source
+from eigenlens._sources.wrappers import WrappingReader
 from eigenlens._tabular import Reader, Schema
 from eigenlens._text import say
 from eigenlens._text.hints import suggestion
@@ -24,15 +25,26 @@ class Naming:
     unnamed_width: int | None = None
     """The number of columns of a table that had no names; its variables are some of x1, x2, …"""
     weight_column: str | None = None
+    given_names: tuple[str, ...] = ()
+    """All of ``names=`` where not every column is a variable. They name the columns of new arrays too."""
+    headings: Any = field(default=None, compare=False)
+    """A pandas index of the variables' own labels, where these are not text. A model file has none."""
+    by_coordinates: bool = False
+    """Whether the headings are those of an xarray field, and label the results."""
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        schema, weight = source.reader.schema, source.selection.columns.weight
+        schema, columns = source.reader.schema, source.selection.columns
+        headings = None if schema.headings is None else schema.headings[list(columns.variables)]
+        is_partly_used = schema.renamed and columns.variables != range(schema.n_own)
         return cls(
-            tuple(map(int, source.names)) if schema.numbered else tuple(source.names),
+            tuple(map(int, source.names)) if schema.numbered and headings is None else tuple(source.names),
             source.label_name if schema.named else None,
-            None if schema.named else len(schema.names),
-            None if weight is None else schema.names[weight],
+            None if schema.named else schema.n_own,
+            None if columns.weight is None else schema.names[columns.weight],
+            tuple(schema.names[: schema.n_own]) if is_partly_used else (),
+            headings,
+            by_coordinates=schema.numbered and headings is not None,
         )
 
 
@@ -40,6 +52,9 @@ def matched_source(
     reader: Reader, naming: Naming, preparation: Preparation, labels: object = None, *, weighted: bool = False
 ) -> Source:
     """New rows as a model sees them. ``weighted`` takes their weights from the column that the fit used."""
+    if naming.given_names and not (schema := reader.schema).named and schema.n_own == len(naming.given_names):
+        names = [*naming.given_names, *schema.names[schema.n_own :]]
+        reader = WrappingReader(reader, replace(schema, names=names, named=True))
     others = [
         name for name in (preparation.per, naming.weight_column if weighted else None) if name is not None
     ]
@@ -47,7 +62,7 @@ def matched_source(
     columns, p = match_columns(reader.schema, wanted, labels), len(naming.variables)
     if not others:
         return Source(reader, Selection(columns, preparation=preparation))
-    if not reader.schema.named and len(reader.schema.names) != naming.unnamed_width:
+    if not reader.schema.named and reader.schema.n_own != naming.unnamed_width:
         raise InputError(say("prepare.needs_names", names=others))
     places = dict(zip(others, columns.variables[p:], strict=True))
     weight = places.get(naming.weight_column or "") if weighted else None
@@ -93,9 +108,10 @@ def doubts(schema: Schema, naming: Naming) -> list[str]:
 
 
 def _by_position(schema: Schema, naming: Naming, wanted: Sequence[str], label: int | None) -> list[int]:
-    width = len(schema.names)
+    width = schema.n_own
     if width == naming.unnamed_width:
-        places = {name: k for k, name in enumerate(made_up_names(width) if schema.named else schema.names)}
+        names = [*made_up_names(width), *schema.names[width:]] if schema.named else schema.names
+        places = {name: k for k, name in enumerate(names)}
         if all(name in places and schema.types[places[name]] is not None for name in wanted):
             return [places[name] for name in wanted]
     numeric = [k for k in range(width) if schema.types[k] is not None and k != label]

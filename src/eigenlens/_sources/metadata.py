@@ -16,12 +16,33 @@ from eigenlens._sources.frames import distinct
 from eigenlens._sources.label_texts import join_keys
 from eigenlens._sources.per_row import computed, count_rows, one_per_row
 from eigenlens._sources.readers import reader_for
-from eigenlens._sources.wrappers import JoinedReader, LabelledReader, Partners, WrappingReader
+from eigenlens._sources.wrappers import CategoryReader, JoinedReader, LabelledReader, Partners, WrappingReader
 from eigenlens._tabular import Reader, fold
 from eigenlens._text import say
 
 
-def with_names(reader: Reader, names: Any) -> Reader:
+def described(
+    reader: Reader,
+    *,
+    names: Any = None,
+    labels: Any = None,
+    metadata: Any = None,
+    categorical: Any = None,
+    exclude_rows: Any = None,
+) -> tuple[Reader, Any]:
+    """``reader`` with these arguments of ``pca`` applied, and ``labels`` if that names a column."""
+    if names is not None:
+        reader = _with_names(reader, names)
+    if isinstance(labels, Iterable) and not isinstance(labels, str):
+        reader, labels = _with_labels(reader, labels), None
+    if metadata is not None:
+        reader = with_metadata(reader, metadata, labels, exclude_rows)
+    if categorical is not None:
+        reader = CategoryReader(reader, Finder(reader.schema).many(categorical, "categorical"))
+    return reader, labels
+
+
+def _with_names(reader: Reader, names: Any) -> Reader:
     schema = reader.schema
     if schema.named:
         raise InputError(say("sources.named_already", names=list(schema.names)))
@@ -33,7 +54,7 @@ def with_names(reader: Reader, names: Any) -> Reader:
     return WrappingReader(reader, replace(schema, names=texts, named=True, numbered=numbered, renamed=True))
 
 
-def with_labels(reader: Reader, labels: Any) -> Reader:
+def _with_labels(reader: Reader, labels: Any) -> Reader:
     """``labels`` has one value per row."""
     import pandas as pd
 
@@ -41,14 +62,6 @@ def with_labels(reader: Reader, labels: Any) -> Reader:
         labels = pd.Index(as_list(labels.to_pylist() if hasattr(labels, "to_pylist") else labels))
     order = one_per_row(labels, np.arange(len(labels)), reader, "labels")
     return LabelledReader(reader, reader.schema, pd.Index(labels)[order])
-
-
-def with_categories(reader: Reader, columns: Iterable[int]) -> Reader:
-    """These columns count as text."""
-    types = list(reader.schema.types)
-    for k in columns:
-        types[k] = None
-    return WrappingReader(reader, replace(reader.schema, types=types))
 
 
 def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: Any = ()) -> Reader:

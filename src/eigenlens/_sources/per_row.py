@@ -33,8 +33,13 @@ def one_per_row(given: Any, values: NDArray[Any], reader: Reader, option: str) -
     # A Series follows a frame's own index. Positions, or a column of labels, only look like its index.
     if not hasattr(given, "iloc") or reader.ends((), (), 1).index is None:
         return values
+    return following(index_of(reader), given.index, values)
+
+
+def index_of(reader: Reader) -> Any:
+    """The whole pandas index of a table that has one."""
     first, *others = fold(reader, lambda batch: [batch.index], add)
-    return following(first.append(others), given.index, values)
+    return first.append(others)
 
 
 def following(index: Any, labels: Any, values: NDArray[Any]) -> NDArray[Any]:

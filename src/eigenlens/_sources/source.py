@@ -5,23 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine import memory
-from eigenlens._engine.matrices import EPS, is_sparse
+from eigenlens._engine.matrices import EPS, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.threads import in_parallel
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame
 from eigenlens._progress import task
-from eigenlens._sources.arrays import ArrayReader, InMemoryReader
 from eigenlens._sources.chunks import BadCellError, Chunk, Request, Selection
-from eigenlens._sources.cluster import DaskReader
-from eigenlens._tabular import Batch, Reader
+from eigenlens._tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._text import say
 
 T = TypeVar("T")
@@ -54,26 +52,20 @@ class Source:
 
     @cached_property
     def shape(self) -> Shape:
-        reader, types = self.reader, self.reader.schema.types
-        # Whole numbers are exact, and anything longer than float64 is rounded to it.
-        rounding = {
-            kind: max(float(np.finfo(kind).eps), EPS) for kind in set(types) if kind and kind.kind == "f"
-        }
-        resolution = np.array([rounding.get(types[k], 0.0) for k in self.selection.columns.variables])  # type: ignore[arg-type]
+        schema, types = self.reader.schema, self.reader.schema.types
+        rounding = {kind: resolution_of(kind) for kind in set(types)}
+        resolution = np.array([rounding[types[k]] for k in self.selection.columns.variables])
         if self.selection.preparation:  # which rounds whole numbers too
             resolution = np.maximum(resolution, EPS)
-        access: Literal["memory", "stream", "cluster"] = (
-            "cluster" if isinstance(reader, DaskReader) else "stream"
-        )
-        if isinstance(reader, InMemoryReader):
-            access = "memory"
-        entries = reader.entries if isinstance(reader, ArrayReader) else None
-        return Shape(reader.schema.n_rows, resolution, entries, access)
+        access = "stream" if schema.access == "once" else schema.access
+        return Shape(schema.n_rows, resolution, schema.entries, access)
 
     def reduce(
         self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
     ) -> T:
-        request = replace(_UNCHECKED, at_least=min(2 * self.shape.p, 8192) if square else 0)
+        # An infinity shows in the sums, and another pass finds it. An iterator has to be checked as it goes.
+        request = _PLAIN if self.reader.schema.access == "once" else _UNCHECKED
+        request = replace(request, at_least=min(2 * self.shape.p, 8192) if square else 0)
         try:
             return self.combine(lambda chunk: summarize(chunk.part()), merge, request)
         except InfiniteCellError:
@@ -81,7 +73,7 @@ class Source:
             raise
 
     def whole(self) -> Part:
-        if isinstance(self.reader, InMemoryReader):
+        if is_in_memory(self.reader):
             batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
             return self.selection.chunk(batch, 0, _UNCHECKED).part()
         return stack_parts(list(self.map(Chunk.part, _UNCHECKED)))
@@ -94,27 +86,30 @@ class Source:
         def run(placed: tuple[Batch, int]) -> tuple[T, int]:
             return work(self.selection.chunk(*placed, request)), placed[0].numbers.shape[0]
 
+        schema = self.reader.schema
         with (
             self._naming_bad_cells(),
-            task(say("fit.reading"), self.reader.schema.n_rows) as advance,
+            task(say("fit.reading"), None if schema.access == "once" else schema.n_rows) as advance,
             closing(in_parallel(run, self._placed_batches(request))) as results,
         ):
             for result, length in results:
                 advance(length)
                 yield result
+        self.selection.warn()
 
     def combine(self, work: Callable[[Chunk], T], merge: Callable[[T, T], T], request: Request = _PLAIN) -> T:
         """``work`` on each chunk, with the results merged in order. On Dask, no row reaches the client."""
-        if not isinstance(self.reader, DaskReader):
+        if not is_on_cluster(self.reader):
             return functools.reduce(merge, self.map(work, request))
         selection, placed = self.selection, request.placed or self.selection.by_position
+
+        def run(batch: Batch, start: int) -> T:
+            chunk = selection.chunk(batch, start, request)
+            selection.warn()
+            return work(chunk)
+
         try:
-            return self.reader.reduce(
-                lambda batch, start: work(selection.chunk(batch, start, request)),
-                merge,
-                *selection.to_read(request),
-                placed,
-            )
+            return self.reader.reduce(run, merge, *selection.to_read(request), placed)
         except BadCellError as error:
             if placed:
                 raise self._explain(error) from None
@@ -143,9 +138,10 @@ class Source:
                 raise _explained(
                     error, say("fit.row_of_partition", row=error.args[0] - start), names
                 ) from None
+            selection.warn()
             return labelled(work(chunk), chunk.index(name))
 
-        if isinstance(self.reader, DaskReader):
+        if is_on_cluster(self.reader):
             empty = labelled(
                 np.empty((0, len(columns))), pd.Index([], dtype=object if name else int, name=name)
             )
@@ -177,7 +173,7 @@ class Source:
 
     def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
         numbers, texts = self.selection.to_read(request)
-        if isinstance(self.reader, InMemoryReader):
+        if is_in_memory(self.reader):
             batches = self.reader.batches(numbers, texts, request.at_least)
         else:
             batches = _joined(self.reader.batches(numbers, texts), request.at_least)
@@ -199,6 +195,11 @@ class Source:
         return _explained(error, self.reader.place(error.args[0]), self.reader.schema.names)
 
 
+def resolution_of(kind: np.dtype[Any] | None) -> float:
+    """Whole numbers are exact, and anything longer than float64 is rounded to it."""
+    return max(float(np.finfo(kind).eps), EPS) if kind is not None and kind.kind == "f" else 0.0
+
+
 def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputError:
     _, column, value, *step = error.args
     if column is None:
@@ -210,18 +211,15 @@ def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputEr
 def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
     for batch in batches:
         pieces = [batch.numbers]
-        while sum(map(len, pieces)) < at_least and (following := next(batches, None)):
+        n = batch.numbers.shape[0]
+        while n < at_least and (following := next(batches, None)):
             pieces.append(following.numbers)
-        yield batch if len(pieces) == 1 else Batch(np.concatenate(pieces))
+            n += following.numbers.shape[0]
+        yield batch if len(pieces) == 1 else Batch(stacked(pieces))
 
 
 def stack_parts(parts: Sequence[Part]) -> Part:
     """The parts' rows, one after another."""
-    if is_sparse(parts[0].x):
-        from scipy.sparse import vstack
-
-        x: Any = vstack([part.x for part in parts], format="csr")
-    else:
-        x = np.concatenate([part.x for part in parts])
+    x = stacked([part.x for part in parts])
     weighted = any(part.weights is not None for part in parts)
     return Part(x, np.concatenate([part.frequencies for part in parts]) if weighted else None)

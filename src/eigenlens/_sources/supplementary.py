@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import Floats
+from eigenlens._engine.centring import UNSCALED, Centring
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments, merge, summarize
-from eigenlens._engine.parts import Part
+from eigenlens._engine.parts import Part, Shape
 from eigenlens._labelled import component_names, frame
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.source import Source
+from eigenlens._sources.source import Source, resolution_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,14 +34,17 @@ def correlations_with_scores(source: Source, basis: Basis) -> "pd.DataFrame":
     found = (
         source.combine(look, lambda a, b: list(map(merge, a, b)), Request(numbers=columns)) if columns else []
     )
-    values = np.array([first_against_the_rest(moments) for moments in found]).reshape(-1, len(basis.values))
+    rows = [first_against_the_rest(each, schema.types[k]) for k, each in zip(columns, found, strict=True)]
+    values = np.array(rows).reshape(-1, len(basis.values))
     return frame(values, [schema.names[k] for k in columns], component_names(len(basis.values)))
 
 
-def first_against_the_rest(moments: Moments) -> Floats:
-    """The correlation of the first column with each of the others."""
+def first_against_the_rest(moments: Moments, stored: np.dtype[Any] | None = None) -> Floats:
+    """The correlation of the first column with each of the others; blank if only its rounding varies."""
+    resolution = np.r_[max(resolution_of(stored), EPS), np.zeros(len(moments.shift) - 1)]
     with np.errstate(all="ignore"):
-        spread = np.where(moments.varies, np.sqrt(moments.scatter.diagonal()), np.nan)
+        varies = Centring.of(moments, Shape(moments.rows, resolution), UNSCALED).active
+        spread = np.where(varies, np.sqrt(moments.scatter.diagonal()), np.nan)
         return np.asarray(np.clip(moments.scatter[0, 1:] / spread[0] / spread[1:], -1, 1))
 
 

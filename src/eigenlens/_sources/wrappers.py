@@ -1,13 +1,14 @@
 """Readers that wrap another and change its schema, its row labels or its columns. No rows are copied."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.matrices import Matrix, is_sparse
+from eigenlens._engine.matrices import Matrix, dense, is_sparse
 from eigenlens._errors import InputError
 from eigenlens._files.identifiers import distinct
 from eigenlens._sources.label_texts import join_keys
@@ -117,6 +118,39 @@ class LabelledReader(WrappingReader):
 
     def place(self, row: int) -> str:
         return super().place(row) if self.schema.origin else say("fit.row_named", label=self._index[row])
+
+
+class CategoryReader(WrappingReader):
+    """``inner`` with these columns of numbers as categories."""
+
+    def __init__(self, inner: Reader, columns: Collection[int]) -> None:
+        schema = inner.schema
+        types = [None if k in columns else kind for k, kind in enumerate(schema.types)]
+        super().__init__(inner, replace(schema, types=types))
+        # A code keeps its spelling. Other cells are read as numbers, so that 1.0 is 1 and a gap is a gap.
+        coded = {schema.label, *schema.set_aside}
+        self._as_numbers = {k for k in columns if schema.types[k] is not None and k not in coded}
+
+    def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
+        coded, others = (
+            [k for k in texts if k in self._as_numbers],
+            [k for k in texts if k not in self._as_numbers],
+        )
+        if not coded:
+            return super()._reading(numbers, texts)
+
+        def amend(batch: Batch, _: Positions) -> Batch:
+            codes = map(_as_codes, dense(batch.numbers[:, len(numbers) :]).T)
+            cells = dict(zip([*others, *coded], [*batch.texts, *codes], strict=True))
+            return Batch(batch.numbers[:, : len(numbers)], [cells[k] for k in texts], batch.index)
+
+        return Reading([*numbers, *coded], others, amend)
+
+
+def _as_codes(values: NDArray[Any]) -> NDArray[Any]:
+    levels, places = np.unique(values.astype(float), return_inverse=True)
+    codes = [None if math.isnan(v) else int(v) if v.is_integer() else v for v in levels.tolist()]
+    return np.array(codes, object)[places]
 
 
 @dataclass(frozen=True)

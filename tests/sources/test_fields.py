@@ -1,0 +1,70 @@
+"""xarray fields keep their coordinates."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from oracles import assert_close, assert_promise, by_svd, correlated
+
+from eigenlens import InputError, load, pca
+
+X = correlated(60, 12)
+TIMES = pd.date_range("2030", periods=60, freq="MS", name="time")
+FIELD = xr.DataArray(X.reshape(60, 3, 4), {"time": TIMES, "lat": [-40.1, 0, 60], "lon": [0, 5, 10, 15]})
+FIELD = FIELD.where((FIELD.lat != 0) | (FIELD.lon != 10))
+AREA = np.cos(np.radians(FIELD.lat))
+WEIGHTED = np.delete(X * np.sqrt(AREA.to_numpy()).repeat(4), 6, axis=1)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [FIELD, FIELD.chunk(time=25, lon=2), FIELD.stack(point=["lat", "lon"])],
+    ids=["plain", "dask", "stacked"],
+)
+def test_area_weights_and_land(field):
+    result = pca(field, 3, column_weights=AREA[::-1])
+    assert_promise(result, by_svd(WEIGHTED))
+    pattern = result.loadings["PC1"].to_xarray()
+    assert pattern.dims == ("lat", "lon")
+    assert pattern.isnull().equals(FIELD[0].isnull().drop_vars("time"))
+    scores = result.scores.compute() if field.chunks else result.scores
+    assert scores.index.equals(TIMES)
+    assert_close(scores, (WEIGHTED - WEIGHTED.mean(axis=0)) @ result.eigenvectors.to_numpy())
+
+
+def test_new_fields_are_matched_by_coordinate_also_by_a_saved_model(tmp_path):
+    result = pca(FIELD, 3)
+    result.save(tmp_path / "model.json")
+    turned = FIELD[:, ::-1].transpose("time", "lon", "lat")
+    turned = turned.assign_coords(lat=turned.lat.astype("f4"), lon=turned.lon.astype(float))
+    for model in result, load(tmp_path / "model.json"):
+        assert_close(model.transform(turned), result.scores)
+        with pytest.raises(InputError, match="lat=60"):
+            model.transform(FIELD.assign_coords(lat=[-40.1, 0, 61]))
+
+
+def test_rebuilt_rows_go_back_onto_the_grid():
+    result = pca(FIELD)
+    rebuilt = xr.DataArray(result.inverse_transform(result.scores), dims=["time", "point"]).unstack()
+    xr.testing.assert_allclose(rebuilt, FIELD)
+
+
+def test_one_dimension_gives_its_coordinates_and_none_goes_by_position():
+    spectra = xr.DataArray(X[:, :3], {"nm": [400.0, 410.0, 420.0]}, ["sample", "nm"])
+    result = pca(spectra)
+    assert result.loadings.index.tolist() == [400.0, 410.0, 420.0]
+    assert_close(result.transform(spectra[:, ::-1]), result.scores)
+    assert pca(xr.DataArray(X[:, :2])).variables == ["x1", "x2"]
+
+
+@pytest.mark.parametrize(
+    ("data", "weights", "message"),
+    [
+        (FIELD, AREA[:2], "lat = 60"),
+        (FIELD, FIELD[:, 0, 0] ** 2, "“time”"),
+        (FIELD.to_dataset(name="sst"), None, "“sst”"),
+    ],
+)
+def test_what_does_not_fit_is_refused(data, weights, message):
+    with pytest.raises(InputError, match=message):
+        pca(data, column_weights=weights)

@@ -1,0 +1,116 @@
+"""Names, labels, categories and metadata act as if they had been columns of the table."""
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.sparse as sp
+from oracles import assert_close, assert_promise, by_svd, codes, correlated
+
+from eigenlens import InputError, load, pca, verify
+
+X = correlated(40, 3)
+IDS = [f"s{row}" for row in range(40)]
+TABLE = pd.DataFrame(X, pd.Index(IDS, name="sample"), list("abc"))
+ABOUT = pd.DataFrame(
+    {
+        "site": ["north", "south"] * 20,
+        "dose": np.arange(40) % 3,
+        "age": np.arange(40.0) ** 2 % 31,
+        "n": [1, 3] * 20,
+    },
+    TABLE.index,
+)
+SHUFFLED = (
+    pd.concat([ABOUT, ABOUT[:2].set_axis(["spare", "spare"])])
+    .rename_axis("sample")
+    .sample(frac=1, random_state=0)
+)
+ROLES = {"supplementary": ["site", "age"], "categorical": "dose", "weights": "n"}
+
+
+def assert_described(result):
+    assert_promise(result, by_svd(np.repeat(X, ABOUT.n, axis=0)))
+    scores = result.transform(X).set_axis(IDS).loc[ABOUT.index.repeat(ABOUT.n)]
+    about = ABOUT.loc[scores.index]
+    for column in "site", "dose":
+        assert_close(result.category_means.loc[column], scores.groupby(about[column].to_numpy()).mean())
+    assert_close(result.supplementary_loadings.loc["age"], np.corrcoef(about.age, scores.T)[0, 1:])
+
+
+@pytest.mark.parametrize("data", ["frame", "polars", "dask", "file", "sparse"])
+@pytest.mark.parametrize("metadata", ["index", "column", "file"])
+def test_metadata_is_joined_by_label(data, metadata, tmp_path):
+    TABLE.to_csv(tmp_path / "data.csv")
+    SHUFFLED.to_csv(tmp_path / "about.csv")
+    data, options = {
+        "frame": (TABLE, {}),
+        "polars": (pl.from_pandas(TABLE.reset_index()), {"labels": "sample"}),
+        "dask": (dd.from_pandas(TABLE, npartitions=3), {}),
+        "file": (tmp_path / "data.csv", {}),
+        "sparse": (sp.csr_array(X), {"labels": TABLE.index}),
+    }[data]
+    metadata = {"index": SHUFFLED, "column": SHUFFLED.reset_index(), "file": tmp_path / "about.csv"}[metadata]
+    assert_described(pca(data, metadata=metadata, **options, **ROLES))
+
+
+def test_tables_without_labels_are_joined_by_position():
+    about = ABOUT.reset_index()
+    result = pca(X, metadata=about, labels="sample", **ROLES)
+    assert_described(result)
+    assert result.scores.index.tolist() == IDS
+    assert verify(result)["holds"].all()
+    assert "layout" in codes(pca(X[:30], metadata=about), "warning")
+    with pytest.raises(InputError, match="row 30"):
+        pca(X, metadata=about[:30])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metadata": ABOUT.drop("s7")}, "“s7” has no partner"),
+        ({"metadata": pd.concat([ABOUT, ABOUT[9:10]])}, "labelled “s9”"),
+        ({"metadata": ABOUT, "columns": ["a", "b", "age"]}, "“age” is metadata"),
+        ({"names": list("xyz")}, "have no names"),
+        ({"labels": IDS[1:]}, "40 rows"),
+    ],
+)
+def test_what_does_not_fit_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        pca(TABLE, **options)
+
+
+def test_an_excluded_row_needs_no_partner():
+    assert pca(TABLE, metadata=ABOUT.drop("s7"), exclude_rows="s7", weights="n").n_rows == 39
+
+
+def test_labels_are_compared_as_text():
+    days = pd.date_range("2030", periods=40)
+    for here, there in (np.arange(40) * 7, np.arange(40) * 7.0), (days, days.strftime("%Y-%m-%d")):
+        assert_described(pca(TABLE.set_axis(here), metadata=ABOUT.set_axis(there)[::-1], **ROLES))
+
+
+def test_codes_become_categories_and_a_gap_is_none():
+    table = TABLE.assign(dose=ABOUT.dose.where(ABOUT.age > 0))
+    result = pca(table, categorical="dose")
+    assert result.variables == list("abc")
+    assert list(map(str, result.category_means.loc["dose"].index)) == ["0", "1", "2"]
+
+
+def test_a_named_array_is_matched_by_name_or_position(tmp_path):
+    result = pca(X, names=list("abc"), labels=IDS, exclude="b", exclude_rows="s3")
+    assert (result.variables, result.scores.index[3]) == (["a", "c"], "s4")
+    result.save(tmp_path / "model.json")
+    for model in result, load(tmp_path / "model.json"):
+        for rows in X, TABLE[list("cba")]:
+            assert_close(model.transform(rows)[4:], result.scores[3:])
+
+
+def test_a_series_of_labels_or_weights_follows_the_index():
+    assert pca(TABLE, labels=ABOUT.site[::-1]).scores.index.tolist() == ABOUT.site.tolist()
+    assert_close(pca(TABLE, weights=ABOUT.n[::-1]).mean, np.average(X, axis=0, weights=ABOUT.n))
+    with pytest.raises(InputError, match=r"“s5”.*“S5”"):
+        pca(TABLE, weights=ABOUT.n.rename({"s5": "S5"}))
+    with pytest.raises(InputError, match="“s1”"):
+        pca(TABLE, weights=np.ma.masked_equal(ABOUT.n.to_numpy(), 3))

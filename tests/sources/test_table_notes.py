@@ -1,0 +1,147 @@
+"""Notes about the table as a whole speak where they should, and keep quiet on clean tables of many kinds."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from oracles import correlated, subjects
+
+from eigenlens import pca
+
+NAMES = list("abcdef")
+ROWS = pd.DataFrame(correlated(80, 6), columns=NAMES)
+
+
+def codes(data, **options):
+    return {note.code for note in pca(data, **options).notes}
+
+
+def with_gap(matrix):
+    matrix = matrix.copy()
+    matrix.iloc[4, 1] = np.nan
+    return matrix
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        ROWS.cov(),
+        (ROWS * [1, 1e3, 1, 1e-3, 1, 1]).cov().to_numpy(),
+        ROWS.corr().round(2).to_numpy().tolist(),
+        with_gap(ROWS.corr().round(3)).reset_index(drop=True),
+        ROWS.corr().assign(mean=ROWS.mean(), sd=ROWS.std()),
+        pl.from_pandas(ROWS.corr()),
+        np.corrcoef(correlated(400, 300).T),
+    ],
+)
+def test_a_matrix_that_is_given_as_data(matrix):
+    assert "looks-like-matrix" in codes(matrix)
+
+
+def test_a_matrix_in_a_file_and_one_that_lost_a_column(tmp_path):
+    ROWS.corr().round(3).to_csv(tmp_path / "r.csv")
+    assert "looks-like-matrix" in codes(tmp_path / "r.csv")
+    assert "looks-like-matrix" in codes(ROWS.cov(), exclude="c")
+
+
+def test_the_refusal_of_a_triangle_names_the_remedy():
+    with pytest.raises(ValueError, match="pca_from_matrix"):
+        pca(ROWS.corr().where(np.tri(6, dtype=bool)))
+
+
+def test_ordinary_square_tables_are_no_matrices():
+    rng = np.random.default_rng(0)
+    for p in [3, 4, 5, 8, 20] * 6:
+        points = rng.standard_normal((p, 2))
+        tables = [
+            rng.normal(60, 10, (p, p)).round(),
+            rng.normal(100, 0.2, (p, p)).round(2),
+            rng.random((p, p)),
+            np.linalg.norm(points - points[:, None], axis=2),  # distances
+            rng.poisson(3, (p, p)) + 50 * np.eye(p),  # a confusion matrix
+        ]
+        assert not any("looks-like-matrix" in codes(table) for table in tables)
+
+
+def share_called_skewed(draw, n):
+    table = pd.DataFrame(draw(np.random.default_rng(n), (n, 100))).add_prefix("v")
+    found = [note.subjects for note in pca(table, 2).notes if note.code == "skewed-column"]
+    return sum(map(len, found)) / 100
+
+
+@pytest.mark.parametrize("n", [30, 100, 1000])
+def test_skewed_columns_are_told_from_ordinary_ones(n):
+    assert share_called_skewed(lambda rng, shape: rng.lognormal(0, 2.5, shape), n) >= 0.75
+    for ordinary in (
+        lambda rng, shape: rng.normal(60, 10, shape),
+        lambda rng, shape: rng.integers(1, 6, shape),
+        lambda rng, shape: rng.poisson(0.1, shape),
+        lambda rng, shape: rng.gamma(6, 1, shape),
+        lambda rng, shape: rng.standard_t(2, shape),
+    ):
+        assert share_called_skewed(ordinary, n) <= 0.02
+
+
+def test_the_remedy_for_skew_suits_the_column_and_ends_the_note():
+    sizes = np.exp(2.5 * ROWS / ROWS.std())
+    (note,) = (note for note in pca(sizes.round()).notes if note.code == "skewed-column")
+    assert "log1p=" in note.message
+    assert "skewed-column" not in codes(sizes.round(), log1p=True)
+    assert "skewed-column" not in codes(sizes, log=True)
+
+
+def series(seed, n, memory):
+    x = np.random.default_rng(seed).standard_normal((n, 4))
+    for row in range(1, n):
+        x[row] += memory * x[row - 1]
+    return pd.DataFrame(x, pd.date_range("2001", periods=n, freq="MS"), NAMES[:4])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [30, 200])
+def test_serial_rows_are_told_from_independent_ones(n):
+    assert sum("serial-rows" in codes(series(seed, n, 0.85)) for seed in range(40)) >= 38
+    assert sum("serial-rows" in codes(series(seed, n, 0)) for seed in range(40)) <= 1
+
+
+def test_only_time_makes_rows_serial(tmp_path):
+    table = series(0, 60, 0.9)
+    table.rename_axis("年月").to_csv(tmp_path / "t.csv", date_format="%Y年%m月")
+    for dated in tmp_path / "t.csv", table[::-1], table.reset_index(), table.set_axis(range(1960, 2020)):
+        assert "serial-rows" in codes(dated)
+    for undated in table.reset_index(drop=True), series(0, 60, 0).sort_values("a"):
+        assert "serial-rows" not in codes(undated)
+
+
+@pytest.mark.parametrize(
+    ("name", "axis"),
+    [
+        ("wavelength", np.arange(80) * -2.5 + 700),
+        ("Time", np.arange(80) * 30 + np.random.default_rng(0).normal(0, 0.2, 80)),
+        ("day", np.arange(80)),
+        ("serial", 3_000_000 + np.cumsum(np.random.default_rng(0).integers(-500, 9000, 80))),
+    ],
+)
+def test_a_leading_axis_in_a_frame(name, axis):
+    table = pd.concat([pd.Series(axis, name=name), ROWS], axis=1)
+    assert subjects(pca(table), "id-like-column") == [name]
+    assert subjects(pca(table.set_axis(range(7), axis=1)), "id-like-column") == ["0"]
+
+
+def test_a_table_that_is_sorted_by_its_first_column_has_no_axis():
+    rng = np.random.default_rng(0)
+    for n in [8, 12, 20, 47, 300] * 8:
+        for values in rng.normal(60, 10, (n, 3)), rng.lognormal(14, 1, (n, 3)).round():
+            assert "id-like-column" not in codes(pd.DataFrame(values, columns=NAMES[:3]).sort_values("a"))
+
+
+def test_a_total_whose_parts_are_scattered():
+    spending = pd.DataFrame(np.random.default_rng(0).uniform(100, 900, (40, 30))).add_prefix("v")
+    total = spending[["v3", "v11", "v25"]].sum(axis=1)
+    (note,) = (
+        n for n in pca(spending.assign(**{"食料（合計）": total}).round()).notes if n.code == "total-column"
+    )
+    assert note.subjects == ("食料（合計）",)
+    assert "“v3”, “v11”, “v25”" in note.message
+    for n in 8, 12, 40:
+        assert "total-column" not in codes(spending.assign(total=total[::-1].to_numpy())[:n].round())
