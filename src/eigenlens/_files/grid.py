@@ -130,7 +130,7 @@ class Grid:
             letters = list(layout.status_letters)
             found.append(say("files.read.status_seen" if letters else "files.read.status", letters=letters))
         if layout.next_table:
-            found.append(say(f"files.read.next_table_{unit}", line=layout.next_table.header))
+            found.append(say("files.read.next_table", line=layout.next_table.header))
         if n_footnotes:
             found.append(say("files.read.footnotes", n=n_footnotes))
         notes = [Note("layout", "info", say("files.read.note", file=origin, facts=found))]
