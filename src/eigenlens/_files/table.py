@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._arguments import option_name
+from eigenlens._engine.matrices import dense
 from eigenlens._errors import InputError
 from eigenlens._files.batching import FileReader, NoRowsError, joined
 from eigenlens._files.folders import is_folder, parquet_parts
@@ -56,13 +57,15 @@ class Table:
         codes = set(schema.set_aside).difference(schema.flags)
         numbers = [c for c, kind in enumerate(schema.types) if kind is not None and c not in codes]
         texts = sorted(set(range(len(schema.names))).difference(numbers))
-        whole = joined(list(self._reader.batches(numbers, texts)))
+        batches = list(self._reader.batches(numbers, texts))
+        whole = joined([replace(batch, numbers=dense(batch.numbers)) for batch in batches])
+        index = None if batches[0].index is None else batches[0].index.append([b.index for b in batches[1:]])
         columns: dict[int, Any] = {c: cells.tolist() for c, cells in zip(texts, whole.texts, strict=True)}
         for column, values in zip(numbers, whole.numbers.T, strict=True):
             with np.errstate(invalid="ignore", over="ignore"):
                 stored = values.astype(schema.types[column])
             columns[column] = stored if np.array_equal(stored, values, equal_nan=True) else values
-        return pd.DataFrame({name: columns[column] for column, name in enumerate(schema.names)})
+        return pd.DataFrame({name: columns[column] for column, name in enumerate(schema.names)}, index)
 
     def __repr__(self) -> str:
         return say("files.table", file=self._reader.schema.origin, n=len(self.columns), names=self.columns)
@@ -168,7 +171,10 @@ def _open_all(paths: Sequence[Any], options: Options) -> FileReader:
     readers, empty = [], {}
     for path, keys in parts:
         try:
-            readers.append(_reader(*_identified(path, options, hold=len(parts) <= _MOST_HELD), options, keys))
+            file, kind = _identified(path, options, hold=len(parts) <= _MOST_HELD)
+            if kind in ("h5ad", "mtx") and len(parts) > 1:
+                raise InputError(say("sources.one_at_a_time", file=file.name))
+            readers.append(_reader(file, kind, options, keys))
         except NoRowsError as error:
             empty[str(path)] = error
     if not readers:
