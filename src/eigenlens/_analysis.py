@@ -81,8 +81,11 @@ class Analysis(Model):
     @cached_table
     def scores(self) -> pd.DataFrame:
         """y_j = X_C u_j, in the input's order. A row dropped for a gap keeps its place, blank."""
-        basis = self._fit.basis
-        return self._by_row(lambda chunk: basis.scores(chunk.x))
+        fit = self._fit
+        if fit.source is None or fit.fingerprint is None:
+            return self._by_row(lambda chunk: fit.basis.scores(chunk.x))
+        table: pd.DataFrame = fit.fingerprint.confirmed_scores(fit.source, fit.basis)
+        return table
 
     @cached_table
     def row_contributions(self) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from eigenlens._sources.constants import ConstantWatch
 from eigenlens._sources.matching import Naming, doubts, matched_source
 from eigenlens._sources.metadata import with_metadata
 from eigenlens._sources.readers import reader_for
+from eigenlens._sources.scoring import score_table
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -110,13 +111,9 @@ class Model:
         ``dtype`` is ``"float64"`` or ``"float32"``. A row with a gap gets blank scores, unless ``missing``
         is ``"impute"``. Dask input gives a lazy Dask result.
         """
-        basis, kind = self._fit.basis, float_type("dtype", dtype)
-        axes = basis.vectors / np.sqrt(basis.values) if yes_or_no("whiten", whiten) else basis.vectors
-        scores: pd.DataFrame = new_rows(self._fit, data, missing=missing).tabulate(
-            lambda chunk: basis.centring.times(chunk.x, axes),
-            self._fit.components,
-            dtypes=None if kind == np.float64 else dict.fromkeys(self._fit.components, kind),
-        )
+        fit, kind, whiten = self._fit, float_type("dtype", dtype), yes_or_no("whiten", whiten)
+        projection = fit.basis.projection(whiten=whiten, dtype=kind, single=fit.shape.single)
+        scores: pd.DataFrame = score_table(new_rows(fit, data, missing=missing), projection, fit.components)
         return scores
 
     def inverse_transform(self, scores: Any) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
@@ -142,11 +143,15 @@ class Centring:
         for span in spans(x.shape[0], max(_BLOCK_CELLS // x.shape[1], at_least)):
             yield span, self.apply(row_range(x, span))
 
-    def times(self, x: Matrix, v: Floats) -> Floats:
-        """X_C v for a p × m matrix: from feature space to data space. A row with a gap gives NaN."""
+    def times(self, x: Matrix, v: Floats, loops: ModuleType | None = None) -> Floats:
+        """X_C v for a p × m matrix: from feature space to data space. A row with a gap gives NaN.
+
+        ``loops`` are Numba's, for a sparse table.
+        """
         if is_sparse(x):
             near = v * self._near_gain
-            product: Floats = x @ near - self.mean @ near
+            product: Floats = loops.times(x, near) if loops else x @ near
+            product -= self.mean @ near
             if self.far.any():
                 product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
             return product
@@ -155,10 +160,11 @@ class Centring:
             np.matmul(block, v, out=product[span])
         return product
 
-    def transposed_times(self, x: Matrix, w: Floats) -> Floats:
+    def transposed_times(self, x: Matrix, w: Floats, loops: ModuleType | None = None) -> Floats:
         """X_Cᵀ w for an n × m matrix: the way back, before the division by n − 1."""
         if is_sparse(x):
-            product: Floats = transposed(x) @ w - np.outer(self.mean, w.sum(axis=0))
+            product: Floats = loops.transposed_times(x, w) if loops else transposed(x) @ w
+            product -= np.outer(self.mean, w.sum(axis=0))
             product *= self._near_gain
             if self.far.any():
                 product[self.far] = self.select(self.far).apply(x[:, self.far]).T @ w

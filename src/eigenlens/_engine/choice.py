@@ -13,7 +13,7 @@ SOLVERS = ("covariance", "gram", "qr", "krylov")
 _FLOP = 1e-11
 _SPARSE_PASS = {False: 7e-10, True: 3e-10}
 """For each stored cell and each vector, there and back: in SciPy, and compiled."""
-LOADING_NUMBA = 0.7
+_LOADING_NUMBA = 0.6
 _CELL_READ = {"memory": 4e-10, "stream": 1e-8, "cluster": 4e-9}
 _STEP_OVERHEAD = 3e-3
 
@@ -30,15 +30,15 @@ def choose_solvers(shape: Shape, wanted: Wanted) -> list[str]:
     return [*names, "krylov"] if wanted.variance is not None and wanted.variance < 1 else names
 
 
-def saved_by_compiling(shape: Shape, wanted: Wanted, solver: str = "auto") -> float:
-    """The seconds that Numba's loops would take off the fit of a sparse table, once they are loaded."""
+def repays_compiling(shape: Shape, wanted: Wanted, solver: str) -> bool:
+    """Whether Numba's loops would take more time off the fit of a sparse table than loading them takes."""
 
     def least(shape: Shape) -> float:
         return seconds(choose_solvers(shape, wanted)[0] if solver == "auto" else solver, shape, wanted)
 
     if shape.entries is None or solver == "qr":
-        return 0.0
-    return least(replace(shape, compiled=False)) - least(replace(shape, compiled=True))
+        return False
+    return least(replace(shape, compiled=False)) - least(replace(shape, compiled=True)) > _LOADING_NUMBA
 
 
 def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens._engine.accuracy import SAFETY, relative, size_along
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.matrices import EPS, Floats, is_sparse
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem
@@ -28,7 +29,8 @@ class Deflated:
 
     def times(self, v: Floats) -> Floats:
         centring, single, v = self._problem.centring, self.single, self.outside(v) / self._unit
-        image = self._rows.reduce(lambda part: _there_and_back(part, centring, v, single), iadd)
+        compiled = self._problem.shape.compiled
+        image = self._rows.reduce(lambda part: _there_and_back(part, centring, v, single, compiled), iadd)
         return self.outside(image / (self._problem.moments.weight - 1) / self._unit)
 
     def outside(self, v: Floats) -> Floats:
@@ -55,11 +57,13 @@ class Deflated:
         return bool(alike and value <= size_along(vector, self._problem.noise / self._unit)[0] ** 2)
 
 
-def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool) -> Floats:
+def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool, compiled: bool) -> Floats:
     """X_Cᵀ W X_C v for one part."""
     if is_sparse(part.x):
-        y = centring.times(part.x, v)
-        return centring.transposed_times(part.x, y if part.weights is None else y * part.weights[:, None])
+        loops = compiled_loops() if compiled else None
+        y = centring.times(part.x, v, loops)
+        y = y if part.weights is None else y * part.weights[:, None]
+        return centring.transposed_times(part.x, y, loops)
     work = np.dtype(np.float32 if single else np.float64)
     # Unless a mean is large, it comes off the products, which saves writing the block out again.
     as_stored = (

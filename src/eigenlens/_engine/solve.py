@@ -8,7 +8,8 @@ import numpy as np
 from eigenlens._engine import memory
 from eigenlens._engine.accuracy import is_real, keeps_promise
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.choice import choose_solvers, floats_needed, seconds, step_seconds
+from eigenlens._engine.choice import choose_solvers, floats_needed, repays_compiling, seconds, step_seconds
+from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.covariance import solve_covariance
 from eigenlens._engine.gram import solve_gram
 from eigenlens._engine.krylov import solve_krylov
@@ -33,6 +34,8 @@ class Attempt:
     single: bool = False
     """Whether products may be taken in float32."""
     steps: int = _MOST_STEPS
+    compiled: bool = False
+    """Whether the products of a sparse table are left to Numba's loops."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,13 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     if solver == "gram" and shape.access == "cluster":
         raise InputError(say("fit.gram_on_cluster"))
     wanted = replace(wanted, count=wanted.count and min(wanted.count, shape.p))
+    if repays_compiling(shape, wanted, solver) and compiled_loops():
+        shape = replace(shape, compiled=True)
     names = choose_solvers(shape, wanted) if solver == "auto" else [solver]
     least = min(floats_needed(name, shape, wanted) for name in names)
-    fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"
-    memory.require(least, say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
+    if not memory.fits(least):
+        fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"
+        memory.require(least, say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
     names = [name for name in names if memory.fits(floats_needed(name, shape, wanted))]
     attempts = [Attempt(names[0])]
     if names[0] == "krylov" and names[1:]:
@@ -76,11 +82,11 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
         attempts.insert(0, replace(attempts[0], single=True))
     if solver == "auto" and memory.fits(floats_needed("qr", shape, wanted)):
         attempts.append(Attempt("qr"))
-    return attempts
+    return [replace(attempt, compiled=True) for attempt in attempts] if shape.compiled else attempts
 
 
 def first_pass(rows: Rows, attempt: Attempt) -> Moments:
-    return gather(rows, full=attempt.solver == "covariance", single=attempt.single)
+    return gather(rows, full=attempt.solver == "covariance", single=attempt.single, compiled=attempt.compiled)
 
 
 def solve(problem: Problem, rows: Rows, attempts: list[Attempt]) -> Solution:
@@ -120,7 +126,8 @@ def _answers(
             case "gram":
                 spectrum = solve_gram(problem, complete)
             case "krylov":
-                spectrum = solve_krylov(problem, complete, single=attempt.single, steps=attempt.steps)
+                own = replace(problem, shape=replace(problem.shape, compiled=attempt.compiled))
+                spectrum = solve_krylov(own, complete, single=attempt.single, steps=attempt.steps)
             case _:
                 spectrum = solve_qr(problem, complete)
         yield attempt, problem, spectrum

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -12,12 +11,13 @@ from numpy.typing import NDArray
 
 from eigenlens._arguments import fraction
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import Floats, Matrix, is_sparse
+from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._errors import InputError, NotApplicableError
 from eigenlens._fit import Fit
 from eigenlens._labelled import as_text, cached_table
 from eigenlens._model import Model, fit_of, new_rows
 from eigenlens._sources.chunks import Chunk
+from eigenlens._sources.fingerprint import guarded
 from eigenlens._sources.source import Source
 from eigenlens._stats.limits import Limits, fitted_limits, new_limits
 from eigenlens._text import say
@@ -161,32 +161,11 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
         monitor, source = Monitor.of(fit, level, fitted=True), rows()
     else:
         monitor, source = Monitor.of(fit, level, fitted=False), new_rows(fit, data)
-        rows = _while_unchanged(source)
+        # A monitoring loop refills its buffer, and the contributions must not then describe other rows.
+        rows = guarded(source, fit.basis, "stats.rows_changed")
     table = source.tabulate(
         lambda chunk: np.column_stack(list(monitor.judge(chunk).values())),
         ["t2", "q", "flagged"],
         dtypes={"flagged": bool},
     )
     return Outliers(monitor, level, fit.variables, table, rows)
-
-
-def _while_unchanged(source: Source) -> Callable[[], Source]:
-    """A monitoring loop refills its buffer, and the contributions must not then describe other rows."""
-    if source.shape.access != "memory":  # a file's reader checks for itself
-        return lambda: source
-
-    def checksum() -> int:
-        total = 0
-        for x in source.map(lambda chunk: chunk.x):
-            for cells in (x.data, x.indices) if is_sparse(x) else (x,):
-                total = zlib.crc32(np.ascontiguousarray(cells).data, total)
-        return total
-
-    before = checksum()
-
-    def rows() -> Source:
-        if checksum() != before:
-            raise InputError(say("stats.rows_changed"))
-        return source
-
-    return rows

@@ -1,0 +1,81 @@
+"""Rows to scores. Every table of scores, in the library, the command and the estimator, is made here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.centring import Centring
+from eigenlens._engine.matrices import Floats, Matrix, is_sparse, spans
+
+FEW_CELLS = 2**16
+"""Up to this size, setting up a faster product takes longer than it saves."""
+_MANY_PRODUCTS = 2**26
+_BLOCK_BYTES = 2**19
+_FOLD = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """X_C A for a p × k matrix A. A row with a gap gives NaN."""
+
+    centring: Centring
+    axes: NDArray[Any]
+    dtype: type[np.floating[Any]] = np.float64
+    """That of the scores."""
+    allowed_errors: Floats | float = 0.0
+    """In each column of the scores. Many float32 rows are multiplied in float32 if its rounding is less."""
+
+    def __call__(self, x: Matrix) -> NDArray[Any]:
+        scores = np.empty((x.shape[0], self.axes.shape[1]), self.dtype)
+        for _ in self.write(x, scores):
+            pass
+        return scores
+
+    @cached_property
+    def sees_every_column(self) -> bool:
+        """Whether any NaN or infinity must spoil its row's first score. BLAS may skip a product with zero."""
+        return bool(self.centring.active.all() and self.axes[:, :1].all() and self.axes.size)
+
+    def write(self, x: Matrix, scores: NDArray[Any]) -> Iterator[slice]:
+        """Fill the C-ordered ``scores`` block by block, and yield each span while it is in the cache."""
+        (n, p), k = x.shape, self.axes.shape[1]
+        if is_sparse(x) or n * p <= FEW_CELLS or n < 2 * k or not k:
+            with np.errstate(all="ignore"):
+                scores[:] = self.centring.times(x, self.axes)
+            yield slice(0, n)
+            return
+        pays = x.dtype == np.float32 and (self.dtype is np.float32 or n * p * k > _MANY_PRODUCTS)
+        work = np.float32 if pays and self._single_is_enough else np.float64
+        # The mean comes off the product, which is faster, unless it is large enough to cancel digits there.
+        centring, far = self.centring, self.centring.far.any()
+        shift = centring.mean.astype(work) if far else np.zeros(p, work)
+        axes = self.axes if (centring.gain == 1).all() else self.axes * centring.gain[:, None]
+        origins = np.tile((((centring.mean - shift) + centring.remainder) @ axes).astype(work), _FOLD)
+        axes = axes.astype(work, order="C" if k < 32 else "K", copy=False)
+        step = max(_BLOCK_BYTES // (p * axes.itemsize), min(8 * k, 1024), 1)
+        step -= step % _FOLD if step > _FOLD else 0
+        buffer = None if scores.dtype == work else np.empty((min(step, n), k), work)
+        for span in spans(n, step):
+            block = scores[span] if buffer is None else buffer[: span.stop - span.start]
+            with np.errstate(all="ignore"):
+                rows = np.subtract(x[span], shift, dtype=work) if far else x[span].astype(work, copy=False)
+                np.matmul(rows, axes, out=block)
+                wide = folded(block)
+                np.subtract(wide, origins[: wide.shape[1]], out=folded(scores[span]))
+            yield span
+
+    @cached_property
+    def _single_is_enough(self) -> bool:
+        centring = self.centring
+        sizes = centring.std if centring.far.any() else np.hypot(centring.mean, centring.std)
+        rounding = np.finfo(np.float32).eps * np.linalg.norm(self.axes.T * (sizes * centring.gain), axis=1)
+        return bool((rounding < self.allowed_errors).all())
+
+
+def folded(block: NDArray[Any]) -> NDArray[Any]:
+    """Many rows seen as one where they divide evenly, since NumPy is slow along a short last axis."""
+    return block if len(block) % _FOLD or not block.size else block.reshape(-1, _FOLD * block.shape[1])
