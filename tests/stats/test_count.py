@@ -115,12 +115,12 @@ def test_a_weak_component_behind_a_strong_one_is_not_missed():
     x = grouped(300, 18, [0.9] * 3) + 4 * np.random.default_rng(5).normal(size=(300, 1))
     choice = choose_components(pca(x, scale=True))
     assert (choice.counts["parallel"], choice.recommended) == (1, 3)
-    assert "can miss" in choice.reason
+    assert "NEST" in choice.reason
 
 
 def test_a_rule_that_cannot_apply_is_blank_and_explained():
     choice = choose_components(pca([[1, 2], [3, 1], [4, 7]]))
-    assert choice.counts.isna().tolist() == [False] * 4 + [True] * 2
+    assert choice.counts.isna().tolist() == [False] * 5 + [True] * 2
     assert "MAP needs" in repr(choice)
     assert "Cross-validation needs" in choice.reason
     assert choose_components(pca([[1], [2], [4]])).recommended == 1

@@ -1,9 +1,10 @@
-"""How many components to keep: six rules and one recommendation."""
+"""How many components to keep: seven rules and one recommendation."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,8 +22,10 @@ from eigenlens._labelled import as_text, cached_table, series
 from eigenlens._model import fit_of
 from eigenlens._progress import task
 from eigenlens._screening.fit_notes import dominant_column
-from eigenlens._sources.sampling import chosen_variables
-from eigenlens._stats.parallel import can_simulate, null_line
+from eigenlens._sources.sampling import chosen_variables, sample_rows
+from eigenlens._stats.parallel import can_simulate, null_line, rows_as_noisy_as
+from eigenlens._stats.recommendation import in_words, method_in_words, recommend, worth_keeping
+from eigenlens._stats.sequential import Step, sequential_test
 from eigenlens._text import restate, say
 
 if TYPE_CHECKING:
@@ -32,6 +35,8 @@ _LONGEST_LOOK = 80
 _ROUNDING = 1e-12
 _MAP_VARIABLES = 500
 _REMEMBERED_CELLS = 2**23
+_RESOLVED_COMPONENTS = 500
+"""Up to this rank, the components of the correlation matrix are quickly found from those of any other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,11 @@ class ComponentCount:
     """What parallel analysis holds the leading eigenvalues against."""
     remarks: tuple[str, ...]
     """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
+    decided_by: tuple[str, ...]
+    """As in ``Recommendation``, and so is ``runner_up``."""
+    runner_up: int | None
+    method: str
+    """How the count was reached, as a paper's methods would state it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,12 +88,14 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     ``kaiser``            those above the mean eigenvalue, trace S / p
     ``broken-stick``      the leading ones whose share is above (1/j + … + 1/p) / p
     ``parallel``          the leading ones above the 95th percentile for unrelated variables
+    ``nest``              the same, but each is held against tables that have the earlier ones
     ``map``               the count that leaves the least mean squared partial correlation
     ``cross-validation``  the count that best predicts a held-out cell from the rest of its row
     ====================  ======================================================================
 
     The result has ``counts``, ``recommended`` and ``reason``. The recommendation is that of parallel
-    analysis, unless MAP and cross-validation both find more; then it is the lower of those two.
+    analysis, with the further components of ``nest`` that are substantial or that the other two rules
+    bear out, and without any of under 0.05 % of the variance.
 
     >>> import eigenlens, numpy as np
     >>> rng = np.random.default_rng(0)
@@ -117,16 +129,18 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
             if fit.source
             else (None, [say("stats.needs_rows_for_cv")])
         )
+        steps = _sequential(basis, whole, _independent_rows(fit), seed)
     parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
     counts = _rules_of_thumb(basis.shares, p, whole)
-    counts |= {"parallel": parallel, "map": partial, "cross-validation": predictive}
+    others = {"map": partial, "cross-validation": predictive}
+    counts |= {"parallel": parallel, "nest": sum(step.passed for step in steps), **others}
     caveats = {
         "units_decide": dominant_column(centring) is not None,
         "sparse_is_not_normal": fit.shape.entries is not None and parallel > (predictive or 0),
-        "weights_count": moments.weight > 2 * moments.rows,
+        "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
         "leading_only": not whole,
         "maybe_more": not whole and parallel == len(basis.values),
-        "line_from_formula": not can_simulate(rows_per_pair(moments), p),
+        "line_from_formula": not can_simulate(_independent_rows(fit), p),
     }
     said = [
         say(f"stats.{key}", k=len(basis.values), n=moments.weight)
@@ -134,10 +148,43 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         if applies
     ]
     remarks = (*said, *about_map, *about_cv)
-    recommended, reason = _recommend(parallel, partial, predictive, p)
-    for remark in remarks:
-        reason = say("stats.and_then", first=reason, second=remark)
-    return ComponentCount(recommended, reason, counts, line, remarks)
+    most = worth_keeping(basis.shares, p)
+    found = recommend(parallel, steps, others, most, p=p, wide=p > moments.rows)
+    first, *rest = *in_words(found, counts), *remarks
+    reason = reduce(lambda a, b: say("stats.and_then", first=a, second=b), rest, first)
+    return ComponentCount(
+        found.count, reason, counts, line, remarks, found.decided_by, found.runner_up, method_in_words(found)
+    )
+
+
+def _independent_rows(fit: Fit) -> float:
+    """The n of the tables of chance that the eigenvalues are held against."""
+    n = rows_per_pair(fit.moments)
+    if fit.method.weights != "sampling" or fit.source is None:
+        return n
+    if "noisy_share" not in fit.memo:
+        limit = int(np.clip(_REMEMBERED_CELLS // fit.shape.p, 200, 20_000))
+        weights = sample_rows(fit.rows(), limit, with_gaps=fit.method.across_gaps).frequencies
+        # A sample of the weights stands for all of them, with as many variables to a row.
+        p = max(fit.basis.centring.active.sum() * len(weights) / fit.basis.n_rows, 1)
+        fit.memo["noisy_share"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
+    return float(max(n * fit.memo["noisy_share"], min(n, 2)))
+
+
+def _sequential(basis: Basis, whole: bool, n: float, seed: int) -> list[Step]:
+    """On the correlation matrix where that is at hand, so that the units do not decide."""
+    centring = basis.centring
+    active, p = centring.active, int(centring.active.sum())
+    if whole and len(basis.values) <= _RESOLVED_COMPONENTS:
+        axes, variances = basis.loadings[active], np.ones(p)
+        if not centring.scaling.standardises:
+            axes = axes @ np.linalg.eigh(axes.T @ axes)[1][:, ::-1]
+    else:
+        unit = centring.spread.max()
+        axes = basis.vectors[active, :MOST_COMPONENTS] * np.sqrt(basis.values[:MOST_COMPONENTS]) / unit
+        variances = (centring.spread[active] / unit) ** 2
+    most = worth_keeping(np.einsum("kj,kj->j", axes, axes) / variances.sum(), p)
+    return sequential_test(axes, variances, n, min(most, MOST_COMPONENTS), seed)
 
 
 def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
@@ -146,7 +193,7 @@ def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
     known: dict[int, tuple[Basis, Floats]] = fit.memo.setdefault("against_noise", {})
     if seed in known:
         return known[seed]
-    centring, n = fit.basis.centring, rows_per_pair(fit.moments)
+    centring, n = fit.basis.centring, _independent_rows(fit)
     first = None if all_are_affordable(fit.shape) else max(FIRST_LOOK, len(fit.basis.values))
     for count in first, _LONGEST_LOOK:
         basis = fit.leading(count).basis
@@ -191,22 +238,3 @@ def _least_partial_correlation(basis: Basis, seed: int) -> tuple[int | None, lis
     # If one component is all there is, taking it out leaves no partial correlation at all.
     count = int(np.argmin(means[::-1])) if loadings.shape[1] > 1 else 1
     return count, [say("stats.map_sample", p=_MAP_VARIABLES)] if p > _MAP_VARIABLES else []
-
-
-def _recommend(parallel: int, partial: int | None, predictive: int | None, p: int) -> tuple[int, str]:
-    if p == 1:
-        return 1, say("stats.one_variable")
-    if partial is not None and predictive is not None and (both := min(partial, predictive)) > parallel:
-        return both, say("stats.keep_more", k=both, parallel=parallel, map=partial, cv=predictive)
-    reason = say("stats.keep", k=parallel) if parallel else say("stats.keep_none")
-    others = {"map": partial, "cross-validation": predictive}
-    views = [
-        say("stats.view", rule=say(f"stats.rule.{rule}"), k=count)
-        for rule, count in others.items()
-        if count not in (None, parallel)
-    ]
-    if views:
-        return parallel, say("stats.and_then", first=reason, second=say("stats.others_differ", views=views))
-    if partial == predictive == parallel:
-        return parallel, say("stats.and_then", first=reason, second=say("stats.others_agree"))
-    return parallel, reason

@@ -1,7 +1,6 @@
 """From resampled values to confidence intervals."""
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +16,9 @@ def tail_share(level: float, n: float) -> float:
     Resamples spread too little in small samples, so the percentiles are widened as Student's t widens a
     normal interval (Hesterberg's expanded percentile interval).
     """
-    normal, freedom = NormalDist(), n - 1
-    z = -normal.inv_cdf((1 - level) / 2)
-    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    return normal.cdf(-t * math.sqrt(n / freedom))
+    from scipy.special import ndtr, stdtrit
+
+    return float(ndtr(stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))))
 
 
 class Tails:

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import EPS
+from eigenlens._stats.bisection import crossing
 
 _NODES = 64
 
@@ -47,7 +48,6 @@ def _fitted_share(basis: Basis, level: float) -> float:
     a Beta variable. So is the sum within that part, shifted and scaled, once two values with the same three
     moments stand in for its eigenvalues (zeros included). The quantile is that of their product.
     """
-    from scipy.optimize import brentq
     from scipy.special import betainc, betaincinv
 
     k = len(basis.values)
@@ -68,7 +68,7 @@ def _fitted_share(basis: Basis, level: float) -> float:
             float(np.average(betainc(size * high / 2, size * (1 - high) / 2, beta), weights=weights)) - level
         )
 
-    return float(brentq(shortfall, -size * step, 2 + size * step, maxiter=500) / size)
+    return crossing(shortfall, -size * step, 2 + size * step) / size
 
 
 def _central_sums(basis: Basis, size: float) -> tuple[float, float]:
