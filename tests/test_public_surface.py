@@ -15,7 +15,7 @@ SIGNATURES = """
 pca(data, n_components=None, *, variance=None, scale=False, columns=None, exclude=None, labels=None, \
 supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='drop', \
 solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None, \
-names=None, metadata=None, categorical=None)
+names=None, metadata=None, categorical=None, weight_kind=None, robust=False)
 pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
 merge(*parts, n_components=None)
 read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None, \
@@ -30,6 +30,8 @@ outliers(result_or_model, data=None, *, level=0.99)
 rotate(result, method='varimax', *, normalize=True)
 adequacy(result)
 align(result, reference)
+describe(result, by=None, *, level=0.95)
+compare(a, b)
 convert(result, tool)
 explain(result, *, row=None, variable=None, component=1, lang=None)
 write_report(result, path, *, lang=None, title=None, color=None)
@@ -66,7 +68,9 @@ MEMBERS = {
     "choose_components": "counts recommended reason",
     "bootstrap": "eigenvalues loadings_lower loadings_upper stable",
     "outliers": "table t2_limit q_limit t2_contributions q_contributions",
-    "rotate": "loadings structure correlations scores variance",
+    "rotate": "loadings structure correlations scores variance table transform",
+    "describe": "tests categories",
+    "compare": "congruence angles mean_shift",
     "adequacy": "kmo msa chi2 df p_value",
     "convert": "eigenvalues loadings scores",
     "explain": "save",
@@ -75,7 +79,8 @@ MEMBERS = {
 DISPLAY = "--lang --progress --no-progress"
 READING = "--sheet --encoding --separator --decimal --header --na-values --transpose"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
-    --supplementary --exclude-rows --supplementary-rows --weights --names --metadata --categorical
+    --supplementary --exclude-rows --supplementary-rows --weights
+    --weight-kind --robust --names --metadata --categorical
     --matrix --n-rows --per --log --log1p --pareto --column-weights"""
 RESULTS = "--json --tables --save --report --figures --components --rotate --no-normalize"
 FLAGS = {
@@ -121,7 +126,7 @@ def test_the_signatures(line):
 @pytest.mark.parametrize("kind", MEMBERS)
 def test_the_members_and_their_place_in_the_reference(kind):
     result = eigenlens.pca(eigenlens.example("exams"), 2)
-    arguments = ["prcomp"] if kind == "convert" else []
+    arguments = {"convert": ["prcomp"], "describe": [[0, 1] * 15], "compare": [result]}.get(kind, [])
     thing = {"model": result.model, "analysis": result}.get(kind) or getattr(eigenlens, kind)(
         result, *arguments
     )

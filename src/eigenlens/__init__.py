@@ -23,7 +23,9 @@ _HOMES = {
     "attention": "_geometry.attention",
     "bootstrap": "_stats.bootstrap",
     "choose_components": "_stats.count",
+    "compare": "_stats.compare",
     "convert": "_stats.convert",
+    "describe": "_stats.describe",
     "example": "_examples",
     "explain": "_lesson.lesson",
     "load": "_model",
@@ -59,8 +61,10 @@ if _typing.TYPE_CHECKING:
     from eigenlens._stats.adequacy import adequacy as adequacy
     from eigenlens._stats.align import align as align
     from eigenlens._stats.bootstrap import bootstrap as bootstrap
+    from eigenlens._stats.compare import compare as compare
     from eigenlens._stats.convert import convert as convert
     from eigenlens._stats.count import choose_components as choose_components
+    from eigenlens._stats.describe import describe as describe
     from eigenlens._stats.outliers import outliers as outliers
     from eigenlens._stats.rotate import rotate as rotate
 else:

@@ -60,6 +60,8 @@ class Method:
             raise InputError(say("merge.across_gaps"))
         if self.robust:
             raise InputError(say("merge.robust"))
+        if self.weights == "sampling":
+            raise InputError(say("stats.sampling_not_mergeable"))
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ class cached_table(Generic[T]):
         raise AttributeError(f"{self._name} is read-only")
 
 
-def as_text(table: "pd.DataFrame | pd.Series[Any]", decimals: int = 3, most: int = 12) -> str:
+def as_text(
+    table: "pd.DataFrame | pd.Series[Any]", decimals: int = 3, most: int = 12, widest: int = 8
+) -> str:
     """A short table for ``print``, aligned also with Japanese names."""
     import pandas as pd
 
@@ -72,7 +74,7 @@ def as_text(table: "pd.DataFrame | pd.Series[Any]", decimals: int = 3, most: int
             else f"{value:.{decimals}e}"
         )
 
-    shown = pd.DataFrame(table).iloc[:most, :8].rename(index=printable, columns=printable)
+    shown = pd.DataFrame(table).iloc[:most, :widest].rename(index=printable, columns=printable)
     largest = shown.select_dtypes("number").abs().max().max()
     with pd.option_context("display.unicode.east_asian_width", True):
         text = shown.rename_axis(index=None).to_string(float_format=number, na_rep="")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from eigenlens._analysis import Analysis, finished
-from eigenlens._arguments import one_of
+from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._choices import choose_count, choose_preparation, choose_scaling, given_arguments, scale_power
 from eigenlens._engine.centring import Scaling
 from eigenlens._engine.choice import SOLVERS
@@ -19,6 +19,7 @@ from eigenlens._estimates.imputed import from_filled_rows
 from eigenlens._estimates.observed import observed_problem
 from eigenlens._estimates.one_pass import from_one_pass, refuse_second_pass
 from eigenlens._estimates.pairwise import from_pairs
+from eigenlens._estimates.weighted import as_sampling_weights, doubts_about_weights, kind_of_weights
 from eigenlens._fit import FIRST_LOOK, Call, Fit, Method, all_are_affordable
 from eigenlens._notes import Note
 from eigenlens._progress import showing_progress, task
@@ -58,6 +59,8 @@ def pca(
     names: Any = None,
     metadata: Any = None,
     categorical: Any = None,
+    weight_kind: Literal["frequency", "sampling"] | None = None,
+    robust: bool = False,
 ) -> Analysis:
     """Principal component analysis: the eigenvalues and eigenvectors of S = X_Cᵀ X_C / (n − 1).
 
@@ -107,6 +110,11 @@ def pca(
         A frame or a path with further columns about the rows, joined by their labels. They are never fitted.
     categorical
         Columns of codes, to be described as supplementary categories.
+    weight_kind
+        ``"frequency"``, or ``"sampling"`` for weights that say how much a row stands for. Their size then
+        does not matter, and tests go by Kish's (Σw)² / Σw². ``None`` is frequency, with a warning in doubt.
+    robust
+        Find the rows that do not follow the majority, and make them supplementary rows.
 
     Examples
     --------
@@ -138,12 +146,15 @@ def pca(
         log=log,
         log1p=log1p,
         column_weights=column_weights,
+        weight_kind=weight_kind,
+        robust=robust,
     )
     power, missing = scale_power(scale), one_of("missing", missing, _MISSING)
     method = Method(
         "complete",
         solver=one_of("solver", solver, ("auto", *SOLVERS)),
-        weights=None if weights is None else "frequency",
+        weights=kind_of_weights(weights, weight_kind),
+        robust=yes_or_no("robust", robust),
     )
     wanted, method = choose_count(n_components, variance, method)
 
@@ -163,9 +174,16 @@ def pca(
         if preparation:
             source = source.changed(preparation=preparation, per=denominator)
         fit = (_fitted_once if is_read_once else _fitted)(source, scaling, wanted, method, missing)
+        if method.robust:
+            from eigenlens._stats.robust import without_outlying_rows
+
+            majority, set_aside = without_outlying_rows(fit, source)
+            fit = _fitted(majority, scaling, wanted, method, missing) if set_aside else fit
+            notes = [*notes, *set_aside]
         notes = [
             *schema.notes,
             *notes,
+            *(doubts_about_weights(source, fit.moments) if method.weights and not weight_kind else ()),
             *fit.notes,
             *suspicious_cells(source, fit.moments, [str(label) for label in (*gone, *aside)], fit.basis),
         ]
@@ -175,6 +193,8 @@ def pca(
 
 def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str) -> Fit:
     """The fit, with only the notes about its gaps."""
+    if method.weights == "sampling":
+        source = as_sampling_weights(source, with_gaps=missing != "drop")
     first_look = method.counted_by == "recommendation" and not all_are_affordable(source.shape)
     sought = Wanted(FIRST_LOOK) if first_look else wanted
     attempts = plan(source.shape, sought, method.solver)

@@ -38,6 +38,7 @@ FITTING = [
     GroupedOption("fitting", "--variance", "SHARE", type=float),
     GroupedOption("fitting", "--scale"),
     GroupedOption("fitting", "--missing", "drop|pairwise|impute|error"),
+    GroupedOption("fitting", "--robust"),
     GroupedOption("fitting", "--solver", "auto|covariance|gram|qr|krylov"),
     GroupedOption("fitting", "--matrix"),
     GroupedOption("fitting", "--n-rows", "N", type=int),
@@ -60,6 +61,7 @@ SELECTING = [
     GroupedOption("selecting", "--exclude-rows", "LABELS", multiple=True),
     GroupedOption("selecting", "--supplementary-rows", "LABELS", multiple=True),
     GroupedOption("selecting", "--weights", "COLUMN"),
+    GroupedOption("selecting", "--weight-kind", "frequency|sampling"),
 ]
 READING = [
     GroupedOption("reading", "--sheet", "NAME"),

@@ -23,6 +23,9 @@ _CELLS = 2**21
 _ROUNDING = 1e-12
 _PATIENCE = 3
 
+Folds = Iterator[tuple[Floats, Floats]]
+"""Each fold's weights for fitting and for testing."""
+
 
 def cross_validate(
     source: Source, centring: Centring, moments: Moments, seed: int
@@ -38,25 +41,27 @@ def cross_validate(
         limit = min(limit, max(16 * _CELLS // source.shape.p, 200))
     chosen = chosen_variables(centring, width, seed)
     sample = sample_rows(source, limit, seed, with_gaps=gaps)
-    part = as_copies(Part(sample.x[:, chosen], sample.weights), limit)
-    count = (_best_rank if gaps else _best_count)(part, centring.select(chosen), seed)
+    part, sampling = Part(sample.x[:, chosen], sample.weights), source.selection.sampling_factor is not None
+    part = part if sampling else as_copies(part, limit)
+    folds = _folds(part, seed, whole_rows=sampling)
+    count = (_best_rank if gaps else _best_count)(part, centring.select(chosen), folds)
     sampled = len(sample) < moments.rows or width < p
     return count, [say("stats.cv_sample", n=len(sample), p=width)] if sampled else []
 
 
-def _best_count(part: Part, centring: Centring, seed: int) -> int:
+def _best_count(part: Part, centring: Centring, folds: Folds) -> int:
     """The count of least prediction error, for complete rows."""
     x = centring.apply(part.x) / centring.spread.max()
-    errors = list(in_parallel(lambda fold: _errors(Part(x, fold[0]), Part(x, fold[1])), _folds(part, seed)))
+    errors = list(in_parallel(lambda fold: _errors(Part(x, fold[0]), Part(x, fold[1])), folds))
     total = np.sum([each[: min(map(len, errors))] for each in errors], axis=0)
     return int(np.argmax(total <= total.min() + _ROUNDING * total[0]))
 
 
-def _folds(part: Part, seed: int) -> Iterator[tuple[Floats, Floats]]:
-    """Each fold's weights for fitting and for testing. The copies that a weight stands for part ways."""
+def _folds(part: Part, seed: int, *, whole_rows: bool) -> Folds:
+    """The copies that a frequency stands for part ways. A row with a sampling weight stays whole."""
     rng, weights = np.random.default_rng(seed), part.frequencies
     count = min(_FOLDS, int(max(weights.sum(), len(part))))
-    further = np.minimum(np.ceil(weights) - 1, 2.0**53)
+    further = np.zeros(len(part)) if whole_rows else np.minimum(np.ceil(weights) - 1, 2.0**53)
     shares = rng.multinomial(further.astype(np.int64), np.full(count, 1 / count)).astype(float)
     shares[rng.permutation(len(part)), np.arange(len(part)) % count] += weights - further
     return ((np.maximum(weights - test, 0), test) for test in shares.T if test.any())
@@ -93,19 +98,19 @@ def _axes(x: Floats) -> Floats:
     return vectors if p <= n else np.asarray(x.T @ vectors / np.sqrt(values))
 
 
-def _best_rank(part: Part, centring: Centring, seed: int) -> int:
+def _best_rank(part: Part, centring: Centring, folds: Folds) -> int:
     """The same for rows with gaps, predicting as imputation does.
 
     Its shrinkage lets even the faintest component help a little. Least squares, as in ``_errors``, gains
     only from a component of over twice the noise variance. Such a one saves the shrunken prediction half
     of one variable's error, so that is the price of each component here.
     """
-    part, folds = Part(centring.standardised().apply(part.x), part.weights), []
-    for train, test in _folds(part, seed):
+    part, fits = Part(centring.standardised().apply(part.x), part.weights), []
+    for train, test in fits:
         sums = PairSums.of(Part(part.x, train))
         values, vectors = np.linalg.eigh(made_definite(sums.correlations())[0])
-        folds.append((values[::-1], vectors[:, ::-1], sums.means, train.sum(), test))
-    most = min(part.x.shape[1] - 1, int(min(fold[3] for fold in folds)) - 2, MOST_COMPONENTS)
+        fits.append((values[::-1], vectors[:, ::-1], sums.means, train.sum(), test))
+    most = min(part.x.shape[1] - 1, int(min(fit[3] for fit in fits)) - 2, MOST_COMPONENTS)
     errors: list[float] = []
     for rank in range(max(most, 0) + 1):
         error = 0.0

@@ -23,7 +23,11 @@ from eigenlens._sources.source import Source
 from eigenlens._text import say
 
 _NEED_THE_ROWS = ("supplementary", "categorical", "exclude_rows", "supplementary_rows", "metadata", "robust")
-_CHOICES_FOR_ONE_PASS = {"missing": ("drop", "error"), "solver": ("auto", "covariance", "qr")}
+_CHOICES_FOR_ONE_PASS = {
+    "missing": ("drop", "error"),
+    "solver": ("auto", "covariance", "qr"),
+    "weight_kind": ("frequency",),
+}
 
 
 def refuse_second_pass(arguments: Mapping[str, Any]) -> None:

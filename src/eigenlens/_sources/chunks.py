@@ -96,6 +96,8 @@ class Selection:
     supplementary: NDArray[np.int64] = field(default_factory=_no_rows)
     weights: Floats | None = None
     """One per row of the input, when they did not come as a column."""
+    sampling_factor: float | None = None
+    """For sampling weights, what they are multiplied by so that they sum to the effective n."""
     preparation: Preparation = field(default_factory=Preparation)
     per: int | None = None
     """The position of the column that the preparation divides by."""
@@ -105,6 +107,8 @@ class Selection:
     """The labels of the excluded and the supplementary rows, where a partition's rows come in any order."""
     weight_index: Any = None
     """For the same reason, the pandas index of the rows to which ``weights`` belong."""
+    outlying: Callable[[Matrix], NDArray[np.bool_]] | None = None
+    """And for that reason too, tells by their prepared cells which rows a robust fit made supplementary."""
     constants: ConstantWatch | None = None
     """Looks over new rows for variables that no longer have the constant value of the fit."""
 
@@ -139,6 +143,7 @@ class Selection:
             bad[gone] = bad[aside] = False
             if bad.any():
                 raise BadCellError(start + int(bad.argmax()), None, float(weights[bad.argmax()]))
+            weights = weights if self.sampling_factor is None else weights * self.sampling_factor
         if len(aside):
             weights = np.ones(n) if weights is None else weights.copy()
             weights[aside] = np.nan
@@ -159,6 +164,8 @@ class Selection:
             x = self._prepared(x, denominators, start + np.asarray(kept))
         if self.constants is not None and request.variables:
             self.constants.look(x)
+        if self.outlying is not None and request.variables:
+            weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
         if self.imputer is not None and request.variables:
             x = self.imputer.fill(x)
         return Chunk(x, weights, start - int(np.searchsorted(self.excluded, start)), labels, more, texts)

@@ -27,14 +27,14 @@ def align(result: Result, reference: Model) -> Result:
     if not isinstance(reference, Model):
         raise InputError(say("stats.align_needs_model", kind=type(reference).__name__))
     earlier = fit_of(reference)
-    vectors, (ours, theirs) = fit.basis.vectors, _shared_variables(fit, earlier)
+    vectors, (ours, theirs) = fit.basis.vectors, shared_variables(fit, earlier)
     count = min(vectors.shape[1], earlier.basis.vectors.shape[1])
     signs = np.ones(vectors.shape[1])
     signs[:count][(vectors[ours, :count] * earlier.basis.vectors[theirs, :count]).sum(axis=0) < 0] = -1
     return type(result)(fit.signed(signs))
 
 
-def _shared_variables(fit: Fit, reference: Fit) -> tuple[list[int], list[int]]:
+def shared_variables(fit: Fit, reference: Fit) -> tuple[list[int], list[int]]:
     """Their positions on each side: by name, or in order where an array has given one side no names."""
     names, earlier = fit.names, reference.names
     places = {name: k for k, name in enumerate(earlier)}

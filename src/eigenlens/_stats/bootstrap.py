@@ -136,7 +136,10 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
         resampler, part, sampled = _prepare(fit, source, seed, remarks := list[str]())
 
         def batch(span: slice) -> Draws:
-            return resampler(_counts(part, span.stop - span.start, np.random.default_rng([seed, span.start])))
+            rng = np.random.default_rng([seed, span.start])
+            return resampler(
+                _counts(part, span.stop - span.start, rng, evenly=fit.method.weights == "sampling")
+            )
 
         # Batches that fit the cache, but not so small that a wide table is read for every few resamples.
         fitting = _BATCH_CELLS / resampler.cells_per_resample
@@ -148,9 +151,8 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
             advance(len(draws.values))
     lower, upper = tails.bounds()
     intervals = eigenvalue_intervals(basis.values, np.concatenate(values), share)
-    if (
-        basis.centring.scaling.power == 1
-    ):  # the first j eigenvalues of a correlation matrix sum to its fixed trace at most
+    # The first j eigenvalues of a correlation matrix sum to its fixed trace at most.
+    if basis.centring.scaling.power == 1:
         most = basis.centring.total_variance / np.arange(1, k + 1)
         intervals[:, 1] = np.maximum(np.minimum(intervals[:, 1], most), basis.values)
     if sampled < basis.n_rows:
@@ -175,10 +177,14 @@ def _prepare(
     basis, shape = fit.basis, fit.shape
     (p, k), gaps = basis.vectors.shape, fit.method.across_gaps
     resampler: CompleteResampler | GapResampler
+
+    def drawn_from(sample: Part, limit: int) -> Part:
+        return sample if fit.method.weights == "sampling" else as_copies(sample, limit)
+
     if gaps and (p <= _GAP_VARIABLES or fit.method.estimate == "pairwise"):
         limit = int(np.clip(PRODUCT_CELLS // (2 * p * p), *_SAMPLE))
         sample = sample_rows(source, limit, seed, with_gaps=True)
-        resampler = GapResampler(basis, fit.matrix(), part := as_copies(sample, limit))
+        resampler = GapResampler(basis, fit.matrix(), part := drawn_from(sample, limit))
     else:
         rank = min(fit.basis.n_rows - 1, int(basis.centring.active.sum()))
         count = rank if rank <= _EXACT_AXES else min(rank, 2 * k + 20)
@@ -193,7 +199,7 @@ def _prepare(
         )
         sample = sample_rows(source, limit, seed)
         with single_threaded_blas():  # idle BLAS threads would spin on the cores that the batches need
-            resampler = CompleteResampler(basis, axes, part := as_copies(sample, limit))
+            resampler = CompleteResampler(basis, axes, part := drawn_from(sample, limit))
         if len(axes.values) == count < rank:
             remarks.append(say("stats.leading_axes", k=count))
         if gaps:
@@ -201,14 +207,14 @@ def _prepare(
     return resampler, part, len(sample)
 
 
-def _counts(part: Part, resamples: int, rng: np.random.Generator) -> Floats:
-    """How often each row is drawn in each resample."""
+def _counts(part: Part, resamples: int, rng: np.random.Generator, *, evenly: bool) -> Floats:
+    """Each row's weight in each resample. Rows that are drawn ``evenly`` bring their own weights along."""
     m = len(part)
-    if part.weights is not None:
+    if part.weights is not None and not evenly:
         total = part.weights.sum()
         draws = int(np.clip(round(total), 2, 2**62))
         return rng.multinomial(draws, part.weights / total, resamples).astype(float)
     counts = np.empty((resamples, m))
     for row, drawn in zip(counts, rng.integers(m, size=(resamples, m)), strict=True):
         row[:] = np.bincount(drawn, minlength=m)
-    return counts
+    return counts if part.weights is None else counts * part.weights

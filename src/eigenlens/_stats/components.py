@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit import Fit, position_among
 from eigenlens._labelled import component_names
+
+HIDDEN_BELOW = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,24 @@ class Components:
         basis = self.fit.basis
         return self.variances / int(basis.centring.active.sum()) if self.rotation else basis.shares
 
+    @property
+    def communalities(self) -> Floats:
+        """The share of each variable's variance that the components carry. No rotation changes it."""
+        return np.asarray((self.fit.basis.loadings**2).sum(axis=1))
+
     def position(self, component: object) -> int:
         """From 0, of a component given as ``"RC2"`` or ``2``."""
         return position_among(self.names, component)
+
+
+def sorted_for_print(
+    loadings: Floats, hide: float = HIDDEN_BELOW
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The variables' order as papers print them, and which cells of ``loadings`` are large enough to show.
+
+    Each variable stands under the component on which it weighs most, the heaviest first. Constant
+    variables come last.
+    """
+    sizes = np.nan_to_num(abs(loadings))
+    homes = np.where(np.isnan(loadings).all(axis=1), loadings.shape[1], sizes.argmax(axis=1))
+    return np.lexsort((-sizes.max(axis=1).round(12), homes)), abs(loadings) >= hide

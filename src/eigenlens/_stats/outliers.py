@@ -52,17 +52,19 @@ class Monitor:
 
     def judge(self, chunk: Chunk) -> dict[str, NDArray[Any]]:
         """``t2``, ``q`` and ``flagged``. A row with a gap has blanks and is not flagged."""
-        basis = self.basis
-        with np.errstate(over="ignore"):
-            scores = basis.scores(chunk.x)
-            t2 = ((scores / np.sqrt(basis.values)) ** 2).sum(axis=1)
-            q = (
-                np.where(np.isnan(t2), np.nan, 0)
-                if self._spans_all
-                else basis.squared_distances(chunk.x, scores)
-            )
+        t2, q = self.distances(chunk.x)
         own, new = ((t2 > limits.t2) | (q > limits.q) for limits in (self.limits, self.new_limits))
         return {"t2": t2, "q": q, "flagged": np.where(chunk.frequencies > 0, own, new)}
+
+    def distances(self, x: Matrix) -> tuple[Floats, Floats]:
+        """T² and Q."""
+        basis = self.basis
+        with np.errstate(over="ignore"):
+            scores = basis.scores(x)
+            t2 = ((scores / np.sqrt(basis.values)) ** 2).sum(axis=1)
+            return t2, np.where(np.isnan(t2), np.nan, 0) if self._spans_all else basis.squared_distances(
+                x, scores
+            )
 
     def t2_parts(self, x: Matrix) -> Floats:
         """(Σ_j u_kj y_j / √λ_j)², which is never negative and sums to T² over the variables."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,16 +15,19 @@ from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._errors import InputError
 from eigenlens._fit import Fit
 from eigenlens._labelled import as_text, cached_table, frame, series
-from eigenlens._model import Model, fit_of
+from eigenlens._model import Model, fit_of, new_rows
 from eigenlens._progress import task
+from eigenlens._sources.source import Source
 from eigenlens._stats import simple_structure
-from eigenlens._stats.components import Components
+from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
 from eigenlens._text import say
 
 if TYPE_CHECKING:
     import pandas as pd
 
 METHODS = ("varimax", "promax", "oblimin")
+_MOST_COMPONENTS, _QUICK_WORK = 100, 5e6
+"""Past both, a rotation takes minutes: each of its hundreds of sweeps costs p k²."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,26 +54,55 @@ class Rotation:
     @cached_table
     def scores(self) -> pd.DataFrame:
         """Each row's position on the rotated components, with unit variance."""
-        centring, directions = self._components.fit.basis.centring, self._components.directions
-        table: pd.DataFrame = self._components.fit.rows().tabulate(
-            lambda chunk: centring.times(chunk.x, directions), self._components.names
-        )
-        return table
+        return self._scores_of(self._components.fit.rows())
 
     @cached_table
     def variance(self) -> pd.Series[float]:
         """diag(Φ LᵀL), in standardised variables. It sums to the sum of the communalities."""
         return series(self._components.variances, self._components.names, "variance")
 
+    def transform(self, data: Any, *, missing: str = "blank") -> pd.DataFrame:
+        """The rotated scores of new rows, which are matched and prepared as by the model's ``transform``."""
+        return self._scores_of(new_rows(self._components.fit, data, missing=missing))
+
+    def table(self, hide: float = HIDDEN_BELOW) -> pd.DataFrame:
+        """The pattern as papers print it, with a last column ``communality``.
+
+        The variables are sorted by component and size, and weights smaller than ``hide`` are blank.
+        """
+        if isinstance(hide, bool) or not isinstance(hide, Real) or not 0 <= float(hide) <= 1:
+            raise InputError(say("stats.hide_range", value=hide))
+        found = self._components
+        order, shown = sorted_for_print(found.loadings, hide)
+        cells = np.column_stack([np.where(shown, found.loadings, np.nan), found.communalities])
+        return frame(cells, found.fit.variables, [*found.names, "communality"]).iloc[order]
+
     def __repr__(self) -> str:
-        oblique = self._components.oblique
+        found = self._components
+        totals = np.array([found.variances, found.shares, found.shares.cumsum()])
+        rows = [say(f"stats.rotated_row.{row}") for row in ("variance", "share", "cumulative")]
         tables = {
-            "stats.pattern" if oblique else "stats.rotated_loadings": self.loadings,
-            "stats.rotated_variance": self.variance.to_frame("").T,
-            **({"stats.rotated_correlations": self.correlations} if oblique else {}),
+            "stats.pattern" if found.oblique else "stats.rotated_loadings": self.table().rename(
+                columns={"communality": say("stats.communality")}
+            ),
+            "stats.rotated_variance": frame(totals, rows, found.names),
+            **({"stats.rotated_correlations": self.correlations} if found.oblique else {}),
         }
-        method = say(f"stats.method.{self._components.rotation}")
-        return "\n\n".join(f"{say(key, method=method)}\n{as_text(t, most=40)}" for key, t in tables.items())
+        method = say(f"stats.method.{found.rotation}")
+        blocks = [f"{say(key, method=method)}\n{_printed(table)}" for key, table in tables.items()]
+        blocks[0] += "\n" + say("stats.hidden", hide=HIDDEN_BELOW)
+        return "\n\n".join(blocks)
+
+    def _scores_of(self, source: Source) -> pd.DataFrame:
+        centring, directions = self._components.fit.basis.centring, self._components.directions
+        table: pd.DataFrame = source.tabulate(
+            lambda chunk: centring.times(chunk.x, directions), self._components.names
+        )
+        return table
+
+
+def _printed(table: pd.DataFrame) -> str:
+    return as_text(table, most=60, widest=13)
 
 
 def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) -> Rotation:
@@ -79,7 +112,8 @@ def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) ->
     them correlate. ``normalize`` gives every variable the same say, whatever its communality (Kaiser); for
     promax it affects only the varimax step. The communalities do not change.
 
-    The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``.
+    The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``,
+    ``table`` for print, and ``transform`` for new rows.
 
     >>> import eigenlens
     >>> rotate(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).loadings.round(3)
@@ -102,6 +136,9 @@ def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
     basis = fit.basis
     if len(basis.values) < 2:
         raise InputError(say("stats.rotate_needs_two"))
+    p, k = basis.vectors.shape
+    if k > _MOST_COMPONENTS and p * k * k > _QUICK_WORK:
+        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS))
     # Starting from the conventional signs makes the answer the same for a flipped result.
     signs, active = conventional_signs(basis.vectors), basis.centring.active
     try:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from eigenlens._stats.outliers import Monitor
 _MOST_ROWS = 10
 _MOST_CAUSES = 3
 _ENOUGH_EXPLAINED = 0.6
+_PLAINLY_UNUSUAL = 2
+"""In standard deviations."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,9 @@ class Cause:
     k: int
     value: float
     expected: float
-    """The variable's mean for T²; for Q, its value in the row that the components rebuild."""
+    against: Literal["mean", "others", "components"]
+    """What ``expected`` is: the variable's mean, what the row's other cells predict, or for Q the value
+    in the row that the components rebuild."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Standout:
     """The larger of the two statistics, as a multiple of its limit."""
     by_q: bool
     causes: tuple[Cause, ...]
-    """The variables that make up most of that statistic."""
+    """The values that account for it. They all have the same ``against``."""
 
 
 @dataclass(frozen=True)
@@ -60,20 +65,47 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
         rows = []
         for i, label in zip(worst, labels_at(chunk, worst), strict=True):
             (t2, q), by_q = statistics[i], bool(ratios[i].argmax())
-            causes = _causes(monitor, dense(chunk.x[[i]]).astype(float), by_q)
+            row = dense(chunk.x[[i]]).astype(float)
+            causes = _causes_of_q(monitor, row) if by_q else _causes_of_t2(monitor.basis, row)
             rows.append(Standout(label, t2, q, ratios[i].max(), by_q, causes))
         return Standouts(int((~np.isnan(judged["t2"])).sum()), len(flagged), tuple(rows))
 
     return source.combine(look, Standouts.__add__, Request(labels=True))
 
 
-def _causes(monitor: Monitor, row: Floats, by_q: bool) -> tuple[Cause, ...]:
-    basis = monitor.basis
-    parts = (monitor.q_parts if by_q else monitor.t2_parts)(row)[0]
-    expected = basis.rebuild(basis.scores(row), range(len(basis.values)))[0] if by_q else basis.centring.mean
+def _causes_of_q(monitor: Monitor, row: Floats) -> tuple[Cause, ...]:
+    basis, parts = monitor.basis, monitor.q_parts(row)[0]
+    expected = basis.rebuild(basis.scores(row), range(len(basis.values)))[0]
     largest = np.argsort(-parts, kind="stable")[:_MOST_CAUSES]
     needed = 1 + int((parts[largest].cumsum() < _ENOUGH_EXPLAINED * parts.sum()).sum())
-    return tuple(Cause(int(k), row[0, k], expected[k]) for k in largest[:needed])
+    return tuple(Cause(int(k), row[0, k], expected[k], "components") for k in largest[:needed])
+
+
+def _causes_of_t2(basis: Basis, row: Floats) -> tuple[Cause, ...]:
+    """The values that are far from their means or, if it is the mixture that is odd, from the other cells.
+
+    A variable's contribution to T² will not do: it can be large where the value itself is ordinary.
+    """
+    centring, u = basis.centring, basis.vectors
+    x, y, active = centring.apply(row)[0], basis.scores(row)[0], centring.active
+    # The inverse P of S, with the components left out taken as equal. The other cells predict x − Px / P_kk.
+    pulls, precisions = u @ (y / basis.values), u**2 @ (1 / basis.values)
+    if basis.residual.variance:
+        noise = basis.residual.variance * basis.residual.second
+        pulls += (x - u @ y) / noise
+        precisions += np.maximum(1 - (u**2).sum(axis=1), 0) / noise
+    precisions = np.where(active, precisions, np.inf)
+    alone = abs(x) / np.where(active, centring.spread, np.inf)
+    among = abs(pulls) / np.sqrt(precisions)
+    odd_mixture = among.max() > (1.5 if alone.max() >= _PLAINLY_UNUSUAL else 1) * alone.max()
+    sizes = among if odd_mixture else alone
+    expected = row[0] - pulls / precisions * centring.divisor if odd_mixture else centring.mean
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_CAUSES]
+    enough = min(max(_PLAINLY_UNUSUAL, 0.7 * sizes.max()), sizes.max())
+    return tuple(
+        Cause(int(k), row[0, k], expected[k], "others" if odd_mixture else "mean")
+        for k in largest[sizes[largest] >= enough]
+    )
 
 
 def extreme_rows(source: Source, basis: Basis) -> list[tuple[str, str]]:
