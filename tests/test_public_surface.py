@@ -34,6 +34,7 @@ describe(result, by=None, *, level=0.95)
 compare(a, b)
 convert(result, tool)
 explain(result, *, row=None, variable=None, component=1, lang=None)
+explore(result, *, color=None, lang=None)
 write_report(result, path, *, lang=None, title=None, color=None)
 Note(code, level, message, subjects=())
 Model.transform(self, data, *, whiten=False, dtype=None, missing='blank')
@@ -74,6 +75,7 @@ MEMBERS = {
     "adequacy": "kmo msa chi2 df p_value",
     "convert": "eigenvalues loadings scores",
     "explain": "save",
+    "explore": "save",
 }
 
 DISPLAY = "--lang --progress --no-progress"
@@ -82,7 +84,7 @@ FITTING = """-k --n-components --variance --scale --missing --solver --columns -
     --supplementary --exclude-rows --supplementary-rows --weights
     --weight-kind --robust --names --metadata --categorical
     --matrix --n-rows --per --log --log1p --pareto --column-weights"""
-RESULTS = "--json --tables --save --report --figures --components --rotate --no-normalize"
+RESULTS = "--json --tables --save --report --explore --figures --components --rotate --no-normalize"
 FLAGS = {
     "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
     "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components",

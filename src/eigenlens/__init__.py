@@ -28,6 +28,7 @@ _HOMES = {
     "describe": "_stats.describe",
     "example": "_examples",
     "explain": "_lesson.lesson",
+    "explore": "_explorer.explorer",
     "load": "_model",
     "merge": "_merge",
     "outliers": "_stats.outliers",
@@ -46,6 +47,7 @@ if _typing.TYPE_CHECKING:
     from eigenlens._errors import AnalysisWarning as AnalysisWarning
     from eigenlens._errors import InputError as InputError
     from eigenlens._examples import example as example
+    from eigenlens._explorer.explorer import explore as explore
     from eigenlens._files.table import Table as Table
     from eigenlens._files.table import read_table as read_table
     from eigenlens._from_matrix import pca_from_matrix as pca_from_matrix

@@ -9,6 +9,7 @@ from eigenlens._cli.options import RESULTS, RESULTS_OF_ROWS, Given, values_of
 from eigenlens._text import say
 
 _DEMO_REPORT = "eigenlens-demo.html"
+_DEMO_EXPLORER = "eigenlens-demo-explorer.html"
 
 
 def analyze(given: Given) -> None:
@@ -63,10 +64,11 @@ def demo(_: Given) -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
     from eigenlens._cli.printout import summary
     from eigenlens._examples import example
+    from eigenlens._explorer.explorer import explore
     from eigenlens._pca import pca
     from eigenlens._report.report import write_page
 
-    check_paths([], [Output("demo", _DEMO_REPORT, PAGE)])
+    check_paths([], [Output("demo", path, PAGE) for path in (_DEMO_REPORT, _DEMO_EXPLORER)])
     penguins = example("penguins").dropna(subset="body_mass_g")
     result = pca(penguins, scale=True, columns="bill_length_mm..body_mass_g", supplementary="species")
     terminal.write_styled(summary(result, None, terminal.width(), opening=say("cli.demo.about")))
@@ -77,6 +79,8 @@ def demo(_: Given) -> None:
         color="species",
         command=_as_typed(),
     )
+    explore(result, color="species").save(_DEMO_EXPLORER)
+    terminal.write(say("cli.demo.explorer", path=str(Path(_DEMO_EXPLORER).resolve())))
     terminal.write(say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))
 
 

@@ -77,6 +77,7 @@ RESULTS = [
     GroupedOption("results", "--tables", "OUT.xlsx", type=PATH),
     GroupedOption("results", "--save", "MODEL.json", type=PATH),
     GroupedOption("results", "--report", "OUT.html", type=PATH),
+    GroupedOption("results", "--explore", "OUT.html", type=PATH),
     GroupedOption("results", "--figures", "DIR", type=PATH),
     GroupedOption("results", "--components", "J,J"),
     GroupedOption("results", "--rotate", "varimax|promax|oblimin"),

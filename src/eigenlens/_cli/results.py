@@ -19,6 +19,7 @@ from eigenlens._model import fit_of
 from eigenlens._text import say
 
 if TYPE_CHECKING:
+    from eigenlens._explorer.explorer import Explorer
     from eigenlens._stats.components import Components
 
 
@@ -31,6 +32,7 @@ class Results:
     save: str | None = None
     mergeable: bool = False
     report: str | None = None
+    explore: str | None = None
     figures: str | None = None
     components: str | None = None
     rotate: str | None = None
@@ -52,6 +54,7 @@ class Results:
         yield Output("--tables", self.tables, WORKBOOK)
         yield Output("--save", self.save, MODEL)
         yield Output("--report", self.report, PAGE)
+        yield Output("--explore", self.explore, PAGE)
         if self.figures is not None:
             from eigenlens.plot._saving import FILE_NAMES
 
@@ -63,7 +66,11 @@ def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
     remarks = [*_check(result, results)]
     rotation = _rotation(result, results)
     show = _printer(result, rotation, as_json=results.json)
+    explorer = _explorer(result, rotation, results)
     written = [*_write_tables(result, rotation, results), *_write_pictures(result, results, command, remarks)]
+    if explorer and results.explore:
+        explorer.save(results.explore)
+        written.append(results.explore)
     if results.save:
         result.save(results.save, mergeable=results.mergeable)
         written.append(results.save)
@@ -102,7 +109,7 @@ def _check(result: Analysis, results: Results) -> Iterator[str]:
         from eigenlens._geometry.groups import color_column
 
         color_column(fit_of(result), results.color)
-        if not (results.report or results.figures):
+        if not (results.report or results.explore or results.figures):
             yield say("cli.color_unused")
 
 
@@ -112,6 +119,15 @@ def _rotation(result: Analysis, results: Results) -> Components | None:
     from eigenlens._stats.rotate import rotated
 
     return rotated(fit_of(result), results.rotate, normalize=not results.no_normalize)
+
+
+def _explorer(result: Analysis, rotation: Components | None, results: Results) -> Explorer | None:
+    if not results.explore:
+        return None
+    from eigenlens._explorer.explorer import explorer_of
+    from eigenlens._summary.summary import Summary
+
+    return explorer_of(Summary(fit_of(result), rotation, results.color))
 
 
 def _write_tables(result: Analysis, rotation: Components | None, results: Results) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""One interactive page about a result: its numbers from Python, and the scripts that draw them."""

@@ -1,0 +1,256 @@
+// The panel beside the charts: a row, a variable or the selection, and otherwise the overview.
+
+/** @import { Child } from "explorer/dom.js" */
+/** @import { Component } from "explorer/payload.js" */
+
+import { cloud, drawCloud } from "explorer/cloud.js";
+import { csvOf } from "explorer/csv.js";
+import { differences, largestFirst, meanOf } from "explorer/differences.js";
+import { announce, button, byId, download, element, fill } from "explorer/dom.js";
+import { cellOf } from "explorer/linked-charts.js";
+import { payload, rows, variables } from "explorer/payload.js";
+import { exclusion } from "explorer/refit.js";
+import {
+  pickComponent,
+  pickRow,
+  pickVariable,
+  select,
+  state,
+  stepBack,
+  toggleSelected,
+  watch,
+} from "explorer/state.js";
+import { barTable, facts } from "explorer/tables.js";
+import { brief, fixed, say, shown, signed } from "explorer/words.js";
+
+const FIRST_VARIABLES = 10;
+const MOST_VARIABLES = 300;
+const MOST_NAMES = 12;
+
+export function startDetails() {
+  const panel = byId("details");
+  if (rows.outlying.length) fill(byId("outlying"), ...outlying());
+  let subject = "";
+  watch(["set", "axes", "row", "variable", "selection"], () => {
+    const { row, variable, selection } = state;
+    const [title, ...parts] =
+      row !== null
+        ? ofRow(row)
+        : variable !== null
+          ? ofVariable(variable)
+          : selection.length
+            ? ofSelection()
+            : [""];
+    const close = button({ class: "close", "aria-label": say("close"), "data-key": "close" }, stepBack, "×");
+    const hadFocus = byId("side").contains(document.activeElement);
+    fill(panel, element("header", {}, element("h2", {}, title), close), ...parts);
+    panel.hidden = !title;
+    byId("overview").hidden = !panel.hidden;
+    const visible = title ? panel : byId("overview");
+    if (hadFocus && !visible.contains(document.activeElement)) visible.focus({ preventScroll: true });
+    const values = variable === null ? null : variables.columns[variable]?.values;
+    if (variable !== null && values) drawCloud(variable, values);
+    if (title !== subject) panel.scrollTop = 0;
+    subject = title;
+    announce(title);
+  });
+}
+
+/** @typedef {[string, ...Child[]]} Details A title, and what stands under it. */
+
+/** @type {(key: string, values?: Record<string, string | number>) => HTMLElement} */
+const heading = (key, values) => element("h3", {}, say(key, values));
+/** @param {string} text */
+const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
+
+/**
+ * @param {number} row
+ * @returns {Details}
+ */
+function ofRow(row) {
+  const selected = state.selection.includes(row);
+  const distances = rows.distances.map(({ name, values, limit }) => {
+    const size = Math.min(limit, values[row]);
+    const text = say("with_limit", { value: brief(values[row], size), limit: brief(limit, limit) });
+    return /** @type {[string, Child]} */ ([name, rows.weights[row] ? text : brief(values[row], size)]);
+  });
+  return [
+    shown(rows.labels[row]),
+    rows.outlying.includes(row) && element("p", { class: "flag" }, say("is_outlying")),
+    remark(rows.weights[row] ? "" : say("is_outside")),
+    heading("scores"),
+    scoreTable([row], "score"),
+    heading("row_differences"),
+    differenceTable([row], "value"),
+    facts([
+      ...rows.columns.map(
+        (column) => /** @type {[string, Child]} */ ([shown(column.name, 30), cellOf(column, row)]),
+      ),
+      ...distances,
+    ]),
+    element(
+      "p",
+      {},
+      button({ "data-key": "toggle" }, () => toggleSelected(row), say(selected ? "deselect" : "select")),
+    ),
+    backToSelection(),
+  ];
+}
+
+/**
+ * @param {number} k
+ * @returns {Details}
+ */
+function ofVariable(k) {
+  const [mean, std] = [variables.mean[k], variables.std[k]];
+  const { oblique } = state.set;
+  const lines = componentLines(({ loadings, pattern }) => ({
+    cells: [loadings, ...(pattern ? [pattern] : [])].map((numbers) => fixed(numbers[k], 2)),
+    length: loadings[k],
+  }));
+  const headings = [say("component"), ...(oblique ? [say("correlation"), say("pattern")] : [say("loading")])];
+  const fitted = rows.weights.filter(Boolean).length;
+  const thinned =
+    rows.sampled || rows.typical.length < fitted ? say("cloud_sample", { n: rows.typical.length }) : "";
+  const againstScores = variables.columns[k]
+    ? [
+        heading("against_scores"),
+        cloud,
+        remark(say(oblique ? "cloud_oblique" : "cloud")),
+        remark(thinned),
+        remark(payload.cloudRemark),
+      ]
+    : [remark(rows.labels.length ? say("values_not_held") : "")];
+  return [
+    shown(variables.names[k]),
+    remark(Number.isNaN(mean) ? "" : say("mean_and_std", { mean: brief(mean, std), std: brief(std, std) })),
+    remark(k < variables.analysed ? payload.valueRemark : say("is_supplementary")),
+    ...(std === 0 ? [remark(say("is_constant"))] : againstScores),
+    heading("loadings"),
+    barTable(headings, lines.all, lines.first),
+    backToSelection(),
+  ];
+}
+
+/** @returns {Details} */
+function ofSelection() {
+  const { selection } = state;
+  const { option, argument, namesakes } = exclusion(selection);
+  return [
+    say("selected", { n: selection.length }),
+    nameList(selection),
+    heading("selection_differences"),
+    differenceTable(selection, "selection_mean"),
+    element(
+      "p",
+      {},
+      button({}, () => download(csvOf(selection), "rows.csv"), say("download")),
+    ),
+    heading("refit"),
+    copyable(option, "copy_option"),
+    copyable(argument, "copy_argument"),
+    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
+    remark(rows.sampled ? say("refit_sample") : ""),
+    heading("mean_scores"),
+    scoreTable(selection, "selection_mean"),
+  ];
+}
+
+function outlying() {
+  const members = [...rows.outlying];
+  const all = button({}, () => select(members), say("select_outlying", { n: members.length }));
+  return [nameList(members), element("p", {}, all)];
+}
+
+/** @param {number[]} members */
+function nameList(members) {
+  const names = members
+    .slice(0, MOST_NAMES)
+    .map((i) => button({ class: "link" }, () => pickRow(i), shown(rows.labels[i], 30)));
+  const rest = members.length - names.length;
+  return element(
+    "p",
+    { class: "names" },
+    ...names,
+    rest > 0 && element("span", {}, say("and_more", { n: rest })),
+  );
+}
+
+function backToSelection() {
+  const n = state.selection.length;
+  return n > 0 && element("p", {}, button({ class: "link" }, stepBack, say("back_to_selection", { n })));
+}
+
+/**
+ * A line per component, and how many of them to show at first: those kept and those on the axes.
+ * @param {(component: Component) => {cells: string[], length: number}} numbersOf
+ */
+function componentLines(numbersOf) {
+  const { components } = state.set;
+  const all = components.map((each, j) => ({
+    name: each.name,
+    pick: () => pickComponent(j),
+    ...numbersOf(each),
+  }));
+  const kept = components.filter((each) => each.kept).length;
+  const first = Math.max(Math.min(kept, 6), ...state.axes.map((j) => j + 1));
+  return { all, first: all.length <= 5 ? all.length : first };
+}
+
+/**
+ * @param {number[]} members
+ * @param {string} key The heading of the numbers.
+ */
+function scoreTable(members, key) {
+  const lines = componentLines(({ scores, decimals, spread }) => {
+    const score = meanOf(scores, members);
+    return { cells: [fixed(score, decimals)], length: score / spread / 3 };
+  });
+  return barTable([say("component"), say(key)], lines.all, lines.first);
+}
+
+/**
+ * @param {number[]} members
+ * @param {string} key The heading of the rows' own numbers.
+ */
+function differenceTable(members, key) {
+  const { means, distances } = differences(members);
+  const order = largestFirst(distances).slice(0, MOST_VARIABLES);
+  const reach = Math.max(members.length === 1 ? 3 : 1, Math.abs(distances[order[0]] ?? 0));
+  const lines = order.map((k) => ({
+    name: shown(variables.names[k], 40),
+    pick: () => pickVariable(k),
+    cells: [
+      brief(means[k], variables.std[k]),
+      brief(variables.mean[k], variables.std[k]),
+      signed(distances[k]),
+    ],
+    length: distances[k] / reach,
+  }));
+  const table = barTable(
+    [say("variable"), say(key), say("overall_mean"), say("difference")],
+    lines,
+    FIRST_VARIABLES,
+  );
+  return element("div", {}, table, remark(say("difference_meaning")), remark(payload.valueRemark));
+}
+
+/**
+ * @param {string} text
+ * @param {string} key The button's words.
+ */
+function copyable(text, key) {
+  const code = element("code", {}, text);
+  const copy = button({}, copyText, say(key));
+  async function copyText() {
+    getSelection()?.selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(text);
+      copy.textContent = say("copied");
+    } catch {
+      copy.textContent = say("copy_by_hand"); // a notebook may deny the clipboard to its frames
+    }
+    announce(copy.textContent);
+  }
+  return element("div", { class: "copyable" }, code, copy);
+}

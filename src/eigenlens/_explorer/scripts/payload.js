@@ -1,0 +1,76 @@
+// What Python wrote into the page. payload.py builds these same shapes, and packing.py packs their arrays.
+
+/**
+ * @typedef {object} Component
+ * @property {string} name
+ * @property {string} title For an axis: the name and its share of the variance.
+ * @property {number} share
+ * @property {boolean} kept
+ * @property {string} description
+ * @property {number} spread The standard deviation of the scores.
+ * @property {number} decimals How many of them the scores have.
+ * @property {Float64Array} scores One per row.
+ * @property {Float64Array} loadings One correlation per variable.
+ * @property {Float64Array | null} pattern After an oblique rotation, the weights that differ from those.
+ *
+ * @typedef {object} ComponentSet The principal components, or the rotated ones.
+ * @property {string} name
+ * @property {string} caption
+ * @property {boolean} oblique
+ * @property {Component[]} components
+ *
+ * @typedef {object} Column Anything that the rows can be coloured by.
+ * @property {string} name
+ * @property {Float64Array} values A number per row: an amount, a time, or a position in `groups`.
+ * @property {{name: string, real: boolean}[]} [groups]
+ * @property {string[]} [texts] The cells as typed, unless they are numbers.
+ * @property {Float64Array} [numbers] The cells, if they are numbers that name groups.
+ *
+ * @typedef {object} Variables
+ * @property {string[]} names The analysed ones, then the supplementary ones.
+ * @property {number} analysed
+ * @property {Float64Array} mean
+ * @property {Float64Array} std
+ * @property {(Column | null)[]} columns Their values as analysed; null where those did not fit in the page.
+ *
+ * @typedef {object} Rows
+ * @property {string} heading The name of the labels' column.
+ * @property {string[]} labels
+ * @property {Float64Array} weights 0 for a row that took no part in the fit.
+ * @property {Float64Array} typical The positions of a few thousand fitted rows, drawn at random.
+ * @property {Float64Array} outlying The positions of the rows past a limit, the farthest first.
+ * @property {(Column & {limit: number})[]} distances T² and Q.
+ * @property {Column[]} columns Those that were not analysed.
+ * @property {string[]} excluded The labels that the fit already leaves out.
+ * @property {boolean} sampled
+ *
+ * @typedef {object} Payload
+ * @property {Record<string, string>} words
+ * @property {ComponentSet[]} sets The one to start with comes first.
+ * @property {Variables} variables
+ * @property {Rows} rows Empty for a result without rows.
+ * @property {string | null} color The name of the column to start with.
+ * @property {string} valueRemark How the values shown differ from the table's.
+ * @property {string} cloudRemark What to bear in mind when a variable is set against the scores.
+ */
+
+/** @param {string} id */
+const textOf = (id) => document.getElementById(id)?.textContent ?? "";
+
+/** @returns {Promise<Payload>} */
+async function unpack() {
+  const letters = atob(textOf("arrays"));
+  const bytes = new Uint8Array(letters.length).map((_, i) => letters.charCodeAt(i));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const streams = await new Response(inflated).json();
+  return JSON.parse(textOf("payload"), (_, value) => {
+    if (!value?.packed) return value;
+    const [stream, start, stop] = value.packed;
+    /** @type {(number | null)[]} */
+    const cells = streams[stream].slice(start, stop);
+    return stream === "texts" ? cells : new Float64Array(cells.map((cell) => cell ?? Number.NaN));
+  });
+}
+
+export const payload = await unpack();
+export const { rows, variables } = payload;

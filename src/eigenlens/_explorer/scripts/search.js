@@ -1,0 +1,126 @@
+// The search box: a row by its label or by a cell of text, or a variable by its name.
+
+import { byId, element, fill } from "explorer/dom.js";
+import { rows, variables } from "explorer/payload.js";
+import { pickRow, pickVariable } from "explorer/state.js";
+import { say, shown } from "explorer/words.js";
+
+const MOST_MATCHES = 12;
+
+/** @typedef {{name: string, kind: string, pick: () => void}} Match */
+
+/** Case, width, accents and the kind of kana do not matter. @param {string} text */
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60))
+    .replace(/\s+/g, " ")
+    .trim();
+
+/** @type {(kind: string, i: number) => Match} */
+const rowMatch = (kind, i) => ({ name: rows.labels[i], kind, pick: () => pickRow(i) });
+
+/** @type {{texts: string[], folded?: string[], match: (i: number) => Match}[]} */
+const lists = [
+  { texts: rows.labels, match: (i) => rowMatch(say("row"), i) },
+  {
+    texts: variables.names,
+    match: (k) => ({ name: variables.names[k], kind: say("variable"), pick: () => pickVariable(k) }),
+  },
+];
+for (const { texts } of rows.columns) {
+  if (texts) lists.push({ texts, match: (i) => rowMatch(shown(texts[i], 24), i) });
+}
+
+/**
+ * Whole names come first, then those that begin with the query, then those that contain it.
+ * @param {string} typed
+ */
+function find(typed) {
+  const query = folded(typed);
+  /** @type {Match[][]} */
+  const ranks = [[], [], [], []];
+  for (const list of query ? lists : []) {
+    list.folded ??= list.texts.map(folded);
+    list.folded.forEach((text, i) => {
+      const at = text.indexOf(query);
+      const rank = at < 0 ? null : ranks[list.texts[i] === typed ? 0 : text === query ? 1 : at === 0 ? 2 : 3];
+      if (rank && rank.length < MOST_MATCHES) rank.push(list.match(i));
+    });
+  }
+  return ranks.flat().slice(0, MOST_MATCHES);
+}
+
+export function startSearch() {
+  const box = /** @type {HTMLInputElement} */ (byId("search"));
+  const list = byId("matches");
+  /** @type {Match[]} */
+  let matches = [];
+  let current = 0;
+
+  function draw() {
+    const options = matches.map((match, i) => {
+      const attributes = { role: "option", id: `match-${i}`, "aria-selected": `${i === current}` };
+      const option = element(
+        "li",
+        attributes,
+        element("span", {}, shown(match.name)),
+        element("small", {}, match.kind),
+      );
+      option.addEventListener("click", () => choose(match));
+      return option;
+    });
+    fill(
+      list,
+      ...options,
+      !options.length &&
+        element("li", { role: "alert" }, say(rows.sampled ? "no_match_in_sample" : "no_match")),
+    );
+    list.hidden = !box.value.trim();
+    box.setAttribute("aria-activedescendant", options[current]?.id ?? "");
+    options[current]?.scrollIntoView({ block: "nearest" });
+  }
+
+  function search() {
+    [matches, current] = [find(box.value), 0];
+    draw();
+  }
+
+  /** @param {Match} match */
+  function choose(match) {
+    match.pick();
+    list.hidden = true;
+    box.select();
+    // On a phone the keyboard and the details would cover what was found.
+    if (matchMedia("(pointer: coarse)").matches) {
+      box.blur();
+      document.querySelector("main")?.scrollIntoView();
+    }
+  }
+
+  box.addEventListener("input", search);
+  box.addEventListener("blur", () => {
+    list.hidden = true;
+  });
+  // Pressing a match must not take the focus, which would close the list before the click.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+  box.addEventListener("keydown", (event) => {
+    // While Japanese is being typed, Enter and the arrows belong to the input method. Safari gives only 229.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (event.key === "Enter" && matches.length) choose(matches[current]);
+    if (matches.length && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
+      event.preventDefault();
+      current = (current + (event.key === "ArrowDown" ? 1 : matches.length - 1)) % matches.length;
+      draw();
+    }
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target === box) return;
+    event.preventDefault();
+    box.focus();
+  });
+  box.disabled = false;
+}
