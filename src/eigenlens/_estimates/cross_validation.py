@@ -106,7 +106,7 @@ def _best_rank(part: Part, centring: Centring, folds: Folds) -> int:
     of one variable's error, so that is the price of each component here.
     """
     part, fits = Part(centring.standardised().apply(part.x), part.weights), []
-    for train, test in fits:
+    for train, test in folds:
         sums = PairSums.of(Part(part.x, train))
         values, vectors = np.linalg.eigh(made_definite(sums.correlations())[0])
         fits.append((values[::-1], vectors[:, ::-1], sums.means, train.sum(), test))
@@ -114,7 +114,7 @@ def _best_rank(part: Part, centring: Centring, folds: Folds) -> int:
     errors: list[float] = []
     for rank in range(max(most, 0) + 1):
         error = 0.0
-        for values, vectors, mean, n, test in folds:
+        for values, vectors, mean, n, test in fits:
             filler, used = Filler.of(values[:rank], vectors[:, :rank], n), test > 0
             error += float(test[used] @ filler.held_out_errors(part.x[used] - mean))
         errors.append(error * (1 + rank / (2 * part.x.shape[1])))
