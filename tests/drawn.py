@@ -7,6 +7,19 @@ from matplotlib.collections import PathCollection
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
+from eigenlens import plot
+
+FIGURES = {name: getattr(plot, name) for name in plot.__all__}
+FIGURES["images"] = lambda result, **options: plot.images(result, (1, len(result.variables)), **options)
+
+
+def all_text(drawn):
+    """Every word and number in the figure, tick labels and legends included."""
+    drawn.figure.draw_without_rendering()
+    return " ".join(
+        " ".join(text.get_text() for text in drawn.figure.findobj(Text) if text.get_visible()).split()
+    )
+
 
 def dot_sets(ax):
     return [np.asarray(each.get_offsets()) for each in ax.collections if isinstance(each, PathCollection)]

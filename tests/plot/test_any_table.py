@@ -1,12 +1,14 @@
 """Every source, shape and size gets its figures, or a reason."""
 
+import re
+
 import dask.dataframe as dd
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from drawn import dot_sets, legend, small_print, words
+from drawn import FIGURES, all_text, dot_sets, legend, small_print, words
 from oracles import assert_close, correlated
 from scipy import sparse
 
@@ -14,7 +16,6 @@ from eigenlens import InputError, pca, plot
 from eigenlens._errors import NotApplicableError
 from eigenlens._geometry.focus import choose_axes, choose_row
 from eigenlens._geometry.histogram import Histogram
-from eigenlens.plot._rendering import to_svg
 
 PLANES = {"scores", "circle", "biplot"}
 GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype=bool))
@@ -23,18 +24,19 @@ GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype
 @pytest.mark.parametrize(
     ("table", "options", "refused"),
     [
-        (correlated(3, 2), {}, {"outliers"}),
+        (correlated(3, 2), {}, {"outliers", "control"}),
         (correlated(20, 1), {}, PLANES),
         ([[1, 0], [-1, 0], [0, 2], [0, -2]], {}, set()),
         (GAPPY, {"missing": "pairwise", "scale": True}, set()),
     ],
     ids=["three-rows", "one-column", "unrelated", "gaps-and-a-constant"],
 )
+@pytest.mark.slow
 def test_small_and_awkward_tables(table, options, refused):
     result, found = pca(table, **options), set()
-    for kind in plot.__all__:
+    for kind, draw in FIGURES.items():
         try:
-            assert "nan" not in to_svg(getattr(plot, kind), result, prefix="f")
+            assert not re.search(r"(?i)\b(nan|inf|none)\b", all_text(draw(result))), kind
         except NotApplicableError:
             found.add(kind)
     assert found == refused
@@ -146,12 +148,6 @@ def test_a_bad_argument_is_named_and_leaves_no_figure(kind, options, message):
     with pytest.raises(InputError, match=message):
         getattr(plot, kind)(pca(GAPPY), **options)
     assert plt.get_fignums() == []
-
-
-@pytest.mark.parametrize("name", ["scores", "biplot", "outliers", "projection"])
-def test_a_figure_of_rows_refuses_a_model(name):
-    with pytest.raises(InputError, match="needs the rows"):
-        getattr(plot, name)(pca([[2, 1], [-2, -1], [1, 2], [-1, -2]], 2).model)
 
 
 def test_changed_data_is_refused():

@@ -72,7 +72,7 @@ def test_a_weight_counts_in_an_ellipse_as_repeated_rows(penguins):
 def test_bars_and_arrows_are_correlations(measured, scale):
     result, correlations = pca(measured, scale=scale), by_svd(measured, scale)[4]
     assert_close(named_tips(plot.circle(result, components=(2, 3)), measured), correlations[:, 1:3], 1e-8)
-    bars = [bar[0].get_width() for bar in plot.loadings(result).containers]
+    bars = [bar.get_width() for bars in plot.loadings(result).containers for bar in bars]
     assert_close(bars, correlations.T.ravel(), 1e-8)
 
 
@@ -101,7 +101,7 @@ def test_supplementary_things_have_marks_of_their_own(penguins):
     ax = plot.circle(result)
     assert_close(ax.texts[3].xy, np.corrcoef(fitted["body_mass_g"], scores.T)[0, 1:3])
     assert len(lines(ax, linestyle="--")) == 1
-    assert plot.loadings(result).containers[-1][0].get_facecolor() == (1, 1, 1, 1)
+    assert plot.loadings(result).containers[-1][-1].get_facecolor() == (1, 1, 1, 1)
 
 
 def test_outliers_are_named_past_the_limits():

@@ -11,10 +11,15 @@ import pytest
 from oracles import assert_close, correlated
 
 from eigenlens import InputError, pca, plot
+from eigenlens._summary.summary import Summary
 from eigenlens.plot._rendering import to_svg
-from eigenlens.plot._saving import FILE_NAMES, save_figures
+from eigenlens.plot._saving import save_figures
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def save(result, folder, color=None, **options):
+    return save_figures(Summary.of(result, "", color), folder, **options)
 
 
 def test_an_svg_is_the_same_under_any_settings_and_bypasses_pyplot(result):
@@ -51,12 +56,15 @@ def test_an_svg_stays_small(n):
 
 def test_the_figures_that_apply_are_saved_and_the_others_explained(measured, tmp_path):
     folder, reasons = tmp_path / "new" / "figures", []
-    written = save_figures(pca(measured, 1, scale=True), folder, skipped=reasons.append)
+    written = save(pca(measured, 1, scale=True), folder, skipped=reasons.append)
     assert sorted(written) == sorted(folder.iterdir())
-    assert {name.split(".")[0] for name in set(FILE_NAMES) - {path.name for path in written}} == {
-        "biplot",
-        "circle",
-        "scores",
+    assert {path.stem for path in written} == {
+        "attention",
+        "loadings",
+        "outliers",
+        "projection",
+        "scree",
+        "spaces",
     }
     assert ["n_components=2" in reason for reason in reasons] == [True] * 3
     assert plt.imread(folder / "scree.png").shape[1] > 1400
@@ -65,16 +73,16 @@ def test_the_figures_that_apply_are_saved_and_the_others_explained(measured, tmp
 
 def test_nothing_is_written_for_a_bad_colour_or_folder(result, tmp_path):
     with pytest.raises(InputError, match="Did you mean “species”"):
-        save_figures(result, tmp_path / "figures", color="specie")
+        save(result, tmp_path / "figures", color="specie")
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "taken").write_text("mine")
     with pytest.raises(InputError, match="Cannot make the folder"):
-        save_figures(result, tmp_path / "taken")
+        save(result, tmp_path / "taken")
 
 
 def test_without_a_count_the_saved_outlier_figure_uses_the_recommended_one(tmp_path):
     rng = np.random.default_rng(0)
     wide = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 60)) + 0.3 * rng.normal(size=(30, 60))
-    save_figures(pca(wide), tmp_path / "all")
-    save_figures(pca(wide, 2), tmp_path / "two")
+    save(pca(wide), tmp_path / "all")
+    save(pca(wide, 2), tmp_path / "two")
     assert_close(*(plt.imread(tmp_path / name / "outliers.png") for name in ("all", "two")))

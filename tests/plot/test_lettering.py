@@ -8,11 +8,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from drawn import collisions, legend, overhang, small_print, words
+from drawn import FIGURES, collisions, legend, overhang, small_print, words
 from oracles import correlated
 
 from eigenlens import pca, plot
-from eigenlens.plot._style import rough, short, wrapped
+from eigenlens.plot._style import rough, short
 
 ODD = [
     "_売上 $\\oops$",
@@ -68,7 +68,7 @@ def test_of_many_arrows_each_direction_keeps_one():
 def test_odd_names_in_japanese_fit_the_figure_and_leave_the_settings(kind, caplog):
     result = pca(pd.DataFrame(correlated(8, 4) * 1e7, columns=ODD, index=ODD * 2), 3)
     before = dict(mpl.rcParams)
-    figure = getattr(plot, kind)(result, lang="ja").figure
+    figure = FIGURES[kind](result, lang="ja").figure
     assert dict(mpl.rcParams) == before
     assert plt.get_fignums() == [figure.number]
     assert overhang(figure) < 0.01
@@ -92,10 +92,6 @@ def test_groups_keep_their_names_and_order():
 def test_a_long_name_keeps_both_ends():
     assert short("How satisfied were you with part 12", 20) == "How satisfied…art 12"
     assert short("あいうえおかきくけこさしすせそ", 20) == "あいうえおか…すせそ"
-
-
-def test_no_line_starts_with_japanese_punctuation():
-    assert wrapped("点は得点、矢印です。", 8) == ["点は得", "点、矢印", "です。"]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._errors import NotApplicableError
+from eigenlens._geometry.coloring import Coloring
 from eigenlens._geometry.histogram import Histogram
 from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.row_labels import label_texts
+from eigenlens._sources.label_texts import label_texts
+from eigenlens._sources.sampling import lowest, random_keys
 from eigenlens._sources.source import Source
 from eigenlens._text import say
 
@@ -47,7 +49,7 @@ class Points:
         both = Points(
             *(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
         )
-        return both.take(_lowest(both.ranks, limit))
+        return both.take(lowest(both.ranks, limit))
 
 
 @dataclass(frozen=True)
@@ -92,32 +94,22 @@ def gather_cloud(
     place: Callable[[Chunk], Floats],
     *,
     prominence: Callable[[Floats], Floats] = distance,
-    color: int | None = None,
+    coloring: Coloring | None = None,
 ) -> Cloud:
-    """``place`` gives each row's two coordinates, or NaN; ``color`` is a column's position.
-
-    A row's chance of being sampled comes from its position, so the batches do not matter.
-    """
-    wanted = () if color is None else (color,)
-    numeric = color is not None and source.reader.schema.types[color] is not None
-    request = Request(
-        labels=True,
-        numbers=wanted if numeric else (),
-        texts=() if numeric else wanted,
-        placed=True,
-        refuse=None,
-    )
+    """``place`` gives each row's two coordinates, or NaN."""
+    request = Request(labels=True, placed=True, refuse=None)
+    request = coloring.request(request) if coloring else request
 
     def look(chunk: Chunk) -> Cloud:
         xy, weights = place(chunk), chunk.frequencies
-        colors = chunk.numbers[:, 0] if numeric else chunk.texts[0] if wanted else np.zeros(len(chunk))
+        colors = coloring.cells(chunk) if coloring else np.zeros(len(chunk))
         placed = np.isfinite(xy).all(axis=1)
         fitted, aside = np.flatnonzero(placed & (weights > 0)), np.flatnonzero(placed & np.isnan(weights))
-        luck = np.random.Generator(np.random.PCG64(0).advance(chunk.start)).random(len(chunk))
+        luck = random_keys(chunk)
         standing = -prominence(xy)
 
         def best(rows: NDArray[np.int64], ranks: Floats, limit: int) -> Points:
-            rows = rows[_lowest(ranks[rows], limit)]
+            rows = rows[lowest(ranks[rows], limit)]
             labels = labels_at(chunk, rows)
             return Points(xy[rows], chunk.start + rows, labels, weights[rows], colors[rows], ranks[rows])
 
@@ -141,8 +133,3 @@ def labels_at(chunk: Chunk, rows: NDArray[np.int64]) -> NDArray[Any]:
     """The labels of these rows of the chunk, as text."""
     labels = chunk.labels
     return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)
-
-
-def _lowest(ranks: Floats, limit: int) -> NDArray[np.int64]:
-    """Where the lowest ranks stand, in order of place. Of equal ones the earlier wins."""
-    return np.sort(np.argsort(ranks, kind="stable")[:limit])

@@ -36,6 +36,8 @@ class VariableAxis:
     """What the names say besides, such as ``nm``."""
     measured: bool
     """Whether the numbers measure something, as wavelengths do, and do not merely count the columns."""
+    bare: bool = False
+    """Whether the names are the numbers and no more."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,10 @@ def variable_axis(fit: Fit) -> VariableAxis | None:
         times = times_of(names)
         return None if times is None or np.isnat(times).any() else VariableAxis(times, "", in_order(times))
     prefix, suffix = affixes.pop()
-    headings = fit.source.reader.schema.headings if fit.source else None
-    unit = suffix or (prefix if _MEASURE.fullmatch(prefix) else str(getattr(headings, "name", None) or ""))
-    return VariableAxis(values, unit, _measure(values, prefix, suffix))
+    unit = suffix or (
+        prefix if _MEASURE.fullmatch(prefix) else str(getattr(fit.naming.headings, "name", None) or "")
+    )
+    return VariableAxis(values, unit, _measure(values, prefix, suffix), not prefix + suffix)
 
 
 def _measure(values: Floats, prefix: str, suffix: str) -> bool:
@@ -85,10 +88,11 @@ def _measure(values: Floats, prefix: str, suffix: str) -> bool:
 
 def field_of(fit: Fit) -> Field | None:
     """The grid of variables that have two coordinates each, with a place for those that were left out."""
-    if fit.source and getattr(headings := fit.source.reader.schema.headings, "nlevels", 1) == 2:
+    headings = fit.source.reader.schema.headings if fit.source else fit.naming.headings
+    if getattr(headings, "nlevels", 1) == 2:
         names = [str(name or "") for name in headings.names]
         everywhere = [np.asarray(headings.get_level_values(level)) for level in (0, 1)]
-        used: Any = [k for k in fit.source.selection.columns.variables if k < len(headings)]
+        used: Any = list(fit.source.selection.columns.variables) if fit.source else slice(None)
     else:  # a saved model keeps the coordinates in its variables' names
         matches = [re.fullmatch(r"(\w+)=(-?[\d.]+), (\w+)=(-?[\d.]+)", name) for name in fit.names]
         points = [match.groups() for match in matches if match]

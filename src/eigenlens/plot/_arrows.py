@@ -9,14 +9,16 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit
 from eigenlens._geometry.overview import best_by_direction
 from eigenlens._sources.supplementary import correlations_with_scores
+from eigenlens._stats.components import Components
 from eigenlens._text import say
+from eigenlens._text.wrapping import width_of, wrap
 from eigenlens.plot._canvas import WIDTH
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import DARK_GREEN, LETTER_WIDTH, NORMAL, SMALL, columns_of, short, words, wrapped
+from eigenlens.plot._style import DARK_GREEN, LETTER_WIDTH, NORMAL, SMALL, short, words
+from eigenlens.plot._subject import scoring_basis
 
 _MOST_TO_SHOW_ALL = 30
 _SHOWN_WHEN_CROWDED = 15
@@ -33,11 +35,14 @@ def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, color: str, width: float =
     ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), color=color, linewidth=width, **look))
 
 
-def supplementary_loadings(fit: Fit, components: list[int]) -> tuple[list[str], Floats]:
+def supplementary_loadings(shown: Components, components: list[int]) -> tuple[list[str], Floats]:
     """Names and loadings of the numeric supplementary columns: the best represented, if there are many."""
-    if not fit.has_supplementary_columns:
+    if not shown.fit.has_supplementary_columns:
         return [], np.empty((0, len(components)))
-    table = correlations_with_scores(fit.rows(), fit.basis).iloc[:, components].dropna()
+    table = correlations_with_scores(shown.fit.rows(), scoring_basis(shown))
+    if shown.oblique:  # the correlations are the structure L Φ, and it is the pattern L that is drawn
+        table = table.dot(np.linalg.inv(shown.correlations))
+    table = table.iloc[:, components].dropna()
     table = table[(table**2).sum(axis=1).rank(method="first", ascending=False) <= _MOST_SUPPLEMENTARY]
     return list(table.index), table.to_numpy()
 
@@ -45,7 +50,7 @@ def supplementary_loadings(fit: Fit, components: list[int]) -> tuple[list[str], 
 def _fitted_names(names: list[str]) -> list[str]:
     """Many long names, such as a questionnaire's, would bury the arrows: their item numbers stand in."""
     full = [short(name, 34) for name in names]
-    if sum(max(columns_of(name) - _BRIEF, 0) for name in full) <= _SPARE_LETTERS:
+    if sum(max(width_of(name) - _BRIEF, 0) for name in full) <= _SPARE_LETTERS:
         return full
     numbers = [match[0] if (match := _ITEM_NUMBER.match(name)) else short(name, _BRIEF) for name in full]
     for brief in numbers, [short(name, _BRIEF) for name in full]:
@@ -57,20 +62,20 @@ def _fitted_names(names: list[str]) -> list[str]:
 class ArrowPainter:
     """Making one draws nothing, so that the view can first be fitted to ``tips``."""
 
-    def __init__(self, fit: Fit, components: list[int]) -> None:
-        loadings = fit.basis.loadings[:, components]
+    def __init__(self, shown: Components, components: list[int]) -> None:
+        loadings, names = shown.loadings[:, components], shown.fit.names
         order = best_by_direction(loadings)
         count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
-        extra_names, extra = supplementary_loadings(fit, components)
+        extra_names, extra = supplementary_loadings(shown, components)
         self._count = count
-        self._names = _fitted_names([*(fit.names[k] for k in order[:count]), *extra_names])
+        self._names = _fitted_names([*(names[k] for k in order[:count]), *extra_names])
         self.tips: Floats = np.vstack([loadings[order[:count]], extra])
         self.others: Floats = loadings[order[count:]]
         """The loadings of the variables that get no arrow."""
 
     def reach(self, stretch: float, span: float) -> Floats:
         """About where the names would end beyond their tips, in a view that is ``span`` wide."""
-        widths = [min(columns_of(str(name)), 15) * LETTER_WIDTH + 1 for name in self._names]
+        widths = [min(width_of(str(name)), 15) * LETTER_WIDTH + 1 for name in self._names]
         sizes = np.column_stack([widths, np.full(len(widths), 1.6)]) * NORMAL * span / (72 * WIDTH)
         headings = self.tips / np.maximum(abs(self.tips).max(axis=1, keepdims=True), 1e-9)
         return np.asarray(stretch * self.tips + sizes * (headings + np.sign(headings)) / 2)
@@ -89,7 +94,7 @@ class ArrowPainter:
                 arrow(ax, tip * 0.97, tip, DARK_GREEN)
             labels.avoid_line((0, 0), tip)
             look = words(size, colors[1] if i < self._count else DARK_GREEN)
-            labels.add("\n".join(wrapped(name, 20)), tip, toward=tip, insistent=True, **look)
+            labels.add("\n".join(wrap(name, 20)), tip, toward=tip, insistent=True, **look)
         if len(self.tips) > self._count:
             key.add(say("plot.supplementary_columns"), color=DARK_GREEN, linestyle=_DASHES, linewidth=1.1)
         if len(self.others):

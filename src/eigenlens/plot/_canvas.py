@@ -5,19 +5,35 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+import matplotlib.dates
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
-from eigenlens._text import say
-from eigenlens.plot._style import FAINT, INK, LARGE, MUTED, NORMAL, font_families, raised, words
+from eigenlens._text import say, wrapping
+from eigenlens.plot._style import (
+    FAINT,
+    INK,
+    LARGE,
+    LETTER_WIDTH,
+    MUTED,
+    NORMAL,
+    font_families,
+    raised,
+    short,
+    words,
+)
 
 WIDTH = 4.3
 """Of the plotting area, in inches. With its titles, a figure is about as wide as a page's text."""
+LONG_WIDTH = 5.4
+"""Of a chart whose horizontal axis holds all the rows or all the variables."""
 _MARGIN = 0.06
 
 offscreen: ContextVar[bool] = ContextVar("offscreen", default=False)
@@ -51,13 +67,32 @@ def drawing_on(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator
     figure = new_figure(width, height)
     figure.subplots_adjust(0, 0, 1, 1)
     yield dress(figure.add_subplot())
+    _fit_around(figure, width, height)
+    # This makes room for a title that the caller adds. Panels that stand side by side have their own.
+    if not offscreen.get() and len(figure.axes) == 1:
+        figure.set_layout_engine("constrained")
+
+
+@contextmanager
+def panels(
+    count: int, columns: int, size: tuple[float, float], gaps: tuple[float, float]
+) -> Iterator[list[Axes]]:
+    """A new figure of ``count`` axes, each of this size in inches, which grows around them like the above."""
+    rows = -(-count // columns)
+    width, height = (np.add(size, gaps) * [columns, rows] - gaps).tolist()
+    figure = new_figure(width, height)
+    figure.subplots_adjust(0, 0, 1, 1, gaps[0] / size[0], gaps[1] / size[1])
+    grid = figure.add_gridspec(rows, columns)
+    yield [dress(figure.add_subplot(grid[i])) for i in range(count)]
+    _fit_around(figure, width, height)
+
+
+def _fit_around(figure: Figure, width: float, height: float) -> None:
+    """Give the figure margins that hold all its lettering, and keep the axes at their size."""
     box = figure.get_tightbbox().padded(_MARGIN)
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
     figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
-    # This makes room for a title that the caller adds. Panels that stand side by side have their own.
-    if not offscreen.get() and len(figure.axes) == 1:
-        figure.set_layout_engine("constrained")
 
 
 def dress(ax: Axes) -> Axes:
@@ -90,6 +125,27 @@ def dress_ticks(ax: Any, color: str = INK) -> None:
 def title_axes(ax: Axes, x: str, y: str) -> None:
     ax.set_xlabel(x, **words(LARGE))
     ax.set_ylabel(y, **words(LARGE))
+
+
+def name_ticks(ax: Axes, places: Any, names: list[str]) -> float:
+    """Names under the axes, upright if they fit. Returns the height that turning them takes, in points."""
+    names = [short(name, 20) for name in names]
+    longest = (max(map(wrapping.width_of, names)) * 1.1 + 0.5) * LETTER_WIDTH * NORMAL
+    fits = longest < width_of(ax) / len(names)
+    ax.set_xticks(places, names, rotation=0 if fits else 90, **words())
+    return 0 if fits else longest - NORMAL
+
+
+def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
+    """Ticks in figures, such as 2031-04, which read the same in every language."""
+    dates: Any = matplotlib.dates  # which has no annotations
+    days = np.ptp(dates.date2num(times[~np.isnat(times)]))
+    by_day = (times == times.astype("datetime64[D]"))[~np.isnat(times)].all()
+    locator = dates.DayLocator() if by_day and days < 6 else dates.AutoDateLocator(minticks=3, maxticks=7)
+    formats = {365: "%Y", 28: "%Y-%m", 1: "%Y-%m-%d", 1 / 1440: "%m-%d %H:%M", 1 / 86400: "%H:%M:%S"}
+    formatter = dates.AutoDateFormatter(locator)
+    formatter.scaled = formats
+    axis.set(major_locator=locator, major_formatter=formatter)
 
 
 def color_bar(ax: Axes, scale: ScalarMappable, title: str, at: float) -> Axes:

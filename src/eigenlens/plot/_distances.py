@@ -12,7 +12,6 @@ from eigenlens._arguments import fraction
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit import Fit
 from eigenlens._geometry.cloud import Cloud, gather_cloud
-from eigenlens._model import fit_of
 from eigenlens._sources.chunks import Chunk
 from eigenlens._stats.limits import Limits
 from eigenlens._stats.outliers import Monitor
@@ -22,6 +21,7 @@ from eigenlens.plot._canvas import drawing_on, title_axes
 from eigenlens.plot._dots import MOST_NAMED, RowPainter, dots, name_rows
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
+from eigenlens.plot._subject import subject_of
 
 
 def outliers(
@@ -37,8 +37,8 @@ def outliers(
     'Q, from the residual (10.0%)'
     """
     with speaking(lang):
-        fit = fit_of(result, "plot.outliers")
-        monitor = Monitor.of(fit, fraction("level", level), fitted=True)
+        fit = subject_of(result, "outliers").fit
+        source, monitor = fit.rows(), Monitor.of(fit, fraction("level", level), fitted=True)
         has_q = monitor.limits.q > 0
         limits, new_limits = (_in_the_plane(each) for each in (monitor.limits, monitor.new_limits))
 
@@ -50,7 +50,7 @@ def outliers(
         def excess(xy: Floats) -> Floats:
             return np.asarray((xy / limits).max(axis=1))
 
-        cloud = gather_cloud(fit.rows(), fit.basis.n_rows, place, prominence=excess)
+        cloud = gather_cloud(source, fit.basis.n_rows, place, prominence=excess)
         lines = np.array([limits, new_limits] if len(cloud.supplementary) else [limits])
         with drawing_on(ax, 3.1) as ax:
             reach = np.vstack([cloud.corners, np.where(np.isfinite(lines), lines, 0)]).max(axis=0)

@@ -1,5 +1,6 @@
 """The rows of a figure: dots, groups or a density, with the names of those that stand out."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,24 +9,28 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap, LogNorm, Normalize, to_rgb
+from matplotlib.dates import date2num
 from matplotlib.ticker import NullLocator, StrMethodFormatter
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.cloud import Cloud, Points
-from eigenlens._geometry.groups import ELLIPSE_LEVEL, ellipse, is_quantity, split
+from eigenlens._geometry.coloring import as_scale
+from eigenlens._geometry.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._geometry.histogram import Histogram
 from eigenlens._text import say
-from eigenlens.plot._canvas import color_bar
+from eigenlens.plot._canvas import color_bar, show_dates
+from eigenlens.plot._groups import Group, split
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, short, words
+from eigenlens.plot._style import BLUE, GREY, INK, MARKERS, MUTED, PALETTE, SMALL, short, words
 
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
 MOST_NAMED = 10
 _MOST_TARGETS = 1000
 _CELLS_ACROSS = 220
-_MARKERS = "o^sDvPX"
+SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
 # Without the palest yellow, which is lost on white.
 _AMOUNTS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
 
@@ -49,24 +54,38 @@ class RowPainter:
     """Draws a cloud. Making one draws nothing, so that the view can first be fitted to ``corners``."""
 
     def __init__(self, cloud: Cloud, color: str | None = None) -> None:
+        """``color`` is the title of what colours the rows, if anything does."""
         self._cloud, self._color, rows = cloud, color, cloud.sample
-        self._groups = [] if color is None or is_quantity(rows.colors) else split(rows.colors)
-        real = [group for group in self._groups if group.real]
-        self._ellipses = {
-            i: outline
-            for i, group in enumerate(real if len(real) <= len(PALETTE) else [])
-            if (outline := ellipse(rows.xy[group.members], rows.weights[group.members])) is not None
-        }
-        fitted = [rows.xy, cloud.supplementary.xy] if color is not None else [cloud.corners]
-        self.corners: Floats = np.vstack([*fitted, *self._ellipses.values()])
+        self._scale = None if color is None else as_scale(rows.colors, color)
+        self.groups = [] if color is None or self._scale is not None else split(rows.colors)
+        self._ellipses: dict[int, Floats] = {}
+        self._ellipse_notes: list[str] = []
+
+    @property
+    def corners(self) -> Floats:
+        cloud = self._cloud
+        rows = [cloud.corners] if self._color is None else [cloud.sample.xy, cloud.supplementary.xy]
+        return np.vstack([*rows, *self._ellipses.values()])
+
+    def add_ellipses(self, kind: str, sums: Callable[[list[Group]], list[Floats]], *, sampling: bool) -> None:
+        """``sums`` gives what ``ellipse_of`` needs. Those of the data would bury more than a few groups."""
+        real = [group for group in self.groups if group.real]
+        if not real or (kind == "data" and len(real) > len(PALETTE)):
+            return
+        outlines = [ellipse_of(each, kind, sampling=sampling) for each in sums(real)]
+        self._ellipses = {i: outline for i, outline in enumerate(outlines) if outline is not None}
+        if self._ellipses:
+            self._ellipse_notes.append(say(f"plot.ellipses_of_{kind}", level=ELLIPSE_LEVEL))
+        if len(self._ellipses) < len(real) and (self._ellipses or kind == "mean"):
+            self._ellipse_notes.append(say("plot.too_few_for_ellipse", n=FEWEST_ROWS[kind]))
 
     def draw(self, ax: Axes, labels: Labels, key: Key, *, plain: str = BLUE, bar_at: float = 1.03) -> None:
         """``bar_at`` is where a colour bar goes, as a multiple of the axes' width."""
         cloud = self._cloud
-        if self._groups:
+        if self.groups:
             self._draw_groups(ax, key)
-        elif self._color is not None:
-            self._draw_quantity(ax, key, self._color, bar_at)
+        elif self._scale is not None:
+            self._draw_scale(ax, key, self._scale, bar_at)
         elif cloud.whole or cloud.density is None:
             dots(ax, cloud.sample.xy, cloud.count, color=plain)
         else:
@@ -75,14 +94,8 @@ class RowPainter:
         if self._color is not None and not cloud.whole:
             key.notes.append(say("plot.sample", shown=len(cloud.sample), n=cloud.count))
         if len(cloud.supplementary):
-            look: dict[str, Any] = {
-                "marker": "D",
-                "color": INK,
-                "markerfacecolor": "white",
-                "markersize": 4.8,
-            }
-            ax.plot(*cloud.supplementary.xy.T, linestyle="none", zorder=3.5, **look)
-            key.add(say("plot.supplementary_rows"), **look)
+            ax.plot(*cloud.supplementary.xy.T, linestyle="none", zorder=3.5, **SUPPLEMENTARY)
+            key.add(say("plot.supplementary_rows"), **SUPPLEMENTARY)
         labels.avoid_dots(np.vstack([cloud.sample.xy, cloud.prominent.xy, cloud.supplementary.xy]))
         ax.add_artist(RowTargets(cloud))
 
@@ -99,11 +112,11 @@ class RowPainter:
 
     def _draw_groups(self, ax: Axes, key: Key) -> None:
         rows, key.title = self._cloud.sample, short(self._color, 50)
-        for i, group in enumerate(self._groups):
+        for i, group in enumerate(self.groups):
             # Shapes tell the groups apart in grey print, and once the colours have run out.
-            color, marker = PALETTE[i % len(PALETTE)], _MARKERS[(i + i // len(PALETTE)) % len(_MARKERS)]
+            color, marker = PALETTE[i % len(PALETTE)], MARKERS[(i + i // len(PALETTE)) % len(MARKERS)]
             if not group.real:
-                color, marker = GREY, "o" if i == 0 or self._groups[i - 1].real else "X"
+                color, marker = GREY, "o" if i == 0 or self.groups[i - 1].real else "X"
             dots(
                 ax, rows.xy[group.members], len(rows), color=color, marker=marker, zorder=2 + group.real / 10
             )
@@ -111,16 +124,16 @@ class RowPainter:
             if i in self._ellipses:
                 ax.fill(*self._ellipses[i].T, facecolor=(color, 0.07), linewidth=0, zorder=1)
                 ax.plot(*self._ellipses[i].T, color=color, linewidth=0.9, zorder=2.2)
-        if self._ellipses:
-            key.notes.append(say("plot.ellipses", level=ELLIPSE_LEVEL))
+        key.notes += self._ellipse_notes
 
-    def _draw_quantity(self, ax: Axes, key: Key, title: str, bar_at: float) -> None:
-        rows = self._cloud.sample
-        known = np.isfinite(rows.colors)
-        values = rows.colors[known]
+    def _draw_scale(self, ax: Axes, key: Key, cells: NDArray[Any], bar_at: float) -> None:
+        rows, known, is_dated = self._cloud.sample, np.isfinite(cells), cells.dtype.kind == "M"
+        values = date2num(cells[known]) if is_dated else cells[known]  # type: ignore[no-untyped-call]
         scale = ScalarMappable(Normalize(values.min(), values.max()), _AMOUNTS)
         dots(ax, rows.xy[known], len(rows), color=scale.to_rgba(values))
-        color_bar(ax, scale, short(title), bar_at)
+        bar = color_bar(ax, scale, short(self._color), bar_at)
+        if is_dated:
+            show_dates(bar.yaxis, cells)
         if not known.all():
             dots(ax, rows.xy[~known], len(rows), color=GREY, marker="X")
             key.add(say("plot.blank_group"), color=GREY, marker="X", markeredgewidth=0)

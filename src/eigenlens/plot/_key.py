@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
+from eigenlens._text import wrapping
 from eigenlens.plot._canvas import width_of
+from eigenlens.plot._labels import Labels
 from eigenlens.plot._style import (
     LETTER_WIDTH,
     MUTED,
     NORMAL,
     SMALL,
-    columns_of,
     font_families,
     words,
-    wrapped,
 )
 
 
@@ -26,6 +26,8 @@ class Key:
     title: str = ""
     entries: list[tuple[Artist, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    width: float | None = None
+    """In points, if the small print may be wider than the axes."""
 
     def add(self, text: str, **look: Any) -> None:
         self.entries.append((Line2D([], [], **{"linestyle": "none", "markersize": 5.5, **look}), text))
@@ -35,15 +37,19 @@ class Key:
         above: Artist = ax
         if self.entries:
             above, drop = self._legend(ax, drop), 5
-        if self.notes:
-            room = int(width_of(ax) / (SMALL * LETTER_WIDTH))
-            text = "\n".join(line for note in self.notes for line in wrapped(note, room))
+        room = int((self.width or width_of(ax)) / (SMALL * LETTER_WIDTH))
+        lines = [line for note in self.notes for line in wrapping.wrap(note, room)]
+        # Which labels find no room is known only when the figure is drawn, so a line is kept free for them.
+        labels = [each for each in ax.artists if isinstance(each, Labels) and each.may_be_missed][-1:]
+        if text := "\n".join(lines + [" "] * len(labels)):
             place: dict[str, Any] = {"xycoords": above, "textcoords": "offset points", "va": "top"}
-            ax.annotate(text, (0, 0), (0, -drop), linespacing=1.4, **place, **words(SMALL, MUTED))
+            drawn = ax.annotate(text, (0, 0), (0, -drop), linespacing=1.4, **place, **words(SMALL, MUTED))
+            for each in labels:
+                each.report_in(drawn, lines, room)
 
     def _legend(self, ax: Axes, drop: float) -> Artist:
         handles, texts = zip(*self.entries, strict=True)
-        widths = [(columns_of(text) * LETTER_WIDTH + 3.4) * NORMAL for text in texts]
+        widths = [(wrapping.width_of(text) * LETTER_WIDTH + 3.4) * NORMAL for text in texts]
         room = width_of(ax) + NORMAL
         legend = ax.legend(
             handles,

@@ -2,7 +2,8 @@
 
 They are placed when the figure is drawn, since only then is its size known: a caller may resize it,
 lay it out afresh or zoom in. An arrow's name goes beyond its tip where it can, and may cover rows;
-a row's name covers nothing, and is left out if there is no room.
+a row's name covers nothing. A name that is nearer to another point than to its own has a line to its
+own. One for which there is no room is left out, and the small print says so.
 """
 
 from dataclasses import dataclass
@@ -17,25 +18,29 @@ from matplotlib.text import Annotation, Text
 from numpy.typing import ArrayLike, NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._text import language, say, speaking
+from eigenlens._text.wrapping import width_of
 from eigenlens.plot._style import MUTED
 
-# Lengths are in points.
-_GAPS = np.array([4.0, 6, 11, 16, 22, 30, 40, 52])
-_LONGEST_WITHOUT_LEADER = 6
-_LONGEST_FOR_A_ROW = 16
-_PADDING = np.array([1.8, 0.8])
+# Lengths are in points. A place in the plane is a complex number, x + iy.
+_GAPS = np.array([4.0, 6, 10, 14, 19, 25, 32, 41, 52])
+_SHORTEST_LEADER = 10
+_LONGEST_FOR_A_ROW = 32
+_PADDING = 1.8 + 0.8j
 _DOT_RADIUS = 2.0
-_ANGLES = np.radians(np.arange(0, 360, 15))
-_DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_GAPS), 1))
-_DISTANCES = np.repeat(_GAPS, len(_ANGLES))
+_CLEARLY_NEARER = 2.0
+_TURNS = np.exp(1j * np.radians(np.arange(0, 360, 15)))
 _ALONG = np.linspace(0.15, 0.95, 9)
+
+Places = NDArray[np.complex128]
 
 
 @dataclass(frozen=True)
 class _Label:
     text: Annotation
-    direction: Floats
+    direction: complex
     insistent: bool
+    optional: bool
 
 
 class Labels(Artist):
@@ -45,19 +50,27 @@ class Labels(Artist):
 
     def __init__(self, ax: Axes) -> None:
         super().__init__()
-        self._ax = ax
+        self._ax, self._language = ax, language()
         self._labels: list[_Label] = []
         self._dots, self._strokes = [np.empty((0, 2))], [np.empty((0, 2))]
-        self._leaders = LineCollection([], colors=MUTED, linewidths=0.45, zorder=4.2)
+        self._leaders = LineCollection([], colors=MUTED, linewidths=0.5, zorder=4.2)
         self._view: tuple[float, ...] = ()
+        self._small_print: tuple[Text, list[str], int] | None = None
         self.set_in_layout(False)
         ax.add_collection(self._leaders, autolim=False)
         ax.add_artist(self)
 
     def add(
-        self, text: str, xy: ArrayLike, *, toward: ArrayLike = (0, 1), insistent: bool = False, **look: Any
+        self,
+        text: str,
+        xy: ArrayLike,
+        *,
+        toward: ArrayLike = (0, 1),
+        insistent: bool = False,
+        optional: bool = False,
+        **look: Any,
     ) -> None:
-        """An ``insistent`` label may stand far from its point, and in front of other things."""
+        """An ``insistent`` label may stand far off and cover things. An ``optional`` one is not missed."""
         if not text:
             return
         if insistent:
@@ -65,8 +78,8 @@ class Labels(Artist):
         x, y = np.asarray(xy)
         look |= {"ha": "center", "va": "center", "zorder": 6, "in_layout": False, "annotation_clip": False}
         drawn = self._ax.annotate(text, (x, y), (0, 0), textcoords="offset points", **look)
-        direction = np.asarray(toward, float)
-        self._labels.append(_Label(drawn, direction / (np.hypot(*direction) or 1), insistent))
+        direction = complex(*np.asarray(toward, float))
+        self._labels.append(_Label(drawn, direction / (abs(direction) or 1), insistent, optional))
 
     def avoid_dots(self, xy: Floats) -> None:
         self._dots.append(xy)
@@ -74,94 +87,131 @@ class Labels(Artist):
     def avoid_line(self, start: ArrayLike, end: ArrayLike) -> None:
         self._strokes.append(np.linspace(np.asarray(start, float), np.asarray(end, float), 120))
 
+    @property
+    def may_be_missed(self) -> bool:
+        return not all(label.optional for label in self._labels)
+
+    def report_in(self, text: Text, lines: list[str], room: int) -> None:
+        """``text`` holds these lines, and one more of ``room`` letters for the labels that are left out."""
+        self._small_print = text, lines, room
+
     def draw(self, renderer: RendererBase) -> None:
         ax = self._ax
-        view = (*np.round(ax.bbox.size, 1), *ax.viewLim.extents, ax.figure.dpi)
+        view = (*np.round(np.multiply(ax.bbox.size, 72 / ax.figure.dpi), 1), *ax.viewLim.extents)
         if view != self._view:
             self._view = view
-            self._arrange(renderer)
+            self._report(self._arrange(renderer))
 
-    def _arrange(self, renderer: RendererBase) -> None:
-        ax, unit = self._ax, self._ax.figure.dpi / 72
-        dots, strokes = (ax.transData.transform(np.vstack(xy)) / unit for xy in (self._dots, self._strokes))
-        tips = np.reshape([label.text.xy for label in self._labels if label.insistent], (-1, 2))
-        room = _Room(ax.bbox.get_points() / unit, dots, strokes, ax.transData.transform(tips) / unit)
+    def _arrange(self, renderer: RendererBase) -> list[str]:
+        """Returns the labels that are in view and found no room."""
+        ax, unit, missed = self._ax, self._ax.figure.dpi / 72, []
+
+        def placed(xy: Any) -> Places:
+            return np.asarray(ax.transData.transform(np.reshape(xy, (-1, 2))) @ [1, 1j] / unit)
+
+        low, high = ax.bbox.get_points() @ [1, 1j] / unit
+        tips = placed([label.text.xy for label in self._labels if label.insistent])
+        room = _Room(low, high, placed(np.vstack(self._dots)), placed(np.vstack(self._strokes)), tips)
         for label in sorted(self._labels, key=lambda label: not label.insistent):
-            label.text.set_visible(True)
-            size = np.divide(Text.get_window_extent(label.text, renderer).size, unit)
-            anchor = ax.transData.transform(label.text.xy) / unit
-            centre = room.claim(anchor, size, label)
-            label.text.set_visible(centre is not None)
-            if centre is not None:
-                label.text.xyann = tuple(centre - anchor)
-        self._leaders.set_segments([ax.transData.inverted().transform(line * unit) for line in room.leaders])
+            text, anchor = label.text, placed(label.text.xy)[0]
+            text.set_visible(True)
+            size = complex(*Text.get_window_extent(text, renderer).size) / unit
+            in_view = low.real <= anchor.real <= high.real and low.imag <= anchor.imag <= high.imag
+            offset = room.claim(anchor, size / 2, label) if in_view else None
+            text.set_visible(offset is not None)
+            if offset is not None:
+                text.xyann = offset.real, offset.imag
+            elif in_view and not label.optional:
+                missed.append(" ".join(text.get_text().split()))
+        ends = np.array(room.leaders, complex).view(float).reshape(-1, 2) * unit
+        self._leaders.set_segments(list(ax.transData.inverted().transform(ends).reshape(-1, 2, 2)))
+        return missed
+
+    def _report(self, missed: list[str]) -> None:
+        if self._small_print is None:
+            return
+        text, lines, room = self._small_print
+        with speaking(self._language):
+            line: str = say("plot.unlabelled_names", names=missed) if missed else " "
+            line = line if width_of(line) <= room else say("plot.unlabelled", n=len(missed))
+        text.set_text("\n".join([*lines, line]))
 
 
 class _Room:
-    """What is still free inside the axes. A box is its lower left and its upper right corner."""
+    """What is still free inside the axes. A box is its centre and half its size."""
 
-    def __init__(self, frame: Floats, dots: Floats, strokes: Floats, tips: Floats) -> None:
-        self._frame, self._dots, self._strokes, self._tips = frame, dots, strokes, tips
-        self._taken = np.empty((0, 2, 2))
-        self.leaders: list[Floats] = []
+    def __init__(self, low: complex, high: complex, dots: Places, strokes: Places, tips: Places) -> None:
+        self._middle, self._half = (low + high) / 2, (high - low) / 2 - (1 + 1j)
+        self._dots, self._strokes, self._tips = dots, strokes, tips
+        self._centres, self._halves = np.empty(0, complex), np.empty(0, complex)
+        self.leaders: list[tuple[complex, complex]] = []
 
-    def claim(self, anchor: Floats, size: Floats, label: _Label) -> Floats | None:
-        """The centre of the best free place for a text of this size, which is then no longer free."""
-        if (anchor < self._frame[0]).any() or (anchor > self._frame[1]).any():
+    def claim(self, anchor: complex, half: complex, label: _Label) -> complex | None:
+        """From ``anchor`` to the centre of the best free place for a text, which is then no longer free."""
+        gaps = _GAPS if label.insistent else _GAPS[_GAPS <= _LONGEST_FOR_A_ROW]
+        gaps, turns = gaps.repeat(len(_TURNS)), np.tile(_TURNS, len(gaps))
+        outward = turns / np.maximum(abs(turns.real), abs(turns.imag))
+        centres = gaps * turns + half.real * outward.real + 1j * half.imag * outward.imag
+        padded, reach = half + _PADDING, gaps[-1] + 2 * abs(half) + 8
+        free = _inside(anchor + centres - self._middle, self._half - padded)
+        free &= ~_inside(anchor + centres[:, None] - self._centres, self._halves + padded).any(axis=1)
+        if not free.any():
             return None
-        ends = anchor + _DIRECTIONS * _DISTANCES[:, None]
-        centres = ends + size / 2 * _DIRECTIONS / abs(_DIRECTIONS).max(axis=1, keepdims=True)
-        boxes = np.stack([centres - size / 2 - _PADDING, centres + size / 2 + _PADDING], axis=1)
-        costs = self._costs(boxes, anchor, ends, label)
-        best = int(costs.argmin())
-        if np.isinf(costs[best]):
-            return None
-        self._taken = np.concatenate([self._taken, boxes[best, None]])
-        if _DISTANCES[best] > _LONGEST_WITHOUT_LEADER:
-            self.leaders.append(np.array([anchor + 2 * _DIRECTIONS[best], ends[best]]))
-            self._strokes = np.vstack([self._strokes, np.linspace(anchor, ends[best], 20)])
-        return np.asarray(centres[best])
-
-    def _costs(self, boxes: Floats, anchor: Floats, ends: Floats, label: _Label) -> Floats:
-        outside = (boxes[:, 0] < self._frame[0] + 1).any(axis=1) | (boxes[:, 1] > self._frame[1] - 1).any(
-            axis=1
+        gaps, turns, centres = gaps[free], turns[free], centres[free]
+        dots, strokes, tips = (
+            (near := places - anchor)[abs(near) < reach] for places in (self._dots, self._strokes, self._tips)
         )
-        barred = outside | _touching(boxes, self._taken).any(axis=1)
-        paths = (anchor + _ALONG[:, None, None] * (ends - anchor)).reshape(-1, 2)
-        crossing = _touching(_around(paths, 0), self._taken).any(axis=1).reshape(len(_ALONG), -1).any(axis=0)
-        dots, strokes = _covered(boxes, self._dots, _DOT_RADIUS), _covered(boxes, self._strokes, 0.5)
-        turn = 1 - _DIRECTIONS @ label.direction
-        # With no line to its own point, a name that is as near to another could be taken for that one's.
-        peers = self._tips if label.insistent else self._dots
-        rivals = _covered(boxes, peers[np.hypot(*(peers - anchor).T) > 0.5], 5) > 0
-        costs = _DISTANCES + rivals * np.where(_DISTANCES <= _LONGEST_WITHOUT_LEADER, 14, 4)
+        on_dots = _inside(centres[:, None] - dots, padded + _DOT_RADIUS * (1 + 1j)).sum(axis=1)
+        on_strokes = _inside(centres[:, None] - strokes, padded + (0.5 + 0.5j)).sum(axis=1)
+        crossing = self._crosses_a_label(anchor, gaps * turns)
+        turn = 1 - (turns * label.direction.conjugate()).real
+        # An arrow's name can be taken only for another arrow's, and a dot's for another dot's.
+        peers = dots if not label.insistent or (abs(dots) < 0.5).any() else tips
+        misleading, passing = _doubts(centres, half, gaps, turns, peers[abs(peers) > 0.5])
+        barred = misleading & (gaps < _SHORTEST_LEADER)
+        costs = gaps + 3 * misleading
         if label.insistent:
-            costs += (
-                9 * turn
-                + 8 * (dots > 0)
-                + 2 * np.log1p(dots)
-                + 40 * (strokes > 0)
-                + strokes / 2
-                + 60 * crossing
-            )
+            costs += 9 * turn + 8 * (on_dots > 0) + 2 * np.log1p(on_dots) + 8 * passing
+            costs += 40 * (on_strokes > 0) + on_strokes / 2 + 60 * crossing
         else:
-            costs += 2 * turn + 2 * abs(_DIRECTIONS).min(axis=1)
-            barred |= (dots > 0) | (strokes > 0) | crossing | (_DISTANCES > _LONGEST_FOR_A_ROW)
-        return np.where(barred, np.inf, costs)
+            costs += 2 * turn + 2 * np.minimum(abs(turns.real), abs(turns.imag))
+            barred |= (on_dots > 0) | (on_strokes > 0) | crossing | passing
+        if barred.all():
+            return None
+        best = np.where(barred, np.inf, costs).argmin()
+        self._centres = np.append(self._centres, anchor + centres[best])
+        self._halves = np.append(self._halves, padded)
+        if gaps[best] >= _SHORTEST_LEADER:
+            start, end = anchor + turns[best] * np.array([_DOT_RADIUS, gaps[best] - 0.5])
+            self.leaders.append((start, end))
+            self._strokes = np.append(self._strokes, np.linspace(start, end, 20))
+        return complex(centres[best])
+
+    def _crosses_a_label(self, anchor: complex, ends: Places) -> NDArray[np.bool_]:
+        centres = self._centres - anchor
+        near = _inside(centres, self._halves + abs(ends).max() * (1 + 1j))
+        steps = np.outer(ends, _ALONG)[:, :, None]
+        return np.asarray(_inside(steps - centres[near], self._halves[near]).any(axis=(1, 2)))
 
 
-def _around(points: Floats, radius: float) -> Floats:
-    return np.stack([points - radius, points + radius], axis=1)
+def _doubts(
+    centres: Places, half: complex, gaps: Floats, turns: Places, others: Places
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each place, whether it seems to name another point, and whether its leader would run over one.
+
+    Its own point is at 0. Nearness is judged from the text's edge and from its middle.
+    """
+    offsets = centres[:, None] - np.append(others, 0)
+    from_middle = abs(offsets)
+    beside, above = np.maximum(abs(offsets.real) - half.real, 0), np.maximum(abs(offsets.imag) - half.imag, 0)
+    from_edge = np.hypot(beside, above)
+    nearer = from_edge[:, :-1] < from_edge[:, -1:] + _CLEARLY_NEARER
+    nearer |= from_middle[:, :-1] < from_middle[:, -1:]
+    seen = others[abs(others) < gaps.max() + 3] / turns[:, None]  # as if the leader ran along the x axis
+    on_the_way = (seen.real > 1) & (seen.real < gaps[:, None] + 3) & (abs(seen.imag) < _DOT_RADIUS + 1)
+    return nearer.any(axis=1), on_the_way.any(axis=1) & (gaps >= _SHORTEST_LEADER)
 
 
-def _touching(a: Floats, b: Floats) -> NDArray[np.bool_]:
-    """Whether each box of ``a`` meets each box of ``b``."""
-    x, y = ((a[:, 0, i, None] < b[:, 1, i]) & (a[:, 1, i, None] > b[:, 0, i]) for i in (0, 1))
-    return np.asarray(x & y)
-
-
-def _covered(boxes: Floats, points: Floats, radius: float) -> NDArray[np.int64]:
-    """How many of the points each box covers."""
-    spots = _around(points, radius)
-    near = _touching(np.array([[boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]]), spots)[0]
-    return np.asarray(_touching(boxes, spots[near]).sum(axis=1))
+def _inside(offsets: Places, half: Any) -> NDArray[np.bool_]:
+    """Whether each offset from the centre of a box stays within it."""
+    return np.asarray((abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag))

@@ -5,27 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
+from numpy.typing import NDArray
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
-from eigenlens._geometry.overview import most_telling
-from eigenlens._model import fit_of
-from eigenlens._sources.columns import as_list
+from eigenlens._model import Model
+from eigenlens._stats.components import Components
+from eigenlens._stats.rotate import Rotation
+from eigenlens._summary.meaning import meaning_of
+from eigenlens._summary.salience import ranked, telling_variables
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on
 from eigenlens.plot._key import Key
+from eigenlens.plot._subject import left_unshown, some_of, subject_of
 
-_DEFAULT_COMPONENTS = 6
 _MOST_VARIABLES = 30
+_LARGEST = 10
 _PITCH = 2.3
 """From one component's zero to the next one's; each spans −1 to 1."""
 
 
 def loadings(
-    result: Analysis,
+    result: Model | Rotation,
     *,
     components: Sequence[int | str] | int | str | None = None,
     ax: Axes | None = None,
@@ -33,77 +35,85 @@ def loadings(
 ) -> Axes:
     """Each variable's correlation r_kj with each component, as a bar between −1 and 1 with its value.
 
-    ``components`` is any number of them; by default, the first six. Of more than 30 variables, those
-    with the largest loadings are shown.
+    ``components`` is any number of them; by default, the first six. Of more than 30 variables, those at
+    both ends of each component are shown. After an oblique rotation the bars are the pattern.
 
     >>> import eigenlens
     >>> [text.get_text() for text in loadings(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).texts][:4]
     ['0.95', '0.95', '0.32', '−0.32']
     """
     with speaking(lang):
-        fit = fit_of(result, "plot.loadings")
-        basis = fit.basis
-        asked = fit.components[:_DEFAULT_COMPONENTS] if components is None else as_list(components)
-        if not (chosen := [fit.position(component) for component in asked]):
-            raise InputError(say("plot.no_components"))
-        shown = most_telling(basis, chosen, _MOST_VARIABLES)
-        extra_names, extra = supplementary_loadings(fit, chosen)
-        names = [*(fit.names[k] for k in shown), *extra_names]
-        values = np.vstack([basis.loadings[:, chosen][shown], extra])
-        height = len(names) * np.interp(len(names), [5, 25], [0.28, 0.19])
+        shown = subject_of(result, "loadings")
+        chosen, all_names = some_of(shown, components), shown.fit.names
+        variables = _variables(shown, chosen)
+        extra_names, extra = supplementary_loadings(shown, chosen)
+        names = [*(all_names[k] for k in variables), *extra_names]
+        values = np.vstack([shown.loadings[:, chosen][variables], extra])
+        unit = max(1.0, float(np.nanmax(abs(values))))  # a pattern may pass 1
+        height = len(names) * np.interp(len(names), [5, 25, 50], [0.28, 0.19, 0.16])
         with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2)) as ax:
+            titles = [f"{shown.names[j]}\n{shown.shares[j]:.1%}" for j in chosen]
+            _draw_frame(ax, names, titles, unit)
             for column, bars in enumerate(values.T):
-                _draw_bars(ax, column * _PITCH, bars, len(shown))
-            titles = [say("plot.component_heading", j=j + 1, share=basis.shares[j]) for j in chosen]
-            _draw_frame(ax, names, titles)
+                _draw_bars(ax, column * _PITCH * unit, bars, len(variables), unit)
+            title = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
+            ax.set_xlabel(title, **style.words(style.LARGE))
             key = Key()
             if extra_names:
                 key.entries.append(
                     (Patch(fill=False, edgecolor=style.MUTED), say("plot.supplementary_columns"))
                 )
-            if len(shown) < len(basis.vectors):
-                key.notes.append(say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors)))
-            if components is None and len(chosen) < len(basis.values):
-                key.notes.append(say("plot.first_components", shown=len(chosen)))
+            if len(variables) < len(all_names):
+                key.notes.append(say("plot.both_ends", shown=len(variables), p=len(all_names)))
+            key.notes += left_unshown(shown, components, chosen)
             if np.isnan(values).any():
                 key.notes.append(say("plot.constant_has_none"))
             key.draw(ax)
         return ax
 
 
-def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int) -> None:
+def _variables(shown: Components, chosen: list[int]) -> NDArray[np.int64]:
+    """The largest loadings of all and the variables that a report's findings name are never left out."""
+    values = shown.loadings[:, chosen]
+    named = [k for j in chosen for k in meaning_of(shown, j).variables]
+    return telling_variables(
+        values, _MOST_VARIABLES, [*named, *ranked(abs(values).max(axis=1), 0)[:_LARGEST]]
+    )
+
+
+def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) -> None:
     """The variables after the first ``fitted`` are supplementary, and hollow."""
-    ax.axvspan(zero - 1, zero + 1, color="#F3F3F3", linewidth=0, zorder=0)
+    ax.axvspan(zero - unit, zero + unit, color="#F3F3F3", linewidth=0, zorder=0)
     ax.axvline(zero, color=style.MUTED, linewidth=0.6, zorder=3)
-    for row, value in enumerate(values):
-        if np.isnan(value):
-            continue
-        color, side = (style.BLUE, -1) if value >= 0 else (style.VERMILION, 1)
-        fill = color if row < fitted else "white"
-        ax.barh(row, value, 0.62, zero, facecolor=fill, edgecolor=color, linewidth=0.8 * (row >= fitted))
+    rows = np.flatnonzero(~np.isnan(values))
+    colors, hollow = np.where(values[rows] >= 0, style.BLUE, style.VERMILION), rows >= fitted
+    fills = np.where(hollow, "white", colors)
+    ax.barh(
+        rows, values[rows], 0.62, zero, color=fills, edgecolor=colors, linewidth=0.8 * hollow, in_layout=False
+    )
+    for row, value in zip(rows.tolist(), values[rows], strict=True):
         # The number stands across the zero line from its bar, where there is always room.
-        ax.annotate(
+        ax.text(
+            zero + (-0.05 if value >= 0 else 0.05) * unit,
+            row,
             style.number(value, ".2f"),
-            (zero, row),
-            (2 * side, 0),
-            textcoords="offset points",
-            ha="right" if side < 0 else "left",
+            ha="right" if value >= 0 else "left",
             va="center_baseline",
+            in_layout=False,
             **style.words(style.SMALL, style.INK if abs(value) >= 0.3 else "#757575"),
         )
 
 
-def _draw_frame(ax: Axes, names: list[str], titles: Sequence[str]) -> None:
-    zeros = np.arange(len(titles)) * _PITCH
-    ax.set(xlim=(-1.02, zeros[-1] + 1.02), ylim=(len(names) - 0.4, -0.6))
+def _draw_frame(ax: Axes, names: list[str], titles: Sequence[str], unit: float) -> None:
+    zeros = np.arange(len(titles)) * _PITCH * unit
+    ax.set(xlim=(-1.02 * unit, zeros[-1] + 1.02 * unit), ylim=(len(names) - 0.4, -0.6))
+    ax.tick_params(length=0)
     ax.set_yticks(range(len(names)), [style.short(name) for name in names], **style.words())
     ticks = ["−1", "0", "1"] * len(titles)
     ax.set_xticks((zeros[:, None] + [-1, 0, 1]).ravel(), ticks, **style.words(style.SMALL))
     for tick, side in zip(ax.get_xticklabels(), ["left", "center", "right"] * len(titles), strict=True):
         tick.set(horizontalalignment=side)
     ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
-    ax.set_xlabel(say("plot.loading_axis"), **style.words(style.LARGE))
     top = ax.secondary_xaxis("top", (np.asarray, np.asarray))  # the default cannot be pickled
     top.set_xticks(zeros, titles, **style.words())
     top.tick_params(length=0)

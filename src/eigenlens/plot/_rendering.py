@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -11,7 +12,6 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._analysis import Analysis
 from eigenlens._text import printable
 from eigenlens.plot._canvas import offscreen
 from eigenlens.plot._dots import RowTargets
@@ -21,15 +21,17 @@ Drawing = Callable[..., Axes | Figure]
 PRINT_DPI = 300
 _SCREEN_DPI = 144
 _LONGEST_TITLE = 60
+_ONE_AT_A_TIME = threading.RLock()
+"""All threads share Matplotlib's settings and its parser of formulas."""
 
 
 @contextmanager
-def drawn(draw: Drawing, result: Analysis, **options: Any) -> Iterator[Figure]:
+def drawn(draw: Drawing, result: object, **options: Any) -> Iterator[Figure]:
     """The figure, to be encoded inside the block."""
     defaults: Any = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
     token = offscreen.set(True)
     try:
-        with mpl.rc_context(defaults | {"svg.hashsalt": "eigenlens"}):
+        with _ONE_AT_A_TIME, mpl.rc_context(defaults | {"svg.hashsalt": "eigenlens"}):
             figure = draw(result, **options).figure
             assert isinstance(figure, Figure)
             yield figure
@@ -45,12 +47,12 @@ def encode(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
     return buffer.getvalue()
 
 
-def to_png(draw: Drawing, result: Analysis, *, dpi: int = PRINT_DPI, **options: Any) -> bytes:
+def to_png(draw: Drawing, result: object, *, dpi: int = PRINT_DPI, **options: Any) -> bytes:
     with drawn(draw, result, **options) as figure:
         return encode(figure, "png", dpi)
 
 
-def to_svg(draw: Drawing, result: Analysis, *, prefix: str, **options: Any) -> str:
+def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str:
     """One ``<svg>`` element for a page, sized by the page. Every id in it starts with ``prefix``.
 
     A drawn row has an invisible ``<circle class="row">`` whose ``<title>`` is its label.

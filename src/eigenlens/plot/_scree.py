@@ -8,48 +8,55 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
-from eigenlens._model import fit_of
+from eigenlens._model import Model
 from eigenlens._stats.count import against_noise
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
+from eigenlens.plot._subject import subject_of
 
 _MOST_COMPONENTS = 30
 _MOST_SHARES = 5
 
 
-def scree(result: Analysis, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
+def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
     """The eigenvalues λ_j with their shares of the variance, and the line of parallel analysis.
 
     The components before the first that falls below the line are stronger than chance. Those that the
-    result left out are hollow. At most 30 are shown.
+    result left out are hollow. At most 30 are shown. The line needs the number of rows.
 
     >>> import eigenlens
     >>> scree(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).lines[0].get_ydata().round(3).tolist()
     [6.0, 0.667]
     """
     with speaking(lang):
-        fit = fit_of(result, "plot.scree")
-        basis, line = against_noise(fit)
+        fit = subject_of(result, "scree").fit
+        basis, line = against_noise(fit) if fit.n_rows else (fit.leading().basis, np.empty(0))
         values, total = basis.values[:_MOST_COMPONENTS], fit.basis.centring.total_variance
         chance = line[: len(values)]
         with drawing_on(ax, 2.7, 4.0) as ax:
             labels, key = Labels(ax), Key()
             _draw_values(ax, labels, key, values, len(fit.components))
-            look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
-            _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
-            key.add(say("plot.parallel"), **look)
-            key.notes.append(say("plot.parallel_meaning"))
+            if len(chance):
+                look = {"color": style.VERMILION, "linestyle": (0, (4, 2)), "linewidth": 1.1}
+                _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
+                key.add(say("plot.parallel"), **look)
+                key.notes.append(say("plot.parallel_meaning"))
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
                 share = f"{value / total:.1%}"
-                labels.add(share, (j + 1, value), toward=(1, 1), **style.words(style.SMALL, style.DARK_BLUE))
-            _draw_frame(ax, len(values), max(values[0], chance[0]), total)
+                labels.add(
+                    share,
+                    (j + 1, value),
+                    toward=(1, 1),
+                    optional=True,
+                    **style.words(style.SMALL, style.DARK_BLUE),
+                )
+            _draw_frame(ax, len(values), chance.max(initial=values[0]), total)
             key.draw(ax)
         return ax
 

@@ -1,16 +1,16 @@
 """Colours, type and lettering. Each is set on the artist itself, so that no global setting is touched."""
 
 import importlib.util
-import re
-import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.colors import LinearSegmentedColormap
 
 from eigenlens._text import printable
+from eigenlens._text.wrapping import width_of
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
@@ -18,6 +18,12 @@ INK, MUTED, GREY, FAINT = "#1A1A1A", "#555555", "#9A9A9A", "#D4D4D4"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
 # Darker shades, for small letters on white.
 DARK_BLUE, DARK_VERMILION, DARK_GREEN = "#00507D", "#A84300", "#006B4E"
+SIGNED = LinearSegmentedColormap.from_list(
+    "signed", ["#8F3A00", "#EE9A5C", "#FAFAFA", "#6DB1DA", DARK_BLUE], 255
+)
+MARKERS = "o^sDvPX"
+_LINE_COLORS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, INK, SKY)
+_DASHES = ("-", (0, (5, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (1.2, 1)), "-", (0, (2.5, 2)))
 
 LARGE, NORMAL, SMALL = 10.0, 9.0, 8.0
 LETTER_WIDTH = 0.54
@@ -25,8 +31,6 @@ LETTER_WIDTH = 0.54
 
 _LONGEST_NAME = 30
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-# A Latin word, or one Japanese character, with the punctuation that may not start a line.
-_UNBROKEN = re.compile(r"[（「]?(?:[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。）」：ー]*\s*")
 
 
 def font_families() -> list[str]:
@@ -60,31 +64,27 @@ def formula(size: float = 13, color: str = INK) -> dict[str, Any]:
     return {"math_fontfamily": "stix", "fontsize": size, "color": color, "parse_math": True, "usetex": False}
 
 
-def columns_of(text: str) -> int:
-    """The width of ``text`` in Latin letters."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
 def short(name: object, limit: int = _LONGEST_NAME) -> str:
     """A name on one line. A long one loses its middle, as such names tend to differ at the end."""
     text = printable(" ".join(str(name).split()))
-    if columns_of(text) <= limit:
+    if width_of(text) <= limit:
         return text
     head, tail = text[:limit], text[-limit:]
-    while columns_of(tail) > limit // 3:
+    while width_of(tail) > limit // 3:
         tail = tail[1:]
-    while columns_of(head + tail) >= limit:
+    while width_of(head + tail) >= limit:
         head = head[:-1]
     return f"{head}…{tail}"
 
 
-def wrapped(text: str, room: int) -> list[str]:
-    lines = [""]
-    for piece in _UNBROKEN.findall(text):
-        if lines[-1] and columns_of(lines[-1] + piece.rstrip()) > room:
-            lines.append("")
-        lines[-1] += piece
-    return [line.rstrip() for line in lines]
+def line_look(i: int, *, dotted: bool) -> dict[str, Any]:
+    """Of the i-th line of a figure. Dashes and shapes tell the lines apart in grey print."""
+    look = {
+        "color": _LINE_COLORS[i % len(_LINE_COLORS)],
+        "linewidth": 1.2,
+        "linestyle": _DASHES[i % len(_DASHES)],
+    }
+    return look | ({"marker": MARKERS[i % len(MARKERS)], "markersize": 3.2} if dotted else {})
 
 
 def number(value: float, spec: str) -> str:

@@ -1,0 +1,69 @@
+"""What a figure is of: the components of a result or a rotation, and those of them that were asked for."""
+
+from dataclasses import replace
+
+from eigenlens._arguments import one_of
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats
+from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._fit import Fit
+from eigenlens._sources.columns import as_list
+from eigenlens._stats.components import Components
+from eigenlens._stats.rotate import components_of
+from eigenlens._text import say
+
+_MOST_BY_DEFAULT = 6
+
+
+def subject_of(result: object, figure: str) -> Components:
+    """A page and the command pass a fit or its components, where a user passes their public face."""
+    if isinstance(result, Components):
+        return result
+    return Components.of(result) if isinstance(result, Fit) else components_of(result, f"plot.{figure}")
+
+
+def two_of(shown: Components, components: object) -> list[int]:
+    if len(shown.names) < 2:
+        exhausted = shown.fit.basis.residual.variance == 0
+        raise NotApplicableError(say("plot.only_one_exists" if exhausted else "plot.only_one_kept"))
+    chosen = [shown.position(component) for component in as_list(components)]
+    if len(chosen) != 2 or chosen[0] == chosen[1]:
+        raise InputError(say("plot.two_components", value=str(components)))
+    return chosen
+
+
+def some_of(shown: Components, components: object, of_all: int = _MOST_BY_DEFAULT) -> list[int]:
+    """By default the first six, or the first ``of_all`` if nobody chose how many to keep."""
+    if components is None:
+        is_chosen = shown.rotation or shown.fit.method.count_was_chosen
+        return list(range(min(len(shown.names), _MOST_BY_DEFAULT if is_chosen else of_all)))
+    if not (chosen := [shown.position(component) for component in as_list(components)]):
+        raise InputError(say("plot.no_components"))
+    return chosen
+
+
+def left_unshown(shown: Components, components: object, chosen: list[int]) -> list[str]:
+    """The small print, if the default shows only some of the components."""
+    is_cut = components is None and len(chosen) < len(shown.names)
+    return [say("plot.first_components", shown=len(chosen))] if is_cut else []
+
+
+def title_of(shown: Components, j: int) -> str:
+    return say("plot.component", name=shown.names[j], share=shown.shares[j])
+
+
+def entries_of(shown: Components, of: str) -> tuple[Floats, str]:
+    """The variables × components that ``of`` asks for, and what they are called."""
+    if one_of("of", of, ("eigenvectors", "loadings")) == "loadings":
+        return shown.loadings, loading_title(shown)
+    # Rotated components are no eigenvectors, but they too are weighted sums of the variables.
+    return shown.directions, say("plot.score_weight" if shown.rotation else "plot.entry")
+
+
+def loading_title(shown: Components) -> str:
+    return say("plot.pattern" if shown.oblique else "plot.loading")
+
+
+def scoring_basis(shown: Components) -> Basis:
+    """A basis whose scores are those that are shown."""
+    return replace(shown.fit.basis, vectors=shown.directions, values=shown.score_variances)
