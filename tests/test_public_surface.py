@@ -46,10 +46,14 @@ Analysis.to_feature_space(self, w)
 Analysis.flip(self, *components)
 Table.to_pandas(self)
 plot.scree(result, *, ax=None, lang=None)
-plot.scores(result, *, components=(1, 2), color=None, ax=None, lang=None)
+plot.scores(result, *, components=(1, 2), color=None, ellipse='data', ax=None, lang=None)
 plot.loadings(result, *, components=None, ax=None, lang=None)
 plot.circle(result, *, components=(1, 2), ax=None, lang=None)
-plot.biplot(result, *, components=(1, 2), color=None, ax=None, lang=None)
+plot.biplot(result, *, components=(1, 2), color=None, ellipse='data', ax=None, lang=None)
+plot.profile(result, *, components=None, of='eigenvectors', ax=None, lang=None)
+plot.images(result, shape=None, *, components=None, of='eigenvectors', lang=None)
+plot.series(result, *, components=None, ax=None, lang=None)
+plot.control(result_or_model, data=None, *, level=0.99, lang=None)
 plot.outliers(result, *, level=0.99, ax=None, lang=None)
 plot.projection(result, *, row=None, variable=None, component=1, ax=None, lang=None)
 plot.attention(result, *, steps=3, ax=None, lang=None)
@@ -88,7 +92,8 @@ RESULTS = "--json --tables --save --report --explore --figures --components --ro
 FLAGS = {
     "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
     "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components",
-    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --metadata --keep --whiten --missing",
+    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --figures"
+    " --metadata --keep --whiten --missing",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,
 }

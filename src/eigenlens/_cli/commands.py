@@ -28,7 +28,14 @@ def transform(given: Given) -> None:
     from eigenlens._cli.scores import write_new_scores
     from eigenlens._model_file import read_model
 
-    check_paths(inputs_of(given), [Output("-o", given["output"], TABLE)])
+    outputs = [Output("-o", given["output"], TABLE)]
+    if given["figures"] is not None:
+        if not given["outliers"]:
+            raise click.UsageError(say("cli.usage.needs", option="--figures", other="--outliers"))
+        from eigenlens.plot._saving import CHART_NAMES
+
+        outputs.append(Output("--figures", given["figures"], files=CHART_NAMES))
+    check_paths(inputs_of(given), outputs)
     write_new_scores(read_model(given["model"]), read(given["files"], given), given)
 
 

@@ -97,6 +97,7 @@ SCORING = [
     GroupedOption("scoring", "--whiten"),
     GroupedOption("scoring", "--missing", "blank|impute"),
     GroupedOption("scoring", "--outliers"),
+    GroupedOption("scoring", "--figures", "DIR", type=PATH),
 ]
 FOCUS = [
     GroupedOption("lesson", "--row", "LABEL"),

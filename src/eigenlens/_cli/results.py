@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -49,6 +50,10 @@ class Results:
                     say("cli.usage.needs", option=option_name(name), other=option_name(other))
                 )
 
+    @property
+    def plane(self) -> list[str] | None:
+        return None if self.components is None else re.split("[,、，]", self.components)
+
     def outputs(self) -> Iterator[Output]:
         yield Output("--scores", self.scores, TABLE)
         yield Output("--tables", self.tables, WORKBOOK)
@@ -65,9 +70,17 @@ def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
     """Whatever can be refused is tried before the first file, and a closed pipe cannot cost a file."""
     remarks = [*_check(result, results)]
     rotation = _rotation(result, results)
+    if results.plane:
+        from eigenlens._summary.summary import Summary
+        from eigenlens.plot._saving import plane_numbers
+
+        plane_numbers(Summary(fit_of(result), rotation), results.plane)
     show = _printer(result, rotation, as_json=results.json)
     explorer = _explorer(result, rotation, results)
-    written = [*_write_tables(result, rotation, results), *_write_pictures(result, results, command, remarks)]
+    written = [
+        *_write_tables(result, rotation, results),
+        *_write_pictures(result, rotation, results, command, remarks),
+    ]
     if explorer and results.explore:
         explorer.save(results.explore)
         written.append(results.explore)
@@ -106,9 +119,9 @@ def _check(result: Analysis, results: Results) -> Iterator[str]:
     if results.rotate and results.save:
         yield say("cli.model_unrotated")
     if results.color is not None:
-        from eigenlens._geometry.groups import color_column
+        from eigenlens._geometry.coloring import coloring_of
 
-        color_column(fit_of(result), results.color)
+        coloring_of(fit_of(result), results.color)
         if not (results.report or results.explore or results.figures):
             yield say("cli.color_unused")
 
@@ -142,7 +155,11 @@ def _write_tables(result: Analysis, rotation: Components | None, results: Result
 
 
 def _write_pictures(
-    result: Analysis, results: Results, command: Sequence[str], remarks: list[str]
+    result: Analysis,
+    rotation: Components | None,
+    results: Results,
+    command: Sequence[str],
+    remarks: list[str],
 ) -> Iterator[str]:
     if results.report:
         from eigenlens._report.report import write_page
@@ -150,9 +167,11 @@ def _write_pictures(
         write_page(result, results.report, color=results.color, command=command, rotation=results.rotate)
         yield results.report
     if results.figures:
+        from eigenlens._summary.summary import Summary
         from eigenlens.plot._saving import save_figures
 
-        save_figures(result, results.figures, color=results.color, skipped=remarks.append)
+        summary = Summary(fit_of(result), rotation, results.color)
+        save_figures(summary, results.figures, plane=results.plane, skipped=remarks.append)
         yield results.figures
 
 

@@ -70,6 +70,10 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
             fit, table, given["labels"], missing=given["missing"] or "blank", metadata=given["metadata"]
         )
         chunks = _beside_kept_columns(source, work, given["keep"], path)
+        if given["figures"]:
+            from eigenlens.plot._saving import save_chart
+
+            save_chart(fit, source.changed(constants=None), given["figures"])  # the scores' pass will warn
         with terminal.writing_data() if path is None else nullcontext():
             write_rows(path, counted(chunks))
     terminal.show_notes([*table.notes, *_missing_codes(source, fit)])
@@ -78,8 +82,8 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
     if blank:
         columns = [source.names[k] for k in sorted(with_gaps)]
         terminal.show_warning(say("cli.blank_scores", n=blank, columns=columns))
-    if path is not None:
-        terminal.show_written(path)
+    for written in filter(None, (path, given["figures"])):
+        terminal.show_written(written)
 
 
 def _beside_kept_columns(

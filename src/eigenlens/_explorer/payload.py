@@ -13,7 +13,6 @@ from eigenlens._explorer.held_rows import HeldRows, Positions
 from eigenlens._explorer.packing import Packed, pack
 from eigenlens._geometry.cloud import labels_at
 from eigenlens._geometry.coloring import as_scale
-from eigenlens._geometry.groups import split
 from eigenlens._sources.chunks import Request, Selection
 from eigenlens._sources.columns import Columns
 from eigenlens._sources.source import Source
@@ -21,6 +20,7 @@ from eigenlens._sources.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
 from eigenlens._summary.meaning import meaning_of
 from eigenlens._text import say, templates
+from eigenlens.plot._legend_groups import split
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from eigenlens import __version__
 from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
-from eigenlens._geometry.groups import color_column
+from eigenlens._geometry.coloring import coloring_of
 from eigenlens._lesson.lesson import lesson_blocks
 from eigenlens._model import fit_of
 from eigenlens._pages.document import Code, Paragraph, Section, left_out
@@ -58,7 +58,7 @@ def write_page(
     rotation: str | None = None,
 ) -> None:
     """``command`` is the command line that makes this report; ``rotation`` is a method of ``rotate``."""
-    color_column(fit_of(result), color)
+    coloring_of(fit_of(result), color)
     # The file is opened first, so that a path that cannot be written is refused before the long work.
     with replacing(checked_path(path, fit_of(result))) as draft, task(say("report.writing")):
         survey = Survey.of(result, rotation)

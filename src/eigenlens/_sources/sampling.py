@@ -10,29 +10,40 @@ from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source, stack_parts
 
 
+def random_keys(chunk: Chunk, seed: int = 0) -> Floats:
+    """A uniform number for each row. Those with the lowest are a sample.
+
+    It comes from the row's position, so the sample does not depend on how the rows were cut into batches.
+    """
+    return np.random.Generator(np.random.PCG64(seed).advance(chunk.start)).random(len(chunk))
+
+
+def lowest(keys: Floats, limit: int) -> NDArray[np.int64]:
+    """Where the lowest keys stand, in order of place. Of equal ones the earlier wins."""
+    return np.sort(np.argsort(keys, kind="stable")[:limit])
+
+
 def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False) -> Part:
     """The complete rows of positive weight, as stored: all of them, or ``limit`` drawn uniformly.
 
-    Each row gets a random key from its position, and the lowest keys win, so the sample does not
-    depend on how the rows were cut into batches. ``with_gaps`` lets the rows that have gaps take part
-    too, unfilled.
+    ``with_gaps`` lets the rows that have gaps take part too, unfilled.
     """
 
-    def lowest(keys: Floats, part: Part) -> tuple[Floats, Part]:
+    def cut(keys: Floats, part: Part) -> tuple[Floats, Part]:
         if len(keys) <= limit:
             return keys, part
-        keep = np.sort(np.argpartition(keys, limit)[:limit])
+        keep = lowest(keys, limit)
         return keys[keep], Part(part.x[keep], None if part.weights is None else part.weights[keep])
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
-        keys = np.random.Generator(np.random.PCG64(seed).advance(chunk.start)).random(len(chunk))
+        keys = random_keys(chunk, seed)
         fitted = chunk.frequencies > 0 if with_gaps else chunk.fitted
-        return lowest(
+        return cut(
             keys[fitted], Part(chunk.x[fitted], None if chunk.weights is None else chunk.weights[fitted])
         )
 
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:
-        return lowest(np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]]))
+        return cut(np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]]))
 
     source = source.changed(imputer=None) if with_gaps else source
     return source.combine(draw, merge, Request(placed=True))[1]

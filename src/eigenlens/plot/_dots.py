@@ -20,9 +20,9 @@ from eigenlens._geometry.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._geometry.histogram import Histogram
 from eigenlens._text import say
 from eigenlens.plot._canvas import color_bar, show_dates
-from eigenlens.plot._groups import Group, split
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
+from eigenlens.plot._legend_groups import Group, split
 from eigenlens.plot._style import BLUE, GREY, INK, MARKERS, MUTED, PALETTE, SMALL, short, words
 
 _MOST_VECTOR_DOTS = 600

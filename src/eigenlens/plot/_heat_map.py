@@ -11,7 +11,7 @@ from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
 from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
 from eigenlens._model import fit_of
-from eigenlens._text import say, speaking
+from eigenlens._text import say, speaking, wrapping
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
 from eigenlens.plot._key import Key
@@ -72,7 +72,7 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     image = ax.imshow(weights, _SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
     ax.set_anchor("N")
     look = style.words(min(style.NORMAL, 0.85 * cell))
-    upright = max(map(style.columns_of, names)) * 0.6 * style.NORMAL < cell
+    upright = max(map(wrapping.width_of, names)) * 0.6 * style.NORMAL < cell
     slant = (
         {"rotation": 90} if len(names) > 12 else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     )

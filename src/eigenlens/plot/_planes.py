@@ -27,9 +27,9 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
 from eigenlens.plot._dots import RowPainter, dots
-from eigenlens.plot._groups import Group, group_names
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
+from eigenlens.plot._legend_groups import Group, group_names
 from eigenlens.plot._subject import loading_title, scoring_basis, subject_of, title_of, two_of
 
 _MOST_CATEGORIES = 20
