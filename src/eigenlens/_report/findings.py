@@ -151,7 +151,9 @@ def _named(chosen: Sequence[int], values: Floats, names: Sequence[str]) -> str:
 
 def _stability(survey: Survey) -> Iterator[Element]:
     found, unstable = survey.stability, survey.unstable
-    notes = about_components(fit_of(survey.kept).first(MOST_DESCRIBED).solution, Wanted(), 0, forced=False)
+    notes = about_components(
+        fit_of(survey.kept).first(MOST_DESCRIBED).solution, Wanted(), 0, say("notes.try_fewer")
+    )
     ties = [note.message for note in notes if note.code == "tied-components"]
     if isinstance(found, InputError):
         yield left_out(say("report.stability.name"), found)
