@@ -50,6 +50,8 @@ def yes_or_no(name: str, value: object) -> bool:
 
 def float_type(name: str, value: Any) -> type[np.floating[Any]]:
     """float32 or float64, however NumPy lets them be spelled. ``None`` is the latter."""
+    if value is None:
+        return np.float64
     with suppress(TypeError):
         value = np.dtype(value).name
     return np.float32 if one_of(name, value, ("float64", "float32")) == "float32" else np.float64

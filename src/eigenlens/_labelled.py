@@ -1,6 +1,7 @@
 """Putting names back on numbers. pandas is imported only when a table is first asked for."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from numpy.typing import NDArray
@@ -12,7 +13,12 @@ T = TypeVar("T")
 
 
 def component_names(count: int, prefix: str = "PC") -> list[str]:
-    return [f"{prefix}{j}" for j in range(1, count + 1)]
+    return list(numbered_names(prefix, count))
+
+
+@lru_cache(maxsize=16)
+def numbered_names(prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{prefix}{j}" for j in range(1, count + 1))
 
 
 def frame(
@@ -32,7 +38,20 @@ def series(values: NDArray[Any], index: Sequence[Any], name: str) -> "pd.Series[
 def _as_index(labels: "Sequence[Any] | pd.Index[Any]") -> "pd.Index[Any]":
     import pandas as pd
 
-    return labels if isinstance(labels, pd.Index) else pd.Index(list(labels))
+    if isinstance(labels, pd.Index):
+        return labels
+    if isinstance(labels, list) and labels[:1] == ["PC1"]:
+        # A view, so that a name given to one table's columns is not given to all.
+        return _component_index(tuple(labels)).view()
+    return pd.Index(list(labels))
+
+
+@lru_cache(maxsize=16)
+def _component_index(names: tuple[str, ...]) -> "pd.Index[Any]":
+    """pandas takes longer to make an index of text than eigenlens takes to score a row."""
+    import pandas as pd
+
+    return pd.Index(names)
 
 
 class cached_table(Generic[T]):

@@ -179,7 +179,8 @@ def new_rows(
     fit: Fit, data: Any, labels: object = None, *, missing: str = "blank", metadata: Any = None
 ) -> Source:
     """``data`` with the fit's variables picked out and prepared."""
-    fit.require(say("matrix.scoring"), "mean", "std")
+    if fit.unknown:
+        fit.require(say("matrix.scoring"), "mean", "std")
     reader = reader_for(as_table(data))
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
@@ -187,7 +188,7 @@ def new_rows(
     for doubt in doubts(reader.schema, fit.naming):
         warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
     source = matched_source(reader, fit.naming, fit.preparation, labels)
-    if not (centring := fit.basis.centring).active.all():
+    if (centring := fit.basis.centring).has_constants:
         resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
         source = source.changed(constants=ConstantWatch.of(centring, source.names, resolution))
     if one_of("missing", missing, ("blank", "impute")) == "blank":

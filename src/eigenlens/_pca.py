@@ -24,6 +24,7 @@ from eigenlens._fit import FIRST_LOOK, Call, Fit, Method, all_are_affordable
 from eigenlens._notes import Note
 from eigenlens._progress import showing_progress, task
 from eigenlens._screening.fit_notes import about_columns, about_components, suspicious_cells
+from eigenlens._screening.slow_fits import about_speed
 from eigenlens._sources.columns import as_list, choose_columns, own_copy
 from eigenlens._sources.fingerprint import Fingerprint
 from eigenlens._sources.matching import Naming
@@ -163,7 +164,9 @@ def pca(
         if is_read_once := reader.schema.access == "once":
             refuse_second_pass(arguments)
         reader, label_column = described(reader, **describing, exclude_rows=exclude_rows)
-        weight_column, weight_vector = (weights, None) if np.isscalar(weights) else (None, weights)
+        weight_column, weight_vector = (
+            (weights, None) if weights is None or np.isscalar(weights) else (None, weights)
+        )
         chosen, notes = choose_columns(
             reader, **selecting, labels=label_column, weight=weight_column, categorical=categorical
         )
@@ -216,6 +219,7 @@ def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, mi
             estimate = from_filled_rows(source, problem, sought, whole_matrix=method.solver == "covariance")
             method, source = replace(method, estimate="imputed"), source.changed(imputer=estimate.imputer)
         fingerprint = Fingerprint.measure(source, estimate.solution.basis, counts_gaps=True)
+    notes = (*estimate.notes, *about_speed(source.shape, sought, method.solver))
     preparation = source.selection.preparation
     return Fit(
         estimate.solution,
@@ -223,7 +227,7 @@ def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, mi
         Naming.of(source),
         method,
         preparation,
-        estimate.notes,
+        notes,
         source,
         fingerprint,
     )

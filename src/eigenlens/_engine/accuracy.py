@@ -5,6 +5,7 @@ are estimates from the answer itself. The tests hold them against 100-digit arit
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,26 +32,45 @@ def relative(errors: Floats | float, values: Floats) -> Floats:
         return np.where(values > 1e-307, errors / values, np.inf)
 
 
-def is_real(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
-    """Which components stand clear of both the solver's rounding and that of the stored numbers."""
+class Verdict(NamedTuple):
+    """For each component that has a vector."""
+
+    real: NDArray[np.bool_]
+    """Whether it stands clear of both the solver's rounding and that of the stored numbers."""
+    as_promised: NDArray[np.bool_]
+    """Whether its eigenvalue and its loadings are also within the tolerance."""
+
+
+def judge(problem: Problem, spectrum: Spectrum) -> Verdict:
+    """Worked out once, though the solver, the choice to go on and the notes all ask."""
+    if spectrum.judged.get("centring") is not problem.centring:
+        real = _are_real(problem, spectrum)
+        verdict = Verdict(real, _keep_promise(problem, spectrum, real))
+        spectrum.judged.update(centring=problem.centring, verdict=verdict)
+    found: Verdict = spectrum.judged["verdict"]
+    return found
+
+
+def _are_real(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
     if spectrum.rank is not None:
         return np.ones(len(spectrum.errors), bool)
     spreads = np.sqrt(np.maximum(spectrum.values[: len(spectrum.errors)], 0))
     real = spectrum.errors < 1
-    doubtful = real & (spreads <= 2 * problem.noise.max())
-    real[doubtful] = spreads[doubtful] > 2 * size_along(spectrum.vectors[:, doubtful], problem.noise)
+    if np.count_nonzero(doubtful := real & (spreads <= 2 * problem.noise.max())):
+        real[doubtful] = spreads[doubtful] > 2 * size_along(spectrum.vectors[:, doubtful], problem.noise)
     return real
 
 
-def keeps_promise(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
-    """For each component, whether its eigenvalue and its loadings are within the tolerance."""
+def _keep_promise(problem: Problem, spectrum: Spectrum, real: NDArray[np.bool_]) -> NDArray[np.bool_]:
     tolerance, count = problem.shape.tolerance, len(spectrum.errors)
-    good = (spectrum.errors <= tolerance) & is_real(problem, spectrum)
+    good = (spectrum.errors <= tolerance) & real
     # Rounding turns an eigenvector towards a neighbour by about error / gap, which moves its
     # loadings by that fraction of the neighbour's. Loadings are at most 1, so few need a look.
+    if not np.count_nonzero(to_look_at := good & (spectrum.errors > SAFETY * tolerance * CLOSEST_GAP)):
+        return good
     values, spread = spectrum.values, problem.centring.spread
     inverse_spread = np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0)
-    for j in np.flatnonzero(good & (spectrum.errors / SAFETY > tolerance * CLOSEST_GAP)).tolist():
+    for j in np.flatnonzero(to_look_at).tolist():
         others = [i for i in (j - 1, j + 1) if 0 <= i < len(values)]
         gaps = [abs(values[i] - values[j]) / max(values[i], values[j]) for i in others]
         if min(gaps, default=0) < CLOSEST_GAP:
@@ -60,7 +80,7 @@ def keeps_promise(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
                 values[j]
             )
             good[j] &= spectrum.errors[j] / SAFETY * min(loading, 1) / gap <= tolerance
-    return np.asarray(good)
+    return good
 
 
 def sharpen(vectors: Floats, values: Floats, spread: Floats, times_s: Callable[[Floats], Floats]) -> None:
@@ -69,7 +89,7 @@ def sharpen(vectors: Floats, values: Floats, spread: Floats, times_s: Callable[[
     A solver leaves the same absolute error in every entry, and a loading divides by the column's
     spread. The errors of S u shrink with that spread.
     """
-    faint = (spread > 0) & (spread < 1e-3 * np.sqrt(max(values[0], 0)))
-    if faint.any():
+    faint = spread < 1e-3 * max(float(values[0]), 0) ** 0.5
+    if np.count_nonzero(faint) and (faint := faint & (spread > 0)).any():
         image = times_s(vectors)[faint]
         vectors[faint] = np.divide(image, values, out=vectors[faint], where=values > EPS * values[0])

@@ -28,8 +28,8 @@ class Residual:
         if variance <= 0:
             return Residual()
         old, new = self.variance / variance, values / variance
-        second = self.second * old**2 + float((new**2).sum())
-        return Residual(variance, second, self.third * old**3 + float((new**3).sum()))
+        second = self.second * old**2 + float(new @ new)
+        return Residual(variance, second, self.third * old**3 + float(new * new @ new))
 
 
 @dataclass(frozen=True)

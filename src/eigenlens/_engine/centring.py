@@ -19,8 +19,10 @@ _BLOCK_CELLS = 2**16
 def storage_noise(mean: Floats, std: Floats, shape: Shape) -> Floats:
     """The spread that rounding alone gives each column: that of its type, and that of our arithmetic."""
     size = np.hypot(mean, std)
-    resolution = np.where(size > 2.0**53, np.maximum(shape.resolution, EPS), shape.resolution)
-    return np.asarray(2 * resolution * size + 32 * EPS * np.sqrt(shape.p) * std)
+    resolution = shape.resolution
+    if np.count_nonzero(past_exact := size > 2.0**53):  # whole numbers are rounded from there on
+        resolution = np.where(past_exact, np.maximum(resolution, EPS), resolution)
+    return np.asarray(2 * resolution * size + 32 * EPS * shape.p**0.5 * std)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,10 @@ class Centring:
         return self.std > 0
 
     @cached_property
+    def has_constants(self) -> bool:
+        return np.count_nonzero(self.std) < len(self.std)
+
+    @cached_property
     def divisor(self) -> Floats:
         """What one unit of X_C is in the data's own units."""
         return self.scaling.divisors(self.std)
@@ -132,10 +138,10 @@ class Centring:
 
     def covariance(self, moments: Moments) -> Floats:
         """S. Scaling is done here, to p × p numbers, and not to the rows."""
-        factor = self.gain / np.sqrt(moments.weight - 1)
+        factor = self.gain / (moments.weight - 1) ** 0.5
         matrix: Floats = moments.scatter * factor
         matrix *= factor[:, None]
-        np.fill_diagonal(matrix, self.spread**2)
+        matrix.flat[:: len(matrix) + 1] = self.spread**2
         return matrix
 
     def blocks(self, x: Matrix, at_least: int = 1) -> Iterator[tuple[slice, Floats]]:
@@ -155,6 +161,8 @@ class Centring:
             if self.far.any():
                 product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
             return product
+        if x.size <= _BLOCK_CELLS:
+            return np.asarray(self.apply(x) @ v)
         product = np.empty((x.shape[0], v.shape[1]))
         for span, block in self.blocks(x, min(4 * v.shape[1], 256)):
             np.matmul(block, v, out=product[span])
@@ -197,8 +205,8 @@ class Centring:
 
     @cached_property
     def _remainder_matters(self) -> bool:
-        return bool((abs(self.remainder) > 16 * EPS * self.std)[self.active].any())
+        return bool(np.count_nonzero((abs(self.remainder) > 16 * EPS * self.std) & self.active))
 
     @cached_property
     def _gain_matters(self) -> bool:
-        return bool((self.gain != 1).any())
+        return bool(np.count_nonzero(self.gain != 1))

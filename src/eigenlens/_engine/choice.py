@@ -25,7 +25,8 @@ def choose_solvers(shape: Shape, wanted: Wanted) -> list[str]:
         names.append("gram")
     if wanted.count is not None and wanted.few_of(min(shape.n, shape.p)):
         names.append("krylov")
-    names.sort(key=lambda name: seconds(name, shape, wanted))
+    if len(names) > 1:
+        names.sort(key=lambda name: seconds(name, shape, wanted))
     # The count that reaches a share may be large, so Krylov comes in only if nothing else fits.
     return [*names, "krylov"] if wanted.variance is not None and wanted.variance < 1 else names
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._engine.accuracy import SAFETY, keeps_promise, relative, sharpen, size_along
+from eigenlens._engine.accuracy import SAFETY, judge, relative, sharpen, size_along
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
 from eigenlens._engine.qr import spectrum_of_triangle
@@ -19,9 +19,9 @@ def solve_covariance(problem: Problem) -> Spectrum:
     values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))
     kept = values[: u.shape[1]]
     sharpen(u, kept, centring.spread, lambda v: s @ v)
-    errors = SAFETY * (np.einsum("kj,kj,k->j", u, u, rounding) + EPS * values[0])
+    errors = SAFETY * (rounding @ (u * u) + EPS * values[0])
     spectrum = Spectrum(values[: problem.most], u, relative(errors, kept))
-    if keeps_promise(problem, spectrum).all():
+    if judge(problem, spectrum).as_promised.all():
         return spectrum
     return _in_mixed_units(problem, s, rounding) or spectrum
 

@@ -11,6 +11,7 @@ Matrix: TypeAlias = Any
 """A two-dimensional NumPy array of any real type, or a SciPy CSR array."""
 
 EPS = float(np.finfo(np.float64).eps)
+_NOWHERE = np.empty(0, int), np.empty(0, int)
 
 
 def is_sparse(x: Matrix) -> bool:
@@ -51,8 +52,8 @@ def transposed(x: Matrix) -> Matrix:
 def cells_where(test: Callable[[NDArray[Any]], NDArray[np.bool_]], x: Matrix) -> tuple[NDArray[Any], ...]:
     """The rows and the columns of the stored cells that pass ``test``, row by row."""
     found = test(x.data if is_sparse(x) else x)
-    if not found.any():
-        return np.empty(0, int), np.empty(0, int)
+    if not np.count_nonzero(found):
+        return _NOWHERE
     if not is_sparse(x):
         return np.nonzero(found)
     entries = np.flatnonzero(found)

@@ -57,6 +57,8 @@ def fits(floats: float) -> bool:
 def require(floats: float, what: str, fix: str) -> None:
     """Raise unless this many float64 numbers fit. ``what`` and ``fix`` are messages."""
     if not fits(floats):
-        raise InputError(
-            say("fit.too_large", what=what, need=8 * floats / 1e9, have=capacity() / 1e9, fix=fix)
-        )
+        raise refusal(floats, what, fix)
+
+
+def refusal(floats: float, what: str, fix: str) -> InputError:
+    return InputError(say("fit.too_large", what=what, need=8 * floats / 1e9, have=capacity() / 1e9, fix=fix))

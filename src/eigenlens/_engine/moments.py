@@ -74,11 +74,11 @@ def summarize(part: Part, *, full: bool, single: bool = False, compiled: bool = 
 
 
 def _about_the_mean(part: Part, sums: Sums) -> Moments:
-    weight = float(len(part) if part.weights is None else part.weights.sum())
+    weight = part.weight
     offset = sums.first / weight
     rounding = sums.precision * _diagonal(sums.second)
     scatter = sums.second
-    scatter -= _square(offset * np.sqrt(weight), full=scatter.ndim == 2)
+    scatter -= _square(offset * weight**0.5, full=scatter.ndim == 2)
     gaps = np.zeros(len(offset), int)
     return Moments(len(part), weight, sums.shift, offset, scatter, rounding, sums.varies, gaps)
 
@@ -107,7 +107,7 @@ def merge(a: Moments, b: Moments) -> Moments:
 
 
 def _square(vector: Floats, *, full: bool) -> Floats:
-    return np.outer(vector, vector) if full else vector**2
+    return vector[:, None] * vector if full else vector**2
 
 
 def _diagonal(square: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol, TypeVar
 
 import numpy as np
@@ -24,6 +25,10 @@ class Part:
     @property
     def frequencies(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def weight(self) -> float:
+        return float(len(self) if self.weights is None else self.weights.sum())
 
     def blocks(self, step: int) -> Iterator["Part"]:
         for span in spans(len(self), step):
@@ -54,10 +59,10 @@ class Shape:
     def p(self) -> int:
         return len(self.resolution)
 
-    @property
+    @cached_property
     def single(self) -> bool:
         """Whether every column is stored in single precision or less."""
-        return bool((self.resolution > EPS).all())
+        return bool(self.resolution.min(initial=1) > EPS)
 
     @property
     def tolerance(self) -> float:

@@ -1,7 +1,8 @@
 """What a solver is given and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,15 +41,21 @@ class Problem:
     @cached_property
     def most(self) -> int:
         """The highest rank that the table's size allows."""
-        return min(self.moments.rows - 1, int(self.centring.active.sum()))
+        return min(self.moments.rows - 1, int(np.count_nonzero(self.centring.active)))
 
     @cached_property
     def noise(self) -> Floats:
         """The spread below which each column of X_C holds nothing but rounding."""
         centring = self.centring
         # Among few rows, the independent rounding of many columns piles up in the same few directions.
-        crowding = max((1 + np.sqrt(self.shape.p / self.moments.rows)) / 4, 1.0)
+        crowding = max((1 + (self.shape.p / self.moments.rows) ** 0.5) / 4, 1.0)
         return np.asarray(crowding * storage_noise(centring.mean, centring.std, self.shape) * centring.gain)
+
+    def asking(self, wanted: Wanted) -> "Problem":
+        """The same table with another wish. What has been worked out about the table is kept."""
+        other = Problem(self.shape, self.moments, self.scaling, wanted)
+        vars(other).update(vars(self), wanted=wanted)
+        return other
 
     def count(self, values: Floats) -> int:
         """How many of these leading eigenvalues are wanted."""
@@ -73,3 +80,5 @@ class Spectrum:
     rank: int | None = None
     """Set by a solver that can tell a small component from none."""
     converged: bool = True
+    judged: dict[str, Any] = field(default_factory=dict, init=False)
+    """Where ``accuracy.judge`` keeps its verdict."""

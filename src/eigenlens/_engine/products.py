@@ -40,7 +40,8 @@ class Sums:
 
     def far(self, weight: float) -> NDArray[np.bool_]:
         """The columns in which moving from the shift to the mean would cancel too many digits."""
-        return np.asarray(self.squares > _FAR * (self.squares - (self.first / np.sqrt(weight)) ** 2))
+        squares = self.squares
+        return np.asarray(squares > _FAR * (squares - (self.first / weight**0.5) ** 2))
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
@@ -57,24 +58,28 @@ def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False
     sums = _dense_sums(part, shift, repeats, full, np.float32 if single else np.float64)
     if sums is None:
         return None
-    weight = part.frequencies.sum()
+    weight = part.weight
     out_of_range = single and ((sums.squares > 1e30) | (sums.varies & ~(sums.squares > 1e-20))).any()
-    if out_of_range or sums.far(weight).any():
+    if out_of_range or np.count_nonzero(sums.far(weight)):
         return _dense_sums(part, sums.shift + sums.first / weight, repeats, full, np.float64)
     return sums
 
 
 def _first_look(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
     """The median of a few spread-out rows (one may be an outlier), and which columns repeat other values."""
-    count = min(max(len(part) // 256, 15 if full else 1), 31) * 2 + 1
-    sample = dense(part.x[np.linspace(0, len(part) - 1, min(count, len(part))).astype(int)]).astype(float)
+    n = len(part)
+    count = min(min(max(n // 256, 15 if full else 1), 31) * 2 + 1, n)
+    step = (n - 1) / max(count - 1, 1)
+    sample = dense(part.x[[int(i * step) for i in range(count)]]).astype(float)
     if len(sample) == 3:
         a, b, c = sample
         return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)), np.zeros(len(a), bool)
     sample.sort(axis=0)
     shift = sample[len(sample) // 2].copy()
+    if not np.count_nonzero(repeated := sample[1:] == sample[:-1]):
+        return shift, np.zeros(len(shift), bool)
     others = sample != shift
-    return shift, 3 * (others[1:] & (sample[1:] == sample[:-1])).sum(axis=0) > others.sum(axis=0)
+    return shift, 3 * (others[1:] & repeated).sum(axis=0) > others.sum(axis=0)
 
 
 def _block_rows(p: int, itemsize: int, full: bool) -> int:
@@ -95,8 +100,8 @@ def _dense_sums(
     step = min(len(part), step + 8 if by_column and step > _FOLD else step)
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
     # NumPy loops over the last axis, which is slow when that is short: see many rows as one.
-    fold = _FOLD if p < 256 and not by_column else 1
-    long_shift, ones = np.tile(shift.astype(work), fold), np.ones(step, work)
+    fold = _FOLD if p < 256 and step > _FOLD and not by_column else 1
+    long_shift, ones = shift.astype(work)[None].repeat(fold, axis=0).ravel(), np.ones(step, work)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)
     product = np.empty(second.shape, work)
     for block in part.blocks(step):
@@ -105,7 +110,8 @@ def _dense_sums(
         folded = rows.reshape(-1, width)
         np.subtract(x.reshape(-1, width), long_shift[:width], out=folded, casting="unsafe")
         if block.weights is None:
-            total = np.dot(ones[: len(folded)], folded).reshape(-1, p).sum(axis=0, dtype=float)
+            total = np.dot(ones[: len(folded)], folded)
+            total = total if width == p else total.reshape(-1, p).sum(axis=0, dtype=float)
         else:
             roots = np.sqrt(block.weights).astype(work)
             rows *= roots[:, None]
@@ -115,12 +121,14 @@ def _dense_sums(
         first += total
         # np.dot, because matmul keeps the interpreter lock when its result is small.
         second += np.dot(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
-    varies = _varies(part, shift, second.diagonal() if full else second)
-    return Sums(shift, first, second, varies, np.where(repeats, _DRIFT, 1) * float(np.finfo(work).eps))
+    varies, eps = _varies(part, shift, second.diagonal() if full else second), float(np.finfo(work).eps)
+    return Sums(shift, first, second, varies, np.where(repeats, _DRIFT * eps, eps))
 
 
 def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:
     varies = squares != 0
+    if np.count_nonzero(varies) == len(varies):
+        return np.asarray(varies)
     # Only close to zero can two values differ by so little that the square of the difference vanishes.
     doubtful = ~varies & (abs(shift) < 1e-10)
     if doubtful.any():
@@ -151,7 +159,7 @@ def _sparse_squares(part: Part) -> Sums | None:
     if not np.isfinite(first).all():
         return None
     sums = Sums(shift, first, second, _varies(part, shift, second), np.full(p, EPS))
-    far = sums.far(part.frequencies.sum())
+    far = sums.far(part.weight)
     if not far.any():
         return sums
     redone = shifted_sums(Part(part.x[:, far].toarray(), part.weights), full=False, single=False)

@@ -38,7 +38,7 @@ class Projection:
     @cached_property
     def sees_every_column(self) -> bool:
         """Whether any NaN or infinity must spoil its row's first score. BLAS may skip a product with zero."""
-        return bool(self.centring.active.all() and self.axes[:, :1].all() and self.axes.size)
+        return bool(not self.centring.has_constants and self.axes[:, :1].all() and self.axes.size)
 
     def write(self, x: Matrix, scores: NDArray[Any]) -> Iterator[slice]:
         """Fill the C-ordered ``scores`` block by block, and yield each span while it is in the cache."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens._engine import memory
-from eigenlens._engine.accuracy import is_real, keeps_promise
+from eigenlens._engine.accuracy import judge
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.choice import choose_solvers, floats_needed, repays_compiling, seconds, step_seconds
 from eigenlens._engine.compiled import compiled_loops
@@ -64,15 +64,14 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     """The attempts to make, in order. Refuses a job for which no solver has room."""
     if solver == "gram" and shape.access == "cluster":
         raise InputError(say("fit.gram_on_cluster"))
-    wanted = replace(wanted, count=wanted.count and min(wanted.count, shape.p))
+    wanted = Wanted(wanted.count and min(wanted.count, shape.p), wanted.variance)
     if repays_compiling(shape, wanted, solver) and compiled_loops():
         shape = replace(shape, compiled=True)
     names = choose_solvers(shape, wanted) if solver == "auto" else [solver]
-    least = min(floats_needed(name, shape, wanted) for name in names)
-    if not memory.fits(least):
+    needs = {name: floats_needed(name, shape, wanted) for name in names}
+    if not (names := [name for name in names if memory.fits(needs[name])]):
         fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"
-        memory.require(least, say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
-    names = [name for name in names if memory.fits(floats_needed(name, shape, wanted))]
+        raise memory.refusal(min(needs.values()), say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
     attempts = [Attempt(names[0])]
     if names[0] == "krylov" and names[1:]:
         # A flat spectrum is slow to converge: give up well after the direct solver would have been done.
@@ -92,16 +91,16 @@ def first_pass(rows: Rows, attempt: Attempt) -> Moments:
 def solve(problem: Problem, rows: Rows, attempts: list[Attempt]) -> Solution:
     """``problem.moments`` come from ``first_pass`` with the first attempt."""
     # Where it costs nothing, find every component: that settles the rank and the residual too.
-    asked = replace(problem, wanted=Wanted()) if _is_cheap(problem.shape) and len(attempts) > 1 else problem
+    asked = problem.asking(Wanted()) if _is_cheap(problem.shape) and len(attempts) > 1 else problem
     for attempt, tried, spectrum in _answers(asked, rows, attempts):
-        solver, moments = attempt.solver, tried.moments
+        solver, answered = attempt.solver, tried
         if (
             spectrum.converged
-            and keeps_promise(tried, spectrum).all()
+            and judge(tried, spectrum).as_promised.all()
             and _residual_is_known(tried, spectrum)
         ):
             break
-    return conclude(replace(problem, moments=moments), spectrum, solver)
+    return conclude(answered.asking(problem.wanted), spectrum, solver)
 
 
 def _answers(
@@ -137,18 +136,20 @@ def _answers(
 def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
     """Keep the wanted components that are real, fix their signs, and record what is in doubt."""
     wanted = min(problem.count(spectrum.values), spectrum.vectors.shape[1])
-    real = is_real(problem, spectrum)[:wanted]
-    count = wanted if real.all() else max(int(real.argmin()), 1)
-    imprecise = np.flatnonzero(~keeps_promise(problem, spectrum)[:count])
+    real, as_promised = (each.tolist() for each in judge(problem, spectrum))
+    count = wanted if all(real[:wanted]) else max(real.index(False), 1)
     vectors = spectrum.vectors
     if count < vectors.shape[1]:
         vectors = vectors[:, :count].copy(order="F")
-    vectors[~problem.centring.active] = 0
+    if problem.centring.has_constants:
+        vectors[~problem.centring.active] = 0
     orient(vectors)
     rest = np.maximum(spectrum.values[count:], 0)
-    moments, spread = problem.moments, problem.centring.spread[problem.centring.active]
-    # In mixed units, a component that this solver could not resolve may well be real.
-    rank = count if count < wanted and spread.min() > 1e-3 * spread.max() else spectrum.rank
+    moments, rank = problem.moments, spectrum.rank
+    if count < wanted:
+        # In mixed units, a component that this solver could not resolve may well be real.
+        spread = problem.centring.spread[problem.centring.active]
+        rank = count if spread.min() > 1e-3 * spread.max() else rank
     residual = spectrum.beyond.including(rest)
     return Solution(
         Basis(problem.centring, spectrum.values[:count], vectors, residual, moments.rows, moments.weight),
@@ -156,7 +157,7 @@ def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
         solver,
         left_out=rest[rest > 0] if count == wanted else rest[:0],
         rank=rank if rank is not None and rank < problem.most else None,
-        imprecise=tuple(map(int, imprecise)),
+        imprecise=tuple(j for j in range(count) if not as_promised[j]),
         unresolved=count < wanted,
         converged=spectrum.converged,
     )

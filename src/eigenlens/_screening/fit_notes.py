@@ -112,7 +112,7 @@ def dominant_column(centring: Centring) -> tuple[int, float] | None:
     """The column that holds most of the variance because of its units, with its share."""
     largest = int(centring.spread.argmax())
     share = float(centring.spread[largest] ** 2 / centring.total_variance)
-    dominates = centring.scaling.power < 1 and centring.active.sum() >= 3 and share > _DOMINANT_SHARE
+    dominates = share > _DOMINANT_SHARE and centring.scaling.power < 1 and centring.active.sum() >= 3
     return (largest, share) if dominates else None
 
 
@@ -139,7 +139,8 @@ def rounded_digits(source: Source, n_rows: int) -> Iterator[Note]:
 
 
 def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Iterator[Note]:
-    if constant := tuple(names[k] for k in np.flatnonzero(~centring.active).tolist()):
+    if centring.has_constants:
+        constant = tuple(names[k] for k in np.flatnonzero(~centring.active).tolist())
         yield Note("constant-column", "warning", say("notes.constant", columns=constant), constant)
     if dominant := dominant_column(centring):
         largest, share = dominant
@@ -147,6 +148,8 @@ def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Ite
         yield Note("dominant-column", "warning", message, (names[largest],))
     # Converting such a number to a float moves it by up to EPS/2 of its size.
     size = np.hypot(centring.mean, centring.std)
+    if size.max() < 2.0**53:
+        return
     rounded = (shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
     if subjects := tuple(names[k] for k in np.flatnonzero(rounded).tolist()):
         yield Note("low-precision", "warning", say("notes.large_integers", columns=subjects), subjects)
@@ -181,9 +184,9 @@ def about_components(solution: Solution, wanted: Wanted, tolerance: float, advic
 def tied_components(solution: Solution) -> Iterator[Note]:
     """Neighbours whose gap is within its own sampling error. There are none while n is unknown."""
     basis = solution.basis
-    values = np.concatenate([basis.values, solution.left_out[:1]])
+    values, error = basis.values.tolist() + solution.left_out[:1].tolist(), (2 / basis.weight) ** 0.5
     runs: list[list[int]] = []
-    for j in (np.flatnonzero(-np.diff(values) < values[:-1] * np.sqrt(2 / basis.weight)) + 1).tolist():
+    for j in (j for j in range(1, len(values)) if values[j - 1] - values[j] < values[j - 1] * error):
         if runs and runs[-1][-1] == j:
             runs[-1].append(j + 1)
         else:

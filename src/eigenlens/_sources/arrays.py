@@ -8,14 +8,15 @@ import numpy as np
 
 from eigenlens._engine.matrices import Matrix, canonical, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
+from eigenlens._labelled import numbered_names
 from eigenlens._tabular import Batch, Schema
 from eigenlens._text import say
 
 _LAST_ROWS = 5
 
 
-def made_up_names(count: int) -> list[str]:
-    return [f"x{k}" for k in range(1, count + 1)]
+def made_up_names(count: int) -> tuple[str, ...]:
+    return numbered_names("x", count)
 
 
 class InMemoryReader(ABC):

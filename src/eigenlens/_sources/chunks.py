@@ -1,5 +1,6 @@
 """From a reader's batch to the rows that the user selected. All of it can be sent to a Dask worker."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -81,7 +82,9 @@ class Chunk:
 
         if isinstance(self.labels, pd.Index):
             return self.labels
-        return pd.Index(self.labels if isinstance(self.labels, range) else self.labels.tolist(), name=name)
+        if isinstance(self.labels, range):
+            return pd.RangeIndex.from_range(self.labels, name)
+        return pd.Index(self.labels.tolist(), name=name)
 
 
 def _no_rows() -> NDArray[np.int64]:
@@ -158,7 +161,7 @@ class Selection:
             denominators, more = more[:, 0], more[:, 1:]
         if request.refuse is not None:
             for cells, names in (x, self.columns.variables), (more, request.numbers):
-                for row, k in zip(*cells_where(request.refuse, cells), strict=True):
+                for row, k in zip(*cells_where(request.refuse, cells), strict=True) if names else ():
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
         if self.preparation and request.variables:
             x = self._prepared(x, denominators, start + np.asarray(kept))
@@ -168,7 +171,7 @@ class Selection:
             weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
         if self.imputer is not None and request.variables:
             x = self.imputer.fill(x)
-        return Chunk(x, weights, start - int(np.searchsorted(self.excluded, start)), labels, more, texts)
+        return Chunk(x, weights, start - bisect_left(self.excluded, start), labels, more, texts)
 
     def warn(self) -> None:
         """Of what the chunks so far have shown."""

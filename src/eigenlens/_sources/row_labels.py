@@ -26,8 +26,10 @@ def choose_rows(
     reader: Reader, columns: Columns, *, exclude: Any, supplementary: Any, weights: Any, strict: bool = True
 ) -> Source:
     """``strict`` refuses a label that no row has."""
-    everything = Source(reader, Selection(replace(columns, weight=None)))
     gone, aside = as_list(exclude), as_list(supplementary)
+    if not (gone or aside) and weights is None:
+        return Source(reader, Selection(columns))
+    everything = Source(reader, Selection(replace(columns, weight=None)))
     if any(len(each) > 2 and all(isinstance(one, bool | np.bool_) for one in each) for each in (gone, aside)):
         raise InputError(say("fit.mask_for_labels"))
     found = _find(everything, [*gone, *aside], strict) if gone or aside else []

@@ -1,5 +1,7 @@
 """A source's scores as a labelled table, in one pass that also yields what shows changed data."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,7 +82,7 @@ def score_table(
             lambda chunk: write(chunk, np.empty((len(chunk), k), projection.dtype)), columns, dtypes=dtypes
         )
     if not memory.fits(n * k):
-        memory.require(n * k, say("fit.table_of", n=n, p=k), say("fit.stream_instead"))
+        raise memory.refusal(n * k, say("fit.table_of", n=n, p=k), say("fit.stream_instead"))
     table, name = np.empty((n, k), projection.dtype), source.label_name
 
     def fill(chunk: Chunk) -> Any:

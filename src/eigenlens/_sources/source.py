@@ -14,6 +14,7 @@ from eigenlens._engine import memory
 from eigenlens._engine.matrices import EPS, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
+from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._engine.threads import in_parallel
 from eigenlens._errors import InputError
 from eigenlens._labelled import frame
@@ -64,8 +65,8 @@ class Source:
         self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
     ) -> T:
         # An infinity shows in the sums, and another pass finds it. An iterator has to be checked as it goes.
-        request = _PLAIN if self.reader.schema.access == "once" else _UNCHECKED
-        request = replace(request, at_least=min(2 * self.shape.p, 8192) if square else 0)
+        refuse = np.isinf if self.reader.schema.access == "once" else None
+        request = Request(refuse=refuse, at_least=min(2 * self.shape.p, 8192) if square else 0)
         try:
             return self.combine(lambda chunk: summarize(chunk.part()), merge, request)
         except InfiniteCellError:
@@ -82,7 +83,20 @@ class Source:
 
     def map(self, work: Callable[[Chunk], T], request: Request = _PLAIN) -> Iterator[T]:
         """``work`` on each chunk, in order and in bounded memory."""
+        reader, schema = self.reader, self.reader.schema
+        if is_in_memory(reader) and schema.n_rows * len(schema.names) <= FEW_CELLS:
+            # Threads and a progress bar would take longer than the work.
+            try:
+                batch = reader.take(slice(0, schema.n_rows), *self.selection.to_read(request))
+                result = work(self.selection.chunk(batch, 0, request))
+            except BadCellError as error:
+                raise self._explain(error) from None
+            yield result
+        else:
+            yield from self._map_on_threads(work, request)
+        self.selection.warn()
 
+    def _map_on_threads(self, work: Callable[[Chunk], T], request: Request) -> Iterator[T]:
         def run(placed: tuple[Batch, int]) -> tuple[T, int]:
             return work(self.selection.chunk(*placed, request)), placed[0].numbers.shape[0]
 
@@ -95,7 +109,6 @@ class Source:
             for result, length in results:
                 advance(length)
                 yield result
-        self.selection.warn()
 
     def combine(self, work: Callable[[Chunk], T], merge: Callable[[T, T], T], request: Request = _PLAIN) -> T:
         """``work`` on each chunk, with the results merged in order. On Dask, no row reaches the client."""

@@ -27,6 +27,7 @@ LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 8
 _LONGEST_QUOTE = 80
 _AUDIENCE = re.compile(r"\[\[([^\]|]*)\|(.*?)\]\]")
+_JAPANESE = re.compile(r"(?i)ja(?![a-z])|japanese")
 # C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -41,9 +42,10 @@ class Message(str):
     values: Mapping[str, object]
 
     def __new__(cls, key: str, values: Mapping[str, object]) -> Self:
-        side = 2 if _on_command_line.get() else 1
-        template = _AUDIENCE.sub(lambda match: match[side], _template(key))
-        message = super().__new__(cls, _Formatter().vformat(template, (), values))
+        template = _addressed(language(), key, _on_command_line.get())
+        message = super().__new__(
+            cls, _Formatter().vformat(template, (), values) if "{" in template else template
+        )
         message.key, message.values = key, values
         return message
 
@@ -75,9 +77,9 @@ def language() -> str:
     """The language chosen by ``speaking``, else that of the locale."""
     if chosen := _language.get():
         return chosen
-    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    setting = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
-    return "ja" if re.match(r"(?i)ja(?![a-z])|japanese", setting) else "en"
+    environ = os.environ
+    setting = environ.get("LC_ALL") or environ.get("LC_MESSAGES") or environ.get("LANG")
+    return "ja" if _JAPANESE.match(setting or locale.setlocale(locale.LC_CTYPE)) else "en"
 
 
 @contextmanager
@@ -99,13 +101,19 @@ def _catalogue(lang: str, section: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(lang).joinpath(f"{section}.toml").read_text("utf-8"))
 
 
+@cache
+def _addressed(lang: str, key: str, on_command_line: bool) -> str:
+    """The template as a caller of the library, or a user of the command, is to read it."""
+    return _AUDIENCE.sub(lambda match: match[2 if on_command_line else 1], str(_entry(key, lang)))
+
+
 def _template(key: str) -> str:
     return str(_entry(key))
 
 
-def _entry(key: str) -> Any:
+def _entry(key: str, lang: str | None = None) -> Any:
     section, *path = key.split(".")
-    entry: Any = _catalogue(language(), section)
+    entry: Any = _catalogue(lang or language(), section)
     for step in path:
         entry = entry[step]
     return entry

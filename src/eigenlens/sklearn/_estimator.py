@@ -26,9 +26,9 @@ from eigenlens.sklearn._density import Density
 from eigenlens.sklearn._eigenvectors import components
 from eigenlens.sklearn._inputs import AS_STORED, checked_weights, float_type, refuse_non_finite, source_of
 from eigenlens.sklearn._n_components import Count
-from eigenlens.sklearn._projection import project
 from eigenlens.sklearn._solving import Answer, solve_batch, solve_whole
 from eigenlens.sklearn._tally import Tally
+from eigenlens.sklearn._transform import project
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 
