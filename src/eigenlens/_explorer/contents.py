@@ -65,7 +65,11 @@ def contents_of(summary: Summary) -> Contents:
     if fit.source is None:
         return Contents(summary, sets, count, variables, None, None)
     held = variables[: max(_MOST_CELLS // n, FEWEST_HELD)]
-    return Contents(summary, sets, count, variables, coloring, _read(summary, sets, count, held, coloring))
+    try:
+        excerpt = _read(summary, sets, count, held, coloring)
+    except InputError:  # a column may have been excluded just because some of its cells are no numbers
+        excerpt = _read(summary, sets, count, held, coloring, as_typed=True)
+    return Contents(summary, sets, count, variables, coloring, excerpt)
 
 
 def _principal(summary: Summary) -> Fit:
@@ -98,14 +102,21 @@ def _telling_first(
 
 
 def _read(
-    summary: Summary, sets: list[Components], count: int, held: Positions, coloring: Coloring | None
+    summary: Summary,
+    sets: list[Components],
+    count: int,
+    held: Positions,
+    coloring: Coloring | None,
+    *,
+    as_typed: bool = False,
 ) -> Excerpt:
+    """``as_typed`` takes the other columns as text, apart from the supplementary variables."""
     fit, source = summary.fit, summary.fit.rows()
     schema, supplementary = source.reader.schema, source.selection.columns.supplementary
     others = _other_columns(source, coloring)
     chosen = others[:_MOST_OTHER_COLUMNS]
     # Codes are read as typed, which keeps their leading zeros.
-    codes = set(schema.set_aside) - set(supplementary)
+    codes = set(chosen if as_typed else schema.set_aside) - set(supplementary)
     texts = tuple(k for k in chosen if schema.types[k] is None or k in codes)
     numbers = sorted((k for k in chosen if k not in texts), key=lambda k: k not in supplementary)
     # After a pairwise fit there is no telling how many of the rows have scores.

@@ -40,7 +40,7 @@ export class Chart {
   #drawn = null;
   /** The dot under the pointer in 3-D, where only plotly.js can tell. @type {number | null} */
   #hovered = null;
-  /** @type {PointerEvent | null} */
+  /** A press that may still become a click. @type {PointerEvent | null} */
   #pressed = null;
   #adding = false;
   #listening = false;
@@ -57,7 +57,8 @@ export class Chart {
     frame.addEventListener("pointerleave", () => showTip(null));
     frame.addEventListener("pointerdown", (event) => this.#press(event), true);
     frame.addEventListener("keydown", (event) => this.#key(event));
-    // plotly.js covers the page while a button is down, so the release does not reach the frame.
+    // plotly.js covers the page while a button is down, so these do not reach the frame.
+    addEventListener("pointermove", (event) => this.#drag(event), true);
     addEventListener("pointerup", (event) => this.#release(event), true);
     new ResizeObserver(() => this.plot.layout?.width === frame.clientWidth || this.#draw()).observe(frame);
   }
@@ -156,13 +157,16 @@ export class Chart {
   }
 
   /** @param {PointerEvent} event */
+  #drag({ clientX, clientY }) {
+    const from = this.#pressed;
+    if (from && Math.hypot(clientX - from.clientX, clientY - from.clientY) > SLACK) this.#pressed = null;
+  }
+
+  /** @param {PointerEvent} event */
   #release(event) {
     const pressed = this.#pressed;
     this.#pressed = null;
     if (pressed?.pointerId !== event.pointerId) return;
-    // A lasso may end where it began, but it leaves an outline behind.
-    const dragged = Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > SLACK;
-    if (dragged || this.frame.querySelector(".select-outline")) return;
     const dot = this.#dotUnder(event);
     if (dot !== null) ((event.shiftKey && this.responses.toggle) || this.responses.pick)(dot);
   }

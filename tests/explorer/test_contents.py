@@ -1,0 +1,186 @@
+"""What a page holds. Expected numbers come from NumPy and pandas."""
+
+import base64
+import html
+import json
+import re
+import zlib
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from command_line import refusal, succeed
+
+import eigenlens
+from eigenlens._explorer import contents, payload
+
+MEASUREMENTS = "bill_length_mm..body_mass_g"
+
+
+def read(path):
+    """The page's payload, with its last line as ``footer``."""
+    page = path.read_text("utf-8")
+    outline, arrays = (
+        re.search(f'id="{name}"[^>]*>(.*?)</script>', page)[1] for name in ("payload", "arrays")
+    )
+    streams = json.loads(zlib.decompress(base64.b64decode(arrays)))
+
+    def unpacked(entry):
+        if "packed" not in entry:
+            return entry
+        stream, start, stop = entry["packed"]
+        return np.array(streams[stream][start:stop], object if stream == "texts" else float)
+
+    return json.loads(outline, object_hook=unpacked) | {
+        "footer": html.unescape(re.search("<footer>(.*?)</footer>", page)[1])
+    }
+
+
+@pytest.fixture
+def held(tmp_path):
+    def make(result, **options):
+        eigenlens.explore(result, **options).save(tmp_path / "page.html")
+        return read(tmp_path / "page.html")
+
+    return make
+
+
+def table(n, p, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, 2)) @ rng.normal(size=(2, p)) * 3 + rng.normal(size=(n, p))
+
+
+def columns_of(page):
+    return {column["name"]: column for column in page["rows"]["columns"]}
+
+
+@pytest.mark.parametrize("rotation", [None, "varimax", "promax"])
+def test_each_loading_is_the_correlation_of_the_values_and_scores_in_the_page(held, rotation):
+    penguins = eigenlens.example("penguins")
+    result = eigenlens.pca(penguins, 3, scale=True, log="body_mass_g", supplementary="year")
+    page = held(eigenlens.rotate(result, rotation) if rotation else result)
+    values = np.array([column["values"] for column in page["variables"]["columns"]])
+    assert page["variables"]["names"][4:] == ["year"]
+    assert page["variables"]["columns"][3]["name"] == "ln(body_mass_g)"
+    assert values[0].tolist() == penguins["bill_length_mm"].dropna().tolist()
+    assert page["variables"]["mean"] == pytest.approx(values.mean(axis=1))
+    assert page["variables"]["std"] == pytest.approx(values.std(axis=1, ddof=1))
+    assert [len(each["components"]) for each in page["sets"]] == ([3, 4] if rotation else [4])
+    for component in (component for each in page["sets"] for component in each["components"]):
+        assert component["loadings"] == pytest.approx(
+            np.corrcoef(component["scores"], values)[0, 1:], abs=1e-4
+        )
+        assert component["spread"] == pytest.approx(component["scores"].std(ddof=1), rel=1e-3)
+    assert "2 rows have gaps" in page["footer"]
+    assert "“species”, “island”, “sex”, “year”" in page["footer"]
+
+
+def test_t2_and_q_are_those_of_the_kept_components(held):
+    x = table(200, 5)
+    left, singular, right = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
+    t2, q = (each["values"] for each in held(eigenlens.pca(x, 2))["rows"]["distances"])
+    assert t2 == pytest.approx(199 * (left[:, :2] ** 2).sum(axis=1), abs=0.005)
+    assert q == pytest.approx(((left[:, 2:] * singular[2:] @ right[2:]) ** 2).sum(axis=1), abs=0.005)
+
+
+def test_rows_are_coloured_by_metadata_dates_or_given_values(held):
+    exams = eigenlens.example("exams")
+    about = pd.DataFrame(
+        {"room": ["b", "a", None] * 10, "day": pd.date_range("2031-04-01", periods=30)}, exams.index
+    )
+    result = eigenlens.pca(exams, metadata=about[::-1], exclude_rows=exams.index[0])
+    page = held(result, color="room")
+    room, day = columns_of(page)["room"], columns_of(page)["day"]
+    assert page["color"] == "room"
+    assert [room["groups"][int(code)]["name"] for code in room["values"][[0, 2]]] == ["a", "b"]
+    assert not room["groups"][int(room["values"][1])]["real"]
+    assert set(np.diff(day["values"])) == {24 * 3600}
+    assert page["rows"]["excluded"] == [exams.index[0]]
+    page = held(result, color=pd.Series(np.arange(30.0), exams.index, name="seat")[::-1])
+    assert columns_of(page)[page["color"]]["values"].tolist() == list(range(1, 30))
+
+
+@pytest.mark.slow
+def test_a_column_that_was_excluded_for_its_typos_is_no_obstacle(held, tmp_path):
+    frame = pd.DataFrame(table(20_000, 4), columns=list("abcd")).astype({"d": object})
+    frame.loc[19_000, "d"] = "broken"
+    frame.to_csv(tmp_path / "long.csv", index=False)
+    page = held(eigenlens.pca(tmp_path / "long.csv", 2, exclude="d"))
+    assert columns_of(page)["d"]["texts"][19_000] == "broken"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["sparse", "file", "dask"])
+def test_every_source_gives_the_same_sample_with_the_outliers_in_it(held, kind, tmp_path, monkeypatch):
+    import dask.array
+
+    for module in contents, payload:
+        monkeypatch.setattr(module, "MOST_ROWS", 200)
+    x = table(5000, 6)
+    x[[17, 2500, 4999], [0, 3, 5]] += 40
+    pd.DataFrame(x).add_prefix("v").to_parquet(tmp_path / "x.parquet", row_group_size=700)
+    data = {
+        "sparse": scipy.sparse.csr_array(x),
+        "file": tmp_path / "x.parquet",
+        "dask": dask.array.from_array(x, (300, 6)),
+    }
+    plain, page = (held(eigenlens.pca(each, 2, supplementary_rows=[5])) for each in (x, data[kind]))
+    rows = page["rows"]
+    positions = np.array(rows["labels"], int)
+    assert rows["labels"] == plain["rows"]["labels"]
+    assert set(positions[rows["outlying"][:3].astype(int)]) == {17, 2500, 4999}
+    assert positions[rows["weights"] == 0].tolist() == [5]
+    assert page["variables"]["columns"][2]["values"].tolist() == x[positions, 2].tolist()
+    assert len(rows["typical"]) == 200
+    assert f"{len(positions)} of the 5,000 rows: 200 drawn at random" in page["footer"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n", "p", "letters"), [(30_000, 40, 4), (40, 30_000, 60), (20_000, 3, 900)])
+def test_a_long_or_wide_table_stays_under_15_mb(held, tmp_path, n, p, letters):
+    rng = np.random.default_rng(0)
+    labels, names = ([rng.bytes(letters // 2).hex() + f"<{i}" for i in range(size)] for size in (n, p))
+    page = held(eigenlens.pca(pd.DataFrame(table(n, p), labels, names), 2), color=names[-1])
+    assert 10e6 < (tmp_path / "page.html").stat().st_size < 15e6
+    assert f"{max(n, p):,}" in page["footer"]
+    assert names[-1] in [column["name"] for column in page["variables"]["columns"] if column]
+
+
+def test_a_result_without_rows_gives_its_variables_alone(held):
+    exams = eigenlens.example("exams")
+    for result in eigenlens.pca_from_matrix(exams.corr()), eigenlens.pca(exams, scale=True).model:
+        page = held(result)
+        values, vectors = np.linalg.eigh(exams.corr())
+        loadings = page["sets"][0]["components"][0]["loadings"]
+        assert loadings == pytest.approx(abs(vectors[:, -1]) * np.sqrt(values[-1]), abs=1e-5)
+        assert page["rows"]["labels"] == []
+        with pytest.raises(eigenlens.InputError, match="rows"):
+            eigenlens.explore(result, color=exams.columns[0])
+
+
+def test_a_notebook_gets_the_page_in_a_frame(tmp_path):
+    explorer = eigenlens.explore(eigenlens.pca(eigenlens.example("exams")), lang="ja")
+    explorer.save(tmp_path / "page.html")
+    framed = re.fullmatch('<iframe [^>]* srcdoc="([^"]*)"></iframe>', explorer._repr_html_())[1]
+    assert html.unescape(framed) == (tmp_path / "page.html").read_bytes().decode()
+
+
+def test_the_command_passes_on_its_rotation_and_colour(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    eigenlens.example("penguins").to_csv("penguins.csv", index=False)
+    options = ["--columns", MEASUREMENTS, "--scale", "-k", 2, "--rotate", "varimax", "--color", "island"]
+    outcome = succeed("analyze", "penguins.csv", *options, "--explore", "page.html")
+    page = read(tmp_path / "page.html")
+    assert (page["color"], page["sets"][0]["components"][0]["name"]) == ("island", "RC1")
+    assert "page.html" in outcome.err
+    assert "no effect" not in outcome.err
+    one = ["--columns", "body_mass_g", "--scores", "scores.csv", "--explore", "one.html"]
+    assert "two components" in refusal("analyze", "penguins.csv", *one)
+    assert not (tmp_path / "scores.csv").exists()
+
+
+def test_the_data_file_is_not_overwritten(tmp_path):
+    eigenlens.example("exams").to_csv(tmp_path / "exams.csv")
+    with pytest.raises(eigenlens.InputError, match="exams"):
+        eigenlens.explore(eigenlens.pca(tmp_path / "exams.csv")).save(tmp_path / "exams.csv")

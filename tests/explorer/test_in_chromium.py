@@ -1,0 +1,179 @@
+"""The page as a reader uses it."""
+
+import csv
+import io
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from command_line import as_json
+from PIL import Image
+
+import eigenlens
+
+pytestmark = pytest.mark.slow
+
+ODD_LABELS = ["=1+1", "a, b", "a", "b", "it's $HOME!", "-x", '<img src="x">', "東京　都", "tab\there", "*"]
+ODD_NAMES = ["<b>one</b>", "</script><!--", "@two", "&lt;"]
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page with no network, and holds that it asked for nothing and raised nothing."""
+    trouble, opened = [], []
+
+    def open_page(explorer, width=1280, **options):
+        explorer.save(tmp_path / "page.html")
+        address = (tmp_path / "page.html").as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+        page.set_default_timeout(60_000)
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith(("data:", "blob:", address)) or trouble.append(sent.url),
+        )
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        page.goto(address)
+        page.wait_for_selector("#search:enabled")
+        opened.append(page)
+        return page
+
+    yield open_page
+    for page in opened:
+        page.close()
+    assert trouble == []
+
+
+def details(page, title):
+    """The table lines of the details, by their first cell, once the panel has this title."""
+    page.locator("#details h2").get_by_text(title, exact=True).wait_for()
+    lines = [line.split("\t") for line in page.locator("#details tbody tr").all_inner_texts()]
+    return {
+        name.strip(): [float(cell.replace("−", "-")) for cell in cells if cell.strip()]
+        for name, *cells in lines
+    }
+
+
+def find(page, name):
+    page.get_by_role("searchbox").fill(name)
+    page.keyboard.press("Enter")
+
+
+def place(page, x, y):
+    """Where plotly.js draws these scores, in the window."""
+    return page.evaluate(
+        """([x, y]) => {
+            const plot = document.querySelector("#row-chart > div");
+            const box = plot.querySelector(".nsewdrag").getBoundingClientRect();
+            const [[left, right], [bottom, top]] = [plot.layout.xaxis.range, plot.layout.yaxis.range];
+            const [across, down] = [(x - left) / (right - left), (top - y) / (top - bottom)];
+            return [box.x + box.width * across, box.y + box.height * down];
+        }""",
+        [x, y],
+    )
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path().read_bytes()
+
+
+def test_rows_and_variables_are_linked(visit):
+    exams = eigenlens.example("exams")
+    result = eigenlens.pca(exams, 2, scale=True)
+    page, scores = visit(eigenlens.explore(result)), result.scores
+    (left, bottom), (right, top) = place(page, 0, 0), place(page, 1, 1)
+    assert right - left == pytest.approx(bottom - top, rel=0.01)
+
+    best = scores["PC1"].idxmax()
+    page.mouse.click(*place(page, *scores.loc[best]))
+    shown, standardised = details(page, best), (exams - exams.mean()) / exams.std()
+    assert shown["PC1"] == pytest.approx([scores.loc[best, "PC1"]], abs=1e-3)
+    for name in exams:
+        expected = [exams.loc[best, name], exams[name].mean(), standardised.loc[best, name]]
+        assert shown[name] == pytest.approx(expected, abs=0.051)
+
+    edge = scores["PC1"].max() + 0.2
+    corners = [place(page, x, y) for x, y in [(0, -2.6), (edge, -2.6), (edge, 2.6), (0, 2.6), (0, -2.6)]]
+    page.mouse.move(*corners[0])
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*corner, steps=2)
+    page.mouse.up()
+    inside = (scores["PC1"] > 0) & (scores["PC2"].abs() < 2.6)
+    shown = details(page, f"{inside.sum()} selected rows")
+    assert [shown[name][2] for name in exams] == pytest.approx(
+        standardised[inside].mean().tolist(), abs=0.0051
+    )
+
+    subject = exams.columns[1]
+    find(page, subject.upper())
+    details(page, subject)
+    assert page.locator("#row-key b").inner_text() == subject
+    assert f"r = {exams[subject].corr(scores['PC1']):.2f}" in page.locator(".cloud").text_content()
+
+    page.get_by_role("button", name="PC3 (").click()
+    page.locator("#row-chart .ytitle", has_text="PC3").wait_for()
+    picture = Image.open(io.BytesIO(saved(page, "Save picture")))
+    assert picture.width > 1500
+    assert np.asarray(picture.convert("L")).std() > 5
+
+    page.get_by_role("button", name="3-D").click()
+    page.locator("#row-chart #scene canvas").first.wait_for()
+    scene = page.evaluate("document.querySelector('#row-chart > div').layout.scene")
+    units = [np.ptp(scene[f"{axis}axis"]["range"]) / scene["aspectratio"][axis] for axis in "xyz"]
+    assert units == pytest.approx([units[0]] * 3)
+
+
+def test_odd_names_stay_text_in_the_page_the_csv_and_the_shell(visit, tmp_path):
+    labels = [*ODD_LABELS, *(f"r{i}" for i in range(8))]
+    table = pd.DataFrame(
+        np.random.default_rng(1).normal(size=(18, 4)), pd.Index(labels, name="who"), ODD_NAMES
+    )
+    table["kind"] = ["<i>odd</i>"] * 10 + ["plain"] * 8
+    table.loc[["a", "b"], "kind"] = "plain"
+    table.to_csv(tmp_path / "odd.csv")
+    result = eigenlens.pca(tmp_path / "odd.csv", 2, labels="who", exclude_rows="r0")
+    page = visit(eigenlens.explore(result, color="kind"), permissions=["clipboard-read", "clipboard-write"])
+    assert set(page.locator("#variable-chart .annotation-text").all_text_contents()) == set(ODD_NAMES)
+    page.mouse.move(*place(page, *result.scores.loc['<img src="x">']))
+    assert page.get_by_role("tooltip").inner_text().splitlines()[0] == '<img src="x">'
+    assert page.locator("img, i").count() == 0
+
+    page.get_by_role("button", name="<i>odd</i>").click()
+    details(page, "8 selected rows")
+    header, *lines = csv.reader(io.StringIO(saved(page, "Download").decode("utf-8-sig")))
+    assert header[:6] == ["who", "kind", *ODD_NAMES[:2], "'@two", "&lt;"]
+    assert [line[0] for line in lines] == ["'=1+1", "a, b", "it's $HOME!", "'-x", *ODD_LABELS[6:]]
+    assert [float(cell) for cell in lines[0][2:6]] == table.iloc[0, :4].tolist()
+
+    page.get_by_role("button", name="Copy for the command").click()
+    page.get_by_role("button", name="Copied").wait_for()
+    pasted = page.evaluate("navigator.clipboard.readText()")
+    arguments = subprocess.check_output(["bash", "-c", f"printf '%s\\0' {pasted}"]).decode().split("\0")[:-1]
+    refit = as_json(tmp_path / "odd.csv", "--labels", "who", *arguments)
+    rest = table[table["kind"] == "plain"].drop(index="r0", columns="kind")
+    assert refit["eigenvalues"] == pytest.approx(
+        np.linalg.eigvalsh(rest.cov())[::-1][: len(refit["eigenvalues"])]
+    )
+
+
+def test_a_phone_and_a_keyboard_are_enough(visit):
+    exams = eigenlens.example("exams")
+    rotation = eigenlens.rotate(eigenlens.pca(exams, 2, scale=True))
+    page, scores = visit(eigenlens.explore(rotation, lang="ja"), 390, has_touch=True), rotation.scores
+    lowest = scores["RC1"].idxmin()
+    page.touchscreen.tap(*place(page, *scores.loc[lowest]))
+    assert details(page, lowest)["RC1"] == pytest.approx([scores["RC1"].min()], abs=1e-3)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    page.locator("#row-chart").press("ArrowRight")
+    page.locator("#details h2").get_by_text(lowest, exact=True).wait_for(state="detached")
+    neighbour = page.inner_text("#details h2")
+    assert scores.loc[neighbour, "RC1"] > scores.loc[lowest, "RC1"]
+    page.keyboard.press("Space")
+    page.keyboard.press("Escape")
+    details(page, "選択した 1 個体")
+    assert page.locator("#details .names").inner_text() == neighbour
