@@ -115,3 +115,57 @@ def test_the_manual_shows_the_summary_as_it_is():
     shown = page.partition("```text\n")[2].partition("```")[0]
     assert "PC4" in shown
     assert summary(EXAMS).startswith(shown)
+
+
+def test_a_rotated_table_is_sorted_with_small_weights_blank_and_communalities():
+    pattern = eigenlens.rotate(eigenlens.pca(EXAMS, 2)).loadings
+    lines = summary(EXAMS, "-k", 2, "--rotate", "varimax").partition("after varimax")[2].splitlines()[2:6]
+    order = sorted(EXAMS, key=lambda name: (pattern.loc[name].argmax(), -pattern.loc[name].max()))
+    assert [line.split() for line in lines] == [
+        [name, f"{pattern.loc[name].max():.3f}*", f"{(pattern.loc[name] ** 2).sum():.3f}"] for name in order
+    ]
+
+
+def test_the_preparation_is_stated_under_the_headline():
+    opening = words(summary(EXAMS, "--log", "数学", "--pareto").partition("Variance of each")[0])
+    assert "“数学” was replaced by the natural logarithm" in opening
+    assert "Pareto" in opening
+
+
+def test_a_colour_of_codes_that_is_analysed_gets_a_warning():
+    table = EXAMS.assign(room=np.arange(30) % 3).to_csv()
+    assert "--categorical" in succeed("analyze", "-", "--color", "room", "--json", stdin=table).err
+    outcome = succeed("analyze", "-", "--color", "room", "--categorical", "room", stdin=table)
+    assert "--categorical" not in outcome.err
+    assert "The categories of “room”" in words(outcome.out)
+
+
+def test_the_workbook_has_the_groups_and_the_sorted_rotation():
+    options = ["--scale", "-k", 2, "--supplementary", "species", "--rotate", "promax", "--tables", "t.xlsx"]
+    succeed("analyze", "penguins.csv", *options)
+    book = pd.read_excel("t.xlsx", sheet_name=None)
+    species = eigenlens.example("penguins")["species"]
+    for component, eta2 in book["Group tests"][["component", "eta2"]].to_numpy():
+        scores = book["Scores"][component]
+        assert eta2 == pytest.approx(scores.dropna().groupby(species).transform("mean").var() / scores.var())
+    assert list(book["Group tests"]["component"]) == ["PC1", "PC2", "RC1", "RC2"]
+    assert list(book["Rotated, sorted"])[1:] == ["RC1", "RC2", "communality"]
+
+
+def test_a_matrix_has_a_summary_and_a_workbook():
+    EXAMS.corr().to_csv("r.csv")
+    assert "--n-rows" in succeed("analyze", "r.csv", "--matrix", "--tables", "t.xlsx").out
+    book = pd.read_excel("t.xlsx", sheet_name=None, index_col=0)
+    assert (list(book["Variables"]), "Scores" in book) == (["communality"], False)
+
+
+@pytest.mark.slow
+def test_with_a_report_a_wide_table_gets_the_recommended_count_in_both(monkeypatch):
+    monkeypatch.setattr("eigenlens.plot._rendering.to_svg", lambda *_, **__: '<svg viewBox="0 0 1 1"></svg>')
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        rng.normal(size=(60, 2)).repeat(155, axis=1) + rng.normal(size=(60, 310))
+    ).add_prefix("v")
+    assert "rule of thumb" in words(summary(table))
+    assert "Keep 2 components" in summary(table, "--report", "r.html")
+    assert "Keep 2 components" in Path("r.html").read_text("utf-8")

@@ -9,7 +9,6 @@ from scipy import sparse
 
 import eigenlens
 from eigenlens import InputError, pca
-from eigenlens._report.report import write_page
 
 
 @pytest.fixture
@@ -29,7 +28,7 @@ def test_the_recommended_count_is_interpreted(told, planted):
     text = told(pca(planted, scale=True))
     shares = np.linalg.eigvalsh(planted.corr())[::-1] / 6
     assert f"PC1 and PC2 together carry {shares[:2].sum():.1%} of the variance" in text
-    assert "led to retaining 2 components" in text
+    assert "Parallel analysis (Horn, 1965)" in line_with(text, "was performed")
     assert "PC3 (" not in text
     assert text.index("How many components") < text.index("Figure 1.")
 
@@ -98,7 +97,7 @@ def test_notes_are_restated_in_the_language_of_the_page(told, planted):
     result = pca(planted.assign(fee=1.0))
     assert "has a gap" in result.notes[0].message
     text = told(result, lang="ja")
-    assert "300 行のうち 1 行は欠損値がある" in text
+    assert "は欠損値があるため" in text
     assert "「fee」は定数" in text
     assert not re.search(r"[a-z]{3,} [a-z]{3,} [a-z]{3,}", text)
 
@@ -125,18 +124,6 @@ def test_the_file_and_the_methods_are_on_record(told, planted, tmp_path):
         fact for fact in [*facts, "1 supplementary variable", "1,000 bootstrap"] if fact not in methods
     ] == []
     assert "Outside the fit, it correlates with “c”" in text
-
-
-def test_a_rotation_is_shown_with_its_pattern_and_structure(planted, tmp_path, undrawn, text_of):
-    write_page(pca(planted, scale=True), tmp_path / "r.html", rotation="promax")
-    text, pattern = (
-        text_of(tmp_path / "r.html"),
-        eigenlens.rotate(pca(planted, 2, scale=True), "promax").loadings,
-    )
-    assert (
-        f"\na {pattern.loc['a', 'RC1']:.2f} " in text.split("Pattern matrix")[1].split("Structure matrix")[0]
-    )
-    assert "rotated obliquely by promax" in text
 
 
 def normal(n, p):
@@ -200,12 +187,10 @@ def test_bad_arguments_leave_an_existing_file_alone(planted, tmp_path):
     assert (page.read_text(), data.read_bytes(), len(list(tmp_path.iterdir()))) == ("old", before, 2)
 
 
-def test_a_figure_that_does_not_apply_gives_way_to_one_line(planted, tmp_path, text_of):
+def test_one_variable_has_no_planes_and_the_figures_are_still_numbered_in_turn(planted, tmp_path, text_of):
     eigenlens.write_report(pca(planted[["a"]]), tmp_path / "r.html")
     text = text_of(tmp_path / "r.html")
-    assert all(
-        re.search(rf"^{name}: not shown\. .+$", text, re.MULTILINE) for name in ("Score plot", "Biplot")
-    )
+    assert "Score plot" not in text
     numbers = re.findall(r"Figure (\d+)\.", text)
     assert numbers == [str(n + 1) for n in range(len(numbers))]
 

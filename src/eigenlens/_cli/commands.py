@@ -69,24 +69,20 @@ def explain(given: Given) -> None:
 
 def demo(_: Given) -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
-    from eigenlens._cli.printout import summary
+    from eigenlens._cli.printout import printout
     from eigenlens._examples import example
-    from eigenlens._explorer.explorer import explore
+    from eigenlens._explorer.explorer import explorer_of
     from eigenlens._pca import pca
     from eigenlens._report.report import write_page
+    from eigenlens._summary.summary import Summary
 
     check_paths([], [Output("demo", path, PAGE) for path in (_DEMO_REPORT, _DEMO_EXPLORER)])
     penguins = example("penguins").dropna(subset="body_mass_g")
     result = pca(penguins, scale=True, columns="bill_length_mm..body_mass_g", supplementary="species")
-    terminal.write_styled(summary(result, None, terminal.width(), opening=say("cli.demo.about")))
-    write_page(
-        result,
-        _DEMO_REPORT,
-        title=say("cli.demo.title"),
-        color="species",
-        command=_as_typed(),
-    )
-    explore(result, color="species").save(_DEMO_EXPLORER)
+    summary, about = Summary.of(result, "demo", color="species"), say("cli.demo.about")
+    terminal.write_styled(printout(summary, terminal.width(), opening=about))
+    write_page(summary, _DEMO_REPORT, title=say("cli.demo.title"), command=_as_typed(), origin=about)
+    explorer_of(summary).save(_DEMO_EXPLORER)
     terminal.write(say("cli.demo.explorer", path=str(Path(_DEMO_EXPLORER).resolve())))
     terminal.write(say("cli.demo.report", path=str(Path(_DEMO_REPORT).resolve())))
 

@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
-from eigenlens._model import fit_of
+from eigenlens._fit import Fit
 
 if TYPE_CHECKING:
     from eigenlens._stats.components import Components
 
 
-def print_json(result: Analysis, rotation: Components | None) -> None:
-    content = _analysis(result) | ({"rotation": _rotation(rotation)} if rotation else {})
+def print_json(fit: Fit, rotation: Components | None) -> None:
+    content = _analysis(fit) | ({"rotation": _rotation(rotation)} if rotation else {})
     with terminal.writing_data():
         text = json.dumps(content, ensure_ascii=False, allow_nan=False)
         # JSON's own escapes keep the names intact on a terminal that lacks a character, or would obey it.
@@ -26,15 +25,15 @@ def print_json(result: Analysis, rotation: Components | None) -> None:
         print(json.dumps(content) if unsafe else text)
 
 
-def _analysis(result: Analysis) -> dict[str, Any]:
-    basis = fit_of(result).basis
+def _analysis(fit: Fit) -> dict[str, Any]:
+    basis = fit.basis
     return {
-        "n_rows": result.n_rows and int(result.n_rows),
-        "variables": result.variables,
-        "components": fit_of(result).components,
+        "n_rows": fit.n_rows and int(fit.n_rows),
+        "variables": fit.variables,
+        "components": fit.components,
         "matrix": basis.centring.scaling.matrix,
-        "solver": result.solver,
-        "total_variance": float(result.total_variance),
+        "solver": fit.solution.solver,
+        "total_variance": float(basis.centring.total_variance),
         "eigenvalues": _listed(basis.values),
         "share": _listed(basis.shares),
         "cumulative_share": _listed(basis.cumulative_shares),
@@ -42,7 +41,7 @@ def _analysis(result: Analysis) -> dict[str, Any]:
         "loadings": _listed(basis.loadings),
         "notes": [
             {"code": note.code, "level": note.level, "message": note.message, "subjects": note.subjects}
-            for note in result.notes
+            for note in fit.notes
         ],
     }
 

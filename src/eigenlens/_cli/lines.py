@@ -1,24 +1,22 @@
 """Lines and columns measured in terminal cells, so that they stay aligned with Japanese text."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from eigenlens._cli.terminal import as_shown
+from eigenlens._cli.terminal import WIDEST_PROSE, as_shown
 from eigenlens._text import printable
+from eigenlens._text.wrapping import wrap
 
 _INDENT = "  "
 _GAP = "  "
-_WIDEST_PROSE = 100
 _SHORTEST_NAME, _LONGEST_NAME = 8, 60
-# A line may end after a short quoted name, a word or a Japanese character, not before closing punctuation.
-_WORD = re.compile(
-    r"[(（]*(?:“[^”]{1,16}”|「[^」]{1,12}」|[^\s\u3000-\u9fff\uff00-\uffef]+|\S)[、。，）」：ー”),.:;]*\s*"
-)
+_ANY_WIDTH = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Screen:
     width: int
 
     def paragraph(self, text: str, style: str = "", first: str = "", others: str = "") -> list[Text]:
-        lines = _wrap(text, min(self.width, _WIDEST_PROSE), first, others)
+        lines = wrap(as_shown(text), min(self.width, WIDEST_PROSE), first, others)
         return [Text(line, style) for line in lines]
 
     def heading(self, text: str) -> list[Text]:
@@ -45,7 +43,10 @@ class Screen:
     ) -> Iterator[Text]:
         """Long names give way to the numbers, down to a quarter of the width; then the table is split."""
         room = self.width - len(_INDENT)
-        step = len(_GAP) + max(len(headings[-1]) + 1, *(cell.cell_len for row in cells for cell in row))
+        width = max(
+            *(cell_len(text) + 1 for text in headings), *(cell.cell_len for row in cells for cell in row)
+        )
+        step = len(_GAP) + width
         name_room = min(max(room - step * len(headings), room // 4, _SHORTEST_NAME), _LONGEST_NAME)
         shown = [_shortened(name, name_room) for name in names]
         fitting = max((room - max(map(cell_len, shown))) // step, 1)
@@ -54,25 +55,17 @@ class Screen:
             block = slice(start, start + per_block)
             if start:
                 yield Text()
-            top = ["", *(f"{heading} ".rjust(step - len(_GAP)) for heading in headings[block])]
-            rows: list[list[str | Text]] = [
-                [name, *row[block]] for name, row in zip(shown, cells, strict=True)
+            top = [_flush_right(Text(as_shown(f"{heading} ")), width) for heading in headings[block]]
+            rows = [
+                [Text(name), *(_flush_right(cell, width) for cell in row[block])]
+                for name, row in zip(shown, cells, strict=True)
             ]
-            yield from aligned([top, *rows])
+            yield from aligned([Text(), *top], rows)
 
 
-def _wrap(text: str, width: int, first: str, others: str) -> list[str]:
-    """``text`` in lines that begin with ``first`` and ``others``.
-
-    >>> _wrap("寄与率は 80% です。", 12, "", "")
-    ['寄与率は 80%', 'です。']
-    """
-    lines = [first]
-    for word in _WORD.findall(as_shown(text)):
-        if lines[-1] != first and cell_len(lines[-1] + word.rstrip()) > width:
-            lines.append(others)
-        lines[-1] += word
-    return [line.rstrip() for line in lines]
+def _flush_right(cell: Text, width: int) -> Text:
+    """Rich would drop a space at the end, which holds the place of a mark."""
+    return Text.assemble(" " * (width - cell.cell_len), cell, justify="left")
 
 
 def _shortened(name: object, width: int) -> str:
@@ -92,13 +85,19 @@ def _shortened(name: object, width: int) -> str:
     return f"{head}...{tail}"
 
 
-def aligned(rows: Sequence[Sequence[str | Text]]) -> Iterator[Text]:
-    """The first column to the left and the others to the right. The first row holds the headings."""
-    cells = [[cell if isinstance(cell, Text) else Text(as_shown(cell)) for cell in row] for row in rows]
-    widths = [max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
-    for number, (name, *numbers) in enumerate(cells):
-        line = Text.assemble(_INDENT, name, " " * (widths[0] - name.cell_len), style="" if number else "dim")
-        for cell, width in zip(numbers, widths[1:], strict=True):
-            line.append(_GAP + " " * (width - cell.cell_len)).append(cell)
+def aligned(headings: Sequence[str | Text], rows: Sequence[Sequence[str | Text]]) -> Iterator[Text]:
+    """The first column to the left and the others to the right."""
+    table = Table(box=None, padding=(0, 0, 0, len(_GAP)), header_style="dim")
+    for number, heading in enumerate(headings):
+        table.add_column(_plain(heading), justify="right" if number else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    for segments in Console(width=_ANY_WIDTH).render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         yield line
+
+
+def _plain(cell: str | Text) -> Text:
+    """A ``Text`` is never read as markup."""
+    return cell if isinstance(cell, Text) else Text(as_shown(cell))

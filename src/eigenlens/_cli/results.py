@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,12 +16,15 @@ from eigenlens._cli.json_output import print_json
 from eigenlens._cli.paths import MODEL, PAGE, TABLE, WORKBOOK, Output
 from eigenlens._cli.scores import fitted_scores
 from eigenlens._files.writing import write_rows, write_workbook
+from eigenlens._fit import Fit
 from eigenlens._model import fit_of
 from eigenlens._text import say
 
 if TYPE_CHECKING:
-    from eigenlens._explorer.explorer import Explorer
+    from rich.text import Text
+
     from eigenlens._stats.components import Components
+    from eigenlens._summary.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,6 @@ class Results:
                     say("cli.usage.needs", option=option_name(name), other=option_name(other))
                 )
 
-    @property
-    def plane(self) -> list[str] | None:
-        return None if self.components is None else re.split("[,、，]", self.components)
-
     def outputs(self) -> Iterator[Output]:
         yield Output("--scores", self.scores, TABLE)
         yield Output("--tables", self.tables, WORKBOOK)
@@ -65,43 +64,52 @@ class Results:
 
             yield Output("--figures", self.figures, files=FILE_NAMES)
 
+    @property
+    def plane(self) -> list[str] | None:
+        return None if self.components is None else re.split("[,、，]", self.components)
+
+    @property
+    def draws(self) -> bool:
+        return bool(self.report or self.explore or self.figures)
+
 
 def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
     """Whatever can be refused is tried before the first file, and a closed pipe cannot cost a file."""
-    remarks = [*_check(result, results)]
-    rotation = _rotation(result, results)
-    if results.plane:
-        from eigenlens._summary.summary import Summary
-        from eigenlens.plot._saving import plane_numbers
-
-        plane_numbers(Summary(fit_of(result), rotation), results.plane)
-    show = _printer(result, rotation, as_json=results.json)
-    explorer = _explorer(result, rotation, results)
-    written = [
-        *_write_tables(result, rotation, results),
-        *_write_pictures(result, rotation, results, command, remarks),
-    ]
-    if explorer and results.explore:
-        explorer.save(results.explore)
-        written.append(results.explore)
+    fit = fit_of(result)
+    remarks = [*_check(fit, results)]
+    rotation = _rotation(fit, results)
+    # JSON alone is for a program, which should wait for nothing that it does not read.
+    is_read = not results.json or results.draws or results.tables or results.color is not None
+    summary = _summary(fit, rotation, results) if is_read else None
+    warnings = summary.grouping.warnings if summary else ()
+    lines = list(_printout(summary)) if summary and not results.json else None
+    written = [*_write_views(summary, results, command, remarks)] if summary else []
+    if results.scores:
+        write_rows(results.scores, fitted_scores(fit, rotation, results.keep, results.scores))
+        written.append(results.scores)
     if results.save:
         result.save(results.save, mergeable=results.mergeable)
         written.append(results.save)
+    notes = [note for note in fit.notes if note.level == "warning"]
+    if summary and not results.json:
+        notes = summary.notes
+        remarks += [doubt.sentence for doubt in summary.doubts] if results.report else []
     try:
-        show()
+        print_json(fit, rotation) if lines is None else terminal.write_styled(lines)
     finally:
         for remark in remarks:
             terminal.show_note(remark)
-        terminal.show_notes(note for note in result.notes if note.level == "warning" or not results.json)
+        terminal.show_notes(notes)
+        for warning in warnings:
+            terminal.show_warning(warning)
         for path in written:
             terminal.show_written(path)
 
 
-def _check(result: Analysis, results: Results) -> Iterator[str]:
+def _check(fit: Fit, results: Results) -> Iterator[str]:
     """Raises for what cannot be done, and yields a remark for what has no effect."""
-    fit = fit_of(result)
-    if results.scores:
-        fit.rows()
+    if results.scores:  # the scores are streamed later, but the columns to keep are looked up now
+        fitted_scores(fit, None, results.keep, results.scores)
     if results.save:
         fit.require("--save", "n_rows", "mean", "std")
     if results.mergeable:
@@ -110,75 +118,57 @@ def _check(result: Analysis, results: Results) -> Iterator[str]:
         if path and path.lower().endswith(WORKBOOK):
             from eigenlens._files.sheets import check_fits
 
-            check_fits(
-                path,
-                say("cli.sheets.scores"),
-                fit_of(result).basis.n_rows,
-                len(fit_of(result).components) + 1,
-            )
+            check_fits(path, say("cli.sheets.scores"), fit.basis.n_rows, len(fit.components) + 1)
     if results.rotate and results.save:
         yield say("cli.model_unrotated")
-    if results.color is not None:
-        from eigenlens._geometry.coloring import coloring_of
-
-        coloring_of(fit_of(result), results.color)
-        if not (results.report or results.explore or results.figures):
-            yield say("cli.color_unused")
+    if results.color is not None and not results.draws:
+        yield say("cli.color_unused")
 
 
-def _rotation(result: Analysis, results: Results) -> Components | None:
+def _rotation(fit: Fit, results: Results) -> Components | None:
     if results.rotate is None:
         return None
     from eigenlens._stats.rotate import rotated
 
-    return rotated(fit_of(result), results.rotate, normalize=not results.no_normalize)
+    return rotated(fit, results.rotate, normalize=not results.no_normalize)
 
 
-def _explorer(result: Analysis, rotation: Components | None, results: Results) -> Explorer | None:
-    if not results.explore:
-        return None
-    from eigenlens._explorer.explorer import explorer_of
+def _summary(fit: Fit, rotation: Components | None, results: Results) -> Summary:
     from eigenlens._summary.summary import Summary
 
-    return explorer_of(Summary(fit_of(result), rotation, results.color))
+    return Summary(fit, rotation, results.color, thorough=results.draws)
 
 
-def _write_tables(result: Analysis, rotation: Components | None, results: Results) -> Iterator[str]:
+def _printout(summary: Summary) -> Iterator[Text]:
+    from eigenlens._cli.printout import printout
+
+    return printout(summary, terminal.width())
+
+
+def _write_views(
+    summary: Summary, results: Results, command: Sequence[str], remarks: list[str]
+) -> Iterator[str]:
+    if results.plane:
+        from eigenlens.plot._saving import plane_numbers
+
+        plane_numbers(summary, results.plane)
+    if results.explore:  # the first file, since the explorer refuses some results
+        from eigenlens._explorer.explorer import explorer_of
+
+        explorer_of(summary).save(results.explore)
+        yield results.explore
     if results.tables:
         from eigenlens._cli.workbook_tables import sheets
 
-        write_workbook(results.tables, sheets(result, rotation))
+        write_workbook(results.tables, sheets(summary))
         yield results.tables
-    if results.scores:
-        write_rows(results.scores, fitted_scores(fit_of(result), rotation, results.keep, results.scores))
-        yield results.scores
-
-
-def _write_pictures(
-    result: Analysis,
-    rotation: Components | None,
-    results: Results,
-    command: Sequence[str],
-    remarks: list[str],
-) -> Iterator[str]:
     if results.report:
         from eigenlens._report.report import write_page
 
-        write_page(result, results.report, color=results.color, command=command, rotation=results.rotate)
+        write_page(summary, results.report, command=command)
         yield results.report
     if results.figures:
-        from eigenlens._summary.summary import Summary
         from eigenlens.plot._saving import save_figures
 
-        summary = Summary(fit_of(result), rotation, results.color)
         save_figures(summary, results.figures, plane=results.plane, skipped=remarks.append)
         yield results.figures
-
-
-def _printer(result: Analysis, rotation: Components | None, *, as_json: bool) -> Callable[[], None]:
-    if as_json:
-        return lambda: print_json(result, rotation)
-    from eigenlens._cli.printout import summary
-
-    lines = list(summary(result, rotation, terminal.width()))
-    return lambda: terminal.write_styled(lines)

@@ -17,6 +17,7 @@ from eigenlens._text import say
 if TYPE_CHECKING:
     from rich.text import Text
 
+WIDEST_PROSE = 100
 _FALLBACK = "eigenlens.nearest"
 _NEAREST = str.maketrans({"–": "-", "−": "-", "×": "x", "“": '"', "”": '"', "█": "#", "─": "-"})
 
@@ -129,11 +130,10 @@ def _remark(heading: str, style: str, text: str, *, wrapped: bool = True) -> Non
         from rich.console import Console
         from rich.text import Text
 
-        from eigenlens._cli.lines import Screen
+        from eigenlens._text.wrapping import wrap
 
         console, whole = Console(stderr=True), heading + text
-        styled = (
-            Text("\n").join(Screen(console.width).paragraph(whole, others="  ")) if wrapped else Text(whole)
-        )
+        lines = wrap(as_shown(whole), min(console.width, WIDEST_PROSE), others="  ") if wrapped else [whole]
+        styled = Text("\n".join(lines))
         styled.stylize(style, 0, len(heading))
         console.print(styled, soft_wrap=True)

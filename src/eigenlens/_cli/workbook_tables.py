@@ -8,60 +8,77 @@ import pandas as pd
 
 from eigenlens._analysis import Analysis
 from eigenlens._cli.scores import fitted_scores
-from eigenlens._model import fit_of
+from eigenlens._fit import Fit
 from eigenlens._stats.components import Components
+from eigenlens._stats.describe import categories_table, tests_table
 from eigenlens._stats.rotate import Rotation
+from eigenlens._summary.summary import Summary
+from eigenlens._summary.treatment import treatment
 from eigenlens._text import say
 
 # These tables are built in memory and seldom read when large, so a large analysis goes without them.
 _MOST_VARIABLES_FOR_MATRIX = 500
 _MOST_ROWS_FOR_DIAGNOSTICS = 20_000
 
-
-def sheets(result: Analysis, rotation: Components | None) -> dict[str, Any]:
-    tables = [*_by_variable(result), *_rotated(rotation), *_by_row(result, rotation), *_notes(result)]
-    return {say(f"cli.sheets.{name}"): table for name, table in tables}
+_Sheets = Iterator[tuple[str, Any]]
 
 
-def _by_variable(result: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
+def sheets(summary: Summary) -> dict[str, Any]:
+    tables = [*_by_variable(summary.fit), *_groups(summary)]
+    if summary.rotation:
+        tables += _rotated(summary.rotation)
+    if summary.fit.source:
+        tables += _by_row(summary.fit, summary.rotation)
+    return {say(f"cli.sheets.{name}"): table for name, table in [*tables, *_remarks(summary)]}
+
+
+def _headed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: say(f"cli.headings.{name}"))
+
+
+def _by_variable(fit: Fit) -> _Sheets:
+    result = Analysis(fit)
     yield "variance", result.variance_table.rename(columns=lambda name: say(f"model.{name}"))
     for name in "loadings", "eigenvectors", "composition", "cross_covariance":
         yield name, getattr(result, name)
-    variables = pd.concat([result.mean, result.std, result.communalities], axis=1)
-    yield "variables", variables.rename(columns=lambda name: say(f"cli.headings.{name}"))
-    if len(result.variables) <= _MOST_VARIABLES_FOR_MATRIX:
-        yield (
-            "correlation" if fit_of(result).basis.centring.scaling.standardises else "covariance",
-            result.covariance,
-        )
-    for name in "supplementary_loadings", "category_means":
+    known = [getattr(result, name) for name in ("mean", "std", "communalities") if name not in fit.unknown]
+    yield "variables", _headed(pd.concat(known, axis=1))
+    if fit.shape.p <= _MOST_VARIABLES_FOR_MATRIX and (fit.source or fit.moments.full):
+        yield fit.basis.centring.scaling.matrix, result.covariance
+    for name in ("supplementary_loadings", "category_means") if fit.has_supplementary_columns else ():
         if len(table := getattr(result, name)):
             yield name, table.rename_axis(index=[None] * table.index.nlevels)
 
 
-def _rotated(rotation: Components | None) -> Iterator[tuple[str, pd.DataFrame]]:
-    if rotation:
-        tables = Rotation(rotation)
-        yield "pattern", tables.loadings
-        yield "rotated_variance", tables.variance.to_frame(say("cli.headings.variance"))
-        if rotation.rotation != "varimax":
-            yield "structure", tables.structure
-            yield "correlations", tables.correlations
+def _groups(summary: Summary) -> _Sheets:
+    every = filter(None, [Components.of(summary.fit), summary.rotation])
+    if found := [each for each in map(summary.grouping.describe, every) if each]:
+        for name, table in ("group_tests", tests_table), ("group_categories", categories_table):
+            whole = _headed(pd.concat(map(table, found)))
+            yield name, whole.rename_axis([say(f"cli.headings.{level}") for level in whole.index.names])
 
 
-def _by_row(result: Analysis, rotation: Components | None) -> Iterator[tuple[str, Any]]:
-    yield "scores", fitted_scores(fit_of(result), rotation)
-    if fit_of(result).shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
+def _rotated(rotation: Components) -> _Sheets:
+    tables = Rotation(rotation)
+    yield "pattern", tables.loadings
+    yield "sorted_pattern", tables.table().rename(columns={"communality": say("cli.headings.communality")})
+    variances = {say("cli.headings.variance"): rotation.variances, say("model.share"): rotation.shares}
+    yield "rotated_variance", pd.DataFrame(variances, rotation.names)
+    if rotation.oblique:
+        yield "structure", tables.structure
+        yield "correlations", tables.correlations
+
+
+def _by_row(fit: Fit, rotation: Components | None) -> _Sheets:
+    yield "scores", fitted_scores(fit, rotation)
+    if fit.shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
         for name in "row_contributions", "row_cos2":
-            yield name, getattr(result, name).rename_axis(index=fit_of(result).rows().label_name or "row")
+            yield name, getattr(Analysis(fit), name).rename_axis(index=fit.rows().label_name or "row")
 
 
-def _notes(result: Analysis) -> Iterator[tuple[str, Any]]:
-    if result.notes:
-        columns = {
-            say(f"cli.headings.{field}"): np.array(
-                [str(getattr(note, field)) for note in result.notes], object
-            )
-            for field in ("level", "code", "message")
-        }
-        yield "notes", [columns]
+def _remarks(summary: Summary) -> _Sheets:
+    lines = [("info", "", sentence) for sentence in treatment(summary.fit)]
+    lines += [(note.level, note.code, str(note.message)) for note in summary.notes]
+    if lines:
+        headings = [say(f"cli.headings.{field}") for field in ("level", "code", "message")]
+        yield "notes", [dict(zip(headings, np.array(lines, object).T, strict=True))]

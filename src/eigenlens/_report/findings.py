@@ -1,251 +1,201 @@
 """The report's opening: what was found, in sentences that each follow from the numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-import numpy as np
-
-from eigenlens._engine.matrices import Floats
-from eigenlens._engine.problem import Wanted
 from eigenlens._errors import InputError
-from eigenlens._model import fit_of
-from eigenlens._pages.document import Bullets, Element, Paragraph, Section, left_out, listed, name, sentences
+from eigenlens._pages.document import Bullets, Element, Paragraph, Section, left_out, name
 from eigenlens._pages.number_formats import brief, fixed
-from eigenlens._report.survey import MOST_DESCRIBED, OUTLIER_LEVEL, Survey
-from eigenlens._screening.fit_notes import about_components
-from eigenlens._stats.components import Components
+from eigenlens._stats.robust import Masked
 from eigenlens._stats.standouts import Standout
+from eigenlens._summary.interpretation import Interpretation
+from eigenlens._summary.meaning import Meaning, Terms
+from eigenlens._summary.salience import SALIENT, ranked
+from eigenlens._summary.summary import MOST_NAMED_ROWS, OUTLIER_LEVEL, POORLY_CARRIED, Summary
 from eigenlens._text import restate, say
-
-SALIENT = 0.4
-"""The size from which a loading is put into words."""
-CHECKED_NOTES = ("gaps-filled", "rank-deficient", "total-column")
-"""Notes that are no warnings, yet bear on whether the results can be trusted."""
-_NOTICEABLE = 0.25
-_ONE_VARIABLE = 0.9
-_POORLY_CARRIED = 0.3
-_LOW_KMO, _LOW_MSA = 0.6, 0.5
-_UNEQUAL_SPREADS = 10
-_NAMED_VARIABLES, _NAMED_ROWS = 5, 5
+from eigenlens._text.phrases import joined, phrase, span
 
 
-def findings(survey: Survey) -> Section:
-    parts: dict[str, list[Element]] = {
-        "count": [Paragraph(_count(survey))],
-        "components": list(_components(survey)),
-        "stability": list(_stability(survey)),
-        "rows": _rows(survey),
-        "checks": [
-            Bullets(found) if (found := list(_checks(survey))) else Paragraph(say("report.checks.none"))
-        ],
+def findings(summary: Summary) -> Section:
+    parts = {
+        "count": _count(summary),
+        "components": _components(summary),
+        "differences": _differences(summary),
+        "stability": _stability(summary),
+        "rows": _rows(summary),
+        "checks": _checks(summary),
     }
-    sections = [Section(say(f"report.{key}.title"), blocks) for key, blocks in parts.items()]
-    return Section(say("report.findings"), sections, "findings")
+    sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
+    return Section(say("report.findings"), [each for each in sections if each.blocks], "findings")
 
 
-def _count(survey: Survey) -> str:
-    choice, k = survey.choice, survey.count
-    carried = say(
-        "report.count.carried",
-        k=k,
-        components=span(fit_of(survey.kept).components),
-        share=fit_of(survey.kept).basis.cumulative_shares[-1],
-        p=len(survey.names),
-    )
-    if isinstance(choice, InputError):
-        advice = left_out(say("report.count.rules"), choice).text
-    elif survey.counted_by in ("count", "variance") and choice.recommended:
-        agreement = "agrees" if choice.recommended == k else "differs"
-        advice = sentences(say(f"report.count.{agreement}"), restate(choice.reason))
-    else:
-        advice = restate(choice.reason)
-    match survey.counted_by:
-        case "count":
-            return sentences(say("report.count.fixed", k=k), carried, advice)
-        case "variance":
-            target = 100 * (fit_of(survey.result).method.variance or 0)
-            return sentences(say("report.count.by_variance", k=k, target=target), carried, advice)
-        case "default":
-            return sentences(
-                advice, say("report.count.none", k=k, components=listed(survey.described)), carried
-            )
-    return sentences(advice, carried)
-
-
-def span(components: Sequence[str]) -> str:
-    """The leading components, as a phrase."""
-    if len(components) <= 2:
-        return listed(components)
-    return say("notes.tie_run", first=components[0], last=components[-1])
-
-
-def _components(survey: Survey) -> Iterator[Element]:
-    basis, described = fit_of(survey.kept).basis, survey.described
-    leads = [
-        say("report.components.lead", name=name, share=share)
-        for name, share in zip(described, basis.shares, strict=False)
-    ]
-    yield Bullets([_component(survey, j) for j in range(len(described))], leads)
-    if isinstance(rotation := survey.rotation, Components):
-        yield Paragraph(say("report.components.rotated", method=say(f"stats.method.{rotation.rotation}")))
-        columns = rotation.structure.T[:MOST_DESCRIBED]
-        yield Bullets([_contrast(column, survey.names) for column in columns], rotation.names)
-    carried = (basis.loadings**2).sum(axis=1)
-    poor = [k for k in np.argsort(carried, kind="stable") if carried[k] < _POORLY_CARRIED]
-    if poor and survey.counted_by != "default":
-        names = listed(
-            [say("report.quoted", name=survey.names[k]) for k in poor[:_NAMED_VARIABLES]], len(poor)
-        )
-        yield Paragraph(say("report.components.poor", names=names, n=len(poor), share=_POORLY_CARRIED))
-    more = say("report.components.more", shown=len(described)) if survey.count > len(described) else ""
-    yield Paragraph(sentences(more, say("report.components.key", salient=SALIENT)), "aside")
-
-
-def _component(survey: Survey, j: int) -> str:
-    basis, names = fit_of(survey.kept).basis, survey.names
-    parts = [_contrast(basis.loadings[:, j], names)]
-    largest = int(abs(basis.vectors[:, j]).argmax())
-    if (share := basis.vectors[largest, j] ** 2) >= _ONE_VARIABLE and basis.centring.active.sum() > 1:
-        parts.append(say("report.components.one_variable", name=names[largest], share=share))
-    if fit_of(survey.kept).rows().selection.columns.supplementary:
-        extra = survey.kept.supplementary_loadings.iloc[:, j]
-        values = extra.to_numpy()
-        if len(strong := _ranked(abs(values), SALIENT)):
-            parts.append(say("report.components.extra", names=_named(strong, values, list(extra.index))))
-    highest, lowest = survey.extremes[j]
-    if highest != lowest:
-        parts.append(say("report.components.extremes", highest=name(highest), lowest=name(lowest)))
-    return sentences(*parts)
-
-
-def _contrast(loadings: Floats, names: Sequence[str]) -> str:
-    """What a column of correlations says, with no name for it."""
-
-    def phrase(chosen: Sequence[int]) -> str:
-        return _named(chosen, loadings, names)
-
-    up, down = _ranked(loadings, SALIENT), _ranked(-loadings, SALIENT)
-    if up and down:
-        return say("report.components.contrast", up=phrase(up), down=phrase(down))
-    if not (up or down):
-        return say("report.components.weak", names=phrase(_ranked(abs(loadings), 0)[:3]))
-    side, strong = ("up", up) if up else ("down", down)
-    if len(strong) == np.isfinite(loadings).sum() > 2:
-        return say(f"report.components.all_{side}", p=len(strong), names=phrase(strong))
-    opposite = _ranked(-loadings if up else loadings, _NOTICEABLE)[:2]
-    weaker = say("report.components.opposite", names=phrase(opposite)) if opposite else ""
-    return sentences(say(f"report.components.{side}", names=phrase(strong)), weaker)
-
-
-def _ranked(values: Floats, least: float) -> list[int]:
-    """Largest first, and judged as printed, so that the words agree with the tables."""
-    order = np.argsort(-values, kind="stable")
-    return [int(k) for k in order[values[order].round(2) >= least]]
-
-
-def _named(chosen: Sequence[int], values: Floats, names: Sequence[str]) -> str:
-    # "And 1 more" would take the room of the name that it hides.
-    shown = chosen if len(chosen) <= _NAMED_VARIABLES + 1 else chosen[:_NAMED_VARIABLES]
-    items = [say("report.with_value", name=names[k], value=fixed(values[k], 2)) for k in shown]
-    return listed(items, len(chosen))
-
-
-def _stability(survey: Survey) -> Iterator[Element]:
-    found, unstable = survey.stability, survey.unstable
-    notes = about_components(
-        fit_of(survey.kept).first(MOST_DESCRIBED).solution, Wanted(), 0, say("notes.try_fewer")
-    )
-    ties = [note.message for note in notes if note.code == "tied-components"]
-    if isinstance(found, InputError):
-        yield left_out(say("report.stability.name"), found)
-        yield from map(Paragraph, ties)
-        return
-    steady = dict(zip(survey.described, found.steadiness, strict=True))
-    stable, level = [each for each in steady if each not in unstable], found.level
-    key = "report.stability.item" if len(unstable) > 1 else "report.stability.only_item"
-    shaky = [say(key, name=each, share=1 - steady[each]) for each in unstable]
+def _count(summary: Summary) -> Iterator[Element]:
+    kept = summary.kept
+    sizes = {"k": summary.count.k, "p": kept.shape.p, "share": kept.basis.cumulative_shares[-1]}
     yield Paragraph(
-        sentences(
-            say("report.stability.stable", names=listed(stable), n=len(stable), level=level)
-            if stable
-            else "",
-            say("report.stability.unstable", names=listed(unstable), n=len(unstable), shares=listed(shaky))
-            if unstable
-            else "",
-            *ties,
+        joined(summary.count.sentence, say("report.count.carried", components=span(kept.components), **sizes))
+    )
+
+
+def _components(summary: Summary) -> Iterator[Element]:
+    read, rotation, poor = summary.foremost, summary.rotation, summary.poorly_carried
+    if rotation:
+        method, all_kept = say(f"stats.method.{rotation.rotation}"), not summary.fit.method.count_was_chosen
+        advice = say("summary.rotate_fewer") if all_kept else ""
+        yield Paragraph(
+            joined(advice, say("report.components.rotated", method=method, k=len(rotation.names)))
         )
+    meanings = [*read.meanings, *filter(None, [summary.runner_up])]
+    items = [joined(_meaning(each), *_beyond_the_fit(read, j)) for j, each in enumerate(read.meanings)]
+    items += [joined(_meaning(each), say("report.components.runner_up")) for each in meanings[len(items) :]]
+    yield Bullets(items, [lead(each) for each in meanings])
+    if (pair := read.most_correlated) is not None:
+        yield Paragraph(
+            say("report.components.correlated", first=pair[0], second=pair[1], r=fixed(pair[2], 2))
+        )
+    if poor:
+        names = phrase([say("report.quoted", name=term.name) for term in poor.named], poor.total)
+        yield Paragraph(say("report.components.poor", names=names, n=poor.total, share=POORLY_CARRIED))
+    k = len(rotation.names) if rotation else summary.count.k
+    more = say("report.components.more", last=read.names[-1]) if k > len(read.names) else ""
+    key = say(f"report.components.key.{'pattern' if read.components.oblique else 'loading'}", salient=SALIENT)
+    yield Paragraph(joined(more, key, say("report.components.key.sign")), "aside")
+
+
+def lead(meaning: Meaning) -> str:
+    return say("report.components.lead", name=meaning.component, share=meaning.share)
+
+
+def _meaning(meaning: Meaning) -> str:
+    sides = {side: _with_values(getattr(meaning, side)) for side in ("high", "low", "others")}
+    course = [
+        say(
+            f"report.components.{'peak' if term.value > 0 else 'trough'}",
+            name=term.name,
+            value=fixed(term.value, 2),
+        )
+        for term in meaning.others.named
+    ]
+    p, alone = meaning.high.total + meaning.low.total, meaning.alone
+    return joined(
+        say(f"report.components.{meaning.shape}", p=p, course=course, **sides),
+        say("report.components.opposite", **sides) if meaning.others and p else "",
+        say("report.components.by_weights") if meaning.measure == "eigenvector" else "",
+        say("report.components.one_variable", name=alone.name, share=alone.value) if alone else "",
     )
 
 
-def _rows(survey: Survey) -> list[Element]:
-    found = survey.standouts
-    if isinstance(found, InputError) or survey.monitor is None:
-        assert isinstance(found, InputError)
-        return [left_out(say("report.outliers.name"), found)]
-    if not found.flagged:
-        return [Paragraph(say("report.rows.none", n=found.judged, level=OUTLIER_LEVEL))]
-    chance = found.judged * (1 - OUTLIER_LEVEL ** (2 if survey.monitor.limits.q else 1))
-    rows = found.rows[:_NAMED_ROWS]
-    opening = sentences(
-        say("report.rows.some", count=found.flagged, n=found.judged, level=OUTLIER_LEVEL),
-        say("report.rows.chance", expected=f"{chance:,.0f}" if chance >= 2 else f"{chance:.1g}"),
-        say("report.rows.too_many") if found.flagged > 2 * chance + _NAMED_ROWS else "",
-        say("report.rows.worst", shown=len(rows)) if len(rows) < found.flagged else "",
+def _beyond_the_fit(read: Interpretation, j: int) -> Iterator[str]:
+    if (extra := read.supplementary) is not None:
+        values = extra.to_numpy()[:, j]
+        if strong := Terms.of(ranked(abs(values), SALIENT), values, list(extra.index)):
+            yield say("report.components.extra", names=_with_values(strong))
+    for highest, lowest in read.extremes[j : j + 1]:
+        if highest != lowest:
+            yield say("report.components.extremes", highest=name(highest), lowest=name(lowest))
+
+
+def _with_values(terms: Terms) -> str:
+    items = [say("summary.with_value", name=term.name, value=fixed(term.value, 2)) for term in terms.named]
+    return phrase(items, terms.total) if items else ""
+
+
+def _differences(summary: Summary) -> Iterator[Element]:
+    if summary.groups:
+        serial = [say("report.differences.serial")] if summary.note("serial-rows") else []
+        yield Bullets([*summary.groups.sentences(), *serial])
+
+
+def _stability(summary: Summary) -> Iterator[Element]:
+    found, unstable, tie = summary.stability, summary.unstable, summary.note("tied-components")
+    said: list[str] = []
+    if not isinstance(found, InputError):
+        steadiness = dict(zip(summary.described.components, found.steadiness, strict=True))
+        if stable := [each for each in steadiness if each not in unstable]:
+            said.append(
+                say("report.stability.stable", names=phrase(stable), n=len(stable), level=found.level)
+            )
+        key = "report.stability.item" if len(unstable) > 1 else "report.stability.only_item"
+        if shares := [say(key, name=each, share=1 - steadiness[each]) for each in unstable]:
+            said.append(
+                say(
+                    "report.stability.unstable",
+                    names=phrase(unstable),
+                    n=len(unstable),
+                    shares=phrase(shares),
+                )
+            )
+        if summary.note("serial-rows"):
+            said.append(say("report.stability.serial"))
+    elif summary.fit.source:
+        yield left_out(say("report.stability.name"), found)
+    if tie:
+        said.append(restate(tie.message))
+    if summary.rotation and (tie or unstable):
+        said.append(say("report.stability.rotated", last=summary.fit.components[-1]))
+    if said:
+        yield Paragraph(joined(*said))
+
+
+def _rows(summary: Summary) -> Iterator[Element]:
+    fit, found, monitor = summary.fit, summary.standouts, summary.monitor
+    if fit.source is None:
+        return
+    if isinstance(found, InputError):
+        yield left_out(say("report.outliers.name"), found)
+        return
+    assert not isinstance(monitor, InputError)
+    rows, is_masked = found.rows[:MOST_NAMED_ROWS], isinstance(summary.masking, Masked)
+    chance = found.judged * (1 - OUTLIER_LEVEL ** (2 if monitor.limits.q else 1))
+    is_plain = bool(rows) and not (is_masked or fit.method.robust)
+    opening = {
+        "some" if rows else "none": True,
+        "masked": is_masked,
+        "chance": is_plain,
+        "too_many": is_plain and found.flagged > 2 * chance + MOST_NAMED_ROWS,
+        "serial": summary.note("serial-rows"),
+        "worst": len(rows) < found.flagged,
+    }
+    values = {"count": found.flagged, "n": found.judged, "level": OUTLIER_LEVEL, "shown": len(rows)}
+    expected = f"{chance:,.0f}" if chance >= 2 else f"{chance:.1g}"
+    yield Paragraph(
+        joined(*(say(f"report.rows.{key}", expected=expected, **values) for key in opening if opening[key]))
     )
-    leads = [say("report.rows.lead", name=name(row.label)) for row in rows]
-    items = [_standout(survey, row) for row in rows]
-    expected = say("report.rows.expected") if any(row.by_q for row in rows) else ""
-    filled = say("report.rows.filled") if fit_of(survey.result).rows().selection.imputer else ""
-    advice = sentences(say("report.rows.advice"), expected, filled, numbering(survey))
-    return [Paragraph(opening), Bullets(items, leads), Paragraph(advice, "aside")]
+    if not rows:
+        return
+    yield Bullets(
+        [_standout(summary, row) for row in rows],
+        [say("report.rows.lead", name=name(row.label)) for row in rows],
+    )
+    compared = {cause.against for row in rows for cause in row.causes}
+    closing = {
+        "robust_advice" if fit.method.robust else "advice": True,
+        "from_components": "components" in compared,
+        "prepared": fit.preparation,
+        "filled": fit.source.selection.imputer,
+        "numbered": summary.rows_count_from_zero,
+    }
+    yield Paragraph(joined(*(say(f"report.rows.{key}") for key in closing if closing[key])), "aside")
 
 
-def numbering(survey: Survey) -> str:
-    """A reader who looks a row up must know that its number counts from 0."""
-    source = fit_of(survey.result).rows()
-    has_index = source.reader.schema.named and source.reader.schema.origin is None
-    return say("report.rows.numbered") if source.label_name is None and not has_index else ""
-
-
-def _standout(survey: Survey, row: Standout) -> str:
-    kind, spreads = "q" if row.by_q else "t2", fit_of(survey.kept).basis.centring.std
+def _standout(summary: Summary, row: Standout) -> str:
+    names, spreads = summary.fit.names, summary.fit.basis.centring.std
     causes = [
         say(
-            f"report.rows.{kind}_cause",
-            name=survey.names[cause.k],
+            f"report.rows.against.{cause.against}",
+            name=names[cause.k],
             value=brief(cause.value, spreads[cause.k]),
             expected=brief(cause.expected, spreads[cause.k]),
         )
         for cause in row.causes
     ]
-    return say(f"report.rows.{kind}", times=brief(row.excess, 1), causes=listed(causes))
+    return say(f"report.rows.{'q' if row.by_q else 't2'}", times=brief(row.excess, 1), causes=phrase(causes))
 
 
-def _checks(survey: Survey) -> Iterator[str]:
-    result, found = survey.result, survey.adequacy
-    centring, codes = fit_of(result).basis.centring, {note.code for note in result.notes}
-    yield from (restate(n.message) for n in result.notes if n.level == "warning" or n.code in CHECKED_NOTES)
-    spreads = np.where(centring.active, centring.spread, np.nan)
-    widest, narrowest = int(np.nanargmax(spreads)), int(np.nanargmin(spreads))
-    if spreads[widest] > _UNEQUAL_SPREADS * spreads[narrowest] and "dominant-column" not in codes:
-        names = {"widest": survey.names[widest], "narrowest": survey.names[narrowest]}
-        yield say("report.checks.spreads", times=brief(spreads[widest] / spreads[narrowest], 100), **names)
-    if fit_of(result).basis.weight <= (p := int(centring.active.sum())):
-        yield say("report.checks.few_rows", n=fit_of(result).basis.n_rows, p=p)
-    if isinstance(found, InputError):
-        return
-    if found.p_value >= 0.05:
-        yield say("report.checks.bartlett", p=found.p_value)
-    # With two variables the measure is 0.5 whatever the data.
-    if p > 2 and round(found.kmo, 3) < _LOW_KMO:
-        yield say("report.checks.kmo", kmo=found.kmo, least=_LOW_KMO)
-    if low := [
-        int(k)
-        for k in np.argsort(np.asarray(found.msa, float))
-        if np.asarray(found.msa, float)[k].round(2) < _LOW_MSA
-    ]:
-        yield say(
-            "report.checks.msa",
-            names=_named(low, np.asarray(found.msa, float), survey.names),
-            n=len(low),
-            least=_LOW_MSA,
-        )
+def _checks(summary: Summary) -> Iterator[Element]:
+    if summary.checks:
+        yield Bullets(summary.checks)
+        yield Paragraph(summary.checked, "aside")
+    else:
+        yield Paragraph(joined(say("report.checks.none"), summary.checked))
+    if summary.fit.source is None:
+        yield Paragraph(say("report.checks.no_rows"), "aside")

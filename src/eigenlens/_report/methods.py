@@ -4,86 +4,87 @@ from collections.abc import Iterator
 
 from eigenlens import __version__
 from eigenlens._errors import InputError
-from eigenlens._model import fit_of
-from eigenlens._pages.document import listed, sentences
-from eigenlens._pages.number_formats import count, p_value
-from eigenlens._report.survey import OUTLIER_LEVEL, Survey
-from eigenlens._stats.components import Components
-from eigenlens._text import say
+from eigenlens._fit import Fit
+from eigenlens._pages.number_formats import p_value
+from eigenlens._report.findings import lead
+from eigenlens._summary.retention import ENOUGH
+from eigenlens._summary.summary import OUTLIER_LEVEL, Summary
+from eigenlens._summary.treatment import rows_apart, treatment
+from eigenlens._text import restate, say
+from eigenlens._text.phrases import joined, phrase, span
 
 
-def methods(survey: Survey) -> str:
-    result = survey.result
-    kind = "scaled" if fit_of(result).basis.centring.scaling.standardises else "centred"
-    return sentences(
-        _say(kind, n=fit_of(result).basis.n_rows, p=len(survey.names)),
-        *_preparation(survey),
-        *_retention(survey),
-        *_checks(survey),
-        _say("software", version=__version__),
-    )
+def methods(summary: Summary) -> str:
+    parts = [*_table(summary.fit), *_retention(summary), *_afterwards(summary)]
+    return joined(*parts, _say("software", version=__version__))
 
 
 def _say(key: str, **values: object) -> str:
     return say(f"report.methods.{key}", **values)
 
 
-def _preparation(survey: Survey) -> Iterator[str]:
-    result, found = survey.result, survey.adequacy
-    selection, moments = fit_of(result).rows().selection, fit_of(result).solution.moments
-    if len(selection.excluded):
-        yield _say("excluded", n=len(selection.excluded))
-    if moments.gaps.any():
-        method = {"pairwise": "pairwise", "imputed": "impute"}.get(fit_of(result).method.estimate, "drop")
-        yield _say(method, n=moments.dropped if method == "drop" else int(moments.gaps.sum()))
-    if bool(fit_of(result).method.weights):
-        yield _say("weights", n=count(fit_of(result).basis.weight))
-    if constant := int((~fit_of(result).basis.centring.active).sum()):
+def _table(fit: Fit) -> Iterator[str]:
+    centring, moments, estimate = fit.basis.centring, fit.moments, fit.method.estimate
+    scaling, apart = centring.scaling, rows_apart(fit)
+    kind = "scaled" if scaling.standardises else "centred" if scaling.keeps_units else "rescaled"
+    if estimate == "given":
+        kind = "given" if fit.n_rows else "given_without_n"
+    yield _say(kind, n=fit.n_rows, p=fit.shape.p, matrix=say(f"model.{scaling.matrix}"))
+    if estimate == "merged":
+        yield _say("merged")
+    if apart.get("excluded"):
+        yield _say("excluded", n=apart["excluded"])
+    if fit.method.across_gaps and moments.gaps.any():
+        yield _say(estimate, n=int(moments.gaps.sum()))
+    elif moments.dropped:
+        yield _say("drop", n=moments.dropped)
+    yield from treatment(fit, "report.methods")
+    if constant := int((~centring.active).sum()):
         yield _say("constant", n=constant)
-    for kind, extra in ("rows", selection.supplementary), ("columns", selection.columns.supplementary):
-        if len(extra):
-            yield _say(f"supplementary_{kind}", n=len(extra))
+    if apart.get("supplementary"):
+        yield _say("supplementary_rows", n=apart["supplementary"])
+    if fit.source and (extra := fit.source.selection.columns.supplementary):
+        yield _say("supplementary_columns", n=len(extra))
+
+
+def _retention(summary: Summary) -> Iterator[str]:
+    found, choice, k = summary.adequacy, summary.choice, summary.count.k
     if not isinstance(found, InputError):
         yield _say("adequacy", kmo=found.kmo, chi2=found.chi2, df=found.df, p=p_value(found.p_value))
-
-
-def _retention(survey: Survey) -> Iterator[str]:
-    choice, basis, k = survey.choice, fit_of(survey.kept).basis, survey.count
-    if survey.counted_by == "variance":
-        yield _say("by_variance", k=k, target=100 * (fit_of(survey.result).method.variance or 0))
-    elif survey.counted_by == "count" or isinstance(choice, InputError) or basis.centring.active.sum() == 1:
-        yield _say("fixed", k=k)
-    elif survey.counted_by == "default":
-        yield _say("none", k=k, components=listed(survey.described))
-    elif k == choice.counts["parallel"]:
-        yield _say("parallel", k=k)
-    else:
-        counts = choice.counts
-        yield _say("more", k=k, parallel=counts["parallel"], map=counts["map"], cv=counts["cross-validation"])
-    shares = [
-        say("report.components.lead", name=name, share=share)
-        for name, share in zip(survey.described, basis.shares, strict=False)
-    ]
-    if k == 1:
-        yield _say("share", share=basis.shares[0])
-    elif k > len(shares):
-        yield _say("total_share", share=basis.cumulative_shares[-1])
-    else:
-        yield _say("shares", share=basis.cumulative_shares[-1], each=listed(shares))
+    match summary.count.settled_by:
+        case "variance" | "share":
+            yield _say("by_variance", k=k, target=100 * (summary.fit.method.variance or ENOUGH))
+        case "default":
+            yield _say("none", k=k, components=span(summary.kept.components))
+        case "recommendation" if choice and choice.decided_by:
+            yield restate(choice.method)
+        case _:
+            yield _say("fixed", k=k)
+    key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"
+    each = phrase([lead(meaning) for meaning in summary.meanings])
+    yield _say(key, share=summary.kept.basis.cumulative_shares[-1], each=each)
     yield _say("loadings")
-    if isinstance(survey.rotation, Components):
-        yield _say(str(survey.rotation.rotation))
+    if rotation := summary.rotation:
+        which = _say("retained") if len(rotation.names) == k else _say("all", k=len(rotation.names))
+        kaiser = _say("kaiser" if rotation.normalized else "no_kaiser")
+        yield _say(str(rotation.rotation), which=which, kaiser=kaiser)
 
 
-def _checks(survey: Survey) -> Iterator[str]:
-    if not isinstance(found := survey.stability, InputError):
+def _afterwards(summary: Summary) -> Iterator[str]:
+    if summary.groups:
+        yield _say("groups", columns=list(summary.groups.columns))
+    if not isinstance(found := summary.stability, InputError):
         yield _say("bootstrap", n=found.resamples, level=found.level)
         if found.subsampled:
             yield _say("subsample")
-        if survey.count > len(survey.described):
-            yield _say("leading_only", k=len(survey.described))
-        if survey.unstable:
-            yield _say("unstable", names=listed(survey.unstable))
-    if not isinstance(rows := survey.standouts, InputError):
-        yield _say("outliers", level=OUTLIER_LEVEL)
-        yield _say("flagged", n=rows.flagged) if rows.flagged else _say("none_flagged")
+        if summary.count.k > len(summary.meanings):
+            yield _say("leading_only", last=summary.described.components[-1])
+        if summary.unstable:
+            yield _say("unstable", names=phrase(summary.unstable))
+    rows, monitor = summary.standouts, summary.monitor
+    if not isinstance(rows, InputError) and not isinstance(monitor, InputError):
+        yield _say("outliers" if monitor.limits.q else "outliers_t2", level=OUTLIER_LEVEL)
+        flagged = "flagged_robust" if summary.fit.method.robust else "flagged"
+        yield _say(flagged if rows.flagged else "none_flagged", n=rows.flagged)
+    if summary.note("serial-rows"):
+        yield _say("serial")

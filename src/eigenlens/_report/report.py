@@ -3,39 +3,44 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from eigenlens import __version__
-from eigenlens._analysis import Analysis
 from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
-from eigenlens._geometry.coloring import coloring_of
+from eigenlens._fit import Fit
 from eigenlens._lesson.lesson import lesson_blocks
-from eigenlens._model import fit_of
-from eigenlens._pages.document import Code, Paragraph, Section, left_out
+from eigenlens._model import Model
+from eigenlens._pages.document import Paragraph, Section, left_out
 from eigenlens._pages.page import Page, checked_path
 from eigenlens._progress import task
-from eigenlens._report.evidence import evidence
+from eigenlens._report.about_data import about_data
+from eigenlens._report.about_rows import about_groups, about_outliers, about_scores
+from eigenlens._report.about_variables import about_unrotated, about_variables
+from eigenlens._report.about_variance import about_intervals, about_variance
 from eigenlens._report.findings import findings
 from eigenlens._report.methods import methods
-from eigenlens._report.recipe import python_code, shell_line
-from eigenlens._report.survey import Survey
-from eigenlens._text import language, printable, say, speaking
+from eigenlens._report.recipe import recipe
+from eigenlens._stats.rotate import Rotation
+from eigenlens._summary.summary import Summary
+from eigenlens._text import printable, say, speaking
 
 _LESSON_COMPONENTS = 50
 
 
 def write_report(
-    result: Analysis,
+    result: Model | Rotation,
     path: str | os.PathLike[str],
     *,
     lang: str | None = None,
     title: str | None = None,
-    color: str | int | None = None,
+    color: Any = None,
 ) -> None:
     """Write one HTML file that needs no network: the findings in plain words, and all that backs them.
 
-    It interprets the components that ``result`` was told to keep; if no count was given, those that
-    ``choose_components`` recommends. ``color`` names a column that colours the rows in the score plots.
+    ``result`` may also be a rotation, or a result or model without rows. The report interprets the
+    components that it was told to keep; if no count was given, those that ``choose_components`` recommends.
+    ``color`` colours the rows in the score plots: a column's name, or one value per row. If it sorts the
+    rows into groups, the report says how these differ.
 
     >>> import eigenlens, pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -45,50 +50,58 @@ def write_report(
     True
     """
     with speaking(lang):
-        write_page(Analysis(fit_of(result, "write_report")), path, title=title, color=color)
+        write_page(Summary.of(result, "write_report", color), path, title=title)
 
 
 def write_page(
-    result: Analysis,
+    summary: Summary,
     path: str | os.PathLike[str],
     *,
     title: str | None = None,
-    color: str | int | None = None,
     command: Sequence[str] | None = None,
-    rotation: str | None = None,
+    origin: str = "",
 ) -> None:
-    """``command`` is the command line that makes this report; ``rotation`` is a method of ``rotate``."""
-    coloring_of(fit_of(result), color)
-    # The file is opened first, so that a path that cannot be written is refused before the long work.
-    with replacing(checked_path(path, fit_of(result))) as draft, task(say("report.writing")):
-        survey = Survey.of(result, rotation)
-        options = {"lang": language(), "title": title, "color": color}
-        code = python_code(result, Path(path).name, options) if command is None else shell_line(command)
-        recipe = Paragraph(say("report.recipe.text", version=__version__)), Code(code)
-        sections = [
-            findings(survey),
-            *evidence(survey, color),
-            Section(say("report.methods.title"), [Paragraph(methods(survey), "quote")]),
-            Section(say("report.recipe.title"), recipe),
-            _lesson(survey.result),
-        ]
+    """``command`` is the command line that makes this report. ``origin`` says where bundled data is from."""
+    fit = summary.fit
+    # What can be refused is tried before the long work: changed data, the colours, and the path.
+    if fit.source:
+        fit.rows()
+    _ = summary.grouping
+    with replacing(checked_path(path, fit)) as draft, task(say("report.writing")):
+        parts = {
+            "variance": about_variance(summary),
+            "rotated" if summary.rotation else "variables": about_variables(summary),
+            "scores": about_scores(summary),
+            "groups": about_groups(summary),
+            "unrotated": about_unrotated(summary),
+            "intervals": about_intervals(summary),
+            "outliers": about_outliers(summary),
+            "data": about_data(summary, origin),
+            "methods": [Paragraph(methods(summary), "quote")],
+            "recipe": recipe(summary, Path(path).name, title, command),
+        }
+        sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
+        sections = [findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
         heading = say("report.title") if title is None else printable(title)
-        page = Page(heading, _subtitle(result), sections, contents=True)
-        draft.write_bytes(page.html().encode())
+        draft.write_bytes(Page(heading, _subtitle(summary), sections, contents=True).html().encode())
 
 
-def _subtitle(result: Analysis) -> str:
-    matrix = say(
-        "model.correlation" if fit_of(result).basis.centring.scaling.standardises else "model.covariance"
-    )
-    sizes = say("report.subtitle", n=fit_of(result).basis.n_rows, p=len(fit_of(result).names), matrix=matrix)
-    files = [Path(path).name for path in fit_of(result).rows().reader.schema.paths if path != "-"]
-    return say("report.from_files", files=files, sizes=sizes) if files else sizes
+def _subtitle(summary: Summary) -> str:
+    fit = summary.fit
+    kind = "rows" if fit.method.estimate != "given" else "matrix" if fit.n_rows else "bare_matrix"
+    matrix = say(f"model.{fit.basis.centring.scaling.matrix}")
+    sizes = say(f"report.subtitle.{kind}", n=fit.n_rows, p=fit.shape.p, matrix=matrix)
+    if summary.rotation:
+        sizes = say(
+            "report.subtitle.rotated", sizes=sizes, method=say(f"stats.method.{summary.rotation.rotation}")
+        )
+    files = [Path(path).name for path in (fit.call.paths if fit.call else ()) if path != "-"]
+    return say("report.subtitle.files", files=files, sizes=sizes) if files else sizes
 
 
-def _lesson(result: Analysis) -> Section:
+def _lesson(fit: Fit) -> Section:
     try:
-        _, blocks = lesson_blocks(fit_of(result).first(_LESSON_COMPONENTS))
+        _, blocks = lesson_blocks(fit.first(_LESSON_COMPONENTS))
     except InputError as refusal:
         return Section(say("report.lesson"), [left_out(say("report.lesson"), refusal)])
     return Section(say("report.lesson"), blocks, "lesson")

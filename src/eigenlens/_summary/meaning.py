@@ -98,7 +98,9 @@ def meaning_of(components: Components, j: int) -> Meaning:
         float(components.shares[j]),
         shape,
         "pattern" if components.oblique else "loading",
-        *(Terms.of(chosen, loadings, names) for chosen in (high, low, others)),
+        Terms.of(high, loadings, names),
+        Terms.of(low, loadings, names),
+        Terms.of(others, loadings, names),
     )
     if components.rotation:
         return found

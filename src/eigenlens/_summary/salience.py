@@ -9,8 +9,7 @@ from eigenlens._engine.matrices import Floats
 
 SALIENT = 0.4
 """The size from which a loading is marked in a table and put into words."""
-HIDDEN = 0.3
-"""The size under which a rotated weight is left blank, as papers print it."""
+_AT_EACH_END = 3
 
 
 def is_salient(loading: float) -> bool:
@@ -24,7 +23,7 @@ def ranked(values: Floats, least: float) -> list[int]:
     return [int(k) for k in order[values[order].round(2) >= least]]
 
 
-def by_component(loadings: Floats, variables: Iterable[int]) -> NDArray[np.int64]:
+def _by_component(loadings: Floats, variables: Iterable[int]) -> NDArray[np.int64]:
     """These variables grouped by the column in which each is largest, and there from high to low."""
     chosen = np.fromiter(variables, np.int64)
     values = np.nan_to_num(loadings[chosen])
@@ -33,10 +32,9 @@ def by_component(loadings: Floats, variables: Iterable[int]) -> NDArray[np.int64
 
 
 def telling_variables(loadings: Floats, limit: int, named: Iterable[int] = ()) -> NDArray[np.int64]:
-    """Every variable if there is room. Otherwise all that are ``named``, and both ends of each column.
+    """Every variable if there is room. Otherwise all that are ``named``, and others up to the limit.
 
-    The ends take turns to add their next variable. An end whose loadings are small beside those at the
-    other end drops out after three turns.
+    The others are a few from both ends of each column, and then those with the largest loadings.
 
     >>> telling_variables(np.array([[0.9], [0.8], [0.7], [0.1], [-0.3]]), 3).tolist()
     [0, 1, 4]
@@ -44,12 +42,10 @@ def telling_variables(loadings: Floats, limit: int, named: Iterable[int] = ()) -
     if len(loadings) <= limit:
         return np.arange(len(loadings))
     ends = np.stack([loadings, -loadings], axis=2).reshape(len(loadings), -1).round(12)
-    turns = np.argsort(-ends, axis=0, kind="stable")[:limit]
-    sizes = np.take_along_axis(ends, turns, axis=0)
-    worthwhile = sizes > 0
-    worthwhile[3:] &= sizes[3:] >= np.minimum(SALIENT, np.nanmax(abs(ends), axis=0) / 2)
+    in_turns = np.argsort(-ends, axis=0, kind="stable")[:_AT_EACH_END].ravel()
+    largest = np.argsort(-ends.max(axis=1), kind="stable")[:limit]
     chosen = dict.fromkeys(named)
-    for k in turns[worthwhile].tolist():
-        if len(chosen) < limit:
+    for k in [*in_turns.tolist(), *largest.tolist()]:
+        if len(chosen) < limit and not np.isnan(ends[k, 0]):
             chosen[k] = None
-    return by_component(loadings, chosen)
+    return _by_component(loadings, chosen)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Self, TypeVar
 
 import numpy as np
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError, NotApplicableError
 from eigenlens._fit import Fit
 from eigenlens._notes import Note
@@ -15,18 +17,22 @@ from eigenlens._stats.adequacy import Adequacy, measure_adequacy
 from eigenlens._stats.bootstrap import Stability, resample
 from eigenlens._stats.components import Components
 from eigenlens._stats.count import ComponentCount, count_components
+from eigenlens._stats.describe import Description
 from eigenlens._stats.outliers import Monitor
+from eigenlens._stats.robust import Masked, masked_rows
 from eigenlens._stats.rotate import components_of
-from eigenlens._stats.standouts import Standouts, extreme_rows, find_standouts
+from eigenlens._stats.standouts import Standouts, find_standouts
 from eigenlens._summary import checks
 from eigenlens._summary.checks import Doubt
+from eigenlens._summary.grouping import Grouping
+from eigenlens._summary.interpretation import MOST_DESCRIBED, Interpretation
 from eigenlens._summary.meaning import Meaning, Terms, meaning_of
 from eigenlens._summary.retention import Retention, is_fixed, retention_of
 from eigenlens._text import restate, say
 
 T = TypeVar("T")
 
-MOST_DESCRIBED = 8
+MOST_NAMED_ROWS = 5
 OUTLIER_LEVEL = 0.99
 POORLY_CARRIED = 0.3
 _QUICK_CELLS, _QUICK_VARIABLES = 500_000, 300
@@ -86,29 +92,65 @@ class Summary:
     # What they measure.
 
     @cached_property
-    def meanings(self) -> list[Meaning]:
-        components = Components.of(self.described)
-        return [meaning_of(components, j) for j in range(len(components.names))]
+    def unrotated(self) -> Interpretation:
+        return Interpretation(Components.of(self.described))
 
     @cached_property
+    def foremost(self) -> Interpretation:
+        """The rotated components if there are any, since those are the ones to be read."""
+        return Interpretation(self.rotation) if self.rotation else self.unrotated
+
+    @property
+    def meanings(self) -> list[Meaning]:
+        return self.unrotated.meanings
+
+    @property
     def rotated_meanings(self) -> list[Meaning]:
-        if self.rotation is None:
-            return []
-        return [meaning_of(self.rotation, j) for j in range(min(len(self.rotation.names), MOST_DESCRIBED))]
+        return self.foremost.meanings if self.rotation else []
 
     @cached_property
     def runner_up(self) -> Meaning | None:
-        """A second component beside a single recommended one: every plane shows it."""
-        if self.count.settled_by != "recommendation" or self.count.k > 1 or len(self.widest.components) < 2:
+        """The next component after the recommended ones, if it was a close call or every plane shows it."""
+        k, choice = self.count.k, self.choice
+        if self.rotation or not choice or self.count.settled_by != "recommendation":
             return None
-        return meaning_of(Components.of(self.widest.first(2)), 1)
+        if k > 1 and (choice.runner_up or 0) <= k:
+            return None
+        wider = self.widest.leading(k + 1)
+        return meaning_of(Components.of(wider), k) if len(wider.components) > k else None
 
     @cached_property
     def poorly_carried(self) -> Terms:
         """The variables of which the kept components say little, with their communalities."""
-        carried = (self.kept.basis.loadings**2).sum(axis=1)
+        carried = self.communalities
         poor = [int(k) for k in np.argsort(carried, kind="stable") if carried[k].round(2) < POORLY_CARRIED]
         return Terms() if self.count.settled_by == "default" else Terms.of(poor, carried, self.fit.names)
+
+    @cached_property
+    def communalities(self) -> Floats:
+        return (self.rotation or Components.of(self.kept)).communalities
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return Grouping.of(self.fit, self.color)
+
+    @cached_property
+    def groups(self) -> Description | None:
+        """How the supplementary categories and the colours' groups differ on the foremost components."""
+        return self.grouping.describe(self.foremost.components)
+
+    @cached_property
+    def named_variables(self) -> list[int]:
+        """Those that a sentence names apart from the components' meanings, for the tables to include."""
+        names, rows = self.fit.names, self.standouts.rows if isinstance(self.standouts, Standouts) else ()
+        noted = {name for note in self.fit.notes if checks.needs_checking(note) for name in note.subjects[:8]}
+        return [
+            *(self.runner_up.variables if self.runner_up else ()),
+            *(term.position for term in self.poorly_carried.named),
+            *(k for doubt in self.doubts for k in doubt.variables),
+            *(cause.k for row in rows[:MOST_NAMED_ROWS] for cause in row.causes),
+            *(k for k, name in enumerate(names) if name in noted),
+        ]
 
     # How far they can be trusted.
 
@@ -140,9 +182,17 @@ class Summary:
         return _attempt(lambda: measure_adequacy(self.fit))
 
     @cached_property
+    def masking(self) -> Masked | InputError | None:
+        """The outliers that a robust search finds and the ordinary limits miss."""
+        if self.fit.source is None:
+            return NotApplicableError()
+        return _attempt(lambda: masked_rows(self.kept))
+
+    @cached_property
     def doubts(self) -> list[Doubt]:
         """What to check, beyond what the notes say."""
-        found = list(checks.about_the_table(self.fit))
+        found = [Doubt(self.masking.sentence)] if isinstance(self.masking, Masked) else []
+        found += checks.about_the_table(self.fit)
         if not isinstance(self.adequacy, InputError):
             found += checks.about_adequacy(self.fit, self.adequacy)
         return found
@@ -151,13 +201,13 @@ class Summary:
     def checks(self) -> list[str]:
         """All that is to be checked, as sentences."""
         noted = [restate(note.message) for note in self.fit.notes if checks.needs_checking(note)]
-        return [*noted, *(doubt.sentence for doubt in self.doubts)]
+        return [*noted, *self.grouping.warnings, *(doubt.sentence for doubt in self.doubts)]
 
     @property
     def checked(self) -> str:
         """A sentence on what was looked for."""
-        adequacy = not isinstance(self.adequacy, InputError)
-        return checks.what_was_checked(self.fit, adequacy=adequacy, masking=False)
+        adequacy, masking = (not isinstance(part, InputError) for part in (self.adequacy, self.masking))
+        return checks.what_was_checked(self.fit, adequacy=adequacy, masking=masking)
 
     # The rows.
 
@@ -167,13 +217,19 @@ class Summary:
 
     @cached_property
     def standouts(self) -> Standouts | InputError:
-        monitor = self.monitor
-        return monitor if isinstance(monitor, InputError) else find_standouts(self.fit.rows(), monitor)
+        if isinstance(monitor := self.monitor, InputError):
+            return monitor
+        return _attempt(lambda: find_standouts(self.fit.rows(), monitor))
 
     @cached_property
-    def extremes(self) -> list[tuple[str, str]]:
-        """For each described component, the labels of the rows that score highest and lowest."""
-        return extreme_rows(self.fit.rows(), self.described.basis) if self.fit.source else []
+    def rows_count_from_zero(self) -> bool:
+        """Whether the rows are called by their positions, as they are by a frame's own index too."""
+        source = self.fit.source
+        if source is None or source.label_name is not None:
+            return False
+        index = source.reader.ends((), (), 1).index
+        is_plain = index is not None and getattr(index, "name", None) is None and len(index) > 0
+        return index is None or (is_plain and isinstance(index[0], Integral) and index[0] == 0)
 
     # Which figures suit it.
 

@@ -1,0 +1,135 @@
+"""Each rule of the summary, where it should speak and where it should keep quiet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenlens
+from eigenlens import pca
+from eigenlens._summary.salience import telling_variables
+from eigenlens._summary.summary import Summary
+
+SEEDS = range(30)
+
+
+def summary_of(result, color=None):
+    return Summary.of(result, "", color)
+
+
+def dominated(seed, shapes, n=200):
+    """One strong level, each of ``shapes`` more faintly than the last, and fainter noise."""
+    rng, p = np.random.default_rng(seed), len(shapes[0])
+    faint = sum(0.3 * 0.4**j * np.outer(rng.normal(size=n), shape) for j, shape in enumerate(shapes))
+    return pd.DataFrame(4 * rng.normal(size=(n, 1)) + faint + 0.02 * rng.normal(size=(n, p))).add_prefix("v")
+
+
+def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
+    grid = np.linspace(-1, 1, 11)
+    for seed in SEEDS:
+        _, tilt, bend = summary_of(pca(dominated(seed, [grid, grid**2 - 0.4]), 3)).meanings
+        assert (tilt.shape, tilt.measure, bend.shape) == ("curve", "eigenvector", "curve")
+        assert tilt.variables == [0, 10]
+        assert bend.variables in ([0, 4, 10], [0, 5, 10], [0, 6, 10])
+
+
+def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
+    for seed in SEEDS:
+        found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).meanings[1]
+        assert (found.shape, found.measure, sorted(found.variables)) == ("contrast", "eigenvector", [1, 4])
+        assert "eigenvector" in found.sentence
+
+
+@pytest.mark.parametrize(("n", "p"), [(25, 6), (60, 8), (200, 12), (40, 100)])
+def test_the_eigenvectors_of_noise_are_given_no_shape(n, p):
+    told = [
+        meaning.measure == "eigenvector"
+        for seed in SEEDS
+        for meaning in summary_of(pca(dominated(seed, [np.zeros(p)], n), 4)).meanings[1:]
+    ]
+    assert np.mean(told) <= 0.03
+
+
+def test_an_oblique_component_is_read_from_its_pattern():
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(500, 2)) + 1.2 * rng.normal(size=(500, 1))
+    rotation = eigenlens.rotate(pca(factors.repeat(3, axis=1) + rng.normal(size=(500, 6)) / 2, 2), "promax")
+    assert (rotation.structure > 0.4).all(axis=None)
+    found = summary_of(rotation).rotated_meanings
+    assert sorted(sorted(each.variables) for each in found) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_a_table_has_both_ends_the_largest_loadings_and_whatever_is_named():
+    loadings = np.random.default_rng(0).uniform(-0.3, 0.9, (300, 2))
+    loadings[7] = np.nan
+    shown = set(telling_variables(loadings, 40, named=[123]).tolist())
+    table = pd.DataFrame(loadings).dropna()
+    ends = [k for j in table for k in [*table[j].nlargest(3).index, *table[j].nsmallest(3).index]]
+    assert shown >= {123, *ends, *table.abs().max(axis=1).nlargest(25).index}
+    assert (len(shown), 7 in shown) == (40, False)
+
+
+@pytest.mark.parametrize("k", range(1, 13))
+def test_the_planes_cover_every_component(k):
+    assert {j for plane in Summary.planes(k) for j in plane} == set(range(1, max(k, 2) + 1))
+    assert len(Summary.planes(k)) == (k + 1) // 2
+
+
+def clean(seed, n=100):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n, 1)) + 0.7 * rng.normal(size=(n, 5)), columns=list("abcde"))
+
+
+@pytest.mark.slow
+def test_a_clean_table_raises_no_doubt():
+    assert sum(bool(summary_of(pca(clean(seed), 1)).checks) for seed in SEEDS) <= 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda table, rng: table * [30, 30, 30, 1, 1], "not standardised"),
+        (lambda table, rng: table[:5], "no more rows"),
+        (lambda table, rng: table.apply(rng.permutation), "Bartlett"),
+        (lambda table, rng: table.assign(a=np.exp(2.5 * table.a)), "log="),
+        (lambda table, rng: table.cumsum().set_axis(pd.date_range("2031", periods=100)), "time order"),
+        (lambda table, rng: pd.concat([table[15:], table[:15] / 5 + [9, -9, 9, 0, 9]]), "robust=True"),
+    ],
+)
+def test_a_fault_is_among_the_things_to_check(spoil, words):
+    tables = [spoil(clean(seed), np.random.default_rng(seed)) for seed in range(15)]
+    assert sum(words in " ".join(summary_of(pca(table, 2)).checks) for table in tables) >= 13
+
+
+def test_only_checks_that_were_made_are_claimed():
+    claims = ["mask each other", "counters", "Bartlett"]
+    results = [pca(clean(0)), pca(clean(0).to_numpy()), eigenlens.pca_from_matrix(clean(0).corr())]
+    found = [[claim in summary_of(result).checked for claim in claims] for result in results]
+    assert found == [[True, True, True], [True, False, True], [False, False, False]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "warned", "compared"),
+    [
+        (np.arange(100) % 3, {}, True, False),
+        (np.arange(100) % 3, {"categorical": "g"}, False, True),
+        (np.arange(100) % 3, {"exclude": "g"}, False, True),
+        (np.arange(100) * 7 % 40, {}, False, False),
+        (np.arange(100) % 3 / 4, {"exclude": "g"}, False, False),
+        (["x", "y"] * 50, {}, False, True),
+        ([f"name {i}" for i in range(100)], {}, False, False),
+    ],
+)
+def test_a_colour_is_compared_if_it_names_groups_that_were_not_analysed(cells, options, warned, compared):
+    found = summary_of(pca(clean(0).assign(g=cells), 2, **options), color="g")
+    assert ("categorical=" in " ".join(found.grouping.warnings), found.groups is not None) == (
+        warned,
+        compared,
+    )
+
+
+def test_a_quick_summary_of_a_large_table_recommends_nothing():
+    fit = summary_of(pca(np.random.default_rng(0).normal(size=(20, 400)))).fit
+    quick = Summary(fit, thorough=False)
+    assert (quick.count.settled_by, fit.memo) == ("share", {})
+    assert "rule of thumb" in quick.count.sentence
