@@ -116,10 +116,6 @@ def choose_scaling(power: float, weights: Any, schema: Schema, columns: Columns)
 def _column_weights(weights: Any, schema: Schema, columns: Columns) -> Floats:
     """One for each variable. A mapping leaves the columns that it does not name at 1."""
     p = len(columns.variables)
-    if hasattr(weights, "dims") and schema.numbered and schema.headings is not None:
-        from eigenlens._sources.fields import weights_by_coordinate
-
-        return weights_by_coordinate(weights, schema.headings[list(columns.variables)])
     by_position = hasattr(weights, "iloc") and weights.index.dtype.kind == "i" and not schema.numbered
     if isinstance(weights, Mapping) or (hasattr(weights, "iloc") and not by_position):
         vector = np.ones(p)

@@ -96,5 +96,6 @@ def as_text(
     shown = pd.DataFrame(table).iloc[:most, :widest].rename(index=printable, columns=printable)
     largest = shown.select_dtypes("number").abs().max().max()
     with pd.option_context("display.unicode.east_asian_width", True):
-        text = shown.rename_axis(index=None).to_string(float_format=number, na_rep="")
+        shown = shown.rename_axis(index=None) if shown.index.nlevels == 1 else shown
+        text = shown.to_string(float_format=number, na_rep="")
     return text + ("\n…" if shown.shape != pd.DataFrame(table).shape else "")

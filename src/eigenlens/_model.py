@@ -181,6 +181,8 @@ def new_rows(
     """``data`` with the fit's variables picked out and prepared."""
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
+    if fit.naming.by_coordinates and set(getattr(data, "dims", ())) == set(fit.naming.headings.names):
+        data = data.expand_dims("row")  # one map of a field
     reader = reader_for(as_table(data))
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
@@ -190,7 +192,7 @@ def new_rows(
     source = matched_source(reader, fit.naming, fit.preparation, labels)
     if (centring := fit.basis.centring).has_constants:
         resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
-        source = source.changed(constants=ConstantWatch.of(centring, source.names, resolution))
+        source = source.changed(constants=ConstantWatch.of(centring, fit.names, resolution))
     if one_of("missing", missing, ("blank", "impute")) == "blank":
         return source
     fit.require(say("matrix.filling"), "n_rows")

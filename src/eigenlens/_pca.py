@@ -26,6 +26,7 @@ from eigenlens._progress import showing_progress, task
 from eigenlens._screening.fit_notes import about_columns, about_components, suspicious_cells
 from eigenlens._screening.slow_fits import about_speed
 from eigenlens._sources.columns import as_list, choose_columns, own_copy
+from eigenlens._sources.fields import weighted_points
 from eigenlens._sources.fingerprint import Fingerprint
 from eigenlens._sources.matching import Naming
 from eigenlens._sources.metadata import described
@@ -171,6 +172,9 @@ def pca(
             reader, **selecting, labels=label_column, weight=weight_column, categorical=categorical
         )
         schema, gone, aside = reader.schema, as_list(exclude_rows), as_list(supplementary_rows)
+        if hasattr(column_weights, "dims") and schema.numbered and schema.headings is not None:
+            chosen, column_weights, unweighted = weighted_points(column_weights, schema, chosen)
+            notes += unweighted
         chosen, preparation, denominator = choose_preparation(schema, chosen, per, log, log1p)
         scaling = choose_scaling(power, column_weights, schema, chosen)
         source = choose_rows(reader, chosen, exclude=gone, supplementary=aside, weights=weight_vector)

@@ -133,3 +133,24 @@ def test_a_lazy_vector_is_mapped_back_by_its_index():
     table, w = pd.DataFrame(X[:40] - 1e8, columns=list("abcde")), pd.Series(np.arange(40.0))
     lazy = dd.from_pandas(w[::-1], npartitions=2, sort=False)
     assert_close(pca(table).to_feature_space(lazy), (table - table.mean()).T @ w / 39)
+
+
+def test_rows_are_chosen_by_label_in_whatever_order_a_partition_has_them():
+    table = pd.DataFrame(X[:400] - 1e8, columns=list("abcde")).assign(name=[f"s{i}" for i in range(400)])
+    weights = pd.Series(np.arange(400) % 5)
+    lazy = dd.from_pandas(table, npartitions=3)
+    lazy = lazy.map_partitions(lambda part: part.sample(frac=1), meta=table)  # another order in each pass
+    for options in (
+        {"labels": "name", "exclude_rows": ["s17", "s300"], "supplementary_rows": "s5"},
+        {"exclude_rows": 17, "weights": weights},
+    ):
+        result, local = pca(lazy, **options), pca(table, **options)
+        assert_close(result.eigenvalues, local.eigenvalues)
+        assert_close(result.scores.compute().loc[local.scores.index], local.scores)
+
+
+def test_partitions_that_dask_fuses(tmp_path):
+    table = pd.DataFrame(correlated(1200, 10), pd.Index(np.arange(1200) * 3, name="k")).add_prefix("v")
+    dd.from_pandas(table, npartitions=12).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path, calculate_divisions=True)[["v1", "v2"]].dropna()
+    assert_close(pca(lazy).scores.compute(), pca(table[["v1", "v2"]]).scores)

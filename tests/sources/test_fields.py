@@ -68,3 +68,18 @@ def test_one_dimension_gives_its_coordinates_and_none_goes_by_position():
 def test_what_does_not_fit_is_refused(data, weights, message):
     with pytest.raises(InputError, match=message):
         pca(data, column_weights=weights)
+
+
+@pytest.mark.parametrize("kind", ["f4", "f8"])
+def test_a_pole_has_no_area(kind):
+    field = xr.DataArray(
+        X.reshape(60, 3, 4), {"time": TIMES, "lat": np.array([0, 60, 90], kind), "lon": range(4)}
+    )
+    result = pca(field, 3, column_weights=np.cos(np.radians(field.lat)))
+    assert_close(result.eigenvalues, by_svd(X[:, :8] * np.sqrt([1, 0.5]).repeat(4))[0][:3], 1e-6)
+
+
+def test_one_map_is_one_row_and_the_result_prints():
+    result = pca(FIELD, 2)
+    assert_close(result.transform(FIELD[5].T), result.scores[5:6])
+    assert "-40.1" in repr(result)

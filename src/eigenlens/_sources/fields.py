@@ -4,7 +4,7 @@ import math
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._errors import InputError
 from eigenlens._files.stored import StoredReader
+from eigenlens._notes import Note
 from eigenlens._sources.arrays import made_up_names
 from eigenlens._sources.cluster import DaskReader
+from eigenlens._sources.columns import Columns
 from eigenlens._sources.frames import distinct
 from eigenlens._sources.wrappers import LabelledReader, WrappingReader
 from eigenlens._tabular import Reader, Schema
@@ -69,10 +71,20 @@ def _written(axis: Any) -> list[str]:
     return [str(value) for value in axis.tolist()]
 
 
-def weights_by_coordinate(weights: Any, headings: Any) -> Floats:
-    """The value of the DataArray ``weights`` at each of these points."""
-    dimensions = [] if headings is None else list(headings.names)
-    if strange := [str(dimension) for dimension in weights.dims if dimension not in dimensions]:
+def weighted_points(weights: Any, schema: Schema, columns: Columns) -> tuple[Columns, Floats, list[Note]]:
+    """The variables to which the DataArray ``weights`` gives any weight, with those. A pole has none."""
+    values = _at_points(weights, schema.headings[list(columns.variables)])
+    # In single precision, the cosine of 90° comes out just below 0.
+    is_zero = (values <= 0) & (values >= -_SINGLE_ROUNDING * np.fmax.reduce(values))
+    if is_zero.all() or not is_zero.any():
+        return columns, values, []
+    names = tuple(schema.names[k] for k in compress(columns.variables, is_zero))
+    note = Note("layout", "info", say("sources.no_weight", columns=names), names)
+    return replace(columns, variables=list(compress(columns.variables, ~is_zero))), values[~is_zero], [note]
+
+
+def _at_points(weights: Any, headings: Any) -> Floats:
+    if strange := [str(dimension) for dimension in weights.dims if dimension not in headings.names]:
         raise InputError(say("sources.weights_dimension", names=strange))
     places = []
     for dimension in weights.dims:
@@ -82,6 +94,4 @@ def weights_by_coordinate(weights: Any, headings: Any) -> Floats:
         if lacking := [text for text in texts if text not in known]:
             raise InputError(say("sources.weights_coordinate", dimension=dimension, values=lacking))
         places.append(np.array([known[text] for text in texts])[codes])
-    values = np.broadcast_to(np.asarray(weights, float)[tuple(places)], len(headings))
-    # In single precision, the cosine of 90° comes out just below 0.
-    return np.where((values < 0) & (values > -_SINGLE_ROUNDING * np.nanmax(values)), 0.0, values)
+    return np.broadcast_to(np.asarray(weights, float)[tuple(places)], len(headings))

@@ -46,8 +46,9 @@ def choose_rows(
         has_index = reader.ends((), (), 1).index is not None
         if found and (has_index or columns.label is not None):
             selection = replace(selection, by_label=(list(excluded.values()), list(set_aside.values())))
-        if has_index and hasattr(weights, "iloc") and (index := index_of(reader)).is_unique:
-            selection = replace(selection, weight_index=index if index.isin(weights.index).all() else None)
+        by_index = has_index and hasattr(weights, "iloc") and weights.index.is_unique
+        if by_index and (index := index_of(reader)).is_unique and index.isin(weights.index).all():
+            selection = replace(selection, weights=_as_numbers(weights), weight_index=weights.index)
     return Source(reader, selection)
 
 
