@@ -28,7 +28,7 @@ def test_the_recommended_count_is_interpreted(told, planted):
     text = told(pca(planted, scale=True))
     shares = np.linalg.eigvalsh(planted.corr())[::-1] / 6
     assert f"PC1 and PC2 together carry {shares[:2].sum():.1%} of the variance" in text
-    assert "Parallel analysis (Horn, 1965)" in line_with(text, "was performed")
+    assert "led to retaining 2 components" in text
     assert "PC3 (" not in text
     assert text.index("How many components") < text.index("Figure 1.")
 

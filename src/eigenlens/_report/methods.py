@@ -57,7 +57,7 @@ def _retention(summary: Summary) -> Iterator[str]:
         case "default":
             yield _say("none", k=k, components=span(summary.kept.components))
         case "recommendation" if choice and choice.decided_by:
-            yield restate(choice.method)
+            yield joined(restate(choice.method), _say("led_to", k=k))
         case _:
             yield _say("fixed", k=k)
     key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"
