@@ -26,7 +26,9 @@ def pages(browser, tmp_path_factory):
     large = rng.normal(size=(1500, 9)) @ rng.normal(size=(9, 60)) + rng.normal(size=(1500, 60))
     large = pd.DataFrame(large * 1e6, names[60:], names[:60])
     eigenlens.write_report(eigenlens.pca(large), folder / "large.html", lang="en")
-    (folder / "notebook.html").write_text(f"<meta charset=utf-8><h1>Mine</h1>{lesson._repr_html_()}", "utf-8")
+    textbook = eigenlens.explain(eigenlens.pca_from_matrix([[5, -2], [-2, 2]]), variable="x1", lang="en")
+    cells = lesson._repr_html_() + textbook._repr_html_()
+    (folder / "notebook.html").write_text(f"<meta charset=utf-8><h1>Mine</h1>{cells}", "utf-8")
     return folder, result
 
 
@@ -61,7 +63,9 @@ def test_a_page_is_small_whole_and_fits_a_phone(visit, pages, name):
     links = page.eval_on_selector_all("use, a", "all => all.map(e => e.href.baseVal ?? e.hash)")
     assert len(ids) == len(set(ids))
     assert {link[1:] for link in links} <= set(ids)
-    assert page.locator("figure").count() == page.locator("figure:has(svg):has(figcaption)").count() >= 8
+    assert (
+        page.locator("figure").count() == page.locator("figure:has(svg, .bars):has(figcaption)").count() >= 8
+    )
 
 
 def test_the_heaviest_page_still_names_its_rows(visit):
@@ -80,11 +84,102 @@ def test_names_stay_text(visit):
 
 def test_every_step_has_a_formula_its_numbers_and_a_figure(visit):
     steps = visit("lesson").locator("section").filter(has_text=re.compile(r"^\s*\d\. ")).all()
-    assert len(steps) == 8
+    assert len(steps) == 9
     for step in steps:
         assert step.locator(".equations").count() >= 2
         assert re.search(r"\d\.\d{4}", "".join(step.locator(".equations mn").all_text_contents()))
-        assert step.locator("figure svg").count() == 1
+        assert step.locator("figure").count() == (step is not steps[0])
+
+
+def readings(figure):
+    """The variance, the angle in data space, its cosine, and the direction of the axis."""
+    texts = " ".join(figure.locator(".readout b").all_inner_texts()).replace("−", "-")
+    return [float(number) for number in re.findall(r"-?\d+\.\d+", texts)]
+
+
+@pytest.mark.parametrize("angle", [0, 90, -130, 17])
+def test_the_turned_axis_has_the_variance_and_angle_that_the_matrix_gives(visit, angle):
+    first, figure = visit("notebook").locator(".turning").all()
+    before = readings(first)
+    figure.get_by_role("slider").fill(str(angle))
+    s, u = np.array([[5, -2], [-2, 2]]), np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+    variance, _, cosine, shown = readings(figure)
+    assert [variance, cosine, shown] == pytest.approx(
+        [u @ s @ u, s[0] @ u / np.sqrt(5 * u @ s @ u), angle], abs=1e-4
+    )
+    assert readings(first) == before
+
+
+@pytest.mark.parametrize(("name", "component"), [("odd", "PC1"), ("lesson", "PC2")])
+def test_the_variance_peaks_at_the_component(visit, pages, name, component):
+    variances = (
+        visit(name)
+        .get_by_role("slider")
+        .evaluate(
+            """slider => Array.from({length: 361}, (_, step) => {
+            slider.value = step - 180;
+            slider.dispatchEvent(new Event("input"));
+            return Number(document.querySelector(".variance").textContent);
+        })"""
+        )
+    )
+    assert max(variances) == round(pages[1].eigenvalues[component], 4)
+
+
+def test_dragging_turns_the_axis(visit):
+    page = visit("lesson")
+    figure = page.locator(".turning")
+    figure.scroll_into_view_if_needed()
+    box = figure.locator("svg").first.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x + 90, y)
+    page.mouse.down()
+    page.mouse.move(x - 80, y - 80)
+    page.mouse.up()
+    page.mouse.move(x, y + 80)
+    assert readings(figure)[-1] == 135
+
+
+@pytest.mark.parametrize("name", ["odd", "lesson"])
+def test_the_script_redraws_the_still_as_it_was(visit, name):
+    figure = visit(name).locator(".turning")
+
+    def drawn():
+        boxes = (
+            "all => all.map(each => each.getBoundingClientRect()).flatMap(b => [b.x, b.y, b.width, b.height])"
+        )
+        return figure.locator("path, text, circle").evaluate_all(boxes), readings(figure)
+
+    still = drawn()
+    figure.get_by_role("slider").dispatch_event("input")
+    for before, after in zip(still, drawn(), strict=True):
+        assert after == pytest.approx(before, abs=0.5)
+
+
+def test_without_scripts_the_figure_is_a_still(visit):
+    figure = visit("lesson", java_script_enabled=False).locator(".turning")
+    assert len(readings(figure)) == 4
+    assert figure.locator("input").is_hidden()
+
+
+def test_panels_stack_on_a_phone(visit):
+    for width, stacked in (390, True), (1100, False):
+        panels = visit("lesson", width).locator("figure", has_text="The two spaces").locator("svg").all()
+        left, right = (panel.bounding_box() for panel in panels)
+        assert (right["y"] > left["y"] + left["height"]) == stacked
+
+
+def test_a_wide_table_says_so_keeps_its_names_and_cuts_no_number(visit):
+    table = visit("large", 390).locator(".table.wide").first
+    assert table.locator(".cue").is_visible()
+    frame, name = table.locator(".scroll"), table.locator("tbody th").first
+    left = name.bounding_box()["x"]
+    frame.evaluate("frame => new Promise(done => { frame.onscroll = done; frame.scrollLeft = 37; })")
+    assert name.bounding_box()["x"] == pytest.approx(left, abs=1)
+    start, end = left + name.bounding_box()["width"], left + frame.bounding_box()["width"]
+    for cell in table.locator("tbody tr").first.locator("td:not(.cut, .words)").all():
+        box = cell.bounding_box()
+        assert start - 5 <= box["x"] <= end + 5 - box["width"]
 
 
 def test_fractions_are_set_as_fractions(visit):

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from eigenlens import InputError, explain, pca
+from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix
 
 
 def correlated(n, p, seed=0):
@@ -21,7 +21,9 @@ def correlated(n, p, seed=0):
 
 
 def worked_lines(lesson):
-    blocks = re.findall(r"  With your numbers\n((?:    .*\n)+)", f"{lesson}\n")
+    blocks = re.findall(
+        r"  (?:With your numbers|Summed over.*|For comparison.*|.*by hand)\n((?:    .*\n)+)", f"{lesson}\n"
+    )
     return [line.strip() for block in blocks for line in block.replace("\n        ", " ").splitlines()]
 
 
@@ -30,11 +32,21 @@ def evaluated(side):
     side = re.sub(r" \[[\d,]+ more terms?\]|, …|…, |, p$", "", side)
     side = re.sub(r"\(([^()]*)\)ᵀ", r"array([\1])", side)
     side = re.sub(r"√([\d.]+(?:e[+-]\d+)?)", r"√(\1)", re.sub(r"cos ([\d.]+)°", r"cos(\1)", side))
-    for sign, python in zip("−×²³√", ["-", "*", "**2", "**3", "sqrt"], strict=True):
+    side = side.replace("ln", "log").replace("√", "sqrt")
+    for sign, python in zip("−×²³", ["-", "*", "**2", "**3"], strict=True):
         side = side.replace(sign, python)
-    if not re.fullmatch(r"(array|sqrt|cos|e[+-]|[-+*/()\[\]\d., ])+", side):
+    if not re.fullmatch(r"(array|sqrt|log|cos|e[+-]|[-+*/()\[\]\d., ])+", side):
         return None
-    return eval(side, {"array": np.array, "sqrt": math.sqrt, "cos": lambda a: math.cos(math.radians(a))})
+    functions = {"array": np.array, "sqrt": math.sqrt, "log": math.log}
+    return eval(side, {**functions, "cos": lambda a: math.cos(math.radians(a))})
+
+
+def positive(n=30):
+    return pd.DataFrame(np.exp(correlated(n, 4) / 2) * [1e-3, 5, 4000, 70], columns=list("abcd"))
+
+
+def with_gaps(n=40):
+    return np.where(np.random.default_rng(1).random((n, 4)) < 0.15, np.nan, correlated(n, 4))
 
 
 RESULTS = {
@@ -50,17 +62,31 @@ RESULTS = {
     "gaps-and-extra-rows": lambda: pca(
         np.where(np.eye(20, 4), np.nan, correlated(20, 4)), supplementary_rows=[5], exclude_rows=[6]
     ),
+    "two-variables": lambda: pca(correlated(9, 2) * [3, -1]),
+    "logged": lambda: pca(positive(), log=True),
+    "per-and-log1p": lambda: pca(positive(), per="d", log1p=True, scale=True),
+    "pareto": lambda: pca(positive(), log=["c"], scale="pareto", column_weights=[2, 0.5, 3, 1.5]),
+    "column-weights": lambda: pca(correlated(9, 3), column_weights=[2, 0.5, 3]),
+    "sampling": lambda: pca(positive(), log=True, weights=np.arange(30) + 500, weight_kind="sampling"),
+    "robust": lambda: pca(np.vstack([correlated(60, 3), np.full((4, 3), 40)]), robust=True),
+    "imputed": lambda: pca(with_gaps(), 2, scale=True, missing="impute"),
+    "pairwise": lambda: pca(with_gaps(), missing="pairwise"),
+    "textbook": lambda: pca_from_matrix([[5, 2], [2, 2]]),
+    "given-and-scaled": lambda: pca_from_matrix(np.cov(correlated(30, 8).T), 3, scale=True, n_rows=30),
+    "merged": lambda: merge(pca(positive()[:12], log=True), positive()[12:]),
 }
 
 
 @pytest.mark.parametrize("component", [1, 2])
 @pytest.mark.parametrize("case", RESULTS)
 def test_the_printed_numbers_add_up(case, component):
-    lines, checked = worked_lines(explain(RESULTS[case](), component=component)), 0
-    for line in lines:
-        assert "≈" not in line.replace("≈ cos", ""), line
+    lesson, checked = explain(RESULTS[case](), component=component), 0
+    assert not re.search(r"(?i)\b(nan|inf)\b", str(lesson))
+    for line in worked_lines(lesson):
+        assert "≈" not in line.replace("≈ cos", "") or case in ("imputed", "pairwise"), line
+        line = line.partition(" ≈ ")[0] if line.startswith("(X_C") else line
         values = [value for side in re.split(" [=≈] ", line) if (value := evaluated(side)) is not None]
-        for left, right in itertools.pairwise([] if line.startswith("n =") else values):
+        for left, right in itertools.pairwise([] if ", p =" in line else values):
             # Each factor is rounded to four decimals, and an angle to a tenth of a degree.
             factors = [abs(float(each)) for each in re.findall(r"\d+\.\d+(?:e[+-]\d+)?", line)]
             slack = (1e-3 if "cos" in line else 1e-4) * sum(factors)
@@ -87,7 +113,7 @@ def test_a_weight_is_that_many_copies_of_the_row(marks):
         explain(result, row="C", variable="理科")
         for result in (pca(marks, weights=weights), pca(marks.loc[marks.index.repeat(weights)]))
     ]
-    ends = [[line.split(" = ")[-1] for line in worked_lines(each) if "ᵀ" not in line] for each in lessons]
+    ends = [[line.split(" = ")[-1] for line in worked_lines(each) if "X_C" not in line] for each in lessons]
     assert ends[0] == ends[1]
 
 
@@ -95,7 +121,9 @@ def test_the_steps_come_in_order_and_end_with_the_check(marks):
     text = str(explain(pca(marks)))
     titles = re.findall(r"(.+)\n-{5,}\n", text)
     topics = [
+        "Turn the axis",
         "table",
+        "eigenvector",
         "projection",
         "scores",
         "map back",
@@ -106,7 +134,7 @@ def test_the_steps_come_in_order_and_end_with_the_check(marks):
         "output",
     ]
     assert all(topic in title for topic, title in zip([*topics, "check"], titles, strict=True))
-    assert len(re.findall(r"e[+-]\d\d  yes$", text, re.MULTILINE)) == 8
+    assert len(re.findall(r" yes +\d\.\de[+-]\d\d ", text)) == 8
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
@@ -134,9 +162,123 @@ def test_cubes_that_overflow_are_not_worked_out():
 def test_pairwise_gaps_are_owned_up_to():
     table = np.where(np.eye(12, 4), np.nan, correlated(12, 4))
     text = str(explain(pca(table, missing="pairwise")))
-    assert "pair by pair" in text
-    assert "≈ λ₁" in text
+    assert "pair by pair" in " ".join(text.split())
+    assert "only the 8 rows without a gap" in text
     assert "Not every identity holds" in text
+
+
+@pytest.mark.parametrize("missing", ["impute", "pairwise"])
+def test_after_gaps_only_the_fits_own_loading_has_an_equals_sign(missing):
+    result = pca(with_gaps(), scale=True, missing=missing)
+    lines = [line for line in worked_lines(explain(result, variable="x1")) if line.startswith("r₁₁")]
+    assert [line[4] for line in lines] == ["=", "≈"]
+    assert lines[0].endswith(f"= {result.loadings.iloc[0, 0]:.4f}".replace("-", "−"))
+
+
+def test_a_filled_cell_is_not_shown_as_given():
+    table = with_gaps()
+    row, column = np.argwhere(np.isnan(table))[0]
+    result = pca(table, missing="impute")
+    assert re.search(rf"x{column + 1} +{column + 1} +\(gap\) ", str(explain(result, row=row)))
+    assert "(gap)" not in str(explain(result))
+
+
+def test_pairs_without_a_complete_row_are_worked_from_the_matrix():
+    table = np.where(np.arange(30)[:, None] % 3 == np.arange(3), np.nan, correlated(30, 3))
+    assert "from the matrix alone" in str(explain(pca(table, missing="pairwise")))
+
+
+@pytest.mark.parametrize(("lang", "words"), [("en", "3 of 20 rows"), ("ja", "欠損値")])
+def test_the_fits_warnings_are_repeated_in_the_lessons_language(lang, words):
+    result = pca(np.where(np.eye(20, 3), np.nan, correlated(20, 3)))
+    assert words in str(explain(result, lang=lang)).split("\n\n")[3]
+
+
+def test_the_worked_cell_starts_as_it_was_typed():
+    table = pd.DataFrame({"a": [12, 30, 7, 55], "b": [3, 8, 9, 4], "people": [40, 25, 10, 80]})
+    lines = worked_lines(explain(pca(table, per="people", log="a"), row=1, variable="a"))
+    assert lines[0].startswith("b₁ = ln(30 / 25) = 0.1823")
+    assert evaluated(lines[1].split(" = ")[-1]) == pytest.approx(
+        np.log(1.2) - np.log(table.a / table.people).mean(), abs=1e-4
+    )
+
+
+def test_sampling_weights_are_rescaled_in_the_open(marks):
+    text = str(explain(pca(marks, weights=[10, 30, 20, 10, 10, 40], weight_kind="sampling"), row="B"))
+    assert "n = 120² / 3200 = 4.5000" in text
+    assert "w₂ = 30 × 4.5000 / 120 = 1.1250" in text
+
+
+@pytest.mark.parametrize("batches", [1, 3])
+def test_the_chosen_row_is_a_term_of_every_sum(batches):
+    from dask import array
+
+    table = correlated(45, 3)
+    lines = worked_lines(explain(pca(array.from_array(table, (45 // batches, 3))), row=31, variable="x2"))
+    entry = f"{abs(table[31, 1] - table[:, 1].mean()):.4f}"
+    for start in "X_C f₂", "x̆₂ᵀ y₁", "x̆₂ᵀ x̆₂":
+        assert entry in next(line for line in lines if line.startswith(start))
+    assert next(line for line in lines if line.startswith("X_C f₂")).count("…") == 2
+
+
+def test_a_textbook_exercise_is_solved_in_full():
+    text = " ".join(str(explain(pca_from_matrix([[5, 2], [2, 2]]), variable="x1")).split())
+    assert "λ² − 7 λ + 6 = 0" in text
+    assert "= (0.8944, 0.4472)ᵀ" in text
+    assert "= (−0.4472, 0.8944)ᵀ" in text
+    assert f"= {math.sqrt(24) / 5:.4f} ≈ cos {math.degrees(math.asin(0.2)):.1f}°" in text
+    assert not re.search(r"\bn = |your rows|your table", text)
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        [[4]],
+        [[2, 0], [0, 2]],
+        [[2, 0], [0, 3]],
+        [[1, -1], [-1, 1]],
+        [[3, 0], [0, 0]],
+        [[1, 0.71, 0.71], [0.71, 1, 0], [0.71, 0, 1]],
+        [[5e200, 2e200], [2e200, 2e200]],
+    ],
+    ids=["one", "tied", "diagonal", "singular", "constant", "indefinite", "huge"],
+)
+def test_any_matrix_gets_a_page(matrix, lang, tmp_path, undrawn):
+    result = pca_from_matrix(matrix)
+    for component in result.eigenvalues.index:
+        lesson = explain(result, component=component, lang=lang)
+        assert not re.search(r"(?i)\b(nan|inf|infinity)\b", f"{lesson}{lesson._repr_html_()}")
+
+
+def test_a_saved_model_gets_the_lesson_of_its_matrix(marks, tmp_path):
+    pca(marks, 2).save(tmp_path / "model.json", mergeable=True)
+    of_model, of_matrix = load(tmp_path / "model.json"), pca_from_matrix(marks.cov(), 2, n_rows=6)
+    assert worked_lines(explain(of_model)) == worked_lines(explain(of_matrix))
+
+
+def test_a_row_cannot_be_followed_without_rows():
+    with pytest.raises(InputError, match="no row “A”"):
+        explain(pca_from_matrix([[5, 2], [2, 2]]), row="A")
+
+
+@pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, max), (4, min)])
+def test_the_variance_is_extreme_at_the_eigenvector(marks, component, extreme):
+    turns = re.findall(
+        r"^  \S+°( \(u.\))? +([\d.]+) .*cos = (\S+)\)$",
+        str(explain(pca(marks), component=component, variable="数学")),
+        re.MULTILINE,
+    )
+    mark, variance, cosine = extreme(turns, key=lambda turn: float(turn[1]))
+    assert mark
+    assert float(variance) == pytest.approx(np.linalg.eigvalsh(marks.cov())[-component], abs=1e-4)
+    scores = pca(marks).scores[f"PC{component}"]
+    assert evaluated(cosine) == pytest.approx(scores.corr(marks["数学"]), abs=1e-4)
+
+
+def test_japanese_has_one_word_for_each_thing(marks):
+    text = str(explain(pca(marks), lang="ja")).replace("\n", "")
+    assert not re.search(r"行「|第 ?\d+ ?主成分|固有値の [\d.]+ 倍|orthonormal|score-variance", text)
 
 
 def test_a_name_cannot_steer_the_terminal_or_become_a_formula(marks):

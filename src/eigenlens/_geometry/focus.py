@@ -1,6 +1,7 @@
 """One variable, one component and one row: the example that the lesson and its figures work through."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,10 +33,6 @@ class Pair:
     """u_kj, the cosine between them in feature space."""
     loading: float
     """r_kj, the cosine between their images x̆_k and y_j in data space."""
-    column_length: float
-    """‖x̆_k‖ = √((n − 1) s_kk)."""
-    scores_length: float
-    """‖y_j‖ = √((n − 1) λ_j)."""
 
     @property
     def feature_angle(self) -> float:
@@ -49,8 +46,10 @@ class Pair:
 @dataclass(frozen=True)
 class Row:
     label: str
+    position: int
+    """Among the rows that were not excluded."""
     cells: Floats
-    """Its values of the variables, in their own units."""
+    """Its values of the variables, after their preparation and with any gap filled."""
     centred: Floats
     """Its row of X_C."""
     score: float
@@ -69,9 +68,7 @@ def choose_axes(fit: Fit, variable: object = None, component: object = 1) -> Pai
         raise InputError(say("plot.no_such_variable", name=variable, hint=suggestion(str(variable), names)))
     if not basis.centring.active[k]:
         raise InputError(say("plot.constant_variable", name=names[k]))
-    root = math.sqrt(basis.weight - 1)
-    lengths = root * float(basis.centring.spread[k]), root * math.sqrt(basis.values[j])
-    return Pair(k, j, names[k], fit.components[j], float(entries[k]), float(loadings[k]), *lengths)
+    return Pair(k, j, names[k], fit.components[j], float(entries[k]), float(loadings[k]))
 
 
 def plane_of(basis: Basis, pair: Pair) -> Floats:
@@ -91,6 +88,9 @@ def plane_of(basis: Basis, pair: Pair) -> Floats:
 
 def choose_row(source: Source, basis: Basis, pair: Pair, row: object = None) -> Row:
     """The first row with this label; by default, a fitted one whose score and perpendicular are both long."""
+    if row is None and source.selection.imputer:
+        with suppress(NotApplicableError):  # a row that needed no filling is the clearer example
+            return choose_row(source.changed(imputer=None), basis, pair)
     position = None if row is None else find_rows(source, [row])[0][0]
     plane, axis = plane_of(basis, pair), basis.vectors[:, pair.j]
     cos, sin = axis @ plane
@@ -107,9 +107,8 @@ def choose_row(source: Source, basis: Basis, pair: Pair, row: object = None) -> 
         rows = np.array([np.nanargmax(merits)])
         cells = dense(chunk.x[rows]).astype(float)
         centred = basis.centring.apply(cells)[0]
-        return float(merits[rows[0]]), Row(
-            labels_at(chunk, rows)[0], cells[0], centred, float(centred @ axis)
-        )
+        label, place = labels_at(chunk, rows)[0], chunk.start + int(rows[0])
+        return float(merits[rows[0]]), Row(label, place, cells[0], centred, float(centred @ axis))
 
     _, found = source.combine(best, lambda a, b: b if b[0] > a[0] else a, Request(labels=True, placed=True))
     if found is None and row is not None:

@@ -1,93 +1,77 @@
-"""The numbers that carry one row, one variable and one component through the derivation of PCA.
+"""The numbers that carry one variable, one component and perhaps one row through the derivation of PCA.
 
-Sums over rows are taken from the rows, not from the solver, so the lesson shows that they agree.
+Where the rows are those of S, products with S are taken from the rows and not from the solver, so the
+lesson shows that the two agree.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
-from eigenlens._engine.solve import Solution
+from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._fit import Fit
 from eigenlens._geometry.attention import shares_after
-from eigenlens._geometry.cloud import gather_cloud, labels_at
-from eigenlens._geometry.focus import Pair, Row
-from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.source import Source
-
-_FIRST_ROWS = 12
-_ROUNDING = 1e-12
-
-
-@dataclass(frozen=True)
-class FirstRows:
-    """The leading rows of the fit, with their entries in x̆_k and y_j."""
-
-    labels: list[str]
-    weights: Floats
-    x: Floats
-    y: Floats
-
-    def __add__(self, other: "FirstRows") -> "FirstRows":
-        pairs = (self.weights, other.weights), (self.x, other.x), (self.y, other.y)
-        labels = (self.labels + other.labels)[:_FIRST_ROWS]
-        return FirstRows(labels, *(np.concatenate(pair)[:_FIRST_ROWS] for pair in pairs))
+from eigenlens._geometry.focus import Pair, Row, choose_row, plane_of
+from eigenlens._lesson.row_sums import RowSums, sum_over_rows
+from eigenlens._lesson.worked_sums import ROUNDING, telling, tidy
+from eigenlens._text import say
 
 
 @dataclass(frozen=True)
 class Derivation:
     """Fields carry the symbols of docs/mathematics.md, for the chosen k and j."""
 
+    fit: Fit
     pair: Pair
-    row: Row
-    basis: Basis
-    first: FirstRows
-    n_rows: int
-    """The complete rows of the fit, over which every sum runs."""
-    n: float
-    """Their total weight."""
-    xx: float
-    """x̆_kᵀ x̆_k; likewise ``xy`` and ``yy``."""
-    xy: float
-    yy: float
-    back: Floats
-    """X_Cᵀ y_j / (n − 1)."""
-    s: Floats
-    """Column k of S."""
-    z: Floats
-    """S x: the chosen row after one step of attention."""
-    shares_after: Floats
-    """λ³ / Σ λ³: the kept components' shares after that step."""
+    rows: RowSums | None
+    """``None`` where the lesson has only S to go on."""
+    shown: list[int]
+    """The variables whose terms are written out."""
+    columns: Floats
+    """Their columns of S."""
+    su: Floats
+    """S u_j."""
+    v: Floats
+    """The direction at right angles to u_j toward which the reader turns the axis; zero if there is none."""
+    sv: Floats
+    sx: Floats
+    """S x, for the chosen row; zero without one."""
 
     @classmethod
-    def of(cls, source: Source, solution: Solution, pair: Pair, row: Row) -> Self:
-        basis, centring, k = solution.basis, solution.basis.centring, pair.k
-        directions = np.column_stack([_axes(basis, pair), row.centred])
-
-        def look(chunk: Chunk) -> tuple[Any, ...]:
-            fitted = chunk.fitted
-            x, weights = chunk.x if fitted.all() else chunk.x[fitted], chunk.frequencies[fitted]
-            images = centring.times(x, directions)
-            labels = list(labels_at(chunk, np.flatnonzero(fitted)[:_FIRST_ROWS]))
-            first = FirstRows(labels, weights[:_FIRST_ROWS], *images[:_FIRST_ROWS, :2].T)
-            with np.errstate(over="ignore", invalid="ignore"):  # S x is of the order of the data cubed
-                sums = centring.transposed_times(x, images * weights[:, None])
-            return first, len(weights), float(weights.sum()), float(weights @ images[:, 1] ** 2), sums
-
-        first, n_rows, n, yy, sums = source.combine(
-            look,
-            lambda a, b: tuple(one + other for one, other in zip(a, b, strict=True)),
-            Request(labels=True),
+    def of(cls, fit: Fit, pair: Pair, label: object = None) -> Self:
+        basis, spread = fit.basis, fit.basis.centring.spread
+        u, v = basis.vectors[:, pair.j], _across(basis, pair)
+        shown, row = telling(u, pair.k), _example_row(fit, pair, label)
+        old_axes = np.equal.outer(np.arange(len(u)), shown)
+        directions = np.column_stack([u, v, row.centred if row else 0 * u, old_axes])
+        rows, products = sum_over_rows(fit, pair, row, directions) if row else (None, None)
+        if row and not rows and label is not None:
+            raise InputError(say("lesson.too_few_rows"))
+        if products is None or (fit.method.across_gaps and fit.moments.full):
+            products = times_matrix(fit, directions)
+        su, sv, sx = products[:, :3].T
+        columns = tidy(products[:, 3:], np.outer(spread, spread[shown]))
+        columns[shown, range(len(shown))] = spread[shown] ** 2
+        return cls(
+            fit, pair, rows, shown, columns, tidy(su, spread * np.sqrt(basis.values[pair.j])), v, sv, sx
         )
-        spread, root = centring.spread, np.sqrt(basis.values[pair.j])
-        first = FirstRows(first.labels, first.weights, _tidy(first.x, spread[k]), _tidy(first.y, root))
-        s, back, z = sums.T / max(n - 1, _ROUNDING)
-        xy = float(_tidy(sums[k, 1], (n - 1) * spread[k] * root))
-        s, back = _tidy(s, spread * spread[k]), _tidy(back, spread * root)
-        after = shares_after(solution, 1)[: len(basis.values)]
-        return cls(pair, row, basis, first, n_rows, n, float(sums[k, 0]), xy, yy, back, s, z, after)
+
+    @property
+    def basis(self) -> Basis:
+        return self.fit.basis
+
+    @property
+    def p(self) -> int:
+        return len(self.su)
+
+    @property
+    def from_matrix(self) -> bool:
+        """Whether the worked numbers must come from S, since no rows give exactly that matrix."""
+        return self.rows is None or self.fit.method.across_gaps
 
     @property
     def value(self) -> float:
@@ -100,39 +84,66 @@ class Derivation:
         return float(self.basis.centring.spread[self.pair.k] ** 2)
 
     @property
+    def s(self) -> Floats:
+        """Column k of S."""
+        return self.columns[:, self.shown.index(self.pair.k)]
+
+    @cached_property
     def u(self) -> Floats:
         """An entry is rounding only if its loading is: in mixed units a true one can be tiny."""
-        return _tidy(self.basis.vectors[:, self.pair.j], self.basis.centring.spread / np.sqrt(self.value))
+        return tidy(self.basis.vectors[:, self.pair.j], self.basis.centring.spread / np.sqrt(self.value))
 
     @property
-    def x(self) -> Floats:
-        """The chosen row of X_C."""
-        return _tidy(self.row.centred, self.basis.centring.spread)
+    def entry(self) -> float:
+        """u_kj."""
+        return float(self.u[self.pair.k])
+
+    @cached_property
+    def entries(self) -> Floats:
+        """The chosen variable's entry in every eigenvector."""
+        return tidy(self.basis.vectors[self.pair.k], np.sqrt(self.variance) / np.sqrt(self.basis.values))
 
     @property
-    def scores(self) -> Floats:
-        """The chosen row's score on every component."""
-        return _tidy(self.row.centred @ self.basis.vectors, np.sqrt(self.basis.values))
+    def cubes_fit(self) -> bool:
+        """Whether the eigenvalues' cubes are within the range of floating-point numbers."""
+        return bool(self.value > 1e-100 and self.basis.centring.total_variance < 1e100)
 
-    @property
-    def cross_covariances(self) -> Floats:
-        """λ u_k: the chosen variable's covariance with every component."""
-        values = self.basis.values
-        return _tidy(values * self.basis.vectors[self.pair.k], np.sqrt(values) * np.sqrt(self.variance))
+    def shares_after(self, steps: int) -> Floats:
+        """The kept components' shares after so many steps of attention."""
+        return shares_after(self.fit.solution, steps)[: len(self.basis.values)]
 
 
-def _tidy(values: Floats, scale: Floats | float) -> Floats:
-    """With 0 for whatever is mere rounding beside ``scale``."""
-    return np.where(abs(values) < _ROUNDING * scale, 0.0, values)
+def times_matrix(fit: Fit, directions: Floats) -> Floats:
+    """S times these columns, without the rows unless nothing else gives S."""
+    basis = fit.basis
+    with np.errstate(over="ignore", invalid="ignore"):  # S x is of the order of the data cubed
+        if not fit.moments.full and basis.residual.variance == 0:
+            return (basis.vectors * basis.values) @ (basis.vectors.T @ directions)
+        return fit.matrix() @ directions
 
 
-def sample_of_pairs(source: Source, basis: Basis, pair: Pair) -> Floats:
-    """Rows × (y_j, x̆_k), for every fitted row or a uniform sample of them."""
-    directions = _axes(basis, pair)[:, ::-1]
-    cloud = gather_cloud(source, basis.n_rows, lambda chunk: basis.centring.times(chunk.x, directions))
-    return cloud.sample.xy
+def _example_row(fit: Fit, pair: Pair, label: object) -> Row | None:
+    if fit.source is None and label is not None:
+        raise InputError(say("lesson.no_rows", label=label))
+    try:
+        return choose_row(fit.rows(), fit.basis, pair, label)
+    except NotApplicableError:  # there are no rows, or none without a gap
+        return None
 
 
-def _axes(basis: Basis, pair: Pair) -> Floats:
-    """f_k and u_j, as columns."""
-    return np.column_stack([np.arange(len(basis.vectors)) == pair.k, basis.vectors[:, pair.j]])
+def _across(basis: Basis, pair: Pair) -> Floats:
+    """What is left of an old axis, f_k if possible, once u_j and the earlier components are taken out of it.
+
+    In the plane of that and u_j the variance peaks at u_j. The last component leaves nothing, so it gets
+    the plane of f_k, where the variance is least at u_j.
+    """
+    taken = basis.vectors[:, : pair.j + 1]
+    left = 1 - (taken**2).sum(axis=1)
+    if left.max() < ROUNDING:
+        plane = plane_of(basis, pair)
+        cos, sin = taken[:, -1] @ plane
+        return np.asarray(plane @ [-sin, cos])
+    k = pair.k if left[pair.k] > ROUNDING else int(np.argmax(left * (basis.centring.active + 1e-6)))
+    rest = (np.arange(len(taken)) == k) - taken @ taken[k]
+    rest -= taken @ (taken.T @ rest)  # a second time, as the first may have cancelled most digits
+    return np.asarray(rest / np.linalg.norm(rest))

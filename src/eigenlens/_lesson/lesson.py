@@ -5,44 +5,48 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from eigenlens._analysis import Analysis
-from eigenlens._errors import InputError
 from eigenlens._files.atomic import replacing
 from eigenlens._fit import Fit
-from eigenlens._geometry.cloud import MOST_POINTS
-from eigenlens._geometry.focus import choose_axes, choose_row
-from eigenlens._geometry.identities import verify
+from eigenlens._geometry.focus import choose_axes
+from eigenlens._lesson import attention_steps, steps
 from eigenlens._lesson.derivation import Derivation
-from eigenlens._lesson.steps import Steps
-from eigenlens._model import fit_of
-from eigenlens._pages.document import CaptionedTable, Element, Figure, Paragraph, Section, symbol
-from eigenlens._pages.number_formats import error
+from eigenlens._lesson.eigenproblem import eigenproblem
+from eigenlens._lesson.final_check import final_check
+from eigenlens._lesson.illustrations import illustrations
+from eigenlens._lesson.setting import setting
+from eigenlens._lesson.turning_axis import turning_axis
+from eigenlens._lesson.wording import Wording
+from eigenlens._model import Model, fit_of
+from eigenlens._pages.document import Bullets, Element, Paragraph, Section
 from eigenlens._pages.page import Page, checked_path
 from eigenlens._pages.plain_text import as_text
-from eigenlens._text import language, say, speaking
+from eigenlens._text import language, restate, say, speaking
+from eigenlens._text.phrases import joined
 
-_STEPS = ("projection", "scores", "maps", "covariance", "loading", "angle", "attention", "output")
-_STATEMENTS = {
-    "orthonormal": "U^T U = I",
-    "eigen": "S u_j = λ_j u_j",
-    "length": "‖x‖^2 = Σ_j ⟨x, u_j⟩^2 + ‖e‖^2",
-    "dual": "X_C^T y_j / (n − 1) = λ_j u_j",
-    "cross-covariance": "Cov[x̆_k, y_j] = λ_j u_{kj}",
-    "score-variance": "V[y_j] = λ_j",
-    "loading": "corr(x̆_k, y_j) = r_{kj}",
-    "attention": "X_C S u_j = λ_j y_j",
+_STEPS = {
+    "eigen": eigenproblem,
+    "projection": steps.projection,
+    "scores": steps.scores,
+    "maps": steps.maps,
+    "covariance": steps.covariance,
+    "loading": steps.loading,
+    "angle": steps.angle,
+    "attention": attention_steps.attention,
+    "output": attention_steps.output,
 }
+_NOTES_ON_ROWS = ("gaps-filled", "rows-set-aside")
+"""These are no warnings, but the numbers cannot be followed without them."""
 
 
 class Lesson:
     """What ``explain`` returns. Print it, show it in a notebook, or ``save`` it as a page."""
 
-    def __init__(self, page: Page, result: Analysis) -> None:
-        self._page, self._result, self._language = page, result, language()
+    def __init__(self, page: Page, fit: Fit) -> None:
+        self._page, self._fit, self._language = page, fit, language()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the lesson, with its figures and with formulas in MathML, as one HTML file."""
-        with speaking(self._language), replacing(checked_path(path, fit_of(self._result))) as draft:
+        with speaking(self._language), replacing(checked_path(path, self._fit)) as draft:
             draft.write_bytes(self._page.html().encode())
 
     def __repr__(self) -> str:
@@ -54,7 +58,7 @@ class Lesson:
 
 
 def explain(
-    result: Analysis,
+    result: Model,
     *,
     row: Any = None,
     variable: str | int | None = None,
@@ -63,8 +67,9 @@ def explain(
 ) -> Lesson:
     """The derivation of PCA, worked through for one row, one variable and one component of ``result``.
 
-    It leads from the projection ⟨x, u_j⟩ through the scores y_j = X_C u_j and the covariance λ_j u_kj to
-    the loading r_kj = u_kj √(λ_j / s_kk), reads S as self-attention, and ends with ``verify``'s table.
+    It shows why the best axis solves S u = λ u, leads from the projection ⟨x, u_j⟩ through the scores
+    y_j = X_C u_j and the covariance λ_j u_kj to the loading r_kj = u_kj √(λ_j / s_kk), reads S as
+    self-attention, and ends with ``verify``'s table. A result without rows gets every step that S determines.
     ``row`` is a row's label and ``variable`` a name; by default, ones that make clear figures are chosen.
     ``str()`` of the lesson is text, a notebook shows it with figures, and ``save(path)`` writes HTML.
 
@@ -74,61 +79,30 @@ def explain(
     ['⟨x, u₁⟩ = 2.0000 × 0.7071 + 1.0000 × 0.7071 = 2.1213']
     """
     with speaking(lang):
-        subtitle, blocks = lesson_blocks(fit_of(result, "explain"), row, variable, component)
-        return Lesson(Page(say("lesson.title"), subtitle, blocks), result)
+        fit = fit_of(result, "explain")
+        subtitle, blocks = lesson_blocks(fit, row, variable, component)
+        notes = [note for note in fit.notes if note.level == "warning" or note.code in _NOTES_ON_ROWS]
+        messages = [restate(note.message) for note in notes]
+        warnings = [Section(say("lesson.notes"), [Bullets(messages)], "notice")] if notes else []
+        return Lesson(Page(say("lesson.title"), subtitle, [blocks[0], *warnings, *blocks[1:]]), fit)
 
 
 def lesson_blocks(
     fit: Fit, row: object = None, variable: object = None, component: object = 1
 ) -> tuple[str, Sequence[Element]]:
-    """A line that says what was chosen, and the lesson."""
-    result = Analysis(fit)
-    pair, source, basis = (
-        choose_axes(fit_of(result), variable, component),
-        fit_of(result).rows(),
-        fit_of(result).basis,
-    )
-    numbers = Derivation.of(source, fit_of(result).solution, pair, choose_row(source, basis, pair, row))
-    if numbers.n_rows < 2 or numbers.n <= 1:
-        raise InputError(say("lesson.too_few_rows"))
-    steps = Steps(numbers, source.names, weighted=bool(fit_of(result).method.weights))
-    axes = {"variable": variable, "component": component}
-    plots: dict[str, tuple[str, dict[str, object]]] = {
-        "projection": ("plot:projection", {"row": row, **axes}),
-        "angle": ("plot:spaces", axes),
-        "attention": ("plot:attention", {}),
-    }
-    blocks: list[Element] = [Paragraph(steps.say("opening"))]
-    if (method := fit_of(result).method).across_gaps:
-        blocks.append(Paragraph(say("lesson.pairwise" if method.estimate == "pairwise" else "lesson.impute")))
-    blocks.append(Section(say("lesson.setting.title"), steps.setting()))
-    for place, step in enumerate(_STEPS, 1):
-        title = say("lesson.numbered", number=place, title=say(f"lesson.{step}.title"))
-        caption = steps.say(f"{step}.caption", most=MOST_POINTS)
-        function, options = plots.get(step, (f"_lesson.sketches:{step}", {"numbers": numbers}))
-        figure = Figure(say(f"lesson.{step}.name"), caption, function, result, options)
-        blocks.append(Section(title, [*getattr(steps, step)(), figure]))
-    return steps.say("subtitle"), [*blocks, _check(result)]
-
-
-def _check(result: Analysis) -> Section:
-    table = verify(result)
-    head = [say(f"lesson.check.{column}") for column in ("identity", "statement", "error", "holds")]
-    rows = [
-        [
-            identity,
-            symbol(_STATEMENTS[identity]),
-            error(size),
-            say(f"lesson.check.{'yes' if holds else 'no'}"),
-        ]
-        for identity, size, holds in table.itertuples()
+    """A line that says what was chosen, and the lesson. The fit's warnings are left to the page around it."""
+    numbers = Derivation.of(fit, choose_axes(fit, variable, component), row)
+    words = Wording(numbers)
+    figures = illustrations(numbers, words)
+    gaps = say(f"lesson.{fit.method.estimate}") if fit.method.across_gaps and numbers.rows else ""
+    blocks: list[Element] = [
+        Paragraph(joined(words.either("opening"), say("lesson.digits"), gaps)),
+        Section(say("lesson.turning.title"), turning_axis(numbers, words)),
+        Section(words.either("setting.title"), setting(numbers, words)),
     ]
-    verdict = say(
-        "lesson.check.all_hold" if table["holds"].all() else "lesson.check.some_fail",
-        n=len(fit_of(result).components),
-        tolerance=fit_of(result).shape.tolerance,
-    )
-    caption = say("lesson.check.caption", e=symbol("e"))
-    return Section(
-        say("lesson.check.title"), [Paragraph(verdict), CaptionedTable(caption, head, rows, worded=(1, 3))]
-    )
+    for place, (step, blocks_of) in enumerate(_STEPS.items(), 1):
+        title = say("lesson.numbered", number=place, title=say(f"lesson.{step}.title"))
+        figure = [figures[step]] if step in figures else []
+        blocks.append(Section(title, [*blocks_of(numbers, words), *figure]))
+    blocks.append(Section(words.either("check.title"), final_check(numbers, words)))
+    return words.either("subtitle"), blocks

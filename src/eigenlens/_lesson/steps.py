@@ -1,302 +1,215 @@
-"""The steps of the lesson: each a sentence, a formula, that formula with numbers in it, and a figure."""
+"""The steps from the eigenvector to the loading: each a sentence, a formula, and that with numbers in it.
+
+A step is worked from the rows if there are any, and from S if no rows give exactly that matrix.
+"""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable
 
-from eigenlens._engine.matrices import Floats
 from eigenlens._lesson.derivation import Derivation
-from eigenlens._lesson.worked_sums import (
-    dot,
-    equals,
-    factor,
-    leading,
-    mixture,
-    product,
-    telling,
-    total,
-    vector,
-)
-from eigenlens._pages.document import CaptionedTable, Element, Equations, Paragraph, name, sentences, symbol
-from eigenlens._pages.number_formats import count, fixed, measurement, number, percent
+from eigenlens._lesson.row_sums import RowSums, RowTerm
+from eigenlens._lesson.wording import Wording
+from eigenlens._lesson.worked_sums import dot, equals, factor, listing, mixture, product, total, vector
+from eigenlens._pages.document import CaptionedTable, Element, Equations, Paragraph, name, symbol
+from eigenlens._pages.number_formats import count, fixed, percent, precise, trimmed
 from eigenlens._text import say
-
-_CUBE_FITS = 1e-100, 1e100
-_SHARES_DIFFER = 5e-4
+from eigenlens._text.phrases import joined
 
 
-class Steps:
-    """Each public method gives the blocks of one step, short of its figure."""
+def projection(d: Derivation, words: Wording) -> list[Element]:
+    j, squares = words.j, [(f"{factor(d.u[k])}^2", d.u[k] ** 2) for k in d.shown]
+    worked = [f"u_{j} = {mixture(d.u, 'f', d.shown)}", f"{total(squares, d.p, 1)} = 1"]
+    reading = words.tell("projection.composition", share=percent(d.entry**2))
+    if d.rows:
+        score = d.rows.scores[j - 1]
+        worked.append(f"⟨x, u_{j}⟩ = {dot(d.rows.x, d.u, d.shown, d.p, score)} = {precise(score)}")
+        reading = joined(words.tell("projection.reading", score=precise(score)), reading)
+    else:
+        worked.append(f"⟨x, u_{j}⟩ = {mixture(d.u, 'x', d.shown)}")
+    general = ["u_j = Σ_k u_{kj} f_k", "Σ_k u_{kj}^2 = 1", "⟨x, u_j⟩ = Σ_k x_k u_{kj}"]
+    return words.step(words.tell("projection.text"), general, worked, Paragraph(reading))
 
-    def __init__(self, numbers: Derivation, names: Sequence[str], *, weighted: bool) -> None:
-        self._d, self._names, self._weighted = numbers, names, weighted
-        self._k, self._j, self._p = numbers.pair.k + 1, numbers.pair.j + 1, len(names)
-        self._kj = f"{{{self._k}{',' if max(self._k, self._j) > 9 else ''}{self._j}}}"
-        self._variables, self._rows = telling(numbers.u, numbers.pair.k), leading(numbers.n_rows)
-        self._entry = float(numbers.u[numbers.pair.k])
-        self._loading = fixed(numbers.pair.loading, 4)
-        self._divisor = count(numbers.n - 1)
-        self._w, self._weights = ("w_i ", "W ") if weighted else ("", "")
 
-    def say(self, key: str, **values: object) -> str:
-        """A sentence of the lesson, which may mention any of the chosen names and their symbols."""
-        return say(f"lesson.{key}", **self._mentions, **values)
-
-    def setting(self) -> list[Element]:
-        d, centring = self._d, self._d.basis.centring
-        k, kind = d.pair.k, "scaled" if centring.scaling.standardises else "centred"
-        difference = " − ".join(self._measured(k, each[k], True) for each in (d.row.cells, centring.mean))
-        general, worked = "a_k − m_k", difference
-        if centring.scaling.standardises:
-            general, worked = r"\frac{a_k − m_k}{d_k}", rf"\frac{{{difference}}}{{{number(centring.std[k])}}}"
-        return self._step(
-            sentences(
-                self.say(f"setting.{kind}", a=symbol("a_k"), m=symbol("m_k"), d=symbol("d_k")),
-                self.say("setting.spaces", feature=symbol("ℝ^p"), data=symbol("ℝ^n"), point=symbol("x")),
-                self.say("setting.weights", w=symbol("w_i"), W=symbol("W")) if self._weighted else "",
-            ),
-            [f"x_k = {general}", rf"S = \frac{{X_C^T {self._weights}X_C}}{{n − 1}}"],
-            [f"x_{self._k} = {worked} = {number(d.x[k])}", f"n = {count(d.n)}, p = {self._p}"],
-            self._variable_table(),
+def scores(d: Derivation, words: Wording) -> list[Element]:
+    j, rows, whole = words.j, d.rows, d.basis.centring.total_variance
+    variances = [(factor(each), each) for each in d.basis.centring.spread[d.shown] ** 2]
+    worked = [f"y_{j} = {mixture(d.u, 'x̆', d.shown)}"]
+    if d.from_matrix:
+        found = float(d.u @ d.su)
+        sums = dot(d.u, d.su, d.shown, d.p, found)
+        worked.append(
+            f"V[y_{j}] = u_{j}^T S u_{j} = {sums} = {precise(found)} {equals(found, d.value)} λ_{j}"
         )
-
-    def projection(self) -> list[Element]:
-        d, j, u, shown = self._d, self._j, self._d.u, self._variables
-        score, squares = d.scores[j - 1], [(f"{factor(u[k])}^2", u[k] ** 2) for k in shown]
-        return self._step(
-            self.say("projection.text" if j == 1 else "projection.text_later"),
-            ["u_j = Σ_k u_{kj} f_k", "Σ_k u_{kj}^2 = 1", "⟨x, u_j⟩ = Σ_k x_k u_{kj}"],
-            [
-                f"u_{j} = {mixture(u, 'f', shown)}",
-                f"{total(squares, self._p, 1)} = 1",
-                f"⟨x, u_{j}⟩ = {dot(d.x, u, shown, self._p, score)} = {number(score)}",
-            ],
-            Paragraph(self.say("projection.reading", score=number(score), share=percent(self._entry**2))),
-        )
-
-    def scores(self) -> list[Element]:
-        d, j, y = self._d, self._j, self._d.first.y
-        variance = d.yy / (d.n - 1)
-        return self._step(
-            self.say("scores.text"),
-            [
-                "y_j = X_C u_j = Σ_k u_{kj} x̆_k",
-                rf"V[y_j] = \frac{{Σ_i {self._w}y_{{ij}}^2}}{{n − 1}} = λ_j",
-            ],
-            [
-                f"y_{j} = {mixture(d.u, 'x̆', self._variables)} = {self._by_row(y)}",
-                f"V[y_{j}] = {self._over_rows([f'{factor(v)}^2' for v in y], y**2, d.yy)}"
-                f" = {number(variance)} {equals(variance, d.value)} λ_{j}",
-            ],
-            Paragraph(self.say("scores.reading", share=percent(d.basis.shares[j - 1]))),
-            self._row_table(),
-        )
-
-    def maps(self) -> list[Element]:
-        d, j, k, back = self._d, self._j, self._k, self._way_back
-        home, axis = (vector(each, self._variables, self._p) for each in (d.back, d.u))
-        return self._step(
-            self.say("maps.text", back=symbol(f"X_C^T {self._weights}/ (n − 1)")),
-            ["X_C f_k = x̆_k", "X_C u_j = y_j", f"{back('y_j')} = {back('X_C u_j')} = S u_j = λ_j u_j"],
-            [
-                f"X_C f_{k} = x̆_{k} = {self._by_row(d.first.x)}",
-                f"X_C u_{j} = y_{j} = {self._by_row(d.first.y)}",
-                f"{back(f'y_{j}', self._divisor)} = {home}"
-                f" {equals(d.back, d.value * d.u)} {factor(d.value)} × {axis}",
-            ],
-            Paragraph(self.say("maps.reading", value=number(d.value))),
-        )
-
-    def covariance(self) -> list[Element]:
-        d, first, kj = self._d, self._d.first, self._kj
-        products = [product(x, y) for x, y in zip(first.x, first.y, strict=True)]
-        found, expected = d.xy / (d.n - 1), d.value * self._entry
-        return self._step(
-            self.say("covariance.text"),
-            [
-                rf"Cov[x̆_k, y_j] = \frac{{x̆_k^T {self._weights}y_j}}{{n − 1}}"
-                f" = f_k^T {self._way_back('y_j')} = f_k^T λ_j u_j = λ_j u_{{kj}}"
-            ],
-            [
-                f"Cov[x̆_{self._k}, y_{self._j}] = {self._over_rows(products, first.x * first.y, d.xy)}"
-                f" = {number(found)}",
-                f"λ_{self._j} u_{kj} = {product(d.value, self._entry)} = {number(expected)}",
-            ],
-            Paragraph(self.say("covariance.reading")),
-        )
-
-    def loading(self) -> list[Element]:
-        d, r, w = self._d, f"r_{self._kj}", self._weights
-        value, variance = number(d.value), number(d.variance)
-        derived = rf"\frac{{\sqrt{{{value}}} × {factor(self._entry)}}}{{\sqrt{{{variance}}}}}"
-        lengths = math.sqrt(d.xx) * math.sqrt(d.yy)
-        direct = rf"\frac{{{number(d.xy)}}}{{\sqrt{{{number(d.xx)}}} × \sqrt{{{number(d.yy)}}}}}"
-        formula = r"\frac{\sqrt{λ_j} u_{kj}}{\sqrt{s_{kk}}}"
-        return [
-            Paragraph(self.say("loading.text")),
-            Equations(
-                say("lesson.loading.first_route"),
-                [
-                    r"r_{kj} = \frac{Cov[x̆_k, y_j]}{\sqrt{V[x̆_k]} \sqrt{V[y_j]}}"
-                    rf" = \frac{{λ_j u_{{kj}}}}{{\sqrt{{s_{{kk}}}} \sqrt{{λ_j}}}} = {formula}"
-                ],
-            ),
-            self._worked([f"{r} = {derived} = {self._loading}"]),
-            Equations(
-                say("lesson.loading.second_route"),
-                [
-                    f"x̆_k^T {w}y_j = f_k^T X_C^T {w}X_C u_j = (n − 1) λ_j u_{{kj}}",
-                    rf"r_{{kj}} = \frac{{x̆_k^T {w}y_j}}{{‖x̆_k‖ ‖y_j‖}} = \frac{{(n − 1) λ_j u_{{kj}}}}"
-                    rf"{{\sqrt{{(n − 1) s_{{kk}}}} \sqrt{{(n − 1) λ_j}}}} = {formula}",
-                ],
-            ),
-            self._worked([f"{r} = {direct} = {fixed(d.xy / lengths, 4)}"] if lengths else []),
-            Paragraph(
-                self.say(
-                    "loading.reading",
-                    loading=self._loading,
-                    entry=number(self._entry),
-                    share=percent(d.pair.loading**2),
-                )
-            ),
+    share = [
+        f"Σ_k s_{{kk}} = {total(variances, d.p, whole)} = {precise(whole)}",
+        rf"\frac{{λ_{j}}}{{Σ_k s_{{kk}}}} = \frac{{{precise(d.value)}}}{{{precise(whole)}}}"
+        f" = {precise(d.value / whole)}",
+    ]
+    by_rows: list[Element] = []
+    if rows:
+        squares = _over_rows(rows, words, lambda term: (term.y, term.y), rows.yy)
+        lines = [
+            f"y_{j}^T {words.W}y_{j} = {squares}",
+            f"V[y_{j}] {_sign(d)} {_averaged(rows, rows.yy)}"
+            + ("" if d.from_matrix else f" {equals(rows.yy / (rows.n - 1), d.value)} λ_{j}"),
         ]
+        by_rows = [words.by_rows(lines), _row_table(d, rows, words)]
+    general = [
+        "y_j = X_C u_j = Σ_k u_{kj} x̆_k",
+        rf"V[y_j] {_sign(d)} \frac{{y_j^T {words.W}y_j}}{{n − 1}} {_sign(d)} u_j^T S u_j = λ_j",
+    ]
+    reading = words.tell("scores.reading", share=percent(d.value / whole), total=symbol("Σ_k s_{kk}"))
+    return words.step(
+        words.tell("scores.text"), general, worked, *by_rows, Paragraph(reading), words.alone(share)
+    )
 
-    def angle(self) -> list[Element]:
-        d, entry = self._d, self._entry
-        before, after = (f"{fixed(angle, 1)}°" for angle in (d.pair.feature_angle, d.pair.data_angle))
-        stretch = rf"\sqrt{{\frac{{{number(d.value)}}}{{{number(d.variance)}}}}}"
-        return self._step(
-            self.say("angle.text"),
-            [
-                "cos ∠(f_k, u_j) = u_{kj}",
-                r"cos ∠(x̆_k, y_j) = u_{kj} \frac{‖y_j‖}{‖x̆_k‖} = u_{kj} \sqrt{\frac{λ_j}{s_{kk}}} = r_{kj}",
-            ],
-            [
-                f"cos ∠(f_{self._k}, u_{self._j}) = {number(entry)} ≈ cos {before}",
-                f"cos ∠(x̆_{self._k}, y_{self._j}) = {factor(entry)} × {stretch}"
-                f" = {self._loading} ≈ cos {after}",
-            ],
-            Paragraph(self.say("angle.reading", before=before, after=after)),
-        )
 
-    def attention(self) -> list[Element]:
-        d, k, shown = self._d, self._k, self._variables
-        worked = [f"z_{k} = {mixture(d.s, 'x̆', shown)}"]
-        if self._cubes_fit:
-            z = d.z[k - 1]
-            worked.append(f"(S x)_{k} = {dot(d.s, d.x, shown, self._p, z)} = {number(z)}")
-        return self._step(
-            self.say("attention.text", weight=symbol("s_{kl}"), z=symbol(f"z_{k}"), zx=symbol(f"(S x)_{k}")),
-            ["s_{kl} = Cov[x̆_k, x̆_l]", "z_k = Σ_l s_{kl} x̆_l", "Z = X_C S"],
-            worked,
-            Paragraph(self.say("attention.reading")),
-        )
+def maps(d: Derivation, words: Wording) -> list[Element]:
+    j, k, rows = words.j, words.k, d.rows
+    axis = f"{factor(d.value)} × {vector(d.u, d.shown, d.p)}"
 
-    def output(self) -> list[Element]:
-        d, j = self._d, self._j
-        text = self.say("output.text", Z=symbol("Z"))
-        general = ["Z u_j = X_C S u_j = λ_j y_j", "z_k = Σ_j Cov[x̆_k, y_j] y_j", "V[Z u_j] = λ_j^3"]
-        if not self._cubes_fit:
-            return self._step(text, general, [], Paragraph(say("lesson.output.out_of_range"), "aside"))
-        values, score, along = d.basis.values, d.scores[j - 1], float(d.z @ d.u)
-        shown, z = telling(values, j - 1), d.z[self._k - 1]
-        # Components that were not kept still have their terms in both sums.
-        length = len(values) if d.basis.residual.variance == 0 else self._rank_bound
-        rebuilt = z if length > len(shown) else float(d.cross_covariances @ d.scores)
-        before, after = d.basis.shares[j - 1], d.shares_after[j - 1]
-        change = "same" if abs(after - before) < _SHARES_DIFFER else "gains" if after > before else "loses"
-        whole = values[0] ** 3 / d.shares_after[0]
-        cubes = total([(f"{factor(values[i])}^3", values[i] ** 3) for i in shown], length, whole)
-        return self._step(
-            text,
-            general,
-            [
-                f"⟨S x, u_{j}⟩ = {number(along)} {equals(along, d.value * score)} {product(d.value, score)}",
-                f"(S x)_{self._k} {equals(rebuilt, z)} {dot(d.cross_covariances, d.scores, shown, length, z)}"
-                f" = {number(rebuilt)}",
-                f"Σ_j λ_j^3 = {cubes} = {number(whole)}",
-                rf"\frac{{λ_{j}^3}}{{Σ_j λ_j^3}} = \frac{{{number(d.value**3)}}}{{{number(whole)}}}"
-                f" = {number(after)}",
-            ],
-            Paragraph(
-                sentences(
-                    self.say("output.reading", zx=symbol("S x"), value=number(d.value)),
-                    self.say(f"output.{change}", before=percent(before), after=percent(after)),
-                    self.say("output.repeated"),
-                )
-            ),
-        )
+    def back(operand: str, divisor: str = "n − 1") -> str:
+        return rf"\frac{{X_C^T {words.W}{operand}}}{{{divisor}}}"
 
-    def _step(self, text: str, general: list[str], worked: list[str], *after: Element) -> list[Element]:
-        return [Paragraph(text), Equations(say("lesson.formula"), general), self._worked(worked), *after]
-
-    def _worked(self, lines: list[str]) -> Equations:
-        return Equations(say("lesson.worked"), lines, "worked")
-
-    def _way_back(self, operand: str, divisor: str = "n − 1") -> str:
-        return rf"\frac{{X_C^T {self._weights}{operand}}}{{{divisor}}}"
-
-    def _by_row(self, values: Floats) -> str:
-        return vector(values, self._rows, self._d.n_rows)
-
-    def _over_rows(self, texts: Sequence[str], values: Floats, whole: float) -> str:
-        """Σ_i w_i (…) / (n − 1)."""
-        weights = self._d.first.weights
-        terms = [
-            (f"{count(weights[i])} × {texts[i]}" if self._weighted else texts[i], weights[i] * values[i])
-            for i in self._rows
+    worked = [
+        f"S f_{k} = {vector(d.s, d.shown, d.p)}",
+        f"S u_{j} = {vector(d.su, d.shown, d.p)} {equals(d.su, d.value * d.u)} {axis}",
+    ]
+    by_rows = []
+    if rows:
+        places = [term.index for term in rows.written]
+        by_rows = [
+            f"X_C f_{k} = x̆_{k} = {listing([term.x for term in rows.written], places, rows.count)}",
+            f"X_C u_{j} = y_{j} = {listing([term.y for term in rows.written], places, rows.count)}",
+            f"{back(f'y_{j}', count(rows.n - 1))} = {vector(rows.back, d.shown, d.p)}"
+            f" {equals(rows.back, d.value * d.u)} {axis}",
         ]
-        return f"({total(terms, self._d.n_rows, whole)}) / {self._divisor}"
+    return words.step(
+        words.tell("maps.text", back=symbol(f"X_C^T {words.W}/ (n − 1)")),
+        ["X_C f_k = x̆_k", "X_C u_j = y_j", f"{back('y_j')} = {back('X_C u_j')} {_sign(d)} S u_j = λ_j u_j"],
+        worked if d.from_matrix else [],
+        words.by_rows(by_rows),
+        Paragraph(words.tell("maps.reading", value=precise(d.value))),
+    )
 
-    def _measured(self, k: int, value: float, bracketed: bool = False) -> str:
-        text = measurement(value, self._d.basis.centring.std[k])
-        return f"({text})" if bracketed and value < 0 else text
 
-    def _variable_table(self) -> CaptionedTable:
-        d, centring = self._d, self._d.basis.centring
-        columns = {
-            "a_k": [self._measured(k, d.row.cells[k]) for k in self._variables],
-            "m_k": [self._measured(k, centring.mean[k]) for k in self._variables],
-            **(
-                {"d_k": [number(centring.std[k]) for k in self._variables]}
-                if centring.scaling.standardises
-                else {}
-            ),
-            "x_k": [number(d.x[k]) for k in self._variables],
-        }
-        names, indices = (
-            [name(self._names[k]) for k in self._variables],
-            [str(k + 1) for k in self._variables],
-        )
-        rows = list(zip(names, indices, *columns.values(), strict=True))
-        caption = self.say("setting.table" if len(rows) == self._p else "setting.table_part", shown=len(rows))
-        return CaptionedTable(caption, [say("report.head.variable"), *map(symbol, ["k", *columns])], rows)
+def covariance(d: Derivation, words: Wording) -> list[Element]:
+    j, k, rows = words.j, words.k, d.rows
+    left, found = f"Cov[x̆_{k}, y_{j}]", d.su[k - 1]
+    worked = [f"λ_{j} u_{words.kj} = {product(d.value, d.entry)} = {precise(d.value * d.entry)}"]
+    if d.from_matrix:
+        worked.append(f"{left} = (S u_{j})_{k} = {dot(d.s, d.u, d.shown, d.p, found)} = {precise(found)}")
+    by_rows = []
+    if rows:
+        products = _over_rows(rows, words, lambda term: (term.x, term.y), rows.xy)
+        by_rows = [f"x̆_{k}^T {words.W}y_{j} = {products}", f"{left} {_sign(d)} {_averaged(rows, rows.xy)}"]
+    general = (
+        rf"Cov[x̆_k, y_j] {_sign(d)} \frac{{x̆_k^T {words.W}y_j}}{{n − 1}} {_sign(d)} (S u_j)_k = λ_j u_{{kj}}"
+    )
+    reading = Paragraph(words.tell("covariance.reading"))
+    return words.step(words.tell("covariance.text"), [general], worked, words.by_rows(by_rows), reading)
 
-    def _row_table(self) -> CaptionedTable:
-        first = self._d.first
-        columns = {
-            **({"w_i": [count(w) for w in first.weights]} if self._weighted else {}),
-            f"x̆_{self._k}": [number(x) for x in first.x],
-            f"y_{self._j}": [number(y) for y in first.y],
-        }
-        rows = list(zip(map(name, first.labels), *columns.values(), strict=True))[: len(self._rows)]
-        caption = self.say(
-            "scores.table" if len(rows) == self._d.n_rows else "scores.table_part", shown=len(rows)
-        )
-        return CaptionedTable(caption, [say("report.head.row"), *map(symbol, columns)], rows)
 
-    @property
-    def _cubes_fit(self) -> bool:
-        return bool(_CUBE_FITS[0] < self._d.value and self._d.basis.centring.total_variance < _CUBE_FITS[1])
+def loading(d: Derivation, words: Wording) -> list[Element]:
+    k, rows, w, sign = words.k, d.rows, words.W, _sign(d)
+    r, shown = f"r_{words.kj}", fixed(d.pair.loading, 4)
+    formula = r"\frac{\sqrt{λ_j} u_{kj}}{\sqrt{s_{kk}}}"
+    derived = rf"\frac{{\sqrt{{{precise(d.value)}}} × {factor(d.entry)}}}{{\sqrt{{{precise(d.variance)}}}}}"
+    by_rows = []
+    if rows and rows.xx and rows.yy:
+        lengths = rf"\sqrt{{{precise(rows.xx)}}} × \sqrt{{{precise(rows.yy)}}}"
+        direct = rf"\frac{{{precise(rows.xy)}}}{{{lengths}}}"
+        cosine = rows.xy / math.sqrt(rows.xx) / math.sqrt(rows.yy)
+        by_rows = [
+            f"x̆_{k}^T {w}x̆_{k} = {_over_rows(rows, words, lambda term: (term.x, term.x), rows.xx)}",
+            f"{r} {sign} {direct} = {fixed(cosine, 4)}",
+        ]
+    first_route = (
+        r"r_{kj} = \frac{Cov[x̆_k, y_j]}{\sqrt{V[x̆_k]} \sqrt{V[y_j]}}"
+        rf" = \frac{{λ_j u_{{kj}}}}{{\sqrt{{s_{{kk}}}} \sqrt{{λ_j}}}} = {formula}"
+    )
+    second_route = (
+        rf"r_{{kj}} {sign} \frac{{x̆_k^T {w}y_j}}{{\sqrt{{x̆_k^T {w}x̆_k}} \sqrt{{y_j^T {w}y_j}}}}"
+        rf" {sign} \frac{{(n − 1) λ_j u_{{kj}}}}{{\sqrt{{(n − 1) s_{{kk}}}} \sqrt{{(n − 1) λ_j}}}}"
+        f" = {formula}"
+    )
+    reading = words.tell(
+        "loading.reading", loading=shown, entry=precise(d.entry), share=percent(d.pair.loading**2)
+    )
+    return [
+        Paragraph(words.tell("loading.text")),
+        Equations(say("lesson.loading.first_route"), [first_route]),
+        words.worked([f"{r} = {derived} {_equals_loading(d)} {shown}"]),
+        Equations(say("lesson.loading.second_route"), [second_route]),
+        words.by_rows(by_rows),
+        Paragraph(reading if rows else joined(words.tell("loading.n_cancels"), reading)),
+    ]
 
-    @property
-    def _rank_bound(self) -> int:
-        return min(self._d.basis.n_rows - 1, self._p)
 
-    @cached_property
-    def _mentions(self) -> dict[str, object]:
-        k, j, pair = self._k, self._j, self._d.pair
-        symbols = {"f": f"f_{k}", "u": f"u_{j}", "x": f"x̆_{k}", "y": f"y_{j}", "lam": f"λ_{j}"}
-        symbols |= {"ukj": f"u_{self._kj}", "r": f"r_{self._kj}", "XC": "X_C", "S": "S"}
-        names = {"row": name(self._d.row.label), "variable": pair.variable, "component": pair.component}
-        return {**{key: symbol(source) for key, source in symbols.items()}, **names}
+def angle(d: Derivation, words: Wording) -> list[Element]:
+    j, k = words.j, words.k
+    before, after = (f"{fixed(each, 1)}°" for each in (d.pair.feature_angle, d.pair.data_angle))
+    stretch = rf"\sqrt{{\frac{{{precise(d.value)}}}{{{precise(d.variance)}}}}}"
+    return words.step(
+        words.tell("angle.text", between=symbol("∠")),
+        [
+            "cos ∠(f_k, u_j) = u_{kj}",
+            r"cos ∠(x̆_k, y_j) = u_{kj} \frac{‖y_j‖}{‖x̆_k‖} = u_{kj} \sqrt{\frac{λ_j}{s_{kk}}} = r_{kj}",
+        ],
+        [
+            f"cos ∠(f_{k}, u_{j}) = {precise(d.entry)} ≈ cos {before}",
+            f"cos ∠(x̆_{k}, y_{j}) = {factor(d.entry)} × {stretch}"
+            f" {_equals_loading(d)} {fixed(d.pair.loading, 4)} ≈ cos {after}",
+        ],
+        Paragraph(words.tell("angle.reading", before=before, after=after)),
+    )
+
+
+def _sign(d: Derivation) -> str:
+    """Between a sum over the rows and what S says of it."""
+    return "≈" if d.fit.method.across_gaps else "="
+
+
+def _equals_loading(d: Derivation) -> str:
+    """A matrix that was rounded for print can push the formula past 1, where the loading stops."""
+    return equals(d.entry * math.sqrt(d.value) / math.sqrt(d.variance), d.pair.loading) if d.entry else "="
+
+
+def _over_rows(
+    rows: RowSums, words: Wording, factors: Callable[[RowTerm], tuple[float, float]], whole: float
+) -> str:
+    """Σ_i w_i a_i b_i, and what that comes to."""
+    terms = []
+    for term in rows.written:
+        a, b = factors(term)
+        text = f"{factor(a)}^2" if a == b else product(a, b)
+        terms.append((f"{_weight(term)} × {text}" if words.weighted else text, term.weight * a * b))
+    return f"{total(terms, rows.count, whole)} = {precise(whole)}"
+
+
+def _averaged(rows: RowSums, whole: float) -> str:
+    return rf"\frac{{{precise(whole)}}}{{{count(rows.n)} − 1}} = {precise(whole / (rows.n - 1))}"
+
+
+def _weight(term: RowTerm) -> str:
+    return trimmed(precise(term.weight))
+
+
+def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
+    head = ["i", *["w_i"][: words.weighted], f"x̆_{words.k}", f"y_{words.j}"]
+    lines = [
+        [
+            name(term.label),
+            str(term.index + 1),
+            *[_weight(term)][: words.weighted],
+            precise(term.x),
+            precise(term.y),
+        ]
+        for term in rows.written
+    ]
+    caption = joined(
+        words.tell("scores.table"),
+        say("lesson.scores.part", shown=len(lines), count=rows.count) if len(lines) < rows.count else "",
+        say("lesson.scores.filled") if d.fit.method.estimate == "imputed" else "",
+    )
+    return CaptionedTable(caption, [say("lesson.row"), *map(symbol, head)], lines)

@@ -6,12 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._pages.number_formats import number
+from eigenlens._pages.number_formats import precise, trimmed
 from eigenlens._text import say
 
+ROUNDING = 1e-12
 _ALL_TERMS = 6
 _SOME_TERMS = 4
 _AGREEMENT = 1e-4
+
+
+def tidy(values: Floats, scale: Floats | float) -> Floats:
+    """With 0 for whatever is mere rounding beside ``scale``."""
+    return np.where(abs(values) < ROUNDING * scale, 0.0, values)
 
 
 def leading(length: int) -> list[int]:
@@ -26,8 +32,19 @@ def telling(sizes: Floats, chosen: int) -> list[int]:
 
 
 def factor(value: float) -> str:
-    text = number(value)
-    return f"({text})" if value < 0 or "e" in text else text
+    return bracketed(precise(value))
+
+
+def bracketed(text: str) -> str:
+    """A written number, fit to follow an operator or to be raised to a power."""
+    return f"({text})" if text.startswith("−") or "e" in text else text
+
+
+def entry_of_matrix(value: float) -> str:
+    """A round number stays as a textbook prints it."""
+    return (
+        trimmed(precise(value)) if math.isclose(value, round(value, 3), rel_tol=ROUNDING) else precise(value)
+    )
 
 
 def product(*values: float) -> str:
@@ -39,7 +56,7 @@ def total(terms: Sequence[tuple[str, float]], length: int, whole: float) -> str:
     parts = [text for text, _ in terms]
     if length > len(terms):
         rest = whole - math.fsum(value for _, value in terms)
-        rest = rest if abs(rest) > 1e-12 * max(abs(value) for _, value in terms) else 0.0
+        rest = rest if abs(rest) > ROUNDING * max(abs(value) for _, value in terms) else 0.0
         parts.append(rf'\note{{{factor(rest)}}}{{"{say("lesson.more_terms", n=length - len(terms))}}}')
     return " + ".join(parts)
 
@@ -48,15 +65,20 @@ def dot(a: Floats, b: Floats, shown: Sequence[int], length: int, whole: float) -
     return total([(product(a[k], b[k]), a[k] * b[k]) for k in shown], length, whole)
 
 
-def mixture(weights: Floats, symbol: str, shown: Sequence[int]) -> str:
-    """Σ_k weights_k symbol_k, with dots where terms are passed over."""
+def mixture(weights: Floats, symbol: str, shown: Sequence[int], length: int = 0) -> str:
+    """Σ_k weights_k symbol_k, with dots where terms are passed over. ``length`` may count further terms."""
     terms = [f"{'−' if weights[k] < 0 else '+'} {factor(abs(weights[k]))} {symbol}_{k + 1}" for k in shown]
-    text = " ".join(_with_dots(terms, shown, len(weights), "+ ⋯"))
+    text = " ".join(_with_dots(terms, shown, length or len(weights), "+ ⋯"))
     return text[2:] if text.startswith("+") else f"−{text[2:]}"
 
 
 def vector(values: Floats, shown: Sequence[int], length: int) -> str:
-    return f"({', '.join(_with_dots([number(values[k]) for k in shown], shown, length, '…'))})^T"
+    return listing([values[k] for k in shown], shown, length)
+
+
+def listing(entries: Sequence[float], places: Sequence[int], length: int) -> str:
+    """A vector of which only these entries are written out."""
+    return f"({', '.join(_with_dots(list(map(precise, entries)), places, length, '…'))})^T"
 
 
 def equals(left: Floats | float, right: Floats | float) -> str:

@@ -71,6 +71,58 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Bars:
+    """A small bar chart that is set as text, so that it costs nothing to draw and fits any screen."""
+
+    title: str
+    labels: Sequence[str]
+    values: Sequence[float]
+    texts: Sequence[str]
+    """The values as they are written."""
+    marked: int
+    """Which bar stands out."""
+    style: str = ""
+    """``"rows"`` where a bar is a row and not a variable or a component."""
+    reach: float = 0.0
+    """The value of a bar of full length, if that is not the largest."""
+
+    @property
+    def spans(self) -> list[tuple[float, float]]:
+        """Where each bar starts and how long it is, as shares of the room."""
+        low, high = min(*self.values, 0), max(*self.values, self.reach)
+        room = high - low or 1
+        return [((min(value, 0) - low) / room, abs(value) / room) for value in self.values]
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """Leads from one panel to the next."""
+
+    formula: str
+
+
+@dataclass(frozen=True)
+class Panels:
+    """One figure, whose parts stand side by side and stack on a narrow screen."""
+
+    name: str
+    caption: str
+    parts: Sequence[Figure | Bars | Arrow]
+
+
+@dataclass(frozen=True)
+class LiveFigure:
+    """The axis that the reader turns."""
+
+    name: str
+    caption: str
+    scene: Callable[[], object]
+    """Gives what ``turning_axis.html`` draws, which may take a pass over the rows."""
+    in_text: "CaptionedTable"
+    """Stands in its place in plain text."""
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
 
@@ -82,7 +134,7 @@ class Section:
     style: str = ""
 
 
-Element = Paragraph | Bullets | Equations | CaptionedTable | Figure | Code | Section
+Element = Paragraph | Bullets | Equations | CaptionedTable | Figure | Panels | LiveFigure | Code | Section
 
 
 def symbol(source: str) -> Message:

@@ -1,8 +1,8 @@
 r"""One spelling of a formula, set both as MathML and as terminal text.
 
-The spelling is a small part of TeX: ``_``, ``^``, ``{…}``, ``\frac{a}{b}``, ``\sqrt{a}``, and
-``\note{value}{words}`` for a value with a remark under it. It holds symbols and numbers only: a user's
-names never enter a formula.
+The spelling is a small part of TeX: ``_``, ``^``, ``{…}``, ``\frac{a}{b}``, ``\sqrt{a}``,
+``\det{a}{b}{c}{d}`` for a 2 × 2 determinant, and ``\note{value}{words}`` for a value with a remark under it.
+It holds symbols and numbers only: a user's names never enter a formula.
 """
 
 import re
@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from html import escape
 
 _TOKEN = re.compile(
-    r"\\[a-z]+|−?\d+(?:\.\d+)?(?:e[+-]\d+)?[°%]?|Cov|corr|cos|x\u0306|(?<=\})\{\"[^}]*\}|.",
+    r"\\[a-z]+|−?\d+(?:\.\d+)?(?:e[+-]\d+)?[°%]?|Cov|corr|cos|det|ln|x\u0306|(?<=\})\{\"[^}]*\}|.",
 )
 _BREAKS_BEFORE = ("=", "≈", "+", "−")
-_INFIX = (*_BREAKS_BEFORE, "×", "/", "↦")
+_INFIX = (*_BREAKS_BEFORE, "×", "/", "↦", "±")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_RAISED = str.maketrans("0123456789Tpn", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀᵖⁿ")
+_RAISED = str.maketrans("0123456789Tpn(i)", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀᵖⁿ⁽ⁱ⁾")
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,11 @@ def _atom(tokens: deque[str]) -> Math:
         case r"\sqrt":
             inside = _atom(tokens)
             return Math(f"√{_grouped(inside)}", f"<msqrt>{inside.mathml}</msqrt>")
+        case r"\det":
+            rows = [[_atom(tokens), _atom(tokens)] for _ in range(2)]
+            text = ", ".join(f"[{a.text}, {b.text}]" for a, b in rows)
+            cells = "".join(f"<mtr><mtd>{a.mathml}</mtd><mtd>{b.mathml}</mtd></mtr>" for a, b in rows)
+            return Math(f"det[{text}]", f'<mtable class="determinant">{cells}</mtable>')
         case r"\note":
             value, words = _atom(tokens), tokens.popleft()[2:-1]
             remark = f'<mtext class="remark">{escape(words)}</mtext>'
@@ -101,8 +106,8 @@ def _element(token: str) -> str:
         return '<mo largeop="false" lspace="0.1em" rspace="0.1em">∑</mo>'
     if token in ("T", "V"):
         return f'<mi mathvariant="normal">{token}</mi>'
-    if token == "cos":
-        return '<mi>cos</mi><mspace width="0.17em"></mspace>'
+    if token in ("cos", "ln"):
+        return f'<mi>{token}</mi><mspace width="0.17em"></mspace>'
     if token.isalpha():
         return f"<mi>{token}</mi>"
     if token.lstrip("−")[:1].isdigit():

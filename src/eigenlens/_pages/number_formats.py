@@ -18,6 +18,17 @@ def number(value: float, decimals: int = 4) -> str:
     return _with_exponent(value, decimals)
 
 
+def precise(value: float) -> str:
+    """For a check by hand: four decimals, or more where four significant digits need them."""
+    small = _SMALLEST_PLAIN <= abs(value) < 0.1
+    return number(value, 3 - math.floor(math.log10(abs(value))) if small else 4)
+
+
+def trimmed(text: str) -> str:
+    """A written number without the zeros at the end of its decimals."""
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
 def measurement(value: float, spread: float, decimals: int = 4) -> str:
     """With enough digits to show differences of the size ``spread``, however far from 0 the value is."""
     if not (spread and value) or (0.01 <= spread < _LARGEST_PLAIN and abs(value) < 1e16):
@@ -37,8 +48,7 @@ def brief(value: float, spread: float) -> str:
     """For a sentence: to about a hundredth of ``spread``, without zeros at the end."""
     if not 1e-4 <= spread < _LARGEST_PLAIN or abs(value) >= 1e16:
         return measurement(value, spread, 2)
-    text = fixed(value, max(2 - round(math.log10(spread)), 0))
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return trimmed(fixed(value, max(2 - round(math.log10(spread)), 0)))
 
 
 def count(value: float) -> str:

@@ -1,6 +1,8 @@
 """A document as HTML that needs nothing from outside itself."""
 
+import cmath
 import itertools
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,10 +16,12 @@ from markupsafe import Markup
 
 from eigenlens._errors import InputError
 from eigenlens._fit import Fit
-from eigenlens._pages.document import Element, Figure, Section, left_out, text_and_symbols
+from eigenlens._pages.document import Element, Figure, Panels, Section, left_out, text_and_symbols
 from eigenlens._pages.drawings import Drawing, draw_all
 from eigenlens._pages.notation import typeset
 from eigenlens._text import language, say
+
+_CLOSING = ",.:;)、。）"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Page:
         figures, tables = (_numbered(key) for key in ("report.figure", "report.table"))
         values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
         blocks = [_drawn(block, drawings) for block in self.blocks]
-        return _environment().get_template(template).render(values, page=self, blocks=blocks, say=say)
+        return _environment().get_template(template).render(values, page=self, blocks=blocks)
 
 
 def checked_path(path: object, fit: Fit) -> str | os.PathLike[str]:
@@ -57,13 +61,17 @@ def _figures(blocks: Sequence[Element]) -> Iterator[Figure]:
     for block in blocks:
         if isinstance(block, Section):
             yield from _figures(block.blocks)
+        elif isinstance(block, Panels):
+            yield from (part for part in block.parts if isinstance(part, Figure))
         elif isinstance(block, Figure):
             yield block
 
 
-def _drawn(block: Element, drawings: Iterator[Drawing | InputError]) -> Any:
+def _drawn(block: object, drawings: Iterator[Drawing | InputError]) -> Any:
     if isinstance(block, Section):
         return replace(block, blocks=[_drawn(each, drawings) for each in block.blocks])
+    if isinstance(block, Panels):
+        return replace(block, parts=[_drawn(each, drawings) for each in block.parts])
     if not isinstance(block, Figure):
         return block
     drawing = next(drawings)
@@ -80,7 +88,14 @@ def _formula(source: str) -> list[Markup]:
 
 def _prose(sentence: str) -> Markup:
     parts = text_and_symbols(sentence)
-    parts[1::2] = [Markup("<math>{}</math>").format(Markup().join(_formula(each))) for each in parts[1::2]]
+    for place in range(1, len(parts), 2):
+        # A browser would start a line with the punctuation that follows a formula.
+        rest = parts[place + 1].lstrip(_CLOSING)
+        formula, marks = Markup().join(_formula(parts[place])), parts[place + 1].removesuffix(rest)
+        parts[place : place + 2] = (
+            Markup('<span class="term"><math>{}</math>{}</span>').format(formula, marks),
+            rest,
+        )
     return Markup().join(parts)
 
 
@@ -94,4 +109,10 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(formula=_formula, prose=_prose, kind=lambda block: type(block).__name__)
+    # A point of a drawing is a complex number.
+    environment.filters.update(
+        at=lambda point: f"{point.real:z.1f} {point.imag:z.1f}",
+        heading=lambda point: f"{math.degrees(cmath.phase(point)):z.1f}",
+    )
+    environment.globals.update(say=say)
     return environment

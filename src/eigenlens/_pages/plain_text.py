@@ -1,16 +1,28 @@
 """A document as plain text, 80 columns wide. Figures need the page."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+import io
+from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-from eigenlens._pages.document import CaptionedTable, Element, Equations, Paragraph, Section, text_and_symbols
+from eigenlens._pages.document import (
+    Bullets,
+    CaptionedTable,
+    Element,
+    Equations,
+    LiveFigure,
+    Paragraph,
+    Section,
+    text_and_symbols,
+)
 from eigenlens._pages.notation import typeset
+from eigenlens._text.wrapping import width_of, wrap
 
 _WIDTH = 80
-# An English word, or a Japanese one with the particles and punctuation that may not start a line.
-_WORD = re.compile(r"[^ ぁ-ん、。]*[ぁ-ん]*[、。）」]* *")
+_UNBROKEN_SPACE = "\ufdd0"
+"""A code point that no text holds. It keeps a formula on one line while a sentence is wrapped."""
 
 
 def as_text(title: str, blocks: Sequence[Element]) -> str:
@@ -25,42 +37,54 @@ def _paragraphs(blocks: Sequence[Element]) -> Iterator[str]:
                 yield from _paragraphs(block.blocks)
             case Paragraph():
                 yield _sentence(block.text)
+            case Bullets():
+                yield "\n".join(_sentence(item, "- ", "  ") for item in block.items)
             case Equations() if block.lines:
-                lines = (_wrapped([part.text for part in typeset(line)], 4, 8) for line in block.lines)
-                yield "\n".join([f"  {block.label}", *lines])
+                yield "\n".join([f"  {block.label}", *map(_equation, block.lines)])
             case CaptionedTable():
                 yield f"{_sentence(block.caption)}\n\n{_table(block)}"
+            case LiveFigure():
+                yield from _paragraphs([block.in_text])
 
 
-def _plain(sentence: str) -> str:
+def _plain(sentence: str, space: str = " ") -> str:
     parts = text_and_symbols(sentence)
-    parts[1::2] = ["".join(piece.text for piece in typeset(source)) for source in parts[1::2]]
+    parts[1::2] = [
+        "".join(piece.text for piece in typeset(source)).replace(" ", space) for source in parts[1::2]
+    ]
     return "".join(parts)
 
 
 def _underlined(title: str, mark: str) -> str:
-    return f"{title}\n{mark * min(cell_len(title), _WIDTH)}"
+    return f"{title}\n{mark * min(width_of(title), _WIDTH)}"
 
 
-def _sentence(text: str) -> str:
-    return _wrapped(_WORD.findall(_plain(text)), 0, 0)
+def _sentence(text: str, first: str = "", others: str = "") -> str:
+    return "\n".join(wrap(_plain(text, _UNBROKEN_SPACE), _WIDTH, first, others)).replace(_UNBROKEN_SPACE, " ")
 
 
-def _wrapped(words: Iterable[str], first_indent: int, indent: int) -> str:
-    lines = [" " * first_indent]
-    for word in filter(None, words):
-        if lines[-1].strip() and cell_len(lines[-1] + word.rstrip()) > _WIDTH:
-            lines.append(" " * indent)
-        lines[-1] += word
-    return "\n".join(line.rstrip() for line in lines)
+def _equation(source: str) -> str:
+    return "\n".join(wrap([piece.text for piece in typeset(source)], _WIDTH, " " * 4, " " * 8))
 
 
 def _table(table: CaptionedTable) -> str:
-    rows = [[_plain(str(cell)) for cell in row] for row in (table.head, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - cell_len(cell))
-        return cell + gap if column in (0, *table.worded) else gap + cell
-
-    return "\n".join(("  " + "  ".join(map(padded, range(len(row)), row))).rstrip() for row in rows)
+    """Words wrap within their column, and a number is never cut."""
+    head, *rows = ([_plain(str(cell)) for cell in row] for row in (table.head, *table.rows))
+    grid = Table(box=None, pad_edge=False)
+    for place, title in enumerate(head):
+        worded = place in (0, *table.worded)
+        grid.add_column(
+            Text(title), justify="left" if worded else "right", no_wrap=not worded, overflow="fold"
+        )
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    numbers = sum(
+        max(map(width_of, cells)) + 2
+        for place, cells in enumerate(zip(head, *rows, strict=True))
+        if place not in (0, *table.worded)
+    )
+    text = io.StringIO()
+    Console(file=text, width=max(_WIDTH - 2, numbers + 12), color_system=None, force_jupyter=False).print(
+        grid
+    )
+    return "\n".join(f"  {line}".rstrip() for line in text.getvalue().splitlines())

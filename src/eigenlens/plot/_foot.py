@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 
 from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit import Fit
 from eigenlens._geometry.cloud import gather_cloud
-from eigenlens._geometry.focus import choose_axes, choose_row, plane_of
+from eigenlens._geometry.focus import Pair, Row, choose_axes, choose_row, plane_of
 from eigenlens._model import fit_of
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
@@ -40,50 +41,57 @@ def projection(
     with speaking(lang):
         fit = fit_of(result, "plot.projection")
         pair = choose_axes(fit, variable, component)
-        source, basis = fit.rows(), fit.basis
-        chosen, plane = choose_row(source, basis, pair, row), plane_of(basis, pair)
-        cloud = gather_cloud(source, fit.basis.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
-        point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
-        frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
-        name, label = style.short(pair.variable), style.short(chosen.label, 20)
-        with drawing_on(ax, height_for(frame)) as ax:
-            show_plane(ax, frame)
-            across = say(
-                "plot.standardised" if basis.centring.scaling.standardises else "plot.centred", name=name
-            )
-            title_axes(ax, across, say("plot.perpendicular"))
-            labels, key = Labels(ax), Key()
-            RowPainter(cloud).draw(ax, labels, key, plain=style.GREY)
-            _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"$f_{{{pair.k + 1}}}$", style.BLUE)
-            _draw_axis(ax, labels, frame, axis, f"$u_{{{pair.j + 1}}}$", style.VERMILION)
-            _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
-            score = (
-                style.number(chosen.score, ",.4f")
-                if 1e-3 < abs(chosen.score) < 1e6
-                else style.rough(chosen.score)
-            )
-            middle, away = chosen.score * axis / 2, chosen.score * axis - point
-            labels.add(
-                score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN)
-            )
-            key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")
-            key.add(
-                say("plot.new_axis", name=component_title(fit, pair.j)),
-                color=style.VERMILION,
-                linestyle="-",
-            )
-            key.add(
-                say("plot.score_of", label=label, score=score),
-                color=style.GREEN,
-                linestyle="-",
-                linewidth=3.5,
-            )
-            if cloud.count <= MOST_NAMED:
-                name_rows(labels, cloud.sample.take(cloud.sample.labels != chosen.label))
-            if len(plane) > 2:
-                key.notes.append(say("plot.plane_of_axes", p=len(plane)))
-            key.draw(ax)
-        return ax
+        return foot_of_row(fit, pair, choose_row(fit.rows(), fit.basis, pair, row), ax)
+
+
+def column_title(fit: Fit, pair: Pair, longest: int = 30) -> str:
+    """For an axis that shows the variable's column of X_C."""
+    scaling = fit.basis.centring.scaling
+    kind = "standardised" if scaling.standardises else "centred"
+    is_plain = not fit.preparation and (scaling.standardises or scaling.keeps_units)
+    return say(f"plot.{kind}" if is_plain else "lesson.prepared", name=style.short(pair.variable, longest))
+
+
+def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Axes:
+    source, basis = fit.rows(), fit.basis
+    plane = plane_of(basis, pair)
+    cloud = gather_cloud(source, fit.basis.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
+    point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
+    frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
+    name, label = style.short(pair.variable), style.short(chosen.label, 20)
+    with drawing_on(ax, height_for(frame)) as ax:
+        show_plane(ax, frame)
+        title_axes(ax, column_title(fit, pair), say("plot.perpendicular"))
+        labels, key = Labels(ax), Key()
+        RowPainter(cloud).draw(ax, labels, key, plain=style.GREY)
+        _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"$f_{{{pair.k + 1}}}$", style.BLUE)
+        _draw_axis(ax, labels, frame, axis, f"$u_{{{pair.j + 1}}}$", style.VERMILION)
+        _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
+        score = (
+            style.number(chosen.score, ",.4f")
+            if 1e-3 < abs(chosen.score) < 1e6
+            else style.rough(chosen.score)
+        )
+        middle, away = chosen.score * axis / 2, chosen.score * axis - point
+        labels.add(score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN))
+        key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")
+        key.add(
+            say("plot.new_axis", name=component_title(fit, pair.j)),
+            color=style.VERMILION,
+            linestyle="-",
+        )
+        key.add(
+            say("plot.score_of", label=label, score=score),
+            color=style.GREEN,
+            linestyle="-",
+            linewidth=3.5,
+        )
+        if cloud.count <= MOST_NAMED:
+            name_rows(labels, cloud.sample.take(cloud.sample.labels != chosen.label))
+        if len(plane) > 2:
+            key.notes.append(say("plot.plane_of_axes", p=len(plane)))
+        key.draw(ax)
+    return ax
 
 
 def _draw_axis(ax: Axes, labels: Labels, frame: Floats, direction: Floats, symbol: str, color: str) -> None:

@@ -2,15 +2,16 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.gridspec import GridSpec
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from eigenlens._analysis import Analysis
 from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
-from eigenlens._geometry.overview import covariances_among, most_telling, shares_by_step
-from eigenlens._model import fit_of
+from eigenlens._fit import Fit
+from eigenlens._geometry.overview import covariances_among, shares_by_step
+from eigenlens._model import Model, fit_of
+from eigenlens._summary.salience import telling_variables
 from eigenlens._text import say, speaking, wrapping
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
@@ -19,12 +20,9 @@ from eigenlens.plot._key import Key
 _MOST_VARIABLES = 25
 _LEADING = 3
 _GAP, _SHARES_WIDTH = 1.3, 2.0  # inches
-_SIGNED = LinearSegmentedColormap.from_list(
-    "signed", ["#8F3A00", "#EE9A5C", "#FAFAFA", "#6DB1DA", style.DARK_BLUE], 255
-)
 
 
-def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang: str | None = None) -> Axes:
+def attention(result: Model, *, steps: int = 3, ax: Axes | None = None, lang: str | None = None) -> Axes:
     """The weights S as a heat map, and the components' shares λ_j^(2t+1) / Σ λ^(2t+1) for t = 0 … ``steps``.
 
     The heat map's axes are returned; they give up their right part to the shares. Of more than 25
@@ -36,25 +34,40 @@ def attention(result: Analysis, *, steps: int = 3, ax: Axes | None = None, lang:
     """
     with speaking(lang):
         fit = fit_of(result, "plot.attention")
-        basis = fit.basis
         shares = shares_by_step(fit.solution, whole_number("steps", steps, least=0), _LEADING)
-        shown = most_telling(basis, range(min(len(basis.values), 2)), _MOST_VARIABLES)
-        weights, side = covariances_among(fit, shown), 2.4 if len(shown) <= 12 else 3.1
+        shown, weights, side = _part_of_matrix(fit)
         with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
             beside = _split(ax, side)
             _draw_weights(ax, weights, [style.short(fit.names[k], 20) for k in shown])
-            title = (
-                "plot.correlation_weights"
-                if basis.centring.scaling.standardises
-                else "plot.covariance_weights"
-            )
-            ax.set_title(say(title), **style.words(style.LARGE))
-            key = _draw_shares(beside, shares, len(basis.values) + len(fit.solution.left_out))
-            if len(shown) < len(basis.vectors):
-                note = say("plot.largest_loadings", shown=len(shown), p=len(basis.vectors))
-                ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
-            key.draw(beside)
+            _write_titles(ax, fit, len(shown))
+            _draw_shares(beside, shares, len(fit.basis.values) + len(fit.solution.left_out)).draw(beside)
         return ax
+
+
+def weights_alone(fit: Fit, k: int) -> Axes:
+    """The heat map without the shares. Variable ``k`` is always in it, with a frame around its row."""
+    shown, weights, side = _part_of_matrix(fit, k)
+    with drawing_on(None, side, side) as ax:
+        _draw_weights(ax, weights, [style.short(fit.names[each], 20) for each in shown])
+        _write_titles(ax, fit, len(shown))
+        corner = -0.5, shown.index(k) - 0.5
+        ax.add_patch(
+            Rectangle(corner, len(shown), 1, fill=False, color=style.INK, linewidth=1.4, clip_on=False)
+        )
+    return ax
+
+
+def _part_of_matrix(fit: Fit, *wanted: int) -> tuple[list[int], Floats, float]:
+    """The variables that there is room for, their part of S, and the side of its picture in inches."""
+    shown = telling_variables(fit.basis.loadings[:, :2], _MOST_VARIABLES, wanted)
+    return shown.tolist(), covariances_among(fit, shown), 2.4 if len(shown) <= 12 else 3.1
+
+
+def _write_titles(ax: Axes, fit: Fit, shown: int) -> None:
+    ax.set_title(say(f"plot.{fit.basis.centring.scaling.matrix}_weights"), y=1, **style.words(style.LARGE))
+    if shown < len(fit.names):
+        note = say("plot.largest_loadings", shown=shown, p=len(fit.names))
+        ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
 
 
 def _split(ax: Axes, side: float) -> Axes:
@@ -69,7 +82,7 @@ def _split(ax: Axes, side: float) -> Axes:
 
 def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     reach, cell = abs(weights).max(), width_of(ax) / len(names)
-    image = ax.imshow(weights, _SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
+    image = ax.imshow(weights, style.SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
     ax.set_anchor("N")
     look = style.words(min(style.NORMAL, 0.85 * cell))
     upright = max(map(wrapping.width_of, names)) * 0.6 * style.NORMAL < cell

@@ -1,16 +1,16 @@
 """The same two axes in feature space and in data space, each pair at its true angle."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._analysis import Analysis
 from eigenlens._fit import Fit
 from eigenlens._geometry.focus import Pair, choose_axes
 from eigenlens._geometry.groups import arc
-from eigenlens._model import fit_of
+from eigenlens._model import Model, fit_of
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
@@ -18,8 +18,8 @@ from eigenlens.plot._canvas import new_figure
 from eigenlens.plot._planes import component_title
 
 # In inches.
-_WIDTH, _HEIGHT = 6.7, 3.72
-_PANEL_WIDTH, _PANEL_HEIGHT, _PANEL_BOTTOM, _EDGE = 2.75, 2.2, 1.2, 0.08
+_WIDTH, _HEIGHT, _SMALL_PRINT = 6.7, 3.72, 0.35
+_PANEL_WIDTH, _PANEL_HEIGHT, _TITLE_HEIGHT, _EDGE = 2.75, 2.2, 0.32, 0.08
 _BACKGROUND = "#F6F6F6"
 
 
@@ -37,7 +37,7 @@ class _Panel:
 
 
 def spaces(
-    result: Analysis, *, variable: str | int | None = None, component: int | str = 1, lang: str | None = None
+    result: Model, *, variable: str | int | None = None, component: int | str = 1, lang: str | None = None
 ) -> Figure:
     """Why a loading is not an eigenvector entry: two angles, each drawn exactly.
 
@@ -54,18 +54,27 @@ def spaces(
         pair = choose_axes(fit, variable, component)
         panels, figure = _panels(fit, pair), new_figure(_WIDTH, _HEIGHT)
         for panel, left in zip(panels, (_EDGE, _WIDTH - _EDGE - _PANEL_WIDTH), strict=True):
-            ax = _add_axes(figure, left, _PANEL_WIDTH)
-            _fit_view(ax, [each.angle for each in panels])
-            _draw_angle(ax, panel)
-            _write_meanings(ax, panel)
+            _draw_panel(_add_axes(figure, left, _PANEL_WIDTH), panel, pair)
         _draw_maps(_add_axes(figure, _EDGE + _PANEL_WIDTH, _WIDTH - 2 * (_EDGE + _PANEL_WIDTH)))
-        note = say(
-            "plot.spaces_scaling",
-            column=style.rough(pair.column_length),
-            scores=style.rough(pair.scores_length),
-        )
+        note = _small_print(fit, pair)
         figure.text(_EDGE / _WIDTH, _EDGE / _HEIGHT, note, va="bottom", **style.words(8.5, style.MUTED))
         return figure
+
+
+def one_space(fit: Fit, pair: Pair, side: int) -> Figure:
+    """The left panel (0) or the right one (1) alone, for a page that stacks them on a narrow screen."""
+    figure = new_figure(_PANEL_WIDTH + 2 * _EDGE, _HEIGHT - _SMALL_PRINT)
+    _draw_panel(_add_axes(figure, _EDGE, _PANEL_WIDTH), _panels(fit, pair)[side], pair)
+    return figure
+
+
+def _small_print(fit: Fit, pair: Pair) -> str:
+    """The arrows in data space have lengths only if n is known and S is exactly that of the rows."""
+    if fit.n_rows is None or fit.method.across_gaps:
+        return say("lesson.angle.small_print")
+    root = math.sqrt(fit.basis.weight - 1)
+    column, scores = root * fit.basis.centring.spread[pair.k], root * math.sqrt(fit.basis.values[pair.j])
+    return say("plot.spaces_scaling", column=style.rough(column), scores=style.rough(scores))
 
 
 def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
@@ -82,7 +91,7 @@ def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
             say("plot.cosine_is_entry"),
         ),
         _Panel(
-            say("plot.data_space", size=style.raised(fit.basis.n_rows)),
+            say("plot.data_space", size=style.raised(fit.n_rows) if fit.n_rows else "ⁿ"),
             (rf"\breve{{x}}_{{{k}}}", f"y_{{{j}}}"),
             (say("plot.column", name=name), say("plot.scores_on", j=j)),
             pair.data_angle,
@@ -94,10 +103,18 @@ def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
 
 
 def _add_axes(figure: Figure, left: float, width: float) -> Axes:
-    ax = figure.add_axes((left / _WIDTH, _PANEL_BOTTOM / _HEIGHT, width / _WIDTH, _PANEL_HEIGHT / _HEIGHT))
+    across, up = figure.get_size_inches()
+    bottom = up - _TITLE_HEIGHT - _PANEL_HEIGHT
+    ax = figure.add_axes((left / across, bottom / up, width / across, _PANEL_HEIGHT / up))
     ax.set(xticks=[], yticks=[], facecolor=_BACKGROUND)
     ax.spines[:].set_visible(False)
     return ax
+
+
+def _draw_panel(ax: Axes, panel: _Panel, pair: Pair) -> None:
+    _fit_view(ax, [pair.feature_angle, pair.data_angle])
+    _draw_angle(ax, panel)
+    _write_meanings(ax, panel)
 
 
 def _fit_view(ax: Axes, angles: list[float]) -> None:
@@ -111,7 +128,7 @@ def _fit_view(ax: Axes, angles: list[float]) -> None:
 
 
 def _draw_angle(ax: Axes, panel: _Panel) -> None:
-    ax.set_title(panel.title, pad=7, **style.words(11.5))
+    ax.set_title(panel.title, y=1, pad=7, **style.words(11.5))
     tips = arc(0, panel.angle)[[0, -1]]
     ax.plot(*arc(0, max(90, panel.angle)).T, color=style.FAINT, linewidth=0.9)
     ax.plot([min(panel.cosine, 0), 0], [0, 0], color=style.GREY, linewidth=0.7)
