@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,7 @@ class Adequacy:
     df: int
     p_value: float
     _msa: Floats
-    _variables: list[Any]
+    _variables: Sequence[Any]
 
     @cached_table
     def msa(self) -> pd.Series[float]:

@@ -86,6 +86,9 @@ class Comparison:
             ratios = [_sized("ratio", names[k], found.std_ratio[k]) for k in found.respread]
             yield say("compare.respread", ratios=ratios)
 
+        if len(found.recoupled):
+            yield say("compare.recoupled", names=[names[k] for k in found.recoupled])
+
     def _caveats(self) -> Iterator[str]:
         a, b = self._a, self._b
         if len(self._shared) < max(a.shape.p, b.shape.p):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,7 +23,7 @@ from eigenlens._progress import task
 from eigenlens._screening.fit_notes import dominant_column
 from eigenlens._sources.sampling import chosen_variables, sample_rows
 from eigenlens._stats.parallel import can_simulate, null_line, rows_as_noisy_as
-from eigenlens._stats.recommendation import in_words, method_in_words, recommend, worth_keeping
+from eigenlens._stats.recommendation import in_a_row, in_words, method_in_words, recommend, worth_keeping
 from eigenlens._stats.sequential import Step, sequential_test
 from eigenlens._text import restate, say
 
@@ -136,12 +135,14 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     counts |= {"parallel": parallel, "nest": sum(step.passed for step in steps), **others}
     caveats = {
         "units_decide": dominant_column(centring) is not None,
+        "units_hide": not (parallel or centring.scaling.power) and bool(steps) and steps[0].level == 0.99,
         "sparse_is_not_normal": fit.shape.entries is not None and parallel > (predictive or 0),
         "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
         "leading_only": not whole,
         "maybe_more": not whole and parallel == len(basis.values),
         "line_from_formula": not can_simulate(_independent_rows(fit), p),
     }
+    caveats["units_hide"] &= not caveats["units_decide"]
     said = [
         say(f"stats.{key}", k=len(basis.values), n=moments.weight)
         for key, applies in caveats.items()
@@ -149,9 +150,16 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     ]
     remarks = (*said, *about_map, *about_cv)
     most = worth_keeping(basis.shares, p)
-    found = recommend(parallel, steps, others, most, p=p, wide=p > moments.rows)
-    first, *rest = *in_words(found, counts), *remarks
-    reason = reduce(lambda a, b: say("stats.and_then", first=a, second=b), rest, first)
+    found = recommend(
+        parallel,
+        steps,
+        others,
+        most,
+        p=p,
+        n=min(moments.rows, moments.weight),
+        mixed_units=caveats["units_decide"],
+    )
+    reason = in_a_row([*in_words(found, counts), *remarks])
     return ComponentCount(
         found.count, reason, counts, line, remarks, found.decided_by, found.runner_up, method_in_words(found)
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._arguments import fraction
-from eigenlens._labelled import as_text, cached_table
+from eigenlens._labelled import as_text, cached_table, frame
 from eigenlens._sources.chunks import Chunk
 from eigenlens._stats.components import Components
 from eigenlens._stats.group_sums import GroupSums, GroupTests, group_tests
@@ -106,14 +106,15 @@ class GroupComparison:
         return categories_table(self._found)
 
     def __repr__(self) -> str:
-        tables = [
-            f"{say('groups.title', column=column)}\n{as_text(self.tests.loc[column].rename(columns=_HEADS))}"
-            for column in self._found.columns
-        ]
+        tables = []
+        for column, each in self._found.columns.items():
+            cells = [
+                [f"{eta2:.3f}", f"{f:.2f}", p_in_words(p_value).lstrip("p =")] if p_value >= 0 else ["–"] * 3
+                for eta2, f, p_value in zip(each.eta2, each.f, each.p_value, strict=True)
+            ]
+            table = frame(np.array(cells), self._found.components, ["η²", "F", "p"])
+            tables.append(f"{say('groups.title', column=column)}\n{as_text(table)}")
         return "\n\n".join([*tables, "\n".join(self._found.sentences())])
-
-
-_HEADS = {"eta2": "η²", "f": "F", "p_value": "p"}
 
 
 def tests_table(found: Description) -> pd.DataFrame:
@@ -121,7 +122,8 @@ def tests_table(found: Description) -> pd.DataFrame:
 
     index = pd.MultiIndex.from_product([list(found.columns), found.components], names=["column", "component"])
     cells = {
-        name: np.concatenate([getattr(each, name) for each in found.columns.values()]) for name in _HEADS
+        name: np.concatenate([getattr(each, name) for each in found.columns.values()])
+        for name in ("eta2", "f", "p_value")
     }
     return pd.DataFrame(cells, index)
 

@@ -16,10 +16,10 @@ from eigenlens._engine.matrices import Floats
 CONGRUENT = 0.95
 """From this congruence on, two components are read as the same (Lorenzo-Seva and ten Berge, 2006)."""
 _CHANCE = 0.005
-"""For each of the three kinds of difference, over all its variables or components."""
-_LEAST_SHIFT, _LEAST_RATIO = 0.2, 1.25
-_TAILS = 1.5
-"""How much more a variance is allowed to vary than a normal one does, as with a kurtosis of 4."""
+"""For each kind of difference, over all its variables or components."""
+_LEAST_SHIFT, _LEAST_RATIO, _LEAST_COMMUNALITY = 0.2, 1.25, 0.25
+_TAILS, _TAILS_OF_SPREAD = 1.5, 2
+"""How much more a covariance and a variance may vary than in normal rows: a kurtosis of 4 or 5."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,12 @@ class Differences:
     """Those whose standard deviation has changed."""
     moved_along: NDArray[np.intp]
     """The components of the first fit along which the mean has moved."""
+    recoupled: NDArray[np.intp]
+    """The variables that follow the components much more or less closely, as a failed sensor does."""
 
     @property
     def drifted(self) -> bool:
-        return any(map(len, (self.changed, self.moved, self.respread, self.moved_along)))
+        return any(map(len, (self.changed, self.moved, self.respread, self.moved_along, self.recoupled)))
 
 
 def find_differences(a: Basis, b: Basis) -> Differences:
@@ -70,6 +72,11 @@ def find_differences(a: Basis, b: Basis) -> Differences:
         return found[np.argsort(-abs(effects[found]), kind="stable")]
 
     with np.errstate(all="ignore"):
+        carried = np.array([(each.first(count).loadings ** 2).sum(axis=1) for each in (a, b)])
+        # Fisher's z of each variable's multiple correlation with the components.
+        coupling = np.diff(np.arctanh(np.sqrt(np.minimum(carried, 0.99))), axis=0)[0]
+        coupling *= abs(carried[1] - carried[0]) >= _LEAST_COMMUNALITY
+        coupling *= any(_is_well_cut(each.first(count)) for each in (a, b))
         step = (b.centring.mean - a.centring.mean) + (b.centring.remainder - a.centring.remainder)
         shift, ratio = step / a.centring.std, b.centring.std / a.centring.std
         errors = np.sqrt(1 / a.weight + np.nan_to_num(ratio, posinf=0) ** 2 / b.weight)
@@ -83,8 +90,9 @@ def find_differences(a: Basis, b: Basis) -> Differences:
             abs(congruence[:count]).argmax(axis=1),
             changed,
             beyond(shift, errors, _LEAST_SHIFT),
-            beyond(np.log(ratio), np.sqrt(_TAILS * doubt / 2), np.log(_LEAST_RATIO)),
+            beyond(np.log(ratio), np.sqrt(_TAILS_OF_SPREAD * doubt / 2), np.log(_LEAST_RATIO)),
             beyond(along, np.sqrt(doubt), _LEAST_SHIFT),
+            beyond(coupling, np.sqrt(_TAILS * doubt), 0),
         )
 
 
@@ -128,6 +136,13 @@ def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
         statistic += outside * np.min([_stiffness_beyond(each)[:count] for each in rest], axis=0)
         freedom += max(1 / each.residual.second for each in rest)
     return np.asarray(statistic / doubt > _TAILS * chdtri(max(freedom, 1), _CHANCE / count))
+
+
+def _is_well_cut(basis: Basis) -> bool:
+    """Whether chance turns the last kept axis only a little towards those that were left out."""
+    if not basis.residual.variance:
+        return False
+    return bool(_stiffness_beyond(basis)[-1] * basis.residual.second * basis.weight > 10)
 
 
 def _stiffness(values: Floats, others: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -48,7 +48,17 @@ class Monitor:
         if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
             raise NotApplicableError(say("stats.outliers_after_repair", k=k))
         for_new = new_limits(basis, level)
-        return cls(basis, fitted_limits(basis, level) if fitted else for_new, for_new)
+        if not fitted:
+            return cls(basis, for_new, for_new)
+        limits = fitted_limits(basis, level)
+        if fit.method.weights == "sampling":
+            # A row pulls the fit towards itself by its weight, which averages under 1. A new row's is 0.
+            # In a wide table the few heavy rows take up the axes, and the others are all as good as new.
+            slack = 1 - n / basis.n_rows if len(basis.vectors) < n or n > 0.9 * basis.n_rows else 1
+            limits = Limits(
+                limits.t2 + slack * (for_new.t2 - limits.t2), limits.q + slack * (for_new.q - limits.q)
+            )
+        return cls(basis, limits, for_new)
 
     def judge(self, chunk: Chunk) -> dict[str, NDArray[Any]]:
         """``t2``, ``q`` and ``flagged``. A row with a gap has blanks and is not flagged."""
@@ -88,7 +98,7 @@ class Outliers:
 
     _monitor: Monitor
     _level: float
-    _variables: list[Any]
+    _variables: Sequence[Any]
     _table: Any
     _rows: Callable[[], Source]
     """The rows again, once they are seen to be unchanged."""

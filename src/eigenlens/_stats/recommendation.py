@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._stats.sequential import Step
@@ -9,8 +10,10 @@ from eigenlens._text import say
 
 NEGLIGIBLE_SHARE = 0.0005
 """A smaller share prints as 0.0 %. A yield curve's slope, at about 0.2 %, is well above it."""
-_SUBSTANTIAL, _NEARLY_SUBSTANTIAL = 1.5, 1.35
+_NEARLY_SUBSTANTIAL, _SUBSTANTIAL, _CLEARLY_SUBSTANTIAL = 1.4, 1.5, 1.6
 """With enough rows the test also finds the small misfit of any real questionnaire, which is weaker."""
+_PLENTIFUL = 10
+"""Rows to a variable."""
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,31 @@ def worth_keeping(shares: Floats, p: int) -> int:
 
 
 def recommend(
-    parallel: int, steps: Sequence[Step], others: Mapping[str, int | None], most: int, *, p: int, wide: bool
+    parallel: int,
+    steps: Sequence[Step],
+    others: Mapping[str, int | None],
+    most: int,
+    *,
+    p: int,
+    n: float,
+    mixed_units: bool,
 ) -> Recommendation:
     """Parallel analysis, and then each further component that the sequential test finds and that matters.
 
     It matters if MAP and cross-validation, the ``others``, both find it. A substantial one needs only one
-    of them, or none if it directly follows those of parallel analysis. In a ``wide`` table, of more
-    variables than rows, one of them is not enough, since every row's oddity is a substantial component.
+    of them, unless the table is so wide that every row's oddity is substantial. It needs neither if rows
+    are plentiful or it directly follows those of parallel analysis. In ``mixed_units`` it always needs
+    one, since the test is about correlations, and the components are then about the units.
     """
 
     def backers(number: int) -> tuple[str, ...]:
         return tuple(rule for rule, count in others.items() if (count or 0) >= number)
 
     def matters(number: int, least: float) -> bool:
-        backed, hidden = len(backers(number)), 0 < parallel == number - 1
-        return backed == 2 or (steps[number - 1].strength >= least and (hidden or (backed == 1 and not wide)))
+        needed = 1 if n >= p else 2
+        if parallel and not mixed_units and (number == parallel + 1 or n >= _PLENTIFUL * p):
+            needed = 0
+        return len(backers(number)) >= (needed if steps[number - 1].strength >= least else 2)
 
     if p == 1:
         return Recommendation(1, ())
@@ -55,8 +68,9 @@ def recommend(
     runner_up = None
     if count < min(len(steps), most) and steps[count].level and matters(count + 1, _NEARLY_SUBSTANTIAL):
         runner_up = count + 1
-    elif 0 < count <= len(steps) and steps[count - 1].level < 0.99 and len(backers(count)) < 2:
-        runner_up = count - 1
+    elif 0 < count <= len(steps) and len(backers(count)) < 2:
+        narrowly = count > parallel and not matters(count, _CLEARLY_SUBSTANTIAL)
+        runner_up = count - 1 if narrowly or steps[count - 1].level < 0.99 else None
     return Recommendation(count, ("nest", *backers(count)) if count > parallel else ("parallel",), runner_up)
 
 
@@ -93,7 +107,12 @@ def method_in_words(found: Recommendation) -> str:
         return say("stats.one_variable")
     said = say(f"stats.decided.{rule}", share=NEGLIGIBLE_SHARE)
     supported = say("stats.decided.supported", rules=_named(backers))
-    return say("stats.and_then", first=said, second=supported) if backers else said
+    return in_a_row([said, supported]) if backers else said
+
+
+def in_a_row(sentences: Sequence[str]) -> str:
+    """As one message, which can still be restated in another language."""
+    return reduce(lambda first, second: say("stats.and_then", first=first, second=second), sentences)
 
 
 def _named(rules: Sequence[str | None]) -> str:

@@ -10,7 +10,7 @@ from eigenlens._engine import memory
 from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Matrix, dense
 from eigenlens._engine.threads import single_threaded_blas
-from eigenlens._errors import InputError, NotApplicableError
+from eigenlens._errors import NotApplicableError
 from eigenlens._fit import Fit
 from eigenlens._geometry.cloud import labels_at
 from eigenlens._notes import Note
@@ -75,11 +75,9 @@ def without_outlying_rows(fit: Fit, source: Source) -> tuple[Source, tuple[Note,
     """``source``, of which ``fit`` is the ordinary fit, with its outlying rows made supplementary."""
     count = len(fit.basis.values) if fit.method.counted_by == "count" else None
     rows, judge = _searched(fit, count)
-    found = _outlying(rows, judge, None)
+    found = _outlying(fit, rows, judge, None)
     if not found.labels:
         return source, ()
-    if 2 * len(found.labels) > fit.basis.n_rows:
-        raise InputError(say("robust.no_majority"))
     message = say("robust.set_aside", n=len(found.labels), total=fit.basis.n_rows, labels=found.labels)
     notes = (Note("rows-set-aside", "info", message, found.labels),)
     if fit.shape.access == "cluster":  # where the rows of a partition may come in another order next time
@@ -93,15 +91,14 @@ def without_outlying_rows(fit: Fit, source: Source) -> tuple[Source, tuple[Note,
 def masked_rows(fit: Fit, level: float = 0.99) -> Masked | None:
     """The rows that a robust fit of as many components finds and the limits at ``level`` miss, if several.
 
-    Mostly-zero columns have no normal majority to find, so a sparse table is not searched.
+    Where no search can be made, it raises ``NotApplicableError``. A robust fit has nothing left to find.
     """
-    if fit.method.robust or fit.shape.entries is not None:
+    if fit.method.robust:
         return None
-    try:
-        found = _outlying(*_searched(fit, len(fit.basis.values)), Monitor.of(fit, level, fitted=True))
-    except NotApplicableError:
-        return None
-    several = len(found.unflagged) > 1 and 2 * len(found.labels) <= fit.basis.n_rows
+    if fit.shape.entries is not None:
+        raise NotApplicableError(say("robust.no_majority"))
+    found = _outlying(fit, *_searched(fit, len(fit.basis.values)), Monitor.of(fit, level, fitted=True))
+    several = len(found.unflagged) > 1
     return Masked(found.unflagged, len(found.labels)) if several else None
 
 
@@ -123,11 +120,14 @@ def _searched(fit: Fit, count: int | None) -> tuple[Source, Judge]:
     return source, Judge(Monitor(majority.basis, majority.limits, majority.limits), source.selection.imputer)
 
 
-def _outlying(source: Source, judge: Judge, ordinary: Monitor | None) -> Outlying:
+def _outlying(fit: Fit, source: Source, judge: Judge, ordinary: Monitor | None) -> Outlying:
     def look(chunk: Chunk) -> Outlying:
         rows = np.flatnonzero(judge(chunk.x) & chunk.fitted)
         labels = labels_at(chunk, rows)
         unflagged = labels[~ordinary.judge(chunk)["flagged"][rows]] if ordinary and len(rows) else ()
         return Outlying(chunk.start + rows, tuple(labels), tuple(unflagged))
 
-    return source.combine(look, Outlying.__add__, Request(labels=True, placed=True))
+    found = source.combine(look, Outlying.__add__, Request(labels=True, placed=True))
+    if 2 * len(found.labels) > fit.basis.n_rows:
+        raise NotApplicableError(say("robust.no_majority"))
+    return found
