@@ -142,9 +142,9 @@ def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
     days = np.ptp(dates.date2num(times[~np.isnat(times)]))
     by_day = (times == times.astype("datetime64[D]"))[~np.isnat(times)].all()
     locator = dates.DayLocator() if by_day and days < 6 else dates.AutoDateLocator(minticks=3, maxticks=7)
-    formats = {365: "%Y", 28: "%Y-%m", 1: "%Y-%m-%d", 1 / 1440: "%m-%d %H:%M", 1 / 86400: "%H:%M:%S"}
+    formats = {365: "%Y", 30: "%Y-%m", 1: "%Y-%m-%d", 1 / 24: "%m-%d %H:%M", 1 / 86400: "%H:%M:%S", 1e-6: "%S.%f"}
     formatter = dates.AutoDateFormatter(locator)
-    formatter.scaled = formats
+    formatter.scaled = formats  # by the ticks' unit, in days
     axis.set(major_locator=locator, major_formatter=formatter)
 
 
