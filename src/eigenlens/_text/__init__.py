@@ -28,8 +28,8 @@ _LONGEST_LIST = 8
 _LONGEST_QUOTE = 80
 _AUDIENCE = re.compile(r"\[\[([^\]|]*)\|(.*?)\]\]")
 _JAPANESE = re.compile(r"(?i)ja(?![a-z])|japanese")
-# C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# C0 and C1 controls, line separators, the marks that reorder text, and what XML forbids besides.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 _language: ContextVar[str | None] = ContextVar("language", default=None)
 _on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)

@@ -1,5 +1,6 @@
 """Where a figure is drawn: the caller's axes, or a new figure that is cut to fit its contents."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from numpy.typing import NDArray
 
@@ -21,6 +23,7 @@ from eigenlens.plot._style import (
     FAINT,
     INK,
     LARGE,
+    LATIN_FONT,
     LETTER_WIDTH,
     MUTED,
     NORMAL,
@@ -35,6 +38,7 @@ WIDTH = 4.3
 LONG_WIDTH = 5.4
 """Of a chart whose horizontal axis holds all the rows or all the variables."""
 _MARGIN = 0.06
+_BEYOND_LATIN = re.compile("[^\x00-\u024f−…“”]")
 
 offscreen: ContextVar[bool] = ContextVar("offscreen", default=False)
 """While set, new figures are unknown to pyplot and need no backend."""
@@ -89,17 +93,37 @@ def panels(
 
 def _fit_around(figure: Figure, width: float, height: float) -> None:
     """Give the figure margins that hold all its lettering, and keep the axes at their size."""
+    if offscreen.get():
+        _use_one_font_where_it_does(figure)
     box = figure.get_tightbbox().padded(_MARGIN)
+    if offscreen.get():
+        _pin_axis_titles(figure, box.p0)
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
     figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
+
+
+def _use_one_font_where_it_does(figure: Figure) -> None:
+    """Matplotlib looks up each of a text's fonts whenever it measures or draws it."""
+    for text in figure.findobj(Text):
+        if not _BEYOND_LATIN.search(text.get_text()):
+            text.set_fontfamily(LATIN_FONT)
+
+
+def _pin_axis_titles(figure: Figure, corner: Floats) -> None:
+    """Matplotlib would measure every tick again to place them. ``corner`` will be the figure's lower left."""
+    inches = figure.dpi_scale_trans
+    for ax in (each for main in figure.axes for each in (main, *main.child_axes)):
+        for axis in ax.xaxis, ax.yaxis:
+            place = (axis.label.get_transform() - inches).transform(axis.label.get_position())
+            axis.set_label_coords(*(place - corner), transform=inches)
 
 
 def dress(ax: Axes) -> Axes:
     ax.set_facecolor("white")
     ax.grid(False)
     for side, spine in ax.spines.items():
-        spine.set(color=MUTED, linewidth=0.7, visible=side in ("left", "bottom"))
+        spine.set(color=MUTED, linewidth=0.7, visible=side in ("left", "bottom"), in_layout=False)
     dress_ticks(ax)
     ax.title.set_fontfamily(font_families())
     return ax
@@ -142,7 +166,14 @@ def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
     days = np.ptp(dates.date2num(times[~np.isnat(times)]))
     by_day = (times == times.astype("datetime64[D]"))[~np.isnat(times)].all()
     locator = dates.DayLocator() if by_day and days < 6 else dates.AutoDateLocator(minticks=3, maxticks=7)
-    formats = {365: "%Y", 30: "%Y-%m", 1: "%Y-%m-%d", 1 / 24: "%m-%d %H:%M", 1 / 86400: "%H:%M:%S", 1e-6: "%S.%f"}
+    formats = {
+        365: "%Y",
+        30: "%Y-%m",
+        1: "%Y-%m-%d",
+        1 / 24: "%m-%d %H:%M",
+        1 / 86400: "%H:%M:%S",
+        1e-6: "%S.%f",
+    }
     formatter = dates.AutoDateFormatter(locator)
     formatter.scaled = formats  # by the ticks' unit, in days
     axis.set(major_locator=locator, major_formatter=formatter)

@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import language, say, speaking
 from eigenlens._text.wrapping import width_of
-from eigenlens.plot._style import MUTED
+from eigenlens.plot._style import MUTED, font_families
 
 # Lengths are in points. A place in the plane is a complex number, x + iy.
 _GAPS = np.array([4.0, 6, 10, 14, 19, 25, 32, 41, 52])
@@ -134,7 +134,7 @@ class Labels(Artist):
         with speaking(self._language):
             line: str = say("plot.unlabelled_names", names=missed) if missed else " "
             line = line if width_of(line) <= room else say("plot.unlabelled", n=len(missed))
-        text.set_text("\n".join([*lines, line]))
+        text.set(text="\n".join([*lines, line]), fontfamily=font_families())
 
 
 class _Room:

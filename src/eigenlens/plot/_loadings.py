@@ -52,10 +52,12 @@ def loadings(
         unit = max(1.0, float(np.nanmax(abs(values))))  # a pattern may pass 1
         height = len(names) * np.interp(len(names), [5, 25, 50], [0.28, 0.19, 0.16])
         with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2)) as ax:
-            titles = [f"{shown.names[j]}\n{shown.shares[j]:.1%}" for j in chosen]
-            _draw_frame(ax, names, titles, unit)
+            _draw_frame(ax, names, len(chosen), unit)
             for column, bars in enumerate(values.T):
                 _draw_bars(ax, column * _PITCH * unit, bars, len(variables), unit)
+            for column, j in enumerate(chosen):
+                heading = f"{shown.names[j]}\n{shown.shares[j]:.1%}"
+                ax.text(column * _PITCH * unit, -0.8, heading, ha="center", va="bottom", **style.words())
             title = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
             ax.set_xlabel(title, **style.words(style.LARGE))
             key = Key()
@@ -104,17 +106,13 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) 
         )
 
 
-def _draw_frame(ax: Axes, names: list[str], titles: Sequence[str], unit: float) -> None:
-    zeros = np.arange(len(titles)) * _PITCH * unit
+def _draw_frame(ax: Axes, names: list[str], columns: int, unit: float) -> None:
+    zeros = np.arange(columns) * _PITCH * unit
     ax.set(xlim=(-1.02 * unit, zeros[-1] + 1.02 * unit), ylim=(len(names) - 0.4, -0.6))
     ax.tick_params(length=0)
     ax.set_yticks(range(len(names)), [style.short(name) for name in names], **style.words())
-    ticks = ["−1", "0", "1"] * len(titles)
+    ticks = ["−1", "0", "1"] * columns
     ax.set_xticks((zeros[:, None] + [-1, 0, 1]).ravel(), ticks, **style.words(style.SMALL))
-    for tick, side in zip(ax.get_xticklabels(), ["left", "center", "right"] * len(titles), strict=True):
+    for tick, side in zip(ax.get_xticklabels(), ["left", "center", "right"] * columns, strict=True):
         tick.set(horizontalalignment=side)
     ax.spines[:].set_visible(False)
-    top = ax.secondary_xaxis("top", (np.asarray, np.asarray))  # the default cannot be pickled
-    top.set_xticks(zeros, titles, **style.words())
-    top.tick_params(length=0)
-    top.spines[:].set_visible(False)

@@ -15,12 +15,15 @@ from matplotlib.figure import Figure
 from eigenlens._text import printable
 from eigenlens.plot._canvas import offscreen
 from eigenlens.plot._dots import RowTargets
+from eigenlens.plot._style import LATIN_FONT
 
 Drawing = Callable[..., Axes | Figure]
 
 PRINT_DPI = 300
 _SCREEN_DPI = 144
 _LONGEST_TITLE = 60
+# A title at a fixed height and a font that is named spare Matplotlib a search for every text.
+_SETTINGS = {"svg.hashsalt": "eigenlens", "axes.titley": 1.0, "font.family": [LATIN_FONT]}
 _ONE_AT_A_TIME = threading.RLock()
 """All threads share Matplotlib's settings and its parser of formulas."""
 
@@ -31,7 +34,7 @@ def drawn(draw: Drawing, result: object, **options: Any) -> Iterator[Figure]:
     defaults: Any = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
     token = offscreen.set(True)
     try:
-        with _ONE_AT_A_TIME, mpl.rc_context(defaults | {"svg.hashsalt": "eigenlens"}):
+        with _ONE_AT_A_TIME, mpl.rc_context(defaults | _SETTINGS):
             figure = draw(result, **options).figure
             assert isinstance(figure, Figure)
             yield figure

@@ -25,6 +25,7 @@ MARKERS = "o^sDvPX"
 _LINE_COLORS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, INK, SKY)
 _DASHES = ("-", (0, (5, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (1.2, 1)), "-", (0, (2.5, 2)))
 
+LATIN_FONT = "DejaVu Sans"
 LARGE, NORMAL, SMALL = 10.0, 9.0, 8.0
 LETTER_WIDTH = 0.54
 """Of an average Latin letter, or half a Japanese one, as a share of the type size."""
@@ -35,7 +36,7 @@ _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 def font_families() -> list[str]:
     """Tried in order for each character. The user's own come last, for scripts that ours lack."""
-    return ["DejaVu Sans", _japanese_font(), *mpl.rcParams["font.family"]]
+    return list(dict.fromkeys([LATIN_FONT, _japanese_font(), *mpl.rcParams["font.family"]]))
 
 
 @cache
