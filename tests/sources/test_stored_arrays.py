@@ -53,6 +53,15 @@ def test_arrays_on_disk(solver, tmp_path):
         result.scores  # noqa: B018
 
 
+def test_an_array_on_disk_that_was_edited_is_noticed():
+    array = zarr.array(X)
+    result = pca(array)
+    array[100:120, 2] = 9
+    for member in "scores", "row_cos2":
+        with pytest.raises(InputError, match="changed"):
+            getattr(result, member)
+
+
 @pytest.mark.slow
 def test_an_array_on_disk_is_never_loaded_whole(tmp_path):
     with h5py.File(tmp_path / "x.h5", "w") as file:

@@ -64,8 +64,8 @@ class ArrayReader(InMemoryReader):
         if hasattr(x, "filled"):  # a masked array
             x = np.where(np.ma.getmaskarray(x), np.nan, x.data)
         self._x = canonical(x) if is_sparse(x) else x.view(np.ndarray)
-        self.entries: int | None = self._x.nnz if is_sparse(x) else None
-        self.schema = Schema(made_up_names(p), types, n, named=False, access="memory", entries=self.entries)
+        entries = self._x.nnz if is_sparse(x) else None
+        self.schema = Schema(made_up_names(p), types, n, named=False, access="memory", entries=entries)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         x = row_range(self._x, rows) if isinstance(rows, slice) else self._x[rows]
@@ -73,6 +73,6 @@ class ArrayReader(InMemoryReader):
         return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
 
     def _batch_count(self, numbers: Sequence[int]) -> int:
-        if self.entries is None:
+        if (entries := self.schema.entries) is None:
             return super()._batch_count(numbers)
-        return max(math.ceil(self.entries / 2**23), cores() if self.entries > 2**18 else 1)
+        return max(math.ceil(entries / 2**23), cores() if entries > 2**18 else 1)

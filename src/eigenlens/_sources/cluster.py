@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from eigenlens._engine.matrices import is_sparse
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._errors import InputError
 from eigenlens._progress import task
@@ -20,6 +21,8 @@ T = TypeVar("T")
 _FAN_IN = 8
 _ROWS_IF_UNKNOWN = 1_000_000
 """Per partition. Counting would cost a pass, and the number only steers the choice of solver."""
+_SHARE_IF_SPARSE = 0.05
+"""Of the cells that are stored. It is a guess for the same reason."""
 
 
 class DaskReader:
@@ -38,7 +41,10 @@ class DaskReader:
         self._data = data if data.numblocks[1] == 1 else data.rechunk({1: -1})
         self._partitions = list(self._data.to_delayed().ravel())
         n = _ROWS_IF_UNKNOWN * len(self._partitions) if np.isnan(n) else n
-        self.schema = Schema(made_up_names(p), [data.dtype] * p, n, named=False, access="cluster")
+        entries = int(_SHARE_IF_SPARSE * n * p) if is_sparse(data._meta) else None  # noqa: SLF001
+        self.schema = Schema(
+            made_up_names(p), [data.dtype] * p, n, named=False, access="cluster", entries=entries
+        )
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -65,8 +65,8 @@ class Fingerprint:
             return cls(columns.weight, mean, std, float(first.variances[0]), _checksum(source), counts_gaps)
 
     def confirm(self, source: Source, basis: Basis, message: str = "fit.data_changed") -> Source:
-        """``source``, unless it is in memory and holds other rows now. A file's reader checks for itself."""
-        if is_in_memory(source.reader) and not (
+        """``source``, unless it could be edited in place and holds other rows now."""
+        if _is_editable(source) and not (
             _checksum(source) == self.checksum and (_is_small(source) or self._holds(source, basis))
         ):
             raise InputError(say(message))
@@ -74,9 +74,9 @@ class Fingerprint:
 
     def confirmed_scores(self, source: Source, basis: Basis) -> Any:
         """The scores of the fitted rows. Their own means and variances usually spare the check its pass."""
-        names, schema = component_names(len(basis.values)), source.reader.schema
+        names = component_names(len(basis.values))
         projection = basis.projection(single=source.shape.single)
-        if schema.origin or schema.access == "cluster" or _is_small(source):
+        if not _is_editable(source) or _is_small(source):
             return score_table(self.confirm(source, basis), projection, names)
         if _checksum(source) == self.checksum:
             sums = None if self.counts_gaps or not _all_columns_show(basis) else ScoreSums()
@@ -99,9 +99,15 @@ class Fingerprint:
 
 def guarded(source: Source, basis: Basis, message: str) -> Callable[[], Source]:
     """A function that gives ``source`` back for as long as it holds the rows that it holds now."""
-    if not is_in_memory(source.reader):
+    if not _is_editable(source):
         return lambda: source
     return partial(Fingerprint.measure(source, basis, counts_gaps=True).confirm, source, basis, message)
+
+
+def _is_editable(source: Source) -> bool:
+    """True of a table in memory and of an array that the caller opened. A file's reader checks for itself."""
+    schema = source.reader.schema
+    return schema.access == "memory" or (schema.access == "stream" and not schema.origin)
 
 
 def _all_columns_show(basis: Basis) -> bool:

@@ -34,7 +34,7 @@ class PandasReader(InMemoryReader):
         self._table = table.copy(deep=False)
         headings = table.columns.tolist()
         names = [" / ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in headings]
-        dtypes = table.dtypes.tolist()
+        self._dtypes = dtypes = table.dtypes.tolist()
         types = [self._stored_type(k, dtype, names[k]) for k, dtype in enumerate(dtypes)]
         numbered = named and table.columns.dtype.kind in "iu"
         is_text = numbered or not named or all(isinstance(name, str) for name in headings)
@@ -67,9 +67,9 @@ class PandasReader(InMemoryReader):
         return None
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
-        table = self._table.iloc[rows]
+        table = self._table if rows == slice(0, self.schema.n_rows) else self._table.iloc[rows]
         chosen = table if numbers == range(table.shape[1]) else table.iloc[:, list(numbers)]
-        dtypes = set(chosen.dtypes)
+        dtypes = {self._dtypes[k] for k in numbers}
         if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
             values = chosen.to_numpy(None if len(dtypes) == 1 else float)
         else:
