@@ -22,7 +22,6 @@ def about_data(summary: Summary, origin: str) -> Iterator[Element]:
     notes = [note for note in fit.notes if not needs_checking(note) and note.code != "tied-components"]
     used = joined(
         say("report.data.used", n=fit.n_rows, p=fit.shape.p) if fit.method.estimate != "given" else "",
-        say("report.rows.numbered") if summary.rows_count_from_zero else "",
         *(say(f"report.data.{kind}", n=n) for kind, n in rows_apart(fit).items() if n),
     )
     items = [origin or _origin(fit), *(restate(note.message) for note in notes[:MOST_LINES]), used]

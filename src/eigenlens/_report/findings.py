@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eigenlens._errors import InputError
 from eigenlens._pages.document import Bullets, Element, Paragraph, Section, left_out, name
-from eigenlens._pages.number_formats import brief, fixed
+from eigenlens._pages.number_formats import brief, fixed, percent
 from eigenlens._stats.robust import Masked
 from eigenlens._stats.standouts import Standout
 from eigenlens._summary.interpretation import Interpretation
@@ -41,9 +41,9 @@ def _components(summary: Summary) -> Iterator[Element]:
     if rotation:
         method, all_kept = say(f"stats.method.{rotation.rotation}"), not summary.fit.method.count_was_chosen
         advice = say("summary.rotate_fewer") if all_kept else ""
-        yield Paragraph(
-            joined(advice, say("report.components.rotated", method=method, k=len(rotation.names)))
-        )
+        rotated = say("report.components.rotated", method=method, k=len(rotation.names))
+        is_standard = summary.fit.basis.centring.scaling.standardises
+        yield Paragraph(joined(advice, rotated, "" if is_standard else say("report.components.standardised")))
     meanings = [*read.meanings, *filter(None, [summary.runner_up])]
     items = [joined(_meaning(each), *_beyond_the_fit(read, j)) for j, each in enumerate(read.meanings)]
     items += [joined(_meaning(each), say("report.components.runner_up")) for each in meanings[len(items) :]]
@@ -58,7 +58,8 @@ def _components(summary: Summary) -> Iterator[Element]:
     k = len(rotation.names) if rotation else summary.count.k
     more = say("report.components.more", last=read.names[-1]) if k > len(read.names) else ""
     key = say(f"report.components.key.{'pattern' if read.components.oblique else 'loading'}", salient=SALIENT)
-    yield Paragraph(joined(more, key, say("report.components.key.sign")), "aside")
+    numbered = say("report.rows.numbered") if summary.rows_count_from_zero else ""
+    yield Paragraph(joined(more, key, say("report.components.key.sign"), numbered), "aside")
 
 
 def lead(meaning: Meaning) -> str:
@@ -95,6 +96,18 @@ def _beyond_the_fit(read: Interpretation, j: int) -> Iterator[str]:
 
 
 def _with_values(terms: Terms) -> str:
+    if terms.stretches:
+        return phrase(
+            [
+                say(
+                    "report.components.stretch",
+                    span=each.phrase,
+                    name=each.peak.name,
+                    value=fixed(each.peak.value, 2),
+                )
+                for each in terms.stretches
+            ]
+        )
     items = [say("summary.with_value", name=term.name, value=fixed(term.value, 2)) for term in terms.named]
     return phrase(items, terms.total) if items else ""
 
@@ -109,21 +122,13 @@ def _stability(summary: Summary) -> Iterator[Element]:
     found, unstable, tie = summary.stability, summary.unstable, summary.note("tied-components")
     said: list[str] = []
     if not isinstance(found, InputError):
-        steadiness = dict(zip(summary.described.components, found.steadiness, strict=True))
-        if stable := [each for each in steadiness if each not in unstable]:
-            said.append(
-                say("report.stability.stable", names=phrase(stable), n=len(stable), level=found.level)
-            )
-        key = "report.stability.item" if len(unstable) > 1 else "report.stability.only_item"
-        if shares := [say(key, name=each, share=1 - steadiness[each]) for each in unstable]:
-            said.append(
-                say(
-                    "report.stability.unstable",
-                    names=phrase(unstable),
-                    n=len(unstable),
-                    shares=phrase(shares),
-                )
-            )
+        turned = dict(zip(summary.described.components, 1 - found.steadiness, strict=True))
+        if stable := [each for each in turned if each not in unstable]:
+            said.append(say("report.stability.stable", names=span(stable), n=len(stable), level=found.level))
+        if unstable:
+            least, most = (percent(pick(turned[each] for each in unstable)) for pick in (min, max))
+            share = least if least == most else say("report.range", lower=least, upper=most)
+            said.append(say("report.stability.unstable", names=span(unstable), n=len(unstable), share=share))
         if summary.note("serial-rows"):
             said.append(say("report.stability.serial"))
     elif summary.fit.source:
@@ -152,7 +157,7 @@ def _rows(summary: Summary) -> Iterator[Element]:
         "masked": is_masked,
         "chance": is_plain,
         "too_many": is_plain and found.flagged > 2 * chance + MOST_NAMED_ROWS,
-        "serial": summary.note("serial-rows"),
+        "serial": rows and summary.note("serial-rows"),
         "worst": len(rows) < found.flagged,
     }
     values = {"count": found.flagged, "n": found.judged, "level": OUTLIER_LEVEL, "shown": len(rows)}
@@ -188,7 +193,11 @@ def _standout(summary: Summary, row: Standout) -> str:
         )
         for cause in row.causes
     ]
-    return say(f"report.rows.{'q' if row.by_q else 't2'}", times=brief(row.excess, 1), causes=phrase(causes))
+    return say(
+        f"report.rows.{'q' if row.by_q else 't2'}",
+        times=brief(row.excess, row.excess / 3 if row.excess > 1.01 else 0.1),
+        causes=phrase(causes),
+    )
 
 
 def _checks(summary: Summary) -> Iterator[Element]:

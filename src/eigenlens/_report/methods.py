@@ -80,7 +80,7 @@ def _afterwards(summary: Summary) -> Iterator[str]:
         if summary.count.k > len(summary.meanings):
             yield _say("leading_only", last=summary.described.components[-1])
         if summary.unstable:
-            yield _say("unstable", names=phrase(summary.unstable))
+            yield _say("unstable", names=span(summary.unstable))
     rows, monitor = summary.standouts, summary.monitor
     if not isinstance(rows, InputError) and not isinstance(monitor, InputError):
         yield _say("outliers" if monitor.limits.q else "outliers_t2", level=OUTLIER_LEVEL)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._fit import Fit
+from eigenlens._geometry.ordering import has_ordered_variables
 from eigenlens._notes import Note
 from eigenlens._stats.adequacy import Adequacy
 from eigenlens._summary.meaning import Terms
@@ -33,7 +34,7 @@ def about_the_table(fit: Fit) -> Iterator[Doubt]:
     spreads = np.where(centring.active, centring.spread, np.nan)
     widest, narrowest = int(np.nanargmax(spreads)), int(np.nanargmin(spreads))
     times, codes = spreads[widest] / spreads[narrowest], {note.code for note in fit.notes}
-    if centring.scaling.keeps_units and times > _UNEQUAL_SPREADS and "dominant-column" not in codes:
+    if _units_may_differ(fit) and times > _UNEQUAL_SPREADS and "dominant-column" not in codes:
         values = {"widest": names[widest], "narrowest": names[narrowest]}
         size = f"{times:,.0f}" if times < 1e9 else f"{times:.1e}"
         yield Doubt(say("summary.checks.spreads", times=size, **values), (widest, narrowest))
@@ -41,9 +42,15 @@ def about_the_table(fit: Fit) -> Iterator[Doubt]:
         yield Doubt(say("summary.checks.few_rows", n=fit.n_rows, p=p))
 
 
+def _units_may_differ(fit: Fit) -> bool:
+    """Unscaled variables along an axis, as in a spectrum, share their unit."""
+    return fit.basis.centring.scaling.keeps_units and not has_ordered_variables(fit)
+
+
 def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Doubt]:
     if found.p_value >= 0.05:
         yield Doubt(say("summary.checks.bartlett", p=found.p_value))
+        return
     if fit.basis.centring.active.sum() <= 2:  # the measures are then 0.5 whatever the data
         return
     if round(found.kmo, 3) < _LOW_KMO:
@@ -64,7 +71,7 @@ def what_was_checked(fit: Fit, *, adequacy: bool, masking: bool) -> str:
         "shape": is_screened,
         "masking": masking,
         "definite": fit.method.estimate == "given",
-        "spreads": fit.basis.centring.scaling.keeps_units,
+        "spreads": _units_may_differ(fit),
         "rank": True,
         "size": bool(fit.n_rows),
         "adequacy": adequacy,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,13 +12,14 @@ from eigenlens._fit import Fit
 from eigenlens._stats.components import Components
 from eigenlens._summary.salience import SALIENT, ranked
 from eigenlens._text import say
+from eigenlens._text.phrases import phrase
 
 _MOST_NAMED = 5
 _NOTICEABLE = 0.25
 _ONE_VARIABLE = 0.9
 _STANDARD_ERRORS, _GAP_WITHOUT_N = 2.5, 0.3
-_FEWEST_IN_A_CURVE, _MOST_TURNS = 6, 6
-_SMOOTH = 0.8
+_FEWEST_IN_A_CURVE, _FEWEST_IN_A_SPECTRUM, _MOST_TURNS = 6, 30, 6
+_SMOOTH, _VERY_SMOOTH = 0.8, 0.25
 """Σ (u_k+1 − u_k)² is near 2 for a unit vector in random order, and near 0 for a smooth one."""
 _LOBE = 0.3
 _CONCENTRATED = 0.7
@@ -32,11 +33,27 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """Neighbouring variables, such as a band of a spectrum."""
+
+    first: Term
+    last: Term
+    peak: Term
+
+    @property
+    def phrase(self) -> str:
+        key = "summary.meaning.several" if self.first == self.last else "summary.meaning.stretch"
+        return say(key, names=[self.first.name], last=self.last.name)
+
+
+@dataclass(frozen=True)
 class Terms:
     """Variables for a sentence: the first few, and how many there are in all."""
 
     named: tuple[Term, ...] = ()
     total: int = 0
+    stretches: tuple[Stretch, ...] = ()
+    """Where there are any, they hold all the variables, and ``named`` has their ends and peaks."""
 
     @classmethod
     def of(cls, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
@@ -44,11 +61,23 @@ class Terms:
         shown = chosen if len(chosen) <= _MOST_NAMED + 1 else chosen[:_MOST_NAMED]
         return cls(tuple(Term(k, names[k], float(values[k])) for k in shown), len(chosen))
 
+    def in_stretches(self, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
+        """The same variables as a few runs of neighbours, if they are too many to name."""
+        places = np.sort(chosen)
+        runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+        if len(self.named) == self.total or len(runs) > _MOST_NAMED:
+            return self
+        marks = [(run[0], run[-1], run[abs(values[run]).argmax()]) for run in runs]
+        terms = [[Term(int(k), names[k], float(values[k])) for k in each] for each in marks]
+        return Terms(tuple(chain(*terms)), self.total, tuple(Stretch(*each) for each in terms))
+
     def __bool__(self) -> bool:
         return bool(self.total)
 
     @property
     def phrase(self) -> str:
+        if self.stretches:
+            return phrase([stretch.phrase for stretch in self.stretches])
         names, rest = [term.name for term in self.named], self.total - len(self.named)
         return say("summary.meaning.many" if rest else "summary.meaning.several", names=names, n=rest)
 
@@ -102,16 +131,19 @@ def meaning_of(components: Components, j: int) -> Meaning:
         Terms.of(low, loadings, names),
         Terms.of(others, loadings, names),
     )
+    if _is_spectrum(np.nan_to_num(loadings)):
+        ends = found.high.in_stretches(high, loadings, names), found.low.in_stretches(low, loadings, names)
+        found = replace(found, high=ends[0], low=ends[1])
     if components.rotation:
         return found
     vector = fit.basis.vectors[:, j]
     largest = int(abs(vector).argmax())
     if vector[largest] ** 2 >= _ONE_VARIABLE and fit.basis.centring.active.sum() > 1:
         return replace(found, alone=Term(largest, names[largest], float(vector[largest] ** 2)))
-    if shape not in ("high", "low", "weak") or not _stands_apart(fit, j):
+    if shape not in ("high", "low", "weak") or not (_is_spectrum(vector) or _stands_apart(fit, j)):
         return found
     plain = Meaning(found.component, found.share, "curve", "eigenvector")
-    if turns := _turning_points(vector):
+    if len(turns := _turning_points(vector)) > (shape != "weak"):
         return replace(plain, others=Terms.of(turns, vector, names))
     return (shape == "weak" and _by_weights(plain, vector, names)) or found
 
@@ -131,6 +163,12 @@ def _read(
     return "high" if high else "low", high, low, ranked(-values if high else values, _NOTICEABLE)[:2]
 
 
+def _is_spectrum(values: Floats) -> bool:
+    """Whether they are many, and each is so close to the next that their order cannot be an accident."""
+    spread = ((values - values.mean()) ** 2).sum()
+    return len(values) >= _FEWEST_IN_A_SPECTRUM and bool((np.diff(values) ** 2).sum() < _VERY_SMOOTH * spread)
+
+
 def _stands_apart(fit: Fit, j: int) -> bool:
     """Whether the eigenvalue is so far from its neighbours that its eigenvector is no accident of the sample.
 
@@ -148,7 +186,10 @@ def _turning_points(vector: Floats) -> list[int]:
     large = np.flatnonzero(abs(vector) >= _LOBE * abs(vector).max())
     edges = [0, *(np.flatnonzero(np.diff(np.sign(vector[large]))) + 1), len(large)]
     lobes = [large[start:stop] for start, stop in pairwise(edges)]
-    return [int(lobe[abs(vector[lobe]).argmax()]) for lobe in lobes] if 2 <= len(lobes) <= _MOST_TURNS else []
+    if len(lobes) == 1 and 2 * len(large) > len(vector):  # a level, which has no peak to speak of
+        return []
+    peaks = np.array([lobe[abs(vector[lobe]).argmax()] for lobe in lobes])
+    return sorted(peaks[np.argsort(-abs(vector[peaks]), kind="stable")[:_MOST_TURNS]].tolist())
 
 
 def _by_weights(plain: Meaning, vector: Floats, names: Sequence[str]) -> Meaning | None:

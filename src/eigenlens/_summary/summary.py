@@ -184,8 +184,6 @@ class Summary:
     @cached_property
     def masking(self) -> Masked | InputError | None:
         """The outliers that a robust search finds and the ordinary limits miss."""
-        if self.fit.source is None:
-            return NotApplicableError()
         return _attempt(lambda: masked_rows(self.kept))
 
     @cached_property
