@@ -1,8 +1,11 @@
-"""Remake the pictures in this folder: python docs/images/draw.py"""
+"""Remake the pictures in this folder: python docs/images/draw.py. The explorer's need Chromium."""
 
+import shutil
+import tempfile
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import eigenlens
 from eigenlens import plot
@@ -34,10 +37,28 @@ def main(folder: Path) -> None:
         for name, figure in ("biplot", biplot), ("spaces", plot.spaces(result, lang=lang)):
             path = folder / f"{name}-{lang}.png"
             figure.savefig(path, dpi=150)
-            # A palette makes the file a third of the size.
-            Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-                path, optimize=True
-            )
+            shrink(path)
+        explorer = eigenlens.explore(result.first(2), color=names["species"], lang=lang)
+        photograph(explorer, names.get("Gentoo", "Gentoo"), folder / f"explorer-{lang}.png")
+
+
+def photograph(explorer, group: str, path: Path) -> None:
+    """The explorer with one group of rows selected."""
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        explorer.save(Path(scratch, "page.html"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
+        page.goto(Path(scratch, "page.html").as_uri())
+        page.get_by_role("button", name=group).click()
+        page.wait_for_selector("#variable-key .ramp")
+        page.mouse.move(0, 0)
+        page.screenshot(path=path, full_page=True)
+    shrink(path)
+
+
+def shrink(path: Path) -> None:
+    """A palette makes the file a third of the size."""
+    Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[st
         holdings.append(say("explorer.some_values", shown=n_held, p=fit.shape.p))
     return {
         "title": say("explorer.title_of", files=files) if files else say("explorer.title"),
-        "subtitle": headline(summary.kept, "analysis"),
+        "subtitle": headline(summary.rotation.fit if summary.rotation else summary.kept, "analysis"),
         "has_rows": excerpt is not None,
         "rows_shown": _part(len(rows), excerpt.totals.n_rows) if excerpt and rows else "",
         "variables_shown": _part(n_listed, fit.shape.p),

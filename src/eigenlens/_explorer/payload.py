@@ -117,7 +117,8 @@ def _sets(contents: Contents, listed: Positions, rows: HeldRows | None) -> list[
 def _component(components: Components, j: int, scores: Floats) -> Json:
     name, share = components.names[j], float(components.shares[j])
     spread = math.sqrt(components.score_variances[j])
-    decimals = _decimals(spread)
+    # The components share a number of decimals, unless that would leave this one under three digits.
+    decimals = max(_decimals(math.sqrt(components.score_variances[0])), _decimals(spread) - 1)
     return {
         "name": name,
         "title": say("explorer.axis", name=name, share=share),
