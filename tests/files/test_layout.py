@@ -38,6 +38,7 @@ SAME = {
     "units and years below": HEAD + ",ha,千円,店\n,2020年,2021年,2020年\n" + BODY,
     "second language below": HEAD + "町,面積,家賃,店舗\n" + BODY,
     "empty row below": HEAD + "\n" + BODY,
+    "one quantity below": HEAD + "date,level,level,level\n" + BODY,
     "ruled lines": HEAD + "----,----,----,----\n" + BODY + "==========\n",
     "footnotes": HEAD + BODY + "Source: town halls, 2024\n* provisional,,,\n",
     "legend": HEAD + BODY + "\n***,not counted,,\n0,less than half of the unit,,\n",

@@ -25,6 +25,11 @@ FORMS = {
     "padded title": "Amino acids,,,,,,\n,,,,,,\n" + text() + "* rounded,,,,,,\n",
     "settings": "Run,12\nGain,3\n" + text(),
     "annotations": text(between=GROUPS + "sex,F,M,F,M,F,M\n") + "cage,a,a,b,b,c,c\n",
+    "settings as wide as the table": "!kind,a,a,a,a,a,a\n!begin\n" + text() + "!end\n",
+    "columns about the variables": text(
+        "mouse,Start,Strand", names=[f"{name},{k}10,+" for k, name in enumerate(NAMES)]
+    ),
+    "a last column of text": text().replace("\n", ",amino acid\n"),
     "decimal commas": text().replace(",", ";").replace(".", ","),
     "a column of codes": text(names=[f"{name},C{k}07" for k, name in enumerate(NAMES)], corner="mouse,code"),
 }
@@ -68,6 +73,16 @@ def test_other_formats_are_turned_too(tmp_path, suffix):
     found = analysed(read_table(path, transpose=True))
     assert found.values.tolist() == VALUES.tolist()
     assert suffix == "npy" or (found.names, found.labels) == (NAMES, CASES)
+
+
+def test_of_stacked_tables_one_is_turned(tmp_path):
+    content = text() + "\nSecond assay\n" + text(names=list("pqrs"))
+    with pytest.raises(InputError, match="header=1 or header=8"):
+        read(tmp_path, content, transpose=True)
+    assert [read(tmp_path, content, transpose=True, header=line).names for line in (1, 8)] == [
+        NAMES,
+        list("pqrs"),
+    ]
 
 
 def test_a_fault_is_named_by_its_place_in_the_file(tmp_path):

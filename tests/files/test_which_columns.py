@@ -49,6 +49,14 @@ def test_a_weather_download_with_flags_under_the_names(tmp_path, spacer, places)
     )
 
 
+@pytest.mark.parametrize("spacer", ["", ",,,,,,\n"])
+def test_one_element_at_several_stations(tmp_path, spacer):
+    head = ",北山,北山,南浜,南浜,西谷,西谷\n年月" + ",気温" * 6 + f"\n{spacer}" + ",,品質情報" * 3 + "\n"
+    rows = np.stack([VALUES, CODES], axis=2).reshape(-1, 6)
+    found = read(tmp_path, head + lines([f"2040/{i + 1}", *row] for i, row in enumerate(rows)))
+    assert (found.names, found.values.tolist()) == (["北山", "南浜", "西谷"], VALUES.tolist())
+
+
 @pytest.mark.parametrize(
     ("header", "n_flags"),
     [
@@ -111,6 +119,9 @@ def test_elsewhere_such_letters_are_refused(tmp_path, n_lettered, columns):
         ([f"{100 + 7 * k} widgets" for k in range(14)], True),
         (["<0.5"] * 10 + ["0.7", "0.9", "1.2", "2"], True),
         (["3A", "3B"] * 7, False),
+        (["3 A", "3 B"] * 7, False),
+        ([f"{1000 + 37 * k}C" for k in range(14)], False),
+        (["11", "12", "13"] + ["12b"] * 11, True),
         ([f"{k % 12 + 1} pm" for k in range(14)], False),
         ([f"{k + 10}th" for k in range(14)], False),
         ([f"{k + 1}.3.2040" for k in range(14)], False),

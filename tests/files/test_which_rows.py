@@ -21,13 +21,11 @@ def table(values, names="north,south,east,west", labels=True):
     "between", ["\nWinter\n", "Winter\n", "\n", ",,,\nWinter,,,\n", "Source: own count\n\nTable 2\n\n"]
 )
 @pytest.mark.parametrize("n", [5, 400])
-@pytest.mark.parametrize("names", ["north,south,east,west", "2040,2041,2042,2043"])
+@pytest.mark.parametrize("names", ["north,south,east,west", "2040,2041,2042,2043", "1400,1410,1420,1430"])
 def test_stacked_tables_are_refused_and_each_can_be_read(tmp_path, small_blocks, between, n, names):
     upper, lower = VALUES[:n, :3], VALUES[n : 2 * n, :3]
     content = "Summer\n" + table(upper, names) + between + table(lower, names)
     line = n + 3 + between.count("\n")
-    if n > 5 and names[0] == "2" and between == ",,,\nWinter,,,\n":
-        content = content.replace(",,,\nWinter", "\nWinter")
     with pytest.raises(InputError, match=f"line {line}: a second table.*header=2 or header={line}"):
         read(tmp_path, content)
     np.testing.assert_array_equal(read(tmp_path, content, header=2).values, upper)
@@ -58,6 +56,11 @@ def test_the_second_table_is_found_wherever_a_block_ends(tmp_path, small_blocks)
     for n in range(300, 375, 3):
         content = table(VALUES[:n, :3]) + "\nWinter\n\n" + table(VALUES[n:, :3])
         assert len(read(tmp_path, content, header=1).values) == n
+
+
+def test_a_title_without_names_under_it_is_called_one(tmp_path):
+    with pytest.raises(InputError, match="line 6: “Winter” stands alone"):
+        read(tmp_path, table(VALUES[:9]).replace("r4,", "Winter\nr4,"))
 
 
 def test_an_instruments_settings_and_a_subheading_are_no_tables(tmp_path):

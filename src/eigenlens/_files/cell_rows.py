@@ -1,5 +1,6 @@
 """Rows of cells as text, of any lengths, as they stand in a text file or a sheet."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -71,5 +72,7 @@ class CellRows:
         found, line = int(self.counts[row]), int(self.lines[row])
         if self.open_quote[row]:
             return InputError(say("files.open_quote", where=where, line=line))
+        if found == 1 and re.search(r"[^\W\d_]", title := self.row(row)[0]) and row + 1 < len(self):
+            return InputError(say("files.title_inside", where=where, line=line, value=title))
         key = "files.too_many_cells" if found > width else "files.too_few_cells"
         return InputError(say(key, where=where, line=line, found=found, width=width))

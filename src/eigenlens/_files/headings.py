@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import takewhile
 
 import numpy as np
 
@@ -24,8 +25,10 @@ _TYPO = re.compile(r"[-+]?\d[\d.,]*(?:[A-Za-z]?[\d.,]*| [a-z]{1,3}| [A-Z])")
 _ABOUT_COLUMNS = re.compile(
     r"(?i)\W*(?:units?|einheit|unité|years?|codes?|単位|年度?|年次|調査年|.*コード)\W*"
 )
+_DATE_HEADING = re.compile(r"(?i)date|年月日?時?|日付")
 _DESCRIBING = re.compile(r"(?i)d?types?|data ?types?|format|stat(?:istic)?s?|scale|型|データ型|尺度")
-_NUMBERED = re.compile(r"(?![QqXxVv]\d|問)\D.*\d[A-Za-z]?")
+_QUESTION = re.compile(r"(?i)(?:q|item|var|設?問|質問|項目)[ _.-]?\d.*")
+_NUMBERED = re.compile(r"(?![XxVv]\d)\D.*\d[A-Za-z]?")
 
 
 class CellKind(IntEnum):
@@ -108,7 +111,7 @@ def category_row(sample: Sample, headings: Headings) -> int | None:
     # Under many lines of categories, one of them may have been taken for the names.
     above = range(headings.names, max(-1, headings.names - _MOST_ANNOTATIONS), -1)
     top = next((row for row in above if len(set(sample.texts(row))) >= max(3, sample.numeric.sum())), None)
-    if top is None:
+    if top is None or _share(sample, top, _QUESTION) > 0.8:
         return None
     names = sample.texts(top)
     for row in range(top + 1, min(headings.first_row + 1, len(sample.rows))):
@@ -140,12 +143,15 @@ def _is_heading(sample: Sample, row: int, *, under_names: bool) -> bool:
 
 def _is_subheading(sample: Sample, row: int) -> bool:
     """Units or other names, rather than a first row with words where its numbers should be."""
-    if is_flag_row(sample, row):
+    above_flags = range(row, min(row + 3, len(sample.rows)))
+    if any(is_flag_row(sample, k) for k in takewhile(lambda k: not sample.n_numbers[k], above_flags)):
         return True
     if not sample.n_words[row]:
         return set(sample.texts(row)) == {"-"} and _is_unlabelled(sample, row)
     if _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):
         return False
+    if any(map(_DATE_HEADING.fullmatch, sample.texts(row, ~sample.numeric)[:1])):
+        return True
     if _share(sample, row, UNIT) >= 0.5 or _share(sample, row, _YEAR) > 0.5 or _is_unlabelled(sample, row):
         return True
     under_group = (

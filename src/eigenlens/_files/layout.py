@@ -1,6 +1,7 @@
 """Where the table lies among a file's rows, what its columns are called, and what they hold."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from eigenlens._files.preview import Sample, mostly_numbers
 from eigenlens._files.read_options import Options
 from eigenlens._files.remarks import table_end
 from eigenlens._files.stacked import NextTable, next_tables
-from eigenlens._files.units import find_units, without_units
+from eigenlens._files.units import find_units, has_unit, without_units
 from eigenlens._text import say
 
 _MOST_CELLS = 2_000_000
@@ -46,6 +47,7 @@ class Layout:
     label: int | None
     set_aside: tuple[int, ...]
     header_line: int | None
+    header_cells: list[str]
     first_line: int
     units: dict[int, str]
     """By position, the unit that is typed beside the numbers."""
@@ -106,15 +108,28 @@ def find_layout(
     letters = tuple(status_letters(rows)) if is_eurostat(rows) else None
     rows = rows if letters is None else without_status(rows)
     below = [] if options.transpose else next_tables(rows)
-    if not (options.header or (below and _is_table(rows, below[0], options, where))):
-        layout = _layout(rows, options, where, complete=complete, labelled=labelled)
-        below = [table for table in below if table.start > layout.first_line]
-    else:
-        upper = rows[rows.lines < below[0].start] if below else rows
-        layout = _layout(upper, options, where, complete=complete or bool(below), labelled=labelled)
+    if below and not (options.header or _is_table(rows, below[0], options, where)):
+        with suppress(InputError):
+            first_line = _layout(rows, options, where, complete=complete).first_line
+            below = [table for table in below if table.start > first_line]
     if below and not options.header:
-        raise below[0].refusal(where, layout.header_line)
+        raise below[0].refusal(where, _header_line(rows[rows.lines < below[0].start], options, where))
+    upper = rows[rows.lines < below[0].start] if below else rows
+    layout = _layout(upper, options, where, complete=complete or bool(below), labelled=labelled)
+    if not options.transpose and any(cell[:1].isdigit() for cell in layout.header_cells):
+        repeats = next_tables(upper[upper.lines >= (layout.header_line or 0)], layout.header_cells)
+        if repeats and not options.header:
+            raise repeats[0].refusal(where, layout.header_line)
+        if repeats:
+            below, upper = repeats, upper[upper.lines < repeats[0].start]
+            layout = _layout(upper, options, where, complete=True, labelled=labelled)
     return replace(layout, status_letters=letters, next_table=next(iter(below), None))
+
+
+def _header_line(rows: CellRows, options: Options, where: str) -> int | None:
+    with suppress(InputError):
+        return _layout(rows, options, where, complete=True).header_line
+    return None
 
 
 def _is_table(rows: CellRows, lower: NextTable, options: Options, where: str) -> bool:
@@ -125,13 +140,9 @@ def _is_table(rows: CellRows, lower: NextTable, options: Options, where: str) ->
     except InputError:
         return False
     n_rows, n_numeric = int((upper.lines >= layout.first_line).sum()), int(layout.numeric.sum())
-    is_small = n_rows < 10 and 10 * n_rows < len(rows) - len(upper)
-    names = [
-        rows.row(int(np.searchsorted(rows.lines, line or 0))) for line in (layout.header_line, lower.header)
-    ]
-    return names[0] == names[1] or (
-        n_rows >= (2 if layout.header_line else 4) and n_numeric > 1 and not is_small
-    )
+    is_small = n_rows < 5 and 10 * n_rows < len(rows) - len(upper)
+    is_repeated = layout.header_cells == rows.row(int(np.searchsorted(rows.lines, lower.header)))
+    return is_repeated or (n_rows >= (2 if layout.header_line else 4) and n_numeric > 1 and not is_small)
 
 
 def _layout(
@@ -206,6 +217,10 @@ def _described(
         low, high = np.fmin.reduce(values)[keep], np.fmax.reduce(values)[keep]
         is_far = numeric & (1e4 * (high - low) < abs(high))  # elsewhere rounding is nothing beside the spread
     texts = np.flatnonzero(~numeric & (kinds == WORD).any(axis=0)[keep])[:_MOST_TEXTS_JUDGED].tolist()
+    lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])]
+    # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
+    if label in lettered and not all(map(has_unit, first_cells(label)[0][:200])):
+        label = None
     return Layout(
         width=sample.width,
         positions=positions,
@@ -217,6 +232,7 @@ def _described(
         label=label,
         set_aside=set_aside,
         header_line=None if headings.names is None else int(rows.lines[headings.names]),
+        header_cells=[] if headings.names is None else rows.row(headings.names),
         first_line=int(rows.lines[headings.first_row]),
         units={},
         na_values=(),
@@ -226,9 +242,7 @@ def _described(
             for k in np.flatnonzero(is_far)[:_MOST_TEXTS_JUDGED].tolist()
             if loses_digits(first_cells(k)[0][:200])
         ),
-        lettered=tuple(
-            k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])
-        ),
+        lettered=tuple(lettered),
         turned=(listing[0], None) if listing else None,
     )
 

@@ -41,5 +41,8 @@ def are_marked_numbers(cells: Sequence[str]) -> bool:
         return False
     if any(number.count(".") > 1 or number.endswith(".") for number in numbers):
         return False  # dates and the numbers of chapters
-    is_bound = any(cell[0] in "<>≤≥" for cell in filled) and any(map(str.isdecimal, filled))
-    return any("." in n or "," in n or len(n) > 2 for n in numbers) or len(set(numbers)) > 12 or is_bound
+    # A whole number with one capital is a class, a seat or a lot, unless others stand bare beside it.
+    n_bare = sum(match[0] == match[1] for match in matches if match)
+    is_code = all(match[0][-1].isupper() for match in matches if match)
+    is_varied = len(set(numbers)) > 12 or any(len(number) > 2 for number in numbers)
+    return n_bare > 1 or any("." in n or "," in n for n in numbers) or (is_varied and not is_code)

@@ -25,6 +25,25 @@ _FEATURE_LABEL = re.compile(
     r"|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[WC]|[NX][MR]_\d{6,}(?:\.\d+)?|[a-z]{3}-(?:miR|let)-.+"
     r"|(?i:(?:gene|probe_|otu|asv|遺伝子)[ _.-]?\d+|[\d.]+ ?(?:nm|cm-1))"
 )
+# The first in the alphabet, and those that a short list is likeliest to hold.
+_KNOWN_GENES = frozenset(
+    [
+        "A1BG",
+        "A1CF",
+        "A2M",
+        "AAAS",
+        "AACS",
+        "ACTB",
+        "GAPDH",
+        "TP53",
+        "BRCA1",
+        "BRCA2",
+        "EGFR",
+        "KRAS",
+        "MYC",
+        "PTEN",
+    ]
+)
 GROUPING = re.compile(
     r"(?i)(?:group|class|label|condition|treatment|batch|phenotype|genotype|sex)s?|群|グループ|性別"
 )
@@ -40,6 +59,8 @@ def labels_name_variables(corner: str, labels: Sequence[str], values: NDArray[np
         return bool((steps > 0).all() or (steps < 0).all() or corner.lower() in ("m/z", "mz"))
     if _FEATURES.fullmatch(corner):
         return bool((values % 1 == 0).all())
+    if len(_KNOWN_GENES.intersection(label.upper() for label in labels)) > 1:
+        return True
     return 2 * sum(bool(_FEATURE_LABEL.fullmatch(label[:100])) for label in labels[:100]) > len(labels[:100])
 
 

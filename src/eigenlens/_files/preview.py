@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from eigenlens._files.cell_rows import CellRows, Mask
 from eigenlens._files.lettered import DATE_OR_TIME, WITH_LETTERS
 from eigenlens._files.number_parsing import BLANK, MARK, NUMBER, WORD, classify
+from eigenlens._files.units import has_unit
 
 
 def mostly_numbers(kinds: NDArray[np.int8]) -> Mask:
@@ -43,11 +44,13 @@ class Sample:
         words = np.flatnonzero(self.kinds.ravel() == WORD)
         texts = cells.gather(words)
         words = words[(texts.str.contains(WITH_LETTERS) & ~texts.str.contains(DATE_OR_TIME)).to_numpy()]
-        columns = words % self.width
-        n_lettered = np.bincount(columns, minlength=self.width)
-        # One such cell may be a name, as 100 m is; and a first column of nothing else names the rows.
-        n_lettered[0] *= (self.kinds[:, 0] == NUMBER).any()
-        words = words[n_lettered[columns] > 1]
+        columns, texts = words % self.width, cells.gather(words)
+        # Among no bare numbers, 3 A is a class, and in the first column 10 mg names a row.
+        is_name = texts.str.contains(r"^\d+ [A-Z]$").to_numpy(writable=True)
+        is_name[columns == 0] |= np.array([has_unit(text) for text in texts.filter(columns == 0)], bool)
+        is_faulty = ~is_name | (self.kinds == NUMBER)[1:].any(axis=0)[columns]
+        # A single such cell may be a column's name, as 100 m is.
+        words = words[np.bincount(columns[is_faulty], minlength=self.width)[columns] > 1]
         self.kinds.flat[words], self.values.flat[words] = classify(
             cells.gather(words).str.replace(r" \w+$", "")
         )

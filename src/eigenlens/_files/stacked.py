@@ -1,18 +1,23 @@
 """Where one table ends because another starts under it, with a title or after an empty line."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from eigenlens._errors import InputError
-from eigenlens._files.cell_rows import CellRows
-from eigenlens._files.number_parsing import BLANK, NUMBER, WORD, classify
+from eigenlens._files.cell_rows import CellRows, Mask
+from eigenlens._files.number_parsing import BLANK, MARK, NUMBER, WORD, classify
+from eigenlens._files.summaries import LETTER
 from eigenlens._text import say
 
 _MOST_BETWEEN = 30
 _MOST_BREAKS = 200
-_YEAR = r"^(?:19|20)\d\d$"
+_CELLS_JUDGED = 200
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 
 
 class NextTable(NamedTuple):
@@ -26,12 +31,15 @@ class NextTable(NamedTuple):
         return InputError(say(key, where=where, line=self.header, first=upper_header))
 
 
-def next_tables(rows: CellRows, *, previous_line: int | None = None) -> list[NextTable]:
+def next_tables(
+    rows: CellRows, names: Sequence[str] = (), previous_line: int | None = None
+) -> list[NextTable]:
     """The tables that start among ``rows`` under rows of numbers. ``rows`` has no empty ones.
 
+    ``names`` is the upper table's header, by which a repeat is known even if it consists of numbers.
     ``previous_line`` is where a row of numbers stands just before ``rows``, if they are a later block.
     """
-    if not len(rows):
+    if not len(rows) or rows.counts.max() < 2:
         return []
     is_title = rows.total((rows.cells != "").to_numpy()) == 1
     steps = np.diff(rows.lines, prepend=previous_line or rows.lines[0])
@@ -40,49 +48,55 @@ def next_tables(rows: CellRows, *, previous_line: int | None = None) -> list[Nex
     after_gap = steps > (np.median(steps) if len(steps) > 4 else 1)
     breaks = np.flatnonzero(is_title | after_gap | is_ragged)
     if len(breaks) > _MOST_BREAKS:
-        words = rows.cells.cast(pl.Float64, strict=False).is_null() & (rows.cells != "")
-        is_wordy = rows.total(words.to_numpy()) > 2
-        breaks = breaks[is_title[breaks] | is_wordy[breaks]]
+        words = rows.total(rows.cells.str.contains(LETTER).to_numpy())
+        breaks = breaks[words[breaks] > np.where(is_title[breaks], 0, np.median(words))]
     found: list[NextTable] = []
     for row in breaks[:_MOST_BREAKS].tolist():
-        if (row < 2 and previous_line is None) or (found and rows.lines[row] <= found[-1].header):
+        if row < (0 if previous_line else 2) or (found and rows.lines[row] <= found[-1].header):
             continue
-        header = _next_header(
-            rows[max(0, row - 1) : row + _MOST_BETWEEN], min(row, 1), after_gap=after_gap[row]
-        )
-        if header:
+        if row and (is_title[row - 1] or not np.isin(_kinds(rows.row(row - 1)), (NUMBER, MARK)).any()):
+            continue
+        if header := _next_header(rows[row : row + _MOST_BETWEEN], names, after_gap=after_gap[row]):
             found.append(NextTable(int(rows.lines[row]), header))
     return found
 
 
-def _next_header(rows: CellRows, start: int, *, after_gap: bool) -> int | None:
-    """The line of names, if the rows from ``start`` have no numbers up to one, and numbers under it."""
-    width = min(int(rows.counts.max()), 200)
-    if start and (classify(rows[:1].columns(range(width)))[0] != BLANK).sum() < 2:
+def _next_header(rows: CellRows, names: Sequence[str], *, after_gap: bool) -> int | None:
+    """The line that best names the columns, if ``rows`` start without numbers and then go on with them."""
+    above: list[tuple[list[str], Mask]] = []
+    for row in range(len(rows)):
+        cells = rows.row(row)
+        kinds = _kinds(cells)
+        is_number = kinds == NUMBER
+        numbers = [cell for cell, wanted in zip(cells, is_number, strict=False) if wanted]
+        if cells == list(names) or _are_years(numbers):
+            above.append((cells, kinds != BLANK))
+        elif len(numbers) < 2:
+            above.append((cells, ((kinds == WORD) | (kinds == MARK)) & (kinds == WORD)[1:].any()))
+        else:
+            break
+    else:
         return None
-    cells = rows[: start + 1].columns(range(width))
-    if (classify(cells.tail(width))[0] == NUMBER).sum() > 1 and not cells.tail(width).str.contains(
-        _YEAR
-    ).any():
-        return None  # spares the look at all the rows
-    cells = rows.columns(range(width))
-    kinds = classify(cells)[0].reshape(-1, width)
-    is_number = kinds == NUMBER
-    is_year = cells.str.contains(_YEAR).to_numpy().reshape(-1, width)
-    is_name = (kinds != BLANK) & (is_year | ~is_number)
-    is_data = (is_number.sum(axis=1) > 1) & (is_number & ~is_year).any(axis=1)
-    first = start + int(np.argmax(is_data[start:]))
-    if first == start or (start and not is_number[0].any()):
-        return None
-    is_apart = after_gap
-    for row in range(start, first):
-        names = np.array([*rows.row(row), *[""] * width][:width], object)
-        columns = is_number[first]
-        if rows.counts[row] == rows.counts[first] - 1 and width > rows.counts[row]:
-            columns = np.roll(columns, -1)  # R's header is one cell short
-        named = names[columns & is_name[row]]
-        is_wordy = ((kinds[row] == WORD) | is_year[row])[columns].any()
-        is_apart = is_apart or (row > start and rows.lines[row] > rows.lines[row - 1] + 1)
-        if is_wordy and 2 * len(named) > columns.sum() and len(set(named)) > 1:
-            return int(rows.lines[row]) if is_apart or row > start else None
-    return None
+    best, most = None, is_number.sum() / 2
+    for row, (header, is_name) in enumerate(above):
+        shift = int(len(header) == len(cells) - 1)  # R's header is one cell short
+        named = [
+            header[k - shift]
+            for k in np.flatnonzero(is_number)
+            if shift <= k < len(is_name) + shift and is_name[k - shift]
+        ]
+        # Without a title, a line of words may also be a row whose numbers are missing.
+        is_apart = row > 0 or (after_gap and len(set(named)) == len(named))
+        if is_apart and len(set(named)) > 1 and len(named) > most:
+            best, most = int(rows.lines[row]), len(named)
+    return best
+
+
+def _kinds(cells: Sequence[str]) -> NDArray[np.int8]:
+    return classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))[0]
+
+
+def _are_years(numbers: Sequence[str]) -> bool:
+    if len(numbers) < 2 or not all(map(_YEAR.fullmatch, numbers)):
+        return False
+    return set(np.diff(list(map(int, numbers))).tolist()) in ({1}, {-1}, {5}, {10})

@@ -86,7 +86,7 @@ class TextFile:
             carried = _from_line(block, end) if end < block.line + block.n_lines else None
             if carried and len(carried.text) <= LONGEST_LINE:
                 rows = rows[rows.lines < end]
-        for table in next_tables(rows, previous_line=block.line - 1)[:1]:
+        for table in next_tables(rows, layout.header_cells, block.line - 1)[:1]:
             if not self.stops_at_next_table:
                 raise table.refusal(self.file.name, layout.header_line)
             rows, is_last = rows[rows.lines < table.start], True

@@ -1,5 +1,6 @@
 """``transpose=True``: a file with a variable per line, turned so that each line holds a case."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from eigenlens._engine import memory
 from eigenlens._errors import InputError
 from eigenlens._files.batching import joined
-from eigenlens._files.cell_rows import CellRows
+from eigenlens._files.cell_rows import CellRows, Mask
 from eigenlens._files.identifiers import UNNAMED, distinct, is_axis, is_id_name
 from eigenlens._files.input_file import InputFile
 from eigenlens._files.layout import NoTableError, find_layout, usual_width
@@ -17,6 +18,7 @@ from eigenlens._files.orientation import labels_name_variables
 from eigenlens._files.pandas_metadata import PandasMetadata
 from eigenlens._files.read_options import Options
 from eigenlens._files.remarks import opens_remark
+from eigenlens._files.stacked import next_tables
 from eigenlens._files.typed_columns import TypedReader
 from eigenlens._files.whole_table import WholeTable
 from eigenlens._notes import Note
@@ -24,16 +26,26 @@ from eigenlens._tabular import Reader
 from eigenlens._text import say
 
 _LINES_JUDGED = 200
+_COLUMNS_JUDGED = 20
+_ABOUT_VARIABLES = re.compile(
+    r"(?i)chr(?:om(?:osome)?)?|start|end|strand|(?:gene[ _]?)?length|entrez(?:[ _]?gene)?(?:[ _]?id)?"
+    r"|(?:row )?(?:rt|retention[ _]time|m/?z)(?: ?[(\[]min[)\]])?"
+)
 
 
 def turned(table: WholeTable, options: Options) -> tuple[WholeTable, Options]:
     """The cells without titles and footnotes, turned, and the options under which to find their layout."""
     rows, header = table.rows.filled(), options.header
-    if header and header > 1 and _holds_numbers(rows, header - 1):
-        # No such column can hold the names, so the number is that of the line where the table starts.
+    # No column of numbers holds the names, so such a header can only mean the line where the table starts.
+    if header and header > 1 and not _holds_words(rows[rows.lines >= header], header - 1):
         rows, header = rows[rows.lines >= header], None
-    width = usual_width(rows, options, table.where)
-    rows = _without_remarks(rows, width, options, table.where)
+    for lower in next_tables(rows)[:1]:
+        if not options.header:
+            upper = _without_remarks(rows[rows.lines < lower.start], options, table.where)
+            raise lower.refusal(table.where, int(upper.lines[0]))
+        rows = rows[rows.lines < lower.start]
+    rows = _without_remarks(rows, options, table.where)
+    width = int(rows.counts.max())
     short = np.flatnonzero(rows.counts < width)  # R's header, which has no cell above the row names
     index = rows.starts + np.arange(width)[:, None]
     index[:, short] -= 1
@@ -52,13 +64,21 @@ def turned(table: WholeTable, options: Options) -> tuple[WholeTable, Options]:
         header = int(first.lines[0])
     labelled = has_corner and (is_key or _has_header(rows, options, table.where))
     facts = (*table.facts, say("files.read.transposed"))
+    is_annotation = _annotations(columns) & (columns.lines != header)
+    if labelled and is_annotation.any():
+        facts += (say("files.read.annotations", names=columns[is_annotation].columns([0]).to_list()),)
+        columns = columns[~is_annotation]
     result = replace(table, rows=columns, facts=facts, turned_from=rows.lines, labelled=labelled)
     return result, replace(options, header=header)
 
 
-def _holds_numbers(rows: CellRows, position: int) -> bool:
+def _holds_words(rows: CellRows, position: int) -> bool:
     kinds = classify(rows[:_LINES_JUDGED].columns([position]))[0]
-    return bool((kinds == NUMBER).sum() > (kinds == WORD).sum())
+    return bool((kinds == WORD).sum() > (kinds == NUMBER).sum())
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return NUMBER in classify(pl.Series(cells[:_LINES_JUDGED], dtype=pl.String))[0]
 
 
 def _has_header(rows: CellRows, options: Options, where: str) -> bool:
@@ -69,7 +89,19 @@ def _has_header(rows: CellRows, options: Options, where: str) -> bool:
     return layout.header_line == int(rows.lines[0])
 
 
-def _without_remarks(rows: CellRows, width: int, options: Options, where: str) -> CellRows:
+def _annotations(columns: CellRows) -> Mask:
+    """The file's columns that describe its variables, and come too late to be taken for their names."""
+    is_annotation = np.zeros(len(columns), bool)
+    for k in {*range(min(len(columns), _COLUMNS_JUDGED)), *range(len(columns))[-_COLUMNS_JUDGED:]} - {0}:
+        name, *cells = columns.row(k)[:_LINES_JUDGED]
+        kinds = classify(pl.Series(cells, dtype=pl.String))[0]
+        is_text = (kinds == WORD).any() and not (kinds == NUMBER).any()
+        is_annotation[k] = bool(_ABOUT_VARIABLES.fullmatch(name)) or (is_text and k > 1)
+    return is_annotation
+
+
+def _without_remarks(rows: CellRows, options: Options, where: str) -> CellRows:
+    width = usual_width(rows, options, where)
     n_filled = rows.total((rows.cells != "").to_numpy())
 
     def is_remark(row: int) -> bool:
@@ -83,6 +115,9 @@ def _without_remarks(rows: CellRows, width: int, options: Options, where: str) -
     if start is None:
         raise NoTableError(say("files.no_table", where=where))
     end = next(row for row in reversed(range(len(rows))) if not is_remark(row)) + 1
+    # Settings may be as wide as the table, and a line of its own then marks where that begins.
+    first = next((row for row in range(start, end) if _has_numbers(rows.row(row)[1:])), start)
+    start = max([start, *(row + 1 for row in range(start, first - 1) if rows.counts[row] == 1 < width - 1)])
     rows = rows[start:end]
     faulty = (rows.counts != width) | rows.open_quote
     faulty[0] &= rows.counts[0] != width - 1 or rows.open_quote[0]

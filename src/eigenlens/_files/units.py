@@ -49,6 +49,10 @@ def find_units(rows: CellRows) -> dict[int, str]:
     return {} if list(units) == [0] else units
 
 
+def has_unit(cell: str) -> bool:
+    return bool(re.match(_WITH_UNIT, cell[:100]))
+
+
 def without_units(rows: CellRows, units: Mapping[int, str]) -> CellRows:
     """Another unit than the column's own is left in its cell, which is then refused."""
     cells = rows.cells
