@@ -181,3 +181,18 @@ def test_digits_that_a_float_cannot_hold(tmp_path, form, is_warned, stored):
     if stored:
         pd.read_csv(path, converters={"c": Decimal}).to_parquet(path)
     assert ("c" in subjects(pca(path), "low-precision", "warning")) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_warned"),
+    [
+        ("shift", 1800 - 4.5 * np.arange(14), True),
+        ("elapsed", 15 * np.arange(14) + RNG.uniform(0, 0.2, 14).round(2), True),
+        (None, 880_000 + np.cumsum(RNG.integers(-100, 5000, 14)), True),
+        ("mass", np.sort(VALUES[:, 0]), False),
+        (None, RNG.integers(10**5, 10**7, 14), False),
+    ],
+)
+def test_a_leading_axis_or_serial_number_is_pointed_out(tmp_path, name, cells, is_warned):
+    content = lines([[name, "a", "b"]] * bool(name) + list(zip(cells, *VALUES.T[:2], strict=True)))
+    assert subjects(pca(save(tmp_path, content)), "id-like-column", "warning") == [name or "x1"] * is_warned

@@ -148,7 +148,9 @@ def loses_digits(cells: Sequence[str]) -> bool:
     digits = (
         re.sub(r"[eE].*|\D", "", cell).strip("0") for cell in cells if not _SHORT_FRACTION.fullmatch(cell)
     )
-    return len(set(cells) - {""}) > 1 and any(len(text) > 11 for text in digits)
+    return len({cell for cell in cells if re.search(r"\d", cell)}) > 1 and any(
+        len(text) > 11 for text in digits
+    )
 
 
 def fault(cell: str, decimal: str | None) -> str:

@@ -81,9 +81,9 @@ def suspicious_cells(
         return [Note("looks-like-matrix", "warning", say("screening.matrix"))]
     if is_bare:
         return []
-    # A file's reader has set a leading axis aside already, and a column after another is no axis.
+    # A column after another that could be a variable is no axis.
     first = columns.variables[0]
-    leads = not schema.origin and first < 5 and all(kind is None for kind in schema.types[:first])
+    leads = first < 5 and all(schema.types[k] is None or k in schema.set_aside for k in range(first))
     notes = screen(
         names,
         numbers,
@@ -92,7 +92,7 @@ def suspicious_cells(
         moments.rows,
         moments.shift + moments.offset,
         gaps_dropped=moments.dropped > 0,
-        leading=("unnamed" if schema.numbered else "named") if leads else None,
+        leading=("unnamed" if schema.numbered or not schema.named else "named") if leads else None,
     )
     notes += [*total_columns(names, numbers), *rounded_digits(source, moments.rows)]
     if basis is None:
