@@ -95,6 +95,26 @@ def test_every_key_that_the_code_names_exists():
     assert [pattern for pattern in patterns if not re.search(f"^{pattern}$", keys, re.MULTILINE)] == []
 
 
+def test_japanese_has_one_term_for_each_thing():
+    unwanted = (
+        r"第\s*(\d+|\{[^}]*\})\s*主成分|カテゴリ(?!ー)|フォルダ(?!ー)|ブラウザ(?!ー)|(?<!分散)共分散行列"
+    )
+    assert [key for key, text in catalogue("ja").items() if re.search(unwanted, text)] == []
+
+
+def test_japanese_keeps_the_word_for_a_line_to_files_and_matrices():
+    """An analysed row is 個体. The sections left out speak of the input's own lines, or of a matrix's."""
+    of_lines = ("files.", "sources.", "fit.", "estimator.", "matrix.", "screening.", "cli.help.reading.")
+    anywhere, counted_or_named = r"(?<![平実改先])行(?![列いわっうなき])", r"行\{row|\{n[^}]*\} ?行"
+    found = [
+        key
+        for key, text in catalogue("ja").items()
+        if not key.startswith(of_lines)
+        and re.search(counted_or_named if key.startswith("lesson.") else anywhere, text)
+    ]
+    assert found == []
+
+
 def test_a_message_can_be_restated_for_another_language_and_audience():
     message = say("notes.dominant", column="[[a|b]] {x}", share=0.9)
     assert "“[[a|b]] {x}” holds 90.0%" in message
