@@ -22,6 +22,7 @@ from eigenlens._preparation import Preparation
 from eigenlens._screening.fit_notes import tied_components
 from eigenlens._sources.columns import Finder
 from eigenlens._sources.constants import ConstantWatch
+from eigenlens._sources.fields import rows_first
 from eigenlens._sources.matching import Naming, doubts, matched_source
 from eigenlens._sources.metadata import with_metadata
 from eigenlens._sources.readers import reader_for
@@ -181,8 +182,8 @@ def new_rows(
     """``data`` with the fit's variables picked out and prepared."""
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
-    if fit.naming.by_coordinates and set(getattr(data, "dims", ())) == set(fit.naming.headings.names):
-        data = data.expand_dims("row")  # one map of a field
+    if fit.naming.by_coordinates and hasattr(data, "dims") and not hasattr(data, "data_vars"):
+        data = rows_first(data, fit.naming.headings.names)
     reader = reader_for(as_table(data))
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None

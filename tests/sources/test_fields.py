@@ -82,4 +82,5 @@ def test_a_pole_has_no_area(kind):
 def test_one_map_is_one_row_and_the_result_prints():
     result = pca(FIELD, 2)
     assert_close(result.transform(FIELD[5].T), result.scores[5:6])
+    assert_close(result.transform(FIELD.T), result.scores)
     assert "-40.1" in repr(result)

@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse as sp
+from command_line import succeed
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
 
 from eigenlens import InputError, load, pca, verify
@@ -81,6 +82,14 @@ def test_what_does_not_fit_is_refused(options, message):
         pca(TABLE, **options)
 
 
+def test_metadata_without_labels_is_matched_by_its_first_column_and_never_by_chance():
+    about = ABOUT.set_axis(pd.Index(range(1, 41), name="ID"))
+    about = pd.concat([about, about[:5].rename(index=lambda number: number + 40)])[::-1].reset_index()
+    assert_described(pca(TABLE.set_axis(pd.Index(range(1, 41), name="id")), metadata=about, **ROLES))
+    filtered = pca(TABLE.reset_index(drop=True)[1::2], metadata=ABOUT.reset_index(), labels="sample")
+    assert filtered.scores.index.tolist() == IDS[1::2]
+
+
 def test_an_excluded_row_needs_no_partner():
     assert pca(TABLE, metadata=ABOUT.drop("s7"), exclude_rows="s7", weights="n").n_rows == 39
 
@@ -114,3 +123,14 @@ def test_a_series_of_labels_or_weights_follows_the_index():
         pca(TABLE, weights=ABOUT.n.rename({"s5": "S5"}))
     with pytest.raises(InputError, match="“s1”"):
         pca(TABLE, weights=np.ma.masked_equal(ABOUT.n.to_numpy(), 3))
+
+
+def test_the_command_joins_metadata_for_new_rows_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("data.csv")
+    SHUFFLED.to_csv("about.csv")
+    common = "data.csv", "--metadata", "about.csv"
+    succeed("analyze", *common, "--categorical", "dose,n", "--save", "model.json")
+    succeed("transform", "model.json", *common, "--keep", "site,dose", "-o", "scores.csv")
+    scores = pd.read_csv("scores.csv", index_col=0)
+    pd.testing.assert_frame_equal(scores.iloc[:, :2], ABOUT[["site", "dose"]])

@@ -1,6 +1,7 @@
 """xarray's DataArray: the first dimension is the rows, and each point of the others is a variable."""
 
 import math
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -41,6 +42,12 @@ def field_reader(field: Any) -> Reader:
     inner = DaskReader(field.chunk(dict.fromkeys(others, -1)).data.reshape(n, p))
     schema = replace(schema, access="cluster")
     return WrappingReader(inner, schema) if index is None else LabelledReader(inner, schema, index)
+
+
+def rows_first(field: Any, dimensions: Sequence[Any]) -> Any:
+    """A new field for a model of these ``dimensions``: any other is the rows, and a single map is one row."""
+    others = [dimension for dimension in field.dims if dimension not in dimensions]
+    return field.transpose(*others, ...) if others else field.expand_dims("row")
 
 
 def _points(axes: list[Any]) -> tuple[list[str], Any]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import InputError
-from eigenlens._tabular import Batch, MemoryReader, Reader, is_in_memory
+from eigenlens._tabular import Batch, Reader
 from eigenlens._text import say
 
 _ROWS_AT_ONCE = 1024
@@ -24,7 +24,7 @@ class IteratorReader:
         if first is None:
             raise InputError(say("sources.no_batches"))
         self._first = first
-        self._unread: Iterator[MemoryReader] | None = chain([first], readers)
+        self._unread: Iterator[Reader] | None = chain([first], readers)
         self.schema = replace(first.schema, access="once")
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
@@ -38,7 +38,7 @@ class IteratorReader:
                     yield Batch(batch.numbers.copy(), [cells.copy() for cells in batch.texts], batch.index)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
-        return self._first.take(slice(0, min(limit, self.schema.n_rows)), numbers, texts)
+        return self._first.ends(numbers, texts, limit)
 
     def place(self, row: int) -> str:
         return say("fit.row_at", row=row)
@@ -58,11 +58,11 @@ class IteratorReader:
         return [positions[first.names[k]] for k in numbers], [positions[first.names[k]] for k in texts]
 
 
-def _readers(items: Iterator[Any], reader_for: Callable[[Any], Reader]) -> Iterator[MemoryReader]:
+def _readers(items: Iterator[Any], reader_for: Callable[[Any], Reader]) -> Iterator[Reader]:
     for item in items:
         is_row = _is_row(item)
         reader = reader_for([copy(item), *map(copy, islice(items, _ROWS_AT_ONCE - 1))] if is_row else item)
-        if not is_in_memory(reader):
+        if reader.schema.access in ("once", "cluster"):
             raise InputError(say("sources.not_a_batch", kind=type(item).__name__))
         yield reader
 

@@ -61,7 +61,8 @@ def _with_labels(reader: Reader, labels: Any) -> Reader:
     if not isinstance(labels := computed(labels), pd.Index | pd.Series):
         labels = pd.Index(as_list(labels.to_pylist() if hasattr(labels, "to_pylist") else labels))
     order = one_per_row(labels, np.arange(len(labels)), reader, "labels")
-    return LabelledReader(reader, reader.schema, pd.Index(labels)[order])
+    index = labels if isinstance(labels, pd.Index) else pd.Index(labels)
+    return LabelledReader(reader, reader.schema, index[order])
 
 
 def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: Any = ()) -> Reader:
@@ -73,8 +74,9 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     schema, table = reader.schema, _metadata_reader(metadata)
     find, find_there = Finder(schema), Finder(table.schema)
     labelled_there = labels is not None and find.get(labels) is None and find_there.get(labels) is not None
-    column = schema.label if labels is None or labelled_there else find.one(labels, "labels")
-    index = reader.ends((), (), 2).index if column is None else None
+    column = None if labels is None or labelled_there else find.one(labels, "labels")
+    column = schema.label if column is None or column >= schema.n_own else column
+    index: Any = reader.ends((), (), 2).index if column is None else None
     name = schema.names[column] if column is not None else getattr(index, "name", None)
     key = None if name is None else find_there.get(name)
     # The column that the two tables share is not added a second time.
@@ -83,6 +85,9 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     there = _labels_of(table, key)
 
     is_unlabelled = column is None and not _are_labels(index)
+    # As in pandas, positions match the index of a frame that was filtered. Any other labels need a column.
+    if not _are_labels(there) and not is_unlabelled and (name is not None or index.dtype.kind != "i"):
+        there = _labels_of(table, 0)
     if is_unlabelled and (not _are_labels(there) or (labelled_there and find_there.get(labels) == key)):
         return _by_position(reader, table, columns, len(there))
     rows: dict[str, int] = {}
@@ -109,7 +114,7 @@ def _metadata_reader(metadata: Any) -> Reader:
         if getattr(metadata, "ndim", 2) == 1 and hasattr(metadata, "to_frame")
         else metadata
     )
-    if table.schema.access == "once" or table.schema.entries is not None:
+    if table.schema.access == "once" or table.schema.entries is not None or not table.schema.names:
         raise InputError(say("sources.metadata_kind", kind=type(metadata).__name__))
     return table
 

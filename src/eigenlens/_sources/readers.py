@@ -1,5 +1,6 @@
 """Picking the reader for whatever the caller passed. A library is imported only if its object came in."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -38,10 +39,12 @@ def _bare_reader(data: Any) -> Reader:
         return PandasReader(data)
     if isinstance(data, str | os.PathLike):
         data = [data]
-    if isinstance(data, Iterator) or _is_a(data, "pyarrow", "RecordBatchReader"):
+    if (isinstance(data, Iterator) and not isinstance(data, io.IOBase)) or _is_a(
+        data, "pyarrow", "RecordBatchReader"
+    ):
         items = iter(data)
         first = list(islice(items, 1))
-        if not (first and isinstance(first[0], os.PathLike | str)) or hasattr(data, "read"):
+        if not (first and isinstance(first[0], os.PathLike | str)):
             return IteratorReader(chain(first, items), reader_for)
         data = [*first, *items]  # paths, as from Path.glob
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
