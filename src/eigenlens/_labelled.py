@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
 from numpy.typing import NDArray
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+_MANY_CELLS = 10**6
 
 
 def component_names(count: int, prefix: str = "PC") -> list[str]:
@@ -36,14 +37,12 @@ def series(values: NDArray[Any], index: Sequence[Any], name: str) -> "pd.Series[
 
 
 def _as_index(labels: "Sequence[Any] | pd.Index[Any]") -> "pd.Index[Any]":
-    import pandas as pd
-
-    if isinstance(labels, pd.Index):
-        return labels
     if isinstance(labels, list) and labels[:1] == ["PC1"]:
         # A view, so that a name given to one table's columns is not given to all.
         return _component_index(tuple(labels)).view()
-    return pd.Index(list(labels))
+    import pandas as pd
+
+    return labels if isinstance(labels, pd.Index) else pd.Index(list(labels))
 
 
 @lru_cache(maxsize=16)
@@ -52,6 +51,24 @@ def _component_index(names: tuple[str, ...]) -> "pd.Index[Any]":
     import pandas as pd
 
     return pd.Index(names)
+
+
+class Cells(NamedTuple):
+    """A frame that is not put together yet. Doing that twice takes less time than copying a frame."""
+
+    values: NDArray[Any]
+    rows: "pd.Index[Any]"
+    columns: Sequence[Any]
+
+    def labelled(self) -> "pd.DataFrame":
+        return frame(*self)
+
+
+def _copies_on_write() -> bool:
+    """From pandas 3 on, a shallow copy is copied for real when someone writes to it."""
+    import pandas as pd
+
+    return int(pd.__version__.split(".")[0]) >= 3
 
 
 class cached_table(Generic[T]):
@@ -63,16 +80,26 @@ class cached_table(Generic[T]):
     def __get__(self, owner: object, kind: type | None = None) -> T:
         if owner is None:
             return self  # type: ignore[return-value]
+        kept, name = vars(owner), self._name
+        is_first = name not in kept
+        if (table := kept.get(name)) is None:
+            table = kept[name] = self._build(owner)
+        if isinstance(table, Cells):
+            is_large = table.values.size >= _MANY_CELLS
+            if is_large and _copies_on_write():
+                table = kept[name] = table.labelled()
+            elif is_large and is_first:
+                # A copy would take as long as the building. So the first reader gets the table itself,
+                # and it is built anew, to be kept, if there is a second.
+                kept[name] = None
+                return cast(T, table.labelled())
+            else:
+                return cast(T, frame(table.values.copy(), table.rows.view(), table.columns))
         import pandas as pd
 
-        if self._name not in vars(owner):
-            vars(owner)[self._name] = self._build(owner)
-        table: T = vars(owner)[self._name]
         if isinstance(table, pd.DataFrame | pd.Series):
-            # From pandas 3 on, a shallow copy is copied for real when someone writes to it.
-            copy: Any = table.copy(deep=table.size < 10**6 or int(pd.__version__.split(".")[0]) < 3)
-            return copy  # type: ignore[no-any-return]
-        return table
+            table = table.copy(deep=table.size < _MANY_CELLS or not _copies_on_write())
+        return cast(T, table)
 
     def __set__(self, owner: object, value: NoReturn) -> NoReturn:
         raise AttributeError(f"{self._name} is read-only")

@@ -160,7 +160,7 @@ def pca(
     )
     wanted, method = choose_count(n_components, variance, method)
 
-    with showing_progress(progress), task(say("fit.solving")):
+    with showing_progress(progress), task(lambda: say("fit.solving")):
         reader = reader_for(data)
         if is_read_once := reader.schema.access == "once":
             refuse_second_pass(arguments)
@@ -251,9 +251,9 @@ def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fi
         from eigenlens._stats.count import count_components
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
-    advice = say("notes.try_auto" if fit.method.solver != "auto" else "notes.try_fewer")
+    advice = "notes.try_auto" if fit.method.solver != "auto" else "notes.try_fewer"
     if fit.source is None and fit.method.estimate == "complete":  # an iterator
-        advice = say("notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr")
+        advice = "notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr"
     notes = (
         *notes,
         *about_columns(fit.basis.centring, fit.names, fit.shape),

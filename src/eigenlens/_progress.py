@@ -24,9 +24,10 @@ def showing_progress(wanted: bool | None) -> Iterator[None]:
 
 
 @contextmanager
-def task(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+def task(label: str | Callable[[], str], total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Yield a function that reports how much more of ``total`` is done.
 
+    ``label`` may be a function, which is called only if a bar may be shown.
     A task inside another borrows its bar, so many short passes add up to one long wait.
     """
     wanted = _wanted.get()
@@ -36,7 +37,7 @@ def task(label: str, total: float | None = None) -> Iterator[Callable[[float], N
     with ExitStack() as stack:
         bar = _bar.get() or stack.enter_context(_Bar(0 if wanted else _PATIENCE_SECONDS))
         stack.callback(_bar.reset, _bar.set(bar))
-        step, outer = _Step(label, total), bar.step
+        step, outer = _Step(label() if callable(label) else label, total), bar.step
         bar.step = step
         try:
             yield step.advance

@@ -35,9 +35,9 @@ def relative(errors: Floats | float, values: Floats) -> Floats:
 class Verdict(NamedTuple):
     """For each component that has a vector."""
 
-    real: NDArray[np.bool_]
+    real: list[bool]
     """Whether it stands clear of both the solver's rounding and that of the stored numbers."""
-    as_promised: NDArray[np.bool_]
+    as_promised: list[bool]
     """Whether its eigenvalue and its loadings are also within the tolerance."""
 
 
@@ -45,7 +45,7 @@ def judge(problem: Problem, spectrum: Spectrum) -> Verdict:
     """Worked out once, though the solver, the choice to go on and the notes all ask."""
     if spectrum.judged.get("centring") is not problem.centring:
         real = _are_real(problem, spectrum)
-        verdict = Verdict(real, _keep_promise(problem, spectrum, real))
+        verdict = Verdict(real.tolist(), _keep_promise(problem, spectrum, real).tolist())
         spectrum.judged.update(centring=problem.centring, verdict=verdict)
     found: Verdict = spectrum.judged["verdict"]
     return found

@@ -10,9 +10,6 @@ from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import Floats, Matrix, is_sparse
 from eigenlens._engine.projection import Projection
 
-_SINGLE_ERROR = 2e-6
-"""Of a score, beside its component's spread. Rounding adds up to a few times this, far below the promise."""
-
 
 @dataclass(frozen=True)
 class Residual:
@@ -67,10 +64,8 @@ class Basis:
     ) -> Projection:
         """``single`` says that the table was in float32, so that the promise is that of float32."""
         axes = self.vectors / np.sqrt(self.values) if whiten else self.vectors
-        if dtype is np.float32:
-            return Projection(self.centring, axes, dtype, allowed_errors=np.inf)
-        spreads = 1.0 if whiten else np.sqrt(self.values)
-        return Projection(self.centring, axes, dtype, _SINGLE_ERROR * spreads if single else 0.0)
+        variances = (1.0 if whiten else self.values) if single else 0.0
+        return Projection(self.centring, axes, dtype, np.inf if dtype is np.float32 else variances)
 
     def squared_distances(self, x: Matrix, scores: Floats) -> Floats:
         """‖x − U y‖² for each row: what the kept components leave of it."""

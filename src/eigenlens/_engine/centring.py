@@ -129,7 +129,7 @@ class Centring:
         centred: Floats = np.subtract(dense(x), self.mean, dtype=float)
         if self._remainder_matters:
             centred -= self.remainder
-        if self._gain_matters:
+        if self.has_constants or not self.scaling.keeps_units:
             centred *= self.gain
         return centred
 
@@ -206,7 +206,3 @@ class Centring:
     @cached_property
     def _remainder_matters(self) -> bool:
         return bool(np.count_nonzero((abs(self.remainder) > 16 * EPS * self.std) & self.active))
-
-    @cached_property
-    def _gain_matters(self) -> bool:
-        return bool(np.count_nonzero(self.gain != 1))

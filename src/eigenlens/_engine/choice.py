@@ -6,6 +6,7 @@ from eigenlens._engine.krylov import basis_size, block_size
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens._engine.products import SPARSE_PRODUCT_COST
+from eigenlens._engine.projection import FEW_CELLS
 
 SOLVERS = ("covariance", "gram", "qr", "krylov")
 
@@ -23,7 +24,8 @@ def choose_solvers(shape: Shape, wanted: Wanted) -> list[str]:
     names = ["covariance"]
     if shape.access != "cluster" and shape.n < shape.p:
         names.append("gram")
-    if wanted.count is not None and wanted.few_of(min(shape.n, shape.p)):
+    is_tiny = shape.access == "memory" and shape.n * shape.p <= FEW_CELLS
+    if wanted.count is not None and not is_tiny and wanted.few_of(min(shape.n, shape.p)):
         names.append("krylov")
     if len(names) > 1:
         names.sort(key=lambda name: seconds(name, shape, wanted))

@@ -21,7 +21,7 @@ def solve_covariance(problem: Problem) -> Spectrum:
     sharpen(u, kept, centring.spread, lambda v: s @ v)
     errors = SAFETY * (rounding @ (u * u) + EPS * values[0])
     spectrum = Spectrum(values[: problem.most], u, relative(errors, kept))
-    if judge(problem, spectrum).as_promised.all():
+    if all(judge(problem, spectrum).as_promised):
         return spectrum
     return _in_mixed_units(problem, s, rounding) or spectrum
 

@@ -7,7 +7,7 @@ import numpy as np
 from eigenlens._engine.accuracy import SAFETY, relative, size_along
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.compiled import compiled_loops
-from eigenlens._engine.matrices import EPS, Floats, is_sparse
+from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, is_sparse
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem
 
@@ -44,7 +44,7 @@ class Deflated:
 
     def errors(self, values: Floats) -> Floats:
         """The relative rounding error of these leading eigenvalues."""
-        precision = float(np.finfo(np.float32).eps) if self.single else 2 * EPS
+        precision = SINGLE_EPS if self.single else 2 * EPS
         rounding = np.full(len(values), values[0])
         if self.removed.size:  # those round the rows' scores, not their squares
             left = np.maximum(1 - (self.removed**2).sum(axis=1), EPS)

@@ -11,6 +11,7 @@ Matrix: TypeAlias = Any
 """A two-dimensional NumPy array of any real type, or a SciPy CSR array."""
 
 EPS = float(np.finfo(np.float64).eps)
+SINGLE_EPS = float(np.finfo(np.float32).eps)
 _NOWHERE = np.empty(0, int), np.empty(0, int)
 
 

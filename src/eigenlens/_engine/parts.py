@@ -31,6 +31,9 @@ class Part:
         return float(len(self) if self.weights is None else self.weights.sum())
 
     def blocks(self, step: int) -> Iterator["Part"]:
+        if 0 < len(self) <= step:
+            yield self
+            return
         for span in spans(len(self), step):
             yield Part(row_range(self.x, span), None if self.weights is None else self.weights[span])
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.compiled import compiled_loops
-from eigenlens._engine.matrices import EPS, Floats, Matrix, dense, is_sparse, transposed
+from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, Matrix, dense, is_sparse, transposed
 from eigenlens._engine.parts import Part
 
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**19
 _FOLD = 64
 _FAR = 100
 """A shift is too far from the mean when the squares about it are this many times the scatter."""
@@ -69,8 +69,7 @@ def _first_look(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
     """The median of a few spread-out rows (one may be an outlier), and which columns repeat other values."""
     n = len(part)
     count = min(min(max(n // 256, 15 if full else 1), 31) * 2 + 1, n)
-    step = (n - 1) / max(count - 1, 1)
-    sample = dense(part.x[[int(i * step) for i in range(count)]]).astype(float)
+    sample = dense(part.x[:: max((n - 1) // max(count - 1, 1), 1)][:count]).astype(float)
     if len(sample) == 3:
         a, b, c = sample
         return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)), np.zeros(len(a), bool)
@@ -101,7 +100,8 @@ def _dense_sums(
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
     # NumPy loops over the last axis, which is slow when that is short: see many rows as one.
     fold = _FOLD if p < 256 and step > _FOLD and not by_column else 1
-    long_shift, ones = shift.astype(work)[None].repeat(fold, axis=0).ravel(), np.ones(step, work)
+    long_shift, ones = np.tile(shift, fold) if fold > 1 else shift, np.ones(step, work)
+    long_shift = long_shift.astype(work, copy=False)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)
     product = np.empty(second.shape, work)
     for block in part.blocks(step):
@@ -116,12 +116,15 @@ def _dense_sums(
             roots = np.sqrt(block.weights).astype(work)
             rows *= roots[:, None]
             total = roots @ rows
-        if not np.isfinite(total).all():
+        if np.count_nonzero(np.isfinite(total)) < p:
             return None
         first += total
         # np.dot, because matmul keeps the interpreter lock when its result is small.
         second += np.dot(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
-    varies, eps = _varies(part, shift, second.diagonal() if full else second), float(np.finfo(work).eps)
+    varies, eps = (
+        _varies(part, shift, second.diagonal() if full else second),
+        EPS if work is np.float64 else SINGLE_EPS,
+    )
     return Sums(shift, first, second, varies, np.where(repeats, _DRIFT * eps, eps))
 
 

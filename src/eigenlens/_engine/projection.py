@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.matrices import Floats, Matrix, is_sparse, spans
+from eigenlens._engine.matrices import SINGLE_EPS, Floats, Matrix, is_sparse, spans
 
 FEW_CELLS = 2**16
 """Up to this size, setting up a faster product takes longer than it saves."""
 _MANY_PRODUCTS = 2**26
+_SINGLE_ERROR = 2e-6
+"""Of a score, beside its spread. Rounding adds up to a few times this, well within the promise."""
 _BLOCK_BYTES = 2**19
 _FOLD = 64
 
@@ -26,8 +28,11 @@ class Projection:
     axes: NDArray[Any]
     dtype: type[np.floating[Any]] = np.float64
     """That of the scores."""
-    allowed_errors: Floats | float = 0.0
-    """In each column of the scores. Many float32 rows are multiplied in float32 if its rounding is less."""
+    single_for: Floats | float = 0.0
+    """The scores' variances, if float32 rows may be multiplied in float32 where its rounding is far less.
+
+    0 forbids that, and infinity allows it however large the rounding.
+    """
 
     def __call__(self, x: Matrix) -> NDArray[Any]:
         scores = np.empty((x.shape[0], self.axes.shape[1]), self.dtype)
@@ -44,8 +49,7 @@ class Projection:
         """Fill the C-ordered ``scores`` block by block, and yield each span while it is in the cache."""
         (n, p), k = x.shape, self.axes.shape[1]
         if is_sparse(x) or n * p <= FEW_CELLS or n < 2 * k or not k:
-            with np.errstate(all="ignore"):
-                scores[:] = self.centring.times(x, self.axes)
+            scores[:] = self.centring.times(x, self.axes)
             yield slice(0, n)
             return
         pays = x.dtype == np.float32 and (self.dtype is np.float32 or n * p * k > _MANY_PRODUCTS)
@@ -58,13 +62,16 @@ class Projection:
         axes = axes.astype(work, order="C" if k < 32 else "K", copy=False)
         step = max(_BLOCK_BYTES // (p * axes.itemsize), min(8 * k, 1024), 1)
         step -= step % _FOLD if step > _FOLD else 0
-        buffer = None if scores.dtype == work else np.empty((min(step, n), k), work)
-        for span in spans(n, step):
-            block = scores[span] if buffer is None else buffer[: span.stop - span.start]
+        # The rows go through the cache a block at a time, and their scores a span of several blocks.
+        length = step * max(_BLOCK_BYTES // (k * scores.itemsize * step), 1)
+        buffer = None if scores.dtype == work else np.empty((min(length, n), k), work)
+        for span in spans(n, length):
+            rows, product = x[span], scores[span] if buffer is None else buffer[: span.stop - span.start]
             with np.errstate(all="ignore"):
-                rows = np.subtract(x[span], shift, dtype=work) if far else x[span].astype(work, copy=False)
-                np.matmul(rows, axes, out=block)
-                wide = folded(block)
+                for block in spans(len(rows), step):
+                    cells = np.subtract(rows[block], shift, dtype=work) if far else rows[block]
+                    np.matmul(cells.astype(work, copy=False), axes, out=product[block])
+                wide = folded(product)
                 np.subtract(wide, origins[: wide.shape[1]], out=folded(scores[span]))
             yield span
 
@@ -72,8 +79,8 @@ class Projection:
     def _single_is_enough(self) -> bool:
         centring = self.centring
         sizes = centring.std if centring.far.any() else np.hypot(centring.mean, centring.std)
-        rounding = np.finfo(np.float32).eps * np.linalg.norm(self.axes.T * (sizes * centring.gain), axis=1)
-        return bool((rounding < self.allowed_errors).all())
+        rounding = SINGLE_EPS * np.linalg.norm(self.axes.T * (sizes * centring.gain), axis=1)
+        return bool((rounding < _SINGLE_ERROR * np.sqrt(self.single_for)).all())
 
 
 def folded(block: NDArray[Any]) -> NDArray[Any]:

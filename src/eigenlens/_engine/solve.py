@@ -96,7 +96,7 @@ def solve(problem: Problem, rows: Rows, attempts: list[Attempt]) -> Solution:
         solver, answered = attempt.solver, tried
         if (
             spectrum.converged
-            and judge(tried, spectrum).as_promised.all()
+            and all(judge(tried, spectrum).as_promised)
             and _residual_is_known(tried, spectrum)
         ):
             break
@@ -136,7 +136,7 @@ def _answers(
 def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
     """Keep the wanted components that are real, fix their signs, and record what is in doubt."""
     wanted = min(problem.count(spectrum.values), spectrum.vectors.shape[1])
-    real, as_promised = (each.tolist() for each in judge(problem, spectrum))
+    real, as_promised = judge(problem, spectrum)
     count = wanted if all(real[:wanted]) else max(real.index(False), 1)
     vectors = spectrum.vectors
     if count < vectors.shape[1]:

@@ -156,7 +156,7 @@ def about_columns(centring: Centring, names: Sequence[str], shape: Shape) -> Ite
 
 
 def about_components(solution: Solution, wanted: Wanted, tolerance: float, advice: str) -> Iterator[Note]:
-    """``advice`` says how a more exact answer can be had."""
+    """``advice`` is the key of the sentence that says how a more exact answer can be had."""
     basis = solution.basis
     count = len(basis.values)
     if wanted.count is not None and count < wanted.count and (solution.rank or not solution.unresolved):
@@ -173,10 +173,10 @@ def about_components(solution: Solution, wanted: Wanted, tolerance: float, advic
     if not solution.converged:
         yield Note("not-converged", "warning", say("notes.not_converged", tolerance=tolerance))
     if doubtful := tuple(f"PC{j + 1}" for j in solution.imprecise):
-        message = say("notes.imprecise", components=doubtful, tolerance=tolerance, advice=advice)
+        message = say("notes.imprecise", components=doubtful, tolerance=tolerance, advice=say(advice))
         yield Note("low-precision", "warning", message, doubtful)
     elif solution.unresolved:
-        message = say("notes.unresolved", last=f"PC{count}", solver=solution.solver, advice=advice)
+        message = say("notes.unresolved", last=f"PC{count}", solver=solution.solver, advice=say(advice))
         yield Note("low-precision", "warning", message, (f"PC{count + 1}",))
     yield from tied_components(solution)
 

@@ -30,12 +30,14 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
         )
     if moments.weight <= 1 + 1e-9:
         raise InputError(say("fit.weights_too_small", total=moments.weight))
-    variances, mean = moments.variances, abs(moments.shift + moments.offset)
-    too_large = ~(variances < 1e307 / len(variances))
-    if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
-        key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"
-        raise InputError(say(key, column=names[int((too_large if too_large.any() else beyond).argmax())]))
-    if not problem.centring.active.any():
+    variances, largest = moments.variances, 1e307 / len(names)
+    if not 1e-305 <= variances.min() <= variances.max() < largest:
+        too_large, mean = ~(variances < largest), abs(moments.shift + moments.offset)
+        if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
+            key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"
+            column = names[int((too_large if too_large.any() else beyond).argmax())]
+            raise InputError(say(key, column=column))
+    if not problem.most:
         raise AllConstantError(say("fit.all_constant"))
     most = min(moments.rows - 1, len(names))
     if (problem.wanted.count or 0) > most:

@@ -3,6 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -57,15 +59,21 @@ class InMemoryReader(ABC):
         return max(count, cores()) if n * p > 2**20 else count
 
 
+@lru_cache(maxsize=16)
+def _schema(n: int, p: int, stored: np.dtype[Any], entries: int | None) -> Schema:
+    """Cached, since a loop over rows or windows asks for the same one every time."""
+    return Schema(made_up_names(p), (stored,) * p, n, named=False, access="memory", entries=entries)
+
+
 class ArrayReader(InMemoryReader):
     def __init__(self, x: Matrix) -> None:
         n, p = x.shape
-        types = [x.dtype] * p
+        stored = x.dtype
         if hasattr(x, "filled"):  # a masked array
             x = np.where(np.ma.getmaskarray(x), np.nan, x.data)
         self._x = canonical(x) if is_sparse(x) else x.view(np.ndarray)
         entries = self._x.nnz if is_sparse(x) else None
-        self.schema = Schema(made_up_names(p), types, n, named=False, access="memory", entries=entries)
+        self.schema = _schema(n, p, stored, entries)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         x = row_range(self._x, rows) if isinstance(rows, slice) else self._x[rows]

@@ -87,21 +87,20 @@ class Chunk:
         return pd.Index(self.labels.tolist(), name=name)
 
 
-def _no_rows() -> NDArray[np.int64]:
-    return np.empty(0, np.int64)
+_NO_ROWS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Selection:
     columns: Columns
-    excluded: NDArray[np.int64] = field(default_factory=_no_rows)
+    excluded: NDArray[np.int64] = field(default_factory=lambda: _NO_ROWS)
     """Row positions, ascending, as are the ``supplementary`` ones."""
-    supplementary: NDArray[np.int64] = field(default_factory=_no_rows)
+    supplementary: NDArray[np.int64] = field(default_factory=lambda: _NO_ROWS)
     weights: Floats | None = None
     """One per row of the input, when they did not come as a column."""
     sampling_factor: float | None = None
     """For sampling weights, what they are multiplied by so that they sum to the effective n."""
-    preparation: Preparation = field(default_factory=Preparation)
+    preparation: Preparation = Preparation()  # noqa: RUF009 (it is frozen)
     per: int | None = None
     """The position of the column that the preparation divides by."""
     imputer: Imputer | None = None
@@ -123,7 +122,7 @@ class Selection:
         """The columns to ask the reader for, as numbers and as text."""
         columns = self.columns
         variables = columns.variables if request.variables else range(0)
-        more = [*(k for k in (columns.weight, self.per) if k is not None), *request.numbers]
+        more = [k for k in (columns.weight, self.per, *request.numbers) if k is not None]
         label = [columns.label] if (request.labels or self.by_label) and columns.label is not None else []
         return [*variables, *more] if more else variables, [*request.texts, *label]
 

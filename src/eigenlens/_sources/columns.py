@@ -167,9 +167,8 @@ def choose_columns(
         subjects = tuple(names[k] for k in codes)
         notes.append(Note("label-column", "info", say("notes.codes", columns=subjects), subjects))
 
-    offered = [
-        k for k in (range(schema.n_own) if columns is None else asked) if k not in taken and k < schema.n_own
-    ]
+    n_own = schema.n_own
+    offered = [k for k in (range(n_own) if columns is None else asked) if k not in taken and k < n_own]
     variables: Sequence[int] = [k for k in offered if schema.types[k] is not None]
     texts = [k for k in offered if schema.types[k] is None] if len(variables) < len(offered) else []
     if not variables:

@@ -18,7 +18,7 @@ from eigenlens._engine.projection import Projection
 from eigenlens._errors import InputError
 from eigenlens._labelled import component_names
 from eigenlens._sources.chunks import Request
-from eigenlens._sources.scoring import ScoreSums, score_table
+from eigenlens._sources.scoring import ScoreSums, score_cells
 from eigenlens._sources.source import Source
 from eigenlens._tabular import is_in_memory
 from eigenlens._text import say
@@ -77,10 +77,10 @@ class Fingerprint:
         names = component_names(len(basis.values))
         projection = basis.projection(single=source.shape.single)
         if not _is_editable(source) or _is_small(source):
-            return score_table(self.confirm(source, basis), projection, names)
+            return score_cells(self.confirm(source, basis), projection, names)
         if _checksum(source) == self.checksum:
             sums = None if self.counts_gaps or not _all_columns_show(basis) else ScoreSums()
-            table = score_table(source, projection, names, sums)
+            table = score_cells(source, projection, names, sums)
             if (sums and _are_as_fitted(sums, basis, source.shape)) or self._holds(source, basis):
                 return table
         raise InputError(say("fit.data_changed"))

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
-from operator import is_
 from typing import Any, Self
 
 from eigenlens._errors import InputError
@@ -74,7 +72,7 @@ def matched_source(
 
 def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Columns:
     is_plain = labels is None and schema.label is None and not schema.n_metadata
-    if is_plain and tuple(schema.names) == naming.variables and (schema.named or _all_numeric(schema)):
+    if is_plain and tuple(schema.names) == naming.variables:
         return Columns(range(len(schema.names)))
     find, wanted = Finder(schema), [str(name) for name in naming.variables]
     by_name = [find.get(name) for name in wanted]
@@ -105,13 +103,11 @@ def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Colu
     return Columns(compact(positions), label)
 
 
-def _all_numeric(schema: Schema) -> bool:
-    return not any(map(is_, schema.types, repeat(None)))
-
-
 def doubts(schema: Schema, naming: Naming) -> list[str]:
     """A warning if a variable's name heads several columns, of which the model takes only the first."""
-    wanted = set(map(str, naming.variables if schema.repeats else ()))
+    if not schema.repeats:
+        return []
+    wanted = set(map(str, naming.variables))
     names = dict.fromkeys(old for name, old in schema.repeats.items() if old in wanted and name not in wanted)
     return [say("fit.first_of_repeats", where=schema.origin, names=list(names))] if names else []
 

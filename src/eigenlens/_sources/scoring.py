@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eigenlens._engine import memory
 from eigenlens._engine.matrices import Floats, cells_where
 from eigenlens._engine.projection import FEW_CELLS, Projection, folded
-from eigenlens._labelled import frame
+from eigenlens._labelled import Cells
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source
 from eigenlens._tabular import is_in_memory
@@ -50,10 +50,16 @@ class ScoreSums:
         return float(total[0]), first, second
 
 
-def score_table(
+def score_table(source: Source, projection: Projection, columns: Sequence[Any]) -> Any:
+    """A pandas frame, which is lazy for Dask input."""
+    scores = score_cells(source, projection, columns)
+    return scores.labelled() if isinstance(scores, Cells) else scores
+
+
+def score_cells(
     source: Source, projection: Projection, columns: Sequence[Any], sums: ScoreSums | None = None
 ) -> Any:
-    """A pandas frame, which is lazy for Dask input. The scores are added to ``sums`` on the way."""
+    """``Cells`` for rows in memory, else as ``score_table``. The scores are added to ``sums`` on the way."""
     selection, k = source.selection, len(columns)
     n, in_memory = source.reader.schema.n_rows - len(selection.excluded), is_in_memory(source.reader)
     # A large table is not searched for infinity beforehand, where that would show in the scores anyway.
@@ -92,4 +98,4 @@ def score_table(
     index, *others = source.map(fill, _CHECKED if searched else _UNCHECKED)
     if infinite:
         source.refuse(np.isinf)
-    return frame(table, index.append(others) if others else index, columns)
+    return Cells(table, index.append(others) if others else index, columns)

@@ -46,9 +46,7 @@ class Answer:
         solution = solution.first(kept)
         notes = [
             *fit_notes.about_columns(problem.centring, source.names, problem.shape),
-            *fit_notes.about_components(
-                solution, problem.wanted, problem.shape.tolerance, say("notes.try_fewer")
-            ),
+            *fit_notes.about_components(solution, problem.wanted, problem.shape.tolerance, "notes.try_fewer"),
         ]
         doubts = tuple(note.message for note in notes if note.code in _INEXACT)
         return cls(solution.basis, kept, solution.moments if solution.moments.full else moments, doubts)
