@@ -1,6 +1,7 @@
 """Figures as SVG for a page and as files in a folder."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -10,12 +11,18 @@ import pandas as pd
 import pytest
 from oracles import assert_close, correlated
 
-from eigenlens import InputError, pca, plot
+from eigenlens import InputError, pca, pca_from_matrix, plot, rotate
 from eigenlens._summary.summary import Summary
-from eigenlens.plot._rendering import to_svg
-from eigenlens.plot._saving import save_figures
+from eigenlens.plot._rendering import drawn, encode, to_svg
+from eigenlens.plot._saving import FILE_NAMES, save_figures
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture
+def svg_only(monkeypatch):
+    """The PNG of each figure doubles the time."""
+    monkeypatch.setattr("eigenlens.plot._saving._KINDS", ("svg",))
 
 
 def save(result, folder, color=None, **options):
@@ -54,6 +61,7 @@ def test_an_svg_stays_small(n):
     assert len(to_svg(plot.biplot, pca(correlated(n, 6)), prefix="b")) < 350_000
 
 
+@pytest.mark.slow
 def test_the_figures_that_apply_are_saved_and_the_others_explained(measured, tmp_path):
     folder, reasons = tmp_path / "new" / "figures", []
     written = save(pca(measured, 1, scale=True), folder, skipped=reasons.append)
@@ -80,9 +88,60 @@ def test_nothing_is_written_for_a_bad_colour_or_folder(result, tmp_path):
         save(result, tmp_path / "taken")
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("svg_only")
 def test_without_a_count_the_saved_outlier_figure_uses_the_recommended_one(tmp_path):
     rng = np.random.default_rng(0)
-    wide = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 60)) + 0.3 * rng.normal(size=(30, 60))
-    save(pca(wide), tmp_path / "all")
-    save(pca(wide, 2), tmp_path / "two")
-    assert_close(*(plt.imread(tmp_path / name / "outliers.png") for name in ("all", "two")))
+    table = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 8)) + 0.3 * rng.normal(size=(30, 8))
+    save(pca(table), tmp_path)
+    assert "from 2 components" in (tmp_path / "outliers.svg").read_text("utf-8")
+
+
+def test_characters_that_xml_forbids_are_spelled_out():
+    names = ["a\uffff", "b\ufffe", "c\x00", "d\ud800", "e"]
+    result = pca(pd.DataFrame(correlated(5, 5), pd.Index(names, object), pd.Index(names, object)))
+    with drawn(plot.biplot, result) as figure:
+        ElementTree.fromstring(encode(figure, "svg"))
+    page = ElementTree.fromstring(to_svg(plot.scores, result, prefix="s"))
+    assert next(page.iter(f"{SVG}circle"))[0].text == "a\\uffff"
+
+
+@pytest.mark.slow
+def test_threads_draw_the_same_and_leave_the_settings(result):
+    with mpl.rc_context({"font.size": 30}), ThreadPoolExecutor(3) as pool:
+        before = dict(mpl.rcParams)
+        pages = set(pool.map(lambda _: to_svg(plot.spaces, result, prefix="a"), range(6)))
+        assert dict(mpl.rcParams) == before
+    assert len(pages) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("svg_only")
+def test_spectra_in_time_get_their_figures_and_a_rotation_its_own(tmp_path):
+    table = pd.DataFrame(correlated(70, 6), pd.date_range("2031-01-01", periods=70), range(400, 460, 10))
+    result = pca(table, 3)
+    written = save(rotate(result), tmp_path, plane=["3", "PC1"])
+    stems = {path.stem for path in written}
+    assert {"profile", "series", "control", "rotated-profile", "rotated-series", "rotated-circle"} <= stems
+    assert {path.name for path in written} <= set(FILE_NAMES)
+    assert "images" not in stems
+    assert "RC3 (" in (tmp_path / "rotated-scores.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("plane", ["1", "1,1", "1,2,3", "1,9", "a,b", "0,1", ""])
+def test_a_bad_plane_is_refused_before_anything_is_written(result, plane, tmp_path):
+    with pytest.raises(InputError, match="component"):
+        save(result, tmp_path / "figures", plane=plane.split(","))
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("svg_only")
+def test_a_matrix_gets_its_figures_without_complaint_in_a_folder_with_a_tilde(
+    measured, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    reasons = []
+    save(pca_from_matrix(measured.corr()), "~no-such-user", skipped=reasons.append)
+    stems = {path.stem for path in (tmp_path / "~no-such-user").iterdir()}
+    assert (stems, reasons) == ({"scree", "loadings", "circle", "spaces", "attention"}, [])

@@ -8,7 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from drawn import FIGURES, collisions, legend, overhang, small_print, words
+from drawn import FIGURES, collisions, dot_sets, legend, overhang, small_print, visible_texts, words
+from matplotlib.text import Text
 from oracles import correlated
 
 from eigenlens import pca, plot
@@ -106,3 +107,39 @@ def test_many_long_questions_are_drawn_by_their_numbers():
     names = [f"Q{k}. How far do you agree with statement {k} about your work?" for k in range(1, 9)]
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 8)), columns=names)
     assert {text.get_text() for text in plot.circle(pca(table)).texts} >= {f"Q{k}" for k in range(1, 9)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_name_is_nearest_to_its_own_dot_or_has_a_line_to_it(seed):
+    table = pd.DataFrame(np.random.default_rng(seed).standard_t(4, (60, 2)) * [2, 1]).add_prefix(
+        "no. ", axis=0
+    )
+    ax = plot.scores(pca(table))
+    texts, dots = visible_texts(ax)[:-1], ax.transData.transform(dot_sets(ax)[0])
+    leaders = ax.transData.transform(np.reshape(ax.collections[0].get_segments(), (-1, 2))).reshape(-1, 2, 2)
+    for text in texts:
+        box, own = Text.get_window_extent(text), int(text.get_text()[4:])
+        gaps = np.hypot(*(dots - np.clip(dots, box.min, box.max)).T)
+        assert gaps.min() > 2
+        if gaps.argmin() != own:
+            reaching = [box.padded(3).contains(*end) for end in leaders[:, 1]]
+            assert np.hypot(*(leaders[reaching, 0] - dots[own]).T).min() < 4
+    missed = set(table.index) - {text.get_text() for text in texts}
+    assert missed
+    assert all(name in small_print(ax) for name in missed) or f"{len(missed)} labels" in small_print(ax)
+
+
+def test_nothing_is_said_of_labels_when_all_have_room():
+    assert small_print(plot.scores(pca(correlated(6, 3)))) == ""
+
+
+def test_the_bars_of_many_variables_hold_the_largest_and_both_ends():
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((80, 3)) * [3, 2, 1] @ rng.normal(0.5, 1, (3, 150)) + rng.normal(
+        0, 3, (80, 150)
+    )
+    result = pca(table, 3, scale=True)
+    shown = {label.get_text() for label in plot.loadings(result).get_yticklabels()}
+    assert set(result.loadings.abs().max(axis=1).nlargest(10).index) <= shown
+    for _, column in result.loadings.items():
+        assert {*column.nlargest(3).index, *column.nsmallest(3).index} <= shown

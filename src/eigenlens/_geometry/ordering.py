@@ -36,8 +36,6 @@ class VariableAxis:
     """What the names say besides, such as ``nm``."""
     measured: bool
     """Whether the numbers measure something, as wavelengths do, and do not merely count the columns."""
-    bare: bool = False
-    """Whether the names are the numbers and no more."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,9 @@ class Field:
 def has_ordered_variables(fit: Fit) -> bool:
     """Whether the names are numbers along an axis: 850, 852.5, 1100nm, X850, y1, but not x1 or Q1."""
     axis = variable_axis(fit)
-    return axis is not None and axis.measured and len(axis.values) >= _FEWEST_IN_ORDER
+    if axis is None or not axis.measured or len(axis.values) < _FEWEST_IN_ORDER:
+        return False
+    return len(set(np.sign(np.diff(axis.values.astype(float))))) == 1
 
 
 def variable_axis(fit: Fit) -> VariableAxis | None:
@@ -65,16 +65,16 @@ def variable_axis(fit: Fit) -> VariableAxis | None:
     values = np.array([float(match["number"].replace(",", ".")) for match in matches])
     if len(affixes) > 1 or len(set(values)) < len(names):
         times = times_of(names)
-        return None if times is None or np.isnat(times).any() else VariableAxis(times, "", in_order(times))
+        return None if times is None or np.isnat(times).any() else VariableAxis(times, "", measured=True)
     prefix, suffix = affixes.pop()
     unit = suffix or (
         prefix if _MEASURE.fullmatch(prefix) else str(getattr(fit.naming.headings, "name", None) or "")
     )
-    return VariableAxis(values, unit, _measure(values, prefix, suffix), not prefix + suffix)
+    return VariableAxis(values, unit, _measure(values, prefix, suffix))
 
 
 def _measure(values: Floats, prefix: str, suffix: str) -> bool:
-    if len(set(np.sign(np.diff(values)))) != 1 or _ITEM.fullmatch(prefix):
+    if len(values) < 2 or _ITEM.fullmatch(prefix):
         return False
     if _MEASURE.fullmatch(prefix) or _MEASURE.fullmatch(suffix) or _UNIT_AFTER.fullmatch(suffix):
         return True

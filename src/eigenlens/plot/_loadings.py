@@ -21,7 +21,7 @@ from eigenlens.plot._key import Key
 from eigenlens.plot._subject import left_unshown, some_of, subject_of
 
 _MOST_VARIABLES = 30
-_LARGEST = 10
+_LARGEST, _AT_EACH_END = 10, 3
 _PITCH = 2.3
 """From one component's zero to the next one's; each spans −1 to 1."""
 
@@ -78,9 +78,9 @@ def _variables(shown: Components, chosen: list[int]) -> NDArray[np.int64]:
     """The largest loadings of all and the variables that a report's findings name are never left out."""
     values = shown.loadings[:, chosen]
     named = [k for j in chosen for k in meaning_of(shown, j).variables]
-    return telling_variables(
-        values, _MOST_VARIABLES, [*named, *ranked(abs(values).max(axis=1), 0)[:_LARGEST]]
-    )
+    ends = [k for column in (*values.T, *-values.T) for k in ranked(column, 0)[:_AT_EACH_END]]
+    largest = ranked(abs(values).max(axis=1), 0)[:_LARGEST]
+    return telling_variables(values, _MOST_VARIABLES, [*named, *ends, *largest])
 
 
 def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) -> None:

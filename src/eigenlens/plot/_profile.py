@@ -41,7 +41,7 @@ def profile(
         shown = subject_of(result, "profile")
         chosen, (values, title) = some_of(shown, components, _LINES_OF_ALL), entries_of(shown, of)
         names, axis = shown.fit.names, variable_axis(shown.fit)
-        if axis and not (axis.measured or axis.bare) and len(names) <= _MOST_NAMED:
+        if axis and not axis.measured and not all(name.replace(".", "").isdigit() for name in names):
             axis = None
         x = np.arange(1, len(names) + 1) if axis is None else axis.values
         falls = bool((x[1:] < x[:-1]).all()) and len(x) > 1
@@ -65,7 +65,7 @@ def profile(
             elif axis and axis.values.dtype.kind == "M":
                 across = ""
                 show_dates(ax.xaxis, axis.values)
-            elif axis and (axis.measured or axis.bare):
+            elif axis:
                 across = style.short(axis.unit) or say("plot.variable_value")
             title_axes(ax, across, title)
             if np.isnan(shown.loadings[:, 0]).any() and of == "loadings":
