@@ -1,11 +1,9 @@
 """The part of a result that a figure has room for, however many variables and components there are."""
 
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part
@@ -30,18 +28,6 @@ def best_by_direction(loadings: Floats) -> NDArray[np.int64]:
     for sector in range(_SECTORS):
         ahead[sectors == sector] = np.arange((sectors == sector).sum())
     return order[np.argsort(-carried[order] / (1 + 2 * ahead), kind="stable")]
-
-
-def most_telling(basis: Basis, components: Sequence[int], limit: int) -> NDArray[np.int64]:
-    """Every variable if there is room. Otherwise the components take turns to name their largest loading."""
-    if len(basis.vectors) <= limit:
-        return np.arange(len(basis.vectors))
-    loadings = basis.loadings[:, components]
-    turns = np.argsort(-abs(loadings).round(9), axis=0, kind="stable")[:limit]
-    chosen = np.array(list(dict.fromkeys(turns.ravel()))[:limit])
-    chosen = chosen[basis.centring.active[chosen]]
-    home = abs(loadings[chosen]).argmax(axis=1)
-    return np.asarray(chosen[np.lexsort((-loadings[chosen, home], home))])
 
 
 def shares_by_step(solution: Solution, steps: int, leading: int) -> Floats:
