@@ -1,5 +1,7 @@
 """Remake the pictures in this folder: python docs/images/draw.py. The explorer's need Chromium."""
 
+import contextlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -40,6 +42,17 @@ def main(folder: Path) -> None:
             shrink(path)
         explorer = eigenlens.explore(result.first(2), color=names["species"], lang=lang)
         photograph(explorer, names.get("Gentoo", "Gentoo"), folder / f"explorer-{lang}.png")
+    draw_control_chart(folder)
+
+
+def draw_control_chart(folder: Path) -> None:
+    """The figure in which the page on spectra ends, from that page's own code."""
+    page = (folder.parent / "spectra-and-monitoring.md").read_text("utf-8")
+    names: dict = {}
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
+    plot.control(names["model"], names["new"], lang="en").savefig(folder / "control.png", dpi=150)
+    shrink(folder / "control.png")
 
 
 def photograph(explorer, group: str, path: Path) -> None:
