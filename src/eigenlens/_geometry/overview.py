@@ -1,6 +1,5 @@
 """The part of a result that a figure has room for, however many variables and components there are."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 
