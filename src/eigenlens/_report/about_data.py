@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from eigenlens._errors import InputError
 from eigenlens._fit import Fit
 from eigenlens._pages.document import Bullets, CaptionedTable, Element, Paragraph, left_out, name
 from eigenlens._pages.number_formats import fixed, measurement, number, p_value
 from eigenlens._report.exhibits import MOST_LINES, head, shown_variables
-from eigenlens._stats.adequacy import kmo_verdict
+from eigenlens._stats.adequacy import kmo_verdict, msa_of
 from eigenlens._summary.checks import needs_checking
 from eigenlens._summary.summary import Summary
 from eigenlens._summary.treatment import rows_apart, treatment
@@ -54,7 +52,7 @@ def _variables(summary: Summary) -> Iterator[Element]:
         columns["gaps"] = [f"{gaps[k]:,}" for k in shown]
     units = say("report.data.prepared" if fit.preparation else "report.data.own_units") if columns else ""
     if not isinstance(summary.adequacy, InputError):
-        columns["msa"] = [fixed(value, 2) for value in np.asarray(summary.adequacy.msa)[shown]]
+        columns["msa"] = [fixed(value, 2) for value in msa_of(summary.adequacy)[shown]]
     if columns:
         rows = list(zip((name(variables[k]) for k in shown), *columns.values(), strict=True))
         caption = joined(units, say("report.data.msa") if "msa" in columns else "", part)

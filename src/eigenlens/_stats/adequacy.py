@@ -53,6 +53,11 @@ class Adequacy:
         )
 
 
+def msa_of(found: Adequacy) -> Floats:
+    """``found.msa`` without its labels, which would cost a report the import of pandas."""
+    return found._msa  # noqa: SLF001
+
+
 def kmo_verdict(kmo: float) -> str:
     return say("stats.verdict." + next((word for least, word in _VERDICTS if kmo >= least), "poor"))
 

@@ -8,7 +8,7 @@ import numpy as np
 from eigenlens._fit import Fit
 from eigenlens._geometry.ordering import has_ordered_variables
 from eigenlens._notes import Note
-from eigenlens._stats.adequacy import Adequacy
+from eigenlens._stats.adequacy import Adequacy, msa_of
 from eigenlens._summary.meaning import Terms
 from eigenlens._text import say
 from eigenlens._text.phrases import phrase
@@ -55,7 +55,7 @@ def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Doubt]:
         return
     if round(found.kmo, 3) < _LOW_KMO:
         yield Doubt(say("summary.checks.kmo", kmo=found.kmo, least=_LOW_KMO))
-    msa = np.asarray(found.msa, float)
+    msa = msa_of(found)
     if low := Terms.of([int(k) for k in np.argsort(msa) if msa[k].round(2) < _LOW_MSA], msa, fit.names):
         items = [say("summary.with_value", name=term.name, value=f"{term.value:.2f}") for term in low.named]
         sentence = say("summary.checks.msa", names=phrase(items, low.total), n=low.total, least=_LOW_MSA)
