@@ -55,10 +55,15 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
 
     fit = fit_of(result, "verify")
     source = fit.rows() if data is None else _selected_alike(fit, data)
-    with np.errstate(all="ignore"):
-        errors = pd.Series(_errors(fit.basis, source), dtype=float).fillna(np.inf)
+    errors = pd.Series(identity_errors(fit.basis, source), dtype=float)
     table = pd.DataFrame({"error": errors, "holds": errors <= fit.shape.tolerance})
     return table.rename_axis("identity")
+
+
+def identity_errors(basis: Basis, source: Source) -> dict[str, float]:
+    """Each identity's relative error on these rows. It is infinite if it cannot be computed."""
+    with np.errstate(all="ignore"):
+        return {name: np.inf if np.isnan(size) else size for name, size in _errors(basis, source).items()}
 
 
 def _selected_alike(fit: Fit, data: Any) -> Source:

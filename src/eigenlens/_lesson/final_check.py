@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
-from eigenlens._geometry.identities import verify
+from eigenlens._geometry.identities import identity_errors
 from eigenlens._lesson.derivation import Derivation, times_matrix
 from eigenlens._lesson.wording import Wording
 from eigenlens._pages.document import CaptionedTable, Element, Paragraph, symbol
@@ -25,7 +24,7 @@ _STATEMENTS = {
 
 def final_check(d: Derivation, words: Wording) -> list[Element]:
     fit, tolerance = d.fit, d.fit.shape.tolerance
-    errors = verify(Analysis(fit))["error"].to_dict() if d.rows else _errors_of_matrix(d)
+    errors = identity_errors(fit.basis, fit.rows()) if d.rows else _errors_of_matrix(d)
     rows = [
         [
             say(f"lesson.identity.{identity}"),
