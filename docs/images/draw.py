@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
             path = folder / f"{name}-{lang}.png"
             figure.savefig(path, dpi=150)
             shrink(path)
-        explorer = eigenlens.explore(result.first(2), color=names["species"], lang=lang)
+        explorer = eigenlens.explore(result, color=names["species"], lang=lang)
         photograph(explorer, names.get("Gentoo", "Gentoo"), folder / f"explorer-{lang}.png")
     draw_control_chart(folder)
 
@@ -66,12 +66,12 @@ def photograph(explorer, group: str, path: Path) -> None:
         page.wait_for_selector("#variable-key .ramp")
         page.mouse.move(0, 0)
         page.screenshot(path=path, full_page=True)
-    shrink(path)
+    shrink(path, Image.Quantize.FASTOCTREE)  # the other method tints the background
 
 
-def shrink(path: Path) -> None:
+def shrink(path: Path, method: Image.Quantize = Image.Quantize.MAXCOVERAGE) -> None:
     """A palette makes the file a third of the size."""
-    Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    Image.open(path).convert("RGB").quantize(256, method).save(path, optimize=True)
 
 
 if __name__ == "__main__":

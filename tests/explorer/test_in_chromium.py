@@ -82,17 +82,18 @@ def saved(page, button):
 
 def test_rows_and_variables_are_linked(visit):
     exams = eigenlens.example("exams")
-    result = eigenlens.pca(exams, 2, scale=True)
+    result = eigenlens.pca(exams, 2, scale=True, supplementary_rows="Student 15")
     page, scores = visit(eigenlens.explore(result)), result.scores
     (left, bottom), (right, top) = place(page, 0, 0), place(page, 1, 1)
     assert right - left == pytest.approx(bottom - top, rel=0.01)
 
     best = scores["PC1"].idxmax()
     page.mouse.click(*place(page, *scores.loc[best]))
-    shown, standardised = details(page, best), (exams - exams.mean()) / exams.std()
+    fitted = exams.drop(index="Student 15")
+    shown, standardised = details(page, best), (exams - fitted.mean()) / fitted.std()
     assert shown["PC1"] == pytest.approx([scores.loc[best, "PC1"]], abs=1e-3)
     for name in exams:
-        expected = [exams.loc[best, name], exams[name].mean(), standardised.loc[best, name]]
+        expected = [exams.loc[best, name], fitted[name].mean(), standardised.loc[best, name]]
         assert shown[name] == pytest.approx(expected, abs=0.051)
 
     edge = scores["PC1"].max() + 0.2
@@ -112,7 +113,7 @@ def test_rows_and_variables_are_linked(visit):
     find(page, subject.upper())
     details(page, subject)
     assert page.locator("#row-key b").inner_text() == subject
-    assert f"r = {exams[subject].corr(scores['PC1']):.2f}" in page.locator(".cloud").text_content()
+    assert f"r = {fitted[subject].corr(scores['PC1']):.2f}" in page.locator(".cloud").text_content()
 
     page.get_by_role("button", name="PC3 (").click()
     page.locator("#row-chart .ytitle", has_text="PC3").wait_for()

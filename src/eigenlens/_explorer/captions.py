@@ -96,7 +96,8 @@ def _outlying(excerpt: Excerpt, rows: HeldRows) -> str:
     totals, held = excerpt.totals, int(np.count_nonzero(rows.excess))
     if not totals.n_outlying:
         return ""
-    found = say("explorer.outlying", n=totals.n_outlying, judged=totals.n_placed, level=OUTLIER_LEVEL)
+    shares = {"level": OUTLIER_LEVEL, "chance": 2 * (1 - OUTLIER_LEVEL)}
+    found = say("explorer.outlying", n=totals.n_outlying, judged=totals.n_placed, **shares)
     return joined(found, say("explorer.outlying_held", n=held) if held < totals.n_outlying else "")
 
 

@@ -50,10 +50,17 @@ export function startDetails() {
     if (hadFocus && !visible.contains(document.activeElement)) visible.focus({ preventScroll: true });
     const values = variable === null ? null : variables.columns[variable]?.values;
     if (variable !== null && values) drawCloud(variable, values);
-    if (title !== subject) panel.scrollTop = 0;
+    if (title && title !== subject) reveal(panel);
     subject = title;
     announce(title);
   });
+}
+
+/** On a narrow screen the panel covers the lower part, so the first chart moves up. @param {HTMLElement} panel */
+function reveal(panel) {
+  panel.scrollTop = 0;
+  const above = document.querySelector("main")?.getBoundingClientRect().top ?? 0;
+  if (above > 0 && getComputedStyle(panel).position === "fixed") scrollBy(0, above);
 }
 
 /** @typedef {[string, ...Child[]]} Details A title, and what stands under it. */
@@ -232,7 +239,14 @@ function differenceTable(members, key) {
     lines,
     FIRST_VARIABLES,
   );
-  return element("div", {}, table, remark(say("difference_meaning")), remark(payload.valueRemark));
+  return element(
+    "div",
+    {},
+    table,
+    remark(say("difference_meaning")),
+    remark(variables.columns.includes(null) ? say("some_compared") : ""),
+    remark(payload.valueRemark),
+  );
 }
 
 /**

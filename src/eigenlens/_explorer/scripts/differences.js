@@ -2,21 +2,23 @@
 
 import { rows, variables } from "explorer/payload.js";
 
+const fitted = rows.weights.filter(Boolean);
+const usualWeight = fitted.reduce((sum, weight) => sum + weight, 0) / fitted.length || 1;
+
 /**
- * Their mean, weighted as in the fit. Rows outside the fit count only when no other row is among them.
+ * Their mean, weighted as in the fit. A row outside the fit counts as much as an average row in it.
  * @param {Float64Array} values
  * @param {number[]} members
  */
 export function meanOf(values, members) {
-  let [weighted, weight, plain, count] = [0, 0, 0, 0];
+  let [sum, total] = [0, 0];
   for (const i of members) {
     if (Number.isNaN(values[i])) continue;
-    weighted += rows.weights[i] * values[i];
-    weight += rows.weights[i];
-    plain += values[i];
-    count += 1;
+    const weight = rows.weights[i] || usualWeight;
+    sum += weight * values[i];
+    total += weight;
   }
-  return weight ? weighted / weight : plain / count;
+  return sum / total;
 }
 
 /**

@@ -92,7 +92,8 @@ function startRows() {
 function rowsToName({ coordinates, selected }) {
   if (selected.size && selected.size <= MOST_NAMED_SELECTED) return farthestFirst(coordinates, [...selected]);
   if (rows.labels.length <= MOST_NAMED_ROWS) return farthestFirst(coordinates);
-  return farthestFirst(coordinates, [...rows.outlying]).slice(0, MOST_NAMED_OUTLIERS);
+  const outlying = [...rows.outlying].filter((i) => !selected.size || selected.has(i));
+  return farthestFirst(coordinates, outlying).slice(0, MOST_NAMED_OUTLIERS);
 }
 
 function startVariables() {
@@ -134,7 +135,7 @@ function variableColoring() {
   return scaled(
     say("against_mean", { who }),
     { values, colors: SIGNED, range: [-reach, reach], ends },
-    say("blank"),
+    say("not_compared"),
   );
 }
 

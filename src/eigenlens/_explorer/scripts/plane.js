@@ -164,6 +164,8 @@ export class Plane {
       const { x, y } = this.pixel(dot);
       return { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
     });
+    // In a crowd, only some of the dots are kept clear of names, so fewer names are written.
+    const most = visible.length < MOST_TRIED ? MOST_NAMES : 2 * FIRST_FEW;
     /** @type {PlacedName[]} */
     const placed = [];
     for (const dot of visible) {
@@ -177,7 +179,7 @@ export class Plane {
       // The first few variables matter more than the dots that their names cover.
       const insists = dot === marked || (correlations && placed.length < FIRST_FEW);
       const box = free[covered.indexOf(insists ? Math.min(...covered) : 0)];
-      if (box && placed.push({ dot, text, box }) === MOST_NAMES) break;
+      if (box && placed.push({ dot, text, box }) === most) break;
     }
     return placed;
   }

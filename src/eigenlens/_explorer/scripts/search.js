@@ -73,12 +73,7 @@ export function startSearch() {
       option.addEventListener("click", () => choose(match));
       return option;
     });
-    fill(
-      list,
-      ...options,
-      !options.length &&
-        element("li", { role: "alert" }, say(rows.sampled ? "no_match_in_sample" : "no_match")),
-    );
+    fill(list, ...options, !options.length && element("li", { role: "alert" }, say("no_match")));
     list.hidden = !box.value.trim();
     box.setAttribute("aria-activedescendant", options[current]?.id ?? "");
     options[current]?.scrollIntoView({ block: "nearest" });
@@ -94,11 +89,8 @@ export function startSearch() {
     match.pick();
     list.hidden = true;
     box.select();
-    // On a phone the keyboard and the details would cover what was found.
-    if (matchMedia("(pointer: coarse)").matches) {
-      box.blur();
-      document.querySelector("main")?.scrollIntoView();
-    }
+    // On a phone the keyboard would cover what was found.
+    if (matchMedia("(pointer: coarse)").matches) box.blur();
   }
 
   box.addEventListener("input", search);
