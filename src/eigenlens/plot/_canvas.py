@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
@@ -94,6 +94,7 @@ def panels(
 def _fit_around(figure: Figure, width: float, height: float) -> None:
     """Give the figure margins that hold all its lettering, and keep the axes at their size."""
     if offscreen.get():
+        _fix_ticks(figure)
         _use_one_font_where_it_does(figure)
     box = figure.get_tightbbox().padded(_MARGIN)
     if offscreen.get():
@@ -101,6 +102,15 @@ def _fit_around(figure: Figure, width: float, height: float) -> None:
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
     figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
+
+
+def _fix_ticks(figure: Figure) -> None:
+    """Matplotlib would choose them again at every pass, and build those beyond the limits too."""
+    for axis in (each for ax in figure.axes for each in (ax.xaxis, ax.yaxis)):
+        if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+            (low, high), ticks = np.sort(axis.get_view_interval()), np.asarray(locator())
+            inside = abs(ticks - (low + high) / 2) <= (0.5 + 1e-10) * (high - low)
+            axis.set_major_locator(FixedLocator(ticks[inside].tolist()))
 
 
 def _use_one_font_where_it_does(figure: Figure) -> None:
