@@ -78,3 +78,29 @@ def test_what_cannot_be_rotated_is_refused(table):
         rotate(pca(table, 1))
     with pytest.raises(InputError, match="varimax, promax, oblimin"):
         rotate(pca(table, 2), "quartimax")
+
+
+def test_new_rows_are_scored_as_the_fitted_ones_were(table):
+    result = pca(table, 3, scale=True)
+    np.testing.assert_allclose(
+        rotate(result.model, "oblimin").transform(table[:5]), rotate(result, "oblimin").scores[:5]
+    )
+
+
+def test_the_table_is_sorted_by_component_and_size_with_small_weights_blank(table):
+    result = pca(np.column_stack([np.ones(len(table)), table]), 3, scale=True)
+    found = rotate(result, "promax")
+    printed, sizes = found.table(hide=0.4), found.loadings.dropna().abs()
+    expected = sorted(sizes.index, key=lambda name: (sizes.loc[name].idxmax(), -sizes.loc[name].max()))
+    assert printed.index.tolist() == [*expected, "x1"]
+    assert printed.loc[sizes.index, sizes.columns].notna().equals(sizes >= 0.4)
+    np.testing.assert_allclose(printed["communality"], result.communalities[printed.index])
+    assert found.table(hide=0).drop("x1").notna().all(axis=None)
+    assert "communality" in repr(found)
+    with pytest.raises(InputError, match="from 0 to 1"):
+        found.table(hide=30)
+
+
+def test_hundreds_of_components_are_refused_at_once():
+    with pytest.raises(InputError, match="n_components"):
+        rotate(pca(grouped(260, 250, [1])))

@@ -207,7 +207,7 @@ def _prepare(
     return resampler, part, len(sample)
 
 
-def _counts(part: Part, resamples: int, rng: np.random.Generator, *, evenly: bool) -> Floats:
+def _counts(part: Part, resamples: int, rng: np.random.Generator, *, evenly: bool = False) -> Floats:
     """Each row's weight in each resample. Rows that are drawn ``evenly`` bring their own weights along."""
     m = len(part)
     if part.weights is not None and not evenly:

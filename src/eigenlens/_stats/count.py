@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _LONGEST_LOOK = 80
 _ROUNDING = 1e-12
 _MAP_VARIABLES = 500
+_MIXED_UNITS = 3
 _REMEMBERED_CELLS = 2**23
 _RESOLVED_COMPONENTS = 500
 """Up to this rank, the components of the correlation matrix are quickly found from those of any other."""
@@ -149,7 +150,7 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         if applies
     ]
     remarks = (*said, *about_map, *about_cv)
-    most = worth_keeping(basis.shares, p)
+    most, spreads = worth_keeping(basis.shares, p), centring.spread[centring.active]
     found = recommend(
         parallel,
         steps,
@@ -157,7 +158,7 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         most,
         p=p,
         n=min(moments.rows, moments.weight),
-        mixed_units=caveats["units_decide"],
+        mixed_units=spreads.max() > _MIXED_UNITS * np.median(spreads),
     )
     reason = in_a_row([*in_words(found, counts), *remarks])
     return ComponentCount(

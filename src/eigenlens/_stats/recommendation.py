@@ -46,14 +46,14 @@ def recommend(
     It matters if MAP and cross-validation, the ``others``, both find it. A substantial one needs only one
     of them, unless the table is so wide that every row's oddity is substantial. It needs neither if rows
     are plentiful or it directly follows those of parallel analysis. In ``mixed_units`` it always needs
-    one, since the test is about correlations, and the components are then about the units.
+    both, since the test is about correlations, and the components are then about the units.
     """
 
     def backers(number: int) -> tuple[str, ...]:
         return tuple(rule for rule, count in others.items() if (count or 0) >= number)
 
     def matters(number: int, least: float) -> bool:
-        needed = 1 if n >= p else 2
+        needed = 2 if mixed_units or n < p else 1
         if parallel and not mixed_units and (number == parallel + 1 or n >= _PLENTIFUL * p):
             needed = 0
         return len(backers(number)) >= (needed if steps[number - 1].strength >= least else 2)

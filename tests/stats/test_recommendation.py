@@ -1,0 +1,113 @@
+"""The recommended count, held to tables whose number of factors is known."""
+
+import numpy as np
+import pytest
+from simulated import grouped
+
+from eigenlens import choose_components, pca, pca_from_matrix
+from eigenlens._model import fit_of
+from eigenlens._stats.count import count_components
+from eigenlens._stats.sequential import sequential_test
+from eigenlens._text import restate, speaking
+
+
+def abilities(n, p, groups, own, seed):
+    """A strong general factor, and behind it one for each group of variables."""
+    general = np.random.default_rng([seed, 1]).normal(size=(n, 1))
+    return 1.5 * general + grouped(n, p, [own] * groups, seed)
+
+
+def ratings(n, traits, seed):
+    """Skewed five-point items, five to a trait, with the many faint factors of a real questionnaire."""
+    rng, p = np.random.default_rng(seed), 5 * traits
+    faint = rng.normal(size=(n, 20)) @ rng.normal(0, 0.09, (20, p))
+    return np.clip(
+        np.round(3 + rng.uniform(-1, 1, p) + 0.8 * (grouped(n, p, [1] * traits, seed) + faint)), 1, 5
+    )
+
+
+def counted(table, scale=True):
+    return count_components(fit_of(pca(table, scale=scale)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n", "p", "groups"), [(100, 4, 2), (200, 6, 3)])
+def test_contrasts_behind_a_general_factor_are_found(n, p, groups):
+    found = [counted(abilities(n, p, groups, 1, seed)) for seed in range(20)]
+    assert sum(each.recommended == groups for each in found) >= 18
+    assert sum(each.counts["parallel"] == groups for each in found) <= 2
+    assert sum(each.runner_up is not None for each in found) <= 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(("strength", "count"), [(0, 0), (1.2, 1)])
+def test_nothing_is_added_to_noise_or_to_one_factor(strength, count, scale):
+    found = [counted(grouped(80, 7, [strength], seed), scale) for seed in range(20)]
+    assert sum(each.recommended == count for each in found) >= 18
+
+
+@pytest.mark.slow
+def test_the_misfit_of_a_large_questionnaire_is_significant_but_not_recommended():
+    found = [counted(ratings(3000, 3, seed)) for seed in range(6)]
+    assert all(each.counts["nest"] > 3 for each in found)
+    assert [each.recommended for each in found] == [3] * 6
+
+
+@pytest.mark.slow
+def test_a_component_at_the_edge_of_detection_is_often_called_close():
+    found = [counted(abilities(50, 4, 2, 0.65, seed)) for seed in range(30)]
+    close = [each for each in found if each.runner_up is not None]
+    assert len(close) >= 6
+    assert all({each.recommended, each.runner_up} == {1, 2} and "close call" in each.reason for each in close)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n", "p"), [(15, 30), (15, 300), (300, 70)])
+def test_the_sequential_test_keeps_its_level_however_few_the_rows(n, p):
+    def count(seed):
+        loadings = pca(grouped(n, p, [2, 2], seed), scale=True).loadings.to_numpy()
+        return sum(step.passed for step in sequential_test(loadings, np.ones(p), n, 10, 0))
+
+    assert [count(seed) for seed in range(20)].count(2) >= 18
+
+
+def test_components_of_negligible_share_are_left_out():
+    rng, waves = np.random.default_rng(0), np.cos(np.outer(np.arange(30), np.linspace(0, np.pi, 60)))
+    spectra = rng.normal(size=(150, 30)) * 0.25 ** np.arange(30) @ waves + 1e-8 * rng.normal(size=(150, 60))
+    found, shares = counted(spectra, scale=False), pca(spectra).variance_table["share"]
+    assert found.counts["cross-validation"] > 8
+    assert (found.recommended, found.decided_by) == ((shares >= 0.0005).sum(), ("share",))
+    assert "0.05%" in found.reason
+    assert "0.05%" in found.method
+
+
+def test_the_slope_of_a_yield_curve_is_kept():
+    rng = np.random.default_rng(0)
+    rates = rng.normal(size=(250, 2)) @ [np.ones(9), np.linspace(-0.05, 0.05, 9)] + rng.normal(
+        0, 0.005, (250, 9)
+    )
+    assert pca(rates).variance_table["share"]["PC2"] < 0.002
+    assert counted(rates, scale=False).recommended == 2
+
+
+def test_the_methods_name_only_the_rules_that_decided():
+    plain, hidden = counted(grouped(200, 8, [2, 2])), counted(abilities(200, 12, 3, 1, 0))
+    assert (plain.decided_by, "NEST" in plain.method) == (("parallel",), False)
+    assert (hidden.decided_by, "NEST" in hidden.method) == (("nest", "map", "cross-validation"), True)
+    with speaking("ja"):
+        assert "交差検証" in restate(hidden.method)
+
+
+def test_a_given_matrix_is_counted_without_cross_validation():
+    choice = choose_components(pca_from_matrix(np.corrcoef(abilities(150, 4, 2, 1, 0).T), n_rows=150))
+    assert choice.recommended == choice.counts["nest"] == 2
+    assert choice.counts.isna()["cross-validation"]
+
+
+def test_correlations_that_the_units_hide_are_pointed_out():
+    rng = np.random.default_rng(1)
+    x = np.column_stack([grouped(200, 4, [2]), rng.normal(0, 100, (200, 1)), rng.normal(0, 70, (200, 1))])
+    assert counted(x, scale=False).recommended == 0
+    assert "scale=True" in counted(x, scale=False).reason
+    assert "scale=True" not in counted(rng.normal(size=(200, 6)), scale=False).reason
