@@ -46,7 +46,7 @@ class Description:
     level: float
 
     def differences(self) -> list[Difference]:
-        """Those that hold up among all the tests made (Holm, 1979), the largest first."""
+        """Those that hold up among all the tests made, by Holm's method, the largest first."""
         tests, found = self._tests, []
         for place, (p_value, column, j) in enumerate(tests):
             if p_value * (len(tests) - place) > 1 - self.level:

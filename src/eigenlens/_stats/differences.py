@@ -14,7 +14,7 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 
 CONGRUENT = 0.95
-"""From this congruence on, two components are read as the same (Lorenzo-Seva and ten Berge, 2006)."""
+"""From this congruence on, two components are by custom read as the same."""
 _CHANCE = 0.005
 """For each kind of difference, over all its variables or components."""
 _LEAST_SHIFT, _LEAST_RATIO, _LEAST_COMMUNALITY = 0.2, 1.25, 0.25
@@ -118,7 +118,7 @@ def _judged(a: Basis, b: Basis) -> int:
 
 
 def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
-    """Which of a's axes are too far from being axes of b for chance (after Anderson, 1963).
+    """Which of a's axes are too far from being axes of b for chance.
 
     By chance, axis j leans towards axis l by an angle of variance λ_j λ_l / (λ_j − λ_l)² / n. So axes of
     nearly equal eigenvalues may mix or trade places freely.
