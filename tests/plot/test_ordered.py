@@ -1,5 +1,7 @@
 """Spectra, fields and rows in time. Expected numbers come from NumPy's SVD and from ``outliers``."""
 
+from itertools import pairwise
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -173,3 +175,14 @@ def test_without_a_residual_the_chart_has_one_panel(result):
     figure = plot.control(result)
     assert len(figure.axes) == 1
     assert "no Q" in all_text(figure)
+
+
+@pytest.mark.parametrize(
+    "span", ["40s", "30min", "11h", "47h", "6D", "13D", "44D", "80D", "200D", "900D", "9000D"]
+)
+def test_dates_on_the_axis_stay_apart(span):
+    times = pd.Timestamp("2031-01-24") + pd.Timedelta(span) * np.linspace(0, 1, 41)
+    ax = plot.series(pca(pd.DataFrame(correlated(41, 2), times), 1))
+    names, boxes = ticks(ax), [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert len(set(names)) == len(names) >= 2
+    assert all(left.x1 + 3 < right.x0 for left, right in pairwise(boxes))

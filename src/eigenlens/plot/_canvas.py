@@ -174,8 +174,12 @@ def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
     """Ticks in figures, such as 2031-04, which read the same in every language."""
     dates: Any = matplotlib.dates  # which has no annotations
     days = np.ptp(dates.date2num(times[~np.isnat(times)]))
-    by_day = (times == times.astype("datetime64[D]"))[~np.isnat(times)].all()
-    locator = dates.DayLocator() if by_day and days < 6 else dates.AutoDateLocator(minticks=3, maxticks=7)
+    # Left to itself, Matplotlib would put the 31st right beside the 1st, and hours between daily rows.
+    in_days = (2 < days < 45) or (days <= 2 and (times == times.astype("datetime64[D]")).all())
+    most = {dates.YEARLY: 9, dates.MONTHLY: 7} | dict.fromkeys(range(dates.WEEKLY, dates.SECONDLY + 1), 5)
+    locator = (
+        dates.DayLocator(interval=int(days / 5) + 1) if in_days else dates.AutoDateLocator(None, 2, most)
+    )
     formats = {
         365: "%Y",
         30: "%Y-%m",

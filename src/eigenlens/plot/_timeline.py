@@ -18,6 +18,7 @@ from eigenlens.plot._canvas import name_ticks, show_dates
 from eigenlens.plot._style import LARGE, words
 
 _MOST_NAMED = 30
+_MOST_AS_VECTORS = 3000
 MOST_DOTTED = 60
 
 
@@ -52,7 +53,7 @@ class Timeline:
         alone = known[1:-1] & ~known[:-2] & ~known[2:]
         if len(values) > MOST_DOTTED and alone.any():
             look |= {"marker": "o", "markersize": 1.8, "markevery": alone}
-        ax.plot(self.x, values, **look)
+        ax.plot(self.x, values, rasterized=len(values) > _MOST_AS_VECTORS, **look)
 
     def draw_axis(self, ax: Axes) -> float:
         """Returns how far under the axes the ticks and the title reach, in points."""
