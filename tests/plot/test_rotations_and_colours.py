@@ -109,3 +109,8 @@ def test_the_size_of_sampling_weights_does_not_shrink_a_region():
     assert_close(
         *(plot.scores(each, color=TEAMS, ellipse="mean").patches[0].get_xy() for each in (weighted, plain))
     )
+
+
+def test_a_tuple_names_a_column_of_a_frame_with_two_levels():
+    table = TABLE.assign(team=TEAMS).set_axis(pd.MultiIndex.from_product([["p", "q"], ["u", "v"]]), axis=1)
+    assert legend(plot.scores(pca(table), color=("q", "v"))) == ["x", "y"]

@@ -52,8 +52,9 @@ def coloring_of(fit: Fit, color: object) -> Coloring | None:
     if color is None or isinstance(color, Coloring):
         return color
     source = fit.source or fit.rows()
-    if isinstance(color, str | bytes) or not isinstance(color, Iterable):
-        schema = source.reader.schema
+    schema = source.reader.schema
+    is_heading = isinstance(color, tuple) and str(color) in schema.names  # of a frame with several levels
+    if is_heading or isinstance(color, str | bytes) or not isinstance(color, Iterable):
         column = Finder(schema).one(color, "color")
         return Coloring(schema.names[column], column, schema.types[column] is not None)
     name = getattr(color, "name", None)
@@ -106,6 +107,8 @@ def _as_cells(given: Any) -> NDArray[Any]:
 
     if getattr(given, "ndim", 1) != 1:
         return np.asarray(given)
+    if isinstance(given, pd.MultiIndex):
+        given = given.to_flat_index()
     if not isinstance(given, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         given = np.asarray(given) if hasattr(given, "__array__") and not np.ma.isMA(given) else given
     column = pd.Series(given if hasattr(given, "dtype") else list(given))

@@ -125,8 +125,8 @@ def _pin_axis_titles(figure: Figure, corner: Floats) -> None:
     inches = figure.dpi_scale_trans
     for ax in (each for main in figure.axes for each in (main, *main.child_axes)):
         for axis in ax.xaxis, ax.yaxis:
-            place = (axis.label.get_transform() - inches).transform(axis.label.get_position())
-            axis.set_label_coords(*(place - corner), transform=inches)
+            x, y = (axis.label.get_transform() - inches).transform(axis.label.get_position()) - corner
+            axis.set_label_coords(x, y, inches)
 
 
 def dress(ax: Axes) -> Axes:

@@ -30,8 +30,8 @@ class Timeline:
 
     @classmethod
     def of(cls, trace: Trace, label_name: str | None) -> "Timeline":
-        if not np.isfinite(trace.values[:, 0]).any():
-            raise NotApplicableError(say("plot.no_complete_row"))
+        if np.isnan(trace.values[:, 0]).all():
+            raise NotApplicableError(say("plot.no_complete_row" if trace.count else "plot.no_rows"))
         notes: list[str] = [] if trace.whole else [say("plot.extremes", n=trace.count)]
         # Positions stand in for labels that the table lacks, and 2,000 of those are no years.
         is_labelled = label_name is not None or not isinstance(trace.labels, np.ndarray)
