@@ -39,6 +39,7 @@ def attention(result: Model, *, steps: int = 3, ax: Axes | None = None, lang: st
         with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
             beside = _split(ax, side)
             _draw_weights(ax, weights, [style.short(fit.names[k], 20) for k in shown])
+            _add_color_bar(ax)
             _write_titles(ax, fit, len(shown))
             _draw_shares(beside, shares, len(fit.basis.values) + len(fit.solution.left_out)).draw(beside)
         return ax
@@ -49,6 +50,8 @@ def weights_alone(fit: Fit, k: int) -> Axes:
     shown, weights, side = _part_of_matrix(fit, k)
     with drawing_on(None, side, side) as ax:
         _draw_weights(ax, weights, [style.short(fit.names[each], 20) for each in shown])
+        if not ax.texts:  # the cells are too small for their numbers
+            _add_color_bar(ax)
         _write_titles(ax, fit, len(shown))
         corner = -0.5, shown.index(k) - 0.5
         ax.add_patch(
@@ -82,7 +85,7 @@ def _split(ax: Axes, side: float) -> Axes:
 
 def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     reach, cell = abs(weights).max(), width_of(ax) / len(names)
-    image = ax.imshow(weights, style.SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
+    ax.imshow(weights, style.SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
     ax.set_anchor("N")
     look = style.words(min(style.NORMAL, 0.85 * cell))
     upright = max(map(wrapping.width_of, names)) * 0.6 * style.NORMAL < cell
@@ -100,7 +103,10 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
         for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
             color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK
             ax.text(column, row, text, ha="center", va="center_baseline", **style.words(style.SMALL, color))
-    bar = color_bar(ax, image, "", 1.03)
+
+
+def _add_color_bar(ax: Axes) -> None:
+    bar = color_bar(ax, ax.images[0], "", 1.03)
     bar.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True))
     bar.yaxis.set_offset_position("left")
     bar.ticklabel_format(axis="y", scilimits=(-3, 4))
