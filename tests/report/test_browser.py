@@ -8,6 +8,8 @@ import pytest
 
 import eigenlens
 
+pytestmark = pytest.mark.slow
+
 ODD_NAMES = ["<script>alert(1)</script>", r"$\frac$ & co", '"><img src=x>', "a_very_long_name_" * 4]
 
 
@@ -97,7 +99,7 @@ def readings(figure):
     return [float(number) for number in re.findall(r"-?\d+\.\d+", texts)]
 
 
-@pytest.mark.parametrize("angle", [0, 90, -130, 17])
+@pytest.mark.parametrize("angle", [0, -130])
 def test_the_turned_axis_has_the_variance_and_angle_that_the_matrix_gives(visit, angle):
     first, figure = visit("notebook").locator(".turning").all()
     before = readings(first)

@@ -12,7 +12,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix
+from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix, plot
+from eigenlens._model import fit_of
+from eigenlens.plot._heat_map import weights_alone
+from eigenlens.plot._rendering import drawn
 
 
 def correlated(n, p, seed=0):
@@ -63,6 +66,7 @@ RESULTS = {
         np.where(np.eye(20, 4), np.nan, correlated(20, 4)), supplementary_rows=[5], exclude_rows=[6]
     ),
     "two-variables": lambda: pca(correlated(9, 2) * [3, -1]),
+    "two-unlike-variables": lambda: pca(correlated(9, 2) * [300, 1]),
     "logged": lambda: pca(positive(), log=True),
     "per-and-log1p": lambda: pca(positive(), per="d", log1p=True, scale=True),
     "pareto": lambda: pca(positive(), log=["c"], scale="pareto", column_weights=[2, 0.5, 3, 1.5]),
@@ -209,6 +213,7 @@ def test_sampling_weights_are_rescaled_in_the_open(marks):
     assert "w₂ = 30 × 4.5000 / 120 = 1.1250" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batches", [1, 3])
 def test_the_chosen_row_is_a_term_of_every_sum(batches):
     from dask import array
@@ -255,6 +260,26 @@ def test_a_saved_model_gets_the_lesson_of_its_matrix(marks, tmp_path):
     pca(marks, 2).save(tmp_path / "model.json", mergeable=True)
     of_model, of_matrix = load(tmp_path / "model.json"), pca_from_matrix(marks.cov(), 2, n_rows=6)
     assert worked_lines(explain(of_model)) == worked_lines(explain(of_matrix))
+
+
+@pytest.mark.parametrize("n_rows", [None, 40])
+def test_the_figures_of_a_matrix_state_n_only_if_it_was_given(n_rows):
+    result = pca_from_matrix([[5, 2], [2, 2]], n_rows=n_rows)
+    with drawn(plot.spaces, result, variable="x1") as figure:
+        assert figure.axes[1].get_title() == ("Data space ℝ⁴⁰" if n_rows else "Data space ℝⁿ")
+        # The lengths are the roots of 39 × 5 and 39 × 6.
+        assert ("14 and 15.3" if n_rows else "that S implies") in figure.texts[0].get_text()
+    with drawn(plot.attention, result) as figure:
+        np.testing.assert_allclose(figure.axes[0].images[0].get_array(), [[5, 2], [2, 2]])
+
+
+def test_a_large_heat_map_holds_the_chosen_variable():
+    result = pca(correlated(80, 60), 2)
+    weakest = int(result.communalities.argmin())
+    with drawn(weights_alone, fit_of(result), k=weakest) as figure:
+        names = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+        assert len(names) <= 25
+        assert names[round(figure.axes[0].patches[0].get_y() + 0.5)] == f"x{weakest + 1}"
 
 
 def test_a_row_cannot_be_followed_without_rows():
@@ -322,6 +347,7 @@ def test_a_row_without_a_label_is_not_called_nan(marks):
     assert not re.search(r"\bnan\b", text)
 
 
+@pytest.mark.slow
 def test_the_text_needs_no_matplotlib():
     code = "import sys, eigenlens as e; str(e.explain(e.pca([[1, 2], [3, 1], [4, 6]]))); print(*sys.modules)"
     assert "matplotlib" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -70,12 +70,17 @@ def _two_variables(d: Derivation, words: Wording) -> list[Element]:
         rf"det(S − λ I) = \det{{{sa} − λ}}{{{sb}}}{{{sb}}}{{{sc} − λ}}"
         f" = ({sa} − λ)({sc} − λ) − {bracketed(sb)}^2 = {polynomial} = 0",
         rf"λ = \frac{{{total} ± \sqrt{{{bracketed(total)}^2 − 4 × {bracketed(product)}}}}}{{2}}",
-        *(
-            rf"λ_{j} = \frac{{{total} {sign} {precise(root)}}}{{2}} = {precise(value)}"
-            for j, sign, value in zip((1, 2), "+−", values, strict=True)
-        ),
+        rf"λ_1 = \frac{{{total} + {precise(root)}}}{{2}} = {precise(values[0])}",
     ]
-    solved: list[Element] = [words.alone(lines, "eigen.values")]
+    # The difference of two nearly equal numbers would leave a student no digits.
+    cancels = 0 < values[1] < values[0] / 100
+    smaller = (
+        rf"\frac{{{product}}}{{{precise(values[0])}}}"
+        if cancels
+        else rf"\frac{{{total} − {precise(root)}}}{{2}}"
+    )
+    solved: list[Element] = [words.alone([*lines, f"λ_2 = {smaller} = {precise(values[1])}"], "eigen.values")]
+    solved += [Paragraph(words.tell("eigen.cancels"), "aside")] if cancels else []
     if root <= ROUNDING * trace:
         return [*solved, Paragraph(words.tell("eigen.tied"))]
     vectors = [line for j, value in enumerate(values) for line in _eigenvector(d, j, value)]

@@ -30,7 +30,7 @@ def final_check(d: Derivation, words: Wording) -> list[Element]:
             say(f"lesson.identity.{identity}"),
             say("lesson.check.yes" if size <= tolerance else "lesson.check.no"),
             error(size),
-            symbol(_STATEMENTS[str(identity)].replace("{W}", words.W)),
+            _breakable(_STATEMENTS[identity].replace("{W}", words.W)),
         ]
         for identity, size in errors.items()
     ]
@@ -44,6 +44,12 @@ def final_check(d: Derivation, words: Wording) -> list[Element]:
         Paragraph(say(f"lesson.check.{verdict}", n=len(fit.components), tolerance=tolerance)),
         CaptionedTable(caption, head, rows, worded=(1, 3)),
     ]
+
+
+def _breakable(statement: str) -> str:
+    """As two formulas, so that a narrow cell can put the right side on a second line."""
+    left, right = statement.split(" = ")
+    return f"{symbol(left)} = {symbol(right)}"
 
 
 def _errors_of_matrix(d: Derivation) -> dict[str, float]:

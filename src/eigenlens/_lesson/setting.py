@@ -9,7 +9,7 @@ from eigenlens._lesson.row_sums import RowSums
 from eigenlens._lesson.wording import Wording, subscript
 from eigenlens._lesson.worked_sums import bracketed, entry_of_matrix
 from eigenlens._pages.document import CaptionedTable, Element, Paragraph, name, symbol
-from eigenlens._pages.number_formats import count, measurement, precise, trimmed
+from eigenlens._pages.number_formats import count, measurement, number, precise, trimmed
 from eigenlens._text import say
 from eigenlens._text.phrases import joined
 
@@ -177,7 +177,9 @@ def _measured(d: Derivation, k: int, value: float) -> str:
 
 def _in_full(value: float) -> str:
     """For a number that is divided or logged, where the digits count and not the decimals."""
-    return trimmed(measurement(value, abs(value) / 100, 6))
+    return trimmed(
+        number(value, max(6 - math.floor(math.log10(abs(value) or 1)), 0) if 1e-3 <= abs(value) < 1e9 else 6)
+    )
 
 
 def _typed(d: Derivation, k: int, value: float) -> str:

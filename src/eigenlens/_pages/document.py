@@ -155,17 +155,6 @@ def name(label: object) -> str:
     return text if len(text) <= _LONGEST_NAME else text[:_LONGEST_NAME] + "…"
 
 
-def sentences(*parts: str) -> str:
-    return say("report.between_sentences").join(filter(None, parts))
-
-
-def listed(items: Sequence[str], among: int = 0) -> str:
-    """As a phrase. ``among`` is the number of variables of which these are the first."""
-    if among > len(items):
-        return say("report.more_variables", items=items, n=among - len(items))
-    return say("report.last_item", items=items[:-1], last=items[-1]) if len(items) > 1 else items[0]
-
-
 def left_out(part: str, reason: InputError) -> Paragraph:
     """The one line that stands in place of a part that does not apply."""
     return Paragraph(say("report.left_out", part=part, reason=str(reason)), "aside")
