@@ -177,7 +177,7 @@ def _independent_rows(fit: Fit) -> float:
         # A sample of the weights stands for all of them, with as many variables to a row.
         p = max(fit.basis.centring.active.sum() * len(weights) / fit.basis.n_rows, 1)
         fit.memo["noisy_share"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
-    return float(max(n * fit.memo["noisy_share"], min(n, 2)))
+    return float(max(n * fit.memo["noisy_share"], 2))
 
 
 def _sequential(basis: Basis, whole: bool, n: float, seed: int) -> list[Step]:
