@@ -20,7 +20,6 @@ from eigenlens._sources.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
 from eigenlens._summary.meaning import meaning_of
 from eigenlens._text import say, templates
-from eigenlens.plot._legend_groups import split
 
 Json = dict[str, Any]
 
@@ -205,6 +204,8 @@ def _column(name: str, cells: NDArray[Any]) -> Json:
         column["texts"] = np.array(["" if cell is None else _cut(str(cell)) for cell in cells], object)
     if scale is not None:
         return column | {"values": (scale - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
+    from eigenlens.plot._legend_groups import split  # it loads Matplotlib, which only groups should cost
+
     groups = split(cells)
     return column | {
         "values": np.argmax([group.members for group in groups], axis=0),
