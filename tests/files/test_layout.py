@@ -115,6 +115,10 @@ def test_settings_as_wide_as_the_table_are_no_header(tmp_path):
         assert (found.names, len(found.values)) == (["wavelength", "signal"], 3)
 
 
+def test_dashes_for_units_above_numbered_rows(tmp_path):
+    assert read(tmp_path, "ID,a,b\n-,-,-\n4,1,2\n9,5,3\n7,2,2\n").labels == ["4", "9", "7"]
+
+
 def test_short_headers_written_by_programs(tmp_path):
     assert read(tmp_path, "0,1\n1.5,2.5\n3.5,1.2\n0.5,0.7\n").names == ["0", "1"]
     assert read(tmp_path, "4 2\nx y\n1 2\n3 4\n5 1\n7 7\n").names == ["x", "y"]

@@ -147,7 +147,8 @@ def _is_subheading(sample: Sample, row: int) -> bool:
     if any(is_flag_row(sample, k) for k in takewhile(lambda k: not sample.n_numbers[k], above_flags)):
         return True
     if not sample.n_words[row]:
-        return set(sample.texts(row)) == {"-"} and _is_unlabelled(sample, row)
+        is_dashes = set(sample.rows.row(row)) == {"-"}
+        return is_dashes or (set(sample.texts(row)) == {"-"} and _is_unlabelled(sample, row))
     if _share(sample, row, _TYPO) > max(0.5, _share(sample, row, _YEAR)):
         return False
     if any(map(_DATE_HEADING.fullmatch, sample.texts(row, ~sample.numeric)[:1])):
