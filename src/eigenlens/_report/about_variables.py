@@ -52,9 +52,7 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         names = [read.names[j] for j in block]
         words: dict[str, object] = {"components": span(names), "values": say(f"report.values.{measure}")}
         yield figure(kind, read.components, words, components=names, **options)
-    yield from plane_figures(
-        "circle", summary, say("report.rotated.oblique") if read.components.oblique else ""
-    )
+    yield from plane_figures("circle", summary)
 
 
 def about_unrotated(summary: Summary) -> Iterator[Element]:
@@ -82,7 +80,7 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
         [name(variables[i]), *shaded(pattern[i]), fixed(summary.communalities[i], 2)] for i in shown
     ]
     variances, shares = ([*each[:k], each.sum()] for each in (rotation.variances, rotation.shares))
-    rows.append([*head("variance"), *(Shaded(fixed(value, 2), "sum") for value in variances)])
+    rows.append([*head("variance"), *(fixed(value, 2) for value in variances)])
     rows.append([*head("share"), *map(percent, shares)])
     method = say(f"stats.method.{rotation.rotation}")
     caption = joined(

@@ -136,7 +136,9 @@ def _stability(summary: Summary) -> Iterator[Element]:
     if tie:
         said.append(restate(tie.message))
     if summary.rotation and (tie or unstable):
-        said.append(say("report.stability.rotated", last=summary.fit.components[-1]))
+        said.append(say("report.stability.rotated"))
+        if tie and (following := f"PC{len(summary.fit.components) + 1}") in tie.subjects:
+            said.append(say("report.stability.last_is_tied", last=summary.fit.components[-1], next=following))
     if said:
         yield Paragraph(joined(*said))
 

@@ -68,6 +68,7 @@ def _retention(summary: Summary) -> Iterator[str]:
         which = _say("retained") if len(rotation.names) == k else _say("all", k=len(rotation.names))
         kaiser = _say("kaiser" if rotation.normalized else "no_kaiser")
         yield _say(str(rotation.rotation), which=which, kaiser=kaiser)
+        yield _say("rotated_shares", each=phrase([lead(meaning) for meaning in summary.rotated_meanings]))
 
 
 def _afterwards(summary: Summary) -> Iterator[str]:
