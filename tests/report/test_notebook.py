@@ -1,21 +1,45 @@
+"""The notebooks run, and the manual shows what the program prints. docs/refresh_outputs.py mends both."""
+
 import json
+import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import pytest
 
-NOTEBOOK = Path(__file__).parents[2] / "docs" / "exams.ipynb"
+DOCS = Path(__file__).parents[2] / "docs"
+
+pytestmark = pytest.mark.slow
 
 
-def test_the_notebook_is_stored_clean_and_runs(tmp_path, monkeypatch, undrawn):
+@pytest.mark.parametrize(
+    ("name", "row", "title"),
+    [("exams.ipynb", "“Student 3”", "Exam marks"), ("exams.ja.ipynb", "個体「Student 3」", "4 教科の成績")],
+)
+def test_a_notebook_runs_and_is_stored_with_its_outputs(name, row, title, tmp_path, monkeypatch, undrawn):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LC_ALL", "")  # so that the language which a notebook sets is undone afterwards
     plt.switch_backend("agg")
-    cells = [cell for cell in json.loads(NOTEBOOK.read_text("utf-8"))["cells"] if cell["cell_type"] == "code"]
-    assert not any(cell["outputs"] or cell["execution_count"] for cell in cells)
+    cells = [cell for cell in json.loads((DOCS / name).read_text("utf-8"))["cells"] if "outputs" in cell]
     names, shown = {}, []
     for cell in cells:
         *statements, last = cell["source"]
         exec("".join(statements), names)
-        shown.append(repr(eval(last, names)))
+        value = eval(last, names)
+        shown.append(repr(value))
         plt.close("all")
-    assert "Row “Student 3”" in shown[-2]
-    assert "Exam marks" in (tmp_path / "exams.html").read_text("utf-8")
+        kinds = {output["output_type"] for output in cell["outputs"]}
+        assert ("execute_result" in kinds) == (value is not None)
+        assert kinds <= {"execute_result", "display_data"}
+    assert any(row in text for text in shown)
+    assert title in (tmp_path / "exams.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["first-analysis.md", "first-analysis.ja.md"])
+def test_a_first_analysis_shows_what_is_printed(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    page = (DOCS / name).read_text("utf-8")
+    assert page.count("```text") >= 3
+    assert runpy.run_path(str(DOCS / "refresh_outputs.py"))["with_outputs"](page) == page
+    plt.close("all")
