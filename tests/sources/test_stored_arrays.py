@@ -17,8 +17,9 @@ from eigenlens import InputError, pca, read_table
 
 X = correlated(300, 6)
 COUNTS = np.random.default_rng(0).poisson(np.linspace(0.1, 3, 12), (300, 12))
-OBS = pd.DataFrame({"kind": pd.Categorical(list("BT") * 150), "depth": COUNTS.sum(axis=1)}).rename(
-    index="c{}".format
+OBS = pd.DataFrame(
+    {"kind": pd.Categorical(list("BT") * 150, pd.Index(["B", "T"], object)), "depth": COUNTS.sum(axis=1)},
+    pd.Index([f"c{row}" for row in range(300)], object),  # older anndata cannot write pandas 3's strings
 )
 GENES = [f"G{k}" for k in range(12)]
 
@@ -29,12 +30,11 @@ def small_batches(monkeypatch):
 
 
 def cells(x):
-    return anndata.AnnData(x, obs=OBS.copy(), var=pd.DataFrame(index=GENES))
+    return anndata.AnnData(x, obs=OBS.copy(), var=pd.DataFrame(index=pd.Index(GENES, object)))
 
 
 def saved(data, path):
-    with anndata.settings.override(allow_write_nullable_strings=True):
-        data.write_h5ad(path)
+    data.write_h5ad(path)
     return path
 
 
