@@ -1,6 +1,7 @@
-"""One contender on one table, in a process of its own: ``python contenders.py WORKLOAD NAME PATH``.
+"""One contender on one table, in a process of its own: ``python contenders.py WORKLOAD JOB NAME PATH``.
 
 It prints the best time, the peak memory and the eigenvalues as JSON. Each peer runs with its defaults.
+A contender is a function from a workload to a ``Tool``.
 """
 
 import json
@@ -9,15 +10,29 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 import scipy.sparse as sp
 from workloads import WORKLOADS
 
-_PATIENCE_SECONDS = 10
-"""Up to three rounds are timed, but no new one starts after this long."""
+_PATIENCE_SECONDS = 8
+"""Up to three more rounds are timed, but no new one starts after this long."""
+
+
+class Tool(NamedTuple):
+    fit: Callable
+    """From the table to a model."""
+    fit_and_score: Callable
+    """The same, but the table's scores are computed too."""
+    eigenvalues: Callable
+    """Of a model, with the divisor n − 1."""
+    transform: Callable = lambda model, rows: model.transform(rows)
 
 
 def eigenlens(w):
@@ -26,29 +41,48 @@ def eigenlens(w):
 
     from eigenlens import pca
 
-    return lambda x: pca(x, w.k, scale=w.scale, progress=False).eigenvalues
+    def fit(x):
+        return pca(x, w.k, scale=w.scale, progress=False)
+
+    def fit_and_score(x):
+        result = fit(x)
+        np.asarray(result.scores)
+        return result
+
+    return Tool(fit, fit_and_score, lambda result: result.eigenvalues)
 
 
-def _scikit(w, make):
+def _estimator(w, make):
     from sklearn.preprocessing import StandardScaler
 
-    def fit(x):
-        variances = make().fit(StandardScaler().fit_transform(x) if w.scale else x).explained_variance_
-        return variances * (w.n - 1) / w.n if w.scale else variances
+    def calling(method):
+        def run(x):
+            model = make()
+            getattr(model, method)(StandardScaler().fit_transform(x) if w.scale else x)
+            return model
 
-    return fit
+        return run
+
+    shrink = (w.n - 1) / w.n if w.scale else 1
+    return Tool(calling("fit"), calling("fit_transform"), lambda model: model.explained_variance_ * shrink)
 
 
 def scikit_learn(w):
     from sklearn.decomposition import PCA
 
-    return _scikit(w, lambda: PCA(w.k, random_state=0))
+    return _estimator(w, lambda: PCA(w.k, random_state=0))
 
 
 def incremental(w):
     from sklearn.decomposition import IncrementalPCA
 
-    return _scikit(w, lambda: IncrementalPCA(w.k))
+    return _estimator(w, lambda: IncrementalPCA(w.k))
+
+
+def dask_ml(w):
+    from dask_ml.decomposition import PCA
+
+    return _estimator(w, lambda: PCA(w.k, svd_solver="full"))
 
 
 def prince(w):
@@ -57,35 +91,37 @@ def prince(w):
 
     def fit(x):
         model = PCA(n_components=w.k or min(w.n - 1, w.p), rescale_with_std=w.scale, random_state=0)
-        return model.fit(pd.DataFrame(x, copy=False)).eigenvalues_ * (1 if w.scale else w.n / (w.n - 1))
+        return model.fit(pd.DataFrame(x, copy=False))  # which computes the scores too
 
-    return fit
-
-
-def dask_ml(w):
-    from dask_ml.decomposition import PCA
-
-    return lambda x: PCA(w.k, svd_solver="full").fit(x).explained_variance_
+    return Tool(fit, fit, lambda model: model.eigenvalues_ * (1 if w.scale else w.n / (w.n - 1)))
 
 
-def bare_product(_):
-    """The limit for a long table: one syrk over it, with no centring and no check."""
-    return lambda x: (x.T @ x)[:0, 0]
+def faiss(w):
+    from faiss import PCAMatrix, vector_to_array
 
+    def fit(x):
+        model = PCAMatrix(w.p, w.k)
+        model.train(x)
+        return model
 
-def bare_read(w):
-    """The other limit: one read of it."""
-    return lambda x: (np.ones(w.n, x.dtype) @ x)[:0]
+    def fit_and_score(x):
+        model = fit(x)
+        model.apply(x)
+        return model
+
+    def eigenvalues(model):
+        return vector_to_array(model.eigenvalues) / (w.n - 1)
+
+    return Tool(fit, fit_and_score, eigenvalues, lambda model, rows: model.apply(rows))
 
 
 CONTENDERS = {
     "eigenlens": eigenlens,
     "scikit-learn": scikit_learn,
+    "dask-ml": dask_ml,
+    "faiss": faiss,
     "IncrementalPCA": incremental,
     "prince": prince,
-    "dask-ml": dask_ml,
-    "one syrk": bare_product,
-    "one read": bare_read,
 }
 
 
@@ -128,10 +164,16 @@ def _with_peak_memory(run):
 
 
 def _prepare(w, name, path, stack):
+    """The job to time, and a function from what it returns to the eigenvalues."""
     if w.form in ("csv", "parquet"):
         command = [sys.executable, *_command(w, name, path)]
-        return lambda: json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["eigenvalues"]
-    x, fit = sp.load_npz(path) if w.form == "sparse" else np.load(path), CONTENDERS[name](w)
+        run = partial(subprocess.check_output, command, stderr=subprocess.DEVNULL)
+        return run, lambda output: json.loads(output)["eigenvalues"]
+    x, tool = sp.load_npz(path) if w.form == "sparse" else np.load(path), CONTENDERS[name](w)
+    if w.form == "frame":
+        import pandas as pd
+
+        x = pd.DataFrame(x).add_prefix("v")
     if w.form == "dask":
         import dask.array as da
         from distributed import Client, wait
@@ -141,15 +183,28 @@ def _prepare(w, name, path, stack):
         )
         x = da.from_array(x, chunks=(50_000, w.p)).persist()
         wait(x)
-    return lambda: fit(x)
+    model = tool.fit(x) if w.job == "row" else None
+
+    def score_a_row(x):
+        np.asarray(tool.transform(model, x[:1]))
+        return model
+
+    def run():
+        once = {"scores": tool.fit_and_score, "fit": tool.fit, "row": score_a_row}[w.job]
+        for _ in range(w.repeats - 1):
+            once(x)
+        return once(x)
+
+    return run, tool.eigenvalues
 
 
-def measure(workload, name, path):
+def measure(workload, job, name, path):
     with ExitStack() as stack:
-        run, times = _prepare(WORKLOADS[workload], name, path, stack), []
+        (run, eigenvalues), times = _prepare(replace(WORKLOADS[workload], job=job), name, path, stack), []
         start = time.perf_counter()
         values, peak = _with_peak_memory(run)  # also the warm-up; watching slows a fit a little
         watched = time.perf_counter() - start
+        values = eigenvalues(values)
         while len(times) < 3 and watched + sum(times) < _PATIENCE_SECONDS:
             time.sleep(0.3)  # until BLAS's threads have stopped spinning
             start = time.perf_counter()

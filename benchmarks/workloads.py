@@ -11,36 +11,46 @@ class Workload:
     n: int
     p: int
     k: int | None
-    form: str = "dense"  # or sparse, csv, parquet, dask
+    form: str = "dense"  # or frame, sparse, csv, parquet, dask
     dtype: str = "float64"
     scale: bool = False
     density: float = 1.0
     offset: float = 0.0
+    job: str = "scores"  # the fit and its scores; or "fit" alone; or "row", the scores of one new row
+    repeats: int = 1
 
     def describe(self):
-        details = [self.form, "float32" * (self.dtype == "float32"), "scaled" * self.scale]
-        details += [
+        details = [
+            f"{self.n:,} × {self.p:,}",
+            f"k = {self.k or 'all'}",
+            "float32" * (self.dtype == "float32"),
+            "scaled" * self.scale,
             f"{self.density:.0%} filled" * (self.density < 1),
             f"+{self.offset:g}" * (self.offset > 0),
+            {"scores": "", "fit": "fit only", "row": "one new row"}[self.job],
+            f"{self.repeats:,} times" * (self.repeats > 1),
         ]
-        return f"{self.n:,} × {self.p:,}, k = {self.k or 'all'}, " + ", ".join(filter(None, details))
+        return ", ".join(filter(None, details))
 
 
 WORKLOADS = {
     "tall": Workload(1_000_000, 100, 10),
     "tall-scaled": Workload(1_000_000, 100, 10, scale=True),
+    "frame": Workload(1_000_000, 100, 10, "frame"),
     "offset": Workload(200_000, 100, 10, offset=1e9),
     "narrow": Workload(5_000_000, 10, None),
     "embeddings": Workload(200_000, 768, 128, dtype="float32"),
+    "small": Workload(60, 8, 2, repeats=1000),
+    "one-row": Workload(2000, 384, 64, dtype="float32", job="row", repeats=5000),
     "wide": Workload(500, 50_000, None),
     "wide-few": Workload(1000, 50_000, 10),
     "square": Workload(5000, 2000, None),
     "large": Workload(20_000, 10_000, 20, dtype="float32"),
     "sparse": Workload(100_000, 2000, 50, "sparse", density=0.08),
     "sparse-wide": Workload(50_000, 20_000, 50, "sparse", density=0.02),
-    "csv": Workload(1_000_000, 50, 10, "csv"),
-    "parquet": Workload(1_000_000, 50, 10, "parquet"),
-    "dask": Workload(1_000_000, 100, 10, "dask"),
+    "csv": Workload(1_000_000, 50, 10, "csv", job="fit"),
+    "parquet": Workload(1_000_000, 50, 10, "parquet", job="fit"),
+    "dask": Workload(1_000_000, 100, 10, "dask", job="fit"),
 }
 
 
@@ -75,10 +85,8 @@ def _word_counts(workload, rng):
 
 def save(workload, x, folder):
     """Write ``x`` as the contenders will read it, and return the path."""
-    path = (
-        folder
-        / f"table.{ {'dense': 'npy', 'dask': 'npy', 'sparse': 'npz'}.get(workload.form, workload.form) }"
-    )
+    suffix = {"sparse": "npz", "csv": "csv", "parquet": "parquet"}.get(workload.form, "npy")
+    path = folder / f"table.{suffix}"
     if workload.form == "sparse":
         sp.save_npz(path, x, compressed=False)
     elif workload.form in ("csv", "parquet"):
