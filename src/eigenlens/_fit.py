@@ -128,7 +128,7 @@ class Fit:
     @property
     def variables(self) -> Sequence[Any]:
         """As results are labelled: text, a frame's whole numbers, or a pandas index of a field's points."""
-        return self.naming.headings if self.naming.by_coordinates else list(self.naming.variables)  # type: ignore[no-any-return]
+        return self.naming.headings if self.naming.by_coordinates else list(self.naming.variables)
 
     @property
     def names(self) -> list[str]:

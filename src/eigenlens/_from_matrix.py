@@ -19,9 +19,9 @@ from eigenlens._estimates.given import from_given, is_correlation, symmetric
 from eigenlens._fit import Call, Fit, Method
 from eigenlens._pca import concluded
 from eigenlens._sources.arrays import made_up_names
+from eigenlens._sources.label_texts import label_texts
 from eigenlens._sources.matching import Naming
 from eigenlens._sources.readers import reader_for
-from eigenlens._sources.row_labels import label_texts
 from eigenlens._text import say
 
 

@@ -146,6 +146,11 @@ def is_on_cluster(reader: Reader) -> TypeGuard[ClusterReader]:
     return reader.schema.access == "cluster"
 
 
+def heading_text(heading: object) -> str:
+    """A frame's column label as a name. The levels of a tuple are joined."""
+    return " / ".join(map(str, heading)) if isinstance(heading, tuple) else str(heading)
+
+
 def fold(
     reader: Reader,
     work: Callable[[Batch], T],

@@ -147,7 +147,7 @@ def gappy():
             lambda: pca(
                 np.where(np.eye(40, 4)[np.arange(40) % 4], np.nan, normal(40, 4)), missing="pairwise"
             ),
-            "from",
+            "Outliers",
         ),
         (lambda: pca(gappy(), missing="impute"), None),
         (lambda: pca(sparse.csr_array(np.maximum(normal(80, 50), 1) - 1), 12), None),

@@ -91,7 +91,7 @@ class Centring:
 
     @cached_property
     def has_constants(self) -> bool:
-        return np.count_nonzero(self.std) < len(self.std)
+        return bool(np.count_nonzero(self.std) < len(self.std))
 
     @cached_property
     def divisor(self) -> Floats:

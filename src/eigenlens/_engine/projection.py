@@ -56,7 +56,7 @@ class Projection:
         work = np.float32 if pays and self._single_is_enough else np.float64
         # The mean comes off the product, which is faster, unless it is large enough to cancel digits there.
         centring, far = self.centring, self.centring.far.any()
-        shift = centring.mean.astype(work) if far else np.zeros(p, work)
+        shift: NDArray[Any] = centring.mean.astype(work) if far else np.zeros(p, work)
         axes = self.axes if (centring.gain == 1).all() else self.axes * centring.gain[:, None]
         origins = np.tile((((centring.mean - shift) + centring.remainder) @ axes).astype(work), _FOLD)
         axes = axes.astype(work, order="C" if k < 32 else "K", copy=False)

@@ -219,7 +219,7 @@ def _described(
     texts = np.flatnonzero(~numeric & (kinds == WORD).any(axis=0)[keep])[:_MOST_TEXTS_JUDGED].tolist()
     lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])]
     # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
-    if label in lettered and not all(map(has_unit, first_cells(label)[0][:200])):
+    if label is not None and label in lettered and not all(map(has_unit, first_cells(label)[0][:200])):
         label = None
     return Layout(
         width=sample.width,

@@ -17,6 +17,7 @@ from eigenlens._sources.columns import Finder
 from eigenlens._sources.per_row import computed, following, one_per_row
 from eigenlens._sources.source import Source
 from eigenlens._sources.times import times_of
+from eigenlens._tabular import heading_text
 from eigenlens._text import say
 
 _MOST_NUMBERED_GROUPS = 7
@@ -53,7 +54,7 @@ def coloring_of(fit: Fit, color: object) -> Coloring | None:
         return color
     source = fit.source or fit.rows()
     schema = source.reader.schema
-    is_heading = isinstance(color, tuple) and str(color) in schema.names  # of a frame with several levels
+    is_heading = isinstance(color, tuple) and heading_text(color) in schema.names
     if is_heading or isinstance(color, str | bytes) or not isinstance(color, Iterable):
         column = Finder(schema).one(color, "color")
         return Coloring(schema.names[column], column, schema.types[column] is not None)

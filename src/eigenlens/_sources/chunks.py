@@ -84,7 +84,8 @@ class Chunk:
             return self.labels
         if isinstance(self.labels, range):
             return pd.RangeIndex.from_range(self.labels, name)
-        return pd.Index(self.labels.tolist(), name=name)
+        index: pd.Index[Any] = pd.Index(self.labels.tolist(), name=name)
+        return index
 
 
 _NO_ROWS = np.empty(0, np.int64)
@@ -186,7 +187,9 @@ class Selection:
             ]
         import pandas as pd
 
-        index = labels if isinstance(labels, pd.Index) else pd.Index(labels, object, tupleize_cols=False)
+        index = (
+            labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object, tupleize_cols=False)
+        )
         return [np.flatnonzero(index.isin(each) if each else ()) for each in self.by_label]
 
     def _prepared(self, x: Matrix, denominators: Floats | None, positions: NDArray[np.int64]) -> Matrix:

@@ -15,7 +15,7 @@ from eigenlens._arguments import option_name
 from eigenlens._engine.matrices import dense
 from eigenlens._errors import InputError
 from eigenlens._notes import Note
-from eigenlens._tabular import Batch, Reader, Schema, fold
+from eigenlens._tabular import Batch, Reader, Schema, fold, heading_text
 from eigenlens._text import say
 from eigenlens._text.hints import respellings, suggestion
 
@@ -58,7 +58,7 @@ class Finder:
         return {name: k for k, name in enumerate(self._names)}
 
     def get(self, name: object) -> int | None:
-        return self._positions.get(str(name))
+        return self._positions.get(heading_text(name))
 
     def one(self, name: object, option: str) -> int:
         position, text = self.get(name), str(name)

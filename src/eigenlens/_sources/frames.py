@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eigenlens._errors import InputError
 from eigenlens._files.pandas_metadata import pandas_metadata
 from eigenlens._sources.arrays import InMemoryReader, made_up_names
-from eigenlens._tabular import Batch, Schema
+from eigenlens._tabular import Batch, Schema, heading_text
 from eigenlens._text import say
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class PandasReader(InMemoryReader):
         # A shallow copy, so that a column added or dropped later does not move the others.
         self._table = table.copy(deep=False)
         headings = table.columns.tolist()
-        names = [" / ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in headings]
+        names = list(map(heading_text, headings))
         self._dtypes = dtypes = table.dtypes.tolist()
         types = [self._stored_type(k, dtype, names[k]) for k, dtype in enumerate(dtypes)]
         numbered = named and table.columns.dtype.kind in "iu"

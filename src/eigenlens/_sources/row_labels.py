@@ -37,7 +37,9 @@ def choose_rows(
     set_aside = {
         row: label for rows in found[len(gone) :] for row, label in rows.items() if row not in excluded
     }
-    selection = Selection(columns, *(np.array(sorted(rows), np.int64) for rows in (excluded, set_aside)))
+    selection = Selection(
+        columns, np.array(sorted(excluded), np.int64), np.array(sorted(set_aside), np.int64)
+    )
     if weights is not None:
         weights = computed(weights)
         selection = replace(selection, weights=one_per_row(weights, _as_numbers(weights), reader, "weights"))
@@ -70,6 +72,7 @@ def _find(source: Source, labels: Sequence[Any], strict: bool) -> list[dict[int,
 
     def search(chunk: Chunk) -> tuple[list[tuple[str, int, Any]], list[str]]:
         own, start = chunk.labels, chunk.start
+        hits: list[tuple[str, int, Any]]
         if isinstance(own, range):  # positions need not be spelled out one by one
             hits = [(str(row), start + row - own.start, row) for row in whole if row in own]
             return hits, label_texts(own[:_LABELS_SUGGESTED])

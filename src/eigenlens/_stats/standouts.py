@@ -8,10 +8,12 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
+from eigenlens._errors import NotApplicableError
 from eigenlens._geometry.cloud import labels_at
 from eigenlens._sources.chunks import Chunk, Request
 from eigenlens._sources.source import Source
 from eigenlens._stats.outliers import Monitor
+from eigenlens._text import say
 
 _MOST_ROWS = 10
 _MOST_CAUSES = 3
@@ -70,7 +72,10 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
             rows.append(Standout(label, t2, q, ratios[i].max(), by_q, causes))
         return Standouts(int((~np.isnan(judged["t2"])).sum()), len(flagged), tuple(rows))
 
-    return source.combine(look, Standouts.__add__, Request(labels=True))
+    found = source.combine(look, Standouts.__add__, Request(labels=True))
+    if not found.judged:
+        raise NotApplicableError(say("stats.none_to_judge"))
+    return found
 
 
 def _causes_of_q(monitor: Monitor, row: Floats) -> tuple[Cause, ...]:

@@ -102,6 +102,8 @@ class Interpretation:
         weights = np.concatenate([chunk.frequencies for chunk in chunks])
         labels = np.concatenate([labels_at(chunk, np.arange(len(chunk))) for chunk in chunks])
         scored = ~np.isnan(scores[:, 0])
+        if not scored.any():
+            return None
         contributions = weights[:, None] * (scores / np.sqrt(basis.values)) ** 2
         cos2 = scores**2 / np.where(lengths > 0, lengths, np.nan)[:, None]
         return ScoreTable(

@@ -11,7 +11,7 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit import Fit
 from eigenlens._geometry.overview import covariances_among, shares_by_step
 from eigenlens._model import Model, fit_of
-from eigenlens._summary.salience import telling_variables
+from eigenlens._summary.salience import ranked, telling_variables
 from eigenlens._text import say, speaking, wrapping
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
@@ -62,7 +62,9 @@ def weights_alone(fit: Fit, k: int) -> Axes:
 
 def _part_of_matrix(fit: Fit, *wanted: int) -> tuple[list[int], Floats, float]:
     """The variables that there is room for, their part of S, and the side of its picture in inches."""
-    shown = telling_variables(fit.basis.loadings[:, :2], _MOST_VARIABLES, wanted)
+    loadings = fit.basis.loadings[:, :2]
+    largest = list(dict.fromkeys([*wanted, *ranked(abs(loadings).max(axis=1), 0)]))[:_MOST_VARIABLES]
+    shown = telling_variables(loadings, _MOST_VARIABLES, largest)
     return shown.tolist(), covariances_among(fit, shown), 2.4 if len(shown) <= 12 else 3.1
 
 
