@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -27,3 +28,13 @@ def test_the_bar_shows_the_innermost_step_and_leaves_no_thread(capsys):
     assert "inner" in printed
     assert "25%" in printed
     assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_a_notebook_gets_a_bar_only_if_it_has_widgets(installed, monkeypatch, tmp_path, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    monkeypatch.delitem(sys.modules, "ipywidgets", raising=False)
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    if installed:
+        (tmp_path / "ipywidgets.py").touch()
+    assert _progress._watched() == installed

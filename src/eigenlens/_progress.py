@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Self
 
 _PATIENCE_SECONDS = 2.0
@@ -46,7 +47,12 @@ def task(label: str | Callable[[], str], total: float | None = None) -> Iterator
 
 
 def _watched() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return _has_widgets() or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _has_widgets() -> bool:
+    """Whether this is a notebook in which Rich can draw. Without ipywidgets it warns at every frame."""
+    return "ipykernel" in sys.modules and find_spec("ipywidgets") is not None
 
 
 @dataclass
@@ -81,7 +87,7 @@ class _Bar:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-        console = Console(stderr=True)
+        console = Console(stderr=True, force_jupyter=None if _has_widgets() else False)
         with Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
