@@ -64,6 +64,11 @@ def test_masking_is_told_from_outliers_that_the_limits_find():
         assert masked_rows(fit_of(pca(spoiled(200, 8, 2, seed), 2))) is None
 
 
+def test_masking_is_not_judged_on_a_few_rows():
+    with pytest.raises(InputError, match="30 rows"):
+        masked_rows(fit_of(pca(grouped(13, 11, [2], 0), 1)))
+
+
 def test_one_wild_cell_does_not_blind_the_search():
     x = spoiled(100, 6, 15)
     x[50, 2] = 1e30

@@ -24,6 +24,8 @@ from eigenlens._text import say
 
 _FALSE_ALARMS = 0.05
 """How many rows of a clean normal table are set aside on average, by each of the two limits."""
+_FEWEST_FOR_MASKING = 30
+"""With fewer rows, up to one clean table in six has two that seem to be hidden outliers."""
 _NARROW = 250
 _SAMPLE_ROWS, _WIDE_SAMPLE_ROWS = 2000, (100, 400)
 _SAMPLE_CELLS = 2**23
@@ -97,6 +99,8 @@ def masked_rows(fit: Fit, level: float = 0.99) -> Masked | None:
         return None
     if fit.shape.entries is not None:
         raise NotApplicableError(say("robust.no_majority"))
+    if (n := fit.basis.n_rows) < _FEWEST_FOR_MASKING:
+        raise NotApplicableError(say("robust.needs_rows", n=n, least=_FEWEST_FOR_MASKING))
     found = _outlying(fit, *_searched(fit, len(fit.basis.values)), Monitor.of(fit, level, fitted=True))
     several = len(found.unflagged) > 1
     return Masked(found.unflagged, len(found.labels)) if several else None
