@@ -33,6 +33,7 @@ def imports(module):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
+@pytest.mark.slow
 def test_no_layer_imports_a_later_one():
     backwards = [
         (str(module), ".".join(name))
@@ -54,6 +55,7 @@ def test_the_engine_knows_no_frames_or_files():
     assert not used & {"pandas", "polars", "narwhals", "dask", "_tabular", "_notes"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

@@ -12,6 +12,7 @@ from eigenlens.sklearn import PCA
 TABLE = pd.DataFrame(correlated(90, 4) + np.linspace(0, 3, 90)[:, None] + 1e9, columns=list("abcd"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
 def test_every_kind_of_part_adds_its_rows(scale, solver, tmp_path):
@@ -29,6 +30,7 @@ def test_every_kind_of_part_adds_its_rows(scale, solver, tmp_path):
     assert_close(result.covariance, (TABLE - 1e9).corr() if scale else (TABLE - 1e9).cov())
 
 
+@pytest.mark.slow
 def test_a_hundred_saves_and_merges_lose_nothing(tmp_path):
     x = correlated(305, 3) * [1e5, 1, 1e-5]
     result = pca(x[:5], 3)

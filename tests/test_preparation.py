@@ -106,6 +106,7 @@ def test_the_divisor_is_a_power_of_the_deviation_over_the_root_of_the_weight(sol
     assert load(tmp_path / "m.json").transform(x).equals(result.scores)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"scale": "pareto"}, {"scale": True, "column_weights": [1, 4, 9, 1]}])
 def test_the_bootstrap_scales_each_resample_as_the_fit_did(options):
     x, rng = correlated(150, 4) * [1, 5, 20, 2], np.random.default_rng(1)

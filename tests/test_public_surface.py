@@ -153,6 +153,7 @@ def test_the_flags():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rotated", [False, True])
 def test_the_json_keys(rotated):
     command = [sys.executable, "-m", "eigenlens", "analyze", "-", "--json", *["--rotate=promax"] * rotated]

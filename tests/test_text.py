@@ -89,6 +89,7 @@ def test_keys_that_are_put_together_are_followed():
     assert patterns_of_keys(code) == {r"one\.x", r"one\.y", r"two\..+"}
 
 
+@pytest.mark.slow
 def test_every_key_that_the_code_names_exists():
     keys = "\n".join(catalogue("en"))
     patterns = {each for path in SOURCE.rglob("*.py") for each in patterns_of_keys(path.read_text("utf-8"))}

@@ -159,6 +159,7 @@ def test_scores_start_with_the_labels(name):
     assert_allclose(scores[["PC1", "PC2"]], (EXAMS - EXAMS.mean()) @ np.array(found["eigenvectors"]))
 
 
+@pytest.mark.slow
 def test_tables_hold_what_the_library_gives():
     succeed("analyze", "penguins.csv", "--scale", "--supplementary", "species", "--tables", "t.xlsx")
     book = pd.read_excel("t.xlsx", sheet_name=None, index_col=0)
@@ -175,6 +176,7 @@ def test_tables_hold_what_the_library_gives():
     assert "rows-dropped" in set(book["Notes"]["code"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["varimax", "promax"])
 def test_a_rotation_is_added_to_every_output(method):
     arguments = ["exams.csv", "--scale", "-k", 2, "--rotate", method]

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from command_line import refusal, succeed
 
 import eigenlens
 
 
+@pytest.mark.slow
 def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder):
     outcome = succeed("demo")
     correlations = eigenlens.example("penguins").filter(regex="_mm|_g").corr()
@@ -18,6 +20,7 @@ def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder):
     assert outcome.err == ""
 
 
+@pytest.mark.slow
 def test_a_report_states_the_command_that_made_it():
     outcome = succeed("analyze", "exams.csv", "--scale", "--report", "r.html", "--lang", "ja")
     page = Path("r.html").read_text("utf-8")
@@ -26,12 +29,14 @@ def test_a_report_states_the_command_that_made_it():
     assert "r.html" in outcome.err
 
 
+@pytest.mark.slow
 def test_figures_go_into_a_new_folder_and_those_left_out_are_explained():
     outcome = succeed("analyze", "exams.csv", "-k", 1, "--figures", "new/figures")
     assert {"scree.svg", "scree.png"} <= {path.name for path in Path("new/figures").iterdir()}
     assert "biplot" in outcome.err
 
 
+@pytest.mark.slow
 def test_explain_prints_the_lesson_or_writes_a_page():
     arguments = ["explain", "exams.csv", "--row", "Student 7", "--variable", "理科", "--component", "PC2"]
     loading = eigenlens.pca("exams.csv").loadings.loc["理科", "PC2"]

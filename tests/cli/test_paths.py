@@ -24,6 +24,7 @@ def test_an_input_is_never_replaced_under_any_name(name):
     assert Path(name).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_file_redirected_to_standard_input_is_an_input():
     with Path("exams.csv").open("rb") as source:
         done = subprocess.run([*MODULE, "analyze", "-", "--scores", "exams.csv"], stdin=source, check=False)

@@ -16,6 +16,8 @@ from command_line import MODULE, run_child, succeed
 
 import eigenlens
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
 

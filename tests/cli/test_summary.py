@@ -47,6 +47,7 @@ def test_columns_line_up_with_names_in_both_scripts(lang):
     assert len({cell_len(line.partition(".")[0]) for line in rows}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lang", "columns"), [("en", 40), ("ja", 40), ("ja", 80), ("en", 200)])
 @pytest.mark.parametrize("options", [[], ["-k", 4, "--rotate", "promax"]])
 def test_a_large_analysis_stays_short_and_inside_the_terminal(lang, columns, options):

@@ -25,6 +25,7 @@ from eigenlens import InputError
 from eigenlens.sklearn import PCA
 
 
+@pytest.mark.slow
 @estimator_checks.parametrize_with_checks([PCA(), PCA(1), PCA(0.9, scale=True, whiten=True)])
 def test_standard_checks(estimator, check):
     check(estimator)
@@ -150,6 +151,7 @@ def test_a_pickle_does_not_grow_with_the_rows(method):
     assert few == many
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8])
 def test_the_table_is_neither_copied_nor_changed(dtype):
     x = np.random.default_rng(0).integers(0, 200, (400_000, 40), np.uint8).astype(dtype)
@@ -162,6 +164,7 @@ def test_the_table_is_neither_copied_nor_changed(dtype):
     assert peak < x.size * 2
 
 
+@pytest.mark.slow
 def test_without_scikit_learn_the_error_names_the_extra():
     code = "import sys; sys.modules['sklearn'] = None; import eigenlens.sklearn"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)

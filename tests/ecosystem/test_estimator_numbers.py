@@ -165,6 +165,7 @@ def test_variances_beyond_float32_are_kept_in_float64(unit):
     assert_close(np.cov(scores.T), np.eye(3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [50, 400_000])
 @pytest.mark.parametrize(
     ("dtype", "offset", "tolerance"), [(np.float64, 1e12, 1e-10), (np.float32, 1e5, 1e-5)]

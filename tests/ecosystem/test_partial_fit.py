@@ -40,6 +40,7 @@ def hard_tables():
     yield pytest.param(x * (np.arange(60)[:, None] > [0, 20, 40, 55]), id="constant at first")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("batches", [1, 7, 60])
 @pytest.mark.parametrize("x", list(hard_tables()))
@@ -80,6 +81,7 @@ def test_digits_that_fit_did_not_keep_are_not_claimed():
         model.partial_fit(x[50:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dtype", "batches"), [(np.float64, 300), (np.float32, 30), (np.int64, 300)])
 def test_a_total_column_adds_no_component(dtype, batches):
     x = (correlated(300, 2) * 100).astype(dtype)

@@ -47,6 +47,7 @@ def awkward_table(seed):
     return x * 10 ** (rng.choice([0, 3, 12, 60]) * rng.uniform(-1, 1, p)), bool(rng.random() < 0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(48))
 def test_awkward_tables_against_300_digits(seed):
     x, scale = awkward_table(seed)
@@ -74,12 +75,14 @@ def test_a_spread_beyond_that_range_is_refused_by_name(size, word):
         pca(correlated(50, 3) * [1, size, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1e-28, 1, 1e25])
 def test_float32_products_give_way_when_they_would_leave_their_range(size):
     x = (correlated(40_000, 64) * size).astype(np.float32)
     assert_promise(pca(x, 3), by_svd(x), 1e-4)
 
 
+@pytest.mark.slow
 def test_float32_products_give_way_to_an_ill_conditioned_table():
     x = (correlated(40_000, 64) + 200 * np.random.default_rng(1).standard_normal((40_000, 1))).astype(
         np.float32
@@ -116,6 +119,7 @@ def test_rounding_in_large_columns_does_not_pass_for_a_small_component():
     assert result.eigenvectors["PC3"].abs().idxmax() == "x3"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_a_total_of_many_columns_adds_no_component(dtype):
     x = (np.random.default_rng(0).standard_normal((600, 200)) + 50).astype(dtype)
@@ -142,6 +146,7 @@ def test_whole_numbers_past_two_to_the_53_are_flagged_and_those_below_are_exact(
     assert_promise(below, by_svd(small % 7))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transpose", [False, True])
 @pytest.mark.parametrize("wanted", [{"n_components": 4}, {"n_components": 120}, {"variance": 0.5}])
 def test_a_subset_of_a_large_eigenproblem(transpose, wanted):
@@ -154,6 +159,7 @@ def test_a_subset_of_a_large_eigenproblem(transpose, wanted):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["auto", "krylov"])
 def test_float32_columns_of_two_values_do_not_drift(solver):
     x = ((np.random.default_rng(0).random((120_000, 32)) < 0.4) * np.linspace(0.1, 0.7, 32)).astype("f4")
@@ -162,6 +168,7 @@ def test_float32_columns_of_two_values_do_not_drift(solver):
     assert len(result.scores) == len(x)
 
 
+@pytest.mark.slow
 def test_long_sparse_sums_of_one_value_do_not_drift():
     rng, n = np.random.default_rng(0), 100_000
     x = np.zeros((n, 60))
@@ -171,6 +178,7 @@ def test_long_sparse_sums_of_one_value_do_not_drift():
     assert_promise(pca(sp.csr_array(x)), by_svd(x))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dtype", "offset"), [(np.float32, 0), (np.float64, 1e6)])
 def test_the_rounding_of_many_columns_in_few_rows_is_no_component(dtype, offset):
     rng = np.random.default_rng(0)

@@ -17,6 +17,7 @@ def with_spreads(spreads, n=400, p=200):
     return left * spreads @ right.T
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize("scale", [False, True])
 def test_a_flat_spectrum_is_iterated_to_the_promise(form, scale):
@@ -74,6 +75,7 @@ def test_running_out_of_steps_is_said_or_mended(monkeypatch, fallback):
         assert_promise(result, by_svd(x))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_columns_in_huge_units_are_taken_out_and_the_rest_resolved(form):
     x = sp.random_array((600, 150), density=0.1, rng=0).toarray() * np.r_[1e10, 1e5, 9, 7, 5, np.ones(145)]

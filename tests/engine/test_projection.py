@@ -19,6 +19,7 @@ def expected(result, x):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offset", [0, 5, 1e7])
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize("dtype", ["float64", "float32", "int32"])
@@ -29,6 +30,7 @@ def test_scores_and_transform_are_the_centred_product(offset, order, dtype):
         np.testing.assert_allclose(scores, expected(result, x), atol=1e-9, rtol=0)
 
 
+@pytest.mark.slow
 def test_a_long_float32_table_keeps_the_promise_in_every_component():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((20_000, 128), np.float32) + 3
@@ -81,6 +83,7 @@ def test_unchanged_rows_are_read_only_once_for_their_scores(kind, monkeypatch):
     assert result.scores.index.equals(want.index)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["ordinary", "faint", "constant"])
 @pytest.mark.parametrize("change", ["one cell", "same mean", "gap"])
 def test_a_change_between_the_sampled_rows_is_noticed(column, change):

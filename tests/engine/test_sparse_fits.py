@@ -62,6 +62,7 @@ def test_weights_gaps_and_a_far_off_column(solver, loops_called):
         assert not mentions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.int16])
 def test_other_types_in_another_order_of_columns(dtype, loops_called):
     x = sp.csr_array(counts(dtype))

@@ -35,6 +35,7 @@ def test_overlapping_fits_agree_to_the_bit_and_restore_blas():
     assert threadpool_info() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["array", "selected", "gaps", "frame"])
 def test_a_fit_on_two_cores_takes_under_an_eighth_of_the_table(form):
     x = np.random.default_rng(0).random((600_000, 30))

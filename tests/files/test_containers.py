@@ -127,6 +127,7 @@ def test_dates_in_excels_japanese_formats_are_no_numbers(tmp_path, format_id):
     assert read(tmp_path, zipped(parts)).names == ["a", "b", "c"]
 
 
+@pytest.mark.slow
 def test_spss_missing_values_are_gaps_and_coded_answers_stay_numbers(tmp_path, monkeypatch):
     pyreadstat = pytest.importorskip("pyreadstat")
     answers = pd.DataFrame(

@@ -210,6 +210,7 @@ def test_what_is_no_file_of_a_table(tmp_path):
             read_table(path)
 
 
+@pytest.mark.slow
 def test_reading_needs_neither_pandas_nor_pyarrow(tmp_path):
     pd.DataFrame(VALUES, columns=["a", "b"], index=list("xyz")).to_parquet(tmp_path / "t.parquet")
     paths = [tmp_path / "t.parquet", book(tmp_path, data=TABLE), save(tmp_path, "n,a,b\nx,1,2\ny,3,▲5\n")]

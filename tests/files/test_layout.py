@@ -58,6 +58,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", SAME)
 def test_same_table(tmp_path, form):
     found = read(tmp_path, SAME[form])
@@ -218,6 +219,7 @@ def test_labels_are_kept_as_typed(tmp_path):
     assert (frame["a"].dtype, frame["b"].dtype) == (np.int64, np.float64)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -35,11 +35,13 @@ def assert_reads_back(folder, seed, n_rows):
     np.testing.assert_array_equal(found.values, table.values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(80))
 def test_small_table_reads_back(tmp_path, seed):
     assert_reads_back(tmp_path, seed, 4 + seed % 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1000, 1012))
 def test_streamed_table_reads_back(tmp_path, small_blocks, seed):
     assert_reads_back(tmp_path, seed, 200)
@@ -69,6 +71,7 @@ def assert_table_or_refusal(path, **options):
         assert len(analysed(table).values) == len(table.to_pandas()) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_any_text_gives_a_table_or_a_refusal(tmp_path, seed):
     rng = np.random.default_rng(seed)

@@ -28,6 +28,7 @@ def text(changes=(), end="\n"):
     return "".join(changes.get(number, line) + end for number, line in enumerate(LINES, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [300, 601])
 @pytest.mark.parametrize(
     ("line", "cause"),
@@ -46,6 +47,7 @@ def test_a_late_fault_is_refused_with_its_line(tmp_path, number, line, cause):
         read(tmp_path, text({number: line}, "\r\n"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "label", ['5" disk', '"two\nlines"', '"' + "long\n" * 400 + 'text"', "x^2", '"a ""b"", c"', "NA"]
 )
@@ -96,6 +98,7 @@ def test_a_clean_file_is_not_split_cell_by_cell(tmp_path, monkeypatch):
     assert len(sizes) == 1, "only the end, where footnotes could be"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_ends_and_places(tmp_path, pack):
     reader = read_table(save(tmp_path, pack(("Title\n" + text({9: ""}) + "* a note\n").encode())))._reader
@@ -136,6 +139,7 @@ def test_a_changed_file_is_refused_but_a_change_of_folder_is_not(tmp_path, monke
             attempt()
 
 
+@pytest.mark.slow
 def test_standard_input_is_read_twice_and_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text().encode())))

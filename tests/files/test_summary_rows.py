@@ -36,6 +36,7 @@ def totals(result):
     return [label for note in result.notes if note.code == "total-row" for label in note.subjects]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leading", [["平均", "", ""], ["", "平均", ""], ["", "", "平均"]])
 @pytest.mark.parametrize("restart", [False, True])
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

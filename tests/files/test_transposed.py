@@ -35,6 +35,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_the_cells_are_turned(tmp_path, form):
     found = read(tmp_path, FORMS[form], transpose=True)
@@ -92,6 +93,7 @@ def test_a_fault_is_named_by_its_place_in_the_file(tmp_path):
         read(tmp_path, text().replace(f"{VALUES[1, 2]},", ""), transpose=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "is_warned"),
     [

@@ -87,6 +87,7 @@ def test_a_flag_accompanies_a_measurement(tmp_path, header, n_flags, stored):
     np.testing.assert_allclose(result.mean, np.delete(table, [1, 3, 5][:n_flags], axis=1).mean(axis=0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corner", ["unit,geo\\time", "freq,unit,geo\\TIME_PERIOD"])
 @pytest.mark.parametrize("repeats", [1, 30])
 def test_status_letters_are_part_of_eurostats_format(tmp_path, small_blocks, corner, repeats):
@@ -111,6 +112,7 @@ def test_elsewhere_such_letters_are_refused(tmp_path, n_lettered, columns):
         pca(save(tmp_path, lines([["geo", "a", "b", "c"], *rows])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "is_warned"),
     [

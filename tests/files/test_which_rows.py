@@ -17,6 +17,7 @@ def table(values, names="north,south,east,west", labels=True):
     return "".join(",".join(cells) + "\n" for cells in [head, *rows])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "between", ["\nWinter\n", "Winter\n", "\n", ",,,\nWinter,,,\n", "Source: own count\n\nTable 2\n\n"]
 )
@@ -32,6 +33,7 @@ def test_stacked_tables_are_refused_and_each_can_be_read(tmp_path, small_blocks,
     np.testing.assert_array_equal(read(tmp_path, content, header=line).values, lower)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("widths", [(2, 4), (4, 2)])
 def test_stacked_tables_of_different_widths(tmp_path, widths):
     upper, lower = VALUES[:4, : widths[0]], VALUES[4:20, : widths[1]]
@@ -52,6 +54,7 @@ def test_stacked_tables_of_different_widths(tmp_path, widths):
     np.testing.assert_array_equal(analysed(read_table(tmp_path / "t.xlsx", header=1)).values, upper)
 
 
+@pytest.mark.slow
 def test_the_second_table_is_found_wherever_a_block_ends(tmp_path, small_blocks):
     for n in range(300, 375, 3):
         content = table(VALUES[:n, :3]) + "\nWinter\n\n" + table(VALUES[n:, :3])
@@ -69,6 +72,7 @@ def test_an_instruments_settings_and_a_subheading_are_no_tables(tmp_path):
     assert len(read(tmp_path, table(VALUES[:9]).replace("r5,", "\nCoast,,,,\nr5,"), header=1).values) == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [12, 900])
 @pytest.mark.parametrize("labels", [False, True])
 def test_a_line_of_bare_separators_is_a_row_only_among_unlabelled_rows(tmp_path, small_blocks, n, labels):
@@ -81,6 +85,7 @@ def test_a_line_of_bare_separators_is_a_row_only_among_unlabelled_rows(tmp_path,
     np.testing.assert_array_equal(read(tmp_path, content).values, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(("separator", "mark"), [("\t", "."), ("\t", ","), ("|", "."), (",", ".")])
 def test_a_number_that_reads_either_way_does_so_past_the_sample(

@@ -42,6 +42,7 @@ def test_small_and_awkward_tables(table, options, refused):
     assert found == refused
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("color", ["species", "body_mass_g"])
 @pytest.mark.parametrize("kind", ["csv", "parquet", "polars", "dask"])
 def test_every_source_gives_the_same_picture(penguins, tmp_path, kind, color):
@@ -58,6 +59,7 @@ def test_every_source_gives_the_same_picture(penguins, tmp_path, kind, color):
     assert_close(found.collections[1].get_facecolor(), expected.collections[1].get_facecolor())
 
 
+@pytest.mark.slow
 def test_a_very_wide_sparse_table_shows_its_strongest_variables():
     rng = np.random.default_rng(0)
     strong = rng.standard_normal((100, 2)).repeat(20, axis=1) + 0.1 * rng.standard_normal((100, 40))
@@ -109,6 +111,7 @@ def test_a_coloured_crowd_is_a_sample_that_ignores_the_batches():
     assert "10,000 of the 30,000 rows" in small_print(whole)
 
 
+@pytest.mark.slow
 def test_small_groups_go_together():
     teams = ["big"] * 60 + [f"t{i}" for i in range(40)]
     ax = plot.scores(pca(pd.DataFrame(correlated(100, 3)).assign(team=teams)), color="team")

@@ -126,6 +126,7 @@ def test_with_no_residual_t2_is_drawn_by_row(result, measured):
     assert "no Q" in words(ax)[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("k", "j"), [(0, 0), (1, 0), (2, 3)])
 def test_the_foot_is_the_score_along_the_new_axis(result, measured, k, j):
     x, _, u, scores, _ = by_svd(measured)
@@ -139,6 +140,7 @@ def test_the_foot_is_the_score_along_the_new_axis(result, measured, k, j):
     assert f"{scores[40, j]:.4f}".replace("-", "−") in words(ax)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("k", "j"), [(0, 1), (1, 0)])
 def test_the_two_spaces_show_the_two_cosines(measured, k, j):
     _, _, u, _, correlations = by_svd(measured, scale=False)

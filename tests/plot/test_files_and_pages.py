@@ -29,6 +29,7 @@ def save(result, folder, color=None, **options):
     return save_figures(Summary.of(result, "", color), folder, **options)
 
 
+@pytest.mark.slow
 def test_an_svg_is_the_same_under_any_settings_and_bypasses_pyplot(result):
     plain = to_svg(plot.biplot, result, prefix="a", color="species")
     with mpl.rc_context({"font.size": 30, "svg.fonttype": "none", "savefig.bbox": "tight"}):
@@ -56,6 +57,7 @@ def test_each_dot_has_a_target_that_names_it_as_text():
     assert_close(centres, [(dot.get("x"), dot.get("y")) for dot in dots], 1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [600, 10_000, 50_000])
 def test_an_svg_stays_small(n):
     assert len(to_svg(plot.biplot, pca(correlated(n, 6)), prefix="b")) < 350_000

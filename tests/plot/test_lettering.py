@@ -30,6 +30,7 @@ def one_factor(p):
     return table.add_prefix("item ").add_prefix("person ", axis=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["circle", "biplot", "scores"])
 @pytest.mark.parametrize("p", [10, 400])
 def test_names_never_overlap(kind, p):
@@ -43,6 +44,7 @@ def test_every_arrow_of_a_bundle_is_named():
     assert set(table) <= set(words(plot.circle(pca(table))))
 
 
+@pytest.mark.slow
 def test_names_are_placed_again_when_the_view_changes():
     ax = plot.biplot(pca(one_factor(10)), ax=plt.subplots(figsize=(9, 9))[1])
     roomy = len(words(ax))
@@ -64,6 +66,7 @@ def test_of_many_arrows_each_direction_keeps_one():
     assert "15 of 65" in small_print(ax)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", plot.__all__)
 def test_odd_names_in_japanese_fit_the_figure_and_leave_the_settings(kind, caplog):
@@ -103,12 +106,14 @@ def test_numbers_are_written_as_in_print(value, text):
     assert rough(value) == text
 
 
+@pytest.mark.slow
 def test_many_long_questions_are_drawn_by_their_numbers():
     names = [f"Q{k}. How far do you agree with statement {k} about your work?" for k in range(1, 9)]
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 8)), columns=names)
     assert {text.get_text() for text in plot.circle(pca(table)).texts} >= {f"Q{k}" for k in range(1, 9)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_name_is_nearest_to_its_own_dot_or_has_a_line_to_it(seed):
     table = pd.DataFrame(np.random.default_rng(seed).standard_t(4, (60, 2)) * [2, 1]).add_prefix(
@@ -133,6 +138,7 @@ def test_nothing_is_said_of_labels_when_all_have_room():
     assert small_print(plot.scores(pca(correlated(6, 3)))) == ""
 
 
+@pytest.mark.slow
 def test_the_bars_of_many_variables_hold_the_largest_and_both_ends():
     rng = np.random.default_rng(0)
     table = rng.standard_normal((80, 3)) * [3, 2, 1] @ rng.normal(0.5, 1, (3, 150)) + rng.normal(

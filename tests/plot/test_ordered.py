@@ -177,6 +177,7 @@ def test_without_a_residual_the_chart_has_one_panel(result):
     assert "no Q" in all_text(figure)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "span", ["40s", "30min", "11h", "47h", "6D", "13D", "44D", "80D", "200D", "900D", "9000D"]
 )

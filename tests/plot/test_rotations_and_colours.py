@@ -21,6 +21,7 @@ def hotelling_p_values(members, outline):
     return stats.f.sf(t2 * (n - 2) / (2 * (n - 1)), 2, n - 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["varimax", "promax"])
 def test_rotated_arrows_are_the_weights_that_rebuild_each_variable(penguins, method):
     rotation = rotate(pca(penguins, 2, scale=True, supplementary=["body_mass_g", "species"]), method)
@@ -38,6 +39,7 @@ def test_rotated_arrows_are_the_weights_that_rebuild_each_variable(penguins, met
         assert ("attern coefficient" in all_text(ax)) == (method == "promax")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["frame", "file"])
 @pytest.mark.parametrize(
     "color",
@@ -80,6 +82,7 @@ def test_colours_that_do_not_fit_are_refused(options, message):
         plot.scores(pca(TABLE), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["column", "text", "vector"])
 def test_dates_are_a_scale(form):
     days = pd.Series(pd.date_range("2031-01-01", periods=24, freq="MS"), TABLE.index).mask(
@@ -92,6 +95,7 @@ def test_dates_are_a_scale(form):
     assert "2032-01" in all_text(ax)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(3, 21, 2), (9000, 6000, 2)])
 def test_the_ellipse_of_a_mean_is_hotellings_region_of_all_the_rows(sizes):
     teams = np.repeat([0, 1, 2], sizes)

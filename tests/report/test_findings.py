@@ -135,6 +135,7 @@ def gappy():
     return np.where(np.random.default_rng(0).random((40, 5)) < 0.1, np.nan, normal(40, 5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
     ("result", "missing_part"),
@@ -187,6 +188,7 @@ def test_bad_arguments_leave_an_existing_file_alone(planted, tmp_path):
     assert (page.read_text(), data.read_bytes(), len(list(tmp_path.iterdir()))) == ("old", before, 2)
 
 
+@pytest.mark.slow
 def test_one_variable_has_no_planes_and_the_figures_are_still_numbered_in_turn(planted, tmp_path, text_of):
     eigenlens.write_report(pca(planted[["a"]]), tmp_path / "r.html")
     text = text_of(tmp_path / "r.html")

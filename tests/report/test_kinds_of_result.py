@@ -51,6 +51,7 @@ def test_one_component_on_request_has_the_figures_of_one_recommended(told):
     assert figure_names(told(pca(table, 1))) == figure_names(told(pca(table)))
 
 
+@pytest.mark.slow
 def test_of_many_variables_those_named_are_in_the_table(told):
     table = blocks(60, 2, 70) * np.where(np.arange(140) % 9, 1, -1)
     table.iloc[5, 77] += 9
@@ -82,6 +83,7 @@ def test_groups_given_as_colours_are_compared(told):
     assert "Holm" in between(text, "was performed", "\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -99,6 +101,7 @@ def test_what_was_done_is_in_the_methods_and_the_data_section(told, options, wor
         assert "not scaled" not in part or "scale" not in options
 
 
+@pytest.mark.slow
 def test_outliers_that_mask_each_other_are_not_put_down_to_chance(told):
     table = blocks(100)
     table[:15] = table[:15] / 5 + [30, 5, 30, 16, 5, 30]
@@ -122,6 +125,7 @@ def test_ordered_variables_and_timed_rows_get_their_figures_and_the_caveat(told)
         assert [part in text for part in parts] == [wanted] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
     "result",

@@ -81,6 +81,7 @@ RESULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("component", [1, 2])
 @pytest.mark.parametrize("case", RESULTS)
 def test_the_printed_numbers_add_up(case, component):
@@ -235,6 +236,7 @@ def test_a_textbook_exercise_is_solved_in_full():
     assert not re.search(r"\bn = |your rows|your table", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
     "matrix",

@@ -14,6 +14,8 @@ from oracles import assert_close, assert_promise, by_svd, correlated
 
 from eigenlens import InputError, pca, verify
 
+pytestmark = pytest.mark.slow
+
 X = correlated(6000, 5) + 1e8
 
 

@@ -40,6 +40,7 @@ def assert_described(result):
     assert_close(result.supplementary_loadings.loc["age"], np.corrcoef(about.age, scores.T)[0, 1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["frame", "polars", "dask", "file", "sparse"])
 @pytest.mark.parametrize("metadata", ["index", "column", "file"])
 def test_metadata_is_joined_by_label(data, metadata, tmp_path):

@@ -51,6 +51,7 @@ def test_every_holder_with_a_gap(holder):
     assert subjects(result, "rows-dropped") == [result.variables[1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
 def test_long_frames_are_read_in_batches_with_their_labels(make):
     x = np.random.default_rng(0).standard_normal((150_000, 2)) * [3, 1]

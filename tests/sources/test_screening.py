@@ -38,6 +38,7 @@ CLEAN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CLEAN)
 def test_clean_tables_give_no_warning(kind):
     rng = np.random.default_rng(0)
@@ -85,6 +86,7 @@ def test_the_centre_point_of_an_experiment_is_no_mean():
     assert found([*corners, [150, 50, 400]]) == {}
 
 
+@pytest.mark.slow
 def test_an_ordinary_row_of_a_small_table_is_no_mean():
     rng = np.random.default_rng(0)
     for _ in range(500):

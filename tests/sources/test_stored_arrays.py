@@ -38,6 +38,7 @@ def saved(data, path):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
 def test_arrays_on_disk(solver, tmp_path):
     with h5py.File(tmp_path / "x.h5", "w") as file:
@@ -74,6 +75,7 @@ def test_an_array_on_disk_is_never_loaded_whole(tmp_path):
         assert peak < array.nbytes / 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [np.array, sp.csr_matrix, sp.csc_matrix])
 @pytest.mark.parametrize("where", ["memory", "backed", "file"])
 def test_annotated_data(form, where, tmp_path):

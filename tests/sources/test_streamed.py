@@ -23,6 +23,7 @@ def write(path, x, order="abcd"):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".parquet", ".npy"])
 def test_one_file(tmp_path, x, suffix):
     result = pca(write(tmp_path / f"x{suffix}", x), exclude_rows=[N - 2])
@@ -32,6 +33,7 @@ def test_one_file(tmp_path, x, suffix):
     assert_close(result.scores, pca(rest).scores)
 
 
+@pytest.mark.slow
 def test_several_files_and_a_second_pass(tmp_path, x):
     x = np.column_stack([x[:, :3], x[:, 0] + 1e-5 * x[:, 3]])
     result = pca([write(tmp_path / "1.parquet", x[:999]), write(tmp_path / "2.parquet", x[999:], "dbca")])
@@ -46,6 +48,7 @@ def test_a_rewritten_file_is_noticed(tmp_path, x):
         _ = result.scores
 
 
+@pytest.mark.slow
 def test_short_batches_of_a_wide_file_are_joined(tmp_path):
     x = correlated(900, 60)
     paths = [tmp_path / f"{i}.npy" for i in range(30)]

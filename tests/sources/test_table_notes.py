@@ -69,6 +69,7 @@ def share_called_skewed(draw, n):
     return sum(map(len, found)) / 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [30, 100, 1000])
 def test_skewed_columns_are_told_from_ordinary_ones(n):
     assert share_called_skewed(lambda rng, shape: rng.lognormal(0, 2.5, shape), n) >= 0.75

@@ -21,6 +21,7 @@ def test_kmo_uses_the_correlations_of_regression_residuals():
     assert f"{found.kmo:.3f}" in repr(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("share", "missing"), [(0, "drop"), (0.2, "pairwise")])
 def test_bartletts_p_values_are_uniform_for_unrelated_variables(share, missing):
     tables = (with_gaps(grouped(100, 4, [0], seed), share, seed + 500) for seed in range(200))

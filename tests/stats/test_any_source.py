@@ -64,6 +64,7 @@ def test_rows_set_aside_have_no_effect(x, missing):
     assert len(eigenlens.rotate(aside).scores) == len(eigenlens.outliers(aside).table) == 92
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["sparse", "columns", "file", "dask array", "dask frame"])
 def test_every_source_gives_the_arrays_answers(x, missing, kind, tmp_path):
     table = pd.DataFrame(x).add_prefix("v")
@@ -83,6 +84,7 @@ def test_every_source_gives_the_arrays_answers(x, missing, kind, tmp_path):
         np.testing.assert_allclose(np.asarray(ours, float), np.asarray(theirs, float), atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["gram", "qr", "krylov"])
 def test_the_solver_makes_no_difference(x, solver):
     assert_alike(pca(x, 2, solver=solver), pca(x, 2))

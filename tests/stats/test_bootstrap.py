@@ -20,6 +20,7 @@ def resampled_both_ways(x, count, scale, data=None):
     return resampler(counts), values, abs(cosines), loadings * np.sign(cosines)[:, None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize(("n", "p"), [(100, 6), (30, 700)])
 def test_each_resample_is_the_pca_of_the_rows_drawn(n, p, scale):
@@ -30,6 +31,7 @@ def test_each_resample_is_the_pca_of_the_rows_drawn(n, p, scale):
     np.testing.assert_allclose(draws.loadings, loadings, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_the_approximation_for_many_variables_is_far_inside_the_sampling_error(scale, form):
@@ -54,12 +56,14 @@ def coverage(n, p, strengths, scale, rounds, missing="drop"):
     return np.mean(value_hits), np.mean(loading_hits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "p", "scale"), [(50, 7, False), (50, 25, True), (300, 7, True)])
 def test_intervals_cover_at_their_rate(n, p, scale):
     for share in coverage(n, p, [2, 1], scale, 80):
         assert 0.91 < share < 0.985
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", ["pairwise", "impute"])
 def test_intervals_cover_when_there_are_gaps(missing):
     for share in coverage(120, 7, [2, 1], True, 30, missing):

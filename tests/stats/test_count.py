@@ -20,6 +20,7 @@ def with_spectrum(values, n=60):
     return np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(np.array(values) * (n - 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "p", "count"), [(300, 16, 1), (300, 16, 4), (47, 226, 3), (15, 400, 2)])
 @pytest.mark.parametrize("scale", [False, True])
 def test_planted_components_are_found_however_few_were_kept(n, p, count, scale):
@@ -102,6 +103,7 @@ def test_with_gaps_a_held_out_cell_is_predicted_by_its_conditional_mean():
     np.testing.assert_allclose(filler.held_out_errors(x), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", ["pairwise", "impute"])
 def test_gaps_neither_hide_components_nor_make_them(missing):
     x = with_gaps(grouped(300, 15, [1.5] * 3), 0.25)

@@ -83,6 +83,7 @@ def test_the_note_gives_the_cells_and_the_rank():
     assert len(pca(x, "auto", missing="impute").eigenvalues) == 3
 
 
+@pytest.mark.slow
 def test_an_iteration_that_does_not_settle_is_a_warning(monkeypatch):
     monkeypatch.setattr(imputation.Imputer, "distance", lambda *_: 1.0)
     result = pca(with_gaps(grouped(8, 2, [2]), 0.2), 1, missing="impute")

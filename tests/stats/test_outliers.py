@@ -22,6 +22,7 @@ def alarm_rates(n, p, strengths, scale, level, rounds):
     return np.mean(rates[::2], axis=0), np.mean(rates[1::2], axis=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "p", "scale", "level"),
     [(50, 25, False, 0.99), (50, 25, True, 0.99), (20, 10, True, 0.95), (30, 120, False, 0.95)],
@@ -31,6 +32,7 @@ def test_false_alarms_come_at_the_stated_rate_in_small_samples(n, p, scale, leve
     np.testing.assert_allclose([*fitted, *new], 1 - level, rtol=0.35)
 
 
+@pytest.mark.slow
 def test_the_q_limit_allows_for_weak_components():
     fitted, new = alarm_rates(50, 25, [0.6] * 3, True, 0.99, 150)
     np.testing.assert_allclose([fitted[1], new[1]], 0.01, rtol=0.35)

@@ -22,6 +22,7 @@ def set_aside(result):
     return [int(row) for note in result.notes if note.code == "rows-set-aside" for row in note.subjects]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True, "pareto"])
 @pytest.mark.parametrize("count", [None, 2, "auto"])
 @pytest.mark.parametrize(("n", "p", "bad"), [(120, 8, 30), (40, 300, 6)])

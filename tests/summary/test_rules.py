@@ -39,6 +39,7 @@ def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
         assert "eigenvector" in found.sentence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "p"), [(25, 6), (60, 8), (200, 12), (40, 100)])
 def test_the_eigenvectors_of_noise_are_given_no_shape(n, p):
     told = [
