@@ -55,7 +55,9 @@ class InMemoryReader(ABC):
             return 1
         is_view = np.may_share_memory(*(self.take(slice(0, 2), numbers, ()).numbers for _ in range(2)))
         cells = min(max(n * p // (26 if is_view else 64), 2**17), 2**24 if is_view else 2**22)
-        count = math.ceil(n / max(cells // p, min(16 * p, 8192)))
+        # Each batch leaves p × p sums to merge, which takes as long as multiplying about p of its rows.
+        rows = max(cells // p, min(16 * p, 8192), min(32 * p, n // 8) if is_view else 0)
+        count = math.ceil(n / rows)
         return max(count, cores()) if n * p > 2**20 else count
 
 
