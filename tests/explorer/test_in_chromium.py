@@ -23,7 +23,7 @@ def visit(browser, tmp_path):
     """Opens a page with no network, and holds that it asked for nothing and raised nothing."""
     trouble, opened = [], []
 
-    def open_page(explorer, width=1280, **options):
+    def open_page(explorer, width=1280, script="", **options):
         explorer.save(tmp_path / "page.html")
         address = (tmp_path / "page.html").as_uri()
         page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
@@ -34,6 +34,7 @@ def visit(browser, tmp_path):
         )
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        page.add_init_script(script)
         page.goto(address)
         page.wait_for_selector("#search:enabled")
         opened.append(page)
@@ -178,3 +179,15 @@ def test_a_phone_and_a_keyboard_are_enough(visit):
     page.keyboard.press("Escape")
     details(page, "選択した 1 個体")
     assert page.locator("#details .names").inner_text() == neighbour
+
+
+def test_a_browser_without_webgl_still_draws_every_row(visit):
+    rows = np.random.default_rng(0).standard_normal((2000, 4))
+    without_webgl = """
+        const context = HTMLCanvasElement.prototype.getContext;
+        HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
+            return kind.includes("webgl") ? null : context.call(this, kind, ...options);
+        };"""
+    page = visit(eigenlens.explore(eigenlens.pca(rows, 3), lang="en"), script=without_webgl)
+    assert page.locator("#row-chart .scatterlayer .point").count() == len(rows)
+    assert page.get_by_role("button", name="3-D").count() == 0

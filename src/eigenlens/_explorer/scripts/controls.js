@@ -7,6 +7,7 @@ import { button, byId, element, fill } from "explorer/dom.js";
 import { charts } from "explorer/linked-charts.js";
 import { payload, rows, variables } from "explorer/payload.js";
 import { savePicture } from "explorer/picture.js";
+import { HAS_WEBGL } from "explorer/scene.js";
 import { state, stepBack, update, watch } from "explorer/state.js";
 import { say, shown } from "explorer/words.js";
 
@@ -39,7 +40,7 @@ function drawAxes() {
     byId("axes"),
     sets.length > 1 && element("span", { class: "segments" }, ...sets),
     ...axes.map((_, axis) => axisMenu(axis)),
-    set.components.length > 2 && toggle("solid", say("three_d"), solid, third),
+    HAS_WEBGL && set.components.length > 2 && toggle("solid", say("three_d"), solid, third),
   );
 }
 

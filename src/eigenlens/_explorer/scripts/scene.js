@@ -32,8 +32,10 @@ export const AXIS = {
   exponentformat: "power",
 };
 export const CONFIG = { displayModeBar: false, showTips: false, doubleClick: /** @type {const} */ (false) };
-/** Up to this many dots are drawn as SVG, which is sharper and needs no WebGL. */
-const MOST_VECTOR_DOTS = 1500;
+/** Remote desktops and locked-down school computers often have no WebGL. */
+export const HAS_WEBGL = document.createElement("canvas").getContext("webgl") !== null;
+/** Up to this many dots are drawn as SVG, which is sharper but slower. */
+const MOST_VECTOR_DOTS = HAS_WEBGL ? 1500 : Infinity;
 
 /** @param {number} count */
 export const scatterType = (count) => (count > MOST_VECTOR_DOTS ? "scattergl" : "scatter");
