@@ -18,11 +18,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.utils import estimator_checks
 
 import eigenlens
 from eigenlens import InputError
 from eigenlens.sklearn import PCA
+
+# Beside array-api-compat, which anndata installs, scikit-learn 1.6 needs this set to import its checks.
+with pytest.MonkeyPatch.context() as patch:
+    patch.setenv("SCIPY_ARRAY_API", "1")
+    from sklearn.utils import estimator_checks
 
 
 @pytest.mark.slow
