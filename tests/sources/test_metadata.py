@@ -135,3 +135,23 @@ def test_the_command_joins_metadata_for_new_rows_too(tmp_path, monkeypatch):
     succeed("transform", "model.json", *common, "--keep", "site,dose", "-o", "scores.csv")
     scores = pd.read_csv("scores.csv", index_col=0)
     pd.testing.assert_frame_equal(scores.iloc[:, :2], ABOUT[["site", "dose"]])
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_codes_that_both_tables_have_must_agree_in_a_join_by_position(as_file, tmp_path):
+    pupils = pd.DataFrame({"組": np.repeat([1, 2, 3, 4], 10), "番号": np.tile(np.arange(1, 11), 4)})
+    marks, clubs = pupils.join(pd.DataFrame(X).add_prefix("v")), pupils.assign(club=["art", "sport"] * 20)
+    if as_file:
+        marks.to_csv(tmp_path / "marks.csv", index=False)
+        marks = tmp_path / "marks.csv"
+    options = {"columns": "v*", "supplementary": "club"}
+    assert pca(marks, metadata=clubs, **options).n_rows == 40
+    with pytest.raises(InputError, match="“1” in column “組” meets one that has “4”"):
+        pca(marks, metadata=clubs[::-1].reset_index(drop=True), **options)
+
+
+def test_a_full_width_space_in_a_label_matches_a_plain_one():
+    wide, plain = ([f"s{space}{row}" for row in range(40)] for space in "\u3000 ")
+    about = pd.DataFrame({"w": np.arange(1, 41)}, index=plain)[::-1]
+    result = pca(X, labels=wide, metadata=about, weights="w")
+    np.testing.assert_allclose(result.mean, np.average(X, axis=0, weights=np.arange(1, 41)))

@@ -15,8 +15,8 @@ def label_texts(labels: Any) -> list[str]:
 
 
 def join_keys(labels: Any) -> list[str]:
-    """The same, without what depends on the table that held them: outer spaces, midnight, a float's .0."""
+    """The same, without what depends on the table that held them: kinds of spaces, midnight, .0."""
     return [
-        text.removesuffix(".0") if isinstance(label, float) else _UNTYPED.sub("", text.strip())
+        text.removesuffix(".0") if isinstance(label, float) else _UNTYPED.sub("", " ".join(text.split()))
         for label, text in zip(labels, label_texts(labels), strict=True)
     ]

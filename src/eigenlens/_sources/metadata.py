@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import InputError
+from eigenlens._files.identifiers import LEADING, is_id_name
 from eigenlens._files.table import read_metadata
 from eigenlens._notes import Note
 from eigenlens._sources.columns import Finder, as_list
@@ -17,8 +18,10 @@ from eigenlens._sources.label_texts import join_keys
 from eigenlens._sources.per_row import computed, count_rows, one_per_row
 from eigenlens._sources.readers import reader_for
 from eigenlens._sources.wrappers import CategoryReader, JoinedReader, LabelledReader, Partners, WrappingReader
-from eigenlens._tabular import Reader, fold
+from eigenlens._tabular import Reader, Schema, fold
 from eigenlens._text import say
+
+_ROWS_COMPARED = 10_000
 
 
 def described(
@@ -81,6 +84,7 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     key = None if name is None else find_there.get(name)
     # The column that the two tables share is not added a second time.
     columns = [k for k in range(len(table.schema.names)) if k != key or column is None]
+    added = [table.schema.names[k] for k in columns]
     key = table.schema.label if key is None else key
     there = _labels_of(table, key)
 
@@ -89,7 +93,7 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     if not _are_labels(there) and not is_unlabelled and (name is not None or index.dtype.kind != "i"):
         there = _labels_of(table, 0)
     if is_unlabelled and (not _are_labels(there) or (labelled_there and find_there.get(labels) == key)):
-        return _by_position(reader, table, columns, len(there))
+        return _check_order(_by_position(reader, table, columns, len(there)), schema, added)
     rows: dict[str, int] = {}
     for row, text in enumerate(join_keys(there)):
         rows[text] = -1 if text in rows else row
@@ -102,7 +106,7 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     joined = JoinedReader(reader, schema, table, columns, partners)
     if columns and schema.access != "once":
         fold(joined, lambda _: 0, add, texts=[len(schema.names)])
-    return joined
+    return joined if _are_labels(there) else _check_order(joined, schema, added)
 
 
 def _metadata_reader(metadata: Any) -> Reader:
@@ -144,3 +148,14 @@ def _by_position(reader: Reader, table: Reader, columns: Sequence[int], n_there:
     spare = Note("layout", "warning", say("sources.long_metadata", found=n_there, n=n))
     notes = (*reader.schema.notes, *[spare] * (n_there > n))
     return JoinedReader(reader, replace(reader.schema, n_rows=n, notes=notes), table, columns)
+
+
+def _check_order(joined: Reader, schema: Schema, added: Sequence[str]) -> Reader:
+    """Codes that both tables have, such as a class and a number in it, show whether their rows match."""
+    for column, name in enumerate(schema.names[:LEADING] if schema.access != "once" else ()):
+        if name in added and (column in schema.set_aside or is_id_name(name)):
+            cells = joined.ends((), [column, len(schema.names) + added.index(name)], _ROWS_COMPARED).texts
+            for own, theirs in zip(*map(join_keys, cells), strict=True):
+                if own and theirs and own.lstrip("0") != theirs.lstrip("0"):
+                    raise InputError(say("sources.other_order", column=name, own=own, theirs=theirs))
+    return joined
