@@ -146,3 +146,17 @@ def test_a_total_whose_parts_are_scattered():
     assert "“v3”, “v11”, “v25”" in note.message
     for n in 8, 12, 40:
         assert "total-column" not in codes(spending.assign(total=total[::-1].to_numpy())[:n].round())
+
+
+@pytest.mark.parametrize("n", [12, 40, 300])
+def test_a_rank_by_the_other_columns_is_told_from_another_rank(n):
+    rng, false_notes = np.random.default_rng(n), 0
+    for _ in range(20):
+        ability = rng.normal(60, 10, (n, 1))
+        marks = pd.DataFrame((ability + rng.normal(0, 8, (n, 5))).round(), columns=NAMES[:5])
+        own = marks.sum(axis=1).rank(ascending=False, method="min")
+        assert "total-column" in codes(marks.assign(順位=own))
+        last_year = pd.Series(ability[:, 0] + rng.normal(0, 8, n)).rank(ascending=False)
+        false_notes += "total-column" in codes(marks.assign(rank=last_year))
+        false_notes += "total-column" in codes(marks.rank(ascending=False).add_prefix("rank_"))
+    assert false_notes == 0

@@ -1,4 +1,4 @@
-"""Columns such as 合計 or Average, which count other columns a second time."""
+"""Columns such as 合計, Average or 順位, which count other columns a second time."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from eigenlens._text import say
 _MOST_ROWS, _MOST_TERMS, _MOST_COLUMNS = 100, 200, 2048
 _AGREEING = 0.8
 _FEWEST_ROWS_FOR_A_SEARCH, _MOST_SEARCHES, _MOST_SEARCHED = 8, 5, 500
+_NAMES_A_RANK = re.compile(r"(?i)順位|席次|(?<![a-z])rank(?:ing)?(?![a-z])")
 _NAMES_A_TOTAL = re.compile(r"(?i)合計|総[計数額]|小計|計\W*$|(?<![a-z])(?:tot(?:al)?|sum)(?![a-z])")
 
 
@@ -34,6 +35,22 @@ def total_columns(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
         if parts := [names[part] for part in _parts_of(k, rows)]:
             message = say("screening.total_of", column=names[k], parts=parts)
             yield Note("total-column", "info", message, (names[k],))
+    ranked = [k for k, name in enumerate(names[:_MOST_COLUMNS]) if _NAMES_A_RANK.search(name)]
+    if ranks := tuple(names[k] for k in ranked[:_MOST_SEARCHES] if _ranks_neighbours(k, rows, ranked)):
+        yield Note("total-column", "info", say("screening.rank_column", columns=ranks), ranks)
+
+
+def _ranks_neighbours(column: int, rows: Floats, ranked: Sequence[int]) -> bool:
+    """Whether the column numbers the rows by the sum of the next few columns on one side, largest first."""
+    others = np.setdiff1d(
+        np.arange(max(column - _MOST_TERMS, 0), min(column + _MOST_TERMS, rows.shape[1])), ranked
+    )
+    rows = rows[np.isfinite(rows[:, [column, *others]]).all(axis=1)]
+    rows = rows[np.argsort(rows[:, column])]
+    rises = np.diff(rows[:, column]) > 0
+    sides = others[others < column][::-1], others[others > column]
+    steps = np.hstack([np.diff(rows[:, side].cumsum(axis=1), axis=0)[rises] for side in sides])
+    return len(steps) >= _FEWEST_ROWS_FOR_A_SEARCH and bool((steps < 0).all(axis=0).any())
 
 
 def _parts_of(column: int, rows: Floats) -> list[int]:
