@@ -140,7 +140,7 @@ def test_spss_missing_values_are_gaps_and_coded_answers_stay_numbers(tmp_path, m
     }
     pyreadstat.write_sav(answers, str(tmp_path / "t.sav"), **options)
     found = analysed(read_table(tmp_path / "t.sav"))
-    assert (found.names, found.labels) == (["q", "r"], [4, 9, 2])
+    assert (found.names, list(map(str, found.labels))) == (["q", "r"], ["4", "9", "2"])
     np.testing.assert_array_equal(found.values, [[1, 2.5], [np.nan, 1], [2, np.nan]])
     with pytest.raises(InputError, match=r"\(SPSS\)"):
         read(tmp_path, (tmp_path / "t.sav").read_bytes()[:300])

@@ -40,7 +40,10 @@ def _in_polars(table: pd.DataFrame) -> pl.LazyFrame:
 
     def converted(cells: "pd.Series[Any]") -> pl.Series:
         if cells.dtype.kind in "iuf":
-            return pl.Series(cells.to_numpy(), nan_to_null=True)
+            numbers = pl.Series(cells.to_numpy(), nan_to_null=True)
+            # SPSS stores every number as a float, which would turn the ID 1370 into 1370.0.
+            is_whole = cells.dtype.kind == "f" and ((numbers % 1 == 0) & (numbers.abs() <= 2**53)).all()
+            return numbers.cast(pl.Int64) if is_whole else numbers
         texts = zip(cells.astype(str), cells.isna(), strict=True)
         return pl.Series([None if is_gap else text or None for text, is_gap in texts], dtype=pl.String)
 
