@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
 
@@ -110,3 +111,24 @@ def test_an_estimators_model_monitors_and_merges(incremental, tmp_path):
     limit = eigenlens.outliers(pca(table[:60], 2, scale=True), table).q_limit
     assert eigenlens.outliers(model, table).q_limit == pytest.approx(limit)
     assert_promise(merge(model, table[60:]), by_svd(table, scale=True))
+
+
+def test_new_rows_are_excluded_from_whichever_part_has_them():
+    first = pca(TABLE[:30])
+    merged = merge(first, TABLE[30:60], TABLE[60:], exclude_rows=[31, 80])
+    assert_close(merged.eigenvalues, by_svd((TABLE - 1e9).drop([31, 80]))[0])
+    with pytest.raises(InputError, match="No row is labelled “5”"):
+        merge(first, TABLE[30:60], TABLE[60:], exclude_rows=[5])
+    for part in pca(TABLE[30:]), iter([TABLE[30:]]):
+        with pytest.raises(InputError, match="only to tables"):
+            merge(first, part, exclude_rows=[31])
+
+
+def test_vectors_longer_than_the_models_get_a_warning():
+    rows = correlated(30, 8)
+    model = pca(pl.DataFrame({"vector": rows[:, :4]}), 2)
+    longer = pl.DataFrame({"vector": rows})
+    assert "layout" in codes(merge(model, longer), "warning")
+    with pytest.warns(eigenlens.AnalysisWarning, match="have 8 entries, and the model uses 4"):
+        model.transform(longer)
+    assert "layout" not in codes(merge(model, pl.DataFrame({"id": range(30), "vector": rows[:, :4]})))

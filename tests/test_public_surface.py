@@ -17,7 +17,7 @@ supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, mi
 solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None, \
 names=None, metadata=None, categorical=None, weight_kind=None, robust=False)
 pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
-merge(*parts, n_components=None)
+merge(*parts, n_components=None, exclude_rows=None)
 read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None, \
 transpose=False)
 load(path)
@@ -91,8 +91,8 @@ FITTING = """-k --n-components --variance --scale --missing --solver --columns -
 RESULTS = "--json --tables --save --report --explore --figures --components --rotate --no-normalize"
 FLAGS = {
     "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
-    "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components",
-    "transform": f"{DISPLAY} {READING} -o --output --labels --outliers --figures"
+    "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components --exclude-rows",
+    "transform": f"{DISPLAY} {READING} -o --output --labels --exclude-rows --outliers --figures"
     " --metadata --keep --whiten --missing",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,

@@ -1,6 +1,8 @@
 """``merge``: the analysis of several parts' rows together, without going back to those rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -18,17 +20,23 @@ from eigenlens._pca import concluded
 from eigenlens._progress import task
 from eigenlens._screening.fit_notes import dropped_rows, suspicious_cells
 from eigenlens._screening.refusals import check_problem
+from eigenlens._sources.columns import as_list
 from eigenlens._sources.matching import doubts, matched_source
 from eigenlens._sources.readers import reader_for
+from eigenlens._sources.row_labels import find_rows, without_rows
+from eigenlens._sources.source import Source
 from eigenlens._text import say
 
 
-def merge(*parts: Any, n_components: int | Literal["auto"] | None = None) -> Analysis:
+def merge(
+    *parts: Any, n_components: int | Literal["auto"] | None = None, exclude_rows: Any = None
+) -> Analysis:
     """The exact analysis of all the parts' rows together, as a result without rows.
 
     The first part is a result, or a model that was saved with ``mergeable=True``. It fixes the variables,
     the preparation, the scaling and, unless ``n_components`` is given, the number of components. Each
-    other part is such a thing too, or new rows of any kind that ``transform`` takes.
+    other part is such a thing too, or new rows of any kind that ``transform`` takes. ``exclude_rows``
+    holds the labels of new rows to leave out.
 
     >>> import eigenlens
     >>> merge(eigenlens.pca([[2, 1], [-2, -1], [1, 2]]), [[-1, -2]]).eigenvalues.round(3).tolist()
@@ -43,8 +51,9 @@ def merge(*parts: Any, n_components: int | Literal["auto"] | None = None) -> Ana
     method = Method("merged", weights=first.method.weights)
     wanted, method = choose_count(count if n_components is None else n_components, None, method)
     with task(say("merge.merging")):
+        others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
         pool = _pool_of(first)
-        for part in parts[1:]:
+        for part, labels in zip(others, _labels_in_each(others, as_list(exclude_rows)), strict=True):
             size = min(pool.moments.rows, p)
             memory.require(
                 10.0 * size * p, say("fit.this_analysis", n=size, p=p), say("stats.use_fewer_columns")
@@ -53,14 +62,14 @@ def merge(*parts: Any, n_components: int | Literal["auto"] | None = None) -> Ana
                 pool = pool.joined(_pool_like(first, other := fit_of(part)))
                 method = replace(method, weights=method.weights or other.method.weights)
             else:
-                pool = pool.joined(_pool_of_new_rows(first, part, notes))
+                pool = pool.joined(_pool_of_new_rows(first, part, labels, notes))
         check_problem(problem := pool.problem(first.basis.centring.scaling, wanted), names)
         solution = pool.solve(problem)
         if p <= WIDEST_KEPT_MATRIX:
             solution = replace(solution, moments=pool.full_moments())
         fit = Fit(solution, problem.shape, first.naming, method, first.preparation)
-        call = Call("merge", given_arguments(merge, n_components=n_components))
-        fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names)], call)
+        call = Call("merge", given_arguments(merge, n_components=n_components, exclude_rows=exclude_rows))
+        fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names, "merge.rows_dropped")], call)
     return finished(fit)
 
 
@@ -103,14 +112,29 @@ def _pool_like(first: Fit, other: Fit) -> Pool:
     return _pool_of(other).reordered(np.array(order))
 
 
-def _pool_of_new_rows(first: Fit, data: Any, notes: list[Note]) -> Pool:
-    """What is noticed on the way is added to ``notes``."""
+def _new_rows(first: Fit, data: Any) -> Source:
     if first.method.weights and first.naming.weight_column is None:
         raise InputError(say("merge.weights_not_a_column"))
-    reader = reader_for(as_table(data))
-    source = matched_source(reader, first.naming, first.preparation, weighted=True)
+    return matched_source(reader_for(as_table(data)), first.naming, first.preparation, weighted=True)
+
+
+def _labels_in_each(parts: Sequence[Model | Source], labels: Sequence[Any]) -> list[list[Any]]:
+    """A label that no part has is left to every table of rows, which then respells or refuses it."""
+    if labels and all(isinstance(part, Model) for part in parts):
+        raise InputError(say("merge.no_rows_to_exclude"))
+    found = np.zeros((len(parts), len(labels)), bool)
+    for has, part in zip(found, parts, strict=True):
+        if labels and isinstance(part, Source):
+            if part.reader.schema.access == "once":
+                raise InputError(say("merge.no_rows_to_exclude"))
+            has[:] = [bool(rows) for rows in find_rows(part, labels, strict=False)]
+    return [list(compress(labels, has | ~found.any(axis=0))) for has in found]
+
+
+def _pool_of_new_rows(first: Fit, source: Source, unwanted: Sequence[Any], notes: list[Note]) -> Pool:
+    """What is noticed on the way is added to ``notes``."""
+    source, schema = without_rows(source, unwanted), source.reader.schema
     pool = Pool.of_rows(source)
-    notes += reader.schema.notes
-    notes += (Note("repeated-name", "warning", doubt) for doubt in doubts(reader.schema, first.naming))
-    notes += suspicious_cells(source, pool.moments, ())
+    notes += [*schema.notes, *doubts(schema, first.naming)]
+    notes += suspicious_cells(source, pool.moments, [str(label) for label in unwanted])
     return pool

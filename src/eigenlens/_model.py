@@ -26,6 +26,7 @@ from eigenlens._sources.fields import rows_first
 from eigenlens._sources.matching import Naming, doubts, matched_source
 from eigenlens._sources.metadata import with_metadata
 from eigenlens._sources.readers import reader_for
+from eigenlens._sources.row_labels import without_rows
 from eigenlens._sources.scoring import score_table
 from eigenlens._sources.source import Source
 from eigenlens._text import say
@@ -177,7 +178,13 @@ def with_count(fit: Fit, count: int) -> Fit:
 
 
 def new_rows(
-    fit: Fit, data: Any, labels: object = None, *, missing: str = "blank", metadata: Any = None
+    fit: Fit,
+    data: Any,
+    labels: object = None,
+    *,
+    missing: str = "blank",
+    metadata: Any = None,
+    exclude_rows: Any = (),
 ) -> Source:
     """``data`` with the fit's variables picked out and prepared."""
     if fit.unknown:
@@ -187,10 +194,11 @@ def new_rows(
     reader = reader_for(as_table(data))
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
-        reader = with_metadata(reader, metadata, labels or (fit.naming.label_column if is_known else None))
+        key = labels or (fit.naming.label_column if is_known else None)
+        reader = with_metadata(reader, metadata, key, exclude_rows)
     for doubt in doubts(reader.schema, fit.naming):
-        warnings.warn(str(doubt), AnalysisWarning, stacklevel=3)
-    source = matched_source(reader, fit.naming, fit.preparation, labels)
+        warnings.warn(str(doubt.message), AnalysisWarning, stacklevel=3)
+    source = without_rows(matched_source(reader, fit.naming, fit.preparation, labels), exclude_rows)
     if (centring := fit.basis.centring).has_constants:
         resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
         source = source.changed(constants=ConstantWatch.of(centring, fit.names, resolution))
@@ -208,7 +216,7 @@ def as_table(data: Any) -> Any:
     if isinstance(data, np.ndarray) and data.ndim == 1 and not data.dtype.names:
         return data[None]
     is_row = isinstance(data, list | tuple) and data and isinstance(data[0], Real | None)
-    return [data] if is_row else data
+    return [[np.nan if cell is None else cell for cell in data]] if is_row else data
 
 
 def headline(fit: Fit, kind: Literal["model", "analysis"]) -> str:

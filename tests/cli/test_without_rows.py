@@ -78,3 +78,17 @@ def test_a_long_list_costs_a_bounded_number_of_lookups_for_each_name():
     names, asked = [f"row {i}" for i in range(3000)], []
     assert split_names([",".join(names)], lambda some: asked.extend(some) or set(names)) == names
     assert len(asked) < 50 * len(names)
+
+
+def test_a_row_of_averages_can_be_left_out_of_new_rows():
+    EXAMS[:10].to_csv("a.csv")
+    pd.concat([EXAMS[10:], EXAMS[10:].mean().to_frame("Average").T]).rename_axis(EXAMS.index.name).to_csv(
+        "b.csv"
+    )
+    succeed("analyze", "a.csv", "-k", 2, "--save", "a.json", "--mergeable", "--json")
+    assert "--exclude-rows" in succeed("merge", "a.json", "b.csv").err
+    merged = succeed("merge", "a.json", "b.csv", "--exclude-rows", "Average", "--json", "--report", "r.html")
+    assert "--exclude-rows" not in merged.err
+    assert_close(json.loads(merged.out)["eigenvalues"], by_svd(EXAMS)[0][:2])
+    succeed("transform", "a.json", "b.csv", "--exclude-rows", "Average,Student 11", "-o", "s.csv")
+    assert pd.read_csv("s.csv", index_col=0).index.tolist() == EXAMS.index[11:].tolist()

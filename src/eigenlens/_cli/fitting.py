@@ -12,6 +12,7 @@ from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names
 from eigenlens._cli.options import FITTING, PREPARING, READING, SELECTING, Given, values_of
 from eigenlens._errors import InputError
 from eigenlens._files.table import Table, read_table
+from eigenlens._fit import Fit
 from eigenlens._pca import pca
 from eigenlens._sources.chunks import Selection
 from eigenlens._sources.columns import Columns, Finder
@@ -64,14 +65,28 @@ def fit_files(given: Given) -> Analysis:
 def merge_files(given: Given) -> Analysis:
     """A part whose name ends in .json is a model, and any other is a table of new rows."""
     from eigenlens._merge import merge
-    from eigenlens._model import load
+    from eigenlens._model import fit_of, load
 
     first = load(given["model"])
     others = [
         load(path) if path.lower().endswith(".json") else read([path], given) for path in given["parts"]
     ]
     count: Any = given["n_components"] and _count(given["n_components"])
-    return merge(first, *others, n_components=count)
+    unwanted = rows_to_exclude(fit_of(first), [part for part in others if isinstance(part, Table)], given)
+    return merge(first, *others, n_components=count, exclude_rows=unwanted or None)
+
+
+def rows_to_exclude(fit: Fit, tables: Sequence[Table], given: Given) -> list[str]:
+    """The labels in ``--exclude-rows``, for tables of new rows."""
+
+    def lookup(candidates: list[str]) -> set[str]:
+        found: set[str] = set()
+        for reader in map(reader_for, tables):
+            own = fit.naming.label_column if fit.naming.label_column in reader.schema.names else None
+            found.update(_rows_of(reader, {**given, "labels": given.get("labels") or own})(candidates))
+        return found
+
+    return split_names(given["exclude_rows"], lookup) or []
 
 
 def _fit_matrix(files: Sequence[str], reading: dict[str, Any], arguments: dict[str, Any]) -> Analysis:

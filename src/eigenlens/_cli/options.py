@@ -50,6 +50,7 @@ PREPARING = [
     GroupedOption("preparing", "--pareto"),
     GroupedOption("preparing", "--column-weights", "NAME=W,...", multiple=True),
 ]
+EXCLUDED_ROWS = GroupedOption("selecting", "--exclude-rows", "LABELS", multiple=True)
 SELECTING = [
     GroupedOption("selecting", "--columns", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--exclude", "COLUMNS", multiple=True),
@@ -58,7 +59,7 @@ SELECTING = [
     GroupedOption("selecting", "--categorical", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--metadata", "FILE", type=PATH),
     GroupedOption("selecting", "--names", "NAMES", multiple=True),
-    GroupedOption("selecting", "--exclude-rows", "LABELS", multiple=True),
+    EXCLUDED_ROWS,
     GroupedOption("selecting", "--supplementary-rows", "LABELS", multiple=True),
     GroupedOption("selecting", "--weights", "COLUMN"),
     GroupedOption("selecting", "--weight-kind", "frequency|sampling"),
@@ -92,6 +93,7 @@ RESULTS_OF_ROWS = [
 SCORING = [
     GroupedOption("scoring", "-o --output", "OUT", type=PATH),
     GroupedOption("scoring", "--labels", "COLUMN"),
+    GroupedOption("scoring", "--exclude-rows", "LABELS", multiple=True),
     GroupedOption("scoring", "--keep", "COLUMNS", multiple=True),
     GroupedOption("scoring", "--metadata", "FILE", type=PATH),
     GroupedOption("scoring", "--whiten"),

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._cli import terminal
+from eigenlens._cli.fitting import rows_to_exclude
 from eigenlens._cli.lists import columns_among, split_names
 from eigenlens._cli.options import Given
 from eigenlens._engine.matrices import Floats, cells_where, dense
@@ -66,8 +67,10 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
 
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", AnalysisWarning)
+        missing, metadata = given["missing"] or "blank", given["metadata"]
+        unwanted = rows_to_exclude(fit, [table], given)
         source = new_rows(
-            fit, table, given["labels"], missing=given["missing"] or "blank", metadata=given["metadata"]
+            fit, table, given["labels"], missing=missing, metadata=metadata, exclude_rows=unwanted
         )
         chunks = _beside_kept_columns(source, work, given["keep"], path)
         if given["figures"]:
@@ -111,7 +114,11 @@ def _beside_kept_columns(
 
 def _whole_if_possible(column: Floats) -> NDArray[Any]:
     """So that a year is written 2024 and not 2024.0."""
-    return column.astype(np.int64) if ((column % 1 == 0) & (abs(column) <= 2**53)).all() else column
+    is_gap = np.isnan(column)
+    if not (is_gap | ((column % 1 == 0) & (abs(column) <= 2**53))).all():
+        return column
+    whole = np.nan_to_num(column).astype(np.int64)
+    return np.where(is_gap, np.array(None), whole) if is_gap.any() else whole
 
 
 def _judge(fit: Fit) -> Callable[[Chunk], NamedColumns]:

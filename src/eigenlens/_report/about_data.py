@@ -48,7 +48,7 @@ def _variables(summary: Summary) -> Iterator[Element]:
         columns["mean"] = [measurement(centring.mean[k], centring.std[k], 3) for k in shown]
     if "std" not in fit.unknown:
         columns["std"] = [number(centring.std[k], 3) for k in shown]
-    if gaps.any():
+    if gaps.any() and fit.method.estimate != "merged":  # there they would be the added rows' alone
         columns["gaps"] = [f"{gaps[k]:,}" for k in shown]
     units = say("report.data.prepared" if fit.preparation else "report.data.own_units") if columns else ""
     if not isinstance(summary.adequacy, InputError):

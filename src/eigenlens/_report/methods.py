@@ -36,7 +36,7 @@ def _table(fit: Fit) -> Iterator[str]:
         yield _say("excluded", n=apart["excluded"])
     if fit.method.across_gaps and moments.gaps.any():
         yield _say(estimate, n=int(moments.gaps.sum()))
-    elif moments.dropped:
+    elif moments.dropped and estimate != "merged":  # a model does not remember how many rows it dropped
         yield _say("drop", n=moments.dropped)
     yield from treatment(fit, "report.methods")
     if constant := int((~centring.active).sum()):

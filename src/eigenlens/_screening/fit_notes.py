@@ -30,12 +30,10 @@ _SCREENED_ROWS = 10_000
 _SCREENED_CELLS = 200_000
 
 
-def dropped_rows(moments: Moments, names: Sequence[str]) -> Iterator[Note]:
+def dropped_rows(moments: Moments, names: Sequence[str], key: str = "notes.rows_dropped") -> Iterator[Note]:
     if moments.dropped:
         subjects, counts = costliest_columns(moments, names)
-        message = say(
-            "notes.rows_dropped", n=moments.dropped, total=moments.dropped + moments.rows, columns=counts
-        )
+        message = say(key, n=moments.dropped, total=moments.dropped + moments.rows, columns=counts)
         yield Note("rows-dropped", "warning", message, subjects)
 
 

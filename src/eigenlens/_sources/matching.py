@@ -1,10 +1,11 @@
 """Finding a model's variables in new data: by name, or by position where either side has no names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from eigenlens._errors import InputError
+from eigenlens._notes import Note
 from eigenlens._preparation import Preparation
 from eigenlens._sources.arrays import made_up_names
 from eigenlens._sources.chunks import Selection
@@ -58,12 +59,12 @@ def matched_source(
     others = [
         name for name in (preparation.per, naming.weight_column if weighted else None) if name is not None
     ]
+    if others and not reader.schema.named and reader.schema.n_own != naming.unnamed_width:
+        raise InputError(say("prepare.needs_names", names=others))
     wanted = replace(naming, variables=(*map(str, naming.variables), *others)) if others else naming
     columns, p = match_columns(reader.schema, wanted, labels), len(naming.variables)
     if not others:
         return Source(reader, Selection(columns, preparation=preparation))
-    if not reader.schema.named and reader.schema.n_own != naming.unnamed_width:
-        raise InputError(say("prepare.needs_names", names=others))
     places = dict(zip(others, columns.variables[p:], strict=True))
     weight = places.get(naming.weight_column or "") if weighted else None
     columns = replace(columns, variables=compact(list(columns.variables[:p])), weight=weight)
@@ -103,13 +104,20 @@ def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Colu
     return Columns(compact(positions), label)
 
 
-def doubts(schema: Schema, naming: Naming) -> list[str]:
-    """A warning if a variable's name heads several columns, of which the model takes only the first."""
-    if not schema.repeats:
-        return []
+def doubts(schema: Schema, naming: Naming) -> Iterator[Note]:
+    """Warnings that the columns which bear the variables' names may not be those variables."""
+    if tuple(schema.names) == naming.variables and not schema.repeats:
+        return
     wanted = set(map(str, naming.variables))
     names = dict.fromkeys(old for name, old in schema.repeats.items() if old in wanted and name not in wanted)
-    return [say("fit.first_of_repeats", where=schema.origin, names=list(names))] if names else []
+    if names:
+        yield Note(
+            "repeated-name", "warning", say("fit.first_of_repeats", where=schema.origin, names=list(names))
+        )
+    for vector in (name.removesuffix("[0]") for name in wanted if name.endswith("[0]")):
+        used, found = (sum(name.startswith(vector + "[") for name in each) for each in (wanted, schema.names))
+        if found > used and f"{vector}[{used - 1}]" in wanted:
+            yield Note("layout", "warning", say("fit.longer_vectors", column=vector, found=found, used=used))
 
 
 def _by_position(schema: Schema, naming: Naming, wanted: Sequence[str], label: int | None) -> list[int]:

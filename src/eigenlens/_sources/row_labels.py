@@ -54,6 +54,16 @@ def choose_rows(
     return Source(reader, selection)
 
 
+def without_rows(source: Source, labels: Sequence[Any]) -> Source:
+    """New rows, less those that have one of these labels."""
+    if not labels:
+        return source
+    rows = choose_rows(
+        source.reader, source.selection.columns, exclude=labels, supplementary=None, weights=None
+    )
+    return source.changed(excluded=rows.selection.excluded, by_label=rows.selection.by_label)
+
+
 def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:
     """For each label, where the rows that have it stand among the source's rows."""
     return [sorted(rows) for rows in _find(source, labels, strict)]
