@@ -14,7 +14,7 @@ def leading_eigenpairs(matrix: Floats, count: Callable[[Floats], int], *, few: b
     """Eigenvalues, largest first, and the vectors of the first ``count(eigenvalues)`` of them."""
     size = len(matrix)
     if size <= _SMALL or not few:
-        values, vectors = np.linalg.eigh(matrix)
+        values, vectors = np.linalg.eigh(matrix.T)  # the same matrix, in the order that LAPACK stores
         values = values[::-1].copy()
         return values, vectors[:, ::-1][:, : count(values)].copy(order="F")
 
