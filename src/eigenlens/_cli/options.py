@@ -93,7 +93,6 @@ RESULTS_OF_ROWS = [
 SCORING = [
     GroupedOption("scoring", "-o --output", "OUT", type=PATH),
     GroupedOption("scoring", "--labels", "COLUMN"),
-    GroupedOption("scoring", "--exclude-rows", "LABELS", multiple=True),
     GroupedOption("scoring", "--keep", "COLUMNS", multiple=True),
     GroupedOption("scoring", "--metadata", "FILE", type=PATH),
     GroupedOption("scoring", "--whiten"),

@@ -68,7 +68,9 @@ def application() -> click.Group:
                 *options.RESULTS_OF_ROWS,
                 *options.READING,
             ),
-            _command(commands.transform, _MODEL, _FILES, *options.SCORING, *options.READING),
+            _command(
+                commands.transform, _MODEL, _FILES, *options.SCORING, options.EXCLUDED_ROWS, *options.READING
+            ),
             _command(
                 commands.merge,
                 _MODEL,
