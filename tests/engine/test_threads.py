@@ -11,7 +11,7 @@ from oracles import correlated
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from eigenlens import pca
-from eigenlens._engine import threads
+from eigenlens._engine import covariance, threads
 
 
 def test_results_come_in_order_and_the_input_is_read_only_a_little_ahead():
@@ -33,6 +33,22 @@ def test_overlapping_fits_agree_to_the_bit_and_restore_blas():
     with ThreadPoolExecutor(3) as pool:
         assert all(vectors.equals(alone) for vectors in pool.map(lambda _: pca(x).eigenvectors, range(9)))
     assert threadpool_info() == before
+
+
+@pytest.mark.parametrize(("n", "is_limited"), [(1000, False), (50_000, True)])
+def test_the_small_matrix_of_a_long_table_is_solved_without_waking_blas_threads(n, is_limited, monkeypatch):
+    x, solve, meanwhile = correlated(n, 100), covariance.leading_eigenpairs, []
+
+    def watched(*arguments, **options):
+        meanwhile.append(min(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"))
+        return solve(*arguments, **options)
+
+    monkeypatch.setattr(covariance, "leading_eigenpairs", watched)
+    with threadpool_limits(2):
+        before = threadpool_info()
+        pca(x, 3, solver="covariance")
+        assert threadpool_info() == before
+    assert meanwhile == [1 if is_limited else 2]
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The solver for long tables: the eigenpairs of S, which one pass over the rows gave."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,20 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
 from eigenlens._engine.qr import spectrum_of_triangle
 from eigenlens._engine.symmetric import leading_eigenpairs
+from eigenlens._engine.threads import single_threaded_blas
+
+_MANY_CELLS = 2**22
+_FEW_COLUMNS = 1000
 
 
 def solve_covariance(problem: Problem) -> Spectrum:
+    """BLAS's threads gain little on a small S, and would then spin on the cores that the scores need."""
+    n, p = problem.shape.n, problem.shape.p
+    with single_threaded_blas() if n * p > _MANY_CELLS and p <= _FEW_COLUMNS else nullcontext():
+        return _spectrum(problem)
+
+
+def _spectrum(problem: Problem) -> Spectrum:
     centring, moments = problem.centring, problem.moments
     s = centring.covariance(moments)
     # The rounding of the sums falls on each column by its own size; that of eigh is relative to λ₁.
