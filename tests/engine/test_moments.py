@@ -36,6 +36,15 @@ def test_any_cutting_gives_numpys_weighted_covariance(seed, form, full):
     )
 
 
+@pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-13), ("float32", 1e-6)])
+def test_long_rows_give_the_same_sums_in_folded_blocks_and_in_the_rest(dtype, tolerance):
+    x = (np.random.default_rng(0).standard_normal((2500, 300)) + np.arange(300)).astype(dtype)
+    moments = summarize(Part(x), full=True, single=dtype == "float32")
+    exact = x.astype(np.longdouble).mean(axis=0)
+    assert abs((moments.shift - exact) + moments.offset).max() < tolerance
+    assert abs(moments.scatter / 2499 - np.cov(x.T)).max() < tolerance
+
+
 def test_a_heavy_row_far_from_the_median_costs_no_digits():
     x, weights = np.array([[0.0], [1], [2], [1e6]]), np.array([1, 1, 1, 1e12])
     moments = summarize(Part(x, weights), full=True)

@@ -43,6 +43,17 @@ def test_a_long_float32_table_keeps_the_promise_in_every_component():
         assert (abs(result.scores - want).max() < 1e-4 * np.sqrt(result.eigenvalues)).all()
 
 
+@pytest.mark.slow
+def test_batches_of_several_spans_miss_no_row():
+    x = correlated(1_500_007, 6) + 3
+    result = pca(x)
+    want = (x - x.mean(axis=0)) @ result.eigenvectors.to_numpy()
+    assert abs(result.scores.to_numpy() - want).max() < 1e-10
+    model, x[1_499_990, 2] = result.model, np.inf
+    with pytest.raises(InputError, match=r"1,?499,?990"):
+        model.transform(x)
+
+
 def test_transform_writes_whitened_float32():
     x = correlated(N, 6).astype(np.float32)
     result = pca(x, 3)

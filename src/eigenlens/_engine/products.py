@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.compiled import compiled_loops
-from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, Matrix, dense, is_sparse, transposed
+from eigenlens._engine.matrices import EPS, FOLD, SINGLE_EPS, Floats, Matrix, dense, is_sparse, transposed
 from eigenlens._engine.parts import Part
 
 _BLOCK_BYTES = 2**19
-_FOLD = 64
 _FAR = 100
 """A shift is too far from the mean when the squares about it are this many times the scatter."""
 _DRIFT = 32
@@ -86,7 +85,7 @@ def _block_rows(p: int, itemsize: int, full: bool) -> int:
     # A narrow block is soon done, and every call makes the threads hand over the interpreter lock.
     fitting = (2 if p < 32 else 1) * _BLOCK_BYTES // (p * itemsize)
     step = max(fitting, min(8 * p, 4096) if full else 8)
-    return step - step % _FOLD if step > _FOLD else step
+    return step - step % FOLD if step > FOLD else step
 
 
 def _dense_sums(
@@ -96,10 +95,9 @@ def _dense_sums(
     by_column = not is_sparse(part.x) and abs(part.x.strides[0]) < abs(part.x.strides[1])
     step = _block_rows(p, np.dtype(work).itemsize, full)
     # Columns that start a round number of bytes apart would compete for the same lines of the cache.
-    step = min(len(part), step + 8 if by_column and step > _FOLD else step)
+    step = min(len(part), step + 8 if by_column and step > FOLD else step)
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
-    # NumPy loops over the last axis, which is slow when that is short: see many rows as one.
-    fold = _FOLD if p < 256 and step > _FOLD and not by_column else 1
+    fold = FOLD if step > FOLD and not by_column else 1
     long_shift, ones = np.tile(shift, fold) if fold > 1 else shift, np.ones(step, work)
     long_shift = long_shift.astype(work, copy=False)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.matrices import SINGLE_EPS, Floats, Matrix, is_sparse, spans
+from eigenlens._engine.matrices import FOLD, SINGLE_EPS, Floats, Matrix, is_sparse, spans
 
 FEW_CELLS = 2**16
 """Up to this size, setting up a faster product takes longer than it saves."""
@@ -17,7 +17,8 @@ _MANY_PRODUCTS = 2**26
 _SINGLE_ERROR = 2e-6
 """Of a score, beside its spread. Rounding adds up to a few times this, well within the promise."""
 _BLOCK_BYTES = 2**19
-_FOLD = 64
+_SPAN_BYTES = 2**21
+"""With shorter spans the threads wait for the interpreter lock, which every call hands over."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +59,12 @@ class Projection:
         centring, far = self.centring, self.centring.far.any()
         shift: NDArray[Any] = centring.mean.astype(work) if far else np.zeros(p, work)
         axes = self.axes if (centring.gain == 1).all() else self.axes * centring.gain[:, None]
-        origins = np.tile((((centring.mean - shift) + centring.remainder) @ axes).astype(work), _FOLD)
+        origins = np.tile((((centring.mean - shift) + centring.remainder) @ axes).astype(work), FOLD)
         axes = axes.astype(work, order="C" if k < 32 else "K", copy=False)
         step = max(_BLOCK_BYTES // (p * axes.itemsize), min(8 * k, 1024), 1)
-        step -= step % _FOLD if step > _FOLD else 0
+        step -= step % FOLD if step > FOLD else 0
         # The rows go through the cache a block at a time, and their scores a span of several blocks.
-        length = step * max(_BLOCK_BYTES // (k * scores.itemsize * step), 1)
+        length = step * max(_SPAN_BYTES // (k * scores.itemsize * step), 1)
         buffer = None if scores.dtype == work else np.empty((min(length, n), k), work)
         for span in spans(n, length):
             rows, product = x[span], scores[span] if buffer is None else buffer[: span.stop - span.start]
@@ -84,5 +85,5 @@ class Projection:
 
 
 def folded(block: NDArray[Any]) -> NDArray[Any]:
-    """Many rows seen as one where they divide evenly, since NumPy is slow along a short last axis."""
-    return block if len(block) % _FOLD or not block.size else block.reshape(-1, _FOLD * block.shape[1])
+    """``FOLD`` rows seen as one, where they divide evenly."""
+    return block if len(block) % FOLD or not block.size else block.reshape(-1, FOLD * block.shape[1])

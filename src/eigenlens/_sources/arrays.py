@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._engine.matrices import Matrix, canonical, dense, is_sparse, row_range, spans
+from eigenlens._engine.matrices import FOLD, Matrix, canonical, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
 from eigenlens._labelled import numbered_names
 from eigenlens._tabular import Batch, Schema
@@ -32,10 +32,13 @@ class InMemoryReader(ABC):
         self, numbers: Sequence[int], texts: Sequence[int] = (), at_least: int = 0
     ) -> Iterator[Batch]:
         n = self.schema.n_rows
-        count = min(self._batch_count(numbers), math.ceil(n / max(at_least, 1)))
+        count = min(self._batch_count(numbers, square=at_least > 0), math.ceil(n / max(at_least, 1)))
         if count > 1 and count > cores():
             count -= count % -cores()  # up to the same number for each core
-        for span in spans(n, math.ceil(n / count)) if n else [slice(0, 0)]:
+        length = math.ceil(n / max(count, 1))
+        if length > FOLD**2:  # long enough to round up, so that its last block can be folded too
+            length += -length % FOLD
+        for span in spans(n, length) if n else [slice(0, 0)]:
             yield self.take(span, numbers, texts)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
@@ -48,15 +51,15 @@ class InMemoryReader(ABC):
         index = self.take(slice(row, row + 1), (), ()).index
         return say("fit.row_at", row=row) if index is None else say("fit.row_named", label=index[0])
 
-    def _batch_count(self, numbers: Sequence[int]) -> int:
+    def _batch_count(self, numbers: Sequence[int], *, square: bool) -> int:
         """A batch is a small share of the table, since it may be copied. Each has a cost of its own too."""
         n, p = self.schema.n_rows, max(len(numbers), 1)
         if n * p <= 2**18:
             return 1
         is_view = np.may_share_memory(*(self.take(slice(0, 2), numbers, ()).numbers for _ in range(2)))
         cells = min(max(n * p // (26 if is_view else 64), 2**17), 2**24 if is_view else 2**22)
-        # Each batch leaves p × p sums to merge, which takes as long as multiplying about p of its rows.
-        rows = max(cells // p, min(16 * p, 8192), min(32 * p, n // 8) if is_view else 0)
+        # Merging a batch's p × p sums, if it leaves any, takes as long as multiplying about p of its rows.
+        rows = max(cells // p, min(16 * p, 8192), min(32 * p, n // 8) if is_view and square else 0)
         count = math.ceil(n / rows)
         return max(count, cores()) if n * p > 2**20 else count
 
@@ -82,7 +85,7 @@ class ArrayReader(InMemoryReader):
         columns = [dense(x[:, [k]])[:, 0] for k in texts]
         return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
 
-    def _batch_count(self, numbers: Sequence[int]) -> int:
+    def _batch_count(self, numbers: Sequence[int], *, square: bool) -> int:
         if (entries := self.schema.entries) is None:
-            return super()._batch_count(numbers)
+            return super()._batch_count(numbers, square=square)
         return max(math.ceil(entries / 2**23), cores() if entries > 2**18 else 1)
