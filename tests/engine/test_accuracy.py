@@ -31,6 +31,17 @@ def test_every_solver_shape_rank_and_type_agrees_with_the_svd(solver, n, p, rank
     assert (result.eigenvectors.sum() > -1e-4 * result.eigenvectors.abs().sum()).all()
 
 
+@pytest.mark.parametrize("offset", [0, 5, 1e6])
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+@pytest.mark.parametrize("scale", [False, True])
+def test_a_few_components_of_a_wide_table_keep_their_digits_at_any_offset(offset, form, scale):
+    rng, repeats = np.random.default_rng(0), np.arange(40) % 3 + 1
+    x = (rng.standard_normal((40, 200)) + offset) * 10 ** rng.uniform(-6, 6, 200)
+    result = pca(form(x), 4, scale=scale, weights=repeats, solver="gram")
+    values, loadings = by_svd(np.repeat(x, repeats, axis=0), scale)
+    assert_promise(result, (values, loadings))
+
+
 def awkward_table(seed):
     """A small table with some mixture of near dependence, an outlier, offsets and wild units."""
     rng = np.random.default_rng(seed)

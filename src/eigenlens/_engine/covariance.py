@@ -1,6 +1,5 @@
 """The solver for long tables: the eigenpairs of S, which one pass over the rows gave."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -10,25 +9,16 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
 from eigenlens._engine.qr import spectrum_of_triangle
 from eigenlens._engine.symmetric import leading_eigenpairs
-from eigenlens._engine.threads import single_threaded_blas
-
-_MANY_CELLS = 2**22
-_FEW_COLUMNS = 1000
+from eigenlens._engine.threads import between_passes
 
 
 def solve_covariance(problem: Problem) -> Spectrum:
-    """BLAS's threads gain little on a small S, and would then spin on the cores that the scores need."""
-    n, p = problem.shape.n, problem.shape.p
-    with single_threaded_blas() if n * p > _MANY_CELLS and p <= _FEW_COLUMNS else nullcontext():
-        return _spectrum(problem)
-
-
-def _spectrum(problem: Problem) -> Spectrum:
     centring, moments = problem.centring, problem.moments
     s = centring.covariance(moments)
     # The rounding of the sums falls on each column by its own size; that of eigh is relative to λ₁.
     rounding = moments.rounding / (moments.weight - 1) * centring.gain * centring.gain
-    values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))
+    with between_passes(problem.shape.n * problem.shape.p, len(s)):
+        values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))
     kept = values[: u.shape[1]]
     sharpen(u, kept, centring.spread, lambda v: s @ v)
     errors = SAFETY * (rounding @ (u * u) + EPS * values[0])

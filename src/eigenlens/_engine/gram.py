@@ -13,7 +13,7 @@ from eigenlens._engine.matrices import EPS, Floats, is_sparse, spans
 from eigenlens._engine.parts import Rows
 from eigenlens._engine.problem import Problem, Spectrum
 from eigenlens._engine.symmetric import leading_eigenpairs
-from eigenlens._engine.threads import in_parallel
+from eigenlens._engine.threads import between_passes, in_parallel
 
 _BLOCK_CELLS = 2**20
 
@@ -35,13 +35,19 @@ def solve_gram(problem: Problem, rows: Rows) -> Spectrum:
     gram = reduce(iadd, in_parallel(square, columns))
     gram *= roots
     gram *= roots.T
-    values, w = leading_eigenpairs(gram, problem.count, few=problem.wanted.few_of(n))
+    with between_passes(n * p, n):
+        values, w = leading_eigenpairs(gram, problem.count, few=problem.wanted.few_of(n))
     kept = values[: w.shape[1]]
     w *= roots / np.sqrt(np.where(kept > 0, kept, np.inf))
     u = np.empty((p, len(kept)), order="F")
 
     def map_back(span: slice) -> None:
-        np.matmul(w.T, centred(span), out=u[span].T)
+        centring = problem.centring.select(span)
+        if 4 * len(kept) > n or centring.far.any() or centring.has_constants:
+            np.matmul(w.T, centred(span), out=u[span].T)
+        else:  # the mean cancels no digits, and comes off a few products faster than off all the cells
+            product = w.T @ x[:, span].astype(float, copy=False)
+            u[span] = ((product - np.outer(w.sum(axis=0), centring.mean)) * centring.gain).T
 
     for _ in in_parallel(map_back, columns):
         pass

@@ -9,13 +9,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
+_MANY_CELLS = 2**22
+_SMALL_MATRIX = 1000
 
 
 class _BlasLimit:
@@ -81,6 +83,14 @@ def _blas_threads() -> int:
 _limit = _BlasLimit()
 cores = _limit.cores
 single_threaded_blas = _limit.held
+
+
+def between_passes(cells: int, size: int) -> AbstractContextManager[None]:
+    """For solving a size × size matrix that came from a table of this many cells.
+
+    BLAS's threads gain little on a small matrix, and would then spin on the cores that the next pass needs.
+    """
+    return single_threaded_blas() if cells > _MANY_CELLS and size <= _SMALL_MATRIX else nullcontext()
 
 
 def in_parallel(function: Callable[[A], B], items: Iterable[A]) -> Generator[B, None, None]:
