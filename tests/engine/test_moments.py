@@ -45,6 +45,14 @@ def test_long_rows_give_the_same_sums_in_folded_blocks_and_in_the_rest(dtype, to
     assert abs(moments.scatter / 2499 - np.cov(x.T)).max() < tolerance
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-13), ("float32", 1e-6)])
+def test_a_round_width_whose_product_is_padded_gives_numpys_covariance(form, dtype, tolerance):
+    x = (np.random.default_rng(0).standard_normal((2500, 128)) + np.arange(128)).astype(dtype)
+    moments = summarize(Part(FORMS[form](x)), full=True, single=dtype == "float32")
+    assert abs(moments.scatter / 2499 - np.cov(x.T)).max() < tolerance
+
+
 def test_a_heavy_row_far_from_the_median_costs_no_digits():
     x, weights = np.array([[0.0], [1], [2], [1e6]]), np.array([1, 1, 1, 1e12])
     moments = summarize(Part(x, weights), full=True)

@@ -101,7 +101,11 @@ def _dense_sums(
     long_shift, ones = np.tile(shift, fold) if fold > 1 else shift, np.ones(step, work)
     long_shift = long_shift.astype(work, copy=False)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)
-    product = np.empty(second.shape, work)
+    # The product's rows would compete for the cache too, at round widths such as those of embeddings.
+    padded = full and p % 128 == 0
+    product = np.empty((p, p + 16), work)[:, :p] if padded else np.empty(second.shape, work)
+    # np.dot cannot write into padded rows, and matmul keeps the interpreter lock when its result is small.
+    multiply = np.matmul if padded else np.dot
     for block in part.blocks(step):
         x, rows = dense(block.x), buffer[: len(block)]
         width = p * fold if len(block) % fold == 0 and x.flags.c_contiguous and block.weights is None else p
@@ -117,8 +121,7 @@ def _dense_sums(
         if np.count_nonzero(np.isfinite(total)) < p:
             return None
         first += total
-        # np.dot, because matmul keeps the interpreter lock when its result is small.
-        second += np.dot(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
+        second += multiply(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
     varies, eps = (
         _varies(part, shift, second.diagonal() if full else second),
         EPS if work is np.float64 else SINGLE_EPS,
