@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from oracles import correlated
 
 from eigenlens import InputError, pca
-from eigenlens._engine.choice import choose_solvers
+from eigenlens._engine.choice import choose_solvers, repays_a_draft
 from eigenlens._engine.matrices import EPS
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
@@ -25,6 +25,19 @@ from eigenlens._engine.problem import Wanted
 )
 def test_the_first_solver_suits_the_shape(n, p, count, more, first):
     assert choose_solvers(Shape(n, np.full(p, EPS), **more), Wanted(count))[0] == first
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "count", "drafted"),
+    [
+        (1000, 50_000, 10, True),
+        (1000, 50_000, 200, False),
+        (1000, 50_000, None, False),
+        (100, 50_000, 2, False),
+    ],
+)
+def test_a_draft_is_made_only_for_a_few_components_of_many_rows(n, p, count, drafted):
+    assert repays_a_draft(Shape(n, np.full(p, EPS)), Wanted(count)) == drafted
 
 
 def test_a_job_without_room_is_refused_with_its_size_and_the_fix():

@@ -116,6 +116,12 @@ class Centring:
         """The columns whose mean would swamp them if it were taken off after a product."""
         return self.active & (abs(self.mean) > 10 * self.std)
 
+    @property
+    def suits_single(self) -> bool:
+        """Whether products of the columns stay well within the range of float32."""
+        sizes = np.concatenate([self.std[self.active], self.spread[self.active]])
+        return bool(sizes.min() > 1e-9 and sizes.max() < 1e9 and abs(self.mean).max() < 1e30)
+
     def select(self, columns: slice | NDArray[np.bool_]) -> "Centring":
         weights = self.scaling.weights
         scaling = self.scaling if weights is None else Scaling(self.scaling.power, weights[columns])
@@ -124,9 +130,11 @@ class Centring:
     def standardised(self) -> "Centring":
         return Centring(self.mean, self.remainder, self.std, STANDARDISED)
 
-    def apply(self, x: Matrix) -> Floats:
-        """The rows of X_C, dense."""
-        centred: Floats = np.subtract(dense(x), self.mean, dtype=float)
+    def apply(self, x: Matrix, dtype: type[np.floating[Any]] = np.float64) -> Floats:
+        """The rows of X_C, dense. The mean comes off in float64, whatever the type asked for."""
+        x = dense(x)
+        out = None if dtype is np.float64 else np.empty_like(x, dtype)
+        centred: Floats = np.subtract(x, self.mean, out=out, dtype=float)
         if self._remainder_matters:
             centred -= self.remainder
         if self.has_constants or not self.scaling.keeps_units:

@@ -44,6 +44,15 @@ def repays_compiling(shape: Shape, wanted: Wanted, solver: str) -> bool:
     return least(replace(shape, compiled=False)) - least(replace(shape, compiled=True)) > _LOADING_NUMBA
 
 
+def repays_a_draft(shape: Shape, wanted: Wanted) -> bool:
+    """Whether a Gram matrix in float32 saves twice the time that correcting it takes."""
+    if wanted.count is None:
+        return False
+    n, p = shape.n, shape.p
+    correcting = n * p * (6 * _FLOP * wanted.count + _CELL_READ["memory"]) + 3 * _FLOP * n**3
+    return _FLOP * n**2 * p / 2 > 2 * correcting
+
+
 def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
     n, p = shape.n, shape.p
     count = wanted.count or min(n, p)

@@ -22,8 +22,7 @@ class Deflated:
     def __init__(self, problem: Problem, rows: Rows, *, single: bool) -> None:
         centring = problem.centring
         self._problem, self._rows, self._unit = problem, rows, np.sqrt(centring.total_variance)
-        in_range = centring.std[centring.active].min() > 1e-9 and centring.std.max() < 1e9
-        self.single = bool(single and in_range and problem.shape.entries is None)
+        self.single = single and problem.shape.entries is None and centring.suits_single
         self.spread: Floats = centring.spread / self._unit
         self.removed: Floats = np.empty((problem.shape.p, 0))
 
