@@ -81,3 +81,9 @@ def test_hundreds_of_equal_eigenvalues_give_orthonormal_components(products, n, 
     u = result.eigenvectors.to_numpy()
     np.testing.assert_allclose(result.eigenvalues, np.full(count, 2 / (n - 1)), rtol=1e-11)
     np.testing.assert_allclose(u.T @ u, np.eye(count), atol=1e-11)
+
+
+def test_a_table_that_loses_nearly_every_row_to_gaps_is_fitted_from_the_rest():
+    x = np.random.default_rng(0).standard_normal((400, 14_000))
+    x[4:, 0] = np.nan
+    assert_promise(pca(x, 3, solver="gram"), by_svd(x[:4]))

@@ -4,6 +4,7 @@ That matrix has the eigenvalues of S and the unit scores as eigenvectors, and X_
 """
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import reduce
 from operator import iadd
 from typing import Any
@@ -27,7 +28,8 @@ _SPARE_DIRECTIONS = 2
 
 def solve_gram(problem: Problem, rows: Rows) -> Spectrum:
     table = _ByColumns(problem, rows)
-    if repays_a_draft(problem.shape, problem.wanted) and problem.centring.suits_single:
+    complete = replace(problem.shape, n=problem.moments.rows)
+    if repays_a_draft(complete, problem.wanted) and problem.centring.suits_single:
         spectrum = _from_a_draft(problem, table)
         if spectrum is not None and all(judge(problem, spectrum).as_promised):
             return spectrum
