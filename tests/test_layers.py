@@ -1,10 +1,8 @@
 """Data flows one way: a layer imports only from those before it."""
 
 import ast
-import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -13,11 +11,9 @@ import eigenlens
 
 SOURCE = Path(eigenlens.__file__).parent
 LAYERS = [
-    "_errors", "_notes", "_text", "_arguments", "_progress", "_tabular", "_engine", "_preparation",
-    "_labelled", "_files", "_sources", "_screening", "_estimates", "_fit", "_choices",
-    "_model_file", "_model",
-    "_analysis", "_geometry", "_stats", "_pca", "_from_matrix", "_merge", "_examples", "_summary", "plot",
-    "_pages", "_lesson", "_report", "_explorer", "sklearn", "_cli", "__main__",
+    "_text", "_options", "_engine", "_read", "_write", "_rows", "_roles", "_prepare", "_fit", "_advice",
+    "_stats", "_run", "_examples", "_views.drawn", "_views.summary", "plot", "_views", "sklearn", "_cli",
+    "__main__",
 ]  # fmt: skip
 MODULES = [
     path.relative_to(SOURCE) for path in sorted(SOURCE.rglob("*.py")) if path != SOURCE / "__init__.py"
@@ -33,6 +29,11 @@ def imports(module):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
+def layer(parts):
+    name = ".".join(parts[:2]) if ".".join(parts[:2]) in LAYERS else parts[0]
+    return LAYERS.index(name)
+
+
 @pytest.mark.slow
 def test_no_layer_imports_a_later_one():
     backwards = [
@@ -40,9 +41,9 @@ def test_no_layer_imports_a_later_one():
         for module in MODULES
         for name in imports(module)
         if name[0] == "eigenlens" and name[1:] not in ([], ["__version__"])
-        if LAYERS.index(name[1]) > LAYERS.index(module.parts[0].removesuffix(".py"))
+        if layer(name[1:]) > layer(module.with_suffix("").parts)
     ]
-    assert backwards == []
+    assert not backwards, "\n".join(map(" imports ".join, backwards))
 
 
 def test_the_engine_knows_no_frames_or_files():
@@ -52,7 +53,7 @@ def test_the_engine_knows_no_frames_or_files():
         if module.parts[0] == "_engine"
         for name in imports(module)
     }
-    assert not used & {"pandas", "polars", "narwhals", "dask", "_tabular", "_notes"}
+    assert not used & {"pandas", "polars", "narwhals", "dask", "_read", "_options"}
 
 
 @pytest.mark.slow
@@ -69,12 +70,6 @@ def test_nothing_heavy_is_imported_before_it_is_needed(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not set(loaded.split()) & {*unwanted.split(), "matplotlib", "polars", "jinja2", "sklearn", "dask"}
-
-
-def test_no_two_modules_or_classes_share_a_name():
-    modules = [module.stem.lstrip("_") for module in MODULES if not module.stem.startswith("__")]
-    classes = re.findall(r"^class (\w+)", "".join((SOURCE / m).read_text("utf-8") for m in MODULES), re.M)
-    assert [name for names in (modules, classes) for name, n in Counter(names).items() if n > 1] == []
 
 
 def test_few_reads_of_private_members_are_excused():

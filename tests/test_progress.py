@@ -4,7 +4,8 @@ import threading
 import pytest
 from oracles import correlated
 
-from eigenlens import _progress, pca
+from eigenlens import pca
+from eigenlens._text import progress as _progress
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,10 @@ from eigenlens._cli.parser import application
 
 SIGNATURES = """
 pca(data, n_components=None, *, variance=None, scale=False, columns=None, exclude=None, labels=None, \
-supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='drop', \
+supplementary=None, exclude_rows=None, supplementary_rows=None, weights=None, missing='auto', \
 solver='auto', progress=None, per=None, log=None, log1p=None, column_weights=None, \
-names=None, metadata=None, categorical=None, weight_kind=None, robust=False)
+names=None, metadata=None, categorical=None, weight_kind=None, robust=False, as_is=False, include=None, \
+include_rows=None, prepare=None, long=None, answers=None, layer=None, polychoric=False, mixed=False)
 pca_from_matrix(matrix, n_components=None, *, n_rows=None, variance=None, scale=False, mean=None, std=None)
 merge(*parts, n_components=None, exclude_rows=None)
 read_table(path, *, sheet=None, encoding=None, separator=None, decimal=None, header=None, na_values=None, \
@@ -36,7 +37,7 @@ convert(result, tool)
 explain(result, *, row=None, variable=None, component=1, lang=None)
 explore(result, *, color=None, lang=None)
 write_report(result, path, *, lang=None, title=None, color=None)
-Note(code, level, message, subjects=())
+Note(code, level, message, subjects=(), remedies=())
 Model.transform(self, data, *, whiten=False, dtype=None, missing='blank')
 Model.first(self, k)
 Model.inverse_transform(self, scores)
@@ -84,16 +85,18 @@ MEMBERS = {
 
 DISPLAY = "--lang --progress --no-progress"
 READING = "--sheet --encoding --separator --decimal --header --na-values --transpose"
+READING += " --long --answers --below-limit --layer"
 FITTING = """-k --n-components --variance --scale --missing --solver --columns --exclude --labels
     --supplementary --exclude-rows --supplementary-rows --weights
     --weight-kind --robust --names --metadata --categorical
-    --matrix --n-rows --per --log --log1p --pareto --column-weights"""
-RESULTS = "--json --tables --save --report --explore --figures --components --rotate --no-normalize"
+    --matrix --n-rows --per --log --log1p --pareto --column-weights
+    --as-is --include --include-rows --prepare --mixed --polychoric"""
+RESULTS = "--json --tables --save --report --explore --figures --components --rotate --no-normalize --flip"
 FLAGS = {
-    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable",
+    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable --clusters",
     "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components --exclude-rows",
     "transform": f"{DISPLAY} {READING} -o --output --labels --exclude-rows --outliers --figures"
-    " --metadata --keep --whiten --missing",
+    " --metadata --keep --whiten --missing --level --dtype",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,
 }
@@ -168,4 +171,4 @@ def test_the_json_keys(rotated):
             "variance",
         ]
     assert set(found) == set(JSON_KEYS.split())
-    assert set(found["notes"][0]) == {"code", "level", "message", "subjects"}
+    assert set(found["notes"][0]) == {"code", "level", "message", "subjects", "remedies"}

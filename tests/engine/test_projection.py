@@ -6,7 +6,7 @@ import pytest
 from oracles import correlated
 
 from eigenlens import InputError, pca
-from eigenlens._sources.fingerprint import Fingerprint
+from eigenlens._rows.fingerprint import Fingerprint
 
 N = 30_011
 

@@ -13,7 +13,7 @@ import scipy.sparse
 from command_line import refusal, succeed
 
 import eigenlens
-from eigenlens._explorer import contents, payload
+from eigenlens._views.explorer import contents, payload
 
 MEASUREMENTS = "bill_length_mm..body_mass_g"
 

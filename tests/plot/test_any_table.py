@@ -13,9 +13,9 @@ from oracles import assert_close, correlated
 from scipy import sparse
 
 from eigenlens import InputError, pca, plot
-from eigenlens._errors import NotApplicableError
-from eigenlens._geometry.focus import choose_axes, choose_row
-from eigenlens._geometry.histogram import Histogram
+from eigenlens._text.errors import NotApplicableError
+from eigenlens._views.drawn.focus import choose_axes, choose_row
+from eigenlens._views.drawn.histogram import Histogram
 
 PLANES = {"scores", "circle", "biplot"}
 GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype=bool))

@@ -12,7 +12,7 @@ import pytest
 from oracles import assert_close, correlated
 
 from eigenlens import InputError, pca, pca_from_matrix, plot, rotate
-from eigenlens._summary.summary import Summary
+from eigenlens._views.summary.summary import Summary
 from eigenlens.plot._rendering import drawn, encode, to_svg
 from eigenlens.plot._saving import FILE_NAMES, save_figures
 

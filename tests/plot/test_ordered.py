@@ -10,7 +10,7 @@ from drawn import all_text, dot_sets, lines, small_print
 from oracles import assert_close, correlated
 
 from eigenlens import InputError, load, outliers, pca, plot, rotate
-from eigenlens._geometry.ordering import has_ordered_variables, has_timed_rows
+from eigenlens._stats.ordering import has_ordered_variables, has_timed_rows
 
 DAYS = pd.date_range("2031-03-01", periods=120)
 

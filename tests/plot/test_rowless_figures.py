@@ -9,7 +9,7 @@ from drawn import FIGURES, all_text, lines
 from oracles import assert_close, correlated
 
 from eigenlens import load, merge, pca, pca_from_matrix, plot
-from eigenlens._errors import NotApplicableError
+from eigenlens._text.errors import NotApplicableError
 
 TABLE = pd.DataFrame(correlated(40, 4), columns=list("abcd"))
 

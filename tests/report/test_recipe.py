@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import eigenlens
-from eigenlens._report.recipe import shell_line
-from eigenlens._report.report import write_page
-from eigenlens._summary.summary import Summary
+from eigenlens._options.printing import shell_line
 from eigenlens._text import speaking
+from eigenlens._views.report.report import write_page
+from eigenlens._views.summary.summary import Summary
 
 
 def code_in(path):

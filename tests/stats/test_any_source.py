@@ -8,7 +8,7 @@ from simulated import frequencies, grouped, with_gaps
 
 import eigenlens
 from eigenlens import pca
-from eigenlens._stats.count import against_noise
+from eigenlens._stats.counting.count import against_noise
 from eigenlens._text import speaking
 
 

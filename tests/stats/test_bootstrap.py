@@ -5,8 +5,8 @@ import scipy.sparse as sp
 from simulated import eigenpairs, grouped, true_matrix, with_gaps
 
 from eigenlens import InputError, bootstrap, pca
-from eigenlens._stats import bootstrap as module
-from eigenlens._stats import intervals
+from eigenlens._stats.resampling import bootstrap as module
+from eigenlens._stats.resampling import intervals
 
 
 def resampled_both_ways(x, count, scale, data=None):

@@ -4,12 +4,13 @@ import pytest
 import scipy.sparse as sp
 from simulated import eigenpairs, grouped, with_gaps
 
-from eigenlens import InputError, _fit, choose_components, pca
+from eigenlens import InputError, choose_components, pca
 from eigenlens._engine.filling import Filler
 from eigenlens._engine.parts import Part
-from eigenlens._estimates import cross_validation
-from eigenlens._stats import parallel
-from eigenlens._stats.count import against_noise
+from eigenlens._fit import fit as _fit
+from eigenlens._fit.estimates import cross_validation
+from eigenlens._stats.counting import parallel
+from eigenlens._stats.counting.count import against_noise
 from eigenlens._text import speaking
 
 JUDGING = ["parallel", "map", "cross-validation"]

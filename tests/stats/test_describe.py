@@ -6,8 +6,8 @@ from scipy import stats
 from simulated import frequencies, grouped
 
 from eigenlens import InputError, describe, pca, rotate
-from eigenlens._stats.describe import describe_groups
-from eigenlens._stats.rotate import components_of
+from eigenlens._stats.groups.describe import describe_groups
+from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import speaking
 
 

@@ -5,8 +5,8 @@ from scipy import stats
 from simulated import grouped, with_gaps
 
 from eigenlens import InputError, load, outliers, pca
-from eigenlens._sources.chunks import Chunk
-from eigenlens._stats.outliers import Monitor
+from eigenlens._rows.chunks import Chunk
+from eigenlens._stats.outlying.outliers import Monitor
 
 
 def alarm_rates(n, p, strengths, scale, level, rounds):

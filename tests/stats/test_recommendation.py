@@ -5,9 +5,9 @@ import pytest
 from simulated import grouped
 
 from eigenlens import choose_components, pca, pca_from_matrix
-from eigenlens._model import fit_of
-from eigenlens._stats.count import count_components
-from eigenlens._stats.sequential import sequential_test
+from eigenlens._fit.model import fit_of
+from eigenlens._stats.counting.count import count_components
+from eigenlens._stats.counting.sequential import sequential_test
 from eigenlens._text import restate, speaking
 
 

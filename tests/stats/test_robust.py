@@ -7,8 +7,8 @@ from simulated import grouped, with_gaps
 
 import eigenlens
 from eigenlens import InputError, pca
-from eigenlens._model import fit_of
-from eigenlens._stats.robust import masked_rows
+from eigenlens._fit.model import fit_of
+from eigenlens._stats.outlying.robust import masked_rows
 
 
 def spoiled(n, p, bad, seed=0, spread=0.3):

@@ -5,9 +5,9 @@ import pytest
 from simulated import grouped
 
 from eigenlens import pca
-from eigenlens._model import fit_of
-from eigenlens._stats.outliers import Monitor
-from eigenlens._stats.standouts import find_standouts
+from eigenlens._fit.model import fit_of
+from eigenlens._stats.outlying.outliers import Monitor
+from eigenlens._stats.outlying.standouts import find_standouts
 
 
 def standouts(x, count=None, **options):

@@ -6,8 +6,8 @@ import pytest
 
 import eigenlens
 from eigenlens import pca
-from eigenlens._summary.salience import telling_variables
-from eigenlens._summary.summary import Summary
+from eigenlens._views.summary.salience import telling_variables
+from eigenlens._views.summary.summary import Summary
 
 SEEDS = range(30)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import click
@@ -9,8 +10,9 @@ import click
 from eigenlens._cli import terminal
 from eigenlens._cli.interrupts import unwinding_when_terminated
 from eigenlens._cli.parser import NAME, application
-from eigenlens._errors import AnalysisWarning, InputError
 from eigenlens._text import LANGUAGES, printable, say, speaking
+from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.remedies import as_data
 
 
 def run(typed: Sequence[str]) -> int:
@@ -38,8 +40,20 @@ def run(typed: Sequence[str]) -> int:
             return 2
         except (InputError, MemoryError) as error:
             terminal.show_error(str(error) if isinstance(error, InputError) else say("cli.out_of_memory"))
+            if "--json" in typed:
+                _print_refusal(error)
             return 1
     return 0
+
+
+def _print_refusal(error: InputError | MemoryError) -> None:
+    """A program that asked for JSON gets the refusal as JSON too."""
+    is_input = isinstance(error, InputError)
+    message = str(error) if is_input else say("cli.out_of_memory")
+    with suppress(InputError, terminal.ReaderGoneError):
+        terminal.write_json(
+            {"error": {"message": message, "remedies": as_data(getattr(error, "remedies", ()))}}
+        )
 
 
 def _show_plainly(message: Warning | str, *_: object, **__: object) -> None:

@@ -26,7 +26,7 @@ def transform(given: Given) -> None:
     from eigenlens._cli.fitting import inputs_of, read
     from eigenlens._cli.paths import TABLE, Output, check_paths
     from eigenlens._cli.scores import write_new_scores
-    from eigenlens._model_file import read_model
+    from eigenlens._fit.model_file import read_model
 
     outputs = [Output("-o", given["output"], TABLE)]
     if given["figures"] is not None:
@@ -52,11 +52,12 @@ def merge(given: Given) -> None:
 def explain(given: Given) -> None:
     from eigenlens._cli.fitting import fit_files, inputs_of
     from eigenlens._cli.paths import PAGE, Output, check_paths
-    from eigenlens._lesson.lesson import explain
+    from eigenlens._fit.analysis import Analysis
+    from eigenlens._views.lesson.lesson import explain
 
     path = given["output"]
     check_paths(inputs_of(given), [Output("-o", path, PAGE)])
-    result = fit_files(given)
+    result = Analysis(fit_files(given).fit)
     lesson = explain(result, row=given["row"], variable=given["variable"], component=given["component"])
     if path is None:
         terminal.write(str(lesson))
@@ -69,12 +70,12 @@ def explain(given: Given) -> None:
 
 def demo(_: Given) -> None:
     from eigenlens._cli.paths import PAGE, Output, check_paths
-    from eigenlens._cli.printout import printout
     from eigenlens._examples import example
-    from eigenlens._explorer.explorer import explorer_of
-    from eigenlens._pca import pca
-    from eigenlens._report.report import write_page
-    from eigenlens._summary.summary import Summary
+    from eigenlens._run.pca import pca
+    from eigenlens._views.explorer.explorer import explorer_of
+    from eigenlens._views.report.report import write_page
+    from eigenlens._views.summary.summary import Summary
+    from eigenlens._views.terminal.printout import printout
 
     check_paths([], [Output("demo", path, PAGE) for path in (_DEMO_REPORT, _DEMO_EXPLORER)])
     penguins = example("penguins").dropna(subset="body_mass_g")

@@ -5,27 +5,28 @@ from typing import Any
 
 import click
 
-from eigenlens._analysis import Analysis
-from eigenlens._arguments import option_name
 from eigenlens._cli.interrupts import stopping_at_once
 from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names, split_weights
 from eigenlens._cli.options import FITTING, PREPARING, READING, SELECTING, Given, values_of
-from eigenlens._errors import InputError
-from eigenlens._files.table import Table, read_table
-from eigenlens._fit import Fit
-from eigenlens._pca import pca
-from eigenlens._sources.chunks import Selection
-from eigenlens._sources.columns import Columns, Finder
-from eigenlens._sources.metadata import described
-from eigenlens._sources.readers import reader_for
-from eigenlens._sources.row_labels import find_rows
-from eigenlens._sources.source import Source
-from eigenlens._tabular import Reader
+from eigenlens._fit.fit import Fit
+from eigenlens._options import Options
+from eigenlens._read.containers.readers import reader_for
+from eigenlens._read.table import Table, read_table
+from eigenlens._read.tabular import Reader
+from eigenlens._roles.row_labels import find_rows
+from eigenlens._rows.chunks import Selection
+from eigenlens._rows.columns import Columns, Finder
+from eigenlens._rows.metadata import described
+from eigenlens._rows.source import Source
+from eigenlens._run.outcome import Outcome, followed_up, run
 from eigenlens._text import say
+from eigenlens._text.arguments import option_name
+from eigenlens._text.errors import InputError
+from eigenlens._text.progress import task
 
-_LISTS_OF_COLUMNS = ("columns", "exclude", "supplementary", "categorical", "names", "log", "log1p")
-_LISTS_OF_ROWS = ("exclude_rows", "supplementary_rows")
-_FOR_A_MATRIX = ("n_components", "variance", "scale", "n_rows")
+_LISTS_OF_COLUMNS = ("columns", "exclude", "include", "supplementary", "categorical", "names", "log", "log1p")
+_LISTS_OF_ROWS = ("exclude_rows", "include_rows", "supplementary_rows")
+_FOR_A_MATRIX = ("matrix", "n_components", "variance", "scale", "n_rows")
 
 
 def inputs_of(given: Given) -> list[str]:
@@ -38,42 +39,47 @@ def read(files: Sequence[str], given: Given) -> Table:
     return read_table(files, **_reading(given))
 
 
-def fit_files(given: Given) -> Analysis:
+def fit_files(given: Given) -> Outcome:
     arguments = values_of([*FITTING, *PREPARING, *SELECTING], given)
     if "n_components" in arguments:
-        arguments["n_components"] = _count(arguments["n_components"])
-    if arguments.pop("matrix", False):
-        return _fit_matrix(given["files"], _reading(given), arguments)
-    if "n_rows" in arguments:
-        raise click.UsageError(say("cli.usage.needs", option="--n-rows", other="--matrix"))
+        arguments["n_components"] = _count(arguments["n_components"], "-k")
     if arguments.pop("pareto", False):
         if "scale" in arguments:
             raise click.UsageError(say("cli.usage.either", first="--scale", second="--pareto"))
         arguments["scale"] = "pareto"
+    options = Options(**_reading(given), **_after_the_fit(given))
+    if "n_rows" in arguments and "matrix" not in arguments:
+        raise click.UsageError(say("cli.usage.needs", option="--n-rows", other="--matrix"))
+    if "matrix" in arguments:
+        return run(_one_matrix(given["files"], arguments), options.changed(**arguments))
     table = read(given["files"], given)
     reader, lookup = reader_for(table), columns_among(table.columns)
     for name in arguments.keys() & _LISTS_OF_COLUMNS:
         arguments[name] = split_names(arguments[name], lookup)
     for name in arguments.keys() & _LISTS_OF_ROWS:
         arguments[name] = split_names(arguments[name], _rows_of(reader, arguments))
+    if "prepare" in arguments:
+        arguments["prepare"] = split_names(arguments["prepare"], lambda _: ())
     if "column_weights" in arguments:
         arguments["column_weights"] = split_weights(arguments["column_weights"])
-    with stopping_at_once(reader.schema.n_rows, len(table.columns)):
-        return pca(table, **arguments)
+    arguments["keep"] = split_names(given.get("keep", ()), lookup)
+    with stopping_at_once(reader.schema.n_rows, len(table.columns)), task(lambda: say("fit.solving")):
+        return run(table, options.changed(**arguments))
 
 
-def merge_files(given: Given) -> Analysis:
+def merge_files(given: Given) -> Outcome:
     """A part whose name ends in .json is a model, and any other is a table of new rows."""
-    from eigenlens._merge import merge
-    from eigenlens._model import fit_of, load
+    from eigenlens._fit.model import fit_of, load
+    from eigenlens._run.merge import merge
 
     first = load(given["model"])
     others = [
         load(path) if path.lower().endswith(".json") else read([path], given) for path in given["parts"]
     ]
-    count: Any = given["n_components"] and _count(given["n_components"])
+    count: Any = given["n_components"] and _count(given["n_components"], "-k")
     unwanted = rows_to_exclude(fit_of(first), [part for part in others if isinstance(part, Table)], given)
-    return merge(first, *others, n_components=count, exclude_rows=unwanted or None)
+    merged = merge(first, *others, n_components=count, exclude_rows=unwanted or None)
+    return followed_up(fit_of(merged), Options(**_after_the_fit(given)))
 
 
 def rows_to_exclude(fit: Fit, tables: Sequence[Table], given: Given) -> list[str]:
@@ -89,31 +95,46 @@ def rows_to_exclude(fit: Fit, tables: Sequence[Table], given: Given) -> list[str
     return split_names(given["exclude_rows"], lookup) or []
 
 
-def _fit_matrix(files: Sequence[str], reading: dict[str, Any], arguments: dict[str, Any]) -> Analysis:
-    from eigenlens._from_matrix import fit_matrix
-
+def _one_matrix(files: Sequence[str], arguments: dict[str, Any]) -> str:
     if len(files) > 1:
         raise InputError(say("cli.one_matrix"))
     if others := [option_name(name) for name in arguments if name not in _FOR_A_MATRIX]:
         raise InputError(say("cli.not_for_a_matrix", options=others))
-    return Analysis(fit_matrix(files[0], reading, **arguments))
+    return files[0]
 
 
 def _reading(given: Given) -> dict[str, Any]:
     options = values_of(READING, given)
     if "na_values" in options:
         options["na_values"] = split_marks(options["na_values"], given["decimal"])
+    # A word that holds a comma is given with a flag of its own, so a repeated flag is never split.
+    for name in options.keys() & ("long", "answers"):
+        words = options[name]
+        options[name] = split_names(words, lambda _: ()) if len(words) == 1 else list(words)
     return options
 
 
-def _count(text: str) -> float | str:
-    """A number that is not whole is passed on, since ``pca`` knows what was probably meant."""
+def _after_the_fit(given: Given) -> dict[str, Any]:
+    if given.get("no_normalize") and not given["rotate"]:
+        raise click.UsageError(say("cli.usage.needs", option="--no-normalize", other="--rotate"))
+    clusters = given.get("clusters")
+    return {
+        "flip": split_names(given.get("flip", ()), lambda _: ()),
+        "rotate": given.get("rotate"),
+        "normalize": not given.get("no_normalize"),
+        "clusters": None if clusters is None else _count(clusters, "--clusters"),
+        "color": given.get("color"),
+    }
+
+
+def _count(text: str, option: str) -> float | str:
+    """A number that is not whole is passed on, since the library knows what was probably meant."""
     if text == "auto":
         return text
     try:
         number = float(text)
     except ValueError:
-        raise click.UsageError(say("cli.usage.count", value=text)) from None
+        raise click.UsageError(say("cli.usage.count", option=option, value=text)) from None
     return int(number) if number.is_integer() else number
 
 

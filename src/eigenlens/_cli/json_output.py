@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit
+from eigenlens._fit.fit import Fit
+from eigenlens._text.remedies import as_data
 
 if TYPE_CHECKING:
     from eigenlens._stats.components import Components
@@ -18,11 +17,7 @@ if TYPE_CHECKING:
 
 def print_json(fit: Fit, rotation: Components | None) -> None:
     content = _analysis(fit) | ({"rotation": _rotation(rotation)} if rotation else {})
-    with terminal.writing_data():
-        text = json.dumps(content, ensure_ascii=False, allow_nan=False)
-        # JSON's own escapes keep the names intact on a terminal that lacks a character, or would obey it.
-        unsafe = sys.stdout.isatty() and not (text.isprintable() and terminal.as_shown(text) == text)
-        print(json.dumps(content) if unsafe else text)
+    terminal.write_json(content)
 
 
 def _analysis(fit: Fit) -> dict[str, Any]:
@@ -40,7 +35,13 @@ def _analysis(fit: Fit) -> dict[str, Any]:
         "eigenvectors": _listed(basis.vectors),
         "loadings": _listed(basis.loadings),
         "notes": [
-            {"code": note.code, "level": note.level, "message": note.message, "subjects": note.subjects}
+            {
+                "code": note.code,
+                "level": note.level,
+                "message": note.message,
+                "subjects": note.subjects,
+                "remedies": as_data(note.remedies),
+            }
             for note in fit.notes
         ],
     }

@@ -37,13 +37,16 @@ FITTING = [
     COUNT,
     GroupedOption("fitting", "--variance", "SHARE", type=float),
     GroupedOption("fitting", "--scale"),
-    GroupedOption("fitting", "--missing", "drop|pairwise|impute|error"),
+    GroupedOption("fitting", "--missing", "auto|drop|pairwise|impute|zero|error"),
+    GroupedOption("fitting", "--mixed"),
+    GroupedOption("fitting", "--polychoric"),
     GroupedOption("fitting", "--robust"),
     GroupedOption("fitting", "--solver", "auto|covariance|gram|qr|krylov"),
     GroupedOption("fitting", "--matrix"),
     GroupedOption("fitting", "--n-rows", "N", type=int),
 ]
 PREPARING = [
+    GroupedOption("preparing", "--prepare", "STEPS", multiple=True),
     GroupedOption("preparing", "--per", "COLUMN"),
     GroupedOption("preparing", "--log", "COLUMNS", multiple=True),
     GroupedOption("preparing", "--log1p", "COLUMNS", multiple=True),
@@ -52,14 +55,17 @@ PREPARING = [
 ]
 EXCLUDED_ROWS = GroupedOption("selecting", "--exclude-rows", "LABELS", multiple=True)
 SELECTING = [
+    GroupedOption("selecting", "--as-is"),
     GroupedOption("selecting", "--columns", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--exclude", "COLUMNS", multiple=True),
+    GroupedOption("selecting", "--include", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--labels", "COLUMN"),
     GroupedOption("selecting", "--supplementary", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--categorical", "COLUMNS", multiple=True),
     GroupedOption("selecting", "--metadata", "FILE", type=PATH),
     GroupedOption("selecting", "--names", "NAMES", multiple=True),
     EXCLUDED_ROWS,
+    GroupedOption("selecting", "--include-rows", "LABELS", multiple=True),
     GroupedOption("selecting", "--supplementary-rows", "LABELS", multiple=True),
     GroupedOption("selecting", "--weights", "COLUMN"),
     GroupedOption("selecting", "--weight-kind", "frequency|sampling"),
@@ -72,6 +78,10 @@ READING = [
     GroupedOption("reading", "--header", "LINE", type=int),
     GroupedOption("reading", "--na-values", "MARKS", multiple=True),
     GroupedOption("reading", "--transpose"),
+    GroupedOption("reading", "--long", "ROWS,COLUMNS,VALUES", multiple=True),
+    GroupedOption("reading", "--answers", "WORDS", multiple=True),
+    GroupedOption("reading", "--below-limit", "FRACTION", type=float),
+    GroupedOption("reading", "--layer", "NAME"),
 ]
 RESULTS = [
     GroupedOption("results", "--json"),
@@ -81,9 +91,13 @@ RESULTS = [
     GroupedOption("results", "--explore", "OUT.html", type=PATH),
     GroupedOption("results", "--figures", "DIR", type=PATH),
     GroupedOption("results", "--components", "J,J"),
-    GroupedOption("results", "--rotate", "varimax|promax|oblimin"),
-    GroupedOption("results", "--no-normalize"),
 ]
+TURNING = [
+    GroupedOption("following", "--flip", "COMPONENTS", multiple=True),
+    GroupedOption("following", "--rotate", "varimax|promax|oblimin"),
+    GroupedOption("following", "--no-normalize"),
+]
+CLUSTERS = GroupedOption("following", "--clusters", "N|auto", type=str)
 RESULTS_OF_ROWS = [
     GroupedOption("results", "--mergeable"),
     GroupedOption("results", "--scores", "OUT", type=PATH),
@@ -98,6 +112,8 @@ SCORING = [
     GroupedOption("scoring", "--whiten"),
     GroupedOption("scoring", "--missing", "blank|impute"),
     GroupedOption("scoring", "--outliers"),
+    GroupedOption("scoring", "--level", "P", type=float),
+    GroupedOption("scoring", "--dtype", "float64|float32"),
     GroupedOption("scoring", "--figures", "DIR", type=PATH),
 ]
 FOCUS = [

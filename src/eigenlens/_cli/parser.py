@@ -15,8 +15,8 @@ import click
 from eigenlens import __version__
 from eigenlens._cli import commands, options, terminal
 from eigenlens._cli.options import PATH
-from eigenlens._progress import showing_progress
 from eigenlens._text import LANGUAGES, say
+from eigenlens._text.progress import showing_progress
 
 NAME = "eigenlens"
 _SHELLS = ("bash", "zsh", "fish")
@@ -64,6 +64,8 @@ def application() -> click.Group:
                 commands.analyze,
                 _FILES,
                 *_ANALYSIS,
+                *options.TURNING,
+                options.CLUSTERS,
                 *options.RESULTS,
                 *options.RESULTS_OF_ROWS,
                 *options.READING,
@@ -77,6 +79,7 @@ def application() -> click.Group:
                 _PARTS,
                 options.COUNT,
                 options.EXCLUDED_ROWS,
+                *options.TURNING,
                 *options.RESULTS,
                 *options.READING,
             ),

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigenlens._errors import InputError
-from eigenlens._files.writing import check_output
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._write.tables import check_output
 
 TABLE, WORKBOOK, MODEL, PAGE = (
     (".csv", ".xlsx", ".parquet", ".npy"),

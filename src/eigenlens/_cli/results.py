@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import click
 
-from eigenlens._analysis import Analysis
-from eigenlens._arguments import option_name
 from eigenlens._cli import terminal
 from eigenlens._cli.json_output import print_json
 from eigenlens._cli.paths import MODEL, PAGE, TABLE, WORKBOOK, Output
-from eigenlens._cli.scores import fitted_scores
-from eigenlens._files.writing import write_rows, write_workbook
-from eigenlens._fit import Fit
-from eigenlens._model import fit_of
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._run.outcome import Outcome
 from eigenlens._text import say
+from eigenlens._text.arguments import option_name
+from eigenlens._views.score_tables import fitted_scores
+from eigenlens._write.tables import write_rows, write_workbook
 
 if TYPE_CHECKING:
     from rich.text import Text
 
     from eigenlens._stats.components import Components
-    from eigenlens._summary.summary import Summary
+    from eigenlens._views.summary.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,12 @@ class Results:
     explore: str | None = None
     figures: str | None = None
     components: str | None = None
-    rotate: str | None = None
-    no_normalize: bool = False
     scores: str | None = None
     keep: Sequence[str] = ()
     color: str | None = None
 
     def __post_init__(self) -> None:
-        needs = {"mergeable": "save", "keep": "scores", "no_normalize": "rotate", "components": "figures"}
+        needs = {"mergeable": "save", "components": "figures"}
         for name, other in needs.items():
             if getattr(self, name) and getattr(self, other) is None:
                 raise click.UsageError(
@@ -73,11 +71,11 @@ class Results:
         return bool(self.report or self.explore or self.figures)
 
 
-def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
+def deliver(outcome: Outcome, results: Results, command: Sequence[str]) -> None:
     """Whatever can be refused is tried before the first file, and a closed pipe cannot cost a file."""
-    fit = fit_of(result)
+    fit, rotation = outcome.fit, outcome.rotation
+    results = replace(results, keep=outcome.options.keep or ())
     remarks = [*_check(fit, results)]
-    rotation = _rotation(fit, results)
     # JSON alone is for a program, which should wait for nothing that it does not read.
     is_read = not results.json or results.draws or results.tables or results.color is not None
     summary = _summary(fit, rotation, results) if is_read else None
@@ -88,7 +86,7 @@ def deliver(result: Analysis, results: Results, command: Sequence[str]) -> None:
         write_rows(results.scores, fitted_scores(fit, rotation, results.keep, results.scores))
         written.append(results.scores)
     if results.save:
-        result.save(results.save, mergeable=results.mergeable)
+        Analysis(fit).save(results.save, mergeable=results.mergeable)
         written.append(results.save)
     notes = [note for note in fit.notes if note.level == "warning"]
     if summary and not results.json:
@@ -116,31 +114,21 @@ def _check(fit: Fit, results: Results) -> Iterator[str]:
         fit.method.require_poolable()
     for path in (results.scores, results.tables) if fit.source else ():
         if path and path.lower().endswith(WORKBOOK):
-            from eigenlens._files.sheets import check_fits
+            from eigenlens._write.sheets import check_fits
 
-            check_fits(path, say("cli.sheets.scores"), fit.basis.n_rows, len(fit.components) + 1)
-    if results.rotate and results.save:
-        yield say("cli.model_unrotated")
+            check_fits(path, say("workbook.sheets.scores"), fit.basis.n_rows, len(fit.components) + 1)
     if results.color is not None and not results.draws:
         yield say("cli.color_unused")
 
 
-def _rotation(fit: Fit, results: Results) -> Components | None:
-    if results.rotate is None:
-        return None
-    from eigenlens._stats.rotate import rotated
-
-    return rotated(fit, results.rotate, normalize=not results.no_normalize)
-
-
 def _summary(fit: Fit, rotation: Components | None, results: Results) -> Summary:
-    from eigenlens._summary.summary import Summary
+    from eigenlens._views.summary.summary import Summary
 
     return Summary(fit, rotation, results.color, thorough=results.draws)
 
 
 def _printout(summary: Summary) -> Iterator[Text]:
-    from eigenlens._cli.printout import printout
+    from eigenlens._views.terminal.printout import printout
 
     return printout(summary, terminal.width())
 
@@ -153,17 +141,17 @@ def _write_views(
 
         plane_numbers(summary, results.plane)
     if results.explore:  # the first file, since the explorer refuses some results
-        from eigenlens._explorer.explorer import explorer_of
+        from eigenlens._views.explorer.explorer import explorer_of
 
         explorer_of(summary).save(results.explore)
         yield results.explore
     if results.tables:
-        from eigenlens._cli.workbook_tables import sheets
+        from eigenlens._views.workbook.sheets import sheets
 
         write_workbook(results.tables, sheets(summary))
         yield results.tables
     if results.report:
-        from eigenlens._report.report import write_page
+        from eigenlens._views.report.report import write_page
 
         write_page(summary, results.report, command=command)
         yield results.report

@@ -1,51 +1,35 @@
-"""Tables of scores, streamed so that their length costs no memory."""
+"""What ``transform`` does with new rows."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._cli import terminal
 from eigenlens._cli.fitting import rows_to_exclude
 from eigenlens._cli.lists import columns_among, split_names
 from eigenlens._cli.options import Given
-from eigenlens._engine.matrices import Floats, cells_where, dense
-from eigenlens._errors import AnalysisWarning, InputError
-from eigenlens._files.table import Table
-from eigenlens._files.writing import write_rows
-from eigenlens._fit import Fit
-from eigenlens._model import new_rows
-from eigenlens._notes import Note
-from eigenlens._screening.missing_codes import codes_in_new_rows
-from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.columns import Finder
-from eigenlens._sources.source import Source
+from eigenlens._engine.matrices import cells_where, dense
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import new_rows
+from eigenlens._read.table import Table
+from eigenlens._roles.missing_codes import codes_in_new_rows
+from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.notes import Note
+from eigenlens._views.score_tables import NamedColumns, beside_kept_columns
+from eigenlens._write.tables import write_rows
 
 if TYPE_CHECKING:
-    from eigenlens._stats.components import Components
+    pass
 
-NamedColumns = dict[str, NDArray[Any]]
 _SCREENED_ROWS = 2000
-
-
-def fitted_scores(
-    fit: Fit, rotation: Components | None, keep: Sequence[str] = (), path: str | None = None
-) -> Iterator[NamedColumns]:
-    """``keep`` names input columns to copy, for the file ``path``."""
-    basis, names = fit.basis, fit.components + (rotation.names if rotation else [])
-    weights = rotation.weights if rotation else None
-
-    def work(chunk: Chunk) -> NamedColumns:
-        scores = basis.scores(chunk.x)
-        return dict(zip(names, [*scores.T, *([] if weights is None else (scores @ weights).T)], strict=True))
-
-    return _beside_kept_columns(fit.rows(), work, keep, path)
 
 
 def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
@@ -72,7 +56,9 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
         source = new_rows(
             fit, table, given["labels"], missing=missing, metadata=metadata, exclude_rows=unwanted
         )
-        chunks = _beside_kept_columns(source, work, given["keep"], path)
+        chunks = beside_kept_columns(
+            source, work, split_names(given["keep"], columns_among(source.reader.schema.names)) or (), path
+        )
         if given["figures"]:
             from eigenlens.plot._saving import save_chart
 
@@ -89,40 +75,8 @@ def write_new_scores(fit: Fit, table: Table, given: Given) -> None:
         terminal.show_written(written)
 
 
-def _beside_kept_columns(
-    source: Source, work: Callable[[Chunk], NamedColumns], keep: Sequence[str], path: str | None
-) -> Iterator[NamedColumns]:
-    """The rows' labels, the input columns that ``keep`` names, and then what ``work`` gives."""
-    schema, suffix = source.reader.schema, (path or ".csv").lower().rpartition(".")[2]
-    found = Finder(schema).many(split_names(keep, columns_among(schema.names)), "keep")
-    if found and suffix == "npy":
-        raise InputError(say("cli.keep_in_npy"))
-    kept = [k for k in found if k != source.selection.columns.label]
-    # A code keeps its spelling, leading zeros and all.
-    texts = tuple(k for k in kept if schema.types[k] is None or k in (schema.label, *schema.set_aside))
-    numbers = tuple(k for k in kept if k not in texts)
-
-    def with_copies(chunk: Chunk) -> NamedColumns:
-        cells = dict(zip(texts, chunk.texts, strict=True))
-        for k, column in zip(numbers, chunk.numbers.T, strict=True):
-            cells[k] = _whole_if_possible(column) if suffix == "csv" else column
-        results, names = work(chunk), schema.names
-        return {names[k] + " (input)" * (names[k] in results): cells[k] for k in kept} | results
-
-    return source.stream(with_copies, Request(labels=True, numbers=numbers, texts=texts))
-
-
-def _whole_if_possible(column: Floats) -> NDArray[Any]:
-    """So that a year is written 2024 and not 2024.0."""
-    is_gap = np.isnan(column)
-    if not (is_gap | ((column % 1 == 0) & (abs(column) <= 2**53))).all():
-        return column
-    whole = np.nan_to_num(column).astype(np.int64)
-    return np.where(is_gap, np.array(None), whole) if is_gap.any() else whole
-
-
 def _judge(fit: Fit) -> Callable[[Chunk], NamedColumns]:
-    from eigenlens._stats.outliers import Monitor
+    from eigenlens._stats.outlying.outliers import Monitor
 
     return Monitor.of(fit, fitted=False).judge
 

@@ -1,25 +1,21 @@
 """Standard output and standard error, whatever they are connected to."""
 
-import codecs
 import errno
 import io
+import json
 import os
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from eigenlens._errors import InputError
-from eigenlens._notes import Note
 from eigenlens._text import say
+from eigenlens._text.console import FALLBACK, WIDEST_PROSE, as_shown
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
     from rich.text import Text
-
-WIDEST_PROSE = 100
-_FALLBACK = "eigenlens.nearest"
-_NEAREST = str.maketrans({"–": "-", "−": "-", "×": "x", "“": '"', "”": '"', "█": "#", "─": "-"})
 
 
 class ReaderGoneError(Exception):
@@ -30,22 +26,7 @@ def tolerate_any_text() -> None:
     """Write the nearest ASCII, else an escape, for a character that the console's encoding lacks."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=_FALLBACK)
-
-
-def _nearest(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    plain = unicodedata.normalize("NFKC", error.object[error.start : error.end]).translate(_NEAREST)
-    return plain.encode("ascii", "backslashreplace").decode(), error.end
-
-
-codecs.register_error(_FALLBACK, _nearest)
-
-
-def as_shown(text: str) -> str:
-    """``text`` as standard output will show it, so that its width can be measured."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, _FALLBACK).decode(encoding)
+            stream.reconfigure(errors=FALLBACK)
 
 
 def width() -> int:
@@ -75,7 +56,7 @@ def writing_data() -> Iterator[None]:
     """Like ``writing``, for output that a program reads: in a file or a pipe, it is UTF-8 everywhere."""
     with writing():
         if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.reconfigure(encoding="utf-8", errors=_FALLBACK, newline="\n")
+            sys.stdout.reconfigure(encoding="utf-8", errors=FALLBACK, newline="\n")
         yield
 
 
@@ -137,3 +118,11 @@ def _remark(heading: str, style: str, text: str, *, wrapped: bool = True) -> Non
         styled = Text("\n".join(lines))
         styled.stylize(style, 0, len(heading))
         console.print(styled, soft_wrap=True)
+
+
+def write_json(content: object) -> None:
+    with writing_data():
+        text = json.dumps(content, ensure_ascii=False, allow_nan=False)
+        # JSON's own escapes keep the names intact on a terminal that lacks a character, or would obey it.
+        unsafe = sys.stdout.isatty() and not (text.isprintable() and as_shown(text) == text)
+        print(json.dumps(content) if unsafe else text)

@@ -7,9 +7,9 @@ import click
 from rich.text import Text
 
 from eigenlens._cli import terminal
-from eigenlens._cli.lines import Screen
 from eigenlens._text import printable, say
 from eigenlens._text.hints import suggestion
+from eigenlens._views.terminal.lines import Screen
 
 _TERM_WIDTH = 30
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from eigenlens._errors import InputError
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 _ALWAYS_FITS = 2**28
 _MEMBERSHIPS = Path("/proc/self/cgroup")

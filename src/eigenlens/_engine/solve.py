@@ -19,8 +19,8 @@ from eigenlens._engine.parts import CompleteRows, Rows, Shape
 from eigenlens._engine.problem import Problem, Spectrum, Wanted
 from eigenlens._engine.qr import solve_qr
 from eigenlens._engine.signs import orient
-from eigenlens._errors import InputError
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 _CHEAP = 1e8
 """Multiplications that take no noticeable time."""

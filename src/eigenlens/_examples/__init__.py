@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eigenlens._errors import InputError
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

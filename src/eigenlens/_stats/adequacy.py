@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.matrices import EPS, Floats
-from eigenlens._errors import InputError
-from eigenlens._estimates.observed import rows_per_pair
-from eigenlens._fit import Fit
-from eigenlens._labelled import as_text, cached_table, series
-from eigenlens._model import fit_of
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.estimates.observed import rows_per_pair
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import fit_of
+from eigenlens._rows.labelled import as_text, cached_table, series
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

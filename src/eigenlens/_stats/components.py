@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit, position_among
-from eigenlens._labelled import component_names
+from eigenlens._fit.fit import Fit, position_among
+from eigenlens._rows.labelled import component_names
 
 HIDDEN_BELOW = 0.3
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.signs import conventional_signs
-from eigenlens._errors import InputError
-from eigenlens._fit import Fit
-from eigenlens._labelled import as_text, cached_table, frame, series
-from eigenlens._model import fit_of
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import fit_of
+from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -21,7 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from eigenlens._errors import InputError
+from eigenlens._text.errors import InputError
 
 LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 8

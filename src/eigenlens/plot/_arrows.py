@@ -9,11 +9,11 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._geometry.overview import best_by_direction
-from eigenlens._sources.supplementary import correlations_with_scores
+from eigenlens._rows.supplementary import correlations_with_scores
 from eigenlens._stats.components import Components
 from eigenlens._text import say
 from eigenlens._text.wrapping import width_of, wrap
+from eigenlens._views.drawn.overview import best_by_direction
 from eigenlens.plot._canvas import WIDTH
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels

@@ -17,8 +17,8 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
 from eigenlens._text import say, wrapping
+from eigenlens._text.errors import InputError
 from eigenlens.plot._style import (
     FAINT,
     INK,

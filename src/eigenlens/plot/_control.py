@@ -7,15 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from eigenlens._arguments import fraction
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import NotApplicableError
-from eigenlens._geometry.trace import gather_trace
-from eigenlens._model import Model, new_rows
-from eigenlens._sources.chunks import Chunk
-from eigenlens._sources.source import Source
-from eigenlens._stats.outliers import Monitor
+from eigenlens._fit.model import Model, new_rows
+from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.source import Source
+from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say, speaking
+from eigenlens._text.arguments import fraction
+from eigenlens._text.errors import NotApplicableError
+from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, panels
 from eigenlens.plot._dots import dots

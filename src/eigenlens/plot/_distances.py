@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from eigenlens._analysis import Analysis
-from eigenlens._arguments import fraction
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit
-from eigenlens._geometry.cloud import Cloud, gather_cloud
-from eigenlens._sources.chunks import Chunk
-from eigenlens._stats.limits import Limits
-from eigenlens._stats.outliers import Monitor
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._rows.chunks import Chunk
+from eigenlens._stats.outlying.limits import Limits
+from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say, speaking
+from eigenlens._text.arguments import fraction
+from eigenlens._views.drawn.cloud import Cloud, gather_cloud
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, title_axes
 from eigenlens.plot._dots import MOST_NAMED, RowPainter, dots, name_rows

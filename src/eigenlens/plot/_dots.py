@@ -14,11 +14,11 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._geometry.cloud import Cloud, Points
-from eigenlens._geometry.coloring import as_scale
-from eigenlens._geometry.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
-from eigenlens._geometry.histogram import Histogram
 from eigenlens._text import say
+from eigenlens._views.drawn.cloud import Cloud, Points
+from eigenlens._views.drawn.coloring import as_scale
+from eigenlens._views.drawn.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
+from eigenlens._views.drawn.histogram import Histogram
 from eigenlens.plot._canvas import color_bar, show_dates
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenlens._analysis import Analysis
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit
-from eigenlens._geometry.cloud import gather_cloud
-from eigenlens._geometry.focus import Pair, Row, choose_axes, choose_row, plane_of
-from eigenlens._model import fit_of
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import fit_of
 from eigenlens._text import say, speaking
+from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.drawn.focus import Pair, Row, choose_axes, choose_row, plane_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
 from eigenlens.plot._canvas import drawing_on, frame_around, height_for, show_plane, title_axes

@@ -6,13 +6,13 @@ from matplotlib.gridspec import GridSpec
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit import Fit
-from eigenlens._geometry.overview import covariances_among, shares_by_step
-from eigenlens._model import Model, fit_of
-from eigenlens._summary.salience import ranked, telling_variables
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking, wrapping
+from eigenlens._text.arguments import whole_number
+from eigenlens._views.drawn.overview import covariances_among, shares_by_step
+from eigenlens._views.summary.salience import ranked, telling_variables
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
 from eigenlens.plot._key import Key

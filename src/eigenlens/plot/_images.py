@@ -11,15 +11,15 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from eigenlens._arguments import whole_number
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError, NotApplicableError
-from eigenlens._fit import Fit
-from eigenlens._geometry.ordering import Field, field_of
-from eigenlens._model import Model
-from eigenlens._sources.columns import as_list
-from eigenlens._stats.rotate import Rotation
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model
+from eigenlens._options import as_list
+from eigenlens._stats.ordering import Field, field_of
+from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
+from eigenlens._text.arguments import whole_number
+from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import dress, dress_ticks, panels
 from eigenlens.plot._key import Key

@@ -8,12 +8,12 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._model import Model
+from eigenlens._fit.model import Model
 from eigenlens._stats.components import Components
-from eigenlens._stats.rotate import Rotation
-from eigenlens._summary.meaning import meaning_of
-from eigenlens._summary.salience import ranked, telling_variables
+from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
+from eigenlens._views.summary.meaning import meaning_of
+from eigenlens._views.summary.salience import ranked, telling_variables
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on

@@ -9,20 +9,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from eigenlens._analysis import Analysis
-from eigenlens._arguments import one_of
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError
-from eigenlens._fit import Fit
-from eigenlens._geometry.cloud import gather_cloud
-from eigenlens._geometry.coloring import coloring_of
-from eigenlens._geometry.groups import FEWEST_ROWS, arc, sums_of
-from eigenlens._model import Model
-from eigenlens._sources.chunks import Chunk, Request
-from eigenlens._sources.supplementary import mean_scores_by_category
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model
+from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.supplementary import mean_scores_by_category
 from eigenlens._stats.components import Components
-from eigenlens._stats.rotate import Rotation
+from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
+from eigenlens._text.arguments import one_of
+from eigenlens._text.errors import InputError
+from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.drawn.coloring import coloring_of
+from eigenlens._views.drawn.groups import FEWEST_ROWS, arc, sums_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes

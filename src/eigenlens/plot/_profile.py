@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._geometry.ordering import variable_axis
-from eigenlens._model import Model
-from eigenlens._stats.rotate import Rotation
+from eigenlens._fit.model import Model
+from eigenlens._stats.ordering import variable_axis
+from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on, name_ticks, show_dates, title_axes

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from eigenlens import plot
-from eigenlens._analysis import Analysis
-from eigenlens._errors import InputError, NotApplicableError
-from eigenlens._files.atomic import expanded, replacing
-from eigenlens._fit import Fit
-from eigenlens._geometry.coloring import coloring_of
-from eigenlens._geometry.ordering import field_of, has_ordered_variables, has_timed_rows
-from eigenlens._progress import task
-from eigenlens._sources.source import Source
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
-from eigenlens._summary.summary import Summary
+from eigenlens._stats.ordering import field_of, has_ordered_variables, has_timed_rows
 from eigenlens._text import say
+from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.progress import task
+from eigenlens._views.drawn.coloring import coloring_of
+from eigenlens._views.summary.summary import Summary
+from eigenlens._write.atomic import expanded, replacing
 from eigenlens.plot._rendering import Drawing, drawn, encode
 
 _KINDS = ("svg", "png")

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._model import Model
-from eigenlens._stats.count import against_noise
+from eigenlens._fit.model import Model
+from eigenlens._stats.counting.count import against_noise
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes

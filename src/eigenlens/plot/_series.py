@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenlens._analysis import Analysis
-from eigenlens._geometry.trace import gather_trace
-from eigenlens._stats.rotate import Rotation
+from eigenlens._fit.analysis import Analysis
+from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
+from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
 from eigenlens.plot._dots import SUPPLEMENTARY

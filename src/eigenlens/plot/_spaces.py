@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._fit import Fit
-from eigenlens._geometry.focus import Pair, choose_axes
-from eigenlens._geometry.groups import arc
-from eigenlens._model import Model, fit_of
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking
+from eigenlens._views.drawn.focus import Pair, choose_axes
+from eigenlens._views.drawn.groups import arc
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
 from eigenlens.plot._canvas import new_figure

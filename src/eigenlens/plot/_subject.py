@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from eigenlens._arguments import one_of
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import InputError, NotApplicableError
-from eigenlens._fit import Fit
-from eigenlens._sources.columns import as_list
+from eigenlens._fit.fit import Fit
+from eigenlens._options import as_list
 from eigenlens._stats.components import Components
-from eigenlens._stats.rotate import components_of
+from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import say
+from eigenlens._text.arguments import one_of
+from eigenlens._text.errors import InputError, NotApplicableError
 
 _MOST_BY_DEFAULT = 6
 

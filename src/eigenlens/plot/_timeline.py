@@ -9,11 +9,11 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._errors import NotApplicableError
-from eigenlens._geometry.trace import Trace
-from eigenlens._sources.label_texts import label_texts
-from eigenlens._sources.times import in_order, times_of
+from eigenlens._read.containers.label_texts import label_texts
+from eigenlens._read.containers.times import in_order, times_of
 from eigenlens._text import say
+from eigenlens._text.errors import NotApplicableError
+from eigenlens._views.drawn.trace import Trace
 from eigenlens.plot._canvas import name_ticks, show_dates
 from eigenlens.plot._style import LARGE, words
 

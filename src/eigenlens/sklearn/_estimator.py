@@ -11,17 +11,17 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_array, validate_data
 
-from eigenlens._arguments import one_of, yes_or_no
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import UNSCALED, Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
-from eigenlens._errors import AnalysisWarning, InputError
-from eigenlens._fit import WIDEST_KEPT_MATRIX, Fit
-from eigenlens._model import Model
-from eigenlens._progress import showing_progress
-from eigenlens._sources.arrays import made_up_names
-from eigenlens._sources.matching import Naming
+from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Fit
+from eigenlens._fit.model import Model
+from eigenlens._read.containers.arrays import made_up_names
+from eigenlens._rows.matching import Naming
 from eigenlens._text import say
+from eigenlens._text.arguments import one_of, yes_or_no
+from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.progress import showing_progress
 from eigenlens.sklearn._density import Density
 from eigenlens.sklearn._eigenvectors import components
 from eigenlens.sklearn._inputs import AS_STORED, checked_weights, float_type, refuse_non_finite, source_of

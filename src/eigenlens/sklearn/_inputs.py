@@ -9,12 +9,12 @@ from sklearn.utils import assert_all_finite, check_array
 
 from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._engine.moments import Moments
-from eigenlens._errors import InputError
-from eigenlens._sources.arrays import ArrayReader
-from eigenlens._sources.chunks import Selection
-from eigenlens._sources.columns import Columns
-from eigenlens._sources.source import Source
+from eigenlens._read.containers.arrays import ArrayReader
+from eigenlens._rows.chunks import Selection
+from eigenlens._rows.columns import Columns
+from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 AS_STORED: dict[str, Any] = {
     # Any other type becomes the first. Whole numbers are converted block by block, which spares a copy.

@@ -10,8 +10,8 @@ import numpy as np
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Wanted
-from eigenlens._errors import InputError
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 _EXCESS = 1e-11
 """scikit-learn wants a share exceeded, where the engine is content with reaching it."""

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from eigenlens._advice import fit_notes
 from eigenlens._engine import memory
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring, Scaling
@@ -13,12 +14,11 @@ from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.problem import Problem
 from eigenlens._engine.solve import Solution, plan, solve
-from eigenlens._errors import InputError
-from eigenlens._estimates.merged import Pool
-from eigenlens._screening import fit_notes
-from eigenlens._screening.refusals import AllConstantError, check_problem
-from eigenlens._sources.source import Source
+from eigenlens._fit.estimates.merged import Pool
+from eigenlens._fit.refusals import AllConstantError, check_problem
+from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 from eigenlens.sklearn._inputs import float_type, refuse_gaps, refusing_infinity, source_of
 from eigenlens.sklearn._n_components import Count, sample_count
 from eigenlens.sklearn._tally import WIDEST_SCATTER, Tally

@@ -8,9 +8,9 @@ import numpy as np
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments
-from eigenlens._errors import InputError
-from eigenlens._estimates.merged import Pool, without_products
+from eigenlens._fit.estimates.merged import Pool, without_products
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 WIDEST_SCATTER = 256
 """Up to this many columns ``fit`` may keep the p × p scatter, which adds 0.5 MB to a saved estimator."""

@@ -1,0 +1,1 @@
+"""What a finished fit has to say about its table and its answer."""

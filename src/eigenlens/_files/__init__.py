@@ -1,1 +1,0 @@
-"""A file's layout and cells in; tables out."""

@@ -1,0 +1,1 @@
+"""A fit, the ways to estimate it, its file and its two public faces."""

@@ -1,0 +1,103 @@
+"""What each column of a table with gaps shows by itself, and the moments that a gap method ends with."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.centring import Scaling
+from eigenlens._engine.matrices import EPS, Floats, dense
+from eigenlens._engine.moments import Moments
+from eigenlens._engine.parts import Part, Rows
+from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._fit.refusals import check_problem
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+
+BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapMoments(Moments):
+    """Moments estimated from all the rows of a table with gaps. ``gaps`` counts those cells."""
+
+    pair_weight: float
+    """How many rows stand behind a typical entry: the harmonic mean over the pairs of columns."""
+
+
+def rows_per_pair(moments: Moments) -> float:
+    """The n that sets the sampling error of a correlation."""
+    return moments.pair_weight if isinstance(moments, GapMoments) else moments.weight
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Each column's moments over the cells that it has. The mean is ``shift + offset``."""
+
+    rows: int
+    weight: float
+    gaps: NDArray[np.int64]
+    weights: Floats
+    shift: Floats
+    offset: Floats
+    scatter: Floats
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Observed":
+        def look(part: Part) -> Observed:
+            total = cls._of_block(Part(np.empty((0, part.x.shape[1]))))
+            for block in part.blocks(max(BLOCK_CELLS // part.x.shape[1], 1)):
+                total += cls._of_block(block)
+            return total
+
+        return rows.reduce(look, Observed.__add__)
+
+    @classmethod
+    def _of_block(cls, part: Part) -> Self:
+        x, w = dense(part.x).astype(float), part.frequencies
+        gaps = np.isnan(x)
+        # One of the column's own values, so that a constant column has a scatter of exactly 0.
+        shift = np.nan_to_num(x[gaps.argmin(axis=0), range(x.shape[1])]) if len(x) else np.zeros(x.shape[1])
+        weights = w @ ~gaps
+        with np.errstate(all="ignore"):
+            offset = w @ np.where(gaps, 0, x - shift) / np.where(weights > 0, weights, 1)
+            scatter = w @ np.where(gaps, 0, x - shift - offset) ** 2
+        return cls(len(x), float(w.sum()), gaps.sum(axis=0), weights, shift, offset, scatter)
+
+    def __add__(self, other: Self) -> Self:
+        weights, shift = self.weights + other.weights, np.where(self.weights > 0, self.shift, other.shift)
+        share = other.weights / np.where(weights > 0, weights, 1)
+        with np.errstate(all="ignore"):
+            step = np.where(other.weights > 0, (other.shift - shift) + (other.offset - self.offset), 0)
+            scatter = self.scatter + other.scatter + step**2 * self.weights * share
+            offset = self.offset + step * share
+        totals = self.rows + other.rows, self.weight + other.weight, self.gaps + other.gaps
+        return type(self)(*totals, weights, shift, offset, scatter)
+
+    @property
+    def moments(self) -> GapMoments:
+        """As if each column's gaps were like its other cells, and fell independently of other gaps."""
+        with np.errstate(over="ignore"):
+            scatter = self.scatter * ((self.weight - 1) / (self.weights - 1))
+        varies = (self.scatter != 0) | (self.offset != 0)
+        pairs = self.weight / float(np.mean(self.weight / self.weights)) ** 2
+        return GapMoments(
+            *(self.rows, self.weight, self.shift, self.offset, scatter, EPS * scatter, varies, self.gaps),
+            pair_weight=max(pairs, 2),
+        )
+
+
+def observed_problem(source: Source, scaling: Scaling, wanted: Wanted) -> Problem:
+    """Each column's mean and variance from its own cells, for a table in which each has two."""
+    observed = Observed.of(source)
+    if observed.rows < 2:
+        raise InputError(say("fit.too_few_rows", n=observed.rows))
+    if observed.weight <= 1:
+        raise InputError(say("fit.weights_too_small", total=observed.weight))
+    if empty := [source.names[k] for k in np.flatnonzero(observed.weights <= 1)]:
+        raise InputError(say("stats.too_few_values", columns=empty))
+    problem = Problem(source.shape, observed.moments, scaling, wanted)
+    check_problem(problem, source.names)
+    return problem

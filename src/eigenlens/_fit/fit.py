@@ -1,0 +1,238 @@
+"""A fit, however it was made, and perhaps its rows: what every question and every view is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from eigenlens._engine import memory
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import EPS, Floats
+from eigenlens._engine.moments import Moments, gather
+from eigenlens._engine.parts import Shape
+from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.solve import Attempt, Solution, first_pass, plan, solve
+from eigenlens._fit.estimates.from_moments import solve_estimated, solve_matrix
+from eigenlens._options import Options
+from eigenlens._prepare.preparation import Preparation
+from eigenlens._rows.fingerprint import Fingerprint
+from eigenlens._rows.labelled import component_names
+from eigenlens._rows.matching import Naming
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.notes import Note
+
+WIDEST_KEPT_MATRIX = 4000
+"""Up to this many variables, a fit that was pooled from others keeps S."""
+FIRST_LOOK = 20
+"""How many components are found at first where finding all would take too long."""
+_LARGEST_WHOLE = 2500
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a fit was made, which says what may be inferred from it and how to make it again."""
+
+    estimate: Literal["complete", "pairwise", "imputed", "given", "merged", "saved"]
+    """Where the centre and S came from. A table without gaps is ``complete``, whatever was asked for."""
+    counted_by: Literal["rank", "count", "variance", "recommendation"] = "count"
+    """What settled the number of components. ``rank`` means that all were kept."""
+    variance: float | None = None
+    """The share that was asked for."""
+    solver: str = "auto"
+    """As asked for. ``Solution.solver`` is the one that answered."""
+    weights: Literal["frequency", "sampling"] | None = None
+    robust: bool = False
+
+    @property
+    def across_gaps(self) -> bool:
+        """Whether rows with gaps took part, so that S is not exactly that of any table."""
+        return self.estimate in ("pairwise", "imputed")
+
+    @property
+    def count_was_chosen(self) -> bool:
+        return self.counted_by != "rank"
+
+    def require_poolable(self) -> None:
+        """Refuse a fit whose S is no sum over its rows, since more rows could not be added to it exactly."""
+        if self.across_gaps:
+            raise InputError(say("merge.across_gaps"))
+        if self.robust:
+            raise InputError(say("merge.robust"))
+        if self.weights == "sampling":
+            raise InputError(say("stats.sampling_not_mergeable"))
+
+
+@dataclass(frozen=True)
+class Call:
+    """The call that made a fit, so that a report can print it. Nothing is decided from this."""
+
+    function: str
+    options: Options
+    paths: tuple[str, ...] = ()
+    first: int | None = None
+    """The argument of ``first``, if that was called on the result."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    solution: Solution
+    shape: Shape
+    naming: Naming
+    method: Method
+    preparation: Preparation = field(default_factory=Preparation)
+    notes: tuple[Note, ...] = ()
+    source: Source | None = None
+    """Its schema and selection are always valid; read the rows themselves through ``rows()``."""
+    fingerprint: Fingerprint | None = None
+    call: Call | None = None
+    unknown: tuple[str, ...] = ()
+    """Which of ``n_rows``, ``mean`` and ``std`` a given matrix came without.
+
+    Without the first, ``basis.weight`` is NaN; without the second, so is the mean.
+    """
+    memo: dict[object, Any] = field(default_factory=dict)
+    """Costly answers about the whole matrix, which flipped and shortened copies of this fit share."""
+
+    @classmethod
+    def restored(
+        cls, basis: Basis, naming: Naming, moments: Moments | None = None, resolution: Floats | None = None
+    ) -> Self:
+        """The fit of a basis that was stored, with whatever else was kept of it."""
+        centring, p = basis.centring, len(basis.vectors)
+        if moments is None:
+            with np.errstate(over="ignore"):
+                scatter = centring.std**2 * (basis.weight - 1)
+            sums = centring.mean, centring.remainder, scatter, EPS * scatter
+            moments = Moments(basis.n_rows, basis.weight, *sums, centring.active, np.zeros(p, int))
+        solution = Solution(basis, moments, "", np.empty(0), None, (), unresolved=False, converged=True)
+        shape = Shape(basis.n_rows, np.full(p, EPS) if resolution is None else resolution)
+        return cls(solution, shape, naming, Method("saved"))
+
+    @property
+    def basis(self) -> Basis:
+        return self.solution.basis
+
+    @property
+    def moments(self) -> Moments:
+        return self.solution.moments
+
+    @property
+    def n_rows(self) -> int | None:
+        return None if "n_rows" in self.unknown else self.basis.n_rows
+
+    @property
+    def variables(self) -> Sequence[Any]:
+        """As results are labelled: text, a frame's whole numbers, or a pandas index of a field's points."""
+        return self.naming.headings if self.naming.by_coordinates else list(self.naming.variables)
+
+    @property
+    def names(self) -> list[str]:
+        """The variables as text."""
+        return self.source.names if self.source else [str(name) for name in self.naming.variables]
+
+    @property
+    def components(self) -> list[str]:
+        return component_names(len(self.basis.values))
+
+    @property
+    def has_supplementary_columns(self) -> bool:
+        return bool(self.source and self.source.selection.columns.supplementary)
+
+    def position(self, component: object) -> int:
+        """From 0, of a component given as ``"PC2"`` or ``2``."""
+        return position_among(self.components, component)
+
+    def rows(self) -> Source:
+        """The source, once it is seen to hold the rows of the fit still."""
+        if self.source is None:
+            raise NotApplicableError(say(f"model.no_rows.{self._kind}"))
+        if self.fingerprint:
+            self.fingerprint.confirm(self.source, self.basis)
+        return self.source
+
+    def require(self, what: str, *facts: str) -> None:
+        """Refuse ``what`` if a given matrix came without one of these facts."""
+        if lacking := [say(f"matrix.fact.{fact}") for fact in facts if fact in self.unknown]:
+            raise NotApplicableError(say("matrix.lacks", what=what, facts=lacking))
+
+    def full_moments(self) -> Moments:
+        """With the whole p × p scatter, which may take a pass over the rows."""
+        if self.moments.full:
+            return self.moments
+        if "full_moments" not in self.memo:
+            if self.source is None:
+                raise NotApplicableError(say("model.no_matrix"))
+            p = self.shape.p
+            memory.require(6.0 * p * p, say("fit.table_of", n=p, p=p), say("fit.use_the_maps"))
+            self.memo["full_moments"] = gather(self.rows(), full=True)
+        moments: Moments = self.memo["full_moments"]
+        return moments
+
+    def matrix(self) -> Floats:
+        """S."""
+        return self.basis.centring.covariance(self.full_moments())
+
+    def first(self, count: int) -> Self:
+        """Only the leading components, of those that were kept. The notes stay as they are."""
+        return replace(self, solution=self.solution.first(count))
+
+    def signed(self, signs: Floats) -> Self:
+        return replace(self, solution=replace(self.solution, basis=self.basis.signed(signs)))
+
+    def leading(self, count: int | None = None) -> Self:
+        """The first ``count`` components of the analysed matrix, or all, however many were kept.
+
+        The kept ones keep their signs. A fit that holds neither S nor rows has no more to give.
+        """
+        basis, kept = self.basis, len(self.basis.values)
+        more = len(self.solution.left_out) or (self.method.estimate == "saved" and basis.residual.variance)
+        if not more or (count is not None and count <= kept) or not (self.source or self.moments.full):
+            return self.first(count or kept)
+        found = self._solved_again(Problem(self.shape, self.moments, basis.centring.scaling, Wanted(count)))
+        vectors = found.basis.vectors
+        shared, signs = min(kept, vectors.shape[1]), np.ones(vectors.shape[1])
+        signs[:shared][(vectors[:, :shared] * basis.vectors[:, :shared]).sum(axis=0) < 0] = -1
+        wider = replace(found.basis, centring=basis.centring, n_rows=basis.n_rows, weight=basis.weight)
+        return replace(
+            self, solution=replace(found, basis=wider.signed(signs) if (signs < 0).any() else wider)
+        )
+
+    def without_rows(self) -> Self:
+        """With nothing that tells of any one row, which a note may do."""
+        return replace(self, notes=(), source=None, fingerprint=None, call=None, memo={})
+
+    def _solved_again(self, problem: Problem) -> Solution:
+        if self.source is None:
+            return solve_matrix(problem)
+        if self.method.across_gaps:
+            return solve_estimated(problem, self.source if self.moments.full else self.rows())
+        if self.solution.solver == "covariance":  # if the moments at hand are enough, no row is read again
+            found = solve(problem, self.source, [Attempt("covariance")])
+            if not found.unresolved:
+                return found
+        rows, attempts = self.rows(), plan(self.shape, problem.wanted)
+        return solve(replace(problem, moments=first_pass(rows, attempts[0])), rows, attempts)
+
+    @property
+    def _kind(self) -> str:
+        return self.method.estimate if self.method.estimate in ("given", "merged") else "other"
+
+
+def position_among(components: list[str], component: object) -> int:
+    """From 0, of a component given by its name or its number."""
+    name = str(component).upper()
+    name = components[0][:2] + name if name.isdigit() else name
+    if name not in components:
+        raise InputError(say("model.no_such_component", name=component, names=components))
+    return components.index(name)
+
+
+def all_are_affordable(shape: Shape) -> bool:
+    """Whether every component of such a table can be found in seconds."""
+    size = min(shape.n, shape.p)
+    if shape.access == "cluster":  # no Gram solver there
+        size = shape.p
+    return size <= _LARGEST_WHOLE and size * shape.p <= 2**26 and memory.fits(4.0 * size * shape.p)

@@ -1,1 +1,0 @@
-"""The identities that tie feature space to data space, and covariance read as attention."""

@@ -1,0 +1,118 @@
+"""From the options to a source with its recipe, and to the rule for its divisors."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eigenlens._engine.centring import Scaling
+from eigenlens._engine.matrices import Floats
+from eigenlens._options import Options
+from eigenlens._prepare.preparation import Preparation
+from eigenlens._read.containers.fields import weighted_points
+from eigenlens._read.tabular import Schema
+from eigenlens._rows.columns import Columns, Finder, compact
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.arguments import option_name, yes_or_no
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+
+
+def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[Note]]:
+    schema, columns, weights = source.reader.schema, source.selection.columns, options.column_weights
+    notes: list[Note] = []
+    if hasattr(weights, "dims") and schema.numbered and schema.headings is not None:
+        columns, weights, notes = weighted_points(weights, schema, columns)
+    columns, preparation, per = choose_preparation(schema, columns, options.per, options.log, options.log1p)
+    scaling = choose_scaling(scale_power(options.scale), weights, schema, columns)
+    return source.changed(columns=columns, preparation=preparation, per=per), scaling, notes
+
+
+def scale_power(scale: object) -> float:
+    if isinstance(scale, str):
+        if scale != "pareto":
+            raise InputError(
+                say("common.one_of", option="scale", value=scale, choices=("True", "False", '"pareto"'))
+            )
+        return 0.5
+    return float(yes_or_no("scale", scale))
+
+
+def choose_preparation(
+    schema: Schema, columns: Columns, per: object, log: Any, log1p: Any
+) -> tuple[Columns, Preparation, int | None]:
+    """The columns without that of ``per``, the steps, and where that column is."""
+    if per is None and log is None and log1p is None:
+        return columns, Preparation(), None
+    find = Finder(schema)
+    place = None if per is None else find.one(per, "per")
+    if place is not None:
+        if schema.types[place] is None:
+            raise InputError(say("fit.text_column", column=schema.names[place]))
+        columns = replace(columns, variables=compact([k for k in columns.variables if k != place]))
+        if not columns.variables:
+            raise InputError(say("fit.no_columns"))
+    logs, shifted = (_among(columns, schema, *each) for each in ((log, "log"), (log1p, "log1p")))
+    # A column that is named for one logarithm is an exception to "all of them" for the other.
+    for ours, theirs in (logs, shifted), (shifted, logs):
+        for k in [k for k, itself in ours.items() if not itself and theirs.get(k)]:
+            del ours[k]
+    if both := [schema.names[columns.variables[k]] for k in logs if k in shifted]:
+        raise InputError(say("prepare.both_logarithms", columns=both))
+    name = None if place is None else schema.names[place]
+    return columns, Preparation(name, tuple(sorted(logs)), tuple(sorted(shifted))), place
+
+
+def _among(columns: Columns, schema: Schema, names: Any, option: str) -> dict[int, bool]:
+    """Positions among the variables, each with whether it was named itself."""
+    if names is None or isinstance(names, bool | np.bool_):
+        return dict.fromkeys(range(len(columns.variables) if names else 0), False)
+    places, found = (
+        {k: place for place, k in enumerate(columns.variables)},
+        Finder(schema).many(names, option),
+    )
+    outside = [schema.names[k] for k, itself in found.items() if k not in places and itself]
+    if outside or (found and places.keys().isdisjoint(found)):
+        raise InputError(
+            say(
+                "prepare.not_analysed",
+                option=option_name(option),
+                columns=outside or [schema.names[k] for k in found],
+            )
+        )
+    return {places[k]: itself for k, itself in found.items() if k in places}
+
+
+def choose_scaling(power: float, weights: Any, schema: Schema, columns: Columns) -> Scaling:
+    if weights is None:
+        return Scaling(power)
+    try:
+        vector = _column_weights(weights, schema, columns)
+    except (TypeError, ValueError) as error:
+        raise (
+            error if isinstance(error, InputError) else InputError(say("prepare.weights_not_numbers"))
+        ) from None
+    for k in np.flatnonzero(~((vector > 0) & (vector < np.inf))).tolist():
+        raise InputError(
+            say("prepare.bad_weight", column=schema.names[columns.variables[k]], value=vector[k])
+        )
+    return Scaling(power, None if (vector == 1).all() else vector)
+
+
+def _column_weights(weights: Any, schema: Schema, columns: Columns) -> Floats:
+    """One for each variable. A mapping leaves the columns that it does not name at 1."""
+    p = len(columns.variables)
+    by_position = hasattr(weights, "iloc") and weights.index.dtype.kind == "i" and not schema.numbered
+    if isinstance(weights, Mapping) or (hasattr(weights, "iloc") and not by_position):
+        vector = np.ones(p)
+        for name, weight in weights.items():
+            vector[list(_among(columns, schema, [name], "column_weights"))] = float(weight)
+        return vector
+    vector = np.ma.filled(np.ma.array(weights, dtype=float), np.nan)
+    if vector.shape == (schema.n_own,) != (p,):  # one for each column of the table, analysed or not
+        vector = vector[list(columns.variables)]
+    if vector.shape != (p,):
+        raise InputError(say("prepare.weights_length", shape=str(vector.shape), p=p))
+    return np.asarray(vector)

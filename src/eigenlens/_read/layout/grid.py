@@ -1,0 +1,179 @@
+"""Rows of text cells as batches: the one place where a line or a cell is refused."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from eigenlens._read.batching import LAST_ROWS, rows_per_batch
+from eigenlens._read.forking import before_polars
+from eigenlens._read.layout.cell_rows import CellRows, Integers
+from eigenlens._read.layout.layout import Layout
+from eigenlens._read.layout.orientation import transposed_note
+from eigenlens._read.layout.summaries import with_summary_labels
+from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.text.number_parsing import NUMBER, WORD, Style, classify, fault
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+
+_MOST_BESIDE = 3
+_MOST_MARKS = 5
+
+
+def place_of(where: str, line: int, *, is_sheet: bool) -> str:
+    return say("files.sheet_row" if is_sheet else "files.line", where=where, line=int(line))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How the cells of one text file or sheet are read."""
+
+    where: str
+    layout: Layout
+    style: Style
+    is_sheet: bool = False
+    turned_from: Integers | None = None
+    """If the cells have been turned: for each position, the line of the file that it was."""
+
+    def check(self, rows: CellRows) -> CellRows:
+        """``rows`` without comment lines, if every other row has the table's shape."""
+        layout = self.layout
+        odd = (rows.counts != layout.width) | rows.open_quote
+        if odd.any():
+            is_comment = odd & rows.columns([0]).str.contains("^#(?: |$)").to_numpy() & ~rows.open_quote
+            if (faulty := odd & ~is_comment).any():
+                raise rows.misfit(int(faulty.argmax()), layout.width, self.where)
+            rows = rows[~odd]
+        outside = np.setdiff1d(np.arange(layout.width), layout.positions)
+        cells = rows.columns(outside)
+        if (stray := (cells != "").arg_true()).len():
+            place = self.place(rows.lines[stray[0] // len(outside)])
+            raise InputError(say("files.outside", place=place, value=cells[stray[0]]))
+        return rows
+
+    def batch(self, rows: CellRows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        before_polars()
+        positions = self.layout.positions
+        cells = rows.columns(positions[list(numbers)])
+        values, refused = self.style.parse(cells)
+        if refused.any():
+            index = int(refused.argmax())
+            row, column = divmod(index, len(numbers))
+            key = "files." + fault(cells[index], self.style.decimal)
+            place = self.place(rows.lines[row], positions[numbers[column]])
+            name, whole_line = self.layout.names[numbers[column]], cells.slice(index - column, len(numbers))
+            hint = self._hint(int(rows.lines[row]), name, cells.filter(refused), whole_line)
+            raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
+        columns = [self.texts(column, lambda position: rows.columns([position])) for column in texts]
+        return Batch(values.reshape(len(rows), len(numbers)), columns)
+
+    def _hint(self, line: int, name: str, refused: pl.Series, whole_line: pl.Series) -> str:
+        """What else is known about the first of the ``refused`` cells, in the column ``name``."""
+        kinds = classify(whole_line)[0]
+        is_annotation = (kinds == WORD).sum() > max(2, 2 * (kinds == NUMBER).sum())
+        may_turn = self.turned_from is None and (is_annotation or self.layout.turned)
+        if self.layout.header_line is None and line == self.layout.first_line and not may_turn:
+            return say("files.header_hint", line=line)
+        first, *others = refused.unique(maintain_order=True).head(_MOST_MARKS + 1)
+        if first == name:
+            return say("files.repeated_header")
+        if may_turn:
+            return say("files.transpose_hint")
+        return say("files.also_refused", values=others) if others else ""
+
+    def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
+        """A column as typed. ``cells_at`` gives the cells at a position in the rows, ``""`` if empty."""
+        layout = self.layout
+        cells = cells_at(layout.positions[column])
+        identifiers = [*layout.set_aside, *([] if layout.label is None else [layout.label])]
+        if column in identifiers:
+            leading = (k for k in range(self._first_variable(max(identifiers) + 1)) if k != column)
+            beside = ((cells_at(layout.positions[k]), bool(layout.numeric[k])) for k in leading)
+            cells = with_summary_labels(cells, beside)
+        texts = cells.to_numpy(writable=True).astype(object, copy=False)
+        texts[(cells == "").to_numpy()] = None
+        return texts
+
+    def _first_variable(self, start: int) -> int:
+        return start + int(np.argmax([*self.layout.numeric[start : start + _MOST_BESIDE], True]))
+
+    def place(self, line: int, position: int | None = None) -> str:
+        if self.turned_from is None:
+            return place_of(self.where, line, is_sheet=self.is_sheet)
+        if position is None:
+            return say("files.turned_column", where=self.where, n=int(line))
+        in_file = place_of(self.where, self.turned_from[position], is_sheet=self.is_sheet)
+        return say("files.turned_cell", place=in_file, n=int(line))
+
+    def schema(self, origin: str, n_rows: int, facts: Sequence[str], n_footnotes: int = 0) -> Schema:
+        """``facts`` are what the format adds to the note on how the file was read."""
+        layout, unit = self.layout, "row" if self.is_sheet else "line"
+        unit = unit if self.turned_from is None else "column"
+        found = [*facts]
+        if self.style.decimal == ",":
+            found.append(say("files.read.decimal_comma"))
+        if layout.header_line is None:
+            found.append(say("files.read.no_names"))
+        else:
+            found.append(say(f"files.read.names_{unit}", line=layout.header_line))
+        if layout.first_line != (layout.header_line or 0) + 1:
+            found.append(say(f"files.read.first_{unit}", line=layout.first_line))
+        if layout.units:
+            found.append(say("files.read.units", units=list(dict.fromkeys(layout.units.values()))))
+        if layout.repeats:
+            found.append(say("files.read.repeats", names=list(layout.repeats)))
+        if layout.status_letters is not None:
+            letters = list(layout.status_letters)
+            found.append(say("files.read.status_seen" if letters else "files.read.status", letters=letters))
+        if layout.next_table:
+            found.append(say("files.read.next_table", line=layout.next_table.header))
+        if n_footnotes:
+            found.append(say("files.read.footnotes", n=n_footnotes))
+        notes = [Note("layout", "info", say("files.read.note", file=origin, facts=found))]
+        # In German, which writes decimal commas, a Probe is a sample.
+        if layout.turned and (layout.turned[0] != "Probe" or self.style.decimal == "."):
+            notes.append(transposed_note(origin, *layout.turned))
+        types = [
+            np.dtype(np.int64 if whole else np.float64) if numeric else None
+            for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
+        ]
+        named = layout.header_line is not None
+        return Schema(
+            layout.names,
+            types,
+            n_rows,
+            named,
+            origin,
+            layout.label,
+            tuple(sorted([*layout.set_aside, *layout.flags])),
+            tuple(notes),
+            repeats=layout.repeats,
+            flags=layout.flags,
+            overlong=layout.overlong,
+            non_numeric=dict.fromkeys(layout.lettered, "lettered"),
+        )
+
+
+class HeldReader:
+    """A table whose cells are all in memory."""
+
+    def __init__(self, grid: Grid, rows: CellRows, schema: Schema) -> None:
+        self._grid, self._rows, self.schema = grid, rows, schema
+
+    def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
+        step = rows_per_batch(len(numbers) + len(texts))
+        for start in range(0, len(self._rows), step):
+            yield self._grid.batch(self._rows[start : start + step], numbers, texts)
+
+    def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
+        index = np.arange(len(self._rows))
+        return self._grid.batch(
+            self._rows[(index < limit) | (index >= len(index) - LAST_ROWS)], numbers, texts
+        )
+
+    def place(self, row: int) -> str:
+        return self._grid.place(self._rows.lines[row])

@@ -1,0 +1,299 @@
+"""Where the table lies among a file's rows, what its columns are called, and what they hold."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
+from eigenlens._read.layout.flags import find_flags
+from eigenlens._read.layout.headings import Headings, category_row, find_headings, with_names, without_names
+from eigenlens._read.layout.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers, is_id_name
+from eigenlens._read.layout.names import column_names
+from eigenlens._read.layout.orientation import labels_name_variables
+from eigenlens._read.layout.preview import Sample, mostly_numbers
+from eigenlens._read.layout.remarks import table_end
+from eigenlens._read.layout.stacked import NextTable, next_tables
+from eigenlens._read.read_options import Reading
+from eigenlens._read.text.lettered import are_marked_numbers, is_eurostat, status_letters, without_status
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Floats, classify, loses_digits
+from eigenlens._read.text.units import find_units, has_unit, without_units
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+
+_MOST_CELLS = 2_000_000
+_MOST_FOOTNOTES = 500
+_MOST_TEXTS_JUDGED = 500
+
+
+class NoTableError(InputError):
+    """There are no rows of numbers. A workbook may have them on another sheet."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    """How many cells every row of the table has."""
+    positions: Integers
+    """Where the columns are among those cells. The other cells are empty."""
+    names: list[str]
+    repeats: dict[str, str]
+    """The names that were made by numbering a repeated one, each with that one."""
+    numeric: Mask
+    whole: Mask
+    undecided: Mask
+    """Columns with neither a number nor a word in the sample."""
+    label: int | None
+    set_aside: tuple[int, ...]
+    header_line: int | None
+    header_cells: list[str]
+    first_line: int
+    units: dict[int, str]
+    """By position, the unit that is typed beside the numbers."""
+    na_values: tuple[str, ...]
+
+    flags: tuple[int, ...] = ()
+    overlong: tuple[int, ...] = ()
+    lettered: tuple[int, ...] = ()
+    """Columns of text that seem to be numbers with marks."""
+    status_letters: tuple[str, ...] | None = None
+    """In a file from Eurostat, those that the sample has after its numbers."""
+    next_table: NextTable | None = None
+    turned: tuple[str, int | None] | None = None
+    """If the cases seem to be in the columns: the name that says so, and its line if it heads categories."""
+
+    def variables(self) -> Integers:
+        return np.setdiff1d(np.flatnonzero(self.numeric), [*self.set_aside, *self.flags])
+
+    def body(self, rows: CellRows, *, last: bool) -> CellRows:
+        """Those of ``rows`` that belong to the table. Only the ``last`` of a file can have footnotes."""
+        rows = self._within(rows)
+        rows = without_units(rows if self.status_letters is None else without_status(rows), self.units)
+        numeric = np.zeros(self.width, bool)
+        numeric[self.positions] = self.numeric
+        return _without_footnotes(rows, numeric, self.na_values) if last else rows
+
+    def with_empty_rows(self, body: CellRows, everything: CellRows) -> CellRows:
+        """``body`` with the lines of bare separators among it, if rows are known only by their places."""
+        if self.label is not None or self.width < 2 or len(body) in (0, len(everything)):
+            return body
+        is_empty = (everything.counts == self.width) & (
+            everything.total((everything.cells != "").to_numpy()) == 0
+        )
+        is_inside = (everything.lines > self.first_line) & (everything.lines < body.lines[-1])
+        return replace(everything, cells=body.cells)[
+            (is_empty & is_inside) | np.isin(everything.lines, body.lines)
+        ]
+
+    def n_footnotes(self, rows: CellRows, body: CellRows) -> int:
+        return len(self._within(rows)) - len(body)
+
+    def _within(self, rows: CellRows) -> CellRows:
+        end = self.next_table.start if self.next_table else np.inf
+        return rows[(rows.lines >= self.first_line) & (rows.lines < end)]
+
+
+def find_layout(
+    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+) -> Layout:
+    """The layout of ``rows``, which are all of a file's filled rows if ``complete``, else the first.
+
+    ``labelled`` says that the first column names the rows.
+    """
+    if not (len(rows) or complete):
+        raise NoTableError(say("files.no_table", where=where))
+    if options.header:
+        rows = _from_header(rows, options.header, where)
+    letters = tuple(status_letters(rows)) if is_eurostat(rows) else None
+    rows = rows if letters is None else without_status(rows)
+    below = [] if options.transpose else next_tables(rows)
+    if below and not (options.header or _is_table(rows, below[0], options, where)):
+        with suppress(InputError):
+            first_line = _layout(rows, options, where, complete=complete).first_line
+            below = [table for table in below if table.start > first_line]
+    if below and not options.header:
+        raise below[0].refusal(where, _header_line(rows[rows.lines < below[0].start], options, where))
+    upper = rows[rows.lines < below[0].start] if below else rows
+    layout = _layout(upper, options, where, complete=complete or bool(below), labelled=labelled)
+    if not options.transpose and any(cell[:1].isdigit() for cell in layout.header_cells):
+        repeats = next_tables(upper[upper.lines >= (layout.header_line or 0)], layout.header_cells)
+        if repeats and not options.header:
+            raise repeats[0].refusal(where, layout.header_line)
+        if repeats:
+            below, upper = repeats, upper[upper.lines < repeats[0].start]
+            layout = _layout(upper, options, where, complete=True, labelled=labelled)
+    return replace(layout, status_letters=letters, next_table=next(iter(below), None))
+
+
+def _header_line(rows: CellRows, options: Reading, where: str) -> int | None:
+    with suppress(InputError):
+        return _layout(rows, options, where, complete=True).header_line
+    return None
+
+
+def _is_table(rows: CellRows, lower: NextTable, options: Reading, where: str) -> bool:
+    """Whether what stands above the ``lower`` table is one too, rather than an instrument's settings."""
+    upper = rows[rows.lines < lower.start]
+    try:
+        layout = _layout(upper, options, where, complete=True)
+    except InputError:
+        return False
+    n_rows, n_numeric = int((upper.lines >= layout.first_line).sum()), int(layout.numeric.sum())
+    is_small = n_rows < 5 and 10 * n_rows < len(rows) - len(upper)
+    is_repeated = layout.header_cells == rows.row(int(np.searchsorted(rows.lines, lower.header)))
+    return is_repeated or (n_rows >= (2 if layout.header_line else 4) and n_numeric > 1 and not is_small)
+
+
+def _layout(
+    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+) -> Layout:
+    units = find_units(rows)
+    rows = without_units(rows, units)
+    width = usual_width(rows, options, where)
+    sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, options.na_values)
+    if not sample.solid.any():
+        raise _no_table(rows, where)
+    if complete and not options.transpose and _is_triangle(sample):
+        raise InputError(say("files.matrix.triangle", where=where))
+    headings = _headings(sample, options.header)
+    end = len(_without_footnotes(rows, sample.numeric, options.na_values) if complete else rows)
+    body = slice(headings.first_row, end)
+    if not mostly_numbers(sample.kinds[body]).any():
+        if sample.solid[body].any() and width > 3 and not options.transpose:
+            raise NoTableError(say("files.mostly_words", where=where, hint=say("files.transpose_hint")))
+        raise _no_table(rows, where)
+    is_whole_table = complete and end <= len(sample.rows)
+    layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)
+    turned = layout.turned
+    if (row := category_row(sample, headings)) is not None:
+        turned = " ".join(sample.texts(row, ~sample.numeric)), int(rows.lines[row])
+    return replace(
+        layout, units=units, na_values=options.na_values, turned=None if options.transpose else turned
+    )
+
+
+def plain_layout(rows: CellRows, width: int, where: str) -> Layout:
+    """The first row has the names, and all the others are the table, whatever they hold."""
+    sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, ())
+    return replace(
+        _described(sample, Headings(1, 0), slice(1, None), where, is_whole_table=True), turned=None
+    )
+
+
+def _described(
+    sample: Sample,
+    headings: Headings,
+    body: slice,
+    where: str,
+    *,
+    is_whole_table: bool,
+    labelled: bool = False,
+) -> Layout:
+    """What the columns are called and what they hold, once the table has been found."""
+    rows, named = sample.rows, headings.names is not None
+    given = column_names(sample, headings, body, where)
+    kinds, values = sample.kinds[body], sample.values[body]
+    keep = np.array([bool(name) for name in given])
+    keep |= (kinds != BLANK).any(axis=0)
+    if not (named or is_whole_table):
+        keep[np.argmax(keep) : -1] = True  # nothing but the rest of the file can tell that these are empty
+    positions, numeric = np.flatnonzero(keep), mostly_numbers(kinds)[keep]
+    typed = [given[position] for position in positions]
+    unnamed_first = named and not typed[0]
+    names = distinct([UNNAMED, *typed[1:]] if unnamed_first else typed)
+
+    def first_cells(column: int) -> tuple[list[str], Floats]:
+        numbers = values[:ROWS_JUDGED, positions[column]]
+        return rows[body][:ROWS_JUDGED].columns([positions[column]]).to_list(), numbers[~np.isnan(numbers)]
+
+    is_numeric = numeric.tolist()
+    label, set_aside = find_identifiers(
+        names, is_numeric, first_cells, unnamed_first=unnamed_first or labelled
+    )
+    leading = [k for k in dict.fromkeys([0, label]) if k is not None and sum(is_numeric[k + 1 :]) > 1]
+    listing = [names[k] for k in leading if labels_name_variables(names[k], *first_cells(k))]
+    with np.errstate(all="ignore"):
+        low, high = np.fmin.reduce(values)[keep], np.fmax.reduce(values)[keep]
+        is_far = numeric & (1e4 * (high - low) < abs(high))  # elsewhere rounding is nothing beside the spread
+    texts = np.flatnonzero(~numeric & (kinds == WORD).any(axis=0)[keep])[:_MOST_TEXTS_JUDGED].tolist()
+    lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])]
+    # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
+    if label is not None and label in lettered and not all(map(has_unit, first_cells(label)[0][:200])):
+        label = None
+    return Layout(
+        width=sample.width,
+        positions=positions,
+        names=names,
+        repeats={name: old for name, old in zip(names, typed, strict=True) if old and name != old},
+        numeric=numeric,
+        whole=np.asarray(((values == np.floor(values)) | np.isnan(values)).all(axis=0))[keep],
+        undecided=~np.asarray(np.isin(kinds, (NUMBER, WORD)).any(axis=0))[keep],
+        label=label,
+        set_aside=set_aside,
+        header_line=None if headings.names is None else int(rows.lines[headings.names]),
+        header_cells=[] if headings.names is None else rows.row(headings.names),
+        first_line=int(rows.lines[headings.first_row]),
+        units={},
+        na_values=(),
+        flags=find_flags(names, is_numeric, set_aside, first_cells),
+        overlong=tuple(
+            k
+            for k in np.flatnonzero(is_far)[:_MOST_TEXTS_JUDGED].tolist()
+            if loses_digits(first_cells(k)[0][:200])
+        ),
+        lettered=tuple(lettered),
+        turned=(listing[0], None) if listing else None,
+    )
+
+
+def _from_header(rows: CellRows, line: int, where: str) -> CellRows:
+    if line not in rows.lines.tolist():
+        raise InputError(say("files.no_such_header", where=where, line=line))
+    return rows[rows.lines >= line]
+
+
+def usual_width(rows: CellRows, options: Reading, where: str) -> int:
+    """The length of the rows that hold the most numbers."""
+    first = rows[: max(20, int(np.searchsorted(rows.starts, _MOST_CELLS // 20)))]
+    if len(first):
+        cells = first.cells.head(int(first.starts[-1] + first.counts[-1]))
+        numbers = first.total(classify(cells, options.na_values)[0] == NUMBER)
+        if numbers.any():
+            return int(np.bincount(first.counts, weights=np.sqrt(numbers)).argmax())
+    raise _no_table(rows, where)
+
+
+def _no_table(rows: CellRows, where: str) -> InputError:
+    if rows.open_quote.any():
+        return rows.misfit(int(rows.open_quote.argmax()), 0, where)
+    return NoTableError(say("files.no_table" if len(rows) else "files.empty", where=where))
+
+
+def _is_triangle(sample: Sample) -> bool:
+    """Whether the numbers are one triangle of a symmetric matrix, with a diagonal that outweighs the rest."""
+    is_number = sample.kinds == NUMBER
+    rows = np.flatnonzero(is_number.any(axis=1))
+    counts = is_number[rows].sum(axis=1).tolist()
+    if len(rows) > 3 and counts[0] == len(rows) - 1:  # numbers as names
+        rows, counts = rows[1:], counts[1:]
+    rising = list(range(1, len(rows) + 1))
+    if len(rows) < 3 or counts not in (rising, rising[::-1]):
+        return False
+    lines = [sample.values[row, is_number[row]] for row in rows]
+    if counts != rising:
+        lines = [line[::-1] for line in reversed(lines)]
+    with np.errstate(all="ignore"):
+        std = np.sqrt([line[-1] for line in lines])
+        return all((np.abs(line) <= 1.01 * std[k] * std[: k + 1]).all() for k, line in enumerate(lines))
+
+
+def _headings(sample: Sample, header: int | None) -> Headings:
+    if header is None:
+        return find_headings(sample)
+    return with_names(sample, 0, []) if header else without_names(sample, int(np.argmax(sample.solid)))
+
+
+def _without_footnotes(rows: CellRows, numeric: Mask, na_values: Sequence[str]) -> CellRows:
+    start = max(0, len(rows) - min(_MOST_FOOTNOTES, max(20, _MOST_CELLS // len(numeric))))
+    return rows[: start + table_end(Sample(rows[start:], len(numeric), na_values, numeric))]

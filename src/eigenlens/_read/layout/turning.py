@@ -1,0 +1,152 @@
+"""``transpose=True``: a file with a variable per line, turned so that each line holds a case."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from eigenlens._engine import memory
+from eigenlens._read.batching import joined
+from eigenlens._read.formats.pandas_metadata import PandasMetadata
+from eigenlens._read.formats.typed_columns import TypedReader
+from eigenlens._read.input_file import InputFile
+from eigenlens._read.layout.cell_rows import CellRows, Mask
+from eigenlens._read.layout.identifiers import UNNAMED, distinct, is_axis, is_id_name
+from eigenlens._read.layout.layout import NoTableError, find_layout, usual_width
+from eigenlens._read.layout.orientation import labels_name_variables
+from eigenlens._read.layout.remarks import opens_remark
+from eigenlens._read.layout.stacked import next_tables
+from eigenlens._read.layout.whole_table import WholeTable
+from eigenlens._read.read_options import Reading
+from eigenlens._read.tabular import Reader
+from eigenlens._read.text.number_parsing import NUMBER, WORD, classify
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+
+_LINES_JUDGED = 200
+_COLUMNS_JUDGED = 20
+_ABOUT_VARIABLES = re.compile(
+    r"(?i)chr(?:om(?:osome)?)?|start|end|strand|(?:gene[ _]?)?length|entrez(?:[ _]?gene)?(?:[ _]?id)?"
+    r"|(?:row )?(?:rt|retention[ _]time|m/?z)(?: ?[(\[]min[)\]])?"
+)
+
+
+def turned(table: WholeTable, options: Reading) -> tuple[WholeTable, Reading]:
+    """The cells without titles and footnotes, turned, and the options under which to find their layout."""
+    rows, header = table.rows.filled(), options.header
+    # No column of numbers holds the names, so such a header can only mean the line where the table starts.
+    if header and header > 1 and not _holds_words(rows[rows.lines >= header], header - 1):
+        rows, header = rows[rows.lines >= header], None
+    for lower in next_tables(rows)[:1]:
+        if not options.header:
+            upper = _without_remarks(rows[rows.lines < lower.start], options, table.where)
+            raise lower.refusal(table.where, int(upper.lines[0]))
+        rows = rows[rows.lines < lower.start]
+    rows = _without_remarks(rows, options, table.where)
+    width = int(rows.counts.max())
+    short = np.flatnonzero(rows.counts < width)  # R's header, which has no cell above the row names
+    index = rows.starts + np.arange(width)[:, None]
+    index[:, short] -= 1
+    cells = rows.cells.gather(index.clip(0).ravel())
+    cells = cells.scatter(short, "") if len(short) else cells
+    steps = np.arange(width)
+    columns = CellRows(cells, steps * len(rows), np.full(width, len(rows)), steps + 1, steps < 0, False)
+    first = columns.filled()
+    corner, *labels = first.row(0)[:_LINES_JUDGED]
+    kinds, values = classify(pl.Series(labels, dtype=pl.String))
+    values = values[kinds == NUMBER]
+    has_corner = not corner or classify(pl.Series([corner]))[0][0] == WORD
+    # Numbers can name the variables or the cases only where the corner cell says that they do.
+    is_key = not corner or is_id_name(corner) or labels_name_variables(corner, labels, values)
+    if header is None and has_corner and 2 * len(values) > len(labels) and (is_key or is_axis(values)):
+        header = int(first.lines[0])
+    labelled = has_corner and (is_key or _has_header(rows, options, table.where))
+    facts = (*table.facts, say("files.read.transposed"))
+    is_annotation = _annotations(columns) & (columns.lines != header)
+    if labelled and is_annotation.any():
+        facts += (say("files.read.annotations", names=columns[is_annotation].columns([0]).to_list()),)
+        columns = columns[~is_annotation]
+    result = replace(table, rows=columns, facts=facts, turned_from=rows.lines, labelled=labelled)
+    return result, replace(options, header=header)
+
+
+def _holds_words(rows: CellRows, position: int) -> bool:
+    kinds = classify(rows[:_LINES_JUDGED].columns([position]))[0]
+    return bool((kinds == WORD).sum() > (kinds == NUMBER).sum())
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return NUMBER in classify(pl.Series(cells[:_LINES_JUDGED], dtype=pl.String))[0]
+
+
+def _has_header(rows: CellRows, options: Reading, where: str) -> bool:
+    try:
+        layout = find_layout(rows[:_LINES_JUDGED], replace(options, header=None), where, complete=False)
+    except InputError:
+        return False
+    return layout.header_line == int(rows.lines[0])
+
+
+def _annotations(columns: CellRows) -> Mask:
+    """The file's columns that describe its variables, and come too late to be taken for their names."""
+    is_annotation = np.zeros(len(columns), bool)
+    for k in {*range(min(len(columns), _COLUMNS_JUDGED)), *range(len(columns))[-_COLUMNS_JUDGED:]} - {0}:
+        name, *cells = columns.row(k)[:_LINES_JUDGED]
+        kinds = classify(pl.Series(cells, dtype=pl.String))[0]
+        is_text = (kinds == WORD).any() and not (kinds == NUMBER).any()
+        is_annotation[k] = bool(_ABOUT_VARIABLES.fullmatch(name)) or (is_text and k > 1)
+    return is_annotation
+
+
+def _without_remarks(rows: CellRows, options: Reading, where: str) -> CellRows:
+    width = usual_width(rows, options, where)
+    n_filled = rows.total((rows.cells != "").to_numpy())
+
+    def is_remark(row: int) -> bool:
+        cells = rows.row(row)
+        if 2 * n_filled[row] > max(width, 3) and abs(len(cells) - width) <= 1:
+            return False
+        has_values = NUMBER in classify(pl.Series(cells), options.na_values)[0]
+        return not has_values or opens_remark(cells[0]) or (len(cells) != width and row < len(rows) / 2)
+
+    start = next((row for row in range(len(rows)) if not is_remark(row)), None)
+    if start is None:
+        raise NoTableError(say("files.no_table", where=where))
+    end = next(row for row in reversed(range(len(rows))) if not is_remark(row)) + 1
+    # Settings may be as wide as the table, and a line of its own then marks where that begins.
+    first = next((row for row in range(start, end) if _has_numbers(rows.row(row)[1:])), start)
+    start = max([start, *(row + 1 for row in range(start, first - 1) if rows.counts[row] == 1 < width - 1)])
+    rows = rows[start:end]
+    faulty = (rows.counts != width) | rows.open_quote
+    faulty[0] &= rows.counts[0] != width - 1 or rows.open_quote[0]
+    if faulty.any():
+        raise rows.misfit(int(faulty.argmax()), width, where)
+    return rows
+
+
+def turned_reader(reader: Reader, file: InputFile) -> TypedReader:
+    """A table whose format stores types, with its rows as columns. Its other text has no place there."""
+    schema = reader.schema
+    numbers = [k for k, kind in enumerate(schema.types) if kind is not None and k not in schema.set_aside]
+    if not numbers:
+        raise NoTableError(say("files.no_table", where=schema.origin))
+    require_memory(3.0 * schema.n_rows * len(numbers), str(schema.origin))
+    whole = joined(list(reader.batches(numbers, [] if schema.label is None else [schema.label])))
+    labels = whole.texts[0] if whole.texts else [None] * schema.n_rows
+    names = distinct(["" if label is None else str(label) for label in labels])
+    cases = pl.Series([schema.names[k] for k in numbers])
+    columns = dict(zip(names, np.ascontiguousarray(whole.numbers), strict=True))
+    label = distinct([*names, UNNAMED])[-1]
+    frame = pl.LazyFrame({label: cases, **columns})
+    result = TypedReader(file, "", frame, Reading(), PandasMetadata(index=(label,)))
+    note = Note(
+        "layout", "info", say("files.read.note", file=file.name, facts=[say("files.read.transposed")])
+    )
+    result.schema = replace(result.schema, notes=(note,))
+    return result
+
+
+def require_memory(floats: float, file: str) -> None:
+    memory.require(floats, say("files.turning", file=file), say("files.turn_it_first"))

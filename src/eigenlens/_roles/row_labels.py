@@ -1,0 +1,128 @@
+"""Which rows play which part: the user's labels, resolved to positions once."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._options import as_list
+from eigenlens._read.containers.label_texts import label_texts
+from eigenlens._read.tabular import Reader, is_on_cluster
+from eigenlens._rows.chunks import Chunk, Request, Selection
+from eigenlens._rows.columns import Columns
+from eigenlens._rows.per_row import computed, following, index_of, one_per_row
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.hints import respellings, suggestion
+
+_LABELS_ONLY = Request(labels=True, variables=False, placed=True)
+_LABELS_SUGGESTED = 5000
+
+
+def choose_rows(
+    reader: Reader, columns: Columns, *, exclude: Any, supplementary: Any, weights: Any, strict: bool = True
+) -> Source:
+    """``strict`` refuses a label that no row has."""
+    gone, aside = as_list(exclude), as_list(supplementary)
+    if not (gone or aside) and weights is None:
+        return Source(reader, Selection(columns))
+    everything = Source(reader, Selection(replace(columns, weight=None)))
+    if any(len(each) > 2 and all(isinstance(one, bool | np.bool_) for one in each) for each in (gone, aside)):
+        raise InputError(say("fit.mask_for_labels"))
+    found = _find(everything, [*gone, *aside], strict) if gone or aside else []
+    excluded = {row: label for rows in found[: len(gone)] for row, label in rows.items()}
+    set_aside = {
+        row: label for rows in found[len(gone) :] for row, label in rows.items() if row not in excluded
+    }
+    selection = Selection(
+        columns, np.array(sorted(excluded), np.int64), np.array(sorted(set_aside), np.int64)
+    )
+    if weights is not None:
+        weights = computed(weights)
+        selection = replace(selection, weights=one_per_row(weights, _as_numbers(weights), reader, "weights"))
+    # Dask promises no order of rows within a partition after a merge or a shuffle.
+    if is_on_cluster(reader) and (found or hasattr(weights, "iloc")):
+        has_index = reader.ends((), (), 1).index is not None
+        if found and (has_index or columns.label is not None):
+            selection = replace(selection, by_label=(list(excluded.values()), list(set_aside.values())))
+        by_index = has_index and hasattr(weights, "iloc") and weights.index.is_unique
+        if by_index and (index := index_of(reader)).is_unique and index.isin(weights.index).all():
+            selection = replace(selection, weights=_as_numbers(weights), weight_index=weights.index)
+    return Source(reader, selection)
+
+
+def without_rows(source: Source, labels: Sequence[Any]) -> Source:
+    """New rows, less those that have one of these labels."""
+    if not labels:
+        return source
+    rows = choose_rows(
+        source.reader, source.selection.columns, exclude=labels, supplementary=None, weights=None
+    )
+    return source.changed(excluded=rows.selection.excluded, by_label=rows.selection.by_label)
+
+
+def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:
+    """For each label, where the rows that have it stand among the source's rows."""
+    return [sorted(rows) for rows in _find(source, labels, strict)]
+
+
+def _find(source: Source, labels: Sequence[Any], strict: bool) -> list[dict[int, Any]]:
+    """For each label, the positions of its rows, each with its label as the table holds it."""
+    wanted = {str(label) for label in labels}
+    whole = [int(text) for text in wanted if re.fullmatch("0|[1-9][0-9]{0,17}", text)]
+    # A date or a float may be spelled in several ways, so these are also compared as they are.
+    values = {
+        label.astype("datetime64[us]").item() if isinstance(label, np.datetime64) else label: str(label)
+        for label in labels
+        if isinstance(label, Hashable) and not isinstance(label, str)
+    }
+
+    def search(chunk: Chunk) -> tuple[list[tuple[str, int, Any]], list[str]]:
+        own, start = chunk.labels, chunk.start
+        hits: list[tuple[str, int, Any]]
+        if isinstance(own, range):  # positions need not be spelled out one by one
+            hits = [(str(row), start + row - own.start, row) for row in whole if row in own]
+            return hits, label_texts(own[:_LABELS_SUGGESTED])
+        texts = label_texts(own)
+        hits = [(text, start + i, own[i]) for i, text in enumerate(texts) if text in wanted]
+        if values and hasattr(own, "isin"):
+            alike = ((i, label) for i, label in enumerate(own.tolist()) if isinstance(label, Hashable))
+            hits += [(values[label], start + i, label) for i, label in alike if label in values]
+        return hits, texts[:_LABELS_SUGGESTED]
+
+    hits, known = source.combine(
+        search, lambda a, b: (a[0] + b[0], (a[1] + b[1])[:_LABELS_SUGGESTED]), _LABELS_ONLY
+    )
+    rows: dict[str, dict[int, Any]] = {text: {} for text in wanted}
+    for text, row, label in hits:
+        rows[text][row] = label
+    absent = [label for label in labels if strict and not rows[str(label)]]
+    meant = respellings([str(label) for label in absent], known)
+    for label in absent:
+        if str(label) not in meant:
+            raise InputError(say("fit.no_such_row", label=label, hint=suggestion(str(label), known)))
+    if meant:
+        return _find(source, [meant.get(str(label), label) for label in labels], strict)
+    return [rows[str(label)] for label in labels]
+
+
+def _as_numbers(weights: Any) -> Floats:
+    """A masked weight becomes a gap, which is refused where it stands."""
+    try:
+        return np.array(
+            weights.astype(float).filled(np.nan) if hasattr(weights, "filled") else weights, float
+        )
+    except (TypeError, ValueError):
+        raise InputError(say("fit.weights_not_numbers")) from None
+
+
+def in_row_order(given: Any, values: Floats, source: Source) -> Floats:
+    """``values``, reordered if ``given`` is a pandas object that has the rows' labels in another order."""
+    if not hasattr(given, "reindex"):
+        return values
+    first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
+    return following(first.append(others), given.index, values)

@@ -1,0 +1,203 @@
+"""From a reader's batch to the rows that the user selected. All of it can be sent to a Dask worker."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.filling import Imputer
+from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense
+from eigenlens._engine.parts import Part
+from eigenlens._prepare.preparation import OutOfRangeError, Preparation
+from eigenlens._read.tabular import Batch
+from eigenlens._rows.columns import Columns
+from eigenlens._rows.constants import ConstantWatch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class BadCellError(Exception):
+    """Arguments: the row's position, the column's position (``None`` for the weights) and the value.
+
+    A fourth names the step of the preparation that cannot take the value.
+    """
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a pass needs besides the variables and the weights. Columns are given by position."""
+
+    labels: bool = False
+    numbers: tuple[int, ...] = ()
+    texts: tuple[int, ...] = ()
+    variables: bool = True
+    """False spares reading the variables; ``Chunk.x`` then has no columns."""
+    placed: bool = False
+    """Whether ``Chunk.start`` must be right, which costs a Dask frame a pass."""
+    at_least: int = 0
+    """About how many rows a chunk should have, for a pass that needs only numbers."""
+    refuse: Callable[[NDArray[Any]], NDArray[np.bool_]] | None = np.isinf
+    """A cell that passes this test ends the pass with an error."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows of a result's tables: all but the excluded ones, in the input's order."""
+
+    x: Matrix
+    """The variables after their preparation, with NaN for a gap."""
+    weights: Floats | None
+    """``None`` if all are 1. NaN marks a supplementary row."""
+    start: int
+    """How many such rows come before."""
+    labels: Any
+    numbers: Floats
+    texts: Sequence[NDArray[Any]]
+
+    def __len__(self) -> int:
+        return int(self.x.shape[0])
+
+    @property
+    def frequencies(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def fitted(self) -> NDArray[np.bool_]:
+        """Which rows are complete and have a positive weight."""
+        return (self.frequencies > 0) & complete_rows(self.x)
+
+    def part(self) -> Part:
+        """The rows of positive weight, gaps and all."""
+        if self.weights is None or (positive := self.weights > 0).all():
+            return Part(self.x, self.weights)
+        weights = self.weights[positive]
+        return Part(self.x[positive], None if (weights == 1).all() else weights)
+
+    def index(self, name: str | None) -> "pd.Index[Any]":
+        import pandas as pd
+
+        if isinstance(self.labels, pd.Index):
+            return self.labels
+        if isinstance(self.labels, range):
+            return pd.RangeIndex.from_range(self.labels, name)
+        index: pd.Index[Any] = pd.Index(self.labels.tolist(), name=name)
+        return index
+
+
+_NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Selection:
+    columns: Columns
+    excluded: NDArray[np.int64] = field(default_factory=lambda: _NO_ROWS)
+    """Row positions, ascending, as are the ``supplementary`` ones."""
+    supplementary: NDArray[np.int64] = field(default_factory=lambda: _NO_ROWS)
+    weights: Floats | None = None
+    """One per row of the input, when they did not come as a column."""
+    sampling_factor: float | None = None
+    """For sampling weights, what they are multiplied by so that they sum to the effective n."""
+    preparation: Preparation = Preparation()  # noqa: RUF009 (it is frozen)
+    per: int | None = None
+    """The position of the column that the preparation divides by."""
+    imputer: Imputer | None = None
+    """Fills the gaps that the prepared rows have."""
+    by_label: tuple[Sequence[Any], Sequence[Any]] | None = None
+    """The labels of the excluded and the supplementary rows, where a partition's rows come in any order."""
+    weight_index: Any = None
+    """For the same reason, the pandas index of the rows to which ``weights`` belong."""
+    outlying: Callable[[Matrix], NDArray[np.bool_]] | None = None
+    """And for that reason too, tells by their prepared cells which rows a robust fit made supplementary."""
+    constants: ConstantWatch | None = None
+    """Looks over new rows for variables that no longer have the constant value of the fit."""
+
+    @property
+    def by_position(self) -> bool:
+        return self.weights is not None or bool(len(self.excluded) or len(self.supplementary))
+
+    def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
+        """The columns to ask the reader for, as numbers and as text."""
+        columns = self.columns
+        variables = columns.variables if request.variables else range(0)
+        more = [k for k in (columns.weight, self.per, *request.numbers) if k is not None]
+        label = [columns.label] if (request.labels or self.by_label) and columns.label is not None else []
+        return [*variables, *more] if more else variables, [*request.texts, *label]
+
+    def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
+        x, n = batch.numbers, batch.numbers.shape[0]
+        p = len(self.columns.variables) if request.variables else 0
+        x, more = (x[:, :p], dense(x[:, p:]).astype(float)) if x.shape[1] > p else (x, np.empty((n, 0)))
+        weights = None if self.weights is None else self.weights[start : start + n]
+        if self.weights is not None and self.weight_index is not None:
+            weights = self.weights[self.weight_index.get_indexer(batch.index)]
+        if self.columns.weight is not None:
+            weights, more = more[:, 0], more[:, 1:]
+        texts, positions = list(batch.texts), range(start, start + n)
+        labels: Any = texts.pop() if len(texts) > len(request.texts) else batch.index
+        labels = positions if labels is None else labels
+
+        gone, aside = self._left_out(labels, start, n)
+        if weights is not None:
+            bad = ~((weights >= 0) & (weights < np.inf))
+            bad[gone] = bad[aside] = False
+            if bad.any():
+                raise BadCellError(start + int(bad.argmax()), None, float(weights[bad.argmax()]))
+            weights = weights if self.sampling_factor is None else weights * self.sampling_factor
+        if len(aside):
+            weights = np.ones(n) if weights is None else weights.copy()
+            weights[aside] = np.nan
+        kept: Any = range(n)
+        if len(gone):
+            kept = np.delete(np.arange(n), gone)
+            x, more, texts = x[kept], more[kept], [column[kept] for column in texts]
+            weights = None if weights is None else weights[kept]
+            labels = (np.asarray(labels) if labels is positions else labels)[kept]
+        denominators = None
+        if self.per is not None:
+            denominators, more = more[:, 0], more[:, 1:]
+        if request.refuse is not None:
+            for cells, names in (x, self.columns.variables), (more, request.numbers):
+                for row, k in zip(*cells_where(request.refuse, cells), strict=True) if names else ():
+                    raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
+        if self.preparation and request.variables:
+            x = self._prepared(x, denominators, start + np.asarray(kept))
+        if self.constants is not None and request.variables:
+            self.constants.look(x)
+        if self.outlying is not None and request.variables:
+            weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
+        if self.imputer is not None and request.variables:
+            x = self.imputer.fill(x)
+        return Chunk(x, weights, start - bisect_left(self.excluded, start), labels, more, texts)
+
+    def warn(self) -> None:
+        """Of what the chunks so far have shown."""
+        if self.constants is not None:
+            self.constants.warn()
+
+    def _left_out(self, labels: Any, start: int, n: int) -> list[NDArray[np.int64]]:
+        """Where the excluded and the supplementary rows stand in a batch."""
+        if self.by_label is None:
+            return [
+                rows[(rows >= start) & (rows < start + n)] - start if len(rows) else rows
+                for rows in (self.excluded, self.supplementary)
+            ]
+        import pandas as pd
+
+        index = (
+            labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object, tupleize_cols=False)
+        )
+        return [np.flatnonzero(index.isin(each) if each else ()) for each in self.by_label]
+
+    def _prepared(self, x: Matrix, denominators: Floats | None, positions: NDArray[np.int64]) -> Matrix:
+        if denominators is not None:
+            for row in np.flatnonzero((denominators == 0) | np.isinf(denominators)):
+                raise BadCellError(int(positions[row]), self.per, float(denominators[row]), "per")
+        try:
+            return self.preparation.apply(x, denominators)
+        except OutOfRangeError as error:
+            step, row, k, value = error.args
+            raise BadCellError(int(positions[row]), self.columns.variables[k], value, step) from None

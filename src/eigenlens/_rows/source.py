@@ -1,0 +1,238 @@
+"""A reader with a selection: the rows of an analysis, which can be gone through any number of times."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine import memory
+from eigenlens._engine.matrices import EPS, stacked
+from eigenlens._engine.moments import InfiniteCellError
+from eigenlens._engine.parts import Part, Shape
+from eigenlens._engine.projection import FEW_CELLS
+from eigenlens._engine.threads import in_parallel
+from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
+from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection
+from eigenlens._rows.labelled import frame
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.progress import task
+
+T = TypeVar("T")
+_PLAIN = Request()
+_UNCHECKED = Request(refuse=None)
+_LABELLED = Request(labels=True)
+
+
+@dataclass(frozen=True)
+class Source:
+    reader: Reader
+    selection: Selection
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of the variables."""
+        names = self.reader.schema.names
+        return [names[k] for k in self.selection.columns.variables]
+
+    @property
+    def label_name(self) -> str | None:
+        label = self.selection.columns.label
+        return None if label is None else self.reader.schema.names[label]
+
+    def changed(self, **changes: Any) -> "Source":
+        """The same reader, with these fields of the selection replaced."""
+        return Source(self.reader, replace(self.selection, **changes))
+
+    # What the engine needs.
+
+    @cached_property
+    def shape(self) -> Shape:
+        schema, types = self.reader.schema, self.reader.schema.types
+        rounding = {kind: resolution_of(kind) for kind in set(types)}
+        resolution = np.array([rounding[types[k]] for k in self.selection.columns.variables])
+        if self.selection.preparation:  # which rounds whole numbers too
+            resolution = np.maximum(resolution, EPS)
+        access = "stream" if schema.access == "once" else schema.access
+        return Shape(schema.n_rows, resolution, schema.entries, access)
+
+    def reduce(
+        self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
+    ) -> T:
+        # An infinity shows in the sums, and another pass finds it. An iterator has to be checked as it goes.
+        refuse = np.isinf if self.reader.schema.access == "once" else None
+        request = Request(refuse=refuse, at_least=min(2 * self.shape.p, 8192) if square else 0)
+        try:
+            return self.combine(lambda chunk: summarize(chunk.part()), merge, request)
+        except InfiniteCellError:
+            self.refuse(np.isinf)
+            raise
+
+    def whole(self) -> Part:
+        if is_in_memory(self.reader):
+            batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
+            return self.selection.chunk(batch, 0, _UNCHECKED).part()
+        return stack_parts(list(self.map(Chunk.part, _UNCHECKED)))
+
+    # Passes over the rows. The functions given to them run on other threads or machines.
+
+    def map(self, work: Callable[[Chunk], T], request: Request = _PLAIN) -> Iterator[T]:
+        """``work`` on each chunk, in order and in bounded memory."""
+        reader, schema = self.reader, self.reader.schema
+        if is_in_memory(reader) and schema.n_rows * len(schema.names) <= FEW_CELLS:
+            # Threads and a progress bar would take longer than the work.
+            try:
+                batch = reader.take(slice(0, schema.n_rows), *self.selection.to_read(request))
+                result = work(self.selection.chunk(batch, 0, request))
+            except BadCellError as error:
+                raise self._explain(error) from None
+            yield result
+        else:
+            yield from self._map_on_threads(work, request)
+        self.selection.warn()
+
+    def _map_on_threads(self, work: Callable[[Chunk], T], request: Request) -> Iterator[T]:
+        def run(placed: tuple[Batch, int]) -> tuple[T, int]:
+            return work(self.selection.chunk(*placed, request)), placed[0].numbers.shape[0]
+
+        schema = self.reader.schema
+        with (
+            self._naming_bad_cells(),
+            task(say("fit.reading"), None if schema.access == "once" else schema.n_rows) as advance,
+            closing(in_parallel(run, self._placed_batches(request))) as results,
+        ):
+            for result, length in results:
+                advance(length)
+                yield result
+
+    def combine(self, work: Callable[[Chunk], T], merge: Callable[[T, T], T], request: Request = _PLAIN) -> T:
+        """``work`` on each chunk, with the results merged in order. On Dask, no row reaches the client."""
+        if not is_on_cluster(self.reader):
+            return functools.reduce(merge, self.map(work, request))
+        selection, placed = self.selection, request.placed or self.selection.by_position
+
+        def run(batch: Batch, start: int) -> T:
+            chunk = selection.chunk(batch, start, request)
+            selection.warn()
+            return work(chunk)
+
+        try:
+            return self.reader.reduce(run, merge, *selection.to_read(request), placed)
+        except BadCellError as error:
+            if placed:
+                raise self._explain(error) from None
+        return self.combine(work, merge, replace(request, placed=True))  # to learn where that cell is
+
+    def tabulate(
+        self,
+        work: Callable[[Chunk], NDArray[Any]],
+        columns: Sequence[Any],
+        request: Request = _LABELLED,
+        dtypes: Mapping[str, type] | None = None,
+    ) -> Any:
+        """The rows that ``work`` returns, as a labelled pandas frame; lazy for Dask input."""
+        import pandas as pd
+
+        selection, name, names = self.selection, self.label_name, self.reader.schema.names
+
+        def labelled(values: NDArray[Any], index: Any) -> pd.DataFrame:
+            table = frame(values, index, columns)
+            return table.astype(dtypes) if dtypes else table
+
+        def piece(batch: Batch, start: int) -> pd.DataFrame:
+            try:
+                chunk = selection.chunk(batch, start, request)
+            except BadCellError as error:
+                raise _explained(
+                    error, say("fit.row_of_partition", row=error.args[0] - start), names
+                ) from None
+            selection.warn()
+            return labelled(work(chunk), chunk.index(name))
+
+        if is_on_cluster(self.reader):
+            empty = labelled(
+                np.empty((0, len(columns))), pd.Index([], dtype=object if name else int, name=name)
+            )
+            numbers, texts = selection.to_read(request)
+            return self.reader.lazy_table(
+                piece, empty, numbers, texts, selection.by_position, not len(selection.excluded)
+            )
+        n, width = self.shape.n, len(columns)
+        memory.require(2.0 * n * width, say("fit.table_of", n=n, p=width), say("fit.stream_instead"))
+        values, indexes = zip(*self.map(lambda chunk: (work(chunk), chunk.index(name)), request), strict=True)
+        return labelled(np.concatenate(values), indexes[0].append(list(indexes[1:])))
+
+    def stream(
+        self, work: Callable[[Chunk], Mapping[str, NDArray[Any]]], request: Request = _LABELLED
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """The row labels and the columns that ``work`` returns, chunk by chunk, for writing to a file."""
+
+        def piece(chunk: Chunk) -> dict[str, NDArray[Any]]:
+            columns, name = work(chunk), self.label_name or "row"
+            labels = chunk.labels
+            labels = np.arange(labels.start, labels.stop) if isinstance(labels, range) else np.asarray(labels)
+            return {f"{name} (label)" if name in columns else name: labels, **columns}
+
+        return self.map(piece, request)
+
+    def refuse(self, test: Callable[[NDArray[Any]], NDArray[np.bool_]]) -> None:
+        """Raise an error that names the first cell to pass ``test``, if any does."""
+        self.combine(len, max, Request(refuse=test, placed=True))
+
+    def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
+        numbers, texts = self.selection.to_read(request)
+        if is_in_memory(self.reader):
+            batches = self.reader.batches(numbers, texts, request.at_least)
+        else:
+            batches = _joined(self.reader.batches(numbers, texts), request.at_least)
+        start, batch = 0, None
+        for batch in batches:
+            yield batch, start
+            start += batch.numbers.shape[0]
+        if batch is None:
+            yield Batch(np.empty((0, len(numbers))), [np.empty(0, object) for _ in texts]), 0
+
+    @contextmanager
+    def _naming_bad_cells(self) -> Iterator[None]:
+        try:
+            yield
+        except BadCellError as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: BadCellError) -> InputError:
+        return _explained(error, self.reader.place(error.args[0]), self.reader.schema.names)
+
+
+def resolution_of(kind: np.dtype[Any] | None) -> float:
+    """Whole numbers are exact, and anything longer than float64 is rounded to it."""
+    return max(float(np.finfo(kind).eps), EPS) if kind is not None and kind.kind == "f" else 0.0
+
+
+def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputError:
+    _, column, value, *step = error.args
+    if column is None:
+        return InputError(say("fit.bad_weight", place=place, value=value))
+    key = f"prepare.bad_{step[0]}" if step else "fit.gap_refused" if np.isnan(value) else "fit.infinite"
+    return InputError(say(key, place=place, column=names[column], value=value))
+
+
+def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
+    for batch in batches:
+        pieces = [batch.numbers]
+        n = batch.numbers.shape[0]
+        while n < at_least and (following := next(batches, None)):
+            pieces.append(following.numbers)
+            n += following.numbers.shape[0]
+        yield batch if len(pieces) == 1 else Batch(stacked(pieces))
+
+
+def stack_parts(parts: Sequence[Part]) -> Part:
+    """The parts' rows, one after another."""
+    x = stacked([part.x for part in parts])
+    weighted = any(part.weights is not None for part in parts)
+    return Part(x, np.concatenate([part.frequencies for part in parts]) if weighted else None)

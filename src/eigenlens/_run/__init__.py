@@ -1,0 +1,1 @@
+"""From data and options, through each stage in turn, to a result."""

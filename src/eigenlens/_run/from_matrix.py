@@ -1,0 +1,157 @@
+"""``pca_from_matrix``: the analysis of a matrix that comes without its rows."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from eigenlens._engine.centring import Scaling
+from eigenlens._engine.matrices import EPS, Floats, dense
+from eigenlens._engine.parts import Shape
+from eigenlens._fit.analysis import Analysis, finished
+from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
+from eigenlens._fit.fit import Call, Fit, Method
+from eigenlens._fit.fitting import choose_count
+from eigenlens._options import READING, Options
+from eigenlens._read.containers.arrays import made_up_names
+from eigenlens._read.containers.label_texts import label_texts
+from eigenlens._read.containers.readers import reader_for
+from eigenlens._rows.matching import Naming
+from eigenlens._run.stages import concluded
+from eigenlens._text import say
+from eigenlens._text.arguments import whole_number, yes_or_no
+from eigenlens._text.errors import InputError
+
+
+def pca_from_matrix(
+    matrix: Any,
+    n_components: int | Literal["auto"] | None = None,
+    *,
+    n_rows: int | None = None,
+    variance: float | None = None,
+    scale: bool = False,
+    mean: Any = None,
+    std: Any = None,
+) -> Analysis:
+    """The principal components of a covariance or correlation matrix, as a textbook or a paper gives it.
+
+    Parameters
+    ----------
+    matrix
+        An array, a frame or a path: the whole matrix, or one triangle of it. Ones on the diagonal make it
+        a correlation matrix.
+    n_components, variance
+        As in ``pca``.
+    n_rows
+        The number of observations behind the matrix. Tests, the recommended count and ``save`` need it.
+    scale
+        Turn a covariance matrix into the correlation matrix first.
+    mean, std
+        Each variable's mean and, for a correlation matrix, standard deviation: a vector, or a mapping by
+        name. ``transform`` and ``save`` need them.
+
+    Examples
+    --------
+    >>> pca_from_matrix([[5, 2], [2, 2]]).eigenvalues.round(3).tolist()
+    [6.0, 1.0]
+    """
+    options = Options(
+        matrix=True,
+        n_components=n_components,
+        n_rows=n_rows,
+        variance=variance,
+        scale=scale,
+        mean=mean,
+        std=std,
+    )
+    return finished(fit_matrix(matrix, options))
+
+
+def fit_matrix(given: Any, options: Options) -> Fit:
+    wanted, method = choose_count(options.n_components, options.variance, Method("given"))
+    scale, reading = yes_or_no("scale", options.scale), options.given(READING)
+    n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
+    paths = (os.fspath(given),) if isinstance(given, str | os.PathLike) else ()
+    naming, cells = _from_file(paths[0], reading) if paths else _from_table(given)
+    names, p = [str(name) for name in naming.variables], len(cells)
+    matrix = symmetric(cells, names)
+    mean, std = (_by_variable(getattr(options, name), name, names) for name in ("mean", "std"))
+    correlation = is_correlation(matrix)
+    if std is not None:
+        if not correlation or (std <= 0).any():
+            raise InputError(say("matrix.std_not_positive" if correlation else "matrix.std_of_covariances"))
+        matrix = matrix * std * std[:, None]
+    centre, scaling = np.zeros(p) if mean is None else mean, Scaling(float(scale or correlation))
+    estimate = from_given(matrix, centre, n_rows, scaling, wanted, names)
+
+    # What was not given is blank, so that no formula can use a stand-in for it unseen.
+    basis = estimate.solution.basis
+    if mean is None:
+        basis = replace(basis, centring=replace(basis.centring, mean=np.full(p, np.nan)))
+    if n_rows is None:
+        basis = replace(basis, weight=np.nan)
+    lacks = {"n_rows": n_rows is None, "mean": mean is None, "std": correlation and std is None}
+    unknown, shape = tuple(fact for fact in lacks if lacks[fact]), Shape(basis.n_rows, np.full(p, EPS))
+    fit = Fit(replace(estimate.solution, basis=basis), shape, naming, method, unknown=unknown)
+    return concluded(fit, wanted, estimate.notes, Call("pca_from_matrix", options, paths))
+
+
+def _from_file(path: str, reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
+    from eigenlens._read.formats.matrix_file import read_matrix
+
+    names, cells = read_matrix(path, **reading)
+    return Naming(tuple(names or made_up_names(len(cells))), None, None if names else len(cells)), cells
+
+
+def _from_table(given: Any) -> tuple[Naming, Floats]:
+    reader = reader_for(_padded(given))
+    schema = reader.schema
+    # A first column of text holds the rows' names.
+    label = [0] if (schema.types and schema.types[0] is None) or schema.label == 0 else []
+    columns = range(len(label), len(schema.names))
+    for k in columns:
+        if schema.types[k] is None:
+            raise InputError(say("matrix.text", column=schema.names[k]))
+    batch = reader.ends(columns, label, len(columns) + 1)
+    cells, names = dense(batch.numbers).astype(float), [schema.names[k] for k in columns]
+    if cells.shape != (len(names), len(names)) or not names:
+        raise InputError(say("matrix.not_square", n=max(schema.n_rows, len(cells)), p=len(names)))
+    if not schema.named:
+        return Naming(tuple(made_up_names(len(names))), None, len(names)), cells
+    labels = batch.texts[0] if label else batch.index
+    rows = names if labels is None else label_texts(labels)
+    if sorted(rows) == sorted(names):
+        cells = cells[[rows.index(name) for name in names]]
+    return Naming(tuple(map(int, names)) if schema.numbered else tuple(names)), cells
+
+
+def _padded(given: Any) -> Any:
+    """A triangle typed as lists of growing or shrinking length, with blanks for the other cells."""
+    if not isinstance(given, list | tuple) or not all(isinstance(row, list | tuple) for row in given):
+        return given
+    p, lengths = len(given), [len(row) for row in given]
+    if lengths == list(range(1, p + 1)):
+        return [[*row, *[np.nan] * (p - len(row))] for row in given]
+    return (
+        [[*[np.nan] * (p - len(row)), *row] for row in given] if lengths == list(range(p, 0, -1)) else given
+    )
+
+
+def _by_variable(given: Any, argument: str, names: Sequence[str]) -> Floats | None:
+    """A mapping, or a Series that has labels, is matched by name; anything else by position."""
+    if given is None:
+        return None
+    if hasattr(given, "items"):
+        by_name = {str(name): value for name, value in given.items()}
+        lacking = [name for name in names if name not in by_name]
+        if lacking and list(by_name) != [str(k) for k in range(len(names))]:
+            raise InputError(say("matrix.no_value_for", argument=argument, columns=lacking))
+        given = list(by_name.values()) if lacking else [by_name[name] for name in names]
+    with suppress(TypeError, ValueError):
+        values = np.array(given, dtype=float)
+        if values.shape == (len(names),) and np.isfinite(values).all():
+            return values
+    raise InputError(say("matrix.one_per_variable", argument=argument, p=len(names)))

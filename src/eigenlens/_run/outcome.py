@@ -1,0 +1,43 @@
+"""One whole run, as the command and the app make it: the fit, and what the options then ask of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import fit_of
+from eigenlens._options import Options, as_list
+from eigenlens._run.from_matrix import fit_matrix
+from eigenlens._run.stages import fit_table
+
+if TYPE_CHECKING:
+    from eigenlens._stats.components import Components
+
+
+@dataclass(frozen=True)
+class Outcome:
+    options: Options
+    fit: Fit
+    rotation: Components | None = None
+
+
+def run(data: Any, options: Options) -> Outcome:
+    """``data`` is anything that ``pca`` takes, or with ``options.matrix`` what ``pca_from_matrix`` takes."""
+    fitting = options
+    if (options.rotate or options.clusters) and options.n_components is None and options.variance is None:
+        fitting = options.changed(n_components="auto")
+    return followed_up((fit_matrix if options.matrix else fit_table)(data, fitting), options)
+
+
+def followed_up(fit: Fit, options: Options) -> Outcome:
+    """The fit with its components flipped and rotated, and its rows clustered, where the options ask."""
+    rotation = None
+    if options.flip:
+        fit = fit_of(Analysis(fit).flip(*as_list(options.flip)))
+    if options.rotate:
+        from eigenlens._stats.rotation.rotate import rotated
+
+        rotation = rotated(fit, options.rotate, normalize=options.normalize)
+    return Outcome(options, fit, rotation)

@@ -1,1 +1,0 @@
-"""What is pointed out about a table and its fit: totals, codes, counters, doubtful components."""

@@ -1,0 +1,255 @@
+"""How many components to keep: seven rules and one recommendation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._advice.fit_notes import dominant_column
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.estimates.cross_validation import MOST_COMPONENTS, cross_validate
+from eigenlens._fit.estimates.observed import rows_per_pair
+from eigenlens._fit.fit import FIRST_LOOK, Fit, all_are_affordable
+from eigenlens._fit.model import fit_of
+from eigenlens._rows.labelled import as_text, cached_table, series
+from eigenlens._rows.sampling import chosen_variables, sample_rows
+from eigenlens._stats.counting.parallel import can_simulate, null_line, rows_as_noisy_as
+from eigenlens._stats.counting.recommendation import (
+    in_a_row,
+    in_words,
+    method_in_words,
+    recommend,
+    worth_keeping,
+)
+from eigenlens._stats.counting.sequential import Step, sequential_test
+from eigenlens._text import restate, say
+from eigenlens._text.arguments import whole_number
+from eigenlens._text.errors import NotApplicableError
+from eigenlens._text.progress import task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LONGEST_LOOK = 80
+_ROUNDING = 1e-12
+_MAP_VARIABLES = 500
+_MIXED_UNITS = 3
+_REMEMBERED_CELLS = 2**23
+_RESOLVED_COMPONENTS = 500
+"""Up to this rank, the components of the correlation matrix are quickly found from those of any other."""
+
+
+@dataclass(frozen=True, eq=False)
+class ComponentCount:
+    """What each rule says, and what to make of it."""
+
+    recommended: int
+    reason: str
+    counts: Mapping[str, int | None]
+    line: Floats
+    """What parallel analysis holds the leading eigenvalues against."""
+    remarks: tuple[str, ...]
+    """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
+    decided_by: tuple[str, ...]
+    """As in ``Recommendation``, and so is ``runner_up``."""
+    runner_up: int | None
+    method: str
+    """How the count was reached, as a paper's methods would state it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Choice:
+    """What ``choose_components`` returns."""
+
+    recommended: int
+    """The number of components to keep. It is 0 if none stands out from noise."""
+    reason: str
+    """Why, in plain words."""
+    _counts: Mapping[str, int | None]
+
+    @cached_table
+    def counts(self) -> pd.Series[int]:
+        """Each rule's number of components; blank for a rule that cannot apply."""
+        return series(np.array(list(self._counts.values()), float), list(self._counts), "count").astype(
+            "Int64"
+        )
+
+    def __repr__(self) -> str:
+        cells = np.array(["–" if count is None else str(count) for count in self._counts.values()])
+        table = series(cells, [say(f"stats.rule.{rule}") for rule in self._counts], say("stats.components"))
+        return f"{as_text(table)}\n\n{restate(self.reason)}"
+
+
+def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
+    """Count the components worth keeping, from the whole matrix and however many the result kept.
+
+    ====================  ======================================================================
+    ``variance-80``       the fewest components whose cumulative share reaches 80 %
+    ``kaiser``            those above the mean eigenvalue, trace S / p
+    ``broken-stick``      the leading ones whose share is above (1/j + … + 1/p) / p
+    ``parallel``          the leading ones above the 95th percentile for unrelated variables
+    ``nest``              the same, but each is held against tables that have the earlier ones
+    ``map``               the count that leaves the least mean squared partial correlation
+    ``cross-validation``  the count that best predicts a held-out cell from the rest of its row
+    ====================  ======================================================================
+
+    The result has ``counts``, ``recommended`` and ``reason``. The recommendation is that of parallel
+    analysis, with the further components of ``nest`` that are substantial or that the other two rules
+    bear out, and without any of under 0.05 % of the variance.
+
+    >>> import eigenlens, numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> table = rng.normal(size=(200, 2)).repeat(4, axis=1) + rng.normal(size=(200, 8))
+    >>> choose_components(eigenlens.pca(table, scale=True)).recommended
+    2
+    """
+    found = count_components(fit_of(result, "choose_components"), whole_number("seed", seed, least=0))
+    return Choice(found.recommended, restate(found.reason), found.counts)
+
+
+def count_components(fit: Fit, seed: int = 0) -> ComponentCount:
+    """Worked out once for a fit and all its flipped and shortened copies."""
+    known: dict[int, ComponentCount] = fit.memo.setdefault("counts", {})
+    if seed not in known:
+        known[seed] = _count(fit, seed)
+    return known[seed]
+
+
+def _count(fit: Fit, seed: int) -> ComponentCount:
+    fit.require(say("stats.counting"), "n_rows")
+    if not (fit.source or fit.moments.full) and fit.basis.residual.variance:
+        raise NotApplicableError(say("model.no_matrix"))
+    centring, moments = fit.basis.centring, fit.moments
+    whole, p = all_are_affordable(fit.shape), int(centring.active.sum())
+    with task(say("stats.counting")):
+        basis, line = against_noise(fit, seed)
+        partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
+        predictive, about_cv = (
+            cross_validate(fit.rows(), centring, moments, seed)
+            if fit.source
+            else (None, [say("stats.needs_rows_for_cv")])
+        )
+        steps = _sequential(basis, whole, _independent_rows(fit), seed)
+    parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
+    counts = _rules_of_thumb(basis.shares, p, whole)
+    others = {"map": partial, "cross-validation": predictive}
+    counts |= {"parallel": parallel, "nest": sum(step.passed for step in steps), **others}
+    caveats = {
+        "units_decide": dominant_column(centring) is not None,
+        "units_hide": not (parallel or centring.scaling.power) and bool(steps) and steps[0].level == 0.99,
+        "sparse_is_not_normal": fit.shape.entries is not None and parallel > (predictive or 0),
+        "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
+        "leading_only": not whole,
+        "maybe_more": not whole and parallel == len(basis.values),
+        "line_from_formula": not can_simulate(_independent_rows(fit), p),
+    }
+    caveats["units_hide"] &= not caveats["units_decide"]
+    said = [
+        say(f"stats.{key}", k=len(basis.values), n=moments.weight)
+        for key, applies in caveats.items()
+        if applies
+    ]
+    remarks = (*said, *about_map, *about_cv)
+    most, spreads = worth_keeping(basis.shares, p), centring.spread[centring.active]
+    found = recommend(
+        parallel,
+        steps,
+        others,
+        most,
+        p=p,
+        n=min(moments.rows, moments.weight),
+        mixed_units=spreads.max() > _MIXED_UNITS * np.median(spreads),
+    )
+    reason = in_a_row([*in_words(found, counts), *remarks])
+    return ComponentCount(
+        found.count, reason, counts, line, remarks, found.decided_by, found.runner_up, method_in_words(found)
+    )
+
+
+def _independent_rows(fit: Fit) -> float:
+    """The n of the tables of chance that the eigenvalues are held against."""
+    n = rows_per_pair(fit.moments)
+    if fit.method.weights != "sampling" or fit.source is None:
+        return n
+    if "noisy_share" not in fit.memo:
+        limit = int(np.clip(_REMEMBERED_CELLS // fit.shape.p, 200, 20_000))
+        weights = sample_rows(fit.rows(), limit, with_gaps=fit.method.across_gaps).frequencies
+        # A sample of the weights stands for all of them, with as many variables to a row.
+        p = max(fit.basis.centring.active.sum() * len(weights) / fit.basis.n_rows, 1)
+        fit.memo["noisy_share"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
+    return float(max(n * fit.memo["noisy_share"], 2))
+
+
+def _sequential(basis: Basis, whole: bool, n: float, seed: int) -> list[Step]:
+    """On the correlation matrix where that is at hand, so that the units do not decide."""
+    centring = basis.centring
+    active, p = centring.active, int(centring.active.sum())
+    if whole and len(basis.values) <= _RESOLVED_COMPONENTS:
+        axes, variances = basis.loadings[active], np.ones(p)
+        if not centring.scaling.standardises:
+            axes = axes @ np.linalg.eigh(axes.T @ axes)[1][:, ::-1]
+    else:
+        unit = centring.spread.max()
+        axes = basis.vectors[active, :MOST_COMPONENTS] * np.sqrt(basis.values[:MOST_COMPONENTS]) / unit
+        variances = (centring.spread[active] / unit) ** 2
+    most = worth_keeping(np.einsum("kj,kj->j", axes, axes) / variances.sum(), p)
+    return sequential_test(axes, variances, n, min(most, MOST_COMPONENTS), seed)
+
+
+def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
+    """Every component, or enough of them to reach the noise, and the line of parallel analysis."""
+    fit.require(say("stats.rule.parallel"), "n_rows")
+    known: dict[int, tuple[Basis, Floats]] = fit.memo.setdefault("against_noise", {})
+    if seed in known:
+        return known[seed]
+    centring, n = fit.basis.centring, _independent_rows(fit)
+    first = None if all_are_affordable(fit.shape) else max(FIRST_LOOK, len(fit.basis.values))
+    for count in first, _LONGEST_LOOK:
+        basis = fit.leading(count).basis
+        line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
+        if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
+            break
+    if basis.vectors.size <= _REMEMBERED_CELLS:
+        known[seed] = basis, line
+    return basis, line
+
+
+def _leading(passed: NDArray[np.bool_]) -> int:
+    return int(np.cumprod(passed).sum())
+
+
+def _rules_of_thumb(shares: Floats, p: int, whole: bool) -> dict[str, int | None]:
+    """Where only the leading shares are known, a rule that they all pass has no answer."""
+    stick = np.cumsum(1 / np.arange(p, 0, -1))[::-1] / p
+    short = _leading(np.cumsum(shares) < 0.8 - _ROUNDING)
+    above, broken = _leading(shares > 1 / p + _ROUNDING), _leading(shares > stick[: len(shares)] + _ROUNDING)
+    return {
+        "variance-80": short + 1 if short < len(shares) else None,
+        "kaiser": above if whole or above < len(shares) else None,
+        "broken-stick": broken if whole or broken < len(shares) else None,
+    }
+
+
+def _least_partial_correlation(basis: Basis, seed: int) -> tuple[int | None, list[str]]:
+    """Velicer's MAP. What k components leave is summed from the last one up, so nothing cancels."""
+    chosen, p = chosen_variables(basis.centring, _MAP_VARIABLES, seed), basis.centring.active.sum()
+    if p < 3:
+        return None, [say("stats.map_needs_variables")]
+    loadings = replace(basis, centring=basis.centring.select(chosen), vectors=basis.vectors[chosen]).loadings
+    most = min(loadings.shape[1] - 1, MOST_COMPONENTS)
+    left, means = loadings[:, most + 1 :] @ loadings[:, most + 1 :].T, []
+    for column in loadings.T[most::-1]:
+        left += np.outer(column, column)
+        # A variable that the components have used up counts as perfectly correlated with the others.
+        spent = left.diagonal() < 1e-200
+        inverse = 1 / np.where(spent, np.inf, left.diagonal())
+        means.append(inverse @ left**2 @ inverse + len(left) ** 2 - (~spent).sum() ** 2)
+    # If one component is all there is, taking it out leaves no partial correlation at all.
+    count = int(np.argmin(means[::-1])) if loadings.shape[1] > 1 else 1
+    return count, [say("stats.map_sample", p=_MAP_VARIABLES)] if p > _MAP_VARIABLES else []

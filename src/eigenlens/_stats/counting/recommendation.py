@@ -1,0 +1,119 @@
+"""From what the rules count to one number of components, with the rules that decided it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._stats.counting.sequential import Step
+from eigenlens._text import say
+
+NEGLIGIBLE_SHARE = 0.0005
+"""A smaller share prints as 0.0 %. A yield curve's slope, at about 0.2 %, is well above it."""
+_NEARLY_SUBSTANTIAL, _SUBSTANTIAL, _CLEARLY_SUBSTANTIAL = 1.4, 1.5, 1.6
+"""With enough rows the test also finds the small misfit of any real questionnaire, which is weaker."""
+_PLENTIFUL = 10
+"""Rows to a variable."""
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    count: int
+    decided_by: tuple[str, ...]
+    """``("parallel",)``; or ``"nest"`` with those of ``"map"`` and ``"cross-validation"`` that bear it out;
+    or ``("share",)`` where the rules found more components, of negligible share. Empty for one variable."""
+    runner_up: int | None = None
+    """The other count, in a close call."""
+
+
+def worth_keeping(shares: Floats, p: int) -> int:
+    """How many components are not negligible. Among thousands of variables, one above the mean never is."""
+    return int((shares >= min(NEGLIGIBLE_SHARE, 1 / p)).sum())
+
+
+def recommend(
+    parallel: int,
+    steps: Sequence[Step],
+    others: Mapping[str, int | None],
+    most: int,
+    *,
+    p: int,
+    n: float,
+    mixed_units: bool,
+) -> Recommendation:
+    """Parallel analysis, and then each further component that the sequential test finds and that matters.
+
+    It matters if MAP and cross-validation, the ``others``, both find it. A substantial one needs only one
+    of them, unless the table is so wide that every row's oddity is substantial. It needs neither if rows
+    are plentiful or it directly follows those of parallel analysis. In ``mixed_units`` it always needs
+    both, since the test is about correlations, and the components are then about the units.
+    """
+
+    def backers(number: int) -> tuple[str, ...]:
+        return tuple(rule for rule, count in others.items() if (count or 0) >= number)
+
+    def matters(number: int, least: float) -> bool:
+        needed = 2 if mixed_units or n < p else 1
+        if parallel and not mixed_units and (number == parallel + 1 or n >= _PLENTIFUL * p):
+            needed = 0
+        return len(backers(number)) >= (needed if steps[number - 1].strength >= least else 2)
+
+    if p == 1:
+        return Recommendation(1, ())
+    count = parallel
+    while count < len(steps) and steps[count].passed and matters(count + 1, _SUBSTANTIAL):
+        count += 1
+    if count > most or (parallel < count == most and len(backers(most + 1)) == 2):
+        return Recommendation(most, ("share",))
+    runner_up = None
+    if count < min(len(steps), most) and steps[count].level and matters(count + 1, _NEARLY_SUBSTANTIAL):
+        runner_up = count + 1
+    elif 0 < count <= len(steps) and len(backers(count)) < 2:
+        narrowly = count > parallel and not matters(count, _CLEARLY_SUBSTANTIAL)
+        runner_up = count - 1 if narrowly or steps[count - 1].level < 0.99 else None
+    return Recommendation(count, ("nest", *backers(count)) if count > parallel else ("parallel",), runner_up)
+
+
+def in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
+    """The advice and its reason, a sentence at a time."""
+    k, (rule, *backers) = found.count, found.decided_by or [None]
+    if rule is None:
+        yield say("stats.one_variable")
+    elif rule == "share":
+        yield say("stats.keep_not_negligible", k=k, share=NEGLIGIBLE_SHARE)
+    elif rule == "nest":
+        yield say("stats.keep_more", k=k, parallel=counts["parallel"])
+        if backers:
+            yield say("stats.borne_out", rules=_named(backers))
+    else:
+        yield say("stats.keep", k=k) if k else say("stats.keep_none")
+        others = {each: counts[each] for each in ("nest", "map", "cross-validation")}
+        if views := [
+            say("stats.view", rule=say(f"stats.rule.{each}"), k=count)
+            for each, count in others.items()
+            if count not in (None, k)
+        ]:
+            yield say("stats.others_differ", views=views)
+        elif None not in others.values():
+            yield say("stats.others_agree")
+    if (other := found.runner_up) is not None:
+        yield say("stats.close_call_more" if other > k else "stats.close_call_fewer", pc=max(other, k))
+
+
+def method_in_words(found: Recommendation) -> str:
+    """Which rules decided, for a paper's methods."""
+    rule, *backers = found.decided_by or [None]
+    if rule is None:
+        return say("stats.one_variable")
+    said = say(f"stats.decided.{rule}", share=NEGLIGIBLE_SHARE)
+    supported = say("stats.decided.supported", rules=_named(backers))
+    return in_a_row([said, supported]) if backers else said
+
+
+def in_a_row(sentences: Sequence[str]) -> str:
+    """As one message, which can still be restated in another language."""
+    return reduce(lambda first, second: say("stats.and_then", first=first, second=second), sentences)
+
+
+def _named(rules: Sequence[str | None]) -> str:
+    return say(f"stats.rule.{rules[0]}") if len(rules) == 1 else say("stats.map_and_cv")

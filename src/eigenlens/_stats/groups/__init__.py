@@ -1,0 +1,1 @@
+"""How known groups of rows differ on the components."""

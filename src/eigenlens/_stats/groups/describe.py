@@ -1,0 +1,183 @@
+"""Which categories differ on which component, and by how much, as FactoMineR's ``dimdesc`` tells."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.labelled import as_text, cached_table, frame
+from eigenlens._stats.components import Components
+from eigenlens._stats.groups.group_sums import GroupSums, GroupTests, group_tests
+from eigenlens._stats.groups.groupings import Groupings
+from eigenlens._stats.rotation.rotate import components_of
+from eigenlens._text import say
+from eigenlens._text.arguments import fraction
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_SENTENCES = 8
+_SLIGHT = 0.01
+"""With enough rows any two groups differ. Under this η², it is of no use in reading a component."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A component on which the categories of a column differ."""
+
+    column: str
+    component: str
+    eta2: float
+    p_value: float
+    """Before the allowance for the number of tests."""
+    high: Hashable
+    """The category that lies most surely above the mean of all rows, by its v-test; ``low`` is below."""
+    low: Hashable
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    components: list[str]
+    columns: Mapping[str, GroupTests]
+    level: float
+
+    def differences(self) -> list[Difference]:
+        """Those that hold up among all the tests made, by Holm's method, the largest first."""
+        tests, found = self._tests, []
+        for place, (p_value, column, j) in enumerate(tests):
+            if p_value * (len(tests) - place) > 1 - self.level:
+                break
+            each = self.columns[column]
+            high, low = (each.categories[int((sign * each.v_test[:, j]).argmax())] for sign in (1, -1))
+            found.append(Difference(column, self.components[j], float(each.eta2[j]), p_value, high, low))
+        return sorted(found, key=lambda difference: -difference.eta2)
+
+    def sentences(self) -> Iterator[str]:
+        """The findings in plain words, and last what the number of tests means for them."""
+        differences = self.differences()
+        shown = [each for each in differences if each.eta2 >= _SLIGHT]
+        for each in shown[:_MOST_SENTENCES]:
+            yield say("groups.differ", **vars(each) | {"p_value": p_in_words(each.p_value)})
+        if more := shown[_MOST_SENTENCES:]:
+            yield say("groups.more", n=len(more))
+        untested = [name for name, tests in self.columns.items() if np.isnan(tests.p_value).all()]
+        told = {*untested, *(each.column for each in shown)}
+        slight = list(dict.fromkeys(each.column for each in differences if each.column not in told))
+        alike = [name for name in self.columns if name not in told and name not in slight]
+        for key, columns in ("slight", slight), ("alike", alike), ("untested", untested):
+            if columns:
+                yield say(f"groups.{key}", columns=columns, share=_SLIGHT)
+        if len(self._tests) > 1:
+            yield say("groups.many_tests", n=len(self._tests), alpha=1 - self.level)
+
+    @property
+    def _tests(self) -> list[tuple[float, str, int]]:
+        """The p-value, column and component of each test that could be made, the smallest first."""
+        return sorted(
+            (float(p_value), column, j)
+            for column, tests in self.columns.items()
+            for j, p_value in enumerate(tests.p_value)
+            if not np.isnan(p_value)
+        )
+
+
+def p_in_words(p_value: float) -> str:
+    return f"p = {p_value:.3f}" if p_value >= 0.001 else "p < 0.001"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupComparison:
+    """What ``describe`` returns."""
+
+    _found: Description
+
+    @cached_table
+    def tests(self) -> pd.DataFrame:
+        """By column and component: ``eta2``, ``f`` and ``p_value``."""
+        return tests_table(self._found)
+
+    @cached_table
+    def categories(self) -> pd.DataFrame:
+        """By column, category and component: ``n``, ``mean``, ``lower``, ``upper`` and ``v_test``."""
+        return categories_table(self._found)
+
+    def __repr__(self) -> str:
+        tables = []
+        for column, each in self._found.columns.items():
+            cells = [
+                [f"{eta2:.3f}", f"{f:.2f}", p_in_words(p_value).lstrip("p =")] if p_value >= 0 else ["–"] * 3
+                for eta2, f, p_value in zip(each.eta2, each.f, each.p_value, strict=True)
+            ]
+            table = frame(np.array(cells), self._found.components, ["η²", "F", "p"])
+            tables.append(f"{say('groups.title', column=column)}\n{as_text(table)}")
+        return "\n\n".join([*tables, "\n".join(self._found.sentences())])
+
+
+def tests_table(found: Description) -> pd.DataFrame:
+    import pandas as pd
+
+    index = pd.MultiIndex.from_product([list(found.columns), found.components], names=["column", "component"])
+    cells = {
+        name: np.concatenate([getattr(each, name) for each in found.columns.values()])
+        for name in ("eta2", "f", "p_value")
+    }
+    return pd.DataFrame(cells, index)
+
+
+def categories_table(found: Description) -> pd.DataFrame:
+    import pandas as pd
+
+    k, tests = len(found.components), found.columns.values()
+    keys = [(column, name) for column, each in found.columns.items() for name in each.categories]
+    levels = [np.fromiter((key[i] for key in keys), object, len(keys)).repeat(k) for i in (0, 1)]
+    # Levels in their own order keep the index sorted for pandas, which otherwise warns on look-ups.
+    codes, names = zip(*map(pd.factorize, [*levels, np.tile(found.components, len(keys))]), strict=True)
+    index = pd.MultiIndex(list(names), list(codes), names=["column", "category", "component"])
+    cells = {"n": np.concatenate([each.n.repeat(k) for each in tests])}
+    for name in "mean", "lower", "upper", "v_test":
+        cells[name] = np.concatenate([getattr(each, name).ravel() for each in tests])
+    return pd.DataFrame(cells, index)
+
+
+def describe(result: Any, by: Any = None, *, level: float = 0.95) -> GroupComparison:
+    """Test whether categories differ in their scores on each component of a result or a rotation.
+
+    ``by`` names columns of the table, or gives one value per row; by default it is the supplementary
+    categories. Only the fitted rows count, with their weights. A row without a category is left out.
+
+    ``tests`` has a one-way analysis of variance for each column and component: ``eta2``, ``f`` and
+    ``p_value``. ``categories`` has each category's ``n`` and ``mean`` score, Student's interval from its
+    own spread (``lower``, ``upper``), and ``v_test``: the mean's distance from that of all rows, in
+    standard errors. The printout names the differences that hold up among all these tests.
+
+    >>> import eigenlens
+    >>> result = eigenlens.pca([[1, 2], [2, 1], [2, 2], [7, 8], [8, 7], [8, 8]], 1)
+    >>> describe(result, list("aaabbb")).tests["eta2"].round(3).tolist()
+    [0.994]
+    """
+    return GroupComparison(describe_groups(components_of(result, "describe"), by, fraction("level", level)))
+
+
+def describe_groups(components: Components, by: Any = None, level: float = 0.95) -> Description:
+    """In one pass over the rows."""
+    fit = components.fit
+    source, centring, directions = fit.rows(), fit.basis.centring, components.directions
+    groupings, sampling = Groupings.of(source, by), fit.method.weights == "sampling"
+
+    def look(chunk: Chunk) -> list[GroupSums]:
+        fitted = chunk.fitted
+        scores, weights = centring.times(chunk.x, directions)[fitted], chunk.frequencies[fitted]
+        return [
+            GroupSums.of(cells[fitted], scores, weights, sampling=sampling)
+            for cells in groupings.cells(chunk)
+        ]
+
+    sums = source.combine(look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)], groupings.request)
+    tests = {
+        name: group_tests(each.in_order(), level) for name, each in zip(groupings.names, sums, strict=True)
+    }
+    return Description(components.names, tests, level)

@@ -1,0 +1,1 @@
+"""How sure the eigenvalues and loadings are."""

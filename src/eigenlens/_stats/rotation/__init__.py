@@ -1,0 +1,1 @@
+"""Components turned so that they are easier to read."""

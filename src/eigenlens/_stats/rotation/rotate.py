@@ -1,0 +1,168 @@
+"""Turning the kept components within their own space, so that each variable loads on few of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._engine.signs import conventional_signs
+from eigenlens._engine.threads import single_threaded_blas
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model, fit_of, new_rows
+from eigenlens._rows.labelled import as_text, cached_table, frame, series
+from eigenlens._rows.source import Source
+from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
+from eigenlens._stats.rotation import simple_structure
+from eigenlens._text import say
+from eigenlens._text.arguments import one_of, yes_or_no
+from eigenlens._text.errors import InputError
+from eigenlens._text.progress import task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+METHODS = ("varimax", "promax", "oblimin")
+_MOST_COMPONENTS, _QUICK_WORK = 100, 5e6
+"""Past both, a rotation takes minutes: each of its hundreds of sweeps costs p k²."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotation:
+    """Rotated components, ``RC1``, ``RC2``, …, in order of the variance that they carry."""
+
+    _components: Components
+
+    @cached_table
+    def loadings(self) -> pd.DataFrame:
+        """The pattern L: the weights that rebuild each standardised variable from the rotated scores."""
+        return frame(self._components.loadings, self._components.fit.variables, self._components.names)
+
+    @cached_table
+    def structure(self) -> pd.DataFrame:
+        """L Φ: each variable's correlation with the rotated scores. After varimax it is the pattern."""
+        return frame(self._components.structure, self._components.fit.variables, self._components.names)
+
+    @cached_table
+    def correlations(self) -> pd.DataFrame:
+        """Φ: the correlations among the rotated scores."""
+        return frame(self._components.correlations, self._components.names, self._components.names)
+
+    @cached_table
+    def scores(self) -> pd.DataFrame:
+        """Each row's position on the rotated components, with unit variance."""
+        return self._scores_of(self._components.fit.rows())
+
+    @cached_table
+    def variance(self) -> pd.Series[float]:
+        """diag(Φ LᵀL), in standardised variables. It sums to the sum of the communalities."""
+        return series(self._components.variances, self._components.names, "variance")
+
+    def transform(self, data: Any, *, missing: str = "blank") -> pd.DataFrame:
+        """The rotated scores of new rows, which are matched and prepared as by the model's ``transform``."""
+        return self._scores_of(new_rows(self._components.fit, data, missing=missing))
+
+    def table(self, hide: float = HIDDEN_BELOW) -> pd.DataFrame:
+        """The pattern as papers print it, with a last column ``communality``.
+
+        The variables are sorted by component and size, and weights smaller than ``hide`` are blank.
+        """
+        if isinstance(hide, bool) or not isinstance(hide, Real) or not 0 <= float(hide) <= 1:
+            raise InputError(say("stats.hide_range", value=hide))
+        found = self._components
+        order, shown = sorted_for_print(found.loadings, hide)
+        cells = np.column_stack([np.where(shown, found.loadings, np.nan), found.communalities])
+        return frame(cells, found.fit.variables, [*found.names, "communality"]).iloc[order]
+
+    def __repr__(self) -> str:
+        found = self._components
+        totals = np.array([found.variances, found.shares, found.shares.cumsum()])
+        rows = [say(f"stats.rotated_row.{row}") for row in ("variance", "share", "cumulative")]
+        tables = {
+            "stats.pattern" if found.oblique else "stats.rotated_loadings": self.table().rename(
+                columns={"communality": say("stats.communality")}
+            ),
+            "stats.rotated_variance": frame(totals, rows, found.names),
+            **({"stats.rotated_correlations": self.correlations} if found.oblique else {}),
+        }
+        method = say(f"stats.method.{found.rotation}")
+        blocks = [f"{say(key, method=method)}\n{_printed(table)}" for key, table in tables.items()]
+        blocks[0] += "\n" + say("stats.hidden", hide=HIDDEN_BELOW)
+        return "\n\n".join(blocks)
+
+    def _scores_of(self, source: Source) -> pd.DataFrame:
+        centring, directions = self._components.fit.basis.centring, self._components.directions
+        table: pd.DataFrame = source.tabulate(
+            lambda chunk: centring.times(chunk.x, directions), self._components.names
+        )
+        return table
+
+
+def _printed(table: pd.DataFrame) -> str:
+    return as_text(table, most=60, widest=13)
+
+
+def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) -> Rotation:
+    """Rotate the kept components' loadings A to the pattern L = A T⁻ᵀ, which is easier to read.
+
+    ``"varimax"`` keeps the components uncorrelated; ``"promax"`` (power 4) and ``"oblimin"`` (γ = 0) let
+    them correlate. ``normalize`` gives every variable the same say, whatever its communality (Kaiser); for
+    promax it affects only the varimax step. The communalities do not change.
+
+    The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``,
+    ``table`` for print, and ``transform`` for new rows.
+
+    >>> import eigenlens
+    >>> rotate(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).loadings.round(3)
+          RC1    RC2
+    x1  0.894  0.447
+    x2  0.447  0.894
+    """
+    fit, method = fit_of(result, "rotate"), one_of("method", method, METHODS)
+    return Rotation(rotated(fit, method, normalize=yes_or_no("normalize", normalize)))
+
+
+def components_of(result: object, function: str = "") -> Components:
+    """Those of a rotation, a result or a model that was passed to ``function``."""
+    if isinstance(result, Rotation):
+        return result._components  # noqa: SLF001
+    return Components.of(fit_of(result, function))
+
+
+def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
+    basis = fit.basis
+    if len(basis.values) < 2:
+        raise InputError(say("stats.rotate_needs_two"))
+    p, k = basis.vectors.shape
+    if k > _MOST_COMPONENTS and p * k * k > _QUICK_WORK:
+        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS))
+    # Starting from the conventional signs makes the answer the same for a flipped result.
+    signs, active = conventional_signs(basis.vectors), basis.centring.active
+    try:
+        with task(say("stats.rotating")), single_threaded_blas():
+            turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
+        pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
+    except (simple_structure.NotSettledError, np.linalg.LinAlgError):
+        raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
+    # The columns of ``axes`` are the rotated axes, of unit length, among the standardised components.
+    phi = np.zeros(axes.shape) if method == "varimax" else axes.T @ axes
+    np.fill_diagonal(phi, 1)
+    variance = np.nansum(pattern * (pattern @ phi), axis=0)
+    # Between equal variances, the component of the earlier variable comes first.
+    order = np.lexsort((abs(pattern[active]).argmax(axis=0), -variance.round(9)))
+    signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
+    weights, phi = axes * signs / np.sqrt(basis.values)[:, None], phi * signs * signs[:, None] + 0.0
+    return Components(
+        fit, (pattern * signs)[:, order], weights[:, order], phi[np.ix_(order, order)], method, normalize
+    )
+
+
+def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:
+    weighed = simple_structure.unit_rows(loadings) if normalize else loadings
+    turn = simple_structure.varimax(weighed)
+    if method == "promax":
+        return turn @ simple_structure.promax(loadings @ turn)
+    return turn @ simple_structure.oblimin(weighed @ turn) if method == "oblimin" else turn

@@ -1,0 +1,1 @@
+"""One reading of a result, and the views that format it."""

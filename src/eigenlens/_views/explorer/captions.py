@@ -1,0 +1,105 @@
+"""What the page says in words: its heading, what it holds, and what to bear in mind."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import headline
+from eigenlens._stats.components import Components
+from eigenlens._text import say
+from eigenlens._text.phrases import joined
+from eigenlens._views.explorer.contents import MOST_ROWS, Contents, Excerpt
+from eigenlens._views.explorer.held_rows import HeldRows
+from eigenlens._views.summary.summary import OUTLIER_LEVEL
+
+
+def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, object]:
+    """What ``explorer.html`` shows. The page has these rows, and the values of ``n_held`` variables."""
+    summary, excerpt = contents.summary, contents.excerpt
+    fit, n_listed = summary.fit, len(contents.variables)
+    files = [Path(path).name for path in (fit.call.paths if fit.call else ()) if path != "-"]
+    holdings = [*_holdings(excerpt, rows)] if excerpt and rows else [say("explorer.holds_no_rows")]
+    if n_listed < fit.shape.p:
+        holdings.append(say("explorer.some_variables", shown=n_listed, p=fit.shape.p))
+    if excerpt and n_held < n_listed:
+        holdings.append(say("explorer.some_values", shown=n_held, p=fit.shape.p))
+    return {
+        "title": say("explorer.title_of", files=files) if files else say("explorer.title"),
+        "subtitle": headline(summary.rotation.fit if summary.rotation else summary.kept, "analysis"),
+        "has_rows": excerpt is not None,
+        "rows_shown": _part(len(rows), excerpt.totals.n_rows) if excerpt and rows else "",
+        "variables_shown": _part(n_listed, fit.shape.p),
+        "outlying": _outlying(excerpt, rows) if excerpt and rows else "",
+        "checks": summary.checks,
+        "contents": joined(*holdings),
+    }
+
+
+def set_caption(contents: Contents, components: Components) -> str:
+    """What stands under the scree chart."""
+    summary = contents.summary
+    k = len(components.names if components.rotation else summary.fit.components)
+    cut = (
+        say("explorer.first_components", shown=contents.n_components, k=k)
+        if k > contents.n_components
+        else ""
+    )
+    if not components.rotation:
+        return joined(summary.count.sentence, cut)
+    turned = say("explorer.rotated_caption", method=say(f"stats.method.{components.rotation}"))
+    largest = abs(np.triu(components.correlations, 1)).max()
+    return joined(turned, say("explorer.oblique_caption", r=largest) if components.oblique else "", cut)
+
+
+def as_analysed(fit: Fit, variables: Sequence[int]) -> list[str]:
+    """A heading for each variable's values, which says what was done to them, as in ln(sales / staff)."""
+    steps, names = fit.preparation, fit.names
+    forms = dict.fromkeys(steps.log, "ln({})") | dict.fromkeys(steps.log1p, "ln(1 + {})")
+    divided = "" if steps.per is None else f" / {steps.per}"
+    return [forms.get(k, "{}").format(names[k] + divided) for k in variables]
+
+
+def value_remark(fit: Fit) -> str:
+    prepared = say("explorer.prepared") if fit.preparation else ""
+    return joined(prepared, say("explorer.filled") if fit.method.estimate == "imputed" else "")
+
+
+def cloud_remark(contents: Contents) -> str:
+    """Why the dots' own correlation may not be quite the loading."""
+    method, excerpt = contents.summary.fit.method, contents.excerpt
+    weighted = excerpt is not None and not np.isin(excerpt.rows.weights, (0, 1)).all()
+    return joined(
+        say("explorer.cloud_weighted") if weighted else "",
+        say(f"explorer.cloud_{method.estimate}") if method.across_gaps else "",
+    )
+
+
+def _holdings(excerpt: Excerpt, rows: HeldRows) -> Iterator[str]:
+    totals, names = excerpt.totals, excerpt.source.reader.schema.names
+    yield say("explorer.holds_data", n=len(rows))
+    if others := [names[k] for k in sorted([*excerpt.numbers, *excerpt.texts])]:
+        yield say("explorer.holds_other_columns", columns=others)
+    if excerpt.n_left_out:
+        yield say("explorer.some_columns", n=excerpt.n_left_out)
+    if len(rows) < totals.n_placed:
+        random = len(rows.random(MOST_ROWS))
+        key = "explorer.sample" if random == len(rows) else "explorer.sample_with_outliers"
+        yield say(key, shown=len(rows), n=totals.n_placed, random=random, added=len(rows) - random)
+        yield say("explorer.exact")
+    if totals.n_placed < totals.n_rows:
+        yield say("explorer.without_scores", n=totals.n_rows - totals.n_placed)
+
+
+def _outlying(excerpt: Excerpt, rows: HeldRows) -> str:
+    totals, held = excerpt.totals, int(np.count_nonzero(rows.excess))
+    if not totals.n_outlying:
+        return ""
+    shares = {"level": OUTLIER_LEVEL, "chance": 2 * (1 - OUTLIER_LEVEL)}
+    found = say("explorer.outlying", n=totals.n_outlying, judged=totals.n_placed, **shares)
+    return joined(found, say("explorer.outlying_held", n=held) if held < totals.n_outlying else "")
+
+
+def _part(shown: int, n: int) -> str:
+    return f"{n:,}" if shown == n else say("explorer.some", shown=shown, n=n)

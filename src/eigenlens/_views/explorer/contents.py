@@ -1,0 +1,147 @@
+"""What goes into a page: which components, which variables, which other columns, and their rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens._fit.fit import Fit, all_are_affordable
+from eigenlens._rows.chunks import Request
+from eigenlens._rows.source import Source
+from eigenlens._stats.components import Components
+from eigenlens._stats.outlying.outliers import Monitor
+from eigenlens._text import say
+from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._views.drawn.coloring import Coloring, coloring_of
+from eigenlens._views.explorer.held_rows import Gathered, HeldRows, Positions, RowGatherer
+from eigenlens._views.explorer.packing import script_safe
+from eigenlens._views.summary.summary import Summary
+
+MOST_ROWS = 50_000
+FEWEST_HELD = 50
+"""A page gives up rows before it holds the values of fewer variables than this."""
+LONGEST_TEXT = 1000
+_MOST_CELLS = 5_000_000
+_MOST_SCORES = 500_000
+_FEWEST_COMPONENTS, _MOST_COMPONENTS = 10, 50
+_MOST_OTHER_COLUMNS = 50
+_BYTES_FOR_VARIABLES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The part of the user's table that was read for the page."""
+
+    source: Source
+    rows: HeldRows
+    totals: Gathered
+    numbers: tuple[int, ...]
+    """The positions of the columns in ``rows.numbers``, the supplementary variables first."""
+    texts: tuple[int, ...]
+    n_left_out: int
+    """How many other columns found no room."""
+    monitor: Monitor | None
+
+
+@dataclass(frozen=True)
+class Contents:
+    summary: Summary
+    sets: list[Components]
+    """The rotated ones, if there are any, and then the principal ones."""
+    n_components: int
+    """The page holds the first so many of each set."""
+    variables: Positions
+    """The most telling first. The values that were read are those of the first ones."""
+    coloring: Coloring | None
+    excerpt: Excerpt | None
+
+
+def contents_of(summary: Summary) -> Contents:
+    fit = summary.fit
+    coloring = coloring_of(fit, summary.color)
+    n = min(fit.basis.n_rows, MOST_ROWS) if fit.source else 1
+    count = min(max(_MOST_SCORES // n, _FEWEST_COMPONENTS), _MOST_COMPONENTS)
+    sets = [*filter(None, [summary.rotation]), Components.of(_principal(summary).first(count))]
+    variables = _telling_first(summary, sets, count, coloring)
+    if fit.source is None:
+        return Contents(summary, sets, count, variables, None, None)
+    held = variables[: max(_MOST_CELLS // n, FEWEST_HELD)]
+    try:
+        excerpt = _read(summary, sets, count, held, coloring)
+    except InputError:  # a column may have been excluded just because some of its cells are no numbers
+        excerpt = _read(summary, sets, count, held, coloring, as_typed=True)
+    return Contents(summary, sets, count, variables, coloring, excerpt)
+
+
+def _principal(summary: Summary) -> Fit:
+    """With some components beyond the kept ones, for the scree chart, where those are cheap."""
+    fit = summary.widest
+    if len(fit.components) < _FEWEST_COMPONENTS and all_are_affordable(fit.shape) and fit.moments.full:
+        fit = fit.leading(_FEWEST_COMPONENTS)
+    if len(fit.components) < 2:
+        raise NotApplicableError(say("explorer.one_component"))
+    return fit
+
+
+def _telling_first(
+    summary: Summary, sets: list[Components], count: int, coloring: Coloring | None
+) -> Positions:
+    """The kept components take turns to name their next variable, for as long as there is room."""
+    fit = summary.fit
+    kept = sets[0].structure[
+        :, : min(count, len(sets[0].names) if summary.rotation else max(summary.count.k, 2))
+    ]
+    turns = np.argsort(-np.nan_to_num(abs(kept)), axis=0, kind="stable")
+    ranks = np.argsort(turns, axis=0).min(axis=1)
+    if coloring and fit.source and coloring.column in fit.source.selection.columns.variables:
+        ranks[fit.source.selection.columns.variables.index(coloring.column)] = -1
+    order = np.argsort(ranks, kind="stable")
+    # A variable takes its name twice, some punctuation, and a few bytes for each loading.
+    numbers = sum(min(len(each.names), count) * (1 + each.oblique) for each in sets)
+    names = np.array([len(script_safe(name[:LONGEST_TEXT]).encode()) for name in fit.names])
+    return order[np.cumsum(2 * names[order] + 70 + 4 * numbers) <= _BYTES_FOR_VARIABLES]
+
+
+def _read(
+    summary: Summary,
+    sets: list[Components],
+    count: int,
+    held: Positions,
+    coloring: Coloring | None,
+    *,
+    as_typed: bool = False,
+) -> Excerpt:
+    """``as_typed`` takes the other columns as text, apart from the supplementary variables."""
+    fit, source = summary.fit, summary.fit.rows()
+    schema, supplementary = source.reader.schema, source.selection.columns.supplementary
+    others = _other_columns(source, coloring)
+    chosen = others[:_MOST_OTHER_COLUMNS]
+    # Codes are read as typed, which keeps their leading zeros.
+    codes = set(chosen if as_typed else schema.set_aside) - set(supplementary)
+    texts = tuple(k for k in chosen if schema.types[k] is None or k in codes)
+    numbers = sorted((k for k in chosen if k not in texts), key=lambda k: k not in supplementary)
+    # After a pairwise fit there is no telling how many of the rows have scores.
+    chance = 1.0 if fit.method.estimate == "pairwise" else 1.1 * MOST_ROWS / fit.basis.n_rows
+    gatherer = RowGatherer(
+        fit.basis.centring,
+        np.hstack([each.directions[:, :count] for each in sets]),
+        None if isinstance(summary.monitor, InputError) else summary.monitor,
+        held,
+        len(set(numbers) & set(supplementary)),
+        MOST_ROWS,
+        chance,
+    )
+    request = Request(labels=True, numbers=tuple(numbers), texts=texts, placed=True, refuse=None)
+    found = source.combine(gatherer.look, gatherer.merge, request)
+    if not found.n_placed:
+        raise NotApplicableError(say("plot.no_complete_row"))
+    rows, totals = HeldRows.stacked(found.pieces), replace(found, pieces=[])
+    return Excerpt(source, rows, totals, request.numbers, texts, len(others) - len(chosen), gatherer.monitor)
+
+
+def _other_columns(source: Source, coloring: Coloring | None) -> list[int]:
+    """Those that were not analysed, the ones that the user named or joined on first."""
+    schema, columns = source.reader.schema, source.selection.columns
+    named = [] if coloring is None or coloring.column is None else [coloring.column]
+    taken = {*columns.variables, *({columns.label, *schema.flags} - {*named})}
+    ordered = [*named, *columns.supplementary, *range(schema.n_own, len(schema.names)), *range(schema.n_own)]
+    return [k for k in dict.fromkeys(ordered) if k not in taken]

@@ -1,0 +1,70 @@
+"""``explore``: the rows and the variables of a result on one page that answers the pointer."""
+
+import html
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from eigenlens._fit.fit import Fit
+from eigenlens._text import say, speaking
+from eigenlens._text.progress import task
+from eigenlens._views.explorer.assembly import assemble
+from eigenlens._views.explorer.captions import page_text
+from eigenlens._views.explorer.contents import contents_of
+from eigenlens._views.explorer.payload import packed_payload
+from eigenlens._views.pages.page import checked_path
+from eigenlens._views.summary.summary import Summary
+from eigenlens._write.atomic import replacing
+
+if TYPE_CHECKING:
+    from eigenlens._fit.model import Model
+    from eigenlens._stats.rotation.rotate import Rotation
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explorer:
+    """An interactive page. A notebook displays it, and ``save`` writes it to a file."""
+
+    _fit: Fit
+    _html: str
+    _description: str
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that needs no network. It holds the rows that it shows."""
+        with replacing(checked_path(path, self._fit)) as draft:
+            draft.write_bytes(self._html.encode())
+
+    def __repr__(self) -> str:
+        return self._description
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's scripts and styles apart from the notebook's.
+        return (
+            f'<iframe title="{say("explorer.title")}" sandbox="allow-scripts allow-downloads" '
+            'allow="clipboard-write" style="width: 100%; height: 860px; border: 0" '
+            f'srcdoc="{html.escape(self._html)}"></iframe>'
+        )
+
+
+def explore(result: "Model | Rotation", *, color: Any = None, lang: str | None = None) -> Explorer:
+    """A page on which to find rows, colour them, lasso them and see what sets them apart.
+
+    ``result`` may be a rotation. ``color`` is a column's name, or one value per row; it is the colouring
+    that the page opens with. A large table is shown as a sample that includes the most outlying rows. A
+    result without rows gives a page of its variables alone.
+
+    >>> import eigenlens
+    >>> explore(eigenlens.pca(eigenlens.example("exams")))
+    An interactive page of 30 rows and 4 variables. Write it with save(path), and open that in a browser.
+    """
+    with speaking(lang):
+        return explorer_of(Summary.of(result, "explore", color))
+
+
+def explorer_of(summary: Summary) -> Explorer:
+    with task(say("explorer.making")):
+        contents = contents_of(summary)
+        packed, rows, n_held = packed_payload(contents)
+        page = assemble(page_text(contents, rows, n_held), packed)
+    described = say("explorer.description", n=len(rows or ()), p=len(contents.variables))
+    return Explorer(summary.fit, page, str(described))

@@ -1,0 +1,237 @@
+"""The numbers and names that the page's scripts draw, in the shapes that ``payload.js`` describes."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._rows.chunks import Request, Selection
+from eigenlens._rows.columns import Columns
+from eigenlens._rows.source import Source
+from eigenlens._rows.supplementary import first_against_the_rest
+from eigenlens._stats.components import Components
+from eigenlens._text import say, templates
+from eigenlens._views.drawn.cloud import labels_at
+from eigenlens._views.drawn.coloring import as_scale
+from eigenlens._views.explorer import captions
+from eigenlens._views.explorer.contents import FEWEST_HELD, LONGEST_TEXT, MOST_ROWS, Contents, Excerpt
+from eigenlens._views.explorer.held_rows import HeldRows, Positions
+from eigenlens._views.explorer.packing import Packed, pack
+from eigenlens._views.summary.meaning import meaning_of
+
+Json = dict[str, Any]
+
+_MOST_BYTES = 9_500_000
+"""With plotly.js and the scripts, the file then stays under 15 MB."""
+_TRIAL_CELLS = 100_000
+_TYPICAL_ROWS = 3000
+_MOST_EXCLUDED = 500
+
+
+def packed_payload(contents: Contents) -> tuple[Packed, HeldRows | None, int]:
+    """The payload, cut down until it fits; its rows; and how many variables have their values in it."""
+    excerpt, bare = contents.excerpt, pack(_payload(contents, None, 0))
+    if excerpt is None:
+        return bare, None, 0
+    rows, n_held = excerpt.rows.thinned(MOST_ROWS), excerpt.rows.values.shape[1]
+    room, excluded = _MOST_BYTES - bare.size, _excluded_labels(excerpt.source)
+    # Packing is slow, so a few rows are tried first, to tell roughly what all of them would take.
+    trial = rows.thinned(max(_TRIAL_CELLS // n_held, 10))
+    limit = min(len(rows), MOST_ROWS)
+    while True:
+        packed = pack(_payload(contents, trial, n_held, excluded))
+        untried = (len(packed.arrays) - len(bare.arrays)) * (len(rows) / len(trial) - 1)
+        share = room / (packed.size - bare.size + untried)
+        if share >= 1 and len(trial) == len(rows):
+            return packed, rows, n_held
+        if share < 1:
+            fewer = max(min(n_held, FEWEST_HELD), int(0.97 * share * n_held))
+            if (share := 0.97 * share * n_held / fewer) < 1:
+                limit = int(share * limit)
+                rows = rows.thinned(limit)
+            n_held = fewer
+        trial = rows
+
+
+def _payload(
+    contents: Contents, rows: HeldRows | None, n_held: int, excluded: list[str] | None = None
+) -> Json:
+    fit, excerpt = contents.summary.fit, contents.excerpt
+    listed = np.sort(contents.variables)
+    variables = _variables(contents, listed, rows, n_held)
+    return {
+        "words": templates("explorer.page"),
+        "sets": _sets(contents, listed, rows),
+        "variables": variables,
+        "rows": _rows(contents, excerpt, rows, excluded or []) if excerpt and rows else _NO_ROWS,
+        "color": _first_color(contents),
+        "valueRemark": captions.value_remark(fit),
+        "cloudRemark": captions.cloud_remark(contents),
+    }
+
+
+def _first_color(contents: Contents) -> str | None:
+    fit, coloring = contents.summary.fit, contents.coloring
+    if coloring is None or fit.source is None:
+        return None
+    variables = fit.source.selection.columns.variables
+    if coloring.column in variables:
+        return _cut(captions.as_analysed(fit, [variables.index(coloring.column)])[0])
+    return _cut(coloring.title or say("explorer.given_color"))
+
+
+def _sets(contents: Contents, listed: Positions, rows: HeldRows | None) -> list[Json]:
+    summary, excerpt, sets, first = contents.summary, contents.excerpt, [], 0
+    moments = excerpt.totals.supplementary if excerpt else []
+    types = [excerpt.source.reader.schema.types[k] for k in excerpt.numbers] if excerpt else []
+    supplementary = np.array(list(map(first_against_the_rest, moments, types)))
+    for components in contents.sets:
+        count = min(len(components.names), contents.n_components)
+        correlations, described = components.structure[listed], []
+        for j in range(count):
+            extra = supplementary[:, first + j] if moments else np.empty(0)
+            pattern = np.append(components.loadings[listed, j], extra * np.nan)
+            described.append(
+                _component(components, j, rows.scores[:, first + j] if rows else np.empty(0))
+                | {
+                    "kept": bool(components.rotation) or j < summary.count.k,
+                    "loadings": np.append(correlations[:, j], extra).round(5),
+                    "pattern": pattern.round(5) if components.oblique else None,
+                }
+            )
+        sets.append(
+            {
+                "name": say("explorer.rotated" if components.rotation else "explorer.principal"),
+                "caption": captions.set_caption(contents, components),
+                "oblique": components.oblique,
+                "components": described,
+            }
+        )
+        first += count
+    return sets
+
+
+def _component(components: Components, j: int, scores: Floats) -> Json:
+    name, share = components.names[j], float(components.shares[j])
+    spread = math.sqrt(components.score_variances[j])
+    # The components share a number of decimals, unless that would leave this one under three digits.
+    decimals = max(_decimals(math.sqrt(components.score_variances[0])), _decimals(spread) - 1)
+    return {
+        "name": name,
+        "title": say("explorer.axis", name=name, share=share),
+        "share": share,
+        "description": _cut(meaning_of(components, j).sentence),
+        "spread": spread,
+        "decimals": decimals,
+        "scores": scores.round(decimals),
+    }
+
+
+def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_held: int) -> Json:
+    fit, excerpt = contents.summary.fit, contents.excerpt
+    all_names, held = fit.names, contents.variables[:n_held].tolist()
+    names = [all_names[k] for k in listed]
+    found = {
+        k: {"name": _cut(heading), "values": rows.values[:, place]}
+        for place, (k, heading) in enumerate(zip(held, captions.as_analysed(fit, held), strict=True))
+        if rows
+    }
+    columns = [found.get(k) for k in listed.tolist()]
+    mean, std = fit.basis.centring.mean[listed], fit.basis.centring.std[listed]
+    if excerpt and rows:
+        for place, moments in enumerate(excerpt.totals.supplementary):
+            names.append(excerpt.source.reader.schema.names[excerpt.numbers[place]])
+            columns.append({"name": _cut(names[-1]), "values": rows.numbers[:, place]})
+            with np.errstate(all="ignore"):  # it may have no values at all
+                mean = np.append(mean, moments.shift[0] + moments.offset[0])
+                std = np.append(std, np.sqrt(moments.variances[0]))
+    return {
+        "names": list(map(_cut, names)),
+        "analysed": len(listed),
+        "mean": mean,
+        "std": std,
+        "columns": columns,
+    }
+
+
+_NO_ROWS = {
+    "heading": "",
+    **{name: list[Any]() for name in ("labels", "distances", "columns", "excluded")},
+    **{name: np.empty(0) for name in ("weights", "typical", "outlying")},
+    "sampled": False,
+}
+
+
+def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: list[str]) -> Json:
+    names, coloring, monitor = excerpt.source.reader.schema.names, contents.coloring, excerpt.monitor
+    cells = dict(zip([*excerpt.numbers, *excerpt.texts], [*rows.numbers.T, *rows.texts.T], strict=True))
+    columns = [_column(names[k], cells[k]) for k in sorted(cells)]
+    if coloring and coloring.values is not None:
+        columns.insert(
+            0, _column(coloring.title or say("explorer.given_color"), coloring.values[rows.positions])
+        )
+    limits = {"T²": monitor.limits.t2, "Q": monitor.limits.q} if monitor else {}
+    return {
+        "heading": _cut(excerpt.source.label_name or "row"),
+        "labels": list(map(_cut, rows.labels)),
+        "weights": rows.weights,
+        "typical": rows.random(_TYPICAL_ROWS),
+        "outlying": np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)],
+        "distances": [
+            {"name": name, "values": values.round(_decimals(limit)), "limit": limit}
+            for (name, limit), values in zip(limits.items(), rows.distances.T, strict=False)
+            if 0 < limit < math.inf
+        ],
+        "columns": columns,
+        "excluded": excluded,
+        "sampled": len(rows) < excerpt.totals.n_placed,
+    }
+
+
+def _column(name: str, cells: NDArray[Any]) -> Json:
+    """As groups or as a scale, by the rule that the figures follow."""
+    column: Json = {"name": _cut(name)}
+    scale = as_scale(cells, name)
+    if scale is not None and scale.dtype.kind == "f":
+        return column | {"values": scale}
+    if cells.dtype.kind == "M":
+        cells = np.where(np.isnat(cells), "", np.datetime_as_string(cells, "auto"))
+    if cells.dtype.kind == "f":
+        column["numbers"] = cells
+    else:
+        column["texts"] = np.array(["" if cell is None else _cut(str(cell)) for cell in cells], object)
+    if scale is not None:
+        return column | {"values": (scale - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
+    from eigenlens.plot._legend_groups import split  # it loads Matplotlib, which only groups should cost
+
+    groups = split(cells)
+    return column | {
+        "values": np.argmax([group.members for group in groups], axis=0),
+        "groups": [{"name": _cut(group.name), "real": group.real} for group in groups],
+    }
+
+
+def _excluded_labels(source: Source) -> list[str]:
+    """Those of the rows that the fit leaves out, unless there are too many to type."""
+    gone = source.selection.excluded
+    if not 0 < len(gone) <= _MOST_EXCLUDED:
+        return []
+    everything = Source(source.reader, Selection(Columns(range(0), source.selection.columns.label)))
+    return everything.combine(
+        lambda chunk: [
+            *labels_at(chunk, gone[(gone >= chunk.start) & (gone < chunk.start + len(chunk))] - chunk.start)
+        ],
+        list.__add__,
+        Request(labels=True, variables=False, placed=True),
+    )
+
+
+def _decimals(size: float) -> int:
+    """Enough for four digits of a number of this size, and never fewer than two."""
+    return max(3 - math.floor(math.log10(size)), 2)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"

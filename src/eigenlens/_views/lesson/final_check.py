@@ -1,0 +1,61 @@
+"""The table that ends the lesson: each identity, and whether it holds."""
+
+import numpy as np
+
+from eigenlens._stats.identities import identity_errors
+from eigenlens._text import say
+from eigenlens._text.phrases import joined
+from eigenlens._views.lesson.derivation import Derivation, times_matrix
+from eigenlens._views.lesson.wording import Wording
+from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, symbol
+from eigenlens._views.pages.number_formats import error
+
+_STATEMENTS = {
+    "orthonormal": "U^T U = I",
+    "eigen": "S u_j = λ_j u_j",
+    "length": "‖x‖^2 = Σ_j ⟨x, u_j⟩^2 + ‖e‖^2",
+    "dual": "X_C^T {W}y_j / (n − 1) = λ_j u_j",
+    "cross-covariance": "Cov[x̆_k, y_j] = λ_j u_{kj}",
+    "score-variance": "V[y_j] = λ_j",
+    "loading": "corr(x̆_k, y_j) = r_{kj}",
+    "attention": "X_C S u_j = λ_j y_j",
+}
+
+
+def final_check(d: Derivation, words: Wording) -> list[Element]:
+    fit, tolerance = d.fit, d.fit.shape.tolerance
+    errors = identity_errors(fit.basis, fit.rows()) if d.rows else _errors_of_matrix(d)
+    rows = [
+        [
+            say(f"lesson.identity.{identity}"),
+            say("lesson.check.yes" if size <= tolerance else "lesson.check.no"),
+            error(size),
+            _breakable(_STATEMENTS[identity].replace("{W}", words.W)),
+        ]
+        for identity, size in errors.items()
+    ]
+    failure = "across_gaps" if fit.method.across_gaps else "some_fail"
+    verdict = "all_hold" if max(errors.values()) <= tolerance else failure
+    head = [say(f"lesson.check.{column}") for column in ("identity", "holds", "error", "statement")]
+    caption = joined(
+        words.either("check.caption", e=symbol("e"), corr=symbol("corr")), words.tell("check.errors")
+    )
+    return [
+        Paragraph(say(f"lesson.check.{verdict}", n=len(fit.components), tolerance=tolerance)),
+        CaptionedTable(caption, head, rows, worded=(1, 3)),
+    ]
+
+
+def _breakable(statement: str) -> str:
+    """As two formulas, so that a narrow cell can put the right side on a second line."""
+    left, right = statement.split(" = ")
+    return f"{symbol(left)} = {symbol(right)}"
+
+
+def _errors_of_matrix(d: Derivation) -> dict[str, float]:
+    """The two identities that need no rows."""
+    u, values = d.basis.vectors, d.basis.values
+    return {
+        "orthonormal": float(abs(u.T @ u - np.eye(len(values))).max()),
+        "eigen": float(abs(times_matrix(d.fit, u) - u * values).max() / abs(u * values).max()),
+    }

@@ -1,0 +1,225 @@
+"""Where the lesson starts: its symbols, how a cell as typed becomes a coordinate, and the matrix S."""
+
+import math
+
+import numpy as np
+
+from eigenlens._text import say
+from eigenlens._text.phrases import joined
+from eigenlens._views.lesson.derivation import Derivation
+from eigenlens._views.lesson.row_sums import RowSums
+from eigenlens._views.lesson.wording import Wording, subscript
+from eigenlens._views.lesson.worked_sums import bracketed, entry_of_matrix
+from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, name, symbol
+from eigenlens._views.pages.number_formats import count, measurement, number, precise, trimmed
+
+_SYMBOLS = {
+    "sizes": "n, p",
+    "indices": "i, k, l, j",
+    "sum": "Σ_k",
+    "transpose": "a^T",
+    "inner_product": "⟨a, b⟩",
+    "length": "‖a‖",
+    "variance": "V[a]",
+    "covariance": "Cov[a, b]",
+    "entry": "s_{kl}, s_{kk}",
+    "axes": "f_k, x̆_k",
+    "eigenvector": "u_j, u_{kj}",
+}
+
+
+def setting(d: Derivation, words: Wording) -> list[Element]:
+    symbols = [
+        [symbol(source), words.tell(f"symbols.{key}", a=symbol("a"), b=symbol("b"))]
+        for key, source in _SYMBOLS.items()
+    ]
+    head = [say("lesson.symbols.symbol"), say("lesson.symbols.meaning")]
+    general = [
+        *_preparing(d, f"a_{words.k}", "q", f"b_{words.k}"),
+        f"x_k = {_scaled(d, _cell(d) + '_k − m_k', 'd_k', 'g_k')}",
+    ]
+    covariance = rf"S = \frac{{X_C^T {words.W}X_C}}{{n − 1}}"
+    n = d.basis.weight if d.fit.n_rows else None
+    sizes = f"n = {count(n)}, p = {d.p}" if n else f"p = {d.p}"
+    if d.rows:
+        worked, tables = _worked_cell(d, d.rows), [_row_table(d, d.rows, words)]
+    else:
+        worked, tables = [], []
+    if d.fit.method.estimate == "given":
+        general, worked = _standardising(d)
+    if d.rows and d.fit.method.weights == "sampling":
+        general += [r"n = \frac{(Σ_i v_i)^2}{Σ_i v_i^2}", r"w_i = v_i \frac{n}{Σ_i v_i}"]
+        worked += _rescaling(d, d.rows)
+    return [
+        Paragraph(_origin(d, words)),
+        CaptionedTable(say("lesson.symbols.caption"), head, symbols, worded=(1,)),
+        Paragraph(words.either("setting.spaces")),
+        *words.step(
+            words.tell("setting.matrix_across_gaps" if d.fit.method.across_gaps else "setting.matrix"),
+            [*general, covariance.replace("=", "≈") if d.fit.method.across_gaps else covariance],
+            [*worked, sizes],
+            *tables,
+            _matrix_table(d, words),
+        ),
+    ]
+
+
+def _origin(d: Derivation, words: Wording) -> str:
+    """How the table became X_C and S."""
+    fit, preparation, scaling = d.fit, d.fit.preparation, d.basis.centring.scaling
+    if fit.method.estimate == "given":
+        kind = "standardised" if _was_standardised(d) else scaling.matrix
+        return joined(
+            words.tell(f"setting.given_{kind}", ckl=symbol("c_{kl}")), words.tell("setting.any_table")
+        )
+    parts = (
+        []
+        if d.rows
+        else [words.tell("setting.merged" if fit.method.estimate == "merged" else "setting.no_rows")]
+    )
+    parts.append(words.tell("setting.typed"))
+    if preparation.per is not None:
+        parts.append(words.tell("setting.per", column=preparation.per))
+    for step, columns in ("log", preparation.log), ("log1p", preparation.log1p):
+        if columns:
+            names = [fit.names[k] for k in columns]
+            which = (
+                say("lesson.setting.every") if len(names) == d.p else say("lesson.setting.some", names=names)
+            )
+            parts.append(words.tell(f"setting.{step}", which=which))
+    parts += [words.tell("setting.prepared")] if preparation else []
+    centring = "standardised" if scaling.power == 1 else "pareto" if scaling.power else "centred"
+    parts.append(words.tell(f"setting.{centring}"))
+    parts += [] if scaling.weights is None else [words.tell("setting.column_weights")]
+    parts.append(words.tell(f"setting.{scaling.matrix}"))
+    if fit.method.weights:
+        parts.append(words.tell(f"setting.{fit.method.weights}" if d.rows else "setting.weights_in_matrix"))
+    parts += [words.tell("setting.robust")] if fit.method.robust else []
+    return joined(*parts)
+
+
+def _cell(d: Derivation) -> str:
+    """The letter of the value that is centred."""
+    return "b" if d.fit.preparation else "a"
+
+
+def _preparing(d: Derivation, typed: str, denominator: str, prepared: str) -> list[str]:
+    """What is done to a cell of the chosen variable before it is centred, if the fit has such a stage."""
+    preparation, k = d.fit.preparation, d.pair.k
+    value = typed if preparation.per is None else rf"\frac{{{typed}}}{{{denominator}}}"
+    if k in preparation.log:
+        value = f"ln({value})"
+    elif k in preparation.log1p:
+        value = f"ln(1 + {bracketed(value)})"
+    return [f"{prepared} = {value}"] if preparation else []
+
+
+def _scaled(d: Derivation, difference: str, deviation: str, weight: str) -> str:
+    scaling = d.basis.centring.scaling
+    if scaling.power:
+        divisor = deviation if scaling.power == 1 else rf"\sqrt{{{deviation}}}"
+        difference = rf"\frac{{{difference}}}{{{divisor}}}"
+    if scaling.weights is None:
+        return difference
+    return rf"{difference if scaling.power else f'({difference})'} × \sqrt{{{weight}}}"
+
+
+def _worked_cell(d: Derivation, rows: RowSums) -> list[str]:
+    k, centring = d.pair.k, d.basis.centring
+    value, mean = (_measured(d, k, each[k]) for each in (rows.row.cells, centring.mean))
+    lines = []
+    if np.isfinite([rows.typed[k], rows.denominator]).all():
+        steps = _preparing(d, _typed(d, k, rows.typed[k]), _in_full(rows.denominator), f"b_{k + 1}")
+        lines = [f"{line} = {value}" if not line.endswith(f"= {value}") else line for line in steps]
+    weight = "" if centring.scaling.weights is None else trimmed(precise(centring.scaling.weights[k]))
+    scaled = _scaled(d, f"{value} − {bracketed(mean)}", precise(centring.std[k]), weight)
+    return [*lines, f"x_{k + 1} = {scaled} = {precise(rows.x[k])}"]
+
+
+def _rescaling(d: Derivation, rows: RowSums) -> list[str]:
+    """From the sampling weights as typed to n, and to one row's weight."""
+    n, term = d.basis.weight, min(rows.terms, key=lambda each: not each.chosen)
+    factor = d.fit.rows().selection.sampling_factor or 1.0
+    whole = n / factor
+    total, squares, typed = map(_in_full, (whole, whole * (whole / n), term.weight / factor))
+    return [
+        rf"n = \frac{{{bracketed(total)}^2}}{{{squares}}} = {precise(n)}",
+        rf"w_{term.index + 1} = {bracketed(typed)} × \frac{{{precise(n)}}}{{{total}}}"
+        f" = {precise(term.weight)}",
+    ]
+
+
+def _was_standardised(d: Derivation) -> bool:
+    """Whether a covariance matrix was given, and turned into correlations."""
+    correlations_given = "std" in d.fit.unknown or (d.fit.call and d.fit.call.options.std is not None)
+    return d.basis.centring.scaling.standardises and not correlations_given
+
+
+def _standardising(d: Derivation) -> tuple[list[str], list[str]]:
+    """The formula that turns a given covariance into a correlation, and one entry worked out."""
+    if not _was_standardised(d):
+        return [], []
+    k, std = d.pair.k, d.basis.centring.std
+    other = next((each for each in d.shown if each != k and std[each]), k)
+    given, first, second = map(
+        entry_of_matrix, (d.s[other] * std[k] * std[other], std[k] ** 2, std[other] ** 2)
+    )
+    worked = rf"\frac{{{given}}}{{\sqrt{{{first}}} × \sqrt{{{second}}}}} = {precise(d.s[other])}"
+    general = r"s_{kl} = \frac{c_{kl}}{\sqrt{c_{kk}} \sqrt{c_{ll}}}"
+    return [general], [f"s_{subscript(k + 1, other + 1)} = {worked}"]
+
+
+def _measured(d: Derivation, k: int, value: float) -> str:
+    """With enough decimals for its distance from the mean to have four significant digits."""
+    std = d.basis.centring.std[k]
+    return trimmed(measurement(value, std, 5 - math.floor(math.log10(std)) if 0.01 <= std < 1 else 4))
+
+
+def _in_full(value: float) -> str:
+    """For a number that is divided or logged, where the digits count and not the decimals."""
+    return trimmed(
+        number(value, max(6 - math.floor(math.log10(abs(value) or 1)), 0) if 1e-3 <= abs(value) < 1e9 else 6)
+    )
+
+
+def _typed(d: Derivation, k: int, value: float) -> str:
+    if math.isnan(value):
+        return say("lesson.setting.gap")
+    return _in_full(value) if d.fit.preparation else _measured(d, k, value)
+
+
+def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
+    centring, shown = d.basis.centring, d.shown
+    filled = not np.isfinite([*rows.typed, rows.denominator]).all()
+    columns: dict[str, list[str]] = {symbol("a_k"): [_typed(d, k, rows.typed[k]) for k in shown]}
+    if d.fit.preparation or filled:
+        title = symbol("b_k") if d.fit.preparation else say("lesson.setting.as_filled")
+        columns[title] = [_measured(d, k, rows.row.cells[k]) for k in shown]
+    columns[symbol("m_k")] = [_measured(d, k, centring.mean[k]) for k in shown]
+    if centring.scaling.power:
+        columns[symbol("d_k")] = [precise(centring.std[k]) for k in shown]
+    if centring.scaling.weights is not None:
+        columns[symbol("g_k")] = [trimmed(precise(centring.scaling.weights[k])) for k in shown]
+    columns[symbol("x_k")] = [precise(rows.x[k]) for k in shown]
+    caption = joined(
+        words.tell("setting.table"),
+        say("lesson.setting.part", shown=len(shown)) if len(shown) < d.p else "",
+        say("lesson.setting.filled") if filled else "",
+        "" if any(term.chosen for term in rows.terms) else say("lesson.setting.not_fitted"),
+    )
+    return _by_variable(d, caption, columns)
+
+
+def _matrix_table(d: Derivation, words: Wording) -> CaptionedTable:
+    part = say("lesson.setting.part", shown=len(d.shown)) if len(d.shown) < d.p else ""
+    columns: dict[str, list[str]] = {
+        symbol(f"s_{{k{',' if k >= 9 else ''}{k + 1}}}"): list(map(entry_of_matrix, column[d.shown]))
+        for k, column in zip(d.shown, d.columns.T, strict=True)
+    }
+    return _by_variable(d, joined(words.tell("setting.matrix_table"), part), columns)
+
+
+def _by_variable(d: Derivation, caption: str, columns: dict[str, list[str]]) -> CaptionedTable:
+    names, indices = [name(d.fit.names[k]) for k in d.shown], [str(k + 1) for k in d.shown]
+    rows = list(zip(names, indices, *columns.values(), strict=True))
+    return CaptionedTable(caption, [say("lesson.variable"), symbol("k"), *columns], rows)

@@ -1,0 +1,74 @@
+"""The lesson's figures that Matplotlib draws."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._text import say
+from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.lesson.derivation import Derivation
+from eigenlens._views.pages.number_formats import precise
+from eigenlens.plot import _style as style
+from eigenlens.plot._canvas import drawing_on, title_axes
+from eigenlens.plot._dots import dots
+from eigenlens.plot._foot import column_title, foot_of_row
+from eigenlens.plot._heat_map import weights_alone
+from eigenlens.plot._key import Key
+from eigenlens.plot._spaces import one_space
+
+_MOST_DOTS = 2000
+
+
+def projection(d: Derivation) -> Axes:
+    assert d.rows
+    return foot_of_row(d.fit, d.pair, d.rows.row)
+
+
+def covariance(d: Derivation) -> Axes:
+    points, k = np.column_stack([d.u, d.su]), d.pair.k
+    ends = np.array([min(points[:, 0].min(), 0), max(points[:, 0].max(), 0)])
+    ends += 0.08 * np.array([-1, 1]) * np.ptp(ends)
+    with drawing_on(None, 2.2, 3.4) as ax:
+        ax.plot(ends, d.value * ends, color=style.GREY, linewidth=0.9, zorder=1)
+        key = _scatter(ax, points[:: 1 + len(points) // _MOST_DOTS], points[k], d.pair.variable)
+        key.add(say("lesson.covariance.slope", value=precise(d.value)), color=style.GREY, linestyle="-")
+        title_axes(ax, say("lesson.covariance.entry"), say("lesson.covariance.axis"))
+        key.draw(ax)
+    return ax
+
+
+def loading(d: Derivation) -> Axes:
+    assert d.rows
+    pair, row, basis = d.pair, d.rows.row, d.basis
+    axes = np.column_stack([basis.vectors[:, pair.j], np.arange(d.p) == pair.k])
+    cloud = gather_cloud(d.fit.rows(), basis.n_rows, lambda chunk: basis.centring.times(chunk.x, axes))
+    with drawing_on(None, 2.4, 3.4) as ax:
+        key = _scatter(ax, cloud.sample.xy, np.array([row.score, row.centred[pair.k]]), row.label)
+        title_axes(ax, say("lesson.loading.axis", component=pair.component), column_title(d.fit, pair, 20))
+        if not d.from_matrix:
+            ax.set_title(f"r = {style.number(pair.loading, '.4f')}", y=1, **style.words(style.LARGE))
+        key.draw(ax)
+    return ax
+
+
+def space(d: Derivation, side: int) -> Figure:
+    return one_space(d.fit, d.pair, side)
+
+
+def weights(d: Derivation) -> Axes:
+    return weights_alone(d.fit, d.pair.k)
+
+
+def _scatter(ax: Axes, points: Floats, chosen: Floats, name: str) -> Key:
+    key = Key()
+    for axis, line in (ax.xaxis, ax.axvline), (ax.yaxis, ax.axhline):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        line(0, color=style.FAINT, linewidth=0.7, zorder=0.6)
+    dots(ax, points, len(points), color=style.BLUE)
+    ax.scatter(
+        chosen[0], chosen[1], s=46, color=style.VERMILION, edgecolors="white", linewidths=0.7, zorder=5
+    )
+    key.add(style.short(name), color=style.VERMILION, marker="o")
+    return key

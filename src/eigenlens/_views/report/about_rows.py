@@ -1,0 +1,102 @@
+"""The figures and tables of the rows: their scores, their groups, and the outliers among them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from eigenlens._stats.ordering import has_timed_rows
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.phrases import joined, span
+from eigenlens._views.pages.document import CaptionedTable, Element, name
+from eigenlens._views.pages.number_formats import count, fixed, number, percent, tabulated
+from eigenlens._views.report.exhibits import MOST_LINES, figure, first_lines, head, in_blocks, plane_figures
+from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
+from eigenlens.plot._dots import _MOST_TARGETS
+
+_SERIES_PER_FIGURE = 6
+_SCORES_SIDE_BY_SIDE = 3
+
+
+def about_scores(summary: Summary) -> Iterator[Element]:
+    fit, read = summary.fit, summary.foremost
+    if fit.source is None:
+        return
+    crowded = say("report.scores.some_named", n=_MOST_TARGETS) if fit.basis.n_rows > _MOST_TARGETS else ""
+    planes = plane_figures("scores", summary, crowded, color=summary.color)
+    yield from islice(planes, 1)
+    yield from islice(plane_figures("biplot", summary, color=summary.color), 1)
+    yield from planes
+    for block in in_blocks(read.names, _SERIES_PER_FIGURE) if has_timed_rows(fit) else ():
+        names = [read.names[j] for j in block]
+        yield figure("series", read.components, {"components": span(names)}, components=names)
+    if (table := read.scores) is None:
+        return
+    for block in in_blocks(read.names, _SCORES_SIDE_BY_SIDE):
+        size, names = float(read.scoring.values[block].max() ** 0.5), [read.names[j] for j in block]
+        columns = {
+            "score": [
+                [tabulated(y, size) if size < 0.1 else fixed(y, 2) for y in table.scores[:, j]] for j in block
+            ],
+            "contribution": [list(map(percent, table.contributions[:, j])) for j in block],
+        }
+        if table.cos2 is not None:
+            columns["cos2"] = [[fixed(share, 2) for share in table.cos2[:, j]] for j in block]
+        headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
+        rows = zip(
+            map(name, table.labels), *(cells for group in columns.values() for cells in group), strict=True
+        )
+        caption = joined(
+            say("report.scores.table", components=span(names)),
+            "" if table.cos2 is None else say("report.scores.cos2"),
+        )
+        yield CaptionedTable(caption, [*head("row"), *headings], list(rows))
+
+
+def about_groups(summary: Summary) -> Iterator[Element]:
+    if (found := summary.groups) is None:
+        return
+    names, tested = summary.foremost.names, found.columns.items()
+    means = [
+        [name(column), name(category), count(n), *(number(value, 3) for value in values[: len(names)])]
+        for column, tests in tested
+        for category, n, values in zip(tests.categories, tests.n, tests.mean, strict=True)
+    ]
+    caption = joined(say("report.groups.means"), first_lines(len(means)))
+    yield CaptionedTable(caption, [*head("column", "category", "n"), *names], means[:MOST_LINES], worded=(1,))
+    rows = [
+        [name(column), component, fixed(eta2, 3), number(f, 2), "< 0.001" if p < 0.001 else fixed(p, 3)]
+        for column, tests in tested
+        for component, eta2, f, p in zip(names, tests.eta2, tests.f, tests.p_value, strict=False)
+    ]
+    caption = joined(say("report.groups.tests"), first_lines(len(rows)))
+    yield CaptionedTable(
+        caption, [*head("column", "component"), "η²", "F", "p"], rows[:MOST_LINES], worded=(1,)
+    )
+
+
+def about_outliers(summary: Summary) -> Iterator[Element]:
+    """Where rows cannot be judged, the findings say why."""
+    found, monitor, variables = summary.standouts, summary.monitor, summary.fit.names
+    if isinstance(found, InputError) or isinstance(monitor, InputError):
+        return
+    limits, kept = monitor.limits, summary.kept.components
+    words = {"components": span(kept), "k": len(kept), "level": OUTLIER_LEVEL}
+    about_q = say("report.outliers.q" if limits.q else "report.outliers.no_q")
+    for kind in ["outliers", "control"][: 1 + has_timed_rows(summary.fit)]:
+        yield figure(kind, summary.kept, words, about_q, level=OUTLIER_LEVEL)
+    if not found.rows:
+        return
+    statistics = ["T²", "Q"][: 1 + bool(limits.q)]
+    rows = [
+        [
+            name(row.label),
+            *[number(row.t2, 3), tabulated(row.q, limits.q)][: len(statistics)],
+            say("common.comma").join(name(variables[cause.k]) for cause in row.causes),
+        ]
+        for row in found.rows
+    ]
+    bounds = [f"T² = {number(limits.t2, 3)}", f"Q = {tabulated(limits.q, limits.q)}"][: len(statistics)]
+    caption = say("report.outliers.caption", shown=len(rows), count=found.flagged, limits=bounds)
+    yield CaptionedTable(
+        caption, [*head("row"), *statistics, *head("through")], rows, worded=(len(statistics) + 1,)
+    )

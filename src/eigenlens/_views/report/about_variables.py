@@ -1,0 +1,100 @@
+"""The figures and tables of the variables: loadings, eigenvectors, and a rotation's pattern."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
+from eigenlens._stats.ordering import field_of, has_ordered_variables
+from eigenlens._text import say
+from eigenlens._text.phrases import joined, span
+from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
+from eigenlens._views.pages.number_formats import fixed, percent
+from eigenlens._views.report.exhibits import (
+    MOST_LINES,
+    figure,
+    first_lines,
+    head,
+    in_blocks,
+    plane_figures,
+    shaded,
+    shown_variables,
+)
+from eigenlens._views.summary.salience import SALIENT
+from eigenlens._views.summary.summary import Summary
+
+_PER_FIGURE = 6
+
+
+def about_variables(summary: Summary) -> Iterator[Element]:
+    """Of the rotated components, if there are any."""
+    read, rotation = summary.foremost, summary.rotation
+    yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
+    if (extra := read.supplementary) is not None:
+        rows = [
+            [name(label), *shaded(row)]
+            for label, row in zip(extra.index[:MOST_LINES], extra.to_numpy(), strict=False)
+        ]
+        caption = joined(say("report.variables.supplementary"), first_lines(len(extra)))
+        yield CaptionedTable(caption, [*head("variable"), *read.names], rows)
+    kind = (
+        "images" if field_of(summary.fit) else "profile" if has_ordered_variables(summary.fit) else "loadings"
+    )
+    measure = (
+        "pattern"
+        if read.components.oblique
+        else "loadings"
+        if rotation or kind == "loadings"
+        else "eigenvectors"
+    )
+    options = {} if kind == "loadings" else {"of": "loadings" if rotation else "eigenvectors"}
+    for block in in_blocks(read.names, _PER_FIGURE):
+        names = [read.names[j] for j in block]
+        words: dict[str, object] = {"components": span(names), "values": say(f"report.values.{measure}")}
+        yield figure(kind, read.components, words, components=names, **options)
+    yield from plane_figures("circle", summary)
+
+
+def about_unrotated(summary: Summary) -> Iterator[Element]:
+    """Beside a rotation, the components from which it started."""
+    if summary.rotation:
+        yield from _unrotated(summary)
+
+
+def _unrotated(summary: Summary) -> Iterator[Element]:
+    read, basis, variables = summary.unrotated, summary.kept.basis, summary.fit.names
+    (shown, part), columns = shown_variables(summary, read), [*head("variable"), *read.names]
+    carried = Components.of(summary.kept).communalities
+    rows = [[name(variables[k]), *shaded(read.loadings[k]), fixed(carried[k], 2)] for k in shown]
+    caption = say("report.variables.loadings", salient=SALIENT, kept=span(summary.kept.components))
+    yield CaptionedTable(joined(caption, part), [*columns, *head("communality")], rows)
+    rows = [[name(variables[k]), *(fixed(u, 3) for u in basis.vectors[k, : len(read.names)])] for k in shown]
+    yield CaptionedTable(joined(say("report.variables.eigenvectors"), part), columns, rows)
+
+
+def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
+    read, variables, k = summary.foremost, summary.fit.names, len(summary.foremost.names)
+    (shown, part), columns = shown_variables(summary, read), [*head("variable"), *read.names]
+    pattern = np.where(sorted_for_print(read.loadings)[1], read.loadings, np.nan)
+    rows: list[Sequence[str | Shaded]] = [
+        [name(variables[i]), *shaded(pattern[i]), fixed(summary.communalities[i], 2)] for i in shown
+    ]
+    variances, shares = ([*each[:k], each.sum()] for each in (rotation.variances, rotation.shares))
+    rows.append([*head("variance"), *(fixed(value, 2) for value in variances)])
+    rows.append([*head("share"), *map(percent, shares)])
+    method = say(f"stats.method.{rotation.rotation}")
+    caption = joined(
+        say("report.rotated.pattern" if rotation.oblique else "report.rotated.loadings", method=method),
+        "" if rotation.normalized else say("summary.not_normalized"),
+        say("report.rotated.key", hide=HIDDEN_BELOW, salient=SALIENT),
+        part,
+    )
+    yield CaptionedTable(caption, [*columns, *head("communality")], rows)
+    if rotation.oblique:
+        rows = [
+            [label, *shaded(row[:k])] for label, row in zip(read.names, rotation.correlations, strict=False)
+        ]
+        yield CaptionedTable(say("report.rotated.correlations"), [*head("rotated"), *read.names], rows)
+        structure = rotation.structure
+        rows = [[name(variables[i]), *shaded(structure[i, :k])] for i in shown]
+        yield CaptionedTable(joined(say("report.rotated.structure", method=method), part), columns, rows)

@@ -1,0 +1,63 @@
+"""What the report's figures and tables have in common."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from eigenlens._stats.components import Components
+from eigenlens._text import say
+from eigenlens._text.phrases import joined
+from eigenlens._views.pages.document import Figure, Shaded
+from eigenlens._views.pages.number_formats import fixed
+from eigenlens._views.summary.interpretation import Interpretation
+from eigenlens._views.summary.salience import is_salient
+from eigenlens._views.summary.summary import Summary
+
+MOST_LINES = 60
+_LINES_PER_COMPONENT = 10
+_STRONG = 0.7
+
+
+def figure(kind: str, subject: object, words: dict[str, object], *remarks: str, **options: object) -> Figure:
+    """``words`` fill its name and caption, and ``options`` go to the function of ``plot`` that draws it."""
+    title, caption = (say(f"report.figures.{kind}.{part}", **words) for part in ("name", "caption"))
+    return Figure(title, joined(caption, *remarks), f"plot:{kind}", subject, options)
+
+
+def plane_figures(kind: str, summary: Summary, *remarks: str, **options: object) -> Iterator[Figure]:
+    """Each described component appears in one. A single one has PC2 beside it."""
+    shown, k = summary.rotation or Components.of(summary.widest), len(summary.foremost.names)
+    second = say("report.scores.second") if k == 1 < len(shown.names) else ""
+    for pair in summary.planes(k) if len(shown.names) > 1 else ():
+        places = [j - 1 for j in pair]
+        words = dict[str, object](zip("xy", (shown.names[j] for j in places), strict=True))
+        words |= {"share": shown.shares[places].sum(), "n": summary.fit.n_rows, "p": summary.fit.shape.p}
+        yield figure(kind, shown, words, *remarks, second, components=pair, **options)
+
+
+def shown_variables(summary: Summary, read: Interpretation) -> tuple[list[int], str]:
+    """Those that a table has room for, and a sentence if they are not all."""
+    limit, p = max(MOST_LINES, _LINES_PER_COMPONENT * len(read.names)), summary.fit.shape.p
+    shown = read.table_rows(limit, summary.named_variables).tolist()
+    return shown, say("report.variables.part", shown=len(shown), p=p) if len(shown) < p else ""
+
+
+def head(*keys: str) -> list[str]:
+    return [say(f"report.head.{key}") for key in keys]
+
+
+def first_lines(length: int) -> str:
+    return say("report.first_lines", shown=MOST_LINES, n=length) if length > MOST_LINES else ""
+
+
+def in_blocks(names: Sequence[str], size: int) -> list[list[int]]:
+    """The positions of ``names``, in runs of about equal length and of ``size`` at most."""
+    return [block.tolist() for block in np.array_split(np.arange(len(names)), math.ceil(len(names) / size))]
+
+
+def shaded(loadings: Iterable[float]) -> Iterator[str | Shaded]:
+    for loading in loadings:
+        sign = "positive" if loading > 0 else "negative"
+        style = f"{sign} strong" if abs(round(loading, 2)) >= _STRONG else sign
+        yield Shaded(fixed(loading, 2), style) if is_salient(loading) else fixed(loading, 2)

@@ -1,0 +1,91 @@
+"""The paragraph that says what was done, in the words of a paper's methods section."""
+
+from collections.abc import Iterator
+
+from eigenlens import __version__
+from eigenlens._fit.fit import Fit
+from eigenlens._text import restate, say
+from eigenlens._text.errors import InputError
+from eigenlens._text.phrases import joined, phrase, span
+from eigenlens._views.pages.number_formats import p_value
+from eigenlens._views.report.findings import lead
+from eigenlens._views.summary.retention import ENOUGH
+from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
+from eigenlens._views.summary.treatment import rows_apart, treatment
+
+
+def methods(summary: Summary) -> str:
+    parts = [*_table(summary.fit), *_retention(summary), *_afterwards(summary)]
+    return joined(*parts, _say("software", version=__version__))
+
+
+def _say(key: str, **values: object) -> str:
+    return say(f"report.methods.{key}", **values)
+
+
+def _table(fit: Fit) -> Iterator[str]:
+    centring, moments, estimate = fit.basis.centring, fit.moments, fit.method.estimate
+    scaling, apart = centring.scaling, rows_apart(fit)
+    kind = "scaled" if scaling.standardises else "centred" if scaling.keeps_units else "rescaled"
+    if estimate == "given":
+        kind = "given" if fit.n_rows else "given_without_n"
+    yield _say(kind, n=fit.n_rows, p=fit.shape.p, matrix=say(f"model.{scaling.matrix}"))
+    if estimate == "merged":
+        yield _say("merged")
+    if apart.get("excluded"):
+        yield _say("excluded", n=apart["excluded"])
+    if fit.method.across_gaps and moments.gaps.any():
+        yield _say(estimate, n=int(moments.gaps.sum()))
+    elif moments.dropped and estimate != "merged":  # a model does not remember how many rows it dropped
+        yield _say("drop", n=moments.dropped)
+    yield from treatment(fit, "report.methods")
+    if constant := int((~centring.active).sum()):
+        yield _say("constant", n=constant)
+    if apart.get("supplementary"):
+        yield _say("supplementary_rows", n=apart["supplementary"])
+    if fit.source and (extra := fit.source.selection.columns.supplementary):
+        yield _say("supplementary_columns", n=len(extra))
+
+
+def _retention(summary: Summary) -> Iterator[str]:
+    found, choice, k = summary.adequacy, summary.choice, summary.count.k
+    if not isinstance(found, InputError):
+        yield _say("adequacy", kmo=found.kmo, chi2=found.chi2, df=found.df, p=p_value(found.p_value))
+    match summary.count.settled_by:
+        case "variance" | "share":
+            yield _say("by_variance", k=k, target=100 * (summary.fit.method.variance or ENOUGH))
+        case "default":
+            yield _say("none", k=k, components=span(summary.kept.components))
+        case "recommendation" if choice and choice.decided_by:
+            yield joined(restate(choice.method), _say("led_to", k=k))
+        case _:
+            yield _say("fixed", k=k)
+    key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"
+    each = phrase([lead(meaning) for meaning in summary.meanings])
+    yield _say(key, share=summary.kept.basis.cumulative_shares[-1], each=each)
+    yield _say("loadings")
+    if rotation := summary.rotation:
+        which = _say("retained") if len(rotation.names) == k else _say("all", k=len(rotation.names))
+        kaiser = _say("kaiser" if rotation.normalized else "no_kaiser")
+        yield _say(str(rotation.rotation), which=which, kaiser=kaiser)
+        yield _say("rotated_shares", each=phrase([lead(meaning) for meaning in summary.rotated_meanings]))
+
+
+def _afterwards(summary: Summary) -> Iterator[str]:
+    if summary.groups:
+        yield _say("groups", columns=list(summary.groups.columns))
+    if not isinstance(found := summary.stability, InputError):
+        yield _say("bootstrap", n=found.resamples, level=found.level)
+        if found.subsampled:
+            yield _say("subsample")
+        if summary.count.k > len(summary.meanings):
+            yield _say("leading_only", last=summary.described.components[-1])
+        if summary.unstable:
+            yield _say("unstable", names=span(summary.unstable))
+    rows, monitor = summary.standouts, summary.monitor
+    if not isinstance(rows, InputError) and not isinstance(monitor, InputError):
+        yield _say("outliers" if monitor.limits.q else "outliers_t2", level=OUTLIER_LEVEL)
+        flagged = "flagged_robust" if summary.fit.method.robust else "flagged"
+        yield _say(flagged if rows.flagged else "none_flagged", n=rows.flagged)
+    if summary.note("serial-rows"):
+        yield _say("serial")

@@ -1,0 +1,248 @@
+"""Everything that is said about a result. Each part is worked out once, when a view first asks for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Self, TypeVar
+
+import numpy as np
+
+from eigenlens._advice.fit_notes import tied_components
+from eigenlens._engine.matrices import Floats
+from eigenlens._fit.fit import Fit
+from eigenlens._stats.adequacy import Adequacy, measure_adequacy
+from eigenlens._stats.components import Components
+from eigenlens._stats.counting.count import ComponentCount, count_components
+from eigenlens._stats.groups.describe import Description
+from eigenlens._stats.outlying.outliers import Monitor
+from eigenlens._stats.outlying.robust import Masked, masked_rows
+from eigenlens._stats.outlying.standouts import Standouts, find_standouts
+from eigenlens._stats.resampling.bootstrap import Stability, resample
+from eigenlens._stats.rotation.rotate import components_of
+from eigenlens._text import restate, say
+from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.notes import Note
+from eigenlens._views.summary import checks
+from eigenlens._views.summary.checks import Doubt
+from eigenlens._views.summary.grouping import Grouping
+from eigenlens._views.summary.interpretation import MOST_DESCRIBED, Interpretation
+from eigenlens._views.summary.meaning import Meaning, Terms, meaning_of
+from eigenlens._views.summary.retention import Retention, is_fixed, retention_of
+
+T = TypeVar("T")
+
+MOST_NAMED_ROWS = 5
+OUTLIER_LEVEL = 0.99
+POORLY_CARRIED = 0.3
+_QUICK_CELLS, _QUICK_VARIABLES = 500_000, 300
+"""Up to this size the recommendation takes about as long as starting the program."""
+_LARGEST_INVERSE = 2000
+_CHEAP_DIRECTIONS, _CHEAP_VARIABLES = 100, 1000
+"""Up to these, 1,000 resamples take seconds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A part that does not apply to this result holds the refusal that says why."""
+
+    fit: Fit
+    rotation: Components | None = None
+    color: object = None
+    thorough: bool = True
+    """False where a quick answer is expected: then a large table goes without the recommended count."""
+
+    @classmethod
+    def of(cls, result: object, function: str, color: object = None) -> Self:
+        """Of the result, model or rotation that was passed to ``function``."""
+        components = components_of(result, function)
+        return cls(components.fit, components if components.rotation else None, color)
+
+    # How many components.
+
+    @cached_property
+    def choice(self) -> ComponentCount | None:
+        """What the rules say, unless they cannot apply or were not worth waiting for."""
+        fit = self.fit
+        is_small = fit.shape.p <= _QUICK_VARIABLES and fit.basis.n_rows * fit.shape.p <= _QUICK_CELLS
+        if self.thorough or fit.method.counted_by == "recommendation" or (is_small and not is_fixed(fit)):
+            found = _attempt(lambda: count_components(fit))
+            return None if isinstance(found, InputError) else found
+        return None
+
+    @cached_property
+    def widest(self) -> Fit:
+        """As fitted, but with a second component to draw if the matrix has one."""
+        return self.fit if len(self.fit.components) > 1 else self.fit.leading(2)
+
+    @cached_property
+    def count(self) -> Retention:
+        return retention_of(self.fit if is_fixed(self.fit) else self.widest, self.choice)
+
+    @cached_property
+    def kept(self) -> Fit:
+        """The components that are interpreted."""
+        return self.fit if is_fixed(self.fit) else self.widest.first(self.count.k)
+
+    @cached_property
+    def described(self) -> Fit:
+        """Those of them that are put into words."""
+        return self.kept.first(MOST_DESCRIBED)
+
+    # What they measure.
+
+    @cached_property
+    def unrotated(self) -> Interpretation:
+        return Interpretation(Components.of(self.described))
+
+    @cached_property
+    def foremost(self) -> Interpretation:
+        """The rotated components if there are any, since those are the ones to be read."""
+        return Interpretation(self.rotation) if self.rotation else self.unrotated
+
+    @property
+    def meanings(self) -> list[Meaning]:
+        return self.unrotated.meanings
+
+    @property
+    def rotated_meanings(self) -> list[Meaning]:
+        return self.foremost.meanings if self.rotation else []
+
+    @cached_property
+    def runner_up(self) -> Meaning | None:
+        """The next component after the recommended ones, if it was a close call or every plane shows it."""
+        k, choice = self.count.k, self.choice
+        if self.rotation or not choice or self.count.settled_by != "recommendation":
+            return None
+        if k > 1 and (choice.runner_up or 0) <= k:
+            return None
+        wider = self.widest.leading(k + 1)
+        return meaning_of(Components.of(wider), k) if len(wider.components) > k else None
+
+    @cached_property
+    def poorly_carried(self) -> Terms:
+        """The variables of which the kept components say little, with their communalities."""
+        carried = self.communalities
+        poor = [int(k) for k in np.argsort(carried, kind="stable") if carried[k].round(2) < POORLY_CARRIED]
+        return Terms() if self.count.settled_by == "default" else Terms.of(poor, carried, self.fit.names)
+
+    @cached_property
+    def communalities(self) -> Floats:
+        return (self.rotation or Components.of(self.kept)).communalities
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return Grouping.of(self.fit, self.color)
+
+    @cached_property
+    def groups(self) -> Description | None:
+        """How the supplementary categories and the colours' groups differ on the foremost components."""
+        return self.grouping.describe(self.foremost.components)
+
+    @cached_property
+    def named_variables(self) -> list[int]:
+        """Those that a sentence names apart from the components' meanings, for the tables to include."""
+        names, rows = self.fit.names, self.standouts.rows if isinstance(self.standouts, Standouts) else ()
+        noted = {name for note in self.fit.notes if checks.needs_checking(note) for name in note.subjects[:8]}
+        return [
+            *(self.runner_up.variables if self.runner_up else ()),
+            *(term.position for term in self.poorly_carried.named),
+            *(k for doubt in self.doubts for k in doubt.variables),
+            *(cause.k for row in rows[:MOST_NAMED_ROWS] for cause in row.causes),
+            *(k for k, name in enumerate(names) if name in noted),
+        ]
+
+    # How far they can be trusted.
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """The fit's notes, where the one on ties concerns the kept components only."""
+        others = [note for note in self.fit.notes if note.code != "tied-components"]
+        return [*others, *tied_components(self.kept.solution)]
+
+    def note(self, code: str) -> Note | None:
+        return next((note for note in self.notes if note.code == code), None)
+
+    @cached_property
+    def stability(self) -> Stability | InputError:
+        p = self.fit.shape.p
+        is_cheap = min(self.fit.basis.n_rows, p) <= _CHEAP_DIRECTIONS and p <= _CHEAP_VARIABLES
+        return _attempt(lambda: resample(self.described, 1000 if is_cheap else 200))
+
+    @property
+    def unstable(self) -> list[str]:
+        if isinstance(self.stability, InputError):
+            return []
+        return [self.described.components[j] for j in np.flatnonzero(~self.stability.stable)]
+
+    @cached_property
+    def adequacy(self) -> Adequacy | InputError:
+        if _LARGEST_INVERSE < (p := self.fit.shape.p) < self.fit.basis.n_rows:
+            return NotApplicableError(say("summary.too_wide_for_adequacy", p=p))
+        return _attempt(lambda: measure_adequacy(self.fit))
+
+    @cached_property
+    def masking(self) -> Masked | InputError | None:
+        """The outliers that a robust search finds and the ordinary limits miss."""
+        return _attempt(lambda: masked_rows(self.kept))
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """What to check, beyond what the notes say."""
+        found = [Doubt(self.masking.sentence)] if isinstance(self.masking, Masked) else []
+        found += checks.about_the_table(self.fit)
+        if not isinstance(self.adequacy, InputError):
+            found += checks.about_adequacy(self.fit, self.adequacy)
+        return found
+
+    @property
+    def checks(self) -> list[str]:
+        """All that is to be checked, as sentences."""
+        noted = [restate(note.message) for note in self.fit.notes if checks.needs_checking(note)]
+        return [*noted, *self.grouping.warnings, *(doubt.sentence for doubt in self.doubts)]
+
+    @property
+    def checked(self) -> str:
+        """A sentence on what was looked for."""
+        adequacy, masking = (not isinstance(part, InputError) for part in (self.adequacy, self.masking))
+        return checks.what_was_checked(self.fit, adequacy=adequacy, masking=masking)
+
+    # The rows.
+
+    @cached_property
+    def monitor(self) -> Monitor | InputError:
+        return _attempt(lambda: Monitor.of(self.kept, OUTLIER_LEVEL, fitted=True))
+
+    @cached_property
+    def standouts(self) -> Standouts | InputError:
+        if isinstance(monitor := self.monitor, InputError):
+            return monitor
+        return _attempt(lambda: find_standouts(self.fit.rows(), monitor))
+
+    @cached_property
+    def rows_count_from_zero(self) -> bool:
+        """Whether the rows are called by their positions, as they are by a frame's own index too."""
+        source = self.fit.source
+        if source is None or source.label_name is not None:
+            return False
+        index = source.reader.ends((), (), 1).index
+        is_plain = index is not None and getattr(index, "name", None) is None and len(index) > 0
+        return index is None or (is_plain and isinstance(index[0], Integral) and index[0] == 0)
+
+    # Which figures suit it.
+
+    @staticmethod
+    def planes(k: int) -> list[tuple[int, int]]:
+        """The fewest pairs, numbered from 1, in which each of ``k`` components appears.
+
+        >>> Summary.planes(5)
+        [(1, 2), (3, 4), (1, 5)]
+        """
+        return [(j, j + 1) if j < max(k, 2) else (1, j) for j in range(1, k + 1, 2)]
+
+
+def _attempt(part: Callable[[], T]) -> T | InputError:
+    try:
+        return part()
+    except InputError as refusal:
+        return refusal

@@ -1,0 +1,1 @@
+"""A result for a person at a terminal."""

@@ -1,0 +1,87 @@
+"""The sheets of ``--tables``."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.fit import Fit
+from eigenlens._stats.components import Components
+from eigenlens._stats.groups.describe import categories_table, tests_table
+from eigenlens._stats.rotation.rotate import Rotation
+from eigenlens._text import say
+from eigenlens._views.score_tables import fitted_scores
+from eigenlens._views.summary.summary import Summary
+from eigenlens._views.summary.treatment import treatment
+
+# These tables are built in memory and seldom read when large, so a large analysis goes without them.
+_MOST_VARIABLES_FOR_MATRIX = 500
+_MOST_ROWS_FOR_DIAGNOSTICS = 20_000
+
+_Sheets = Iterator[tuple[str, Any]]
+
+
+def sheets(summary: Summary) -> dict[str, Any]:
+    tables = [*_by_variable(summary.fit), *_groups(summary)]
+    if summary.rotation:
+        tables += _rotated(summary.rotation)
+    if summary.fit.source:
+        tables += _by_row(summary.fit, summary.rotation)
+    return {say(f"workbook.sheets.{name}"): table for name, table in [*tables, *_remarks(summary)]}
+
+
+def _headed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: say(f"workbook.headings.{name}"))
+
+
+def _by_variable(fit: Fit) -> _Sheets:
+    result = Analysis(fit)
+    yield "variance", result.variance_table.rename(columns=lambda name: say(f"model.{name}"))
+    for name in "loadings", "eigenvectors", "composition", "cross_covariance":
+        yield name, getattr(result, name)
+    known = [getattr(result, name) for name in ("mean", "std", "communalities") if name not in fit.unknown]
+    yield "variables", _headed(pd.concat(known, axis=1))
+    if fit.shape.p <= _MOST_VARIABLES_FOR_MATRIX and (fit.source or fit.moments.full):
+        yield fit.basis.centring.scaling.matrix, result.covariance
+    for name in ("supplementary_loadings", "category_means") if fit.has_supplementary_columns else ():
+        if len(table := getattr(result, name)):
+            yield name, table.rename_axis(index=[None] * table.index.nlevels)
+
+
+def _groups(summary: Summary) -> _Sheets:
+    every = filter(None, [Components.of(summary.fit), summary.rotation])
+    if found := [each for each in map(summary.grouping.describe, every) if each]:
+        for name, table in ("group_tests", tests_table), ("group_categories", categories_table):
+            whole = _headed(pd.concat(map(table, found)))
+            yield name, whole.rename_axis([say(f"workbook.headings.{level}") for level in whole.index.names])
+
+
+def _rotated(rotation: Components) -> _Sheets:
+    tables = Rotation(rotation)
+    yield "pattern", tables.loadings
+    yield (
+        "sorted_pattern",
+        tables.table().rename(columns={"communality": say("workbook.headings.communality")}),
+    )
+    variances = {say("workbook.headings.variance"): rotation.variances, say("model.share"): rotation.shares}
+    yield "rotated_variance", pd.DataFrame(variances, rotation.names)
+    if rotation.oblique:
+        yield "structure", tables.structure
+        yield "correlations", tables.correlations
+
+
+def _by_row(fit: Fit, rotation: Components | None) -> _Sheets:
+    yield "scores", fitted_scores(fit, rotation)
+    if fit.shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
+        for name in "row_contributions", "row_cos2":
+            yield name, getattr(Analysis(fit), name).rename_axis(index=fit.rows().label_name or "row")
+
+
+def _remarks(summary: Summary) -> _Sheets:
+    lines = [("info", "", sentence) for sentence in treatment(summary.fit)]
+    lines += [(note.level, note.code, str(note.message)) for note in summary.notes]
+    if lines:
+        headings = [say(f"workbook.headings.{field}") for field in ("level", "code", "message")]
+        yield "notes", [dict(zip(headings, np.array(lines, object).T, strict=True))]

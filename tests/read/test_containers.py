@@ -1,0 +1,285 @@
+"""Zips, folders, survey files, mended workbooks, and what pandas records in Parquet."""
+
+import datetime
+import gzip
+import io
+import multiprocessing
+import pickle
+import sqlite3
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.io
+from saved_tables import analysed, read, save
+
+from eigenlens import InputError, pca, read_table
+from eigenlens._read import batching
+from eigenlens._read.table import read_metadata
+from eigenlens._write.tables import write_rows
+
+VALUES = np.random.default_rng(4).normal(size=(30, 3)).round(2)
+FRAME = pd.DataFrame(VALUES, columns=["a", "b", "c"])
+
+
+def zipped(members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return content.getvalue()
+
+
+def workbook(change):
+    book = openpyxl.Workbook()
+    for row in [["a", "b", "c"], *VALUES.tolist()]:
+        book.active.append(row)
+    change(book)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+def test_a_zip_of_one_table(tmp_path, kind):
+    table = {"csv": FRAME.to_csv(index=False), "xlsx": workbook(id), "parquet": FRAME.to_parquet()}[kind]
+    others = {"d/": "", "d/README.txt": "1,2", "d/codebook.pdf": "", f"__MACOSX/d/._t.{kind}": "\0"}
+    assert read(tmp_path, zipped({f"d/t.{kind}": table, **others})).values.tolist() == VALUES.tolist()
+
+
+def test_a_zip_that_fails_its_checksum(tmp_path):
+    content = zipped({"t.csv": "a,b\n1,2\n3,5\n4,4\n"})
+    with pytest.raises(InputError, match="CRC"):
+        read(tmp_path, content.replace(b"3,5", b"3,7"))
+
+
+def test_a_workbook_that_fails_its_checksum(tmp_path):
+    with zipfile.ZipFile(io.BytesIO(workbook(id))) as archive:
+        content = zipped({name: archive.read(name) for name in archive.namelist()})
+    assert read(tmp_path, content).values.tolist() == VALUES.tolist()
+    with pytest.raises(InputError, match="CRC"):
+        read(tmp_path, content.replace(b"<v>0.", b"<v>9.", 1))
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#GETTING_DATA"])
+def test_excels_newer_errors_are_gaps(tmp_path, error):
+    def spoil(book):
+        book.active["B3"] = error
+        book.active["B3"].data_type = "e"
+
+    expected = VALUES.copy()
+    expected[1, 1] = np.nan
+    with zipfile.ZipFile(io.BytesIO(workbook(spoil))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    for formula in b"", b'<f t="array" ref="B3">SORT(A:A)</f>', b'<f t="shared" si="0"/>':
+        changed = {name: part.replace(b"<v>#", formula + b"<v>#") for name, part in parts.items()}
+        np.testing.assert_array_equal(read(tmp_path, zipped(changed)).values, expected)
+
+
+@pytest.mark.parametrize(
+    "failed",
+    [
+        'office:value-type="float" office:value="0" calcext:value-type="error"><text:p>#DIV/0!</text:p>',
+        'office:value-type="float" office:value="0"><text:p>Err:502</text:p>',
+    ],
+)
+def test_a_failed_formula_in_open_document_is_a_gap(tmp_path, failed):
+    def cell(value):
+        if value is None:
+            return f'<table:table-cell table:formula="of:=1/0" {failed}</table:table-cell>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}"></table:table-cell>'
+
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [[5, 0], [3, None], [4, 7]]
+    )
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<office:body><table:table table:name="s">{rows}</table:table></office:body>',
+    }
+    np.testing.assert_array_equal(read(tmp_path, zipped(parts)).values, [[5, 0], [3, np.nan], [4, 7]])
+
+
+def test_a_far_cell_matters_only_if_it_is_filled_and_its_sheet_is_read(tmp_path):
+    def decorate(book):
+        book.active["XFD1048576"].font = openpyxl.styles.Font(bold=True)
+        notes = book.create_sheet("notes")
+        notes["A1"] = notes["XFD1048576"] = 1
+
+    assert read(tmp_path, workbook(decorate)).values.tolist() == VALUES.tolist()
+    with pytest.raises(InputError, match="XFD1048576"):
+        read(tmp_path, workbook(decorate), sheet="notes")
+
+
+@pytest.mark.parametrize("format_id", [31, 56])
+def test_dates_in_excels_japanese_formats_are_no_numbers(tmp_path, format_id):
+    def add_dates(book):
+        for row in range(2, 32):
+            book.active.cell(row, 4, 50_000 + row * row).number_format = "mm-dd-yy"
+
+    with zipfile.ZipFile(io.BytesIO(workbook(add_dates))) as archive:
+        parts = {
+            name: archive.read(name).replace(b'numFmtId="14"', b'numFmtId="%d"' % format_id)
+            for name in archive.namelist()
+        }
+    assert read(tmp_path, zipped(parts)).names == ["a", "b", "c"]
+
+
+@pytest.mark.slow
+def test_spss_missing_values_are_gaps_and_coded_answers_stay_numbers(tmp_path, monkeypatch):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    answers = pd.DataFrame(
+        {"ID": [4.0, 9, 2], "q": [1.0, 99, 2], "r": [2.5, 1, -3], "town": ["Aue", "", "Aue"]}
+    )
+    answers["day"] = datetime.date(2040, 1, 2)
+    options = {
+        "missing_ranges": {"q": [99], "r": [{"lo": -9, "hi": -1}]},
+        "variable_value_labels": {"q": {1: "no"}},
+    }
+    pyreadstat.write_sav(answers, str(tmp_path / "t.sav"), **options)
+    found = analysed(read_table(tmp_path / "t.sav"))
+    assert (found.names, list(map(str, found.labels))) == (["q", "r"], ["4", "9", "2"])
+    np.testing.assert_array_equal(found.values, [[1, 2.5], [np.nan, 1], [2, np.nan]])
+    with pytest.raises(InputError, match=r"\(SPSS\)"):
+        read(tmp_path, (tmp_path / "t.sav").read_bytes()[:300])
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    with pytest.raises(InputError, match=r"eigenlens\[spss\]"):
+        read_table(tmp_path / "t.sav")
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_stata(tmp_path, version):
+    frame = pd.DataFrame({"a": [1.5, np.nan, 2], "q": pd.Categorical(["no", "yes", "no"])})
+    frame.assign(day=pd.Timestamp("2040-01-02")).to_stata(tmp_path / "t.dta", version=version)
+    found = analysed(read_table(tmp_path / "t.dta"))
+    assert found.names == ["a", "q"]
+    np.testing.assert_array_equal(found.values, [[1.5, 0], [np.nan, 1], [2, 0]])
+    with pytest.raises(InputError, match="Stata"):
+        read(tmp_path, (tmp_path / "t.dta").read_bytes()[:200])
+
+
+def test_a_known_format_is_named(tmp_path):
+    scipy.io.savemat(tmp_path / "MATLAB", {"x": VALUES})
+    FRAME.to_feather(tmp_path / "Feather")
+    database = sqlite3.connect(tmp_path / "SQLite")
+    FRAME.to_sql("t", database)
+    database.close()
+    save(tmp_path, pickle.dumps(FRAME), "pickle")
+    save(tmp_path, gzip.compress(b"X\n\0\0\0\x03\0\x04\x03\x01"), "RData")
+    save(tmp_path, zipped({"word/document.xml": ""}), "Word")
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=f"is in the .*{path.name}.* format"):
+            read_table(path)
+    with pytest.raises(InputError, match="neither a text table"):
+        read(tmp_path, np.arange(500.0).tobytes())
+
+
+@pytest.mark.filterwarnings("ignore:Extension type")
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(1, 31),
+        pd.RangeIndex(90, 0, -3, name="case"),
+        pd.RangeIndex(30, name="n"),
+        pd.period_range("2040Q1", periods=30, freq="Q-MAR", name="quarter"),
+        pd.period_range("2040-01", periods=30, freq="M"),
+        pd.date_range("2040-01-01", periods=30, tz=datetime.timezone(datetime.timedelta(hours=5.75))),
+        pd.Index(np.arange(30) ** 2 + 2**60, name="key"),
+    ],
+    ids=lambda index: str(index[1]),
+)
+def test_a_frames_index_and_categories_survive_parquet(tmp_path, monkeypatch, index):
+    monkeypatch.setattr(batching, "_CELLS", 16)
+    FRAME.assign(dose=pd.Categorical(np.arange(30) % 2 * 5)).set_axis(index).to_parquet(
+        tmp_path / "t.parquet"
+    )
+    found = analysed(read_table(tmp_path / "t.parquet"))
+    assert (found.names, list(map(str, found.labels))) == (["a", "b", "c"], list(map(str, index)))
+    assert len(pca(tmp_path / "t.parquet", supplementary="dose").category_means) == 2
+
+
+def test_whole_numbers_past_a_floats_reach_are_rounded_with_a_warning(tmp_path):
+    FRAME.assign(n=np.arange(30, dtype="u8") ** 2 + 2**63).to_parquet(tmp_path / "t.parquet")
+    assert any(note.code == "low-precision" for note in pca(tmp_path / "t.parquet").notes)
+
+
+@pytest.mark.parametrize("dtype", [pl.List(pl.Float32), pl.Array(pl.Float64, 3), pl.List(pl.Int8)])
+def test_a_column_of_vectors(tmp_path, monkeypatch, dtype):
+    monkeypatch.setattr(batching, "_CELLS", 16)
+    expected = np.round(VALUES * 10)
+    vectors = expected.tolist()
+    vectors[4], vectors[20][1], expected[4], expected[20, 1] = None, None, np.nan, np.nan
+    columns = {
+        "v": pl.Series(vectors).cast(dtype),
+        "tags": [[1] * (k % 4) for k in range(30)],
+        "w": VALUES[:, 0],
+    }
+    pl.DataFrame(columns).write_parquet(tmp_path / "t.parquet")
+    found = analysed(table := read_table(tmp_path / "t.parquet"))
+    assert found.names == ["v[0]", "v[1]", "v[2]", "w"]
+    np.testing.assert_array_equal(found.values, np.c_[expected, VALUES[:, 0]])
+    np.testing.assert_array_equal(table._reader.ends([2, 0], [], 30).numbers, expected[:, [2, 0]])
+
+
+def test_a_vector_of_another_length_is_refused_by_its_row(tmp_path):
+    pl.DataFrame({"v": [*VALUES.tolist(), [1.0, 2.0]]}).write_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="row 31, column “v”: the list has 2 numbers, but the others have 3"):
+        pca(tmp_path / "t.parquet")
+
+
+@pytest.mark.parametrize("writer", ["pandas", "polars"])
+def test_a_folder_partitioned_by_key(tmp_path, writer):
+    frame = FRAME.assign(week=np.repeat([2, 9, 10], 10))
+    if writer == "pandas":
+        frame.to_parquet(tmp_path / "d", partition_cols="week", index=False)
+    else:
+        pl.DataFrame(frame.to_dict("list")).write_parquet(tmp_path / "d", partition_by="week")
+    for name in "_SUCCESS", ".part.crc", "_metadata.parquet", "README.md":
+        save(tmp_path / "d", "", name)
+    found = analysed(read_table(tmp_path / "d"))
+    assert (found.names, found.values.tolist()) == (["a", "b", "c"], VALUES.tolist())
+    assert len(pca(tmp_path / "d", supplementary="week").category_means) == 3
+    (tmp_path / "d" / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="Delta"):
+        read_table(tmp_path / "d")
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_npy_is_written_in_chunks_without_labels(tmp_path, dtype):
+    values = VALUES.astype(dtype)
+    chunks = [
+        {"row": np.full(len(part), "r"), "p": part[:, 0], "q": part[:, 1]}
+        for part in np.split(values, [0, 7])
+    ]
+    write_rows(tmp_path / "s.npy", iter(chunks))
+    np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), values[:, :2], strict=True)
+    with pytest.raises(InputError, match="“town” is text"):
+        write_rows(tmp_path / "s.npy", [{"row": np.arange(2), "town": np.array(["Aue", "Ulm"])}])
+    assert np.load(tmp_path / "s.npy").shape == (30, 2)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sample,group,site\ns1,dose 10,\ns2,dose 20,A\ns3,dose 10,B\n",
+        "Our samples\n\nsample;group;site\ns1;dose 10;\ns2;dose 20;A\ns3;dose 10;B\n\nby hand\n",
+        "sample\tgroup\tage\ns1\tdose 10\t\ns2\tdose 20\t4\ns3\tdose 10\t7\n",
+        'sample group\ns1 "dose 10"\ns2 "dose 20"\ns3 "dose 10"\n',
+        "sample,group,a,b,c\n,,kg,cm,%\ns1,dose 10,1,2,3\ns2,dose 20,4,1,2\ns3,dose 10,2,2,7\n",
+    ],
+)
+def test_metadata_need_hold_no_numbers(tmp_path, content):
+    reader = read_metadata(save(tmp_path, content))
+    assert (reader.schema.names[:2], reader.schema.label) == (["sample", "group"], 0)
+    labels, groups = reader.ends([], [0, 1], 10).texts
+    assert (labels.tolist(), groups.tolist()) == (["s1", "s2", "s3"], ["dose 10", "dose 20", "dose 10"])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_forked_child_is_refused_and_does_not_hang(tmp_path):
+    read_table(path := save(tmp_path, FRAME.to_csv()))
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(InputError, match="spawn"):
+        pool.apply_async(read_table, [path]).get(60)

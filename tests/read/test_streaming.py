@@ -1,0 +1,207 @@
+"""Files that are read block by block: the same rows, the same refusals, and memory that stays level."""
+
+import gc
+import gzip
+import io
+import os
+import sys
+import tempfile
+import threading
+import tracemalloc
+
+import numpy as np
+import polars as pl
+import pytest
+from saved_tables import analysed, read, save
+
+from eigenlens import InputError, pca, read_table
+from eigenlens._read.text import decoding, text_file
+
+pytestmark = pytest.mark.usefixtures("small_blocks")
+VALUES = np.random.default_rng(0).integers(10, 99, (600, 3))
+LINES = ["name,a,b,c", *(f"r{row},{a},{b},{c}" for row, (a, b, c) in enumerate(VALUES))]
+
+
+def text(changes=(), end="\n"):
+    """The table with some lines, numbered from 1, replaced."""
+    changes = dict(changes)
+    return "".join(changes.get(number, line) + end for number, line in enumerate(LINES, 1))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [300, 601])
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("r,1,oops,3", ", column “b”: “oops”"),
+        ("r,1,2", ": the line has 3 cells"),
+        ("r,1,2,3,", ": the line has 5 cells"),
+        ('"r,s",1,2', ": the line has 3 cells"),
+        ('"r,1,2,3', ": a quotation mark"),
+        ('r,1,2,"3', ": a quotation mark"),
+        ('r,1,"2,5",3', ", column “b”: “2,5” does not fit"),
+    ],
+)
+def test_a_late_fault_is_refused_with_its_line(tmp_path, number, line, cause):
+    with pytest.raises(InputError, match=f"line {number}{cause}"):
+        read(tmp_path, text({number: line}, "\r\n"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "label", ['5" disk', '"two\nlines"', '"' + "long\n" * 400 + 'text"', "x^2", '"a ""b"", c"', "NA"]
+)
+def test_awkward_labels_lose_no_row(tmp_path, label):
+    changes = {
+        n: label + LINES[n - 1][LINES[n - 1].index(",") :]
+        for n in range(300, 304 if len(label) > 99 else 450)
+    }
+    found = read(tmp_path, text(changes))
+    np.testing.assert_array_equal(found.values, VALUES)
+    assert found.labels[299] == (label[1:-1].replace('""', '"') if label[0] == '"' else label)
+
+
+def test_late_gaps_fractions_and_empty_rows(tmp_path):
+    found = read(
+        tmp_path, text({300: "r,1.5,,", 350: ",,,", 400: "", 450: "r,NA,-,▲2"}) + "Source: a survey\n"
+    )
+    assert len(found.values) == 598
+    np.testing.assert_array_equal(found.values[[298, 446]], [[1.5, np.nan, np.nan], [np.nan, np.nan, -2]])
+
+
+def test_a_decimal_mark_that_first_appears_late(tmp_path):
+    content = text({300: "r,1:5,2,3"}).replace(",", ";")
+    assert read(tmp_path, content.replace(":", ",")).values[298, 0] == 1.5
+    with pytest.raises(InputError, match=r"line 300.*decimal="):
+        read(tmp_path, content.replace(":5", ",250"))
+
+
+def test_columns_that_start_empty_are_judged_by_their_later_cells(tmp_path):
+    content = text(
+        {1: "name,a,b,c,d,e", **{n: LINES[n - 1] + (",,", ",7,ok")[n > 500] for n in range(2, 602)}}
+    )
+    assert read(tmp_path, content).names == list("abcd")
+
+
+def test_a_late_cell_in_an_empty_column_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 300: “4” stands in a column"):
+        read(tmp_path, text(end=",\n").replace(LINES[299] + ",", "r,1,2,3,4"))
+
+
+def test_a_clean_file_is_not_split_cell_by_cell(tmp_path, monkeypatch):
+    table = read_table(save(tmp_path, text({n: f'"r,{n}",1,NA,' for n in range(3, 600, 7)}, "\r\n")))
+    split, sizes = text_file.split, []
+    monkeypatch.setattr(
+        text_file, "split", lambda text, *rest, last: sizes.append(len(text)) or split(text, *rest, last=last)
+    )
+    assert len(analysed(table).values) == 600
+    assert len(sizes) == 1, "only the end, where footnotes could be"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_ends_and_places(tmp_path, pack):
+    reader = read_table(save(tmp_path, pack(("Title\n" + text({9: ""}) + "* a note\n").encode())))._reader
+    rows = np.delete(VALUES, 7, axis=0)
+    np.testing.assert_array_equal(reader.ends([1, 2, 3], [], 10).numbers, [*rows[:10], *rows[-5:]])
+    for limit in 597, 1000:
+        np.testing.assert_array_equal(reader.ends([1, 2, 3], [], limit).numbers, rows)
+    assert reader.place(598).endswith("table.csv, line 602")
+
+
+def test_undecodable_bytes_are_refused_with_their_line(tmp_path):
+    with pytest.raises(InputError, match=r"line 400: this is not utf-8.*encoding="):
+        read(tmp_path, text({400: "é,1,2,3"}).encode("cp1252"), encoding="utf-8")
+
+
+def test_the_limit_on_a_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "LONGEST_LINE", 5000)
+    with pytest.raises(InputError, match="line 300: the line is longer"):
+        read(tmp_path, text({300: "r" * 6000}))
+
+
+def test_a_gzip_file_that_is_cut_short(tmp_path):
+    with pytest.raises(InputError, match="cut short"):
+        read(tmp_path, gzip.compress(text().encode())[:-200])
+
+
+def test_a_changed_file_is_refused_but_a_change_of_folder_is_not(tmp_path, monkeypatch):
+    path = save(tmp_path, text())
+    monkeypatch.chdir(tmp_path)
+    table = read_table("table.csv")
+    monkeypatch.chdir(tmp_path.parent)
+    batches = table._reader.batches([1])
+    next(batches)
+    save(tmp_path, text({2: "r0,11,11,11"}))
+    os.utime(path, ns=(0, 0))
+    for attempt in (lambda: list(batches)), table.to_pandas:
+        with pytest.raises(InputError, match=r"table\.csv has changed"):
+            attempt()
+
+
+@pytest.mark.slow
+def test_standard_input_is_read_twice_and_leaves_nothing_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text().encode())))
+    table = read_table("-")
+    for _ in range(2):
+        np.testing.assert_array_equal(analysed(table).values, VALUES)
+    del table
+    gc.collect()
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    threading.Thread(target=(tmp_path / "pipe").write_text, args=[text()], daemon=True).start()
+    np.testing.assert_array_equal(analysed(read_table(tmp_path / "pipe")).values, VALUES)
+
+
+def test_a_pass_holds_a_small_part_of_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_file, "_BLOCK", 1 << 17)
+    content = (text() + text()[len(LINES[0]) + 1 :] * 500).replace("r", "東").encode("cp932")
+    reader = read_table(save(tmp_path, gzip.compress(content, 1)), encoding="cp932")._reader
+    tracemalloc.start()
+    n_rows = sum(len(batch.numbers) for batch in reader.batches([1, 2, 3]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert n_rows == 501 * 600
+    assert peak < len(content) / 3
+
+
+def test_several_files_are_matched_by_name(tmp_path):
+    second = "Second half\nc;name;b;a\n1,5;s;2;3\n4;t;5;6\n"
+    table = read_table([save(tmp_path, text()), save(tmp_path, second, "more.txt")])
+    np.testing.assert_array_equal(analysed(table).values, [*VALUES, [3, 2, 1.5], [6, 5, 4]])
+    assert table._reader.ends([1], [0], 2).texts[0].tolist() == ["r0", "r1", "s", "t"]
+    assert table._reader.place(601).endswith("more.txt, line 4")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_column_that_one_file_lacks_is_refused_unless_left_out(tmp_path, order):
+    table = read_table(
+        [save(tmp_path, text()), save(tmp_path, "name,a,b\ns,1,2\nt,4,1\n", "more.csv")][::order]
+    )
+    with pytest.raises(InputError, match=r"more\.csv lacks the column “c”"):
+        analysed(table)
+    assert sum(len(batch.numbers) for batch in table._reader.batches([1, 2])) == 602
+
+
+def test_parts_without_rows_are_skipped_and_named(tmp_path):
+    pl.DataFrame(schema={"a": pl.Float64}).write_parquet(tmp_path / "none.parquet")
+    empty = [save(tmp_path, LINES[0], "header.csv"), tmp_path / "none.parquet"]
+    table = read_table([*empty, save(tmp_path, text())])
+    np.testing.assert_array_equal(table.to_pandas()[["a", "b", "c"]], VALUES)
+    assert all(str(path) in table.notes[-1].message for path in empty)
+    with pytest.raises(InputError, match="has no rows"):
+        read_table(empty)
+    with pytest.raises(InputError, match=r"words\.csv has no rows of numbers"):
+        read_table([save(tmp_path, text()), save(tmp_path, "name,a\nr1,high\nr2,low", "words.csv")])
+
+
+def test_a_refused_cell_brings_the_other_marks_and_a_repeated_header_along(tmp_path):
+    with pytest.raises(InputError, match=r"“absent” is not a number.*either: “ill”"):
+        pca(save(tmp_path, text({30: "r,1,absent,ill"})))
+    with pytest.raises(InputError, match=r"line 30.*repeat the header"):
+        pca(save(tmp_path, text({30: LINES[0]})))
