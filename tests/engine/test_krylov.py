@@ -67,7 +67,9 @@ def test_the_spread_left_out_is_estimated_closely():
 
 @pytest.mark.parametrize("fallback", [[], [solve.Attempt("covariance")]])
 def test_running_out_of_steps_is_said_or_mended(monkeypatch, fallback):
-    monkeypatch.setattr("eigenlens._run.pca.plan", lambda *_: [solve.Attempt("krylov", steps=2), *fallback])
+    monkeypatch.setattr(
+        "eigenlens._fit.fitting.plan", lambda *_: [solve.Attempt("krylov", steps=2), *fallback]
+    )
     x = np.random.default_rng(0).standard_normal((400, 250))
     result = pca(x, 3)
     assert ("not-converged" in codes(result, "warning")) == (not fallback)

@@ -66,7 +66,9 @@ def test_a_gap_is_filled_with_what_the_other_cells_say(tmp_path):
 def test_an_estimator_pickled_by_the_first_release_scores_and_learns(kind):
     """The fixture holds PCA(2, scale=True), PCA() and, in two batches, PCA(2, whiten=True), all of ``x``."""
     x = np.array([[12, 21, 3], [8, 19, 1], [11, 22, 7], [9, 18, 2], [10, 25, 4], [14, 20, 9.0]])
-    estimator = pickle.loads((Path(__file__).parent / "fixtures/estimators-0.1.0.pickle").read_bytes())[kind]
+    estimator = pickle.loads(
+        (Path(__file__).parent.parent / "fixtures/estimators-0.1.0.pickle").read_bytes()
+    )[kind]
     k, scale = estimator.n_components_, estimator.scale
     variances = estimator.transform(x).var(axis=0, ddof=1)
     assert_close(variances, np.ones(k) if estimator.whiten else by_svd(x, scale)[0][:k])

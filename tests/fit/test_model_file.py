@@ -10,7 +10,7 @@ from oracles import assert_close, correlated
 
 from eigenlens import InputError, load, merge, outliers, pca
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "model-version-1.json"
+VERSION_1 = Path(__file__).parent.parent / "fixtures" / "model-version-1.json"
 VERSION_2 = VERSION_1.with_name("model-version-2.json")
 
 

@@ -28,7 +28,7 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
         return Panels(say(f"lesson.{step}.name"), caption, parts)
 
     axis = _by_variable(d, words, "u_j", d.u)
-    spaces = [drawn("angle", "_lesson.sketches:space", "", side=side) for side in (0, 1)]
+    spaces = [drawn("angle", "_views.lesson.sketches:space", "", side=side) for side in (0, 1)]
     angles = joined(words.tell("angle.caption"), words.tell("angle.implied") if d.from_matrix else "")
     found: dict[str, Figure | Panels] = {
         "maps": panels(
@@ -38,9 +38,11 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
             Arrow("S"),
             _by_variable(d, words, "S u_j", d.su),
         ),
-        "covariance": drawn("covariance", "_lesson.sketches:covariance", words.tell("covariance.caption")),
+        "covariance": drawn(
+            "covariance", "_views.lesson.sketches:covariance", words.tell("covariance.caption")
+        ),
         "angle": panels("angle", angles, spaces[0], Arrow("X_C"), spaces[1]),
-        "attention": drawn("attention", "_lesson.sketches:weights", words.tell("attention.caption")),
+        "attention": drawn("attention", "_views.lesson.sketches:weights", words.tell("attention.caption")),
         "output": panels(
             "output",
             words.tell("output.caption"),
@@ -57,9 +59,11 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
     cloud = words.tell(
         "loading.caption_across_gaps" if d.from_matrix else "loading.caption", most=MOST_POINTS
     )
-    found["projection"] = drawn("projection", "_lesson.sketches:projection", words.tell("projection.caption"))
+    found["projection"] = drawn(
+        "projection", "_views.lesson.sketches:projection", words.tell("projection.caption")
+    )
     found["scores"] = panels("scores", words.tell("scores.caption"), scores)
-    found["loading"] = drawn("loading", "_lesson.sketches:loading", cloud)
+    found["loading"] = drawn("loading", "_views.lesson.sketches:loading", cloud)
     if not d.from_matrix:
         back = Arrow(rf"\frac{{X_C^T {words.W}}}{{n − 1}}"), _by_variable(d, words, "λ_j u_j", d.rows.back)
         found["maps"] = panels("maps", words.tell("maps.caption"), axis, Arrow("X_C"), scores, *back)
