@@ -14,8 +14,11 @@ from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import Attempt, Solution, first_pass, plan, solve
 from eigenlens._fit.estimates.from_moments import solve_estimated, solve_matrix
+from eigenlens._fit.estimates.kinds import COMPLETE, SAVED, Estimate
+from eigenlens._fit.stored import StoredReading, Turn
 from eigenlens._options import Options
 from eigenlens._prepare.preparation import Preparation
+from eigenlens._roles.taken import Roles
 from eigenlens._rows.fingerprint import Fingerprint
 from eigenlens._rows.labelled import component_names
 from eigenlens._rows.matching import Naming
@@ -35,8 +38,8 @@ _LARGEST_WHOLE = 2500
 class Method:
     """How a fit was made, which says what may be inferred from it and how to make it again."""
 
-    estimate: Literal["complete", "pairwise", "imputed", "given", "merged", "saved"]
-    """Where the centre and S came from. A table without gaps is ``complete``, whatever was asked for."""
+    estimated_by: Estimate = COMPLETE
+    """Where the centre and S came from. Read it as ``Fit.estimate``."""
     counted_by: Literal["rank", "count", "variance", "recommendation"] = "count"
     """What settled the number of components. ``rank`` means that all were kept."""
     variance: float | None = None
@@ -47,9 +50,12 @@ class Method:
     robust: bool = False
 
     @property
+    def estimate(self) -> str:
+        return self.estimated_by.name
+
+    @property
     def across_gaps(self) -> bool:
-        """Whether rows with gaps took part, so that S is not exactly that of any table."""
-        return self.estimate in ("pairwise", "imputed")
+        return self.estimated_by.across_gaps
 
     @property
     def count_was_chosen(self) -> bool:
@@ -57,8 +63,8 @@ class Method:
 
     def require_poolable(self) -> None:
         """Refuse a fit whose S is no sum over its rows, since more rows could not be added to it exactly."""
-        if self.across_gaps:
-            raise InputError(say("merge.across_gaps"))
+        if self.estimated_by.unmergeable:
+            raise InputError(say(self.estimated_by.unmergeable))
         if self.robust:
             raise InputError(say("merge.robust"))
         if self.weights == "sampling":
@@ -93,6 +99,16 @@ class Fit:
 
     Without the first, ``basis.weight`` is NaN; without the second, so is the mean.
     """
+    roles: Roles | None = None
+    """The table as taken. It names single rows, so a model has none."""
+    reading: StoredReading = field(default_factory=StoredReading)
+    rotation: Turn | None = None
+    cluster_centres: Floats | None = None
+    """Clusters × components, in the rotated scores if there is a rotation. A row belongs to the nearest."""
+    left_out_limits: Floats | None = None
+    """What rows that were left out of the fit one at a time showed about the T² and Q of new rows."""
+    thresholds: tuple[Floats, ...] = ()
+    """After a polychoric fit, where each latent variable passes from one answer to the next."""
     memo: dict[object, Any] = field(default_factory=dict)
     """Costly answers about the whole matrix, which flipped and shortened copies of this fit share."""
 
@@ -109,11 +125,15 @@ class Fit:
             moments = Moments(basis.n_rows, basis.weight, *sums, centring.active, np.zeros(p, int))
         solution = Solution(basis, moments, "", np.empty(0), None, (), unresolved=False, converged=True)
         shape = Shape(basis.n_rows, np.full(p, EPS) if resolution is None else resolution)
-        return cls(solution, shape, naming, Method("saved"))
+        return cls(solution, shape, naming, Method(SAVED))
 
     @property
     def basis(self) -> Basis:
         return self.solution.basis
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.method.estimated_by
 
     @property
     def moments(self) -> Moments:
@@ -148,7 +168,7 @@ class Fit:
     def rows(self) -> Source:
         """The source, once it is seen to hold the rows of the fit still."""
         if self.source is None:
-            raise NotApplicableError(say(f"model.no_rows.{self._kind}"))
+            raise NotApplicableError(say(self.estimate.without_rows))
         if self.fingerprint:
             self.fingerprint.confirm(self.source, self.basis)
         return self.source
@@ -177,10 +197,11 @@ class Fit:
 
     def first(self, count: int) -> Self:
         """Only the leading components, of those that were kept. The notes stay as they are."""
-        return replace(self, solution=self.solution.first(count))
+        return self if count >= len(self.basis.values) else self._with(self.solution.first(count))
 
     def signed(self, signs: Floats) -> Self:
-        return replace(self, solution=replace(self.solution, basis=self.basis.signed(signs)))
+        flipped = self._with(replace(self.solution, basis=self.basis.signed(signs)))
+        return replace(flipped, left_out_limits=self.left_out_limits)
 
     def leading(self, count: int | None = None) -> Self:
         """The first ``count`` components of the analysed matrix, or all, however many were kept.
@@ -188,7 +209,7 @@ class Fit:
         The kept ones keep their signs. A fit that holds neither S nor rows has no more to give.
         """
         basis, kept = self.basis, len(self.basis.values)
-        more = len(self.solution.left_out) or (self.method.estimate == "saved" and basis.residual.variance)
+        more = len(self.solution.left_out) or (not self.estimate.knows_spectrum and basis.residual.variance)
         if not more or (count is not None and count <= kept) or not (self.source or self.moments.full):
             return self.first(count or kept)
         found = self._solved_again(Problem(self.shape, self.moments, basis.centring.scaling, Wanted(count)))
@@ -196,18 +217,20 @@ class Fit:
         shared, signs = min(kept, vectors.shape[1]), np.ones(vectors.shape[1])
         signs[:shared][(vectors[:, :shared] * basis.vectors[:, :shared]).sum(axis=0) < 0] = -1
         wider = replace(found.basis, centring=basis.centring, n_rows=basis.n_rows, weight=basis.weight)
-        return replace(
-            self, solution=replace(found, basis=wider.signed(signs) if (signs < 0).any() else wider)
-        )
+        return self._with(replace(found, basis=wider.signed(signs) if (signs < 0).any() else wider))
 
     def without_rows(self) -> Self:
         """With nothing that tells of any one row, which a note may do."""
-        return replace(self, notes=(), source=None, fingerprint=None, call=None, memo={})
+        return replace(self, notes=(), source=None, fingerprint=None, call=None, roles=None, memo={})
+
+    def _with(self, solution: Solution) -> Self:
+        """With other components, and so without what was learnt about the present ones."""
+        return replace(self, solution=solution, rotation=None, cluster_centres=None, left_out_limits=None)
 
     def _solved_again(self, problem: Problem) -> Solution:
         if self.source is None:
             return solve_matrix(problem)
-        if self.method.across_gaps:
+        if not self.estimate.exact:
             return solve_estimated(problem, self.source if self.moments.full else self.rows())
         if self.solution.solver == "covariance":  # if the moments at hand are enough, no row is read again
             found = solve(problem, self.source, [Attempt("covariance")])
@@ -215,10 +238,6 @@ class Fit:
                 return found
         rows, attempts = self.rows(), plan(self.shape, problem.wanted)
         return solve(replace(problem, moments=first_pass(rows, attempts[0])), rows, attempts)
-
-    @property
-    def _kind(self) -> str:
-        return self.method.estimate if self.method.estimate in ("given", "merged") else "other"
 
 
 def position_among(components: list[str], component: object) -> int:

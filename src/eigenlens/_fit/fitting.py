@@ -11,11 +11,13 @@ from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import first_pass, plan
 from eigenlens._fit.estimates.complete import from_complete_rows
 from eigenlens._fit.estimates.imputed import from_filled_rows
+from eigenlens._fit.estimates.kinds import IMPUTED, PAIRWISE
 from eigenlens._fit.estimates.observed import observed_problem
 from eigenlens._fit.estimates.one_pass import from_one_pass
 from eigenlens._fit.estimates.pairwise import from_pairs
 from eigenlens._fit.estimates.weighted import as_sampling_weights, doubts_about_weights, kind_of_weights
 from eigenlens._fit.fit import FIRST_LOOK, Fit, Method, all_are_affordable
+from eigenlens._fit.stored import REMEMBERED_OPTIONS, StoredReading
 from eigenlens._options import Options
 from eigenlens._rows.fingerprint import Fingerprint
 from eigenlens._rows.matching import Naming
@@ -31,7 +33,6 @@ def choose_method(options: Options) -> tuple[Wanted, Method]:
     """The options that say how to estimate and solve, checked before any row is read."""
     one_of("missing", options.missing, _MISSING)
     method = Method(
-        "complete",
         solver=one_of("solver", options.solver, ("auto", *SOLVERS)),
         weights=kind_of_weights(options.weights, options.weight_kind),
         robust=yes_or_no("robust", options.robust),
@@ -59,7 +60,12 @@ def fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, opt
     is_read_once = source.reader.schema.access == "once"
     fit = (_fitted_once if is_read_once else _fitted)(source, scaling, wanted, method, missing)
     doubts = doubts_about_weights(source, fit.moments) if method.weights and not options.weight_kind else ()
-    return replace(fit, notes=(*doubts, *fit.notes))
+    schema = source.reader.schema
+    given = {**options.given(REMEMBERED_OPTIONS), **schema.options}
+    reading = StoredReading(
+        {name: given[name] for name in REMEMBERED_OPTIONS if name in given}, schema.conventions
+    )
+    return replace(fit, notes=(*doubts, *fit.notes), reading=reading)
 
 
 def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str) -> Fit:
@@ -82,10 +88,10 @@ def _fitted(source: Source, scaling: Scaling, wanted: Wanted, method: Method, mi
             raise InputError(say("stats.solver_with_gaps", solver=method.solver, missing=missing))
         problem = observed_problem(source, scaling, wanted)
         if missing == "pairwise":
-            method, estimate = replace(method, estimate="pairwise"), from_pairs(source, problem, sought)
+            method, estimate = replace(method, estimated_by=PAIRWISE), from_pairs(source, problem, sought)
         else:
             estimate = from_filled_rows(source, problem, sought, whole_matrix=method.solver == "covariance")
-            method, source = replace(method, estimate="imputed"), source.changed(imputer=estimate.imputer)
+            method, source = replace(method, estimated_by=IMPUTED), source.changed(imputer=estimate.imputer)
         fingerprint = Fingerprint.measure(source, estimate.solution.basis, counts_gaps=True)
     notes = (*estimate.notes, *about_speed(source.shape, sought, method.solver))
     preparation = source.selection.preparation

@@ -13,6 +13,7 @@ from eigenlens._engine.matrices import EPS, Floats, dense
 from eigenlens._engine.parts import Shape
 from eigenlens._fit.analysis import Analysis, finished
 from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
+from eigenlens._fit.estimates.kinds import GIVEN
 from eigenlens._fit.fit import Call, Fit, Method
 from eigenlens._fit.fitting import choose_count
 from eigenlens._options import READING, Options
@@ -71,7 +72,7 @@ def pca_from_matrix(
 
 
 def fit_matrix(given: Any, options: Options) -> Fit:
-    wanted, method = choose_count(options.n_components, options.variance, Method("given"))
+    wanted, method = choose_count(options.n_components, options.variance, Method(GIVEN))
     scale, reading = yes_or_no("scale", options.scale), options.given(READING)
     n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
     paths = (os.fspath(given),) if isinstance(given, str | os.PathLike) else ()

@@ -11,6 +11,7 @@ from eigenlens._advice.fit_notes import dropped_rows, suspicious_cells
 from eigenlens._engine import memory
 from eigenlens._engine.moments import Moments
 from eigenlens._fit.analysis import Analysis, finished
+from eigenlens._fit.estimates.kinds import MERGED
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Call, Fit, Method
 from eigenlens._fit.fitting import choose_count
@@ -48,7 +49,7 @@ def merge(
     names, p = first.names, first.shape.p
     # A first part that kept every component stands for "all of them", though more rows may bring more.
     count = len(first.components) if first.method.count_was_chosen else None
-    method = Method("merged", weights=first.method.weights)
+    method = Method(MERGED, weights=first.method.weights)
     wanted, method = choose_count(count if n_components is None else n_components, None, method)
     with task(say("merge.merging")):
         others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
@@ -80,7 +81,7 @@ def _pool_of(fit: Fit) -> Pool:
     # The rows that this part dropped for their gaps were reported when it was fitted.
     moments, resolution = _without_drops(fit.moments), fit.shape.resolution
     whole = fit.basis.residual.variance == 0 and not fit.solution.unresolved
-    if whole and fit.method.estimate != "given" and (moments.full or fit.method.estimate != "saved"):
+    if whole and fit.estimate.observed and (moments.full or fit.estimate.knows_spectrum):
         return Pool.of_basis(moments, resolution, fit.basis)
     if fit.source and (not moments.full or fit.solution.solver == "qr"):
         pool = Pool.of_rows(fit.rows())

@@ -8,7 +8,7 @@ from eigenlens._text.notes import Note
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimated:
     solution: Solution
     notes: tuple[Note, ...] = ()
     """About the estimate itself, such as the rows that it left out."""

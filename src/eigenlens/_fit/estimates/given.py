@@ -11,7 +11,7 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.estimates.estimate import Estimate
+from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
 from eigenlens._fit.refusals import check_problem
 from eigenlens._text import say
@@ -48,7 +48,7 @@ def symmetric(cells: Floats, names: Sequence[str]) -> Floats:
 
 def from_given(
     matrix: Floats, mean: Floats, n_rows: int | None, scaling: Scaling, wanted: Wanted, names: Sequence[str]
-) -> Estimate:
+) -> Estimated:
     """``matrix`` holds the covariances in the variables' own units."""
     p = len(matrix)
     n = n_rows or p + 1  # enough rows for any rank; nothing else of the solution depends on it
@@ -66,7 +66,7 @@ def from_given(
     # On the standardised matrix, so that the verdict is the same in any units.
     values = np.linalg.eigvalsh(problem.centring.standardised().covariance(moments))
     if values[0] >= -_SINGLE_ROUNDING * values[-1]:
-        return Estimate(solution)
+        return Estimated(solution)
     message = say("matrix.indefinite", n=int((values < 0).sum()), value=values[0])
     # The note says why there are fewer components, so the rank needs no note of its own.
-    return Estimate(replace(solution, rank=None), (Note("not-positive-definite", "warning", message),))
+    return Estimated(replace(solution, rank=None), (Note("not-positive-definite", "warning", message),))

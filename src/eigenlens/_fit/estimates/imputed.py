@@ -20,7 +20,7 @@ from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import plan
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._fit.estimates.cross_validation import cross_validate
-from eigenlens._fit.estimates.estimate import Estimate
+from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.from_moments import solve_estimated
 from eigenlens._rows.source import Source
 from eigenlens._text import say
@@ -31,7 +31,7 @@ _SMALL_TABLE = 200_000
 """In cells. Such a table is read only once."""
 
 
-def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_matrix: bool) -> Estimate:
+def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_matrix: bool) -> Estimated:
     """``problem`` comes from ``observed_problem``. Its count, if it has one, is the rank of the filling."""
     moments, p = problem.moments, int(problem.centring.active.sum())
     rank = problem.wanted.count
@@ -47,7 +47,7 @@ def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_
     if not settled:
         notes.append(Note("not-converged", "warning", say("stats.filling_unsettled", rank=rank)))
     problem = replace(problem, moments=expected, wanted=sought)
-    return Estimate(solve_estimated(problem, source.changed(imputer=imputer)), tuple(notes), imputer)
+    return Estimated(solve_estimated(problem, source.changed(imputer=imputer)), tuple(notes), imputer)
 
 
 def _iterate(

@@ -14,7 +14,7 @@ from eigenlens._engine.moments import gather
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import Attempt, solve
-from eigenlens._fit.estimates.estimate import Estimate
+from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.refusals import check_problem
 from eigenlens._rows.source import Source
@@ -42,7 +42,7 @@ def refuse_second_pass(arguments: Mapping[str, Any]) -> None:
 
 def from_one_pass(
     source: Source, scaling: Scaling, wanted: Wanted, solver: str, missing: str
-) -> tuple[Estimate, Shape]:
+) -> tuple[Estimated, Shape]:
     """The estimate keeps S, and the shape has the number of rows that came."""
     p, names = source.shape.p, source.names
     needed = floats_needed("covariance", source.shape, wanted)
@@ -58,4 +58,4 @@ def from_one_pass(
         solution = replace(pool.solve(problem), moments=pool.full_moments())
     else:
         solution = solve(problem, source, [Attempt("covariance")])
-    return Estimate(solution, tuple(dropped_rows(moments, names))), shape
+    return Estimated(solution, tuple(dropped_rows(moments, names))), shape

@@ -9,7 +9,7 @@ import numpy as np
 from eigenlens._engine import memory
 from eigenlens._engine.parts import Part
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.estimates.estimate import Estimate
+from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
 from eigenlens._fit.estimates.observed import BLOCK_CELLS, GapMoments
 from eigenlens._fit.estimates.pair_sums import PairSums, made_definite
@@ -19,7 +19,7 @@ from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 
 
-def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimate:
+def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimated:
     """``problem`` comes from ``observed_problem``."""
     moments, p = problem.moments, problem.shape.p
     memory.require(24.0 * p * p, say("stats.pairwise_matrix", p=p), say("stats.impute_instead"))
@@ -45,4 +45,4 @@ def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimate:
     notes = (
         [Note("not-positive-definite", "warning", say("stats.indefinite", value=lowest))] if lowest else []
     )
-    return Estimate(solve_matrix(replace(problem, moments=moments, wanted=sought)), tuple(notes))
+    return Estimated(solve_matrix(replace(problem, moments=moments, wanted=sought)), tuple(notes))
