@@ -3,10 +3,12 @@
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TypeVar
 
 from eigenlens._text import Message, printable, say
 from eigenlens._text.errors import InputError
+from eigenlens._views.summary.statements import Statement
 
 T = TypeVar("T")
 
@@ -157,4 +159,15 @@ def name(label: object) -> str:
 
 def left_out(part: str, reason: InputError) -> Paragraph:
     """The one line that stands in place of a part that does not apply."""
-    return Paragraph(say("report.left_out", part=part, reason=str(reason)), "aside")
+    return Paragraph(say("findings.left_out", part=part, reason=str(reason)), "aside")
+
+
+def statement_blocks(statements: Sequence[Statement]) -> list[Element]:
+    blocks: list[Element] = []
+    for style, group in groupby(statements, lambda statement: statement.style):
+        run = list(group)
+        if style == "item":
+            blocks.append(Bullets([each.text for each in run], [each.lead for each in run]))
+        else:
+            blocks += [Paragraph(str(each), "aside" if style == "aside" else "") for each in run]
+    return blocks

@@ -40,7 +40,7 @@ def _origin(fit: Fit) -> str:
 
 
 def _variables(summary: Summary) -> Iterator[Element]:
-    fit, (shown, part) = summary.fit, shown_variables(summary, summary.foremost)
+    fit, (shown, part) = summary.fit, shown_variables(summary, summary.interpreted)
     centring, gaps, variables = fit.basis.centring, fit.moments.gaps, fit.names
     shown.sort()
     columns = {}

@@ -18,7 +18,7 @@ _SCORES_SIDE_BY_SIDE = 3
 
 
 def about_scores(summary: Summary) -> Iterator[Element]:
-    fit, read = summary.fit, summary.foremost
+    fit, read = summary.fit, summary.interpreted
     if fit.source is None:
         return
     crowded = say("report.scores.some_named", n=_MOST_TARGETS) if fit.basis.n_rows > _MOST_TARGETS else ""
@@ -55,7 +55,7 @@ def about_scores(summary: Summary) -> Iterator[Element]:
 def about_groups(summary: Summary) -> Iterator[Element]:
     if (found := summary.groups) is None:
         return
-    names, tested = summary.foremost.names, found.columns.items()
+    names, tested = summary.interpreted.names, found.columns.items()
     means = [
         [name(column), name(category), count(n), *(number(value, 3) for value in values[: len(names)])]
         for column, tests in tested

@@ -28,7 +28,7 @@ _PER_FIGURE = 6
 
 def about_variables(summary: Summary) -> Iterator[Element]:
     """Of the rotated components, if there are any."""
-    read, rotation = summary.foremost, summary.rotation
+    read, rotation = summary.interpreted, summary.rotation
     yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
     if (extra := read.supplementary) is not None:
         rows = [
@@ -73,7 +73,7 @@ def _unrotated(summary: Summary) -> Iterator[Element]:
 
 
 def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
-    read, variables, k = summary.foremost, summary.fit.names, len(summary.foremost.names)
+    read, variables, k = summary.interpreted, summary.fit.names, len(summary.interpreted.names)
     (shown, part), columns = shown_variables(summary, read), [*head("variable"), *read.names]
     pattern = np.where(sorted_for_print(read.loadings)[1], read.loadings, np.nan)
     rows: list[Sequence[str | Shaded]] = [

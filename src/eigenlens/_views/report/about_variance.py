@@ -57,7 +57,7 @@ def about_intervals(summary: Summary) -> Iterator[Element]:
         [
             names[j],
             tabulated(basis.values[j], total),
-            say("report.range", lower=tabulated(lower, total), upper=tabulated(upper, total) or "∞"),
+            say("findings.range", lower=tabulated(lower, total), upper=tabulated(upper, total) or "∞"),
             percent(found.steadiness[j]),
             say("report.intervals.stable" if found.stable[j] else "report.intervals.unstable"),
         ]

@@ -27,7 +27,7 @@ def figure(kind: str, subject: object, words: dict[str, object], *remarks: str, 
 
 def plane_figures(kind: str, summary: Summary, *remarks: str, **options: object) -> Iterator[Figure]:
     """Each described component appears in one. A single one has PC2 beside it."""
-    shown, k = summary.rotation or Components.of(summary.widest), len(summary.foremost.names)
+    shown, k = summary.rotation or Components.of(summary.widest), len(summary.interpreted.names)
     second = say("report.scores.second") if k == 1 < len(shown.names) else ""
     for pair in summary.planes(k) if len(shown.names) > 1 else ():
         places = [j - 1 for j in pair]

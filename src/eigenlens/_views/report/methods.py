@@ -8,7 +8,7 @@ from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.phrases import joined, phrase, span
 from eigenlens._views.pages.number_formats import p_value
-from eigenlens._views.report.findings import lead
+from eigenlens._views.summary.findings import lead
 from eigenlens._views.summary.retention import ENOUGH
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
 from eigenlens._views.summary.treatment import rows_apart, treatment

@@ -12,15 +12,15 @@ from eigenlens._text import printable, say, speaking
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
 from eigenlens._views.lesson.lesson import lesson_blocks
-from eigenlens._views.pages.document import Paragraph, Section, left_out
+from eigenlens._views.pages.document import Paragraph, Section, left_out, statement_blocks
 from eigenlens._views.pages.page import Page, checked_path
 from eigenlens._views.report.about_data import about_data
 from eigenlens._views.report.about_rows import about_groups, about_outliers, about_scores
 from eigenlens._views.report.about_variables import about_unrotated, about_variables
 from eigenlens._views.report.about_variance import about_intervals, about_variance
-from eigenlens._views.report.findings import findings
 from eigenlens._views.report.methods import methods
 from eigenlens._views.report.recipe import recipe
+from eigenlens._views.summary.findings import findings
 from eigenlens._views.summary.summary import Summary
 from eigenlens._write.atomic import replacing
 
@@ -81,9 +81,14 @@ def write_page(
             "recipe": recipe(summary, Path(path).name, title, command),
         }
         sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
-        sections = [findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
+        sections = [_findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
         heading = say("report.title") if title is None else printable(title)
         draft.write_bytes(Page(heading, _subtitle(summary), sections, contents=True).html().encode())
+
+
+def _findings(summary: Summary) -> Section:
+    topics = [Section(topic.title, statement_blocks(topic.statements)) for topic in findings(summary)]
+    return Section(say("report.findings"), topics, "findings")
 
 
 def _subtitle(summary: Summary) -> str:

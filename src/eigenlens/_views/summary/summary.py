@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from eigenlens._advice.fit_notes import tied_components
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
+from eigenlens._options import as_list
+from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import Adequacy, measure_adequacy
 from eigenlens._stats.components import Components
 from eigenlens._stats.counting.count import ComponentCount, count_components
@@ -52,11 +54,23 @@ class Summary:
     thorough: bool = True
     """False where a quick answer is expected: then a large table goes without the recommended count."""
 
+    keep: tuple[Any, ...] = ()
+    """The columns that a page may hold besides those of the analysis."""
+    clusters: Any = None
+
     @classmethod
-    def of(cls, result: object, function: str, color: object = None) -> Self:
+    def of(cls, result: object, function: str, color: object = None, keep: object = None) -> Self:
         """Of the result, model or rotation that was passed to ``function``."""
         components = components_of(result, function)
-        return cls(components.fit, components if components.rotation else None, color)
+        return cls(components.fit, components if components.rotation else None, color, keep=(*as_list(keep),))
+
+    @classmethod
+    def of_outcome(cls, outcome: Outcome, *, thorough: bool = True) -> Self:
+        """Of one whole run, with the colours and the columns that its options name."""
+        options, clusters = outcome.options, getattr(outcome, "clusters", None)
+        return cls(
+            outcome.fit, outcome.rotation, options.color, thorough, (*as_list(options.keep),), clusters
+        )
 
     # How many components.
 
@@ -96,7 +110,7 @@ class Summary:
         return Interpretation(Components.of(self.described))
 
     @cached_property
-    def foremost(self) -> Interpretation:
+    def interpreted(self) -> Interpretation:
         """The rotated components if there are any, since those are the ones to be read."""
         return Interpretation(self.rotation) if self.rotation else self.unrotated
 
@@ -106,7 +120,7 @@ class Summary:
 
     @property
     def rotated_meanings(self) -> list[Meaning]:
-        return self.foremost.meanings if self.rotation else []
+        return self.interpreted.meanings if self.rotation else []
 
     @cached_property
     def runner_up(self) -> Meaning | None:
@@ -136,8 +150,8 @@ class Summary:
 
     @cached_property
     def groups(self) -> Description | None:
-        """How the supplementary categories and the colours' groups differ on the foremost components."""
-        return self.grouping.describe(self.foremost.components)
+        """How the supplementary categories and the colours' groups differ on the interpreted components."""
+        return self.grouping.describe(self.interpreted.components)
 
     @cached_property
     def named_variables(self) -> list[int]:

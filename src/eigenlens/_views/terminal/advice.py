@@ -32,4 +32,4 @@ def runner_up(summary: Summary) -> Meaning | None:
 
 
 def described(summary: Summary) -> list[Meaning]:
-    return summary.foremost.meanings[: min(len(summary.fit.components), _MOST_DESCRIBED)]
+    return summary.interpreted.meanings[: min(len(summary.fit.components), _MOST_DESCRIBED)]
