@@ -23,7 +23,7 @@ class Format:
     def __call__(self, value: float) -> str:
         if not math.isfinite(value):
             return ""
-        text = format(value, f"z{',' * self.grouped}.{self.decimals}{'e' if self.exponent else 'f'}")
+        text = format(value, f"z{',' if self.grouped else ''}.{self.decimals}{'e' if self.exponent else 'f'}")
         return "−" + text[1:] if text.startswith("-") else text
 
 
