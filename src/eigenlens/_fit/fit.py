@@ -99,6 +99,8 @@ class Fit:
 
     Without the first, ``basis.weight`` is NaN; without the second, so is the mean.
     """
+    inputs: tuple[str, ...] = ()
+    """The files and folders that were read, as absolute paths, so that no output replaces them."""
     roles: Roles | None = None
     """The table as taken. It names single rows, so a model has none."""
     reading: StoredReading = field(default_factory=StoredReading)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -16,15 +17,23 @@ from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
 from eigenlens._fit.estimates.kinds import GIVEN
 from eigenlens._fit.fit import Call, Fit, Method
 from eigenlens._fit.fitting import choose_count
-from eigenlens._options import READING, Options
+from eigenlens._options import AFTER_THE_FIT, READING, Options
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.readers import reader_for
+from eigenlens._read.tabular import Reader, Schema
 from eigenlens._rows.matching import Naming
 from eigenlens._run.stages import concluded
 from eigenlens._text import say
-from eigenlens._text.arguments import whole_number, yes_or_no
+from eigenlens._text.arguments import option_name, whole_number, yes_or_no
 from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
+
+_FOR_A_MATRIX = (
+    *READING, *AFTER_THE_FIT, "matrix", "n_rows", "mean", "std", "n_components", "variance", "scale",
+    "labels", "missing", "as_is",
+)  # fmt: skip
 
 
 def pca_from_matrix(
@@ -42,8 +51,8 @@ def pca_from_matrix(
     Parameters
     ----------
     matrix
-        An array, a frame or a path: the whole matrix, or one triangle of it. Ones on the diagonal make it
-        a correlation matrix.
+        An array, a frame, a path or a ``Table``: the whole matrix, or one triangle of it. Ones on the
+        diagonal make it a correlation matrix.
     n_components, variance
         As in ``pca``.
     n_rows
@@ -71,12 +80,31 @@ def pca_from_matrix(
     return finished(fit_matrix(matrix, options))
 
 
-def fit_matrix(given: Any, options: Options) -> Fit:
+def fit_matrix(given: Any, options: Options, notes: Sequence[Note] = ()) -> Fit:
+    """``given`` may also be a reader whose cells were found to be a matrix, which ``notes`` then say."""
+    try:
+        return _fit_matrix(given, options, notes)
+    except InputError as error:
+        if not options.matrix:
+            error.remedies = (*error.remedies, remedy(say("matrix.as_rows"), as_is=True))
+        raise
+
+
+def _fit_matrix(given: Any, options: Options, notes: Sequence[Note]) -> Fit:
+    if unusable := [option_name(name) for name in options.given() if name not in _FOR_A_MATRIX]:
+        raise InputError(say("matrix.needs_rows", options=unusable))
     wanted, method = choose_count(options.n_components, options.variance, Method(GIVEN))
-    scale, reading = yes_or_no("scale", options.scale), options.given(READING)
+    scale = yes_or_no("scale", options.scale)
     n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
-    paths = (os.fspath(given),) if isinstance(given, str | os.PathLike) else ()
-    naming, cells = _from_file(paths[0], reading) if paths else _from_table(given)
+    if isinstance(given, str | os.PathLike):
+        paths: tuple[str, ...] = (os.fspath(given),)
+        naming, cells = _from_file(paths[0], options.given(READING))
+    else:
+        reader = given if isinstance(getattr(given, "schema", None), Schema) else reader_for(_padded(given))
+        paths, options = reader.schema.paths, options.changed(**reader.schema.options)
+        # Only the file itself shows how a triangle was typed. Standard input cannot be read again.
+        is_file = len(paths) == 1 and Path(paths[0]).is_file()
+        naming, cells = _from_file(paths[0], options.given(READING)) if is_file else _from_table(reader)
     names, p = [str(name) for name in naming.variables], len(cells)
     matrix = symmetric(cells, names)
     mean, std = (_by_variable(getattr(options, name), name, names) for name in ("mean", "std"))
@@ -97,7 +125,8 @@ def fit_matrix(given: Any, options: Options) -> Fit:
     lacks = {"n_rows": n_rows is None, "mean": mean is None, "std": correlation and std is None}
     unknown, shape = tuple(fact for fact in lacks if lacks[fact]), Shape(basis.n_rows, np.full(p, EPS))
     fit = Fit(replace(estimate.solution, basis=basis), shape, naming, method, unknown=unknown)
-    return concluded(fit, wanted, estimate.notes, Call("pca_from_matrix", options, paths))
+    options = options.changed(matrix=True, labels=None, missing="auto")
+    return concluded(fit, wanted, (*notes, *estimate.notes), Call("pca_from_matrix", options, paths))
 
 
 def _from_file(path: str, reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
@@ -107,8 +136,7 @@ def _from_file(path: str, reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
     return Naming(tuple(names or made_up_names(len(cells))), None, None if names else len(cells)), cells
 
 
-def _from_table(given: Any) -> tuple[Naming, Floats]:
-    reader = reader_for(_padded(given))
+def _from_table(reader: Reader) -> tuple[Naming, Floats]:
     schema = reader.schema
     # A first column of text holds the rows' names.
     label = [0] if (schema.types and schema.types[0] is None) or schema.label == 0 else []

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from eigenlens._text import say
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -29,6 +31,12 @@ class Estimate:
     """The key of the sentence that refuses a question about the rows where the fit holds none."""
     unmergeable: str | None = None
     """The key of the sentence that says why more rows cannot be added exactly, if they cannot."""
+
+    @property
+    def description(self) -> str:
+        """How S was come by, in a sentence. It is empty for the usual way."""
+        name = "polychoric" if self.latent else self.name
+        return "" if name == "complete" else say(f"fit.estimate.{name}")
 
     @property
     def scores_every_row(self) -> bool:
