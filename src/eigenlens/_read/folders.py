@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from eigenlens._read.paths import expanded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._write.atomic import expanded
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 

@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+from eigenlens._read.paths import expanded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._write.atomic import expanded
 
 SMALL = 1 << 20
 """A file of up to this many bytes is held in memory, so nothing that happens to it later matters."""

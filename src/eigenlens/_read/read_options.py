@@ -25,6 +25,8 @@ class Reading:
     header: int | None = None
     na_values: tuple[str, ...] = ()
     transpose: bool = False
+    below_limit: float | None = None
+    layer: str | None = None
 
 
 def checked(
@@ -35,6 +37,8 @@ def checked(
     header: Any = None,
     na_values: Any = None,
     transpose: Any = False,
+    below_limit: Any = None,
+    layer: Any = None,
 ) -> Reading:
     if not (sheet is None or isinstance(sheet, str) or _is_count(sheet)):
         raise InputError(say("files.bad_sheet", value=repr(sheet)))
@@ -44,9 +48,20 @@ def checked(
         raise InputError(say("files.bad_header", value=repr(header)))
     if transpose not in (None, True, False):
         raise InputError(say("files.bad_transpose", value=repr(transpose)))
+    is_fraction = isinstance(below_limit, Real) and not isinstance(below_limit, bool)
+    if not (below_limit is None or (is_fraction and 0 <= float(below_limit) <= 1)):
+        raise InputError(say("files.bad_below_limit", value=repr(below_limit)))
     sheet, header = (int(value) if _is_count(value) else value for value in (sheet, header))
     return Reading(
-        sheet, _encoding(encoding), _separator(separator), decimal, header, _marks(na_values), bool(transpose)
+        sheet,
+        _encoding(encoding),
+        _separator(separator),
+        decimal,
+        header,
+        _marks(na_values),
+        bool(transpose),
+        None if below_limit is None else float(below_limit),
+        layer,
     )
 
 

@@ -81,6 +81,10 @@ def read_table(
     header: int | None = None,
     na_values: Iterable[str | float] | str | float | None = None,
     transpose: bool = False,
+    below_limit: float | None = None,
+    layer: str | None = None,
+    long: Sequence[str] | None = None,
+    answers: Sequence[str] | None = None,
 ) -> Table:
     r"""Open a CSV, TSV or space-aligned text file (zipped or not), a workbook, Parquet, .npy, SPSS or Stata.
 
@@ -106,6 +110,15 @@ def read_table(
         Further marks for a missing value. Numbers are compared as numbers, so -999 also covers -999.0.
     transpose
         The file has a variable per line and a case per column. Its cells are turned first.
+    below_limit
+        A cell such as ``<0.02`` counts as this fraction of its limit; 0.5 is the usual choice.
+    layer
+        The layer of an ``.h5ad`` file to read in place of ``X``.
+    long
+        The file has one measurement per line. These are the names of its three columns that say which row,
+        which variable, and what value.
+    answers
+        The words of a rating scale, lowest first. A column of those words counts 1, 2, …
 
     Examples
     --------
@@ -118,14 +131,18 @@ def read_table(
     0  Aue   20.9  1250.5
     1  Ulm  118.7     NaN
     """
-    options = checked(sheet, encoding, separator, decimal, header, na_values, transpose)
+    options = checked(sheet, encoding, separator, decimal, header, na_values, transpose, below_limit, layer)
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     reader = _open_all(paths, options)
     given = {name: value for name, value in asdict(options).items() if value != getattr(Reading, name)}
     if options.na_values:
         given["na_values"] = list(options.na_values)
     reader.schema = replace(reader.schema, paths=tuple(map(os.fspath, paths)), options=given)
-    return Table(reader)
+    if long is None and answers is None:
+        return Table(reader)
+    from eigenlens._read.reshaping import reshaped
+
+    return Table(reshaped(reader, long=long, answers=answers))
 
 
 def read_metadata(path: str | os.PathLike[str]) -> Reader:
@@ -196,6 +213,8 @@ def _identified(path: object, options: Reading, *, hold: bool) -> tuple[InputFil
     file, kind = identify(InputFile(path, hold=hold))
     if options.sheet is not None and kind != "workbook":
         raise InputError(say("files.no_sheets", file=file.name))
+    if options.layer is not None and kind != "h5ad":
+        raise InputError(say("files.option_unused", file=file.name, option=option_name("layer")))
     if kind in ("h5ad", "mtx") and options.na_values:
         raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
     if kind == "h5ad" and options.transpose:

@@ -27,6 +27,16 @@ class Schema:
     """False when the input has no names (x1, x2, … were made up), so columns match by position."""
     origin: str | None = None
     """The file or files, as the user would write them; ``None`` for data in memory."""
+    index: tuple[int, ...] = ()
+    """The columns that the file itself marks as its rows' names, as a blank corner cell or pandas does."""
+    unnamed: tuple[int, ...] = ()
+    """The columns that have no name in the file, and were given one such as "row" or "x3"."""
+    weight: int | None = None
+    """The column that the file itself marks as its rows' weights, as SPSS does."""
+    grouping: tuple[str, int] | None = None
+    """The label and the number of a header line that sorts the columns into groups."""
+    decimal: str | None = None
+    """The decimal mark of cells that are stored as text."""
     label: int | None = None
     """The column that names the rows unless the user picks another."""
     set_aside: tuple[int, ...] = ()
@@ -147,6 +157,15 @@ def is_in_memory(reader: Reader) -> TypeGuard[MemoryReader]:
 
 def is_on_cluster(reader: Reader) -> TypeGuard[ClusterReader]:
     return reader.schema.access == "cluster"
+
+
+def lines_of(reader: Reader, rows: Sequence[int]) -> list[int] | None:
+    """The lines of a text file, or the rows of a sheet, that hold the rows at these positions, from 1.
+
+    ``None`` where rows have no such numbers: in memory, in several files, or after turning.
+    """
+    lines = getattr(reader, "lines", None)
+    return lines(rows) if lines else None
 
 
 def heading_text(heading: object) -> str:

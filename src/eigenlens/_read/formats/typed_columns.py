@@ -155,6 +155,12 @@ class TypedReader:
         is_turned = label is not None and labels_name_variables(names[label], *first_cells(label))
         return replace(
             schema,
+            index=tuple(index),
+            unnamed=tuple(
+                k
+                for k in index
+                if (origins[k].stored or "") in _UNNAMED_INDEX and names[k].startswith(UNNAMED)
+            ),
             label=label,
             set_aside=tuple(sorted({*set_aside, *codes, *flags})),
             flags=flags,

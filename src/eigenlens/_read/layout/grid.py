@@ -148,9 +148,13 @@ class Grid:
             n_rows,
             named,
             origin,
-            layout.label,
-            tuple(sorted([*layout.set_aside, *layout.flags])),
-            tuple(notes),
+            layout.index,
+            layout.unnamed,
+            grouping=(layout.turned[0], layout.turned[1]) if layout.turned and layout.turned[1] else None,
+            decimal=self.style.decimal,
+            label=layout.label,
+            set_aside=tuple(sorted([*layout.set_aside, *layout.flags])),
+            notes=tuple(notes),
             repeats=layout.repeats,
             flags=layout.flags,
             overlong=layout.overlong,
@@ -177,3 +181,6 @@ class HeldReader:
 
     def place(self, row: int) -> str:
         return self._grid.place(self._rows.lines[row])
+
+    def lines(self, rows: Sequence[int]) -> list[int] | None:
+        return self._rows.lines[list(rows)].tolist() if self._grid.turned_from is None else None

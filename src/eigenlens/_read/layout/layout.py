@@ -60,6 +60,8 @@ class Layout:
     status_letters: tuple[str, ...] | None = None
     """In a file from Eurostat, those that the sample has after its numbers."""
     next_table: NextTable | None = None
+    index: tuple[int, ...] = ()
+    unnamed: tuple[int, ...] = ()
     turned: tuple[str, int | None] | None = None
     """If the cases seem to be in the columns: the name that says so, and its line if it heads categories."""
 
@@ -243,6 +245,8 @@ def _described(
             if loses_digits(first_cells(k)[0][:200])
         ),
         lettered=tuple(lettered),
+        index=(0,) if unnamed_first or labelled else (),
+        unnamed=tuple(k for k, name in enumerate(typed) if not name),
         turned=(listing[0], None) if listing else None,
     )
 
