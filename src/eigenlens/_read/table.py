@@ -83,8 +83,6 @@ def read_table(
     transpose: bool = False,
     below_limit: float | None = None,
     layer: str | None = None,
-    long: Sequence[str] | None = None,
-    answers: Sequence[str] | None = None,
 ) -> Table:
     r"""Open a CSV, TSV or space-aligned text file (zipped or not), a workbook, Parquet, .npy, SPSS or Stata.
 
@@ -114,11 +112,6 @@ def read_table(
         A cell such as ``<0.02`` counts as this fraction of its limit; 0.5 is the usual choice.
     layer
         The layer of an ``.h5ad`` file to read in place of ``X``.
-    long
-        The file has one measurement per line. These are the names of its three columns that say which row,
-        which variable, and what value.
-    answers
-        The words of a rating scale, lowest first. A column of those words counts 1, 2, …
 
     Examples
     --------
@@ -138,11 +131,7 @@ def read_table(
     if options.na_values:
         given["na_values"] = list(options.na_values)
     reader.schema = replace(reader.schema, paths=tuple(map(os.fspath, paths)), options=given)
-    if long is None and answers is None:
-        return Table(reader)
-    from eigenlens._read.reshaping import reshaped
-
-    return Table(reshaped(reader, long=long, answers=answers))
+    return Table(reader)
 
 
 def read_metadata(path: str | os.PathLike[str]) -> Reader:
