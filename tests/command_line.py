@@ -46,7 +46,11 @@ def as_json(*arguments, **options):
 def refusal(*arguments, **options):
     """The one message of a command that fails on bad input."""
     outcome = run(*arguments, **options)
-    assert (outcome.status, outcome.out, outcome.err.count("\n")) == (1, "", 1), outcome
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1), outcome
+    if "--json" in arguments:
+        assert json.loads(outcome.out)["error"]["message"] in outcome.err
+    else:
+        assert not outcome.out
     return outcome.err
 
 

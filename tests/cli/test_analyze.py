@@ -35,6 +35,7 @@ def test_json_holds_the_analysis():
         "level": "info",
         "message": "",
         "subjects": ["student"],
+        "remedies": [],
     }
 
 

@@ -10,7 +10,8 @@ import pytest
 
 from eigenlens import InputError
 from eigenlens._write import sheets
-from eigenlens._write.tables import check_output, write_rows, write_workbook
+from eigenlens._write.guard import TABLE, checked_output
+from eigenlens._write.tables import write_rows, write_workbook
 
 SUFFIXES = [".csv", ".xlsx", ".parquet"]
 RISKY = ["=1+1", "+A1", "-2+3", "@cmd", "\t=1", " =1", "＝1", "{=A1}"]
@@ -34,7 +35,7 @@ def chunks():
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_rows_read_back(tmp_path, suffix):
     path = tmp_path / f"out[1]{suffix}"
-    write_rows(path, chunks())
+    write_rows(path, chunks(), ())
     frame = {
         ".csv": lambda: pd.read_csv(
             path, dtype={"row": str}, converters={"x": lambda cell: float(cell or "nan")}
@@ -61,12 +62,14 @@ def test_a_failure_half_way_leaves_the_old_file(tmp_path, suffix, error):
     path = tmp_path / f"out{suffix}"
     path.write_text("old")
     with pytest.raises(error, match=r"^stopped$"):
-        write_rows(path, failing())
+        write_rows(path, failing(), ())
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
 def test_csv_has_the_mark_and_no_formula(tmp_path):
-    write_rows(tmp_path / "out.csv", [{"=name": np.array([*RISKY, "-5", "a-b"], object), "x": -np.ones(10)}])
+    write_rows(
+        tmp_path / "out.csv", [{"=name": np.array([*RISKY, "-5", "a-b"], object), "x": -np.ones(10)}], ()
+    )
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.reader(stream))
     assert [row[0] for row in rows] == [
@@ -81,7 +84,7 @@ def test_csv_has_the_mark_and_no_formula(tmp_path):
 
 def test_standard_output_has_no_mark_and_cannot_steer_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    write_rows(None, [{"n\x07": np.array(["\x1b[2J"], object), "x": np.array([0.5])}] * 2)
+    write_rows(None, [{"n\x07": np.array(["\x1b[2J"], object), "x": np.array([0.5])}] * 2, ())
     assert capsys.readouterr().out == "n\\x07,x\n" + "\\x1b[2J,0.5\n" * 2
 
 
@@ -89,7 +92,7 @@ def test_a_workbook_has_a_formatted_sheet_per_table_and_text_stays_text(tmp_path
     texts = [*RISKY, "https://example.com", "007"]
     index = pd.MultiIndex.from_arrays([["kind"] * 10, texts], names=["column", None])
     tables = {"a/b": pd.DataFrame({"=PC1": np.linspace(-1, 1, 10)}, index), "A b": chunks()}
-    write_workbook(tmp_path / "out.xlsx", tables)
+    write_workbook(tmp_path / "out.xlsx", tables, ())
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     sheet = book.active
     assert book.sheetnames == ["a b", "A b 2"]
@@ -102,23 +105,23 @@ def test_a_workbook_has_a_formatted_sheet_per_table_and_text_stays_text(tmp_path
 def test_a_table_that_does_not_fit_a_sheet_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "_MOST_ROWS", 4)
     with pytest.raises(InputError, match=r"does not fit.*\.parquet"):
-        write_rows(tmp_path / "out.xlsx", chunks())
+        write_rows(tmp_path / "out.xlsx", chunks(), ())
     assert not list(tmp_path.iterdir())
 
 
 def test_a_bad_path_is_refused_before_the_work(tmp_path):
     (tmp_path / "folder.csv").mkdir()
-    check_output(tmp_path / "OUT.CSV")
+    checked_output(tmp_path / "OUT.CSV", TABLE, ())
     for name, cause in {
         "out.xls": "must end in",
         "absent/out.csv": "does not exist",
         "folder.csv": "is a folder",
     }.items():
         with pytest.raises(InputError, match=cause):
-            check_output(tmp_path / name)
+            checked_output(tmp_path / name, TABLE, ())
 
 
 def test_a_name_that_starts_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_rows("~$out.csv", chunks())
+    write_rows("~$out.csv", chunks(), ())
     assert [path.name for path in tmp_path.iterdir()] == ["~$out.csv"]

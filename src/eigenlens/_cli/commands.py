@@ -1,11 +1,12 @@
 """What each command does. The library is imported only when one runs, so that ``--help`` is quick."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from eigenlens._cli import terminal
-from eigenlens._cli.options import RESULTS, RESULTS_OF_ROWS, Given, values_of
+from eigenlens._cli.options import Given, require_with
 from eigenlens._text import say
 
 _DEMO_REPORT = "eigenlens-demo.html"
@@ -13,47 +14,51 @@ _DEMO_EXPLORER = "eigenlens-demo-explorer.html"
 
 
 def analyze(given: Given) -> None:
-    from eigenlens._cli.fitting import fit_files, inputs_of
-    from eigenlens._cli.paths import check_paths
-    from eigenlens._cli.results import Results, deliver
+    from eigenlens._cli.fitting import fit_files
+    from eigenlens._cli.results import checked_outputs, deliver
 
-    results = Results(**values_of([*RESULTS, *RESULTS_OF_ROWS], given))
-    check_paths(inputs_of(given), results.outputs())
-    deliver(fit_files(given), results, _as_typed())
+    outputs = checked_outputs(given)
+    deliver(fit_files(given), outputs, _as_typed(), as_json=given["json"])
 
 
 def transform(given: Given) -> None:
-    from eigenlens._cli.fitting import inputs_of, read
-    from eigenlens._cli.paths import TABLE, Output, check_paths
-    from eigenlens._cli.scores import write_new_scores
+    from eigenlens._cli.fitting import new_table
+    from eigenlens._cli.paths import Output, check_paths, inputs_of
     from eigenlens._fit.model_file import read_model
+    from eigenlens._views.new_scores import write_new_scores
+    from eigenlens._write.guard import TABLE
 
-    outputs = [Output("-o", given["output"], TABLE)]
+    require_with(given, "figures", "outliers")
+    require_with(given, "level", "outliers")
+    path, outputs = given["output"], [Output("-o", given["output"], TABLE)]
     if given["figures"] is not None:
-        if not given["outliers"]:
-            raise click.UsageError(say("cli.usage.needs", option="--figures", other="--outliers"))
         from eigenlens.plot._saving import CHART_NAMES
 
         outputs.append(Output("--figures", given["figures"], files=CHART_NAMES))
     check_paths(inputs_of(given), outputs)
-    write_new_scores(read_model(given["model"]), read(given["files"], given), given)
+    fit = read_model(given["model"])
+    table, scoring = new_table(fit, given)
+    with terminal.writing_data() if path is None else nullcontext():
+        notes = write_new_scores(fit, table, path, scoring)
+    terminal.show_notes(notes)
+    for written in filter(None, (path, given["figures"])):
+        terminal.show_written(written)
 
 
 def merge(given: Given) -> None:
-    from eigenlens._cli.fitting import inputs_of, merge_files
-    from eigenlens._cli.paths import check_paths
-    from eigenlens._cli.results import Results, deliver
+    from eigenlens._cli.fitting import merge_files
+    from eigenlens._cli.results import checked_outputs, deliver
 
-    results = Results(**values_of(RESULTS, given), mergeable=given["save"] is not None)
-    check_paths(inputs_of(given), results.outputs())
-    deliver(merge_files(given), results, _as_typed())
+    outputs = checked_outputs({**given, "mergeable": given["save"] is not None})
+    deliver(merge_files(given), outputs, _as_typed(), as_json=given["json"])
 
 
 def explain(given: Given) -> None:
-    from eigenlens._cli.fitting import fit_files, inputs_of
-    from eigenlens._cli.paths import PAGE, Output, check_paths
+    from eigenlens._cli.fitting import fit_files
+    from eigenlens._cli.paths import Output, check_paths, inputs_of
     from eigenlens._fit.analysis import Analysis
     from eigenlens._views.lesson.lesson import explain
+    from eigenlens._write.guard import PAGE
 
     path = given["output"]
     check_paths(inputs_of(given), [Output("-o", path, PAGE)])
@@ -69,13 +74,14 @@ def explain(given: Given) -> None:
 
 
 def demo(_: Given) -> None:
-    from eigenlens._cli.paths import PAGE, Output, check_paths
+    from eigenlens._cli.paths import Output, check_paths
     from eigenlens._examples import example
     from eigenlens._run.pca import pca
     from eigenlens._views.explorer.explorer import explorer_of
     from eigenlens._views.report.report import write_page
     from eigenlens._views.summary.summary import Summary
     from eigenlens._views.terminal.printout import printout
+    from eigenlens._write.guard import PAGE
 
     check_paths([], [Output("demo", path, PAGE) for path in (_DEMO_REPORT, _DEMO_EXPLORER)])
     penguins = example("penguins").dropna(subset="body_mass_g")

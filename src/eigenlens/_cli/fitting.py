@@ -7,7 +7,16 @@ import click
 
 from eigenlens._cli.interrupts import stopping_at_once
 from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names, split_weights
-from eigenlens._cli.options import FITTING, PREPARING, READING, SELECTING, Given, values_of
+from eigenlens._cli.options import (
+    FITTING,
+    PREPARING,
+    READING,
+    SCORING,
+    SELECTING,
+    Given,
+    require_with,
+    values_of,
+)
 from eigenlens._fit.fit import Fit
 from eigenlens._options import Options
 from eigenlens._read.containers.readers import reader_for
@@ -23,16 +32,11 @@ from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
+from eigenlens._views.new_scores import Scoring
 
 _LISTS_OF_COLUMNS = ("columns", "exclude", "include", "supplementary", "categorical", "names", "log", "log1p")
 _LISTS_OF_ROWS = ("exclude_rows", "include_rows", "supplementary_rows")
 _FOR_A_MATRIX = ("matrix", "n_components", "variance", "scale", "n_rows")
-
-
-def inputs_of(given: Given) -> list[str]:
-    """Every path that the command reads."""
-    paths = [given.get("model"), *given.get("files", ()), *given.get("parts", ()), given.get("metadata")]
-    return [path for path in paths if path is not None]
 
 
 def read(files: Sequence[str], given: Given) -> Table:
@@ -48,8 +52,7 @@ def fit_files(given: Given) -> Outcome:
             raise click.UsageError(say("cli.usage.either", first="--scale", second="--pareto"))
         arguments["scale"] = "pareto"
     options = Options(**_reading(given), **_after_the_fit(given))
-    if "n_rows" in arguments and "matrix" not in arguments:
-        raise click.UsageError(say("cli.usage.needs", option="--n-rows", other="--matrix"))
+    require_with(given, "n_rows", "matrix")
     if "matrix" in arguments:
         return run(_one_matrix(given["files"], arguments), options.changed(**arguments))
     table = read(given["files"], given)
@@ -80,6 +83,14 @@ def merge_files(given: Given) -> Outcome:
     unwanted = rows_to_exclude(fit_of(first), [part for part in others if isinstance(part, Table)], given)
     merged = merge(first, *others, n_components=count, exclude_rows=unwanted or None)
     return followed_up(fit_of(merged), Options(**_after_the_fit(given)))
+
+
+def new_table(fit: Fit, given: Given) -> tuple[Table, Scoring]:
+    """The rows that ``transform`` is to score, and how."""
+    table, options = read(given["files"], given), values_of(SCORING, given)
+    options.pop("output", None)
+    options["keep"] = split_names(given["keep"], columns_among(table.columns))
+    return table, Scoring(**options, exclude_rows=rows_to_exclude(fit, [table], given))
 
 
 def rows_to_exclude(fit: Fit, tables: Sequence[Table], given: Given) -> list[str]:
@@ -115,8 +126,7 @@ def _reading(given: Given) -> dict[str, Any]:
 
 
 def _after_the_fit(given: Given) -> dict[str, Any]:
-    if given.get("no_normalize") and not given["rotate"]:
-        raise click.UsageError(say("cli.usage.needs", option="--no-normalize", other="--rotate"))
+    require_with(given, "no_normalize", "rotate")
     clusters = given.get("clusters")
     return {
         "flip": split_names(given.get("flip", ()), lambda _: ()),

@@ -9,11 +9,12 @@ from typing import Any
 
 # From this many rows and columns on, a single LAPACK call can take over a second.
 _SLOW_SIZE = 1500
+_ENDING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 def unwinding_when_terminated() -> AbstractContextManager[None]:
-    """Treat SIGTERM like Ctrl-C, so that unfinished files are removed."""
-    return _handling({signal.SIGTERM: lambda number, _: sys.exit(128 + number)})
+    """Treat SIGTERM and a closed terminal like Ctrl-C, so that unfinished files are removed."""
+    return _handling(dict.fromkeys(_ENDING, lambda number, _: sys.exit(128 + number)))
 
 
 def stopping_at_once(n_rows: int, n_columns: int) -> AbstractContextManager[None]:
@@ -22,7 +23,7 @@ def stopping_at_once(n_rows: int, n_columns: int) -> AbstractContextManager[None
     Python runs its own handlers only between calls into LAPACK. A shell reports the same status either way.
     """
     slow = min(n_rows, n_columns) >= _SLOW_SIZE
-    return _handling(dict.fromkeys((signal.SIGINT, signal.SIGTERM) if slow else (), signal.SIG_DFL))
+    return _handling(dict.fromkeys((signal.SIGINT, *_ENDING) if slow else (), signal.SIG_DFL))
 
 
 @contextmanager

@@ -9,13 +9,15 @@ import numpy as np
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
+from eigenlens._run.outcome import Outcome
 from eigenlens._text.remedies import as_data
 
 if TYPE_CHECKING:
     from eigenlens._stats.components import Components
 
 
-def print_json(fit: Fit, rotation: Components | None) -> None:
+def print_json(outcome: Outcome) -> None:
+    fit, rotation = outcome.fit, outcome.rotation
     content = _analysis(fit) | ({"rotation": _rotation(rotation)} if rotation else {})
     terminal.write_json(content)
 

@@ -1,7 +1,12 @@
 """List options: repeated or comma-separated, although a name may itself hold a comma."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 _COMMA = re.compile("[,、，]")
 _DECIMAL_COMMA = re.compile(r"\s*[-+−]?[\d.]*\d,\d+\s*")
@@ -14,11 +19,16 @@ Lookup = Callable[[list[str]], Collection[str]]
 def split_names(values: Sequence[str], lookup: Lookup) -> list[str] | None:
     """Cut each value at its commas, except where they are part of an existing name.
 
+    A value ``@FILE`` stands for the lines of that file.
+
     >>> split_names(["Korea, Rep.,Peru, Chad"], lambda _: {"Korea, Rep.", "Peru", "Chad"})
     ['Korea, Rep.', 'Peru', 'Chad']
     """
     if not values:
         return None
+    if listed := [value for value in values if value.startswith("@") and os.path.isfile(value[1:])]:  # noqa: PTH113
+        others = split_names([value for value in values if value not in listed], lookup) or []
+        return [*others, *(name for value in listed for name in _lines_of(value[1:]))]
     if not any(map(_COMMA.search, values)):
         return list(values)
     pieces = [list(_pieces(value)) for value in values]
@@ -31,6 +41,13 @@ def split_names(values: Sequence[str], lookup: Lookup) -> list[str] | None:
         ]
     )
     return [name for value, spans in zip(values, pieces, strict=True) for name in _cut(value, spans, known)]
+
+
+def _lines_of(path: str) -> list[str]:
+    try:
+        return [line for line in Path(path).read_text("utf-8-sig").split("\n") if line]
+    except (OSError, UnicodeError) as error:
+        raise InputError(say("cli.bad_list", path=path)) from error
 
 
 def _pieces(value: str) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from eigenlens._text import LANGUAGES
+from eigenlens._text import LANGUAGES, say
 
 PATH = click.Path(readable=False)
 """Completed by the shell but not checked here, since the readers and writers have better messages."""
@@ -28,8 +28,19 @@ class GroupedOption(click.Option):
 
 def values_of(options: Sequence[click.Option], given: Given) -> dict[str, Any]:
     """Those of ``options`` that were used, with their values."""
-    values = {str(option.name): given[str(option.name)] for option in options}
+    values = {str(option.name): given.get(str(option.name)) for option in options}
     return {name: value for name, value in values.items() if value is not False and value not in (None, ())}
+
+
+def require_with(given: Given, name: str, *others: str) -> None:
+    """Refuse an option that would have no effect without one of ``others``."""
+    if (
+        given.get(name) is not False
+        and given.get(name) not in (None, ())
+        and all(given.get(other) in (None, False) for other in others)
+    ):
+        flag, *needed = (f"--{each.replace('_', '-')}" for each in (name, *others))
+        raise click.UsageError(say("cli.usage.needs", option=flag, other=" / ".join(needed)))
 
 
 COUNT = GroupedOption("fitting", "-k --n-components", "N|auto", type=str)
@@ -83,8 +94,8 @@ READING = [
     GroupedOption("reading", "--below-limit", "FRACTION", type=float),
     GroupedOption("reading", "--layer", "NAME"),
 ]
-RESULTS = [
-    GroupedOption("results", "--json"),
+JSON = GroupedOption("results", "--json")
+OUTPUTS = [
     GroupedOption("results", "--tables", "OUT.xlsx", type=PATH),
     GroupedOption("results", "--save", "MODEL.json", type=PATH),
     GroupedOption("results", "--report", "OUT.html", type=PATH),
@@ -98,9 +109,11 @@ TURNING = [
     GroupedOption("following", "--no-normalize"),
 ]
 CLUSTERS = GroupedOption("following", "--clusters", "N|auto", type=str)
-RESULTS_OF_ROWS = [
+OUTPUTS_OF_ROWS = [
     GroupedOption("results", "--mergeable"),
     GroupedOption("results", "--scores", "OUT", type=PATH),
+]
+SHOWN_COLUMNS = [
     GroupedOption("results", "--keep", "COLUMNS", multiple=True),
     GroupedOption("results", "--color", "COLUMN"),
 ]

@@ -36,6 +36,13 @@ class _Described(click.Command):
 
 
 class _Application(_Described, click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """``eigenlens FILE`` means ``eigenlens analyze FILE``."""
+        is_file = args[0] == "-" or os.path.lexists(args[0]) or Path(args[0]).suffix
+        return super().resolve_command(
+            ctx, ["analyze", *args] if is_file and args[0] not in self.commands else args
+        )
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands and not ctx.resilient_parsing:
             from eigenlens._text.hints import suggestion
@@ -66,8 +73,10 @@ def application() -> click.Group:
                 *_ANALYSIS,
                 *options.TURNING,
                 options.CLUSTERS,
-                *options.RESULTS,
-                *options.RESULTS_OF_ROWS,
+                options.JSON,
+                *options.OUTPUTS,
+                *options.OUTPUTS_OF_ROWS,
+                *options.SHOWN_COLUMNS,
                 *options.READING,
             ),
             _command(
@@ -80,7 +89,8 @@ def application() -> click.Group:
                 options.COUNT,
                 options.EXCLUDED_ROWS,
                 *options.TURNING,
-                *options.RESULTS,
+                options.JSON,
+                *options.OUTPUTS,
                 *options.READING,
             ),
             _command(commands.explain, _FILES, *options.FOCUS, *_ANALYSIS, *options.READING),

@@ -1,17 +1,19 @@
 """The help, and the complaints about a command line, in the user's language."""
 
-from collections.abc import Iterator, Sequence
+import difflib
+from collections.abc import Iterator
 from itertools import groupby
 
 import click
 from rich.text import Text
 
 from eigenlens._cli import terminal
-from eigenlens._text import printable, say
-from eigenlens._text.hints import suggestion
+from eigenlens._text import Message, say
 from eigenlens._views.terminal.lines import Screen
 
 _TERM_WIDTH = 30
+# The two hyphens count as alike too, so the usual cutoff would find a match for nearly any option.
+_NEAR_SPELLING = 0.8
 
 
 def help_text(context: click.Context) -> str:
@@ -58,14 +60,17 @@ def complaint(error: click.UsageError) -> str:
 
 def _problem(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
-        close: Sequence[str] = error.possibilities or ()
-        hint = suggestion(error.option_name, close) if close else ""
+        known = [flag for each in (error.ctx.command.params if error.ctx else ()) for flag in each.opts]
+        close = difflib.get_close_matches(error.option_name, known, n=1, cutoff=_NEAR_SPELLING)
+        hint = say("common.did_you_mean", name=close[0]) if close else ""
         hint = say("cli.outliers_elsewhere") if error.option_name == "--outliers" else hint
         return say("cli.usage.no_such_option", name=error.option_name, hint=hint).strip()
     if isinstance(error, click.BadOptionUsage):
         return say("cli.usage.wrong_use", option=error.option_name)
     if not isinstance(error, click.BadParameter) or error.param is None:
-        return printable(error.format_message().rstrip(".") + ".")
+        # Click's only complaint of its own that is left is of extra arguments, which it lists in brackets.
+        extra = error.message.partition("(")[2].removesuffix(")")
+        return error.message if isinstance(error.message, Message) else say("cli.usage.extra", words=extra)
     parameter = error.param
     if isinstance(error, click.MissingParameter):
         return say("cli.usage.missing", name=str(parameter.metavar).removesuffix("..."))

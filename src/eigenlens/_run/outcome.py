@@ -21,6 +21,7 @@ class Outcome:
     options: Options
     fit: Fit
     rotation: Components | None = None
+    clusters: Any = None
 
 
 def run(data: Any, options: Options) -> Outcome:

@@ -1,12 +1,9 @@
 """The way of a table: read, roles, recipe, estimate and solve, and the advice on the answer."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from eigenlens._advice.about_fit import advice_on
 from eigenlens._advice.fit_notes import suspicious_cells
-from eigenlens._engine.problem import Wanted
 from eigenlens._fit.estimates.one_pass import refuse_second_pass
 from eigenlens._fit.fit import Call, Fit
 from eigenlens._fit.fitting import choose_method, fitted
@@ -14,7 +11,7 @@ from eigenlens._options import Options, as_list
 from eigenlens._prepare.choosing import prepared
 from eigenlens._read.containers.opening import opened
 from eigenlens._roles.decide import decide_roles
-from eigenlens._text.notes import Note
+from eigenlens._run.conclusion import concluded
 
 
 def fit_table(data: Any, options: Options) -> Fit:
@@ -37,13 +34,6 @@ def fit_table(data: Any, options: Options) -> Fit:
     ]
     notes = [*roles.notes, *notes, *fit.notes, *suspicious_cells(source, fit.moments, named_rows, fit.basis)]
     schema = reader.schema
-    return concluded(fit, wanted, notes, Call("pca", options.changed(**schema.options), schema.paths))
-
-
-def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fit:
-    """The last stage of any fit: the recommended count if that was asked for, and the notes on the answer."""
-    if fit.method.counted_by == "recommendation":
-        from eigenlens._stats.counting.count import count_components
-
-        fit = fit.leading(max(count_components(fit).recommended, 1))
-    return replace(fit, notes=(*notes, *advice_on(fit, wanted, call.options)), call=call)
+    return concluded(
+        replace(fit, roles=roles), wanted, notes, Call("pca", options.changed(**schema.options), schema.paths)
+    )

@@ -12,6 +12,21 @@ from typing import Self
 _PATIENCE_SECONDS = 2.0
 _wanted: ContextVar[bool | None] = ContextVar("progress", default=None)
 _bar: ContextVar["_Bar | None"] = ContextVar("bar", default=None)
+Observer = Callable[[str, float, float | None], None]
+_observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
+@contextmanager
+def watching(observer: Observer) -> Iterator[None]:
+    """Inside the block, tell ``observer`` each task's label, the amount done and the total, and draw no bar.
+
+    The observer may raise an exception to stop the work.
+    """
+    token = _observer.set(observer)
+    try:
+        yield
+    finally:
+        _observer.reset(token)
 
 
 @contextmanager
@@ -31,6 +46,11 @@ def task(label: str | Callable[[], str], total: float | None = None) -> Iterator
     ``label`` may be a function, which is called only if a bar may be shown.
     A task inside another borrows its bar, so many short passes add up to one long wait.
     """
+    if (observer := _observer.get()) is not None:
+        watched = _Step(label() if callable(label) else label, total, observer=observer)
+        watched.advance(0)
+        yield watched.advance
+        return
     wanted = _wanted.get()
     if not (_watched() if wanted is None else wanted):
         yield lambda _: None
@@ -60,9 +80,12 @@ class _Step:
     label: str
     total: float | None
     done: float = 0
+    observer: Observer | None = None
 
     def advance(self, amount: float) -> None:
         self.done += amount
+        if self.observer:
+            self.observer(self.label, self.done, self.total)
 
 
 class _Bar:

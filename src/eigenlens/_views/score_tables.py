@@ -1,7 +1,8 @@
-"""Tables of scores, streamed so that their length costs no memory."""
+"""Tables of scores beside the rows' labels and kept columns, streamed in bounded memory."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit.fit import Fit
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.source import Source
@@ -17,15 +17,19 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens._stats.components import Components
+    from eigenlens._run.outcome import Outcome
 
 NamedColumns = dict[str, NDArray[Any]]
+# The kinds of a kept column, from the narrowest. A column takes the widest kind that any cell needs.
+_WHOLE, _REAL, _TEXT = range(3)
+_PLAIN_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_PLAIN_REAL = re.compile(r"-?(0|[1-9][0-9]*)(\.([0-9]*[1-9]|0))?([eE][-+]?[0-9]+)?")
+_DIGITS_OF_A_FLOAT = 17
 
 
-def fitted_scores(
-    fit: Fit, rotation: Components | None, keep: Sequence[str] = (), path: str | None = None
-) -> Iterator[NamedColumns]:
-    """``keep`` names input columns to copy, for the file ``path``."""
+def fitted_scores(outcome: Outcome, suffix: str) -> Iterator[NamedColumns]:
+    """The scores of the fitted table, for a file with this suffix."""
+    fit, rotation = outcome.fit, outcome.rotation
     basis, names = fit.basis, fit.components + (rotation.names if rotation else [])
     weights = rotation.weights if rotation else None
 
@@ -33,36 +37,66 @@ def fitted_scores(
         scores = basis.scores(chunk.x)
         return dict(zip(names, [*scores.T, *([] if weights is None else (scores @ weights).T)], strict=True))
 
-    return beside_kept_columns(fit.rows(), work, keep, path)
+    return beside_kept_columns(fit.rows(), work, outcome.options.keep, suffix)
+
+
+def kept_positions(source: Source, keep: Any, suffix: str) -> tuple[int, ...]:
+    found = Finder(source.reader.schema).many(keep or None, "keep")
+    if found and suffix == ".npy":
+        raise InputError(say("write.keep_in_npy"))
+    return tuple(k for k in found if k != source.selection.columns.label)
 
 
 def beside_kept_columns(
-    source: Source, work: Callable[[Chunk], NamedColumns], keep: Sequence[str], path: str | None
+    source: Source, work: Callable[[Chunk], NamedColumns], keep: Any, suffix: str
 ) -> Iterator[NamedColumns]:
-    """The rows' labels, the input columns that ``keep`` names, and then what ``work`` gives."""
-    schema, suffix = source.reader.schema, (path or ".csv").lower().rpartition(".")[2]
-    found = Finder(schema).many(keep or None, "keep")
-    if found and suffix == "npy":
-        raise InputError(say("cli.keep_in_npy"))
-    kept = [k for k in found if k != source.selection.columns.label]
-    # A code keeps its spelling, leading zeros and all.
-    texts = tuple(k for k in kept if schema.types[k] is None or k in (schema.label, *schema.set_aside))
-    numbers = tuple(k for k in kept if k not in texts)
+    """The rows' labels, the input columns that ``keep`` names, and then what ``work`` gives.
+
+    A kept cell stays as it was typed. In a file that stores types, a column is written as numbers only if
+    that loses nothing of any cell, as it would of 04274 or 1.10.
+    """
+    schema, kept = source.reader.schema, kept_positions(source, keep, suffix)
+    numeric = () if suffix == ".csv" else tuple(k for k in kept if schema.types[k] is not None)
+    kinds = dict(zip(numeric, _kinds_of(source, numeric), strict=True))
 
     def with_copies(chunk: Chunk) -> NamedColumns:
-        cells = dict(zip(texts, chunk.texts, strict=True))
-        for k, column in zip(numbers, chunk.numbers.T, strict=True):
-            cells[k] = _whole_if_possible(column) if suffix == "csv" else column
+        cells = dict(zip(kept, chunk.texts, strict=True))
+        for k, numbers in zip(numeric, chunk.numbers.T, strict=True):
+            if kinds[k] != _TEXT:
+                cells[k] = numbers if kinds[k] == _REAL else _whole_numbers(cells[k], numbers)
         results, names = work(chunk), schema.names
         return {names[k] + " (input)" * (names[k] in results): cells[k] for k in kept} | results
 
-    return source.stream(with_copies, Request(labels=True, numbers=numbers, texts=texts))
+    return source.stream(with_copies, Request(labels=True, numbers=numeric, texts=kept))
 
 
-def _whole_if_possible(column: Floats) -> NDArray[Any]:
-    """So that a year is written 2024 and not 2024.0."""
-    is_gap = np.isnan(column)
-    if not (is_gap | ((column % 1 == 0) & (abs(column) <= 2**53))).all():
-        return column
-    whole = np.nan_to_num(column).astype(np.int64)
-    return np.where(is_gap, np.array(None), whole) if is_gap.any() else whole
+def _kinds_of(source: Source, columns: tuple[int, ...]) -> Sequence[int]:
+    def kinds(chunk: Chunk) -> list[int]:
+        return [
+            _kind({str(cell) for cell in texts[~np.isnan(numbers)]})
+            for texts, numbers in zip(chunk.texts, chunk.numbers.T, strict=True)
+        ]
+
+    request = Request(variables=False, numbers=columns, texts=columns)
+    return source.combine(kinds, lambda a, b: list(map(max, a, b)), request) if columns else ()
+
+
+def _kind(cells: set[str]) -> int:
+    if all(_PLAIN_WHOLE.fullmatch(cell) and abs(int(cell)) < 2**63 for cell in cells):
+        return _WHOLE
+    return _REAL if all(map(_is_held_by_a_float, cells)) else _TEXT
+
+
+def _is_held_by_a_float(cell: str) -> bool:
+    if cell.lstrip("-").isdecimal():
+        return bool(_PLAIN_WHOLE.fullmatch(cell)) and abs(int(cell)) <= 2**53
+    digits = re.sub(r"[eE].*|\.0$|\D", "", cell).lstrip("0")
+    return bool(_PLAIN_REAL.fullmatch(cell)) and len(digits) <= _DIGITS_OF_A_FLOAT
+
+
+def _whole_numbers(texts: NDArray[Any], numbers: Floats) -> NDArray[Any]:
+    """From the text, since a float holds only 15 digits. The gaps are masked."""
+    is_gap = np.isnan(numbers)
+    return np.ma.array(
+        [0 if gap else int(text) for text, gap in zip(texts, is_gap, strict=True)], np.int64, mask=is_gap
+    )

@@ -2,23 +2,20 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from eigenlens._read.paths import expanded as expanded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-
-
-def expanded(path: str | os.PathLike[str]) -> Path:
-    """``path`` with a leading ``~`` as the home folder. ``Path.expanduser`` fails on ``~$book.xlsx``."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
+from eigenlens._write.guard import checked_output, real_path
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of ``path`` only if the block ends without an error."""
-    target = Path(os.path.realpath(expanded(path)))
+    target = real_path(path)
     draft = target.parent / f".eigenlens-{os.urandom(6).hex()}{target.suffix}.part"
     try:
         if target.exists() and not target.is_file():
@@ -34,3 +31,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_file(
+    path: object, content: Callable[[], bytes], suffixes: Sequence[str], inputs: Iterable[str]
+) -> None:
+    """Write a model or a page. ``content`` is called only once the path is seen to be safe."""
+    with replacing(checked_output(path, suffixes, inputs, any_name=True)) as draft:
+        draft.write_bytes(content())

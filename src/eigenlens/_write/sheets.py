@@ -17,7 +17,7 @@ from eigenlens._read.batching import is_blank
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME, _LONGEST_CELL = 1_048_576, 16_384, 31, 32_767
 _Columns = Sequence[tuple[str, NDArray[Any]]]
 
 
@@ -40,7 +40,7 @@ def write_sheets(draft: Path, sheets: Mapping[str, Any], shown: str) -> None:
 def check_fits(shown: str, sheet: str, n_rows: int, n_columns: int) -> None:
     """``n_rows`` is without the header; ``n_columns`` is with the labels."""
     if n_rows >= _MOST_ROWS or n_columns > _MOST_COLUMNS:
-        raise InputError(say("files.sheet_full", path=shown, sheet=sheet))
+        raise InputError(say("write.sheet_full", path=shown, sheet=sheet))
 
 
 def _chunks(table: Any) -> Iterator[_Columns]:
@@ -60,7 +60,7 @@ class _Sheet:
     def write(self, chunks: Iterable[_Columns]) -> None:
         row = 0
         for columns in chunks:
-            arrays = [np.asarray(values) for _, values in columns]
+            arrays = [np.asanyarray(values) for _, values in columns]
             check_fits(self._shown, self._name, max(row - 1, 0) + len(arrays[0]), len(arrays))
             if not row:
                 self._head([name for name, _ in columns], arrays)
@@ -93,6 +93,8 @@ class _Sheet:
             self._text(row, column, str(cell))
 
     def _text(self, row: int, column: int, text: str, style: Any = None) -> None:
+        if len(text) > _LONGEST_CELL:  # XlsxWriter would cut it without a word
+            raise InputError(say("write.cell_too_long", path=self._shown, text=text, n=len(text)))
         # XlsxWriter passes a text of this shape into the sheet as markup.
         if text.startswith("<r>") and text.endswith("</r>"):
             text += " "

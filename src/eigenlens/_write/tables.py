@@ -3,7 +3,7 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,8 @@ from eigenlens._read.batching import is_blank
 from eigenlens._read.forking import before_polars
 from eigenlens._text import printable, say
 from eigenlens._text.errors import InputError
-from eigenlens._write.atomic import expanded, replacing
+from eigenlens._write.atomic import replacing
+from eigenlens._write.guard import TABLE, WORKBOOK, checked_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,24 +26,11 @@ Chunk = Mapping[str, NDArray[Any]]
 
 # What a spreadsheet would run, also after leading spaces. A plain negative number is left as it is.
 _FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r])"
-_PLAIN_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
+_PLAIN_NUMBER = r"^-[0-9.,]*[0-9](?:[eE][-+]?[0-9]+|%)?$"
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
-def check_output(
-    path: str | os.PathLike[str], suffixes: Sequence[str] = (".csv", ".xlsx", ".parquet", ".npy")
-) -> None:
-    """Refuse a path that could not be written, before the work that would fill it."""
-    target = expanded(path)
-    if target.suffix.lower() not in suffixes:
-        raise InputError(say("files.bad_suffix", path=os.fspath(path), suffixes=list(suffixes)))
-    if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        raise InputError(say("common.not_a_file", path=os.fspath(path)))
-    if not os.path.isdir(target.parent):  # noqa: PTH112
-        raise InputError(say("files.no_folder", path=os.fspath(path), folder=os.fspath(target.parent)))
-
-
-def write_rows(path: str | os.PathLike[str] | None, chunks: Iterable[Chunk]) -> None:
+def write_rows(path: str | os.PathLike[str] | None, chunks: Iterable[Chunk], inputs: Iterable[str]) -> None:
     """Write the chunks in the format of the path's suffix, or as CSV to standard output."""
     if path is None:
         for index, frame in enumerate(_frames(chunks)):
@@ -50,10 +38,10 @@ def write_rows(path: str | os.PathLike[str] | None, chunks: Iterable[Chunk]) -> 
                 _for_csv(frame, terminal=sys.stdout.isatty()).write_csv(include_header=not index)
             )
         return
-    check_output(path)
+    checked_output(path, TABLE, inputs)
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx":
-        write_workbook(path, {Path(path).stem: chunks})
+        write_workbook(path, {Path(path).stem: chunks}, inputs)
         return
     with replacing(path) as draft:
         if suffix == ".npy":
@@ -63,13 +51,14 @@ def write_rows(path: str | os.PathLike[str] | None, chunks: Iterable[Chunk]) -> 
 
 
 def write_workbook(
-    path: str | os.PathLike[str], sheets: "Mapping[str, pd.DataFrame | Iterable[Chunk]]"
+    path: str | os.PathLike[str],
+    sheets: "Mapping[str, pd.DataFrame | Iterable[Chunk]]",
+    inputs: Iterable[str],
 ) -> None:
     """One formatted sheet per table. A DataFrame's index becomes the leading columns."""
     from eigenlens._write.sheets import write_sheets
 
-    check_output(path, (".xlsx",))
-    with replacing(path) as draft:
+    with replacing(checked_output(path, WORKBOOK, inputs)) as draft:
         write_sheets(draft, sheets, os.fspath(path))
 
 
@@ -78,12 +67,16 @@ def _frames(chunks: Iterable[Chunk]) -> "Iterator[pl.DataFrame]":
 
     before_polars()
     for chunk in chunks:
-        yield pl.DataFrame({str(name): _series(np.asarray(values)) for name, values in chunk.items()})
+        yield pl.DataFrame({str(name): _series(np.asanyarray(values)) for name, values in chunk.items()})
 
 
 def _series(values: NDArray[Any]) -> "pl.Series":
     import polars as pl
 
+    if isinstance(values, np.ma.MaskedArray):
+        return pl.Series(values.data).scatter(np.flatnonzero(np.ma.getmaskarray(values)), None)
+    if values.ndim == 2:
+        return pl.Series(values).arr.to_list()
     if values.dtype.kind in "biuf":
         return pl.Series(values, nan_to_null=True)
     return pl.Series(_as_texts(values), dtype=pl.String)
@@ -131,9 +124,9 @@ def _write_npy(draft: Path, chunks: Iterable[Chunk], shown: str) -> None:
 
     with draft.open("wb") as stream:
         for index, chunk in enumerate(chunks):
-            columns = {name: np.asarray(values) for name, values in list(chunk.items())[1:]}
+            columns = {name: _unmasked(values) for name, values in list(chunk.items())[1:]}
             if texts := [name for name, values in columns.items() if values.dtype.kind not in "biuf"]:
-                raise InputError(say("files.text_in_npy", path=shown, columns=texts))
+                raise InputError(say("write.text_in_npy", path=shown, columns=texts))
             if not index:
                 is_single = all(values.dtype == np.float32 for values in columns.values())
                 width, dtype = len(columns), "<f4" if is_single else dtype
@@ -142,6 +135,13 @@ def _write_npy(draft: Path, chunks: Iterable[Chunk], shown: str) -> None:
             stream.write(block.tobytes())
             n_rows += len(block)
         write_header()
+
+
+def _unmasked(values: NDArray[Any]) -> NDArray[Any]:
+    """A masked cell becomes NaN."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data).astype(np.float32)
+    return np.asarray(values)
 
 
 def _write_parquet(draft: Path, frames: "Iterator[pl.DataFrame]") -> None:

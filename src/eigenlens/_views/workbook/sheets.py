@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
+from eigenlens._run.outcome import Outcome
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.describe import categories_table, tests_table
 from eigenlens._stats.rotation.rotate import Rotation
@@ -23,12 +24,12 @@ _MOST_ROWS_FOR_DIAGNOSTICS = 20_000
 _Sheets = Iterator[tuple[str, Any]]
 
 
-def sheets(summary: Summary) -> dict[str, Any]:
+def sheets(outcome: Outcome, summary: Summary) -> dict[str, Any]:
     tables = [*_by_variable(summary.fit), *_groups(summary)]
     if summary.rotation:
         tables += _rotated(summary.rotation)
     if summary.fit.source:
-        tables += _by_row(summary.fit, summary.rotation)
+        tables += _by_row(outcome)
     return {say(f"workbook.sheets.{name}"): table for name, table in [*tables, *_remarks(summary)]}
 
 
@@ -72,8 +73,9 @@ def _rotated(rotation: Components) -> _Sheets:
         yield "correlations", tables.correlations
 
 
-def _by_row(fit: Fit, rotation: Components | None) -> _Sheets:
-    yield "scores", fitted_scores(fit, rotation)
+def _by_row(outcome: Outcome) -> _Sheets:
+    fit = outcome.fit
+    yield "scores", fitted_scores(outcome, ".xlsx")
     if fit.shape.n <= _MOST_ROWS_FOR_DIAGNOSTICS:
         for name in "row_contributions", "row_cos2":
             yield name, getattr(Analysis(fit), name).rename_axis(index=fit.rows().label_name or "row")

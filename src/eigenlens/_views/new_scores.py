@@ -1,0 +1,120 @@
+"""New rows scored by a model and written to a file, with what there is to say about them."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlens._engine.matrices import cells_where, dense
+from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import new_rows
+from eigenlens._read.table import Table
+from eigenlens._roles.missing_codes import codes_in_new_rows
+from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.arguments import float_type, fraction
+from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.notes import Note
+from eigenlens._views.alarms import Alarms
+from eigenlens._views.score_tables import NamedColumns, beside_kept_columns
+from eigenlens._write.tables import write_rows
+
+_SCREENED_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to score new rows. Each field is named like an option of ``eigenlens transform``."""
+
+    labels: str | None = None
+    keep: Sequence[str] | None = None
+    metadata: str | None = None
+    exclude_rows: Sequence[str] = ()
+    whiten: bool = False
+    missing: str = "blank"
+    outliers: bool = False
+    level: float = 0.99
+    dtype: str | None = None
+    figures: str | None = None
+
+
+@dataclass
+class _Blanks:
+    """The rows that got no scores, and the variables whose gaps caused that."""
+
+    n_rows: int = 0
+    variables: set[int] = field(default_factory=set)
+
+
+def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring) -> list[Note]:
+    """Write to ``path``, or as CSV to standard output. The notes tell of gaps, doubts and alarms."""
+    suffix, dtype = Path(path or "out.csv").suffix.lower(), float_type("dtype", scoring.dtype)
+    basis, names, blanks = fit.basis, fit.components, _Blanks()
+    spreads = np.sqrt(basis.values) if scoring.whiten else 1
+    alarms = Alarms(fit, fraction("level", scoring.level)) if scoring.outliers else None
+    as_list = _list_column(fit) if scoring.dtype and suffix == ".parquet" else None
+
+    def work(chunk: Chunk) -> NamedColumns:
+        scores = basis.scores(chunk.x)
+        blanks.variables.update(cells_where(np.isnan, chunk.x[np.isnan(scores[:, 0])])[1].tolist())
+        shown = (scores / spreads).astype(dtype, copy=False)
+        columns = {as_list: shown} if as_list else dict(zip(names, shown.T, strict=True))
+        return columns | (alarms.judge(chunk) if alarms else {})
+
+    def watched(chunks: Iterator[NamedColumns]) -> Iterator[NamedColumns]:
+        for columns in chunks:
+            blanks.n_rows += int(np.isnan(columns[as_list][:, 0] if as_list else columns[names[0]]).sum())
+            if alarms:
+                alarms.record(columns)
+            # A .npy file holds no text.
+            yield {name: cells for name, cells in columns.items() if (name, suffix) != ("cause", ".npy")}
+
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always", AnalysisWarning)
+        source = new_rows(
+            fit,
+            table,
+            scoring.labels,
+            missing=scoring.missing,
+            metadata=scoring.metadata,
+            exclude_rows=scoring.exclude_rows,
+        )
+        chunks = beside_kept_columns(source, work, scoring.keep, suffix)
+        if scoring.figures:
+            from eigenlens.plot._saving import save_chart
+
+            save_chart(fit, source.changed(constants=None), scoring.figures)  # the scores' pass will warn
+        write_rows(path, watched(chunks), source.reader.schema.paths)
+    sentences: list[Any] = list(dict.fromkeys(str(doubt.message) for doubt in doubts))
+    if blanks.n_rows:
+        columns = [fit.names[k] for k in sorted(blanks.variables)]
+        sentences.append(say("scoring.blank_scores", n=blanks.n_rows, columns=columns))
+    notes = [
+        *table.notes,
+        *_unknown_codes(source, fit),
+        *(Note("new-rows", "warning", sentence) for sentence in sentences),
+    ]
+    return [*notes, *(alarms.notes() if alarms else ())]
+
+
+def _unknown_codes(source: Source, fit: Fit) -> list[Note]:
+    """New rows may hold a code for a gap, such as −999, that the fitted rows did not."""
+    numbers = dense(source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers)
+    centring = fit.basis.centring
+    # The spread of prepared columns says nothing of how far out a cell is as it was typed.
+    if fit.preparation:
+        return []
+    return codes_in_new_rows(source.names, numbers.astype(float), centring.mean, centring.std)
+
+
+def _list_column(fit: Fit) -> str | None:
+    """The column of lists that the variables are the places of, if they are."""
+    names = [str(name) for name in fit.naming.variables]
+    stem = names[0].removesuffix("[0]")
+    return stem if names == [f"{stem}[{place}]" for place in range(len(names))] else None
