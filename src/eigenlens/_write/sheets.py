@@ -3,7 +3,6 @@
 import math
 import re
 import tempfile
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,22 +11,28 @@ from typing import Any
 import numpy as np
 import xlsxwriter
 from numpy.typing import NDArray
+from rich.cells import cell_len
 
 from eigenlens._read.batching import is_blank
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._write.front_sheet import Front, as_plain_text, write_charts, write_sentences
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME, _LONGEST_CELL = 1_048_576, 16_384, 31, 32_767
 _Columns = Sequence[tuple[str, NDArray[Any]]]
 
 
-def write_sheets(draft: Path, sheets: Mapping[str, Any], shown: str) -> None:
+def write_sheets(draft: Path, sheets: Mapping[str, Any], shown: str, front: Front | None = None) -> None:
     """``shown`` is the path for messages."""
     with tempfile.TemporaryDirectory(prefix="eigenlens-", ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         try:
+            if front:
+                write_sentences(book, book.add_worksheet(front.name), front)
             for name, table in sheets.items():
                 _Sheet(book, name, shown).write(_chunks(table))
+            if front:
+                write_charts(book, book.worksheets()[0], front)
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise OSError(str(error)) from error
@@ -79,7 +84,7 @@ class _Sheet:
         for column, (name, values) in enumerate(zip(names, arrays, strict=True)):
             is_number = values.dtype.kind in "iuf"
             shown = [name, *([] if is_number else values[:200])]
-            width = max(12, min(50, 2 + max(_display_width(str(text)) for text in shown)))
+            width = max(12, min(50, 2 + max(cell_len(str(text)[:50]) for text in shown)))
             self._sheet.set_column(column, column, width, formats[_number_format(values)])
             self._text(0, column, name, right if is_number else left)
         self._sheet.freeze_panes(1, 1)
@@ -95,10 +100,7 @@ class _Sheet:
     def _text(self, row: int, column: int, text: str, style: Any = None) -> None:
         if len(text) > _LONGEST_CELL:  # XlsxWriter would cut it without a word
             raise InputError(say("write.cell_too_long", path=self._shown, text=text, n=len(text)))
-        # XlsxWriter passes a text of this shape into the sheet as markup.
-        if text.startswith("<r>") and text.endswith("</r>"):
-            text += " "
-        self._sheet.write_string(row, column, text, style)
+        self._sheet.write_string(row, column, as_plain_text(text), style)
 
 
 def _fits_a_number(cell: Any) -> bool:
@@ -112,10 +114,6 @@ def _number_format(values: NDArray[Any]) -> str:
         return "General"
     largest = np.abs(values[np.isfinite(values)]).max(initial=0)
     return "0.000E+00" if 0 < largest < 0.01 or largest >= 1e6 else "0.0000"
-
-
-def _display_width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text[:50])
 
 
 def _sheet_name(name: str, taken: Sequence[str]) -> str:

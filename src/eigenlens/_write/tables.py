@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
+    from eigenlens._write.front_sheet import Front
+
 Chunk = Mapping[str, NDArray[Any]]
 
 # What a spreadsheet would run, also after leading spaces. A plain negative number is left as it is.
@@ -54,12 +56,13 @@ def write_workbook(
     path: str | os.PathLike[str],
     sheets: "Mapping[str, pd.DataFrame | Iterable[Chunk]]",
     inputs: Iterable[str],
+    front: "Front | None" = None,
 ) -> None:
     """One formatted sheet per table. A DataFrame's index becomes the leading columns."""
     from eigenlens._write.sheets import write_sheets
 
     with replacing(checked_output(path, WORKBOOK, inputs)) as draft:
-        write_sheets(draft, sheets, os.fspath(path))
+        write_sheets(draft, sheets, os.fspath(path), front)
 
 
 def _frames(chunks: Iterable[Chunk]) -> "Iterator[pl.DataFrame]":

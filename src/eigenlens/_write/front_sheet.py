@@ -1,0 +1,115 @@
+"""The sheet that a workbook opens on: sentences, and beside them Excel's own charts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from rich.cells import cell_len
+
+_TEXT_WIDTH, _LINE_POINTS, _TALLEST_ROW = 84, 15.5, 409
+_CHART_PIXELS = {"width": 600, "height": 360}
+_COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C6D31", "#666666")
+_LIGHT_LINE = {"visible": True, "line": {"color": "#E3E6EA"}}
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    xs: Sequence[Any]
+    """Numbers in a scatter chart, and otherwise the categories' names."""
+    ys: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: Literal["column", "line", "scatter"]
+    title: str
+    x_title: str
+    y_title: str
+    series: Sequence[Series]
+    y_format: str = "General"
+
+
+@dataclass(frozen=True)
+class Front:
+    name: str
+    lines: Sequence[tuple[Literal["title", "heading", "text", "aside"], str]]
+    charts: Sequence[Chart]
+    data_name: str
+    """The name of the last sheet, which holds the charts' numbers."""
+
+
+def write_sentences(book: Any, sheet: Any, front: Front) -> None:
+    looks: dict[str, dict[str, object]] = {
+        "title": {"bold": True, "font_size": 15},
+        "heading": {
+            "bold": True,
+            "font_size": 12,
+            "bottom": 1,
+            "bottom_color": "#B8C2CC",
+            "valign": "bottom",
+        },
+        "text": {},
+        "aside": {"font_color": "#5A6570"},
+    }
+    styles = {name: book.add_format({"text_wrap": True, "valign": "top"} | looks[name]) for name in looks}
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, _TEXT_WIDTH)
+    sheet.set_column(1, 1, 2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    for row, (style, text) in enumerate(front.lines):
+        # Excel does not fit a row to wrapped text when it opens a file, so the lines are counted here.
+        lines = 2 if style in ("title", "heading") else math.ceil(cell_len(text) / (_TEXT_WIDTH - 4)) + 0.3
+        sheet.set_row(row, min(lines * _LINE_POINTS, _TALLEST_ROW))
+        sheet.write_string(row, 0, as_plain_text(text), styles[style])
+
+
+def write_charts(book: Any, sheet: Any, front: Front) -> None:
+    """The charts go on ``sheet``, and each series into two columns of a new last sheet."""
+    data = book.add_worksheet(front.data_name)
+    columns: list[list[Any]] = []
+    for place, chart in enumerate(front.charts):
+        drawn = _empty_chart(book, chart)
+        for number, series in enumerate(chart.series):
+            x, y, n = len(columns), len(columns) + 1, len(series.ys)
+            columns += [[chart.x_title, *series.xs], [series.name, *series.ys]]
+            cells = {"categories": [data.name, 1, x, n, x], "values": [data.name, 1, y, n, y]}
+            drawn.add_series({"name": [data.name, 0, y], **cells, **_look(chart, number)})
+        top = 8 + place * (_CHART_PIXELS["height"] + 16)
+        sheet.insert_chart(0, 2, drawn, {"y_offset": top, "object_position": 3, "description": chart.title})
+    for row in range(max(map(len, columns), default=0)):
+        for place, column in enumerate(columns):
+            cell = column[row] if row < len(column) else math.nan
+            if isinstance(cell, str):
+                data.write_string(row, place, as_plain_text(cell))
+            elif math.isfinite(cell):
+                data.write_number(row, place, cell)
+
+
+def as_plain_text(text: str) -> str:
+    """XlsxWriter passes a text between these tags into the sheet as markup."""
+    return text + " " if text.startswith("<r>") and text.endswith("</r>") else text
+
+
+def _empty_chart(book: Any, chart: Chart) -> Any:
+    drawn = book.add_chart({"type": chart.kind})
+    axis = {"label_position": "low", "name_font": {"bold": False}, "line": {"color": "#8A949E"}}
+    drawn.set_title({"name": chart.title, "name_font": {"size": 12}})
+    drawn.set_x_axis({"name": chart.x_title, **axis})
+    drawn.set_y_axis(
+        {"name": chart.y_title, "num_format": chart.y_format, "major_gridlines": _LIGHT_LINE, **axis}
+    )
+    drawn.set_legend({"position": "bottom"} if len(chart.series) > 1 else {"none": True})
+    drawn.set_size(_CHART_PIXELS)
+    return drawn
+
+
+def _look(chart: Chart, number: int) -> dict[str, object]:
+    color = {"color": _COLORS[number % len(_COLORS)]}
+    if chart.kind == "scatter":
+        size = 6 if sum(len(series.ys) for series in chart.series) <= 300 else 3
+        shape = ("circle", "square", "triangle")[number // len(_COLORS) % 3]
+        return {"marker": {"type": shape, "size": size, "fill": color, "border": color}}
+    return {"line": color | {"width": 1.5}} if chart.kind == "line" else {"fill": color, "gap": 60}
