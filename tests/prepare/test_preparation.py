@@ -75,8 +75,8 @@ def test_a_named_column_is_an_exception_to_all(raw):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"log": "c"}, "“c” has the value 0 at row “0”.*log1p"),
-        ({"per": "c"}, "“c” has the value 0 at row “0”.*divided"),
+        ({"log": "c"}, "row “0”.*“c” has the value 0.*log1p"),
+        ({"per": "c"}, "row “0”.*“c” has the value 0.*divided"),
         ({"log": "a", "log1p": "a"}, "both"),
         ({"log": "people", "per": "people"}, "not among the analysed"),
         ({"column_weights": {"e": 2}}, "no column “e”"),

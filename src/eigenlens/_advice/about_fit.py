@@ -10,7 +10,7 @@ from eigenlens._text.notes import Note
 def advice_on(fit: Fit, wanted: Wanted, options: Options) -> list[Note]:
     """``options`` made the fit, so that a remedy can suit them."""
     advice = "notes.try_auto" if options.solver != "auto" else "notes.try_fewer"
-    if fit.source is None and fit.method.estimate == "complete":  # an iterator
+    if fit.source is None and fit.estimate.refits:  # an iterator
         advice = "notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr"
     return [
         *about_columns(fit.basis.centring, fit.names, fit.shape),

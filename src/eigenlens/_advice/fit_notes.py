@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens._engine.solve import Solution
-from eigenlens._prepare.preparation import OutOfRangeError
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._roles.given_matrix import looks_like_matrix
 from eigenlens._roles.suspects import screen
@@ -54,7 +52,7 @@ def suspicious_cells(
     schema, selection, columns = source.reader.schema, source.selection, source.selection.columns
     n, p = moments.rows + moments.dropped, len(columns.variables)
     is_bare = not schema.named and schema.origin is None
-    if schema.entries is not None or (is_bare and n != p):
+    if len(moments.shift) != p or schema.entries is not None or (is_bare and n != p):
         return []
     # A word such as 平均 may stand in any leading column that is not analysed, also among numbers.
     leading = range(min(5, schema.n_own))
@@ -74,7 +72,8 @@ def suspicious_cells(
     unwanted |= set(respellings(unwanted.difference(texts), texts).values())
     keep = [row for row, text in enumerate(texts) if text not in unwanted]
     more = [column[keep] for column in batch.texts[: len(others)]]
-    numbers, texts, names = read[keep, :p], [texts[row] for row in keep], source.names
+    numbers, texts = read[keep, :p], [texts[row] for row in keep]
+    names = [schema.names[k] for k in columns.variables]
     if n <= 2 * p + 5 and looks_like_matrix(names, texts, numbers, is_square=n == p):
         return [Note("looks-like-matrix", "warning", say("screening.matrix"))]
     if is_bare:
@@ -96,9 +95,9 @@ def suspicious_cells(
     if basis is None:
         return notes
     preparation, head = selection.preparation, bisect_left(keep, limit)
-    with suppress(OutOfRangeError), np.errstate(all="ignore"):  # an excluded row may have any value
+    with np.errstate(all="ignore"):  # an excluded row may have any value
         if preparation:
-            numbers = preparation.apply(numbers, None if selection.per is None else read[keep, p])
+            numbers, _ = preparation.apply(numbers, read[keep, p:], (), lambda *_: None)
         notes += skewed_columns(names, numbers, logged={*preparation.log, *preparation.log1p})
         labellings = [(labels[keep[:head]] if unwanted else labels[:head], source.label_name)]
         labellings += [(cells[:head], schema.names[k]) for k, cells in zip(others, more, strict=True)]

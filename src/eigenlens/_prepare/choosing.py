@@ -1,6 +1,6 @@
 """From the options to a source with its recipe, and to the rule for its divisors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,15 +9,21 @@ import numpy as np
 from eigenlens._engine.centring import Scaling
 from eigenlens._engine.matrices import Floats
 from eigenlens._options import Options
-from eigenlens._prepare.preparation import Preparation
+from eigenlens._prepare.learning import FittedRows
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.spelling import steps_asked_for
+from eigenlens._prepare.step import Step
 from eigenlens._read.containers.fields import weighted_points
 from eigenlens._read.tabular import Schema
 from eigenlens._rows.columns import Columns, Finder, compact
+from eigenlens._rows.preparing import Beside
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+
+_NO_STEPS = Recipe()
 
 
 def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[Note]]:
@@ -25,9 +31,35 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     notes: list[Note] = []
     if hasattr(weights, "dims") and schema.numbered and schema.headings is not None:
         columns, weights, notes = weighted_points(weights, schema, columns)
-    columns, preparation, per = choose_preparation(schema, columns, options.per, options.log, options.log1p)
-    scaling = choose_scaling(scale_power(options.scale), weights, schema, columns)
-    return source.changed(columns=columns, preparation=preparation, per=per), scaling, notes
+    power, steps = scale_power(options.scale), steps_asked_for(options)
+    if steps is None:
+        columns, steps = _per_and_logarithms(schema, columns, options)
+    if columns is not source.selection.columns:
+        source = source.changed(columns=columns)
+    scaling = choose_scaling(power, weights, schema, columns)
+    if steps:
+        source = learned(source, steps, options.missing)
+        if scaling.weights is not None:
+            scaling = Scaling(power, scaling.weights[list(recipe_of(source).origins)])
+    return source, scaling, notes
+
+
+def recipe_of(source: Source) -> Recipe:
+    recipe = source.selection.recipe
+    return recipe if isinstance(recipe, Recipe) else _NO_STEPS
+
+
+def learned(source: Source, steps: Sequence[Step], missing: str) -> Source:
+    """``source`` with these steps in place of any that it had, each taught by the rows that it fits."""
+    schema, source = source.reader.schema, source.changed(recipe=None, beside=Beside())
+    recipe, find = Recipe(tuple(source.names)), Finder(schema)
+    for step in steps:
+        if step.learns and schema.access == "once":
+            raise InputError(say("prepare.cannot_learn_once", step=step.name))
+        recipe = recipe.then(step.learned(FittedRows(source, missing)))
+        beside = Beside(*(tuple(find.one(name, "columns") for name in names) for names in recipe.beside))
+        source = source.changed(recipe=recipe, beside=beside)
+    return source
 
 
 def scale_power(scale: object) -> float:
@@ -40,12 +72,11 @@ def scale_power(scale: object) -> float:
     return float(yes_or_no("scale", scale))
 
 
-def choose_preparation(
-    schema: Schema, columns: Columns, per: object, log: Any, log1p: Any
-) -> tuple[Columns, Preparation, int | None]:
-    """The columns without that of ``per``, the steps, and where that column is."""
+def _per_and_logarithms(schema: Schema, columns: Columns, options: Options) -> tuple[Columns, Sequence[Step]]:
+    """The columns without that of ``per``, and the steps."""
+    per, log, log1p = options.per, options.log, options.log1p
     if per is None and log is None and log1p is None:
-        return columns, Preparation(), None
+        return columns, ()
     find = Finder(schema)
     place = None if per is None else find.one(per, "per")
     if place is not None:
@@ -62,7 +93,7 @@ def choose_preparation(
     if both := [schema.names[columns.variables[k]] for k in logs if k in shifted]:
         raise InputError(say("prepare.both_logarithms", columns=both))
     name = None if place is None else schema.names[place]
-    return columns, Preparation(name, tuple(sorted(logs)), tuple(sorted(shifted))), place
+    return columns, Recipe.of_logarithms(columns.variables, name, list(logs), list(shifted)).steps
 
 
 def _among(columns: Columns, schema: Schema, names: Any, option: str) -> dict[int, bool]:

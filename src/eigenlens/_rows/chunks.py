@@ -9,22 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.filling import Imputer
-from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense
+from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense, is_sparse
 from eigenlens._engine.parts import Part
-from eigenlens._prepare.preparation import OutOfRangeError, Preparation
 from eigenlens._read.tabular import Batch
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.constants import ConstantWatch
+from eigenlens._rows.preparing import Beside, Positions, Preparing, UnfitRowError, UnfitWatch, blanked
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class BadCellError(Exception):
-    """Arguments: the row's position, the column's position (``None`` for the weights) and the value.
-
-    A fourth names the step of the preparation that cannot take the value.
-    """
+    """Arguments: the row's position, the column's position (``None`` for the weights) and the value."""
 
 
 @dataclass(frozen=True)
@@ -101,9 +98,13 @@ class Selection:
     """One per row of the input, when they did not come as a column."""
     sampling_factor: float | None = None
     """For sampling weights, what they are multiplied by so that they sum to the effective n."""
-    preparation: Preparation = Preparation()  # noqa: RUF009 (it is frozen)
-    per: int | None = None
-    """The position of the column that the preparation divides by."""
+    gaps_are_zero: bool = False
+    """Whether a gap in a variable counts as 0, before any step. A wholly blank row stays blank."""
+    recipe: Preparing | None = None
+    beside: Beside = Beside()  # noqa: RUF009 (it is a tuple)
+    """The positions of the columns that the recipe reads besides the variables."""
+    unfit: UnfitWatch | None = None
+    """For new rows, where one that a step cannot take is left blank. Without it, a fitted row is refused."""
     imputer: Imputer | None = None
     """Fills the gaps that the prepared rows have."""
     by_label: tuple[Sequence[Any], Sequence[Any]] | None = None
@@ -115,6 +116,17 @@ class Selection:
     constants: ConstantWatch | None = None
     """Looks over new rows for variables that no longer have the constant value of the fit."""
 
+    # TRANSITIONAL
+    @property
+    def preparation(self) -> Any:
+        from eigenlens._prepare.recipe import Recipe
+
+        return self.recipe or Recipe()
+
+    @property
+    def per(self) -> int | None:
+        return next(iter(self.beside.numbers), None)
+
     @property
     def by_position(self) -> bool:
         return self.weights is not None or bool(len(self.excluded) or len(self.supplementary))
@@ -122,14 +134,14 @@ class Selection:
     def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
         """The columns to ask the reader for, as numbers and as text."""
         columns = self.columns
-        variables = columns.variables if request.variables else range(0)
-        more = [k for k in (columns.weight, self.per, *request.numbers) if k is not None]
+        variables, beside = (columns.variables, self.beside) if request.variables else (range(0), Beside())
+        more = [k for k in (columns.weight, *beside.numbers, *request.numbers) if k is not None]
         label = [columns.label] if (request.labels or self.by_label) and columns.label is not None else []
-        return [*variables, *more] if more else variables, [*request.texts, *label]
+        return [*variables, *more] if more else variables, [*beside.texts, *request.texts, *label]
 
     def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
         x, n = batch.numbers, batch.numbers.shape[0]
-        p = len(self.columns.variables) if request.variables else 0
+        p, beside = (len(self.columns.variables), self.beside) if request.variables else (0, Beside())
         x, more = (x[:, :p], dense(x[:, p:]).astype(float)) if x.shape[1] > p else (x, np.empty((n, 0)))
         weights = None if self.weights is None else self.weights[start : start + n]
         if self.weights is not None and self.weight_index is not None:
@@ -137,7 +149,7 @@ class Selection:
         if self.columns.weight is not None:
             weights, more = more[:, 0], more[:, 1:]
         texts, positions = list(batch.texts), range(start, start + n)
-        labels: Any = texts.pop() if len(texts) > len(request.texts) else batch.index
+        labels: Any = texts.pop() if len(texts) > len(beside.texts) + len(request.texts) else batch.index
         labels = positions if labels is None else labels
 
         gone, aside = self._left_out(labels, start, n)
@@ -156,27 +168,39 @@ class Selection:
             x, more, texts = x[kept], more[kept], [column[kept] for column in texts]
             weights = None if weights is None else weights[kept]
             labels = (np.asarray(labels) if labels is positions else labels)[kept]
-        denominators = None
-        if self.per is not None:
-            denominators, more = more[:, 0], more[:, 1:]
-        if request.refuse is not None:
-            for cells, names in (x, self.columns.variables), (more, request.numbers):
-                for row, k in zip(*cells_where(request.refuse, cells), strict=True) if names else ():
+        recipe = self.recipe if request.variables else None
+        if self.gaps_are_zero and request.variables:
+            x = _with_zero_for_gaps(x)
+        # A step may turn an infinity into a gap, which no later sum would show.
+        if refuse := request.refuse or (np.isinf if recipe else None):
+            for cells, names in (x, self.columns.variables), (more, (*beside.numbers, *request.numbers)):
+                for row, k in zip(*cells_where(refuse, cells), strict=True) if names else ():
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
-        if self.preparation and request.variables:
-            x = self._prepared(x, denominators, start + np.asarray(kept))
+        blank = _NO_ROWS
+        if recipe:
+
+            def on_fault(rows: Positions, reason: Callable[[int], str]) -> None:
+                if self.unfit is not None:
+                    self.unfit.look(rows, reason)
+                elif len(rows := rows if weights is None else rows[weights[rows] > 0]):
+                    raise UnfitRowError(start + int(kept[rows[0]]), reason(int(rows[0])))
+
+            i, j = len(beside.numbers), len(beside.texts)
+            x, blank = recipe.apply(x, more[:, :i], texts[:j], on_fault)
+            more, texts = more[:, i:], texts[j:]
         if self.constants is not None and request.variables:
             self.constants.look(x)
         if self.outlying is not None and request.variables:
             weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
         if self.imputer is not None and request.variables:
-            x = self.imputer.fill(x)
+            x = blanked(self.imputer.fill(x), blank)
         return Chunk(x, weights, start - bisect_left(self.excluded, start), labels, more, texts)
 
     def warn(self) -> None:
         """Of what the chunks so far have shown."""
-        if self.constants is not None:
-            self.constants.warn()
+        for watch in self.constants, self.unfit:
+            if watch is not None:
+                watch.warn()
 
     def _left_out(self, labels: Any, start: int, n: int) -> list[NDArray[np.int64]]:
         """Where the excluded and the supplementary rows stand in a batch."""
@@ -192,12 +216,12 @@ class Selection:
         )
         return [np.flatnonzero(index.isin(each) if each else ()) for each in self.by_label]
 
-    def _prepared(self, x: Matrix, denominators: Floats | None, positions: NDArray[np.int64]) -> Matrix:
-        if denominators is not None:
-            for row in np.flatnonzero((denominators == 0) | np.isinf(denominators)):
-                raise BadCellError(int(positions[row]), self.per, float(denominators[row]), "per")
-        try:
-            return self.preparation.apply(x, denominators)
-        except OutOfRangeError as error:
-            step, row, k, value = error.args
-            raise BadCellError(int(positions[row]), self.columns.variables[k], value, step) from None
+
+def _with_zero_for_gaps(x: Matrix) -> Matrix:
+    if not (is_gap := np.isnan(x.data if is_sparse(x) else x)).any():
+        return x
+    if not is_sparse(x):
+        is_gap[is_gap.all(axis=1)] = False
+    x = x.copy()
+    (x.data if is_sparse(x) else x)[is_gap] = 0
+    return x

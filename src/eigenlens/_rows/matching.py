@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from eigenlens._prepare.preparation import Preparation
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.wrappers import WrappingReader
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._rows.chunks import Selection
 from eigenlens._rows.columns import Columns, Finder, compact
+from eigenlens._rows.preparing import Beside, Preparing, UnfitWatch
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -22,6 +22,7 @@ class Naming:
     """What a model remembers of the table it was fitted on."""
 
     variables: tuple[str, ...] | tuple[int, ...]
+    """The analysed ones. Where there is a recipe, new rows need its inputs instead."""
     label_column: str | None = None
     unnamed_width: int | None = None
     """The number of columns of a table that had no names; its variables are some of x1, x2, …"""
@@ -36,39 +37,61 @@ class Naming:
     @classmethod
     def of(cls, source: Source) -> Self:
         schema, columns = source.reader.schema, source.selection.columns
-        headings = None if schema.headings is None else schema.headings[list(columns.variables)]
+        # A category has a name of its own, and is no heading of the table.
+        are_columns = not source.selection.beside.texts
+        headings = (
+            schema.headings[list(source.origins)] if are_columns and schema.headings is not None else None
+        )
+        is_numbered = schema.numbered and are_columns
         is_partly_used = schema.renamed and columns.variables != range(schema.n_own)
         return cls(
-            tuple(map(int, source.names)) if schema.numbered and headings is None else tuple(source.names),
+            tuple(map(int, source.names)) if is_numbered and headings is None else tuple(source.names),
             source.label_name if schema.named else None,
             None if schema.named else schema.n_own,
             None if columns.weight is None else schema.names[columns.weight],
             tuple(schema.names[: schema.n_own]) if is_partly_used else (),
             headings,
-            by_coordinates=schema.numbered and headings is not None,
+            by_coordinates=is_numbered and headings is not None,
         )
 
 
 def matched_source(
-    reader: Reader, naming: Naming, preparation: Preparation, labels: object = None, *, weighted: bool = False
+    reader: Reader,
+    naming: Naming,
+    recipe: Preparing | None = None,
+    labels: object = None,
+    *,
+    weighted: bool = False,
 ) -> Source:
-    """New rows as a model sees them. ``weighted`` takes their weights from the column that the fit used."""
+    """New rows as a model sees them.
+
+    ``weighted`` is for rows that are to count as fitted ones. It takes their weights from the column that
+    the fit used, and refuses a row that a step cannot take, which is otherwise left blank.
+    """
     if naming.given_names and not (schema := reader.schema).named and schema.n_own == len(naming.given_names):
         names = [*naming.given_names, *schema.names[schema.n_own :]]
         reader = WrappingReader(reader, replace(schema, names=names, named=True))
-    others = [
-        name for name in (preparation.per, naming.weight_column if weighted else None) if name is not None
-    ]
+    weight = (naming.weight_column,) if weighted and naming.weight_column is not None else ()
+    if not (recipe or weight):
+        return Source(reader, Selection(match_columns(reader.schema, naming, labels)))
+    inputs, beside = (
+        (recipe.inputs, recipe.beside) if recipe else (tuple(map(str, naming.variables)), Beside())
+    )
+    if not inputs and not beside.texts:  # TRANSITIONAL
+        inputs = tuple(map(str, naming.variables))
+    others = [*beside.numbers, *beside.texts, *weight]
     if others and not reader.schema.named and reader.schema.n_own != naming.unnamed_width:
         raise InputError(say("prepare.needs_names", names=others))
-    wanted = replace(naming, variables=(*map(str, naming.variables), *others)) if others else naming
-    columns, p = match_columns(reader.schema, wanted, labels), len(naming.variables)
-    if not others:
-        return Source(reader, Selection(columns, preparation=preparation))
-    places = dict(zip(others, columns.variables[p:], strict=True))
-    weight = places.get(naming.weight_column or "") if weighted else None
-    columns = replace(columns, variables=compact(list(columns.variables[:p])), weight=weight)
-    return Source(reader, Selection(columns, preparation=preparation, per=places.get(preparation.per or "")))
+    columns = match_columns(reader.schema, replace(naming, variables=(*inputs, *others)), labels)
+    place = dict(zip(others, columns.variables[len(inputs) :], strict=True))
+    variables = compact(list(columns.variables[: len(inputs)]))
+    selection = Selection(
+        replace(columns, variables=variables, weight=place[weight[0]] if weight else None),
+        recipe=recipe or None,
+        beside=Beside(*(tuple(place[name] for name in names) for names in beside)),
+        unfit=None if weighted else UnfitWatch(),
+    )
+    return Source(reader, selection)
 
 
 def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Columns:

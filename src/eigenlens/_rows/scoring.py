@@ -66,7 +66,7 @@ def score_cells(
     searched = not (
         in_memory
         and n * len(projection.axes) > FEW_CELLS
-        and not (selection.preparation or selection.imputer)
+        and not (selection.recipe or selection.imputer)
         and projection.sees_every_column
     )
 

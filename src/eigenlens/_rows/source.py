@@ -19,11 +19,13 @@ from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection
 from eigenlens._rows.labelled import frame
+from eigenlens._rows.preparing import Beside, UnfitRowError
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
 
 T = TypeVar("T")
+_ROW_ERRORS = BadCellError, UnfitRowError
 _PLAIN = Request()
 _UNCHECKED = Request(refuse=None)
 _LABELLED = Request(labels=True)
@@ -36,9 +38,20 @@ class Source:
 
     @cached_property
     def names(self) -> list[str]:
-        """Those of the variables."""
+        """Those of the analysed variables, which a recipe may have picked or made."""
+        if (recipe := self.selection.recipe) and recipe.inputs:
+            return list(recipe.outputs)
         names = self.reader.schema.names
         return [names[k] for k in self.selection.columns.variables]
+
+    @cached_property
+    def origins(self) -> Sequence[int]:
+        """For each analysed variable, the position of the table's column that it comes from."""
+        selection = self.selection
+        if not selection.recipe or not selection.recipe.inputs:
+            return selection.columns.variables
+        read = [*selection.columns.variables, *selection.beside.texts]
+        return [read[k] for k in selection.recipe.origins]
 
     @property
     def label_name(self) -> str | None:
@@ -47,7 +60,15 @@ class Source:
 
     def changed(self, **changes: Any) -> "Source":
         """The same reader, with these fields of the selection replaced."""
+        if "preparation" in changes:  # TRANSITIONAL
+            changes["recipe"] = changes.pop("preparation") or None
+        if "per" in changes:  # TRANSITIONAL
+            changes["beside"] = Beside(() if (per := changes.pop("per")) is None else (per,))
         return Source(self.reader, replace(self.selection, **changes))
+
+    def as_typed(self) -> "Source":
+        """The same rows with the variables as the table has them: not prepared, and with their gaps."""
+        return self.changed(recipe=None, beside=Beside(), imputer=None, outlying=None, constants=None)
 
     # What the engine needs.
 
@@ -55,11 +76,11 @@ class Source:
     def shape(self) -> Shape:
         schema, types = self.reader.schema, self.reader.schema.types
         rounding = {kind: resolution_of(kind) for kind in set(types)}
-        resolution = np.array([rounding[types[k]] for k in self.selection.columns.variables])
-        if self.selection.preparation:  # which rounds whole numbers too
-            resolution = np.maximum(resolution, EPS)
+        resolution, entries = np.array([rounding[types[k]] for k in self.origins]), schema.entries
+        if recipe := self.selection.recipe:  # which rounds whole numbers too
+            resolution, entries = np.maximum(resolution, EPS), entries if recipe.keeps_sparse else None
         access = "stream" if schema.access == "once" else schema.access
-        return Shape(schema.n_rows, resolution, schema.entries, access)
+        return Shape(schema.n_rows, resolution, entries, access)
 
     def reduce(
         self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
@@ -76,7 +97,8 @@ class Source:
     def whole(self) -> Part:
         if is_in_memory(self.reader):
             batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
-            return self.selection.chunk(batch, 0, _UNCHECKED).part()
+            with self._naming_bad_cells():
+                return self.selection.chunk(batch, 0, _UNCHECKED).part()
         return stack_parts(list(self.map(Chunk.part, _UNCHECKED)))
 
     # Passes over the rows. The functions given to them run on other threads or machines.
@@ -89,7 +111,7 @@ class Source:
             try:
                 batch = reader.take(slice(0, schema.n_rows), *self.selection.to_read(request))
                 result = work(self.selection.chunk(batch, 0, request))
-            except BadCellError as error:
+            except _ROW_ERRORS as error:
                 raise self._explain(error) from None
             yield result
         else:
@@ -123,7 +145,7 @@ class Source:
 
         try:
             return self.reader.reduce(run, merge, *selection.to_read(request), placed)
-        except BadCellError as error:
+        except _ROW_ERRORS as error:
             if placed:
                 raise self._explain(error) from None
         return self.combine(work, merge, replace(request, placed=True))  # to learn where that cell is
@@ -147,7 +169,7 @@ class Source:
         def piece(batch: Batch, start: int) -> pd.DataFrame:
             try:
                 chunk = selection.chunk(batch, start, request)
-            except BadCellError as error:
+            except _ROW_ERRORS as error:
                 raise _explained(
                     error, say("fit.row_of_partition", row=error.args[0] - start), names
                 ) from None
@@ -201,10 +223,10 @@ class Source:
     def _naming_bad_cells(self) -> Iterator[None]:
         try:
             yield
-        except BadCellError as error:
+        except _ROW_ERRORS as error:
             raise self._explain(error) from None
 
-    def _explain(self, error: BadCellError) -> InputError:
+    def _explain(self, error: Exception) -> InputError:
         return _explained(error, self.reader.place(error.args[0]), self.reader.schema.names)
 
 
@@ -213,11 +235,13 @@ def resolution_of(kind: np.dtype[Any] | None) -> float:
     return max(float(np.finfo(kind).eps), EPS) if kind is not None and kind.kind == "f" else 0.0
 
 
-def _explained(error: BadCellError, place: str, names: Sequence[str]) -> InputError:
-    _, column, value, *step = error.args
+def _explained(error: Exception, place: str, names: Sequence[str]) -> InputError:
+    if isinstance(error, UnfitRowError):
+        return InputError(say("prepare.unfit_row", place=place, reason=error.args[1]))
+    _, column, value = error.args
     if column is None:
         return InputError(say("fit.bad_weight", place=place, value=value))
-    key = f"prepare.bad_{step[0]}" if step else "fit.gap_refused" if np.isnan(value) else "fit.infinite"
+    key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
     return InputError(say(key, place=place, column=names[column], value=value))
 
 

@@ -1,0 +1,68 @@
+"""``prepare=`` as people write it, both ways: from words to steps, and from steps to a remedy."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from eigenlens._options import Options, as_list
+from eigenlens._prepare.step import Step
+from eigenlens._prepare.steps import OFFERED
+from eigenlens._text import say
+from eigenlens._text.arguments import option_name
+from eigenlens._text.errors import InputError
+from eigenlens._text.hints import suggestion
+from eigenlens._text.remedies import Remedy, remedy
+
+RESTART = "none"
+"""Sets aside the steps before it, and ``per``, ``log`` and ``log1p``. So added words can replace a recipe."""
+_BY_NAME = {step.name: step for step in OFFERED}
+
+
+def steps_asked_for(options: Options) -> list[Step] | None:
+    """``None`` if ``prepare`` says nothing, so that the options for single steps hold."""
+    if options.prepare is None or not (words := _words(options.prepare)):
+        return None
+    steps = [_parsed(word) for word in _after_restart(words)]
+    if RESTART not in words and (others := _single_steps(options)):
+        # Logarithms come last in almost every recipe.
+        ordered = [*words, *(name for name in others if name != "per" and name not in words)]
+        raise InputError(
+            say(
+                "prepare.order_unclear",
+                options=[option_name(name) for name in others],
+                python=str(ordered),
+                command=",".join(ordered),
+            ),
+            [preparing_with(each, options) for each in dict.fromkeys([tuple(ordered), tuple(words)])],
+        )
+    return steps
+
+
+def preparing_with(words: Sequence[str], options: Options) -> Remedy:
+    """The remedy that makes these the whole recipe, whatever ``options`` say of it now."""
+    restart = [RESTART] if as_list(options.prepare) or _single_steps(options) else []
+    return remedy(say("prepare.use_steps", steps=" → ".join(words)), prepare=[*restart, *words])
+
+
+def _single_steps(options: Options) -> list[str]:
+    given = options.given(("per", "log", "log1p"))
+    return [name for name, value in given.items() if value is not False and as_list(value)]
+
+
+def _words(given: object) -> list[str]:
+    text = unicodedata.normalize("NFKC", ",".join(map(str, as_list(given)))).lower()
+    return [word for piece in re.split("[,、]", text) if (word := re.sub(r"\s*:\s*", ":", piece.strip()))]
+
+
+def _after_restart(words: list[str]) -> list[str]:
+    return words[len(words) - words[::-1].index(RESTART) :] if RESTART in words else words
+
+
+def _parsed(word: str) -> Step:
+    name, colon, argument = word.partition(":")
+    if (kind := _BY_NAME.get(name.replace("_", "-"))) is None:
+        # The names are so short that two swapped letters leave little for the usual comparison.
+        swapped = [known for known in _BY_NAME if sorted(known) == sorted(name)]
+        hint = suggestion(swapped[0] if swapped else name, list(_BY_NAME))
+        raise InputError(say("prepare.unknown_step", step=word, hint=hint))
+    return kind.parse(argument if colon else None)

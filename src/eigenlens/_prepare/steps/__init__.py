@@ -1,0 +1,23 @@
+"""Every step that a recipe can hold. A new one is a module here, a line below, and its sentence."""
+
+from eigenlens._prepare.step import Step
+from eigenlens._prepare.steps import cellwise, clr, per, savgol, size_factors, snv, top, total
+
+OFFERED: tuple[type[Step], ...] = (
+    cellwise.Log,
+    cellwise.Log1p,
+    cellwise.Sqrt,
+    snv.Snv,
+    savgol.Smooth,
+    savgol.FirstDerivative,
+    savgol.SecondDerivative,
+    total.Total,
+    size_factors.SizeFactors,
+    total.Hellinger,
+    clr.Clr,
+    top.Top,
+)
+"""Those that ``prepare=`` takes."""
+
+STORED = {step.name: step for step in (*OFFERED, per.Per)}
+"""With those that other options put in."""

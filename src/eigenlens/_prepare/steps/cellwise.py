@@ -1,0 +1,79 @@
+"""``log``, ``log1p`` and ``sqrt``: one function of each cell, in all the variables or in some."""
+# ruff: noqa: ARG002
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats, is_sparse
+from eigenlens._prepare.step import Block, Step
+from eigenlens._text import say
+
+
+@dataclass(frozen=True)
+class Cellwise(Step):
+    columns: tuple[int, ...] | None = None
+    """Positions among the variables; ``None`` for all."""
+
+    reads_whole_rows, keeps_sparse, can_be_undone = False, True, True
+    function: ClassVar[np.ufunc]
+    inverse: ClassVar[np.ufunc]
+    highest_refused: ClassVar[float]
+    form: ClassVar[str]
+
+    def apply(self, block: Block) -> None:
+        block.reject_cells(
+            lambda cells: cells <= self.highest_refused, f"prepare.bad.{self.name}", self.columns
+        )
+        if self.columns is None:
+            self.function(block.cells, out=block.cells)
+            return
+        chosen = np.zeros(block.x.shape[1], bool)
+        chosen[list(self.columns)] = True
+        self.function(
+            block.cells, out=block.cells, where=chosen[block.x.indices] if is_sparse(block.x) else chosen
+        )
+
+    def undo(self, x: Floats) -> None:
+        columns = slice(None) if self.columns is None else list(self.columns)
+        x[:, columns] = self.inverse(x[:, columns])
+
+    def sentence(self, names: Sequence[str]) -> str:
+        if self.columns is None:
+            return say(f"prepare.did.{self.name}")
+        return say(f"prepare.did_to_some.{self.name}", columns=self._among(names))
+
+    def formula(self, k: int, cell: str, quotient: Callable[[str, str], str]) -> str:
+        if self.columns is not None and k not in self.columns:
+            return cell
+        return self.form.format(f"({cell})" if "+" in self.form and cell.startswith(("-", "−")) else cell)
+
+    def intent(self, names: Sequence[str], shared: Collection[str]) -> Hashable:
+        changed = frozenset(self._among(names)).intersection(shared)
+        return (self.name, changed) if changed else None
+
+    def effect(self, names: Sequence[str]) -> Hashable:
+        return self.name, frozenset(self._among(names))
+
+    def _among(self, names: Sequence[str]) -> Sequence[str]:
+        return names if self.columns is None else [names[k] for k in self.columns]
+
+
+class Log(Cellwise):
+    name, function, inverse, highest_refused, form = "log", np.log, np.exp, 0.0, "ln({})"
+
+
+class Log1p(Cellwise):
+    name, function, inverse, highest_refused, form = "log1p", np.log1p, np.expm1, -1.0, "ln(1 + {})"
+
+
+class Sqrt(Cellwise):
+    name, function, inverse, highest_refused, form = (
+        "sqrt",
+        np.sqrt,
+        np.square,
+        -np.finfo(float).tiny,
+        "√({})",
+    )

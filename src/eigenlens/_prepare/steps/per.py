@@ -1,0 +1,41 @@
+"""``per=``: every variable divided by another column, such as a population."""
+# ruff: noqa: ARG002
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._prepare.step import Block, Step
+from eigenlens._rows.preparing import Beside
+from eigenlens._text import say
+
+
+@dataclass(frozen=True)
+class Per(Step):
+    column: str
+
+    name, reads_whole_rows, keeps_sparse = "per", False, True
+
+    @property
+    def spelling(self) -> str:
+        return f"per:{self.column}"
+
+    @property
+    def beside(self) -> Beside:
+        return Beside(numbers=(self.column,))
+
+    def apply(self, block: Block) -> None:
+        divisors = block.numbers[:, 0]
+        block.reject(
+            (divisors == 0) | np.isinf(divisors),
+            lambda row: say("prepare.bad.per", column=self.column, value=float(divisors[row])),
+        )
+        block.blank.append(np.flatnonzero(np.isnan(divisors)))
+        block.divide_rows(divisors)
+
+    def formula(self, k: int, cell: str, quotient: Callable[[str, str], str]) -> str:
+        return quotient(cell, self.column)
+
+    def effect(self, names: Sequence[str]) -> Hashable:
+        return self.spelling
