@@ -70,7 +70,7 @@ def _with_labels(reader: Reader, labels: Any) -> Reader:
 
     if not isinstance(labels := computed(labels), pd.Index | pd.Series):
         labels = pd.Index(as_list(labels.to_pylist() if hasattr(labels, "to_pylist") else labels))
-    order = one_per_row(labels, np.arange(len(labels)), reader, "labels")
+    order = one_per_row(labels, np.arange(len(labels)), reader, "labels", reader.schema.label)
     index = labels if isinstance(labels, pd.Index) else pd.Index(labels)
     return LabelledReader(reader, reader.schema, index[order])
 

@@ -1,11 +1,14 @@
 """Values that the caller gives one per row, such as weights or labels, put in the order of the rows."""
 
+from collections.abc import Iterator
 from operator import add
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._read.containers.label_texts import are_labels, join_keys
+from eigenlens._read.containers.wrappers import WrappingReader
 from eigenlens._read.tabular import Reader, fold, is_in_memory
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name
@@ -25,15 +28,19 @@ def computed(given: Any) -> Any:
     return given.compute() if hasattr(given, "dask") else given
 
 
-def one_per_row(given: Any, values: NDArray[Any], reader: Reader, option: str) -> NDArray[Any]:
-    """``values``, which are those of ``given``, in the order of the reader's rows."""
+def one_per_row(
+    given: Any, values: NDArray[Any], reader: Reader, option: str, label: int | None = None
+) -> NDArray[Any]:
+    """``values``, which are those of ``given``, in the order of the reader's rows.
+
+    A Series is matched by its index: to the table's own, or to the cells of the column ``label``.
+    """
     n = count_rows(reader)
+    if hasattr(given, "iloc") and values.ndim == 1 and (len(values) == n or are_labels(given.index)):
+        values = _matched(list(_labellings(reader, label, given.index)), given.index, values)
     if values.shape != (n,):
         raise InputError(say("sources.one_per_row", option=option_name(option), shape=str(values.shape), n=n))
-    # A Series follows a frame's own index. Positions, or a column of labels, only look like its index.
-    if not hasattr(given, "iloc") or reader.ends((), (), 1).index is None:
-        return values
-    return following(index_of(reader), given.index, values)
+    return values
 
 
 def index_of(reader: Reader) -> Any:
@@ -43,15 +50,54 @@ def index_of(reader: Reader) -> Any:
 
 
 def following(index: Any, labels: Any, values: NDArray[Any]) -> NDArray[Any]:
-    """``values``, which have these ``labels``, in the order of ``index``; as they are if none is shared."""
-    if labels.equals(index):
-        return values
-    if labels.nlevels != index.nlevels or not (shared := index.isin(labels)).any():
-        return values
-    if not shared.all():
-        lacking, spare = index[~shared].tolist(), labels[~labels.isin(index)].tolist()
+    """``values``, which have these ``labels``, in the order of ``index``."""
+    return _matched([index], labels, values)
+
+
+def _labellings(reader: Reader, label: int | None, wanted: Any) -> Iterator[Any]:
+    """Each pandas index that names the reader's rows, and to which the index ``wanted`` may refer."""
+    import pandas as pd
+
+    earlier = reader.before_labelling() if isinstance(reader, WrappingReader) else None
+    if earlier is not None:
+        yield from _labellings(earlier, earlier.schema.label, wanted)
+    # The positions that a Series has by default say nothing about numbers that the caller chose as labels.
+    if reader.ends((), (), 1).index is not None and (earlier is None or are_labels(wanted)):
+        yield index_of(reader)
+    if label is not None and are_labels(wanted):
+        cells = np.concatenate(fold(reader, lambda batch: [batch.texts[0]], add, texts=[label]))
+        yield pd.Index(cells.tolist(), name=reader.schema.names[label], tupleize_cols=False)
+
+
+def _matched(indexes: list[Any], labels: Any, values: NDArray[Any]) -> NDArray[Any]:
+    """``values`` in the order of the first index that ``labels`` cover; one of their name is tried first.
+
+    They keep their order if no label is shared and one side has only numbers, which may be positions.
+    """
+    lacking: list[Any] = []
+    spare: list[Any] = []
+    for index in sorted(indexes, key=lambda index: labels.name is None or index.name != labels.name):
+        own, theirs = _comparable(index, labels)
+        if theirs.equals(own):
+            return values
+        shared = own.isin(theirs)
+        if shared.all():
+            if not theirs.is_unique:
+                raise InputError(say("fit.unaligned"))
+            return np.asarray(values[theirs.get_indexer(own)])
+        if shared.any() or not (lacking or {index.dtype.kind, labels.dtype.kind} & {"i", "u"}):
+            lacking, spare = own[~shared].tolist(), theirs[~theirs.isin(own)].tolist()
+    if lacking:
         hint = say("sources.spare_labels", labels=spare) if spare else ""
         raise InputError(say("sources.partly_aligned", labels=lacking, hint=hint))
-    if not (labels.is_unique and index.is_unique):
-        raise InputError(say("fit.unaligned"))
-    return np.asarray(values[labels.get_indexer(index)])
+    return values
+
+
+def _comparable(index: Any, labels: Any) -> tuple[Any, Any]:
+    """Both as they are if that pairs them up, and else as text, which is how a file holds 7 or a date."""
+    import pandas as pd
+
+    is_alike = index.nlevels == labels.nlevels and index.dtype == labels.dtype
+    if is_alike and (index.equals(labels) or index.isin(labels).all()):
+        return index, labels
+    return pd.Index(join_keys(index)), pd.Index(join_keys(labels))

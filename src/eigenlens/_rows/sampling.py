@@ -18,9 +18,16 @@ def random_keys(chunk: Chunk, seed: int = 0) -> Floats:
     return np.random.Generator(np.random.PCG64(seed).advance(chunk.start)).random(len(chunk))
 
 
-def lowest(keys: Floats, limit: int) -> NDArray[np.int64]:
-    """Where the lowest keys stand, in order of place. Of equal ones the earlier wins."""
-    return np.sort(np.argsort(keys, kind="stable")[:limit])
+def lowest(keys: Floats, limit: int, among: NDArray[np.bool_] | None = None) -> NDArray[np.int64]:
+    """The ascending positions of the ``limit`` lowest keys, of those that the mask ``among`` allows.
+
+    Of equal keys the earlier wins.
+    """
+    rows = np.arange(len(keys)) if among is None else np.flatnonzero(among)
+    if len(rows) <= limit:
+        return rows
+    rows = rows[~(keys[rows] > np.partition(keys[rows], limit)[limit])]  # so that few are left to sort
+    return np.sort(rows[np.argsort(keys[rows], kind="stable")[:limit]])
 
 
 def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False) -> Part:
@@ -29,21 +36,17 @@ def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = 
     ``with_gaps`` lets the rows that have gaps take part too, unfilled.
     """
 
-    def cut(keys: Floats, part: Part) -> tuple[Floats, Part]:
-        if len(keys) <= limit:
-            return keys, part
-        keep = lowest(keys, limit)
+    def pick(keys: Floats, part: Part, among: NDArray[np.bool_] | None = None) -> tuple[Floats, Part]:
+        keep = lowest(keys, limit, among)
         return keys[keep], Part(part.x[keep], None if part.weights is None else part.weights[keep])
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
-        keys = random_keys(chunk, seed)
-        fitted = chunk.frequencies > 0 if with_gaps else chunk.fitted
-        return cut(
-            keys[fitted], Part(chunk.x[fitted], None if chunk.weights is None else chunk.weights[fitted])
-        )
+        among = chunk.frequencies > 0 if with_gaps else chunk.fitted
+        return pick(random_keys(chunk, seed), Part(chunk.x, chunk.weights), among)
 
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:
-        return cut(np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]]))
+        keys, both = np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]])
+        return pick(keys, both) if len(keys) > limit else (keys, both)
 
     source = source.changed(imputer=None) if with_gaps else source
     return source.combine(draw, merge, Request(placed=True))[1]

@@ -11,14 +11,14 @@ import numpy as np
 from eigenlens._engine.matrices import FOLD, Matrix, canonical, dense, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
 from eigenlens._read.tabular import Batch, Schema
-from eigenlens._rows.labelled import numbered_names
 from eigenlens._text import say
 
 _LAST_ROWS = 5
 
 
+@lru_cache(maxsize=16)
 def made_up_names(count: int) -> tuple[str, ...]:
-    return numbered_names("x", count)
+    return tuple(f"x{j}" for j in range(1, count + 1))
 
 
 class InMemoryReader(ABC):

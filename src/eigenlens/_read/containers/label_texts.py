@@ -20,3 +20,11 @@ def join_keys(labels: Any) -> list[str]:
         text.removesuffix(".0") if isinstance(label, float) else _UNTYPED.sub("", " ".join(text.split()))
         for label, text in zip(labels, label_texts(labels), strict=True)
     ]
+
+
+def are_labels(labels: Any) -> bool:
+    """Whether these are more than the numbers from 0 that rows have by default."""
+    if labels is None or isinstance(labels, range):
+        return False
+    is_default = type(labels).__name__ == "RangeIndex" and (labels.start, labels.step) == (0, 1)
+    return not is_default or labels.name is not None

@@ -22,10 +22,16 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 
-def reader_for(data: Any) -> Reader:
+def reader_for(data: Any, layer: str | None = None) -> Reader:
+    """``layer`` is that of an AnnData."""
     if type(data) is np.ndarray:
         return _array_reader(data)
-    reader = _bare_reader(data)
+    if is_anndata(data):
+        from eigenlens._read.containers.anndata_objects import anndata_reader
+
+        reader = anndata_reader(data, layer, reader_for)
+    else:
+        reader = _bare_reader(data)
     if (metadata := reader.schema.row_metadata) is None:
         return reader
     from eigenlens._read.containers.wrappers import JoinedReader
@@ -34,21 +40,37 @@ def reader_for(data: Any) -> Reader:
     return JoinedReader(reader, schema, PandasReader(metadata), range(metadata.shape[1]))
 
 
+def is_anndata(data: object) -> bool:
+    return _is_a(data, "anndata", "AnnData")
+
+
+def is_paths(data: object) -> bool:
+    """Whether ``data`` is a path or a list of paths."""
+    items = data if isinstance(data, list | tuple) and data else [data]
+    return all(isinstance(item, str | os.PathLike) for item in items)
+
+
+def with_paths_listed(data: Any) -> Any:
+    """An iterator of paths, as from ``Path.glob``, as a list. Any other data is as good as untouched."""
+    if not _is_iterator(data):
+        return data
+    items = iter(data)
+    first = list(islice(items, 1))
+    return [*first, *items] if is_paths(first) else chain(first, items)
+
+
+def _is_iterator(data: object) -> bool:
+    is_plain = isinstance(data, Iterator) and not isinstance(data, io.IOBase)
+    return is_plain or _is_a(data, "pyarrow", "RecordBatchReader")
+
+
 def _bare_reader(data: Any) -> Reader:
     if _is_a(data, "pandas", "DataFrame"):
         return PandasReader(data)
-    if isinstance(data, str | os.PathLike):
-        data = [data]
-    if (isinstance(data, Iterator) and not isinstance(data, io.IOBase)) or _is_a(
-        data, "pyarrow", "RecordBatchReader"
-    ):
-        items = iter(data)
-        first = list(islice(items, 1))
-        if not (first and isinstance(first[0], os.PathLike | str)):
-            return IteratorReader(chain(first, items), reader_for)
-        data = [*first, *items]  # paths, as from Path.glob
-    if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
+    if is_paths(data := with_paths_listed(data)):
         data = read_table(data)
+    if _is_iterator(data):
+        return IteratorReader(iter(data), reader_for)
     if isinstance(data, list | tuple) and data and isinstance(data[0], Table):
         raise InputError(say("fit.several_tables"))
     if isinstance(data, Table):
@@ -68,10 +90,6 @@ def _other_reader(data: Any) -> Reader:
         if not (isinstance(data._meta, np.ndarray) or _is_scipy_sparse(data._meta)):  # noqa: SLF001
             raise InputError(say("fit.chunk_type", kind=type(data._meta).__name__))  # noqa: SLF001
         return DaskReader(_checked(data))
-    if _is_a(data, "anndata", "AnnData"):
-        from eigenlens._read.containers.anndata_objects import anndata_reader
-
-        return anndata_reader(data, reader_for)
     if _is_a(data, "xarray", "DataArray"):
         from eigenlens._read.containers.fields import field_reader
 

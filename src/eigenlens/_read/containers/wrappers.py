@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Matrix, dense, is_sparse
 from eigenlens._read.containers.label_texts import join_keys
 from eigenlens._read.layout.identifiers import distinct
-from eigenlens._read.tabular import Batch, Reader, Schema
+from eigenlens._read.tabular import Batch, Reader, Schema, lines_of
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -40,6 +40,10 @@ class WrappingReader:
     def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
         return Reading(numbers, texts, lambda batch, _: batch)
 
+    def before_labelling(self) -> Reader | None:
+        """The reader whose row labels a ``LabelledReader`` replaced, if one did."""
+        return self._inner.before_labelling() if isinstance(self._inner, WrappingReader) else None
+
     def _label_type(self, texts: Sequence[int]) -> Any:  # noqa: ARG002
         return None
 
@@ -58,6 +62,9 @@ class WrappingReader:
 
     def place(self, row: int) -> str:
         return self._inner.place(row)  # type: ignore[no-any-return]
+
+    def lines(self, rows: Any) -> Any:
+        return lines_of(self._inner, rows)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         reading = self._reading(numbers, texts)
@@ -112,6 +119,9 @@ class LabelledReader(WrappingReader):
     def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
         index = self._index
         return Reading(numbers, texts, lambda batch, rows: replace(batch, index=index[rows]), placed=True)
+
+    def before_labelling(self) -> Reader:
+        return self._inner  # type: ignore[no-any-return]
 
     def _label_type(self, texts: Sequence[int]) -> Any:
         return None if texts else self._index.dtype

@@ -1,14 +1,18 @@
-"""AnnData's .h5ad files. Only ``obs`` and the names are loaded; ``X`` is read a slice at a time."""
+"""AnnData's .h5ad files. Only ``obs`` and the names are loaded; the table is read a slice at a time."""
 
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from eigenlens._engine import memory
+from eigenlens._engine.matrices import canonical
 from eigenlens._read.containers.stored import StoredReader
 from eigenlens._read.input_file import InputFile, damaged
 from eigenlens._read.layout.identifiers import distinct
@@ -16,31 +20,69 @@ from eigenlens._read.tabular import Schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 
-def open_h5ad(file: InputFile) -> StoredReader:
-    try:
-        from anndata.io import read_elem
-    except ImportError:
-        raise InputError(say("sources.needs_anndata", file=file.name)) from None
+def open_h5ad(file: InputFile, layer: str | None = None) -> StoredReader:
+    if find_spec("anndata") is None:
+        raise InputError(say("sources.needs_anndata", file=file.name))
     with _opened(file) as content:
-        if not {"X", "obs", "var"} <= set(content):
+        if not {"obs", "var"} <= set(content):
             raise InputError(say("sources.other_hdf5", file=file.name, names=list(content)))
-        obs, var = read_elem(content["obs"]), read_elem(content["var"])
-    reader = stored_matrix(partial(_matrix, file), obs.index)
+        check_layer(layer, list(content.get("layers", ())), has_x="X" in content)
+        obs, var = _annotations(content, "obs"), _annotations(content, "var")
+    reader = stored_matrix(partial(_matrix, file, "X" if layer is None else f"layers/{layer}"), obs.index)
     reader.schema = replace(annotated(reader.schema, obs, var.index), origin=file.name)
     return reader
+
+
+def check_layer(layer: object, layers: Sequence[str], *, has_x: bool) -> None:
+    """Refuse a layer that is not there, and offer those that are. ``None`` stands for ``X``."""
+    if has_x if layer is None else layer in layers:
+        return
+    there = say("sources.layers", layers=layers) if layers else say("sources.has_no_layers")
+    message = (
+        say("sources.no_x", there=there)
+        if layer is None
+        else say("sources.no_such_layer", layer=str(layer), there=there)
+    )
+    raise InputError(message, [remedy(say("sources.use_layer", layer=name), layer=name) for name in layers])
+
+
+def no_layers(what: str) -> InputError:
+    """The refusal of ``layer`` for a file or an object of another kind."""
+    return InputError(say("sources.layer_unused", what=what))
+
+
+def _annotations(content: Any, name: str) -> Any:
+    """``obs`` or ``var`` as a pandas frame."""
+    import pandas as pd
+    from anndata.io import read_elem
+
+    if not hasattr(content[name], "dtype"):
+        return read_elem(content[name])
+    # Before anndata 0.7 these were records, with the index first and the categories' names in ``uns``.
+    records, columns = content[name][()], {}
+    for field in (field for field in records.dtype.names if records[field].ndim == 1):
+        columns[field] = _decoded(records[field])
+        if (categories := content.get(f"uns/{field}_categories")) is not None:
+            columns[field] = pd.Categorical.from_codes(records[field], _decoded(np.ravel(categories[()])))
+    return pd.DataFrame(columns).set_index(records.dtype.names[0])
+
+
+def _decoded(cells: Any) -> Any:
+    return np.char.decode(cells.astype(bytes), "utf-8") if cells.dtype.kind in "SO" else cells
 
 
 def stored_matrix(opened: Any, index: Any) -> StoredReader:
     """The reader of an ``X`` on disk, dense or sparse."""
     with opened() as x:
-        (n, p), entries = x.shape, len(x.group["data"]) if hasattr(x, "group") else None
+        (n, p), entries = x.shape, x.group["data"].shape[0] if hasattr(x, "group") else None
         schema = Schema([""] * p, [x.dtype] * p, n, entries=entries)
         if getattr(x, "format", None) == "csc":
             # Stored by column, any slice of rows would take a pass over all of it.
             memory.require(3.0 * (entries or 0), say("fit.table_of", n=n, p=p), say("sources.store_by_row"))
-            opened = partial(nullcontext, x.to_memory().tocsr())
+            opened = partial(nullcontext, canonical(x.to_memory()))
     return StoredReader(schema, opened, index)
 
 
@@ -72,9 +114,9 @@ def _opened(file: InputFile) -> Iterator[Any]:
 
 
 @contextmanager
-def _matrix(file: InputFile) -> Iterator[Any]:
+def _matrix(file: InputFile, key: str) -> Iterator[Any]:
     from anndata.io import sparse_dataset
 
     with _opened(file) as content:
-        x = content["X"]
+        x = content[key]
         yield x if hasattr(x, "shape") else sparse_dataset(x)
