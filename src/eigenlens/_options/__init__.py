@@ -115,6 +115,9 @@ class Options:
         for name in changes.keys() & _LISTS:
             if not isinstance(changes[name], bool) and not isinstance(getattr(self, name), bool):
                 changes[name] = [*as_list(getattr(self, name)), *as_list(changes[name])]
+        if "none" in (steps := as_list(changes.get("prepare"))):  # it cancels the steps before it
+            steps = steps[len(steps) - steps[::-1].index("none") :]
+            changes |= {"prepare": steps or None, "per": None, "log": None, "log1p": None}
         return replace(self, **changes)
 
 
