@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenlens._options import Options, as_list
+from eigenlens._read.reshaping import reshaped
 from eigenlens._read.tabular import Reader
 from eigenlens._roles.columns import choose_columns
 from eigenlens._roles.row_labels import choose_rows
@@ -21,7 +22,7 @@ def decide_roles(reader: Reader, options: Options) -> Roles:
 def table_as_taken(reader: Reader, options: Options) -> Roles:
     """The roles, even of a table that is refused. Only options that name nothing in it raise an error."""
     reader, label_column = described(
-        reader,
+        reshaped(reader, long=options.long, answers=options.answers),
         labels=options.labels,
         names=options.names,
         metadata=options.metadata,

@@ -43,7 +43,9 @@ def choose_rows(
     )
     if weights is not None:
         weights = computed(weights)
-        selection = replace(selection, weights=one_per_row(weights, _as_numbers(weights), reader, "weights"))
+        selection = replace(
+            selection, weights=one_per_row(weights, _as_numbers(weights), reader, "weights", columns.label)
+        )
     # Dask promises no order of rows within a partition after a merge or a shuffle.
     if is_on_cluster(reader) and (found or hasattr(weights, "iloc")):
         has_index = reader.ends((), (), 1).index is not None

@@ -23,6 +23,8 @@ class Columns:
     label: int | None = None
     weight: int | None = None
     supplementary: tuple[int, ...] = ()
+    categories: tuple[int, ...] = ()
+    """The columns whose categories are fitted beside the variables, under ``mixed``."""
 
 
 class Finder:
