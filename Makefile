@@ -27,6 +27,7 @@ format: $(VENV)/.has-dev node_modules/.installed
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(if $(ARGS),,$(BIN)/python benchmarks/jobs.py)
 
 clean:
 	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache build dist eigenlens-demo*.html

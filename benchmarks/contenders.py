@@ -146,7 +146,7 @@ def _resident(processes):
     return total
 
 
-def _with_peak_memory(run):
+def with_peak_memory(run):
     """The answer, and the most memory that this process and its children held above their start."""
     me, done, peak = psutil.Process(), threading.Event(), [0]
 
@@ -202,7 +202,7 @@ def measure(workload, job, name, path):
     with ExitStack() as stack:
         (run, eigenvalues), times = _prepare(replace(WORKLOADS[workload], job=job), name, path, stack), []
         start = time.perf_counter()
-        values, peak = _with_peak_memory(run)  # also the warm-up; watching slows a fit a little
+        values, peak = with_peak_memory(run)  # also the warm-up; watching slows a fit a little
         watched = time.perf_counter() - start
         values = eigenvalues(values)
         while len(times) < 3 and watched + sum(times) < _PATIENCE_SECONDS:

@@ -41,6 +41,7 @@ WORKLOADS = {
     "narrow": Workload(5_000_000, 10, None),
     "embeddings": Workload(200_000, 768, 128, dtype="float32"),
     "small": Workload(60, 8, 2, repeats=1000),
+    "small-frame": Workload(60, 8, 2, "frame", repeats=1000),
     "one-row": Workload(2000, 384, 64, dtype="float32", job="row", repeats=5000),
     "wide": Workload(500, 50_000, None),
     "wide-few": Workload(1000, 50_000, 10),
