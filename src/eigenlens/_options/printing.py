@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
@@ -11,8 +12,7 @@ from eigenlens._options import AFTER_THE_FIT, READING, Options, as_list
 from eigenlens._text import printable, say
 from eigenlens._text.remedies import as_arguments
 
-_LONGEST_LIST = 500
-_LONGEST_TEXT = 10_000
+_LONGEST_LIST, _LETTERS_PER_ITEM = 500, 20
 _WIDTH = 80
 
 
@@ -35,7 +35,7 @@ def as_python(paths: Sequence[str], options: Options) -> str:
     data = eigenlens.read_table('marks.csv', sheet=2)
     result = eigenlens.pca(data, scale=True)
     """
-    script = Script()
+    script = Script(in_full=True)
     if (options.rotate or options.clusters) and options.n_components is None and options.variance is None:
         options = options.changed(n_components="auto")
     script.fit("pca_from_matrix" if options.matrix else "pca", paths, options)
@@ -52,13 +52,16 @@ def as_python(paths: Sequence[str], options: Options) -> str:
 class Script:
     """Python code, a call at a time. What cannot be written out, such as a frame, is left as a variable."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, in_full: bool = False) -> None:
+        """Unless ``in_full``, a very long list is left as a variable too."""
+        self._longest = sys.maxsize if in_full else _LONGEST_LIST
         self._lines: list[str] = []
         self._unwritten: list[str] = []
 
     def value(self, name: str, value: object) -> str:
         """``value`` as code, or else ``name``, which the reader is then asked to supply."""
-        if (literal := _literal(value)) is None:
+        literal = _literal(value, self._longest)
+        if literal is None:
             self._unwritten.append(name)
         return literal or name
 
@@ -112,7 +115,7 @@ def _for_windows(word: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
-def _literal(value: object) -> str | None:
+def _literal(value: object, longest: int) -> str | None:
     if isinstance(value, np.generic | np.ndarray) and not value.ndim:
         value = value.item() if value.dtype.kind in "biufU" and not np.ma.is_masked(value) else None
     if isinstance(value, str | os.PathLike):
@@ -121,10 +124,12 @@ def _literal(value: object) -> str | None:
         return repr(value) if np.isfinite(float(value)) else None
     # A list would lose the labels of a vector, and the names of a frame.
     is_labelled = any(hasattr(value, name) for name in ("loc", "columns", "column_names"))
-    if not isinstance(value, Collection) or is_labelled or len(value) > _LONGEST_LIST:
+    if not isinstance(value, Collection) or is_labelled or len(value) > longest:
         return None
-    items = [_literal(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
-    values = [_literal(item) for item in value.values()] if isinstance(value, Mapping) else []
+    items = [
+        _literal(item, longest) for item in (sorted(value, key=str) if isinstance(value, set) else value)
+    ]
+    values = [_literal(item, longest) for item in value.values()] if isinstance(value, Mapping) else []
     if None in items or None in values:
         return None
     text = (
@@ -132,4 +137,4 @@ def _literal(value: object) -> str | None:
         if values
         else f"[{', '.join(map(str, items))}]"
     )
-    return text if len(text) <= _LONGEST_TEXT else None
+    return text if len(text) <= longest * _LETTERS_PER_ITEM else None
