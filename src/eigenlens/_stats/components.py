@@ -1,13 +1,18 @@
 """The components that a table or figure shows: a fit's own, or rotated ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit, position_among
+from eigenlens._fit.stored import Turn
 from eigenlens._rows.labelled import component_names
+from eigenlens._text import say
+from eigenlens._text.remedies import Remedy, remedy
 
 HIDDEN_BELOW = 0.3
 
@@ -31,6 +36,32 @@ class Components:
         """The unrotated ones."""
         identity = np.eye(len(fit.basis.values))
         return cls(fit, fit.basis.loadings, identity, identity)
+
+    @classmethod
+    def turned(cls, fit: Fit, turn: Turn) -> "Components":
+        """The rotated ones."""
+        # The columns of ``axes`` are the rotated axes, of unit length, among the standardised components.
+        axes = turn.weights * np.sqrt(fit.basis.values)[:, None]
+        phi = np.zeros(axes.shape) if turn.method == "varimax" else axes.T @ axes
+        np.fill_diagonal(phi, 1)
+        pattern = fit.basis.loadings @ np.linalg.inv(axes).T
+        return cls(fit, pattern, turn.weights, phi, turn.method, turn.normalized)
+
+    @classmethod
+    def as_stored(cls, fit: Fit) -> "Components":
+        """Rotated, if the fit stores a rotation. ``fit.cluster_centres`` lie among their scores."""
+        return cls.turned(fit, fit.rotation) if fit.rotation else cls.of(fit)
+
+    @property
+    def stored(self) -> Fit:
+        """The fit with just this rotation, for a model file."""
+        turn = Turn(self.rotation, self.normalized, self.weights) if self.rotation else None
+        return replace(self.fit, rotation=turn, cluster_centres=None)
+
+    @cached_property
+    def basis(self) -> Basis:
+        """A basis whose ``scores`` are these. It holds no rows, so it can be sent to a Dask worker."""
+        return replace(self.fit.basis, vectors=self.directions, values=self.score_variances)
 
     @property
     def names(self) -> list[str]:
@@ -75,6 +106,12 @@ class Components:
     def position(self, component: object) -> int:
         """From 0, of a component given as ``"RC2"`` or ``2``."""
         return position_among(self.names, component)
+
+
+def recommended_count(fit: Fit) -> list[Remedy]:
+    """The remedy for too many components, unless it was taken already or would clash with ``variance``."""
+    applies = fit.method.counted_by in ("rank", "count") and fit.n_rows is not None
+    return [remedy(say("stats.remedy.auto"), n_components="auto")] if applies else []
 
 
 def sorted_for_print(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import Floats, Matrix
+from eigenlens._engine.matrices import Floats, Matrix, spans
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
 from eigenlens._rows.chunks import Chunk
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SHOWN = 10
+_BLOCK_CELLS = 2**20
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Monitor:
     limits: Limits
     new_limits: Limits
     """For the rows among a fit's own that took no part in it: supplementary, or of weight 0."""
+    names: Sequence[str] = ()
 
     @classmethod
     def of(cls, fit: Fit, level: float = 0.99, *, fitted: bool) -> Self:
@@ -49,7 +51,7 @@ class Monitor:
             raise NotApplicableError(say("stats.outliers_after_repair", k=k))
         for_new = new_limits(basis, level)
         if not fitted:
-            return cls(basis, for_new, for_new)
+            return cls(basis, for_new, for_new, fit.names)
         limits = fitted_limits(basis, level)
         if fit.method.weights == "sampling":
             # A row pulls the fit towards itself by its weight, which averages under 1. A new row's is 0.
@@ -58,13 +60,37 @@ class Monitor:
             limits = Limits(
                 limits.t2 + slack * (for_new.t2 - limits.t2), limits.q + slack * (for_new.q - limits.q)
             )
-        return cls(basis, limits, for_new)
+        return cls(basis, limits, for_new, fit.names)
 
     def judge(self, chunk: Chunk) -> dict[str, NDArray[Any]]:
-        """``t2``, ``q`` and ``flagged``. A row with a gap has blanks and is not flagged."""
-        t2, q = self.distances(chunk.x)
-        own, new = ((t2 > limits.t2) | (q > limits.q) for limits in (self.limits, self.new_limits))
-        return {"t2": t2, "q": q, "flagged": np.where(chunk.frequencies > 0, own, new)}
+        """``t2``, ``q``, ``flagged``, ``t2_limit``, ``q_limit`` and ``cause``, as columns for a file.
+
+        A row without scores has blank distances, and ``flagged`` is masked there. ``cause`` names the
+        variable that contributes most to the statistic that is further past its limit.
+        """
+        distances, limits, ratios = self.measure(chunk)
+        flagged, causes = ratios.max(axis=1) > 1, np.full(len(chunk), None)
+        for by_q, parts in enumerate((self.t2_parts, self.q_parts)):
+            rows = np.flatnonzero(flagged & (ratios.argmax(axis=1) == by_q))
+            for span in spans(len(rows), max(_BLOCK_CELLS // len(self.names), 1)):
+                with np.errstate(over="ignore"):
+                    causes[rows[span]] = [self.names[k] for k in parts(chunk.x[rows[span]]).argmax(axis=1)]
+        return {
+            "t2": distances[:, 0],
+            "q": distances[:, 1],
+            "flagged": np.ma.array(flagged, mask=np.isnan(distances[:, 0])),
+            "t2_limit": limits[:, 0],
+            "q_limit": limits[:, 1],
+            "cause": causes,
+        }
+
+    def measure(self, chunk: Chunk) -> tuple[Floats, Floats, Floats]:
+        """Rows × (T², Q): the distances, each row's limits, and their ratios. Over 1 is flagged."""
+        distances = np.column_stack(self.distances(chunk.x))
+        own, new = ([limits.t2, limits.q] for limits in (self.limits, self.new_limits))
+        limits = np.where(chunk.frequencies[:, None] > 0, own, new)
+        with np.errstate(over="ignore"):
+            return distances, limits, distances / np.where(limits > 0, limits, np.inf)
 
     def distances(self, x: Matrix) -> tuple[Floats, Floats]:
         """T² and Q."""
@@ -105,7 +131,10 @@ class Outliers:
 
     @cached_table
     def table(self) -> pd.DataFrame:
-        """``t2``, ``q``, and ``flagged`` where either is past its limit. Lazy for Dask input."""
+        """``t2``, ``q``, and ``flagged`` where either is past its limit. Lazy for Dask input.
+
+        A row with a gap was not judged, so all three are blank.
+        """
         return self._table  # type: ignore[no-any-return]
 
     @property
@@ -175,9 +204,12 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
         monitor, source = Monitor.of(fit, level, fitted=False), new_rows(fit, data)
         # A monitoring loop refills its buffer, and the contributions must not then describe other rows.
         rows = guarded(source, fit.basis, "stats.rows_changed")
-    table = source.tabulate(
-        lambda chunk: np.column_stack(list(monitor.judge(chunk).values())),
-        ["t2", "q", "flagged"],
-        dtypes={"flagged": bool},
-    )
+
+    def judged(chunk: Chunk) -> Floats:
+        distances, _, ratios = monitor.measure(chunk)
+        return np.column_stack(
+            [distances, np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)]
+        )
+
+    table = source.tabulate(judged, ["t2", "q", "flagged"]).astype({"flagged": "boolean"})
     return Outliers(monitor, level, fit.variables, table, rows)

@@ -128,7 +128,9 @@ def _outlying(fit: Fit, source: Source, judge: Judge, ordinary: Monitor | None) 
     def look(chunk: Chunk) -> Outlying:
         rows = np.flatnonzero(judge(chunk.x) & chunk.fitted)
         labels = labels_at(chunk, rows)
-        unflagged = labels[~ordinary.judge(chunk)["flagged"][rows]] if ordinary and len(rows) else ()
+        unflagged = (
+            labels[ordinary.measure(chunk)[2][rows].max(axis=1) <= 1] if ordinary and len(rows) else ()
+        )
         return Outlying(chunk.start + rows, tuple(labels), tuple(unflagged))
 
     found = source.combine(look, Outlying.__add__, Request(labels=True, placed=True))

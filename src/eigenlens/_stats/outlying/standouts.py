@@ -58,11 +58,8 @@ class Standouts:
 
 def find_standouts(source: Source, monitor: Monitor) -> Standouts:
     def look(chunk: Chunk) -> Standouts:
-        judged = monitor.judge(chunk)
-        statistics = np.column_stack([judged["t2"], judged["q"]])
-        own, new = ([limits.t2, limits.q or np.inf] for limits in (monitor.limits, monitor.new_limits))
-        ratios = statistics / np.where(chunk.frequencies[:, None] > 0, own, new)
-        flagged = np.flatnonzero(judged["flagged"])
+        statistics, _, ratios = monitor.measure(chunk)
+        flagged = np.flatnonzero(ratios.max(axis=1) > 1)
         worst = flagged[np.argsort(-ratios[flagged].max(axis=1), kind="stable")[:_MOST_ROWS]]
         rows = []
         for i, label in zip(worst, labels_at(chunk, worst), strict=True):
@@ -70,7 +67,7 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
             row = dense(chunk.x[[i]]).astype(float)
             causes = _causes_of_q(monitor, row) if by_q else _causes_of_t2(monitor.basis, row)
             rows.append(Standout(label, t2, q, ratios[i].max(), by_q, causes))
-        return Standouts(int((~np.isnan(judged["t2"])).sum()), len(flagged), tuple(rows))
+        return Standouts(int((~np.isnan(statistics[:, 0])).sum()), len(flagged), tuple(rows))
 
     found = source.combine(look, Standouts.__add__, Request(labels=True))
     if not found.judged:

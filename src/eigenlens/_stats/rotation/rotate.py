@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -13,14 +14,19 @@ from eigenlens._engine.signs import conventional_signs
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
+from eigenlens._fit.stored import Turn
 from eigenlens._rows.labelled import as_text, cached_table, frame, series
+from eigenlens._rows.scoring import score_table
 from eigenlens._rows.source import Source
-from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
+from eigenlens._rows.supplementary import correlations_with_scores
+from eigenlens._stats.components import HIDDEN_BELOW, Components, recommended_count, sorted_for_print
 from eigenlens._stats.rotation import simple_structure
+from eigenlens._stats.rotation.scales import Scales, scoring_of
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
+from eigenlens._text.remedies import remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,6 +67,23 @@ class Rotation:
         """diag(Φ LᵀL), in standardised variables. It sums to the sum of the communalities."""
         return series(self._components.variances, self._components.names, "variance")
 
+    @cached_table
+    def supplementary_loadings(self) -> pd.DataFrame:
+        """The correlation of each numeric supplementary column with each rotated component's scores."""
+        found = self._components
+        return correlations_with_scores(found.fit.rows(), found.basis).set_axis(found.names, axis=1)
+
+    def scales(self) -> Scales:
+        """The scales of a questionnaire: their ``items``, Cronbach's ``alpha``, and each row's ``scores``."""
+        return Scales(scoring_of(self._components))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model with this rotation, for ``eigenlens.load``. No row or row label goes into the file.
+
+        The command ``transform`` then gives the rotated scores too, and ``rotate`` gives this rotation again.
+        """
+        Model(self._components.stored).save(path)
+
     def transform(self, data: Any, *, missing: str = "blank") -> pd.DataFrame:
         """The rotated scores of new rows, which are matched and prepared as by the model's ``transform``."""
         return self._scores_of(new_rows(self._components.fit, data, missing=missing))
@@ -94,10 +117,7 @@ class Rotation:
         return "\n\n".join(blocks)
 
     def _scores_of(self, source: Source) -> pd.DataFrame:
-        centring, directions = self._components.fit.basis.centring, self._components.directions
-        table: pd.DataFrame = source.tabulate(
-            lambda chunk: centring.times(chunk.x, directions), self._components.names
-        )
+        table: pd.DataFrame = score_table(source, self._components.basis.projection(), self._components.names)
         return table
 
 
@@ -113,7 +133,8 @@ def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) ->
     promax it affects only the varimax step. The communalities do not change.
 
     The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``,
-    ``table`` for print, and ``transform`` for new rows.
+    ``supplementary_loadings``, ``table`` for print, ``scales`` for a questionnaire, ``transform`` for new
+    rows, and ``save``.
 
     >>> import eigenlens
     >>> rotate(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).loadings.round(3)
@@ -134,11 +155,14 @@ def components_of(result: object, function: str = "") -> Components:
 
 def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
     basis = fit.basis
+    if fit.rotation and (fit.rotation.method, fit.rotation.normalized) == (method, normalize):
+        return Components.as_stored(fit)
     if len(basis.values) < 2:
-        raise InputError(say("stats.rotate_needs_two"))
+        two = [remedy(say("stats.remedy.keep", k=2), n_components=2)] if basis.residual.variance else []
+        raise InputError(say("stats.rotate_needs_two"), two if fit.method.counted_by != "variance" else ())
     p, k = basis.vectors.shape
     if k > _MOST_COMPONENTS and p * k * k > _QUICK_WORK:
-        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS))
+        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS), recommended_count(fit))
     # Starting from the conventional signs makes the answer the same for a flipped result.
     signs, active = conventional_signs(basis.vectors), basis.centring.active
     try:
@@ -146,18 +170,15 @@ def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
             turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
         pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
     except (simple_structure.NotSettledError, np.linalg.LinAlgError):
-        raise InputError(say("stats.not_settled", method=method, k=len(signs))) from None
-    # The columns of ``axes`` are the rotated axes, of unit length, among the standardised components.
-    phi = np.zeros(axes.shape) if method == "varimax" else axes.T @ axes
-    np.fill_diagonal(phi, 1)
-    variance = np.nansum(pattern * (pattern @ phi), axis=0)
+        raise InputError(
+            say("stats.not_settled", method=method, k=len(signs)), recommended_count(fit)
+        ) from None
+    variance = np.nansum(pattern * (pattern @ (axes.T @ axes)), axis=0)
     # Between equal variances, the component of the earlier variable comes first.
     order = np.lexsort((abs(pattern[active]).argmax(axis=0), -variance.round(9)))
     signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
-    weights, phi = axes * signs / np.sqrt(basis.values)[:, None], phi * signs * signs[:, None] + 0.0
-    return Components(
-        fit, (pattern * signs)[:, order], weights[:, order], phi[np.ix_(order, order)], method, normalize
-    )
+    weights = axes * signs / np.sqrt(basis.values)[:, None]
+    return Components.turned(fit, Turn(method, normalize, weights[:, order]))
 
 
 def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:

@@ -1,0 +1,168 @@
+"""The clusters of a fit as plain data, which every view reads."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats, dense
+from eigenlens._engine.parts import Part
+from eigenlens._fit.fit import Fit
+from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.sampling import sample_rows
+from eigenlens._stats.clusters.dendrogram import Dendrogram, dendrogram_of
+from eigenlens._stats.clusters.partition import Points, Tree, cluster_numbers, k_means
+from eigenlens._stats.clusters.profiles import profiles_of
+from eigenlens._stats.clusters.separation import FEWEST_ROWS, Cloud, centres_apart
+from eigenlens._stats.components import Components
+from eigenlens._text import say
+from eigenlens._text.arguments import whole_number
+from eigenlens._text.errors import InputError
+from eigenlens._text.progress import task
+from eigenlens._text.remedies import remedy
+
+NOTABLE_DIFFERENCE = 0.3
+"""In standard deviations: from here on, a cluster's mean is worth a mention."""
+_SAMPLED_ROWS, _SAMPLED_CELLS = 20_000, 2**24
+_MOST_CLUSTERS = 100
+
+Verdict = Literal["one-cloud", "too-few-rows", "found", "one", "apart", "partly", "slices"]
+"""The first three answer the question how many there are, and the others judge a number that was given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Arrays have a row for each cluster, the largest first. Only fitted rows count, with their weights."""
+
+    components: Components
+    anchors: Floats
+    """A row belongs to the nearest of these. They are ``centres``, unless those of a sample stand in."""
+    verdict: Verdict
+    touching: tuple[tuple[int, int], ...]
+    """The pairs of clusters, numbered from 1, that run into each other."""
+    sizes: Floats
+    """The numbers of rows. Sampling weights are scaled to sum to the number of fitted rows."""
+    centres: Floats
+    """The mean scores."""
+    typical: tuple[tuple[Hashable, ...], ...]
+    """The labels of the rows nearest to each centre, the nearest first."""
+    means: Floats
+    """Clusters × variables, in the variables' own units, as are ``overall`` and ``std`` for all rows."""
+    overall: Floats
+    std: Floats
+    tree: Tree
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(self.sizes / self.sizes.sum())
+
+    @property
+    def differences(self) -> Floats:
+        """(mean − overall) / std; NaN for a constant variable."""
+        return np.asarray((self.means - self.overall) / np.where(self.std > 0, self.std, np.nan))
+
+    @property
+    def reason(self) -> str:
+        """Why there are so many, or for a given number whether they are apart, in the current language."""
+        pairs = [f"{a}–{b}" for a, b in self.touching]
+        return say(f"clusters.reason.{self.verdict}", n=self.n_clusters, pairs=pairs)
+
+    def distinctive(self, cluster: int, most: int = 3) -> tuple[list[int], list[int]]:
+        """The positions of the variables on which a cluster (from 0) is notably high, and notably low."""
+        differences = np.nan_to_num(self.differences[cluster])
+        high, low = (
+            [int(k) for k in np.argsort(-side, kind="stable")[:most] if side[k] >= NOTABLE_DIFFERENCE]
+            for side in (differences, -differences)
+        )
+        return high, low
+
+    def numbers(self, chunk: Chunk) -> Floats:
+        """Each row's cluster, from 1; NaN for a row without scores."""
+        return cluster_numbers(self.components.basis.scores(chunk.x), self.anchors)
+
+    @property
+    def stored(self) -> Fit:
+        """The fit with these clusters, and the rotation that they were found on, for a model file."""
+        return replace(self.components.stored, cluster_centres=self.anchors)
+
+    @cached_property
+    def dendrogram(self) -> Dendrogram:
+        return dendrogram_of(self.tree, self.anchors, self.components.fit)
+
+
+def clustered(components: Components, count: object = None, seed: int = 0) -> Clustering:
+    """``count`` is a number, or ``None`` or ``"auto"`` for as many as are apart. It takes two passes."""
+    wanted = None if count is None or (isinstance(count, str) and count == "auto") else _count(count)
+    fit = components.fit
+    source = fit.rows()
+    with task(say("clusters.working")):
+        width = fit.shape.p if fit.shape.entries is None else fit.shape.entries / max(fit.shape.n, 1)
+        sample = sample_rows(source, int(np.clip(_SAMPLED_CELLS / max(width, 1), 2000, _SAMPLED_ROWS)), seed)
+        if len(sample) < 2:
+            raise InputError(
+                say("clusters.no_scores"), [remedy(say("stats.remedy.impute"), missing="impute")]
+            )
+        points = Points(components.basis.scores(sample.x), sample.frequencies)
+        tree, cloud = Tree.of(points), Cloud(points, _steps(sample, components))
+        if wanted and wanted > (most := min(tree.most_groups, _MOST_CLUSTERS)):
+            raise InputError(
+                say("clusters.too_many", n=wanted, most=most),
+                [remedy(say("clusters.remedy.auto"), clusters="auto")],
+            )
+        anchors = k_means(points, tree.centres(wanted)) if wanted else centres_apart(cloud, tree)
+    found = profiles_of(source, components, anchors)
+    # Clusters of equal size stand in the order of their centres, which no order of the rows changes.
+    order = np.lexsort((*-found.centres.T[::-1], -found.weights.round(9)))
+    anchors, weights = anchors[order], found.weights[order]
+    touching = tuple(sorted((a + 1, b + 1) for a, b in cloud.touching(anchors))) if wanted else ()
+    return Clustering(
+        components,
+        anchors,
+        _verdict(len(anchors), touching, len(points), was_given=bool(wanted)),
+        touching,
+        weights * (found.n_rows / weights.sum() if fit.method.weights == "sampling" else 1),
+        found.centres[order],
+        tuple(found.typical[j] for j in order),
+        found.means[order],
+        found.overall,
+        found.std,
+        tree,
+    )
+
+
+def _count(count: object) -> int:
+    try:
+        return whole_number("n_clusters", count, least=1)
+    except InputError:
+        raise InputError(say("clusters.bad_count", value=count)) from None
+
+
+def _verdict(count: int, touching: tuple[tuple[int, int], ...], n_rows: int, *, was_given: bool) -> Verdict:
+    if not was_given:
+        return "found" if count > 1 else "too-few-rows" if n_rows < 3 * FEWEST_ROWS else "one-cloud"
+    if not touching:
+        return "apart" if count > 1 else "one"
+    reached = {1}
+    for _ in range(count):
+        reached.update(*(pair for pair in touching if not reached.isdisjoint(pair)))
+    return "slices" if len(reached) == count else "partly"
+
+
+def _steps(sample: Part, components: Components) -> Floats:
+    """For the weightiest variables that take few values, what one step on their scale adds to the scores."""
+    per_unit = components.directions * components.fit.basis.centring.gain[:, None]
+    sizes = np.linalg.norm(components.directions, axis=1) * components.fit.basis.centring.spread
+    columns = np.argsort(-sizes, kind="stable")[:50]
+    steps = []
+    for cells in dense(sample.x[:: -(-len(sample) // 2000)][:, columns]).T:
+        values, counts = np.unique(cells, return_counts=True)
+        common = counts >= max(0.005 * len(cells), 1)
+        is_discrete = common.sum() > 1 and counts[common & (counts > 1)].sum() > len(cells) / 2
+        steps.append(np.median(np.diff(values[common].astype(float))) if is_discrete else 0.0)
+    return np.asarray(per_unit[columns] * np.array(steps)[:, None])
