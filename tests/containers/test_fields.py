@@ -84,3 +84,36 @@ def test_one_map_is_one_row_and_the_result_prints():
     assert_close(result.transform(FIELD[5].T), result.scores[5:6])
     assert_close(result.transform(FIELD.T), result.scores)
     assert "-40.1" in repr(result)
+
+
+def test_a_dimension_without_an_index_goes_by_position():
+    field, weights = xr.DataArray(X.reshape(60, 3, 4), dims=FIELD.dims), xr.DataArray([1.0, 4, 9], dims="lat")
+    expected, turned = by_svd(X * np.repeat([1, 2, 3], 4))[0], {"lat": [2, 1, 0]}
+    assert_close(pca(field.assign_coords(turned), column_weights=weights).eigenvalues, expected)
+    assert_close(pca(field, column_weights=weights.assign_coords(turned)).eigenvalues, expected)
+    with pytest.raises(InputError) as caught:
+        pca(field, column_weights=weights[:2])
+    assert caught.value.args[0].key == "sources.weights_length"
+
+
+def test_a_curved_grid_is_matched_by_its_two_dimensional_coordinates(tmp_path):
+    y, x = np.mgrid[:3, :4]
+    places = {"lat": (("y", "x"), 20.0 * y + x), "lon": (("y", "x"), 5.0 * x - y)}
+    field = xr.DataArray(X.reshape(60, 3, 4), places, ("time", "y", "x"))
+    area = np.cos(np.radians(field.lat))
+    result = pca(field, 3, column_weights=area[::-1])
+    assert_promise(result, by_svd(X * np.sqrt(area.to_numpy().ravel())))
+    assert result.loadings["PC1"].to_xarray().dims == ("y", "x")
+    result.save(tmp_path / "model.json")
+    for model in result, load(tmp_path / "model.json"):
+        assert_close(model.transform(field[:, ::-1].transpose("time", "x", "y")), result.scores)
+        with pytest.raises(InputError):
+            model.transform(field.assign_coords(lat=field.lat + 0.5))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chunks", [None, 25])
+def test_a_field_of_sparse_cells(chunks):
+    sparse = pytest.importorskip("sparse")
+    field = xr.DataArray(sparse.COO(X.clip(0).reshape(60, 3, 4)))
+    assert_promise(pca(field.chunk(chunks) if chunks else field), by_svd(X.clip(0)))

@@ -155,3 +155,73 @@ def test_a_full_width_space_in_a_label_matches_a_plain_one():
     about = pd.DataFrame({"w": np.arange(1, 41)}, index=plain)[::-1]
     result = pca(X, labels=wide, metadata=about, weights="w")
     np.testing.assert_allclose(result.mean, np.average(X, axis=0, weights=np.arange(1, 41)))
+
+
+@pytest.mark.parametrize("keys", [IDS, range(100, 140)], ids=["text", "numbers"])
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, lambda table: dd.from_pandas(table, 2)])
+def test_a_column_that_both_tables_have_joins_them(keys, form):
+    table = pd.DataFrame(X, columns=list("abc")).assign(tube=keys)[5:]
+    about = ABOUT.assign(tube=keys).sample(frac=1, random_state=0).reset_index(drop=True)
+    expected = np.average(X[5:], axis=0, weights=ABOUT.age[5:])
+    for metadata in about, about.set_index("tube"):
+        assert_close(pca(form(table), columns=list("abc"), metadata=metadata, weights="age").mean, expected)
+
+
+def test_a_shared_column_that_is_no_key_must_agree_in_order():
+    table, about = TABLE.assign(site=ABOUT.site).reset_index(drop=True), ABOUT.reset_index(drop=True)
+    assert pca(table, metadata=about).n_rows == 40
+    with pytest.raises(InputError) as caught:
+        pca(table, metadata=about[::-1].reset_index(drop=True))
+    assert caught.value.args[0].key == "sources.other_order"
+
+
+def test_rows_without_a_partner_can_be_left_out_at_once():
+    about = ABOUT.drop(["s7", "s9"])
+    with pytest.raises(InputError) as caught:
+        pca(TABLE, metadata=about)
+    (leave_out,) = caught.value.remedies
+    assert pca(TABLE, metadata=about, **leave_out.changes).n_rows == 38
+
+
+@pytest.mark.parametrize("form", ["column", "polars", "file", "vector"])
+def test_a_series_of_weights_follows_labels_of_any_origin(form, tmp_path):
+    TABLE.to_csv(tmp_path / "data.csv")
+    data, labels = {
+        "column": (TABLE.reset_index(), "sample"),
+        "polars": (pl.from_pandas(TABLE.reset_index()), "sample"),
+        "file": (tmp_path / "data.csv", None),
+        "vector": (X, IDS),
+    }[form]
+    longer = pd.concat([ABOUT.age[::-1], pd.Series({"spare": 9.0})])
+    assert_close(pca(data, labels=labels, weights=longer).mean, np.average(X, axis=0, weights=ABOUT.age))
+    with pytest.raises(InputError) as caught:
+        pca(data, labels=labels, weights=ABOUT.age.rename(str.upper))
+    assert caught.value.args[0].key == "sources.partly_aligned"
+
+
+def test_a_series_still_follows_the_index_that_labels_replaced():
+    table, weights = TABLE.reset_index(drop=True), ABOUT.age.reset_index(drop=True)
+    for given in weights, weights.sort_values():
+        result = pca(table, labels=list(range(39, -1, -1)), weights=given)
+        assert_close(result.mean, np.average(X, axis=0, weights=weights))
+
+
+@pytest.mark.parametrize("kind", ["int64", "Int64", "uint64", "category", object, "polars", "file"])
+def test_long_codes_stay_apart(kind, tmp_path):
+    owners = [1234567890123456789 + row % 4 for row in range(40)]
+    table = TABLE.assign(owner=owners).reset_index(drop=True)
+    table.to_csv(path := tmp_path / "data.csv", index=False)
+    data = (
+        path
+        if kind == "file"
+        else pl.from_pandas(table)
+        if kind == "polars"
+        else table.astype({"owner": kind})
+    )
+    assert sorted(pca(data, categorical="owner").category_means.loc["owner"].index) == owners[:4]
+
+
+def test_codes_of_a_file_stay_as_typed(tmp_path):
+    TABLE.assign(part=["1.1", "1.10", "01", "1", "NA"] * 8).to_csv(tmp_path / "data.csv")
+    means = pca(tmp_path / "data.csv", categorical="part").category_means
+    assert sorted(means.loc["part"].index) == ["01", "1", "1.1", "1.10"]

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from oracles import assert_promise, by_svd
 
 from eigenlens import pca
-from eigenlens._engine import gram
+from eigenlens._engine import gram, solve
 
 DRAFT_KEPT, DRAFT_REJECTED, NO_DRAFT = [np.float32], [np.float32, np.float64], [np.float64]
 
@@ -15,7 +15,8 @@ DRAFT_KEPT, DRAFT_REJECTED, NO_DRAFT = [np.float32], [np.float32, np.float64], [
 def products(monkeypatch):
     """The types in which the matrix was made. Tables too small to repay a draft get one too."""
     types, make = [], gram._ByColumns.gram
-    monkeypatch.setattr(gram, "repays_a_draft", lambda shape, wanted: True)
+    monkeypatch.setattr(solve, "repays_a_draft", lambda shape, wanted: True)
+    monkeypatch.setattr(solve, "_CHEAP", 0)
     monkeypatch.setattr(gram, "_BLOCK_CELLS", 1)
     monkeypatch.setattr(gram._ByColumns, "gram", lambda table, work: types.append(work) or make(table, work))
     return types

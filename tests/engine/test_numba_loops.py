@@ -20,9 +20,16 @@ def untidy(dtype, index):
     return x
 
 
-@pytest.mark.parametrize("index", [np.int32, np.int64])
-@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int8])
-def test_products_of_an_untidy_matrix(dtype, index):
+def unreadable_cache(*_):
+    raise EOFError
+
+
+@pytest.mark.parametrize("fails", [False, True], ids=["numba", "scipy in its place"])
+@pytest.mark.parametrize(("dtype", "index"), [("f8", "i4"), ("f4", "i8"), ("i1", "i4")])
+def test_products_of_an_untidy_matrix(dtype, index, fails, monkeypatch):
+    monkeypatch.setattr(numba_loops, "_failed", set())
+    for loop in ("_gather", "_scatter", "_upper_products") if fails else ():
+        monkeypatch.setattr(numba_loops, loop, unreadable_cache)
     x, rng = untidy(dtype, index), np.random.default_rng(1)
     table, cells = np.zeros(x.shape), x.data.copy()
     np.add.at(table, (np.repeat(np.arange(200), np.diff(x.indptr)), x.indices), x.data)
@@ -36,3 +43,4 @@ def test_products_of_an_untidy_matrix(dtype, index):
     numba_loops.mirror(total)
     np.testing.assert_allclose(total, 2 * table.T * weights @ table, rtol=1e-14)
     np.testing.assert_array_equal(x.data, cells)
+    assert bool(numba_loops._failed) == fails

@@ -10,6 +10,6 @@ def compiled_loops() -> ModuleType | None:
     """The module ``numba_loops``, or ``None`` if Numba is missing or does not work with this NumPy."""
     try:
         import_module("numba")
-    except ImportError:
+        return import_module("eigenlens._engine.numba_loops")
+    except Exception:  # a broken installation raises errors of many kinds
         return None
-    return import_module("eigenlens._engine.numba_loops")

@@ -4,7 +4,6 @@ That matrix has the eigenvalues of S and the unit scores as eigenvectors, and X_
 """
 
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import reduce
 from operator import iadd
 from typing import Any
@@ -12,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.accuracy import SAFETY, judge, relative
-from eigenlens._engine.choice import repays_a_draft
+from eigenlens._engine.accuracy import SAFETY, relative
 from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, is_sparse, spans
 from eigenlens._engine.parts import Rows
 from eigenlens._engine.problem import Problem, Spectrum
@@ -28,20 +26,20 @@ _SPARE_DIRECTIONS = 2
 
 def solve_gram(problem: Problem, rows: Rows) -> Spectrum:
     table = _ByColumns(problem, rows)
-    complete = replace(problem.shape, n=problem.moments.rows)
-    if repays_a_draft(complete, problem.wanted) and problem.centring.suits_single:
-        spectrum = _from_a_draft(problem, table)
-        if spectrum is not None and all(judge(problem, spectrum).as_promised):
-            return spectrum
     values, w = table.eigenpairs(table.gram(np.float64))
     return table.spectrum(values, w, EPS)
 
 
-def _from_a_draft(problem: Problem, table: "_ByColumns") -> Spectrum | None:
+def solve_gram_from_draft(problem: Problem, rows: Rows) -> Spectrum | None:
     """G in float32, which takes half the time, then made exact on the span of its leading eigenvectors.
 
     The rounding that is left acts only on the part of an eigenvector that lies outside that span.
+    ``None`` where float32 cannot serve.
     """
+    # Gaps may have left far fewer rows than the plan counted on.
+    if not (problem.wanted.count and problem.wanted.few_of(problem.most) and problem.centring.suits_single):
+        return None
+    table = _ByColumns(problem, rows)
     gram = table.gram(np.float32)
     values, leading = table.eigenpairs(gram.astype(np.float32), spare=_SPARE_DIRECTIONS)
     rounding, count = SAFETY * SINGLE_EPS * values[0], problem.count(values)

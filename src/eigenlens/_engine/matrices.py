@@ -6,6 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+
 Floats: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = Any
 """A two-dimensional NumPy array of any real type, or a SciPy CSR array."""
@@ -76,6 +79,8 @@ def canonical(x: Any) -> Matrix:
     """Any SciPy sparse matrix as CSR of float64 with one entry per cell, shared if it is so already."""
     from scipy.sparse import csr_array
 
+    x = x.tocsr() if x.format == "lil" else x
+    _check_indices(x)
     is_boolean = x.dtype == bool
     x = csr_array(x if x.format == "csr" and x.dtype == float else x.astype(float))
     if not x.has_canonical_format:
@@ -84,6 +89,26 @@ def canonical(x: Any) -> Matrix:
     if is_boolean:  # a cell that is marked twice is still 1
         np.minimum(x.data, 1, out=x.data)
     return x
+
+
+def _check_indices(x: Any) -> None:
+    """SciPy takes a matrix's indices on trust, and its loops would read and write out of bounds."""
+    if x.format == "coo":
+        bounded = list(zip(x.coords, x.shape, strict=True))
+    elif x.format in ("csr", "csc", "bsr"):
+        blocks = [size // step for size, step in zip(x.shape, getattr(x, "blocksize", (1, 1)), strict=True)]
+        lines, length = blocks[::-1] if x.format == "csc" else blocks
+        starts, stored = x.indptr, min(len(x.indices), len(x.data))
+        if len(starts) != lines + 1 or starts[0] or starts[-1] > stored or (starts[1:] < starts[:-1]).any():
+            raise InputError(say("sources.bad_indptr"))
+        bounded = [(x.indices[: starts[-1]], length)]
+    else:
+        return
+    for indices, length in bounded:
+        # Seen as unsigned, a negative index is a huge one, so one pass finds both faults.
+        unsigned = indices.view(f"u{indices.itemsize}")
+        if len(indices) and unsigned.max() >= length:
+            raise InputError(say("sources.bad_index", index=int(indices[unsigned.argmax()]), last=length - 1))
 
 
 def stacked(blocks: Sequence[Matrix]) -> Matrix:

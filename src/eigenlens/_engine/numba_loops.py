@@ -9,22 +9,26 @@ from typing import Any
 import numpy as np
 from numba import njit, uint64
 
-from eigenlens._engine.matrices import Floats, Matrix, spans
+from eigenlens._engine.matrices import Floats, Matrix, spans, transposed
 from eigenlens._engine.numba_lanes import WIDTH, add_multiple, load, prefetch, store
 
 _LOOK_AHEAD = 256
 """Cells. The processor's own prefetching falls behind while it waits for the scattered rows."""
 _CACHE_LINE = 64
+_failed: set[Callable[..., None]] = set()
+"""The loops that Numba could not run. SciPy does their work."""
 
 
 def times(x: Matrix, v: Floats) -> Floats:
     """``x @ v``."""
-    return _by_lanes(_gather, x, v, x.shape[0])
+    product = _by_lanes(_gather, x, v, x.shape[0])
+    return np.asarray(x @ v) if product is None else product
 
 
 def transposed_times(x: Matrix, w: Floats) -> Floats:
     """``x.T @ w``."""
-    return _by_lanes(_scatter, x, w, x.shape[1])
+    product = _by_lanes(_scatter, x, w, x.shape[1])
+    return np.asarray(transposed(x) @ w) if product is None else product
 
 
 def add_upper_products(x: Matrix, weights: Floats, total: Floats) -> None:
@@ -32,7 +36,8 @@ def add_upper_products(x: Matrix, weights: Floats, total: Floats) -> None:
     if not x.has_canonical_format:
         x = x.astype(float)
         x.sum_duplicates()
-    _upper_products(*_arrays(x), np.ascontiguousarray(weights, float), total)
+    if not _ran(_upper_products, *_arrays(x), np.ascontiguousarray(weights, float), total):
+        total += np.triu((transposed(x) @ x.multiply(weights[:, None]).tocsr()).toarray())
 
 
 def mirror(matrix: Floats) -> None:
@@ -42,17 +47,35 @@ def mirror(matrix: Floats) -> None:
         matrix[span, span] += np.triu(matrix[span, span], 1).T
 
 
+def _ran(loop: Callable[..., None], *arguments: Any) -> bool:
+    """Whether Numba could run the loop.
+
+    It compiles, and reads and writes its cache, at the first call with each type, before the loop starts.
+    """
+    if loop not in _failed:
+        try:
+            loop(*arguments)
+        except MemoryError:
+            raise
+        except Exception:  # a damaged cache, a full disk or an unknown processor
+            _failed.add(loop)
+        else:
+            return True
+    return False
+
+
 def _arrays(x: Matrix) -> tuple[Any, Any, Floats]:
     starts, columns = (np.ascontiguousarray(each).view(f"u{each.itemsize}") for each in (x.indptr, x.indices))
     return starts, columns, np.ascontiguousarray(x.data, float)
 
 
-def _by_lanes(loop: Callable[..., None], x: Matrix, factor: Floats, length: int) -> Floats:
+def _by_lanes(loop: Callable[..., None], x: Matrix, factor: Floats, length: int) -> Floats | None:
     arrays, pieces = _arrays(x), []
     for span in spans(factor.shape[1], WIDTH):
         given, found, count = _aligned_zeros(len(factor)), _aligned_zeros(length), span.stop - span.start
         given[:, :count] = factor[:, span]
-        loop(*arrays, given, found)
+        if not _ran(loop, *arrays, given, found):
+            return None
         pieces.append(found[:, :count])
     return pieces[0] if len(pieces) == 1 else np.hstack(pieces)
 

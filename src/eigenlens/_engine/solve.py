@@ -8,10 +8,17 @@ import numpy as np
 from eigenlens._engine import memory
 from eigenlens._engine.accuracy import judge
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.choice import choose_solvers, floats_needed, repays_compiling, seconds, step_seconds
+from eigenlens._engine.choice import (
+    choose_solvers,
+    floats_needed,
+    repays_a_draft,
+    repays_compiling,
+    seconds,
+    step_seconds,
+)
 from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.covariance import solve_covariance
-from eigenlens._engine.gram import solve_gram
+from eigenlens._engine.gram import solve_gram, solve_gram_from_draft
 from eigenlens._engine.krylov import solve_krylov
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments, gather
@@ -36,6 +43,8 @@ class Attempt:
     steps: int = _MOST_STEPS
     compiled: bool = False
     """Whether the products of a sparse table are left to Numba's loops."""
+    draft: bool = False
+    """Whether the Gram matrix is made in float32, and then corrected in float64."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,8 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
         attempts = [Attempt("krylov", steps=int(min(steps, _MOST_STEPS))), Attempt(names[1])]
     if shape.single and names[0] in ("covariance", "krylov") and not _is_cheap(shape) and shape.p >= 32:
         attempts.insert(0, replace(attempts[0], single=True))
+    if attempts[-1].solver == "gram" and repays_a_draft(shape, wanted):
+        attempts.insert(-1, Attempt("gram", draft=True))
     if solver == "auto" and memory.fits(floats_needed("qr", shape, wanted)):
         attempts.append(Attempt("qr"))
     return [replace(attempt, compiled=True) for attempt in attempts] if shape.compiled else attempts
@@ -122,6 +133,10 @@ def _answers(
         match attempt.solver:
             case "covariance":
                 spectrum = solve_covariance(problem)
+            case "gram" if attempt.draft:
+                if (drafted := solve_gram_from_draft(problem, complete)) is None:
+                    continue
+                spectrum = drafted
             case "gram":
                 spectrum = solve_gram(problem, complete)
             case "krylov":

@@ -1,16 +1,17 @@
 """What the caller adds to a table: names for its columns, labels for its rows, metadata and categories."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eigenlens._options import as_list
 from eigenlens._read.containers.frames import distinct
-from eigenlens._read.containers.label_texts import join_keys
+from eigenlens._read.containers.label_texts import are_labels, join_keys, label_texts
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.containers.wrappers import (
     CategoryReader,
@@ -19,16 +20,29 @@ from eigenlens._read.containers.wrappers import (
     Partners,
     WrappingReader,
 )
-from eigenlens._read.layout.identifiers import LEADING, is_id_name
+from eigenlens._read.layout.identifiers import is_id_name
 from eigenlens._read.table import read_metadata
-from eigenlens._read.tabular import Reader, Schema, fold
+from eigenlens._read.tabular import Batch, Reader, fold
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.per_row import computed, count_rows, one_per_row
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
-_ROWS_COMPARED = 10_000
+_ROWS_COMPARED, _COLUMNS_COMPARED = 10_000, 20
+_MOST_ROWS_OFFERED = 50
+"""To be left out by a remedy."""
+_WHOLE_NUMBER = re.compile(r"\d*")
+
+
+class _Shared(NamedTuple):
+    """A column of codes that the data and the metadata both have."""
+
+    here: int
+    there: int
+    is_key: bool
+    """Whether each code comes once in the metadata."""
 
 
 def described(
@@ -84,23 +98,32 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     schema, table = reader.schema, _metadata_reader(metadata)
     find, find_there = Finder(schema), Finder(table.schema)
     labelled_there = labels is not None and find.get(labels) is None and find_there.get(labels) is not None
-    column = None if labels is None or labelled_there else find.one(labels, "labels")
-    column = schema.label if column is None or column >= schema.n_own else column
+    label = None if labels is None or labelled_there else find.one(labels, "labels")
+    column = label = schema.label if label is None or label >= schema.n_own else label
     index: Any = reader.ends((), (), 2).index if column is None else None
     name = schema.names[column] if column is not None else getattr(index, "name", None)
     key = None if name is None else find_there.get(name)
+    there = _labels_of(table, table.schema.label if key is None else key)
+    # The rows' labels come first if the metadata has them too. Else a column that both tables have decides.
+    has_labels = key is not None or (name is not None and name == getattr(there, "name", None))
+    shared = [] if has_labels or (_are_words(index) and _are_words(there)) else list(_shared(reader, table))
+    if by_name := next((each for each in shared if each.is_key), None):
+        column, key, there = by_name.here, by_name.there, _labels_of(table, by_name.there)
+    elif not has_labels and (indexed := _column_named_like(there, find, schema.n_own)) is not None:
+        column = indexed
+    if column != label and column is not None:
+        note = Note("layout", "info", say("sources.joined_on", column=schema.names[column]))
+        schema = replace(schema, notes=(*schema.notes, note))
     # The column that the two tables share is not added a second time.
     columns = [k for k in range(len(table.schema.names)) if k != key or column is None]
-    added = [table.schema.names[k] for k in columns]
     key = table.schema.label if key is None else key
-    there = _labels_of(table, key)
 
-    is_unlabelled = column is None and not _are_labels(index)
+    is_unlabelled = column is None and not are_labels(index)
     # As in pandas, positions match the index of a frame that was filtered. Any other labels need a column.
-    if not _are_labels(there) and not is_unlabelled and (name is not None or index.dtype.kind != "i"):
+    if not are_labels(there) and not is_unlabelled and (name is not None or _are_words(index)):
         there = _labels_of(table, 0)
-    if is_unlabelled and (not _are_labels(there) or (labelled_there and find_there.get(labels) == key)):
-        return _check_order(_by_position(reader, table, columns, len(there)), schema, added)
+    if is_unlabelled and (not are_labels(there) or (labelled_there and find_there.get(labels) == key)):
+        return _check_order(_by_position(reader, table, columns, len(there)), shared, columns)
     rows: dict[str, int] = {}
     for row, text in enumerate(join_keys(there)):
         rows[text] = -1 if text in rows else row
@@ -110,10 +133,80 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
         labels=join_keys(there[:3]),
     )
     partners = Partners(rows, column, frozenset(join_keys(as_list(spared))), matched_by)
+    if schema.access != "once" and not is_unlabelled:
+        partners = _all_partnered(reader, partners, label)
+    elif schema.access != "once":
+        _check_positions(reader, partners, [] if key is None else [table.schema.names[key]], len(there))
     joined = JoinedReader(reader, schema, table, columns, partners)
-    if columns and schema.access != "once":
-        fold(joined, lambda _: 0, add, texts=[len(schema.names)])
-    return joined if _are_labels(there) else _check_order(joined, schema, added)
+    return joined if are_labels(there) else _check_order(joined, shared, columns)
+
+
+def _are_words(index: Any) -> bool:
+    """Whether this is a pandas index that cannot be the positions left over from a longer frame."""
+    return hasattr(index, "nlevels") and index.dtype.kind not in "iu"
+
+
+def _column_named_like(index: Any, find: Finder, n_own: int) -> int | None:
+    column = None if getattr(index, "name", None) is None else find.get(index.name)
+    return column if column is not None and column < n_own else None
+
+
+def _shared(reader: Reader, table: Reader) -> Iterator[_Shared]:
+    """The columns of text or whole numbers that have the same name and the same meaning in both tables.
+
+    The meaning shows in a name such as ID, in text that differs for every row, or in the values they share.
+    """
+    schema, find_there = reader.schema, Finder(table.schema)
+    if not (schema.named and table.schema.named) or schema.numbered:
+        return
+    pairs = ((k, find_there.get(name)) for k, name in enumerate(schema.names[: schema.n_own]))
+    places = {here: there for here, there in pairs if there is not None}
+    compared = sorted(places, key=lambda k: schema.types[k] is not None)[:_COLUMNS_COMPARED]
+    first = reader.ends((), compared, _ROWS_COMPARED).texts if compared else ()
+    for k, cells in zip(compared, first, strict=True):
+        own, is_text = [text for text in join_keys(cells) if text], schema.types[k] is None
+        if not own or not (is_text or all(map(_WHOLE_NUMBER.fullmatch, own))):
+            continue
+        theirs = [text for text in join_keys(_labels_of(table, places[k])) if text]
+        known = set(theirs)
+        is_key = len(known) == len(theirs) > 0
+        is_named = is_id_name(schema.names[k]) or k in schema.set_aside
+        names_rows = is_text and is_key and len(set(own)) == len(own)
+        if is_named or names_rows or 2 * sum(text in known for text in own) > len(own):
+            yield _Shared(k, places[k], is_key)
+
+
+def _all_partnered(reader: Reader, partners: Partners, label: int | None) -> Partners:
+    """Refuse the rows that have no partner, unless they are spared by their ``label``."""
+    texts = list(dict.fromkeys(k for k in (partners.column, label) if k is not None))
+
+    def lacking(batch: Batch) -> list[tuple[str, str]]:
+        """The key and the label of each such row."""
+        cells = dict(zip(texts, batch.texts, strict=True))
+        keys = batch.index if partners.column is None else cells[partners.column]
+        names = cells[label] if label is not None else batch.index if are_labels(batch.index) else keys
+        alone = set(partners.lacking(keys := join_keys(keys)))
+        return (
+            [pair for pair in zip(keys, label_texts(names), strict=True) if pair[0] in alone] if alone else []
+        )
+
+    found = fold(reader, lacking, add, texts=texts)
+    if left := [(key, name) for key, name in found if join_keys([name])[0] not in partners.spared]:
+        names = list(dict.fromkeys(name for _, name in left))
+        # Rows can be left out only by their labels, and most of them must stay.
+        is_few = partners.column == label and all(names) and len(names) <= _MOST_ROWS_OFFERED
+        is_few = is_few and 2 * len(found) < count_rows(reader)
+        leave_out = remedy(say("sources.leave_out_rows", rows=names), exclude_rows=names)
+        raise partners.refusal(left[0][0], [leave_out] * is_few)
+    return replace(partners, spared=partners.spared | {key for key, _ in found})
+
+
+def _check_positions(reader: Reader, partners: Partners, names: Sequence[str], n_there: int) -> None:
+    """Rows without labels go by their positions. ``names`` has the metadata's column of labels, if any."""
+    n = count_rows(reader)
+    for key in partners.lacking(map(str, range(n)))[:1]:
+        in_order = [remedy(say("sources.same_order"), labels=name) for name in names if n == n_there]
+        raise partners.refusal(key, in_order)
 
 
 def _metadata_reader(metadata: Any) -> Reader:
@@ -140,14 +233,6 @@ def _labels_of(table: Reader, column: int | None) -> Any:
     return batches[0].index.append([batch.index for batch in batches[1:]])
 
 
-def _are_labels(labels: Any) -> bool:
-    """Whether these are more than the numbers from 0 that rows have by default."""
-    if labels is None or isinstance(labels, range):
-        return False
-    is_default = type(labels).__name__ == "RangeIndex" and (labels.start, labels.step) == (0, 1)
-    return not is_default or labels.name is not None
-
-
 def _by_position(reader: Reader, table: Reader, columns: Sequence[int], n_there: int) -> Reader:
     n = count_rows(reader)
     if n_there < n:
@@ -157,12 +242,14 @@ def _by_position(reader: Reader, table: Reader, columns: Sequence[int], n_there:
     return JoinedReader(reader, replace(reader.schema, n_rows=n, notes=notes), table, columns)
 
 
-def _check_order(joined: Reader, schema: Schema, added: Sequence[str]) -> Reader:
+def _check_order(joined: Reader, shared: Sequence[_Shared], columns: Sequence[int]) -> Reader:
     """Codes that both tables have, such as a class and a number in it, show whether their rows match."""
-    for column, name in enumerate(schema.names[:LEADING] if schema.access != "once" else ()):
-        if name in added and (column in schema.set_aside or is_id_name(name)):
-            cells = joined.ends((), [column, len(schema.names) + added.index(name)], _ROWS_COMPARED).texts
-            for own, theirs in zip(*map(join_keys, cells), strict=True):
-                if own and theirs and own.lstrip("0") != theirs.lstrip("0"):
-                    raise InputError(say("sources.other_order", column=name, own=own, theirs=theirs))
+    names = joined.schema.names
+    for here, there, _ in shared if joined.schema.access != "once" else ():
+        added = len(names) - len(columns) + columns.index(there)
+        for own, theirs in zip(
+            *map(join_keys, joined.ends((), [here, added], _ROWS_COMPARED).texts), strict=True
+        ):
+            if own and theirs and own.lstrip("0") != theirs.lstrip("0"):
+                raise InputError(say("sources.other_order", column=names[here], own=own, theirs=theirs))
     return joined

@@ -28,6 +28,7 @@ _SHARE_IF_SPARSE = 0.05
 class DaskReader:
     def __init__(self, data: Any) -> None:
         self._is_frame = hasattr(data, "columns")
+        self._columns = data.columns if self._is_frame else None
         if self._is_frame:
             # Dask may fuse partitions, and only an optimised frame has the divisions of those it will have.
             self._data = data.optimize()
@@ -62,8 +63,10 @@ class DaskReader:
         """``work(batch, position of its first row)`` for each partition; that is 0 unless ``placed``."""
         import dask
 
+        columns = self._columns  # the job is sent to the workers, and must not hold the reader
+
         def job(partition: Any, start: int) -> Any:
-            return work(_whole(partition, numbers, texts), start)
+            return work(_whole(partition, columns, numbers, texts), start)
 
         # One copy of the job for all the tasks, since it may hold p × k numbers.
         shared, run = dask.delayed([job], traverse=False), dask.delayed(_run, name="eigenlens")
@@ -137,16 +140,19 @@ class DaskReader:
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         head = self._partitions[0].iloc[:limit] if self._is_frame else self._partitions[0][:limit]
-        return _whole(head.compute(), numbers, texts)
+        return _whole(head.compute(), self._columns, numbers, texts)
 
     def place(self, row: int) -> str:
         return say("fit.row_at", row=row)
 
 
-def _whole(partition: Any, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
-    reader: InMemoryReader = (
-        PandasReader(partition) if hasattr(partition, "columns") else ArrayReader(partition)
-    )
+def _whole(partition: Any, columns: Any, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+    """``columns`` are those that a Dask frame declares. A partition may have them in another order."""
+    if columns is not None and not partition.columns.equals(columns):
+        if lacking := [str(name) for name in columns if name not in partition.columns]:
+            raise InputError(say("sources.partition_lacks", names=lacking))
+        partition = partition[columns]
+    reader: InMemoryReader = ArrayReader(partition) if columns is None else PandasReader(partition)
     return reader.take(slice(0, partition.shape[0]), numbers, texts)
 
 

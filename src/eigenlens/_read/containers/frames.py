@@ -82,8 +82,33 @@ class PandasReader(InMemoryReader):
                     values[:, position] = column.to_numpy(float, na_value=np.nan)
                 except OverflowError:
                     raise InputError(say("fit.spread_too_large", column=self.schema.names[k])) from None
-        cells = [table.iloc[:, k].astype(object) for k in texts]
+        cells = [_as_objects(table.iloc[:, k]) for k in texts]
         return Batch(values, [np.where(column.isna(), None, column) for column in cells], table.index)  # type: ignore[call-overload]
+
+
+def _as_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Each cell as it prints: a float32 of 1.1 is not 1.10000002."""
+    return (column.astype(str).astype(float) if column.dtype == np.float32 else column).astype(object)
+
+
+def with_lists_spread(table: "pd.DataFrame", columns: Sequence[int]) -> "pd.DataFrame":
+    """Of these columns, each that holds equally long lists of numbers becomes a column for each place."""
+    import pandas as pd
+
+    for k in reversed(columns):
+        present = table.iloc[:, k].notna().to_numpy()
+        try:
+            lists = np.array(table.iloc[:, k].to_numpy()[present].tolist())
+            if lists.ndim != 2 or lists.dtype.kind not in "iufO" or not lists.size:
+                continue
+            cells = np.full((len(table), lists.shape[1]), np.nan, "f4" if lists.dtype == "f4" else float)
+            cells[present] = lists
+        except (ValueError, TypeError):  # the lists differ in length, or hold other things
+            continue
+        names = [f"{heading_text(table.columns[k])}[{place}]" for place in range(cells.shape[1])]
+        spread = pd.DataFrame(cells, table.index, names, copy=False)
+        table = pd.concat([table.iloc[:, :k], spread, table.iloc[:, k + 1 :]], axis=1)
+    return table
 
 
 def _held(column: "pd.Series[Any]") -> Literal["categories", "lists", "decimal"] | None:

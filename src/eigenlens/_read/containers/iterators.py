@@ -73,4 +73,6 @@ def _is_row(item: Any) -> bool:
         return not any(map(np.ndim, item.values()))
     if isinstance(item, list | tuple):
         return bool(item) and (item[0] is None or np.isscalar(item[0]))
+    if hasattr(item, "iloc"):
+        return bool(item.ndim == 1)
     return isinstance(item, np.ndarray) and item.ndim == 1 and not item.dtype.names

@@ -13,8 +13,10 @@ import numpy as np
 
 from eigenlens._read.containers.arrays import ArrayReader, made_up_names
 from eigenlens._read.containers.dask_tables import DaskReader
-from eigenlens._read.containers.frames import NarwhalsReader, PandasReader, distinct
+from eigenlens._read.containers.frames import NarwhalsReader, PandasReader, distinct, with_lists_spread
 from eigenlens._read.containers.iterators import IteratorReader
+from eigenlens._read.containers.label_texts import are_labels
+from eigenlens._read.containers.packing import Packing
 from eigenlens._read.containers.stored import StoredReader, while_open
 from eigenlens._read.table import Table, read_table
 from eigenlens._read.tabular import Reader, Schema
@@ -66,7 +68,9 @@ def _is_iterator(data: object) -> bool:
 
 def _bare_reader(data: Any) -> Reader:
     if _is_a(data, "pandas", "DataFrame"):
-        return PandasReader(data)
+        reader = PandasReader(data)
+        lists = [k for k, held in reader.schema.non_numeric.items() if held == "lists"]
+        return PandasReader(with_lists_spread(data, lists)) if lists else reader
     if is_paths(data := with_paths_listed(data)):
         data = read_table(data)
     if _is_iterator(data):
@@ -100,7 +104,8 @@ def _other_reader(data: Any) -> Reader:
         with (opened := while_open(data))():
             if data.dtype.kind not in "OSTUV":  # records and text are left to pandas
                 n, p = _checked(data).shape
-                return StoredReader(Schema(made_up_names(p), [data.dtype] * p, n, named=False), opened)
+                schema, packing = Schema(made_up_names(p), [data.dtype] * p, n, named=False), Packing.of(data)
+                return StoredReader(packing.unpacked_schema(schema), opened, unpack=packing.unpack)
     if isinstance(data, Mapping):
         if any(getattr(cells, "ndim", 1) > 1 for cells in data.values()):
             raise InputError(say("sources.group", kind=type(data).__name__, names=list(map(str, data))))
@@ -128,7 +133,7 @@ def _is_masked(data: object) -> bool:
 
 def _array_reader(data: Any) -> Reader:
     if isinstance(data, list | tuple) and data:
-        if isinstance(data[0], Mapping):
+        if isinstance(data[0], Mapping) or (_is_a(data[0], "pandas", "Series") and are_labels(data[0].index)):
             return _through_pandas(data, named=True)
         if getattr(data[0], "ndim", 1) == 2:
             raise InputError(say("sources.list_of_tables", kind=type(data[0]).__name__))

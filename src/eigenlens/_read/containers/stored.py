@@ -31,12 +31,19 @@ def _lent(array: Any) -> Iterator[Any]:
 
 
 class StoredReader:
-    """``opened()`` lends the array for one pass. ``index`` is a pandas index of the rows' labels."""
+    """``opened()`` lends the array for one pass. ``index`` is a pandas index of the rows' labels.
+
+    ``unpack`` turns a slice of a dense array into the NumPy array of the numbers that it stands for.
+    """
 
     def __init__(
-        self, schema: Schema, opened: Callable[[], AbstractContextManager[Any]], index: Any = None
+        self,
+        schema: Schema,
+        opened: Callable[[], AbstractContextManager[Any]],
+        index: Any = None,
+        unpack: Callable[[Any], Matrix] = np.asarray,
     ) -> None:
-        self.schema, self._opened, self._index = schema, opened, index
+        self.schema, self._opened, self._index, self._unpack = schema, opened, index, unpack
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         with self._opened() as array:
@@ -69,7 +76,7 @@ class StoredReader:
     def _rows(self, array: Any, span: slice) -> Matrix:
         if self.schema.entries is not None:
             return canonical(array[span])
-        return np.asarray(array[span]).reshape(span.stop - span.start, len(self.schema.names))
+        return self._unpack(array[span]).reshape(span.stop - span.start, len(self.schema.names))
 
     def _batch(self, x: Matrix, rows: Any, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         return Batch(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,32 +14,25 @@ from eigenlens._read.layout.identifiers import is_id_name
 
 Times: TypeAlias = NDArray[np.datetime64]
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _YEAR_BEFORE_ERA = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 _ERA = re.compile(rf"^({'|'.join(_YEAR_BEFORE_ERA)}) ?(\d\d?|元)(?=年)")
-_YEAR = r"(?P<year>1[6-9]\d\d|2[01]\d\d)"
-_MONTH, _DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
-_MONTH_NAME = rf"(?P<month_name>{'|'.join(_MONTHS)})[a-z]*\.?"
-_CLOCK = (
-    r"(?:[ T]?(?P<hour>\d\d?)[:時](?:(?P<minute>\d\d)分?(?::?(?P<second>\d\d(?:\.\d+)?)秒?)?)?"
-    r"(?:Z| ?UTC| ?[-+]\d\d:?\d\d)?)?"
-)
-# The first form that fits the labels is taken for all of them.
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"{_YEAR}[-/.年] ?{_MONTH}[-/.月] ?{_DAY}日?(?: ?\(\w+\))?{_CLOCK}",
-        rf"{_YEAR}(?:[-/年] ?|-?M){_MONTH}月?",
-        rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
-        rf"Q(?P<quarter>[1-4])[- /]{_YEAR}",
-        rf"(?:FY ?)?{_YEAR}(?:年度?)?",
-        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)?",
-        rf"(?:{_DAY}[ -])?{_MONTH_NAME}[ -]{_YEAR}",
-        rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
-        rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}{_CLOCK}",
-        rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}{_CLOCK}",
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"^\d+\.\d+$", ""),  # a decimal number is no year and month
+        (r"^FY|度$|\(\w+\)", " "),  # marks of a fiscal year, and a weekday
+        (r"(:\d\d(?:\.\d{1,6})?)\d*(?:Z| ?UTC| ?[-+]\d\d:?\d\d)$", r"\1"),  # a time zone
+        (r"^(\d{4})(\d\d)(\d\d)?$", r"\1 \2 \3"),
+        (r"^(Q\d)\W(\d{4})$", r"\2\1"),
+        (r"([a-z]{3})[a-z]+", r"\1"),  # a month's full name
+        (r"[-/.,:年月日時分秒]|(?<=\d)T(?=\d)|(?<=\d)-?M(?=\d)", " "),
     )
 ]
+"""What brings a label down to the fields of its time, with spaces between them."""
+_QUARTER = re.compile(r"(?i)(?<=\d{4}) ?Q([1-4])$")
+_FORMS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%b %Y", "%d %m %Y", "%m %d %Y"]
+"""For ``strptime``. One form is taken for all the labels; a time of day may follow it."""
+_CLOCK = ["%H", "%M", "%S", "%f"]
 _LABELS_TRIED = 20
 _SHARE_OF_TIMES = 0.9
 
@@ -68,14 +61,15 @@ def times_of(labels: Any, name: object = None) -> Times | None:
     tried = _texts(cells[:: max(len(cells) // _LABELS_TRIED, 1)])
     if not any(text[:1].isalnum() and re.search(r"\d{4}", text) for text in tried):
         return None
-    forms = [form for form in _FORMS if 2 * sum(map(bool, map(form.fullmatch, tried))) > len(tried)]
+    tried = list(map(_fields, tried))
+    forms = [form for form in _FORMS if 2 * sum(bool(_moment(text, form)) for text in tried) > len(tried)]
     texts = _texts(cells) if forms else []
     readings = [times for form in forms if (times := _read(texts, form)) is not None]
     if not readings:
         return None
     # 1/2/2031 can be read in two ways, and the right one goes in even steps.
     times = min(readings, key=lambda times: (np.isnat(times).sum(), _unevenness(times)))
-    if sum(text.isdigit() for text in tried) * 2 > len(tried):
+    if sum(text.isdigit() for text in texts) * 2 > len(texts):
         name = getattr(labels, "name", None) if name is None else name
         is_code = is_id_name(str(name)) and not re.search("(?i)date|time|年|日", str(name))
         return None if is_code or not in_order(times) else times
@@ -98,21 +92,25 @@ def _texts(cells: Iterable[object]) -> list[str]:
     return [text(cell) for cell in cells]
 
 
-def _read(texts: Sequence[str], form: re.Pattern[str]) -> Times | None:
-    found = {text: _moment(form.fullmatch(text)) for text in set(texts)}
+def _read(texts: Sequence[str], form: str) -> Times | None:
+    found = {text: _moment(_fields(text), form) for text in set(texts)}
     times = np.array([found[text] for text in texts], "datetime64[us]")
     n_strays = int(np.isnat(times).sum())
     return times if n_strays <= max((1 - _SHARE_OF_TIMES) * len(times), len(times) > 4) else None
 
 
-def _moment(match: re.Match[str] | None) -> datetime | None:
-    parts = {name: text for name, text in match.groupdict().items() if text} if match else {}
-    month = 3 * int(parts["quarter"]) - 2 if "quarter" in parts else int(parts.get("month", 1))
-    if "month_name" in parts:
-        month = _MONTHS.index(parts["month_name"].lower()) + 1
-    with suppress(KeyError, ValueError):
-        clock = {f"{unit}s": float(parts.get(unit, 0)) for unit in ("hour", "minute", "second")}
-        return datetime(int(parts["year"]), month, int(parts.get("day", 1))) + timedelta(**clock)
+def _fields(text: str) -> str:
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _QUARTER.sub(lambda quarter: f" {3 * int(quarter[1]) - 2}", text).strip()
+
+
+def _moment(fields: str, form: str) -> datetime | None:
+    """The form is cut to as many fields as there are, so that 2031 and 2031 4 are read by the first."""
+    form = " ".join([*form.split(), *_CLOCK][: len(fields.split())])
+    with suppress(ValueError):
+        if "%Y" in form and 1600 <= (moment := datetime.strptime(fields, form)).year < 2200:
+            return moment
     return None
 
 

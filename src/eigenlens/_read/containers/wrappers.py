@@ -1,7 +1,8 @@
 """Readers that wrap another and change its schema, its row labels or its columns. No rows are copied."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -14,9 +15,12 @@ from eigenlens._read.layout.identifiers import distinct
 from eigenlens._read.tabular import Batch, Reader, Schema, lines_of
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy
 
 T = TypeVar("T")
 Positions: TypeAlias = slice | NDArray[np.int64] | list[int]
+_ROWS_JUDGED = 2000
+_DIGIT = re.compile(r"\d")
 
 
 class Reading(NamedTuple):
@@ -63,7 +67,7 @@ class WrappingReader:
     def place(self, row: int) -> str:
         return self._inner.place(row)  # type: ignore[no-any-return]
 
-    def lines(self, rows: Any) -> Any:
+    def lines(self, rows: Sequence[int]) -> list[int] | None:
         return lines_of(self._inner, rows)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
@@ -137,30 +141,49 @@ class CategoryReader(WrappingReader):
         schema = inner.schema
         types = [None if k in columns else kind for k, kind in enumerate(schema.types)]
         super().__init__(inner, replace(schema, types=types))
-        # A code keeps its spelling. Other cells are read as numbers, so that 1.0 is 1 and a gap is a gap.
-        coded = {schema.label, *schema.set_aside}
-        self._as_numbers = {k for k in columns if schema.types[k] is not None and k not in coded}
+        self._of_numbers = [k for k in columns if schema.types[k] is not None]
+        # A column in which some code is more than its number, such as 007 or 1.10, is text throughout.
+        first = inner.ends((), self._of_numbers, _ROWS_JUDGED).texts if self._of_numbers else ()
+        self._as_typed = {
+            k
+            for k, cells in zip(self._of_numbers, first, strict=True)
+            if any(isinstance(_code(text), str) for text in set(map(str, cells)) if _DIGIT.search(text))
+        }
 
     def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
-        coded, others = (
-            [k for k in texts if k in self._as_numbers],
-            [k for k in texts if k not in self._as_numbers],
-        )
+        """The codes are read as text, which is exact, and as numbers too, which shows the gaps."""
+        coded, as_typed = [k for k in texts if k in self._of_numbers], self._as_typed
         if not coded:
             return super()._reading(numbers, texts)
 
         def amend(batch: Batch, _: Positions) -> Batch:
-            codes = map(_as_codes, dense(batch.numbers[:, len(numbers) :]).T)
-            cells = dict(zip([*others, *coded], [*batch.texts, *codes], strict=True))
-            return Batch(batch.numbers[:, : len(numbers)], [cells[k] for k in texts], batch.index)
+            gaps = dict(zip(coded, np.isnan(dense(batch.numbers[:, len(numbers) :])).T, strict=True))
+            cells = [
+                _codes(column, gaps[k], as_typed=k in as_typed) if k in gaps else column
+                for k, column in zip(texts, batch.texts, strict=True)
+            ]
+            return Batch(batch.numbers[:, : len(numbers)], cells, batch.index)
 
-        return Reading([*numbers, *coded], others, amend)
+        return Reading([*numbers, *coded], texts, amend)
 
 
-def _as_codes(values: NDArray[Any]) -> NDArray[Any]:
-    levels, places = np.unique(values.astype(float), return_inverse=True)
-    codes = [None if math.isnan(v) else int(v) if v.is_integer() else v for v in levels.tolist()]
-    return np.array(codes, object)[places]
+def _codes(cells: NDArray[Any], gaps: NDArray[np.bool_], *, as_typed: bool) -> NDArray[Any]:
+    texts = list(map(str, cells))
+    known = {text: text if as_typed else _code(text) for text in set(texts)}
+    return np.where(gaps, np.array(None), np.array([known[text] for text in texts], object))
+
+
+def _code(text: str) -> int | float | str:
+    """The number that Python writes as this text, or else the text.
+
+    >>> [_code(text) for text in ("7", "7.0", "1.1", "1.10", "007", "True")]
+    [7, 7, 1.1, '1.10', '007', 1]
+    """
+    for kind in int, float:
+        with suppress(ValueError):
+            if str(number := kind(text)) == text:
+                return int(number) if number % 1 == 0 else number
+    return {"true": 1, "false": 0}.get(text.lower(), text)
 
 
 @dataclass(frozen=True)
@@ -176,13 +199,18 @@ class Partners:
     matched_by: str
     """A sentence for the refusal."""
 
+    def lacking(self, keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if self.rows.get(key, -1) < 0 and key not in self.spared]
+
+    def refusal(self, key: str, remedies: Iterable[Remedy] = ()) -> InputError:
+        problem = "sources.two_partners" if key in self.rows else "sources.no_partner"
+        return InputError(say(problem, label=key, matched_by=self.matched_by), remedies)
+
     def find(self, labels: Any) -> NDArray[np.int64]:
         keys = join_keys(labels)
         found = np.array([self.rows.get(key, -1) for key in keys], np.int64)
-        for key in (keys[row] for row in np.flatnonzero(found < 0)):
-            if key not in self.spared:
-                problem = "sources.two_partners" if key in self.rows else "sources.no_partner"
-                raise InputError(say(problem, label=key, matched_by=self.matched_by))
+        if lacking := self.lacking(keys[row] for row in np.flatnonzero(found < 0)):
+            raise self.refusal(lacking[0])
         return found
 
 
