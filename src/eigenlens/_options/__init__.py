@@ -105,6 +105,11 @@ class Options:
     def changed(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
+    def for_the_fit(self) -> Self:
+        """With no count given, a rotation or clusters take the recommended components, not all."""
+        is_open = self.n_components is None and self.variance is None
+        return replace(self, n_components="auto") if is_open and (self.rotate or self.clusters) else self
+
     def mended(self, remedy: Remedy | Mapping[str, Any]) -> Self:
         """As if the remedy's arguments were added to the command: lists grow, and other values are replaced.
 

@@ -36,9 +36,7 @@ def as_python(paths: Sequence[str], options: Options) -> str:
     result = eigenlens.pca(data, scale=True)
     """
     script = Script(in_full=True)
-    if (options.rotate or options.clusters) and options.n_components is None and options.variance is None:
-        options = options.changed(n_components="auto")
-    script.fit("pca_from_matrix" if options.matrix else "pca", paths, options)
+    script.fit("pca_from_matrix" if options.matrix else "pca", paths, options.for_the_fit())
     if options.flip:
         script.call("result = result.flip", [repr(each) for each in as_list(options.flip)])
     if options.rotate:

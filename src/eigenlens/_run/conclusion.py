@@ -1,14 +1,11 @@
 """The last stage of a fit, however it was made."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from eigenlens._advice.about_fit import advice_on
 from eigenlens._engine.problem import Wanted
 from eigenlens._fit.fit import Call, Fit
-from eigenlens._read.containers.readers import reader_for
-from eigenlens._read.table import Table
 from eigenlens._text.notes import Note
 from eigenlens._write.guard import real_path
 
@@ -19,12 +16,5 @@ def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fi
         from eigenlens._stats.counting.count import count_components
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
-    read = [*call.paths, *_paths_of(call.options.metadata)]
-    inputs = (*fit.inputs, *(str(real_path(path)) for path in read if path != "-"))
+    inputs = (*fit.inputs, *(str(real_path(path)) for path in call.paths if path != "-"))
     return replace(fit, notes=(*notes, *advice_on(fit, wanted, call.options)), call=call, inputs=inputs)
-
-
-def _paths_of(metadata: object) -> Sequence[str]:
-    if isinstance(metadata, Table):
-        return reader_for(metadata).schema.paths
-    return [os.fspath(metadata)] if isinstance(metadata, str | os.PathLike) else []

@@ -13,6 +13,7 @@ from eigenlens._run.from_matrix import fit_matrix
 from eigenlens._run.stages import fit_table
 
 if TYPE_CHECKING:
+    from eigenlens._stats.clusters.clustering import Clustering
     from eigenlens._stats.components import Components
 
 
@@ -21,24 +22,32 @@ class Outcome:
     options: Options
     fit: Fit
     rotation: Components | None = None
-    clusters: Any = None
+    clusters: Clustering | None = None
+
+    @property
+    def stored(self) -> Fit:
+        """The fit with its rotation and its clusters, as a model file holds it."""
+        extended = self.clusters or self.rotation
+        return extended.stored if extended else self.fit
 
 
 def run(data: Any, options: Options) -> Outcome:
     """``data`` is anything that ``pca`` takes, or with ``options.matrix`` what ``pca_from_matrix`` takes."""
-    fitting = options
-    if (options.rotate or options.clusters) and options.n_components is None and options.variance is None:
-        fitting = options.changed(n_components="auto")
-    return followed_up((fit_matrix if options.matrix else fit_table)(data, fitting), options)
+    return followed_up((fit_matrix if options.matrix else fit_table)(data, options.for_the_fit()), options)
 
 
 def followed_up(fit: Fit, options: Options) -> Outcome:
     """The fit with its components flipped and rotated, and its rows clustered, where the options ask."""
-    rotation = None
+    rotation = clusters = None
     if options.flip:
         fit = fit_of(Analysis(fit).flip(*as_list(options.flip)))
     if options.rotate:
         from eigenlens._stats.rotation.rotate import rotated
 
         rotation = rotated(fit, options.rotate, normalize=options.normalize)
-    return Outcome(options, fit, rotation)
+    if options.clusters is not None:
+        from eigenlens._stats.clusters.clustering import clustered
+        from eigenlens._stats.components import Components
+
+        clusters = clustered(rotation or Components.of(fit), options.clusters)
+    return Outcome(options, fit, rotation, clusters)

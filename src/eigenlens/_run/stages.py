@@ -9,7 +9,7 @@ from eigenlens._fit.fit import Call, Fit
 from eigenlens._fit.fitting import choose_method, fitted
 from eigenlens._options import Options, as_list
 from eigenlens._prepare.choosing import prepared
-from eigenlens._read.containers.opening import opened
+from eigenlens._read.containers.opening import files_behind, opened
 from eigenlens._roles.decide import decide_roles
 from eigenlens._run.conclusion import concluded
 
@@ -17,16 +17,22 @@ from eigenlens._run.conclusion import concluded
 def fit_table(data: Any, options: Options) -> Fit:
     """``data`` is anything that ``pca`` takes."""
     wanted, method = choose_method(options)
-    reader = opened(data, options)
+    reader, inputs = opened(data, options), files_behind(data) + files_behind(options.metadata)
     if reader.schema.access == "once":
         refuse_second_pass(options.given())
     roles = decide_roles(reader, options)
+    if roles.is_matrix:
+        from eigenlens._run.from_matrix import fit_matrix
+
+        return replace(fit_matrix(reader, options, roles.notes), inputs=inputs)
     source, scaling, notes = prepared(roles.source, options)
     fit = fitted(source, scaling, wanted, method, options)
     if method.robust:
         from eigenlens._stats.outlying.robust import without_outlying_rows
 
         majority, set_aside = without_outlying_rows(fit, source)
+        if set_aside and fit.preparation.learns:  # the rows that were set aside must not teach a step
+            majority, scaling, notes = prepared(majority.as_typed(), options)
         fit = fitted(majority, scaling, wanted, method, options) if set_aside else fit
         notes = [*notes, *set_aside]
     named_rows = [
@@ -35,5 +41,8 @@ def fit_table(data: Any, options: Options) -> Fit:
     notes = [*roles.notes, *notes, *fit.notes, *suspicious_cells(source, fit.moments, named_rows, fit.basis)]
     schema = reader.schema
     return concluded(
-        replace(fit, roles=roles), wanted, notes, Call("pca", options.changed(**schema.options), schema.paths)
+        replace(fit, roles=roles, inputs=inputs),
+        wanted,
+        notes,
+        Call("pca", options.changed(**schema.options), schema.paths),
     )

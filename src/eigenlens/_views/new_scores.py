@@ -22,7 +22,7 @@ from eigenlens._text.arguments import float_type, fraction
 from eigenlens._text.errors import AnalysisWarning
 from eigenlens._text.notes import Note
 from eigenlens._views.alarms import Alarms
-from eigenlens._views.score_tables import NamedColumns, beside_kept_columns
+from eigenlens._views.score_tables import NamedColumns, beside_kept_columns, stored_columns
 from eigenlens._write.tables import write_rows
 
 _SCREENED_ROWS = 2000
@@ -58,6 +58,7 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
     basis, names, blanks = fit.basis, fit.components, _Blanks()
     spreads = np.sqrt(basis.values) if scoring.whiten else 1
     alarms = Alarms(fit, fraction("level", scoring.level)) if scoring.outliers else None
+    further = stored_columns(fit, dtype)
     as_list = _list_column(fit) if scoring.dtype and suffix == ".parquet" else None
 
     def work(chunk: Chunk) -> NamedColumns:
@@ -65,7 +66,7 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
         blanks.variables.update(cells_where(np.isnan, chunk.x[np.isnan(scores[:, 0])])[1].tolist())
         shown = (scores / spreads).astype(dtype, copy=False)
         columns = {as_list: shown} if as_list else dict(zip(names, shown.T, strict=True))
-        return columns | (alarms.judge(chunk) if alarms else {})
+        return columns | (alarms.judge(chunk) if alarms else {}) | further(scores)
 
     def watched(chunks: Iterator[NamedColumns]) -> Iterator[NamedColumns]:
         for columns in chunks:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eigenlens._fit.analysis import Analysis
+from eigenlens._fit.model import Model
 from eigenlens._run.outcome import Outcome
 from eigenlens._text import say
 from eigenlens._views.score_tables import fitted_scores, kept_positions
@@ -80,7 +80,7 @@ def write_outputs(
         write_rows(outputs.scores, fitted_scores(outcome, _suffix(outputs.scores)), outcome.fit.inputs)
         written.append(outputs.scores)
     if outputs.save:
-        Analysis(outcome.fit).save(outputs.save, mergeable=outputs.mergeable)
+        Model(outcome.stored).save(outputs.save, mergeable=outputs.mergeable)
         written.append(outputs.save)
     return written
 

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.fit import Fit
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.columns import Finder
+from eigenlens._rows.labelled import component_names
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -29,15 +31,33 @@ _DIGITS_OF_A_FLOAT = 17
 
 def fitted_scores(outcome: Outcome, suffix: str) -> Iterator[NamedColumns]:
     """The scores of the fitted table, for a file with this suffix."""
-    fit, rotation = outcome.fit, outcome.rotation
-    basis, names = fit.basis, fit.components + (rotation.names if rotation else [])
-    weights = rotation.weights if rotation else None
+    fit = outcome.stored
+    basis, names, further = fit.basis, fit.components, stored_columns(fit)
 
     def work(chunk: Chunk) -> NamedColumns:
         scores = basis.scores(chunk.x)
-        return dict(zip(names, [*scores.T, *([] if weights is None else (scores @ weights).T)], strict=True))
+        return dict(zip(names, scores.T, strict=True)) | further(scores)
 
     return beside_kept_columns(fit.rows(), work, outcome.options.keep, suffix)
+
+
+def stored_columns(fit: Fit, dtype: type = np.float64) -> Callable[[Floats], NamedColumns]:
+    """From the scores to the columns of the rotation and the clusters that a fit stores, if it does."""
+    turn, centres = fit.rotation, fit.cluster_centres
+
+    def columns(scores: Floats) -> NamedColumns:
+        found: NamedColumns = {}
+        if turn:
+            scores = scores @ turn.weights
+            found |= zip(component_names(len(turn.weights), "RC"), scores.astype(dtype).T, strict=True)
+        if centres is not None:
+            from eigenlens._stats.clusters.partition import cluster_numbers
+
+            numbers = cluster_numbers(scores, centres)
+            found["cluster"] = np.ma.array(np.nan_to_num(numbers), np.int64, mask=np.isnan(numbers))
+        return found
+
+    return columns
 
 
 def kept_positions(source: Source, keep: Any, suffix: str) -> tuple[int, ...]:
