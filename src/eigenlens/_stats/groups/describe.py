@@ -12,9 +12,9 @@ from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.labelled import as_text, cached_table, frame
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.group_sums import GroupSums, GroupTests, group_tests
-from eigenlens._stats.groups.groupings import Groupings
+from eigenlens._stats.groups.grouping import cells_of, groupings_by, request_for
 from eigenlens._stats.rotation.rotate import components_of
-from eigenlens._text import say
+from eigenlens._text import numbers, say
 from eigenlens._text.arguments import fraction
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Description:
             if columns:
                 yield say(f"groups.{key}", columns=columns, share=_SLIGHT)
         if len(self._tests) > 1:
-            yield say("groups.many_tests", n=len(self._tests), alpha=1 - self.level)
+            yield say("groups.many_tests", n=len(self._tests), alpha=1 - self.level, share=_SLIGHT)
 
     @property
     def _tests(self) -> list[tuple[float, str, int]]:
@@ -86,7 +86,7 @@ class Description:
 
 
 def p_in_words(p_value: float) -> str:
-    return f"p = {p_value:.3f}" if p_value >= 0.001 else "p < 0.001"
+    return f"p {numbers.p_value(p_value)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,21 +163,24 @@ def describe(result: Any, by: Any = None, *, level: float = 0.95) -> GroupCompar
 
 
 def describe_groups(components: Components, by: Any = None, level: float = 0.95) -> Description:
-    """In one pass over the rows."""
-    fit = components.fit
-    source, centring, directions = fit.rows(), fit.basis.centring, components.directions
-    groupings, sampling = Groupings.of(source, by), fit.method.weights == "sampling"
+    """In one pass over the rows. ``by`` may also be a list of ``Grouping``."""
+    source = components.fit.rows()
+    groupings = groupings_by(source, by)
+    basis, sampling = components.basis, components.fit.method.weights == "sampling"
 
     def look(chunk: Chunk) -> list[GroupSums]:
         fitted = chunk.fitted
-        scores, weights = centring.times(chunk.x, directions)[fitted], chunk.frequencies[fitted]
+        scores, weights = basis.scores(chunk.x)[fitted], chunk.frequencies[fitted]
         return [
             GroupSums.of(cells[fitted], scores, weights, sampling=sampling)
-            for cells in groupings.cells(chunk)
+            for cells in cells_of(groupings, chunk)
         ]
 
-    sums = source.combine(look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)], groupings.request)
+    sums = source.combine(
+        look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)], request_for(groupings)
+    )
     tests = {
-        name: group_tests(each.in_order(), level) for name, each in zip(groupings.names, sums, strict=True)
+        grouping.title: group_tests(each.in_order(), level)
+        for grouping, each in zip(groupings, sums, strict=True)
     }
     return Description(components.names, tests, level)
