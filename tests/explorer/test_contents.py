@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from command_line import refusal, succeed
+from command_line import succeed
 
 import eigenlens
+from eigenlens._text import say
 from eigenlens._views.explorer import contents, payload
 
 MEASUREMENTS = "bill_length_mm..body_mass_g"
 
 
 def read(path):
-    """The page's payload, with its last line as ``footer``."""
+    """The page's payload."""
     page = path.read_text("utf-8")
     outline, arrays = (
         re.search(f'id="{name}"[^>]*>(.*?)</script>', page)[1] for name in ("payload", "arrays")
@@ -32,9 +33,7 @@ def read(path):
         stream, start, stop = entry["packed"]
         return np.array(streams[stream][start:stop], object if stream == "texts" else float)
 
-    return json.loads(outline, object_hook=unpacked) | {
-        "footer": html.unescape(re.search("<footer>(.*?)</footer>", page)[1])
-    }
+    return json.loads(outline, object_hook=unpacked)
 
 
 @pytest.fixture
@@ -72,8 +71,47 @@ def test_each_loading_is_the_correlation_of_the_values_and_scores_in_the_page(he
             np.corrcoef(component["scores"], values)[0, 1:], abs=1e-4
         )
         assert component["spread"] == pytest.approx(component["scores"].std(ddof=1), rel=1e-3)
-    assert "2 rows have gaps" in page["footer"]
-    assert "“species”, “island”, “sex”, “year”" in page["footer"]
+    assert list(columns_of(page)) == ["year"]
+    assert say("explorer.without_scores", n=2) in page["captions"]["holdings"]
+    assert say("explorer.holds_other_columns", columns=["year"]) in page["captions"]["holdings"]
+
+
+def test_a_page_holds_only_the_columns_asked_for_and_those_as_typed(held, tmp_path):
+    frame = pd.DataFrame(table(30, 3), columns=list("abc")).assign(
+        mail=[f"private{i}@example.org" for i in range(30)],
+        ward=["east", "west"] * 15,
+        postcode=[f"0{4274 + i}" for i in range(30)],
+        version=["1.10", "1.1", "1.20"] * 10,
+    )
+    frame.rename_axis("sample").rename("s{}".format).to_csv(tmp_path / "t.csv")
+    result = eigenlens.pca(tmp_path / "t.csv", columns="a..c", labels="sample")
+    assert columns_of(held(result)) == {}
+    page = held(result, color="ward", keep=["postcode", "version"])
+    assert {name: column["texts"].tolist() for name, column in columns_of(page).items()} == {
+        name: frame[name].tolist() for name in ("ward", "postcode", "version")
+    }
+    assert "private" not in str(page) + (tmp_path / "page.html").read_text("utf-8").split("importmap")[0]
+
+
+def test_a_sampled_group_has_the_mean_of_the_whole_group(held, monkeypatch):
+    for module in contents, payload:
+        monkeypatch.setattr(module, "MOST_ROWS", 1000)
+    x = table(30_000, 4)
+    x[:200, 0] += 100
+    page = held(eigenlens.pca(x, 2))
+    values, weights = page["variables"]["columns"][0]["values"], page["rows"]["meanWeights"]
+    assert weights.sum() == pytest.approx(len(x))
+    standard_error = x[200:, 0].std() / np.sqrt(1000)
+    assert abs(np.average(values, weights=weights) - x[:, 0].mean()) < 3 * standard_error
+    assert abs(values.mean() - x[:, 0].mean()) > 30 * standard_error
+
+
+def test_filled_cells_are_marked_and_every_earlier_exclusion_is_listed(held):
+    x = table(700, 4)
+    x[[650, 690], 1] = np.nan
+    page = held(eigenlens.pca(x, 2, missing="impute", exclude_rows=range(600)))
+    assert [column["filled"].tolist() for column in page["variables"]["columns"]] == [[], [50, 90], [], []]
+    assert page["rows"]["excluded"].tolist() == list(map(str, range(600)))
 
 
 def test_t2_and_q_are_those_of_the_kept_components(held):
@@ -90,13 +128,13 @@ def test_rows_are_coloured_by_metadata_dates_or_given_values(held):
         {"room": ["b", "a", None] * 10, "day": pd.date_range("2031-04-01", periods=30)}, exams.index
     )
     result = eigenlens.pca(exams, metadata=about[::-1], exclude_rows=exams.index[0])
-    page = held(result, color="room")
+    page = held(result, color="room", keep="day")
     room, day = columns_of(page)["room"], columns_of(page)["day"]
     assert page["color"] == "room"
     assert [room["groups"][int(code)]["name"] for code in room["values"][[0, 2]]] == ["a", "b"]
     assert not room["groups"][int(room["values"][1])]["real"]
     assert set(np.diff(day["values"])) == {24 * 3600}
-    assert page["rows"]["excluded"] == [exams.index[0]]
+    assert page["rows"]["excluded"].tolist() == [exams.index[0]]
     page = held(result, color=pd.Series(np.arange(30.0), exams.index, name="seat")[::-1])
     assert columns_of(page)[page["color"]]["values"].tolist() == list(range(1, 30))
 
@@ -106,7 +144,7 @@ def test_a_column_that_was_excluded_for_its_typos_is_no_obstacle(held, tmp_path)
     frame = pd.DataFrame(table(20_000, 4), columns=list("abcd")).astype({"d": object})
     frame.loc[19_000, "d"] = "broken"
     frame.to_csv(tmp_path / "long.csv", index=False)
-    page = held(eigenlens.pca(tmp_path / "long.csv", 2, exclude="d"))
+    page = held(eigenlens.pca(tmp_path / "long.csv", 2, exclude="d"), keep="d")
     assert columns_of(page)["d"]["texts"][19_000] == "broken"
 
 
@@ -133,7 +171,8 @@ def test_every_source_gives_the_same_sample_with_the_outliers_in_it(held, kind, 
     assert positions[rows["weights"] == 0].tolist() == [5]
     assert page["variables"]["columns"][2]["values"].tolist() == x[positions, 2].tolist()
     assert len(rows["typical"]) == 200
-    assert f"{len(positions)} of the 5,000 rows: 200 drawn at random" in page["footer"]
+    counts = {"shown": len(positions), "n": 5000, "random": 200, "added": len(positions) - 200}
+    assert say("explorer.sample_with_outliers", **counts) in page["captions"]["holdings"]
 
 
 @pytest.mark.slow
@@ -143,7 +182,7 @@ def test_a_long_or_wide_table_stays_under_15_mb(held, tmp_path, n, p, letters):
     labels, names = ([rng.bytes(letters // 2).hex() + f"<{i}" for i in range(size)] for size in (n, p))
     page = held(eigenlens.pca(pd.DataFrame(table(n, p), labels, names), 2), color=names[-1])
     assert 10e6 < (tmp_path / "page.html").stat().st_size < 15e6
-    assert f"{max(n, p):,}" in page["footer"]
+    assert f"{max(n, p):,}" in page["captions"]["holdings"]
     assert names[-1] in [column["name"] for column in page["variables"]["columns"] if column]
 
 
@@ -174,10 +213,9 @@ def test_the_command_passes_on_its_rotation_and_colour(tmp_path, monkeypatch):
     page = read(tmp_path / "page.html")
     assert (page["color"], page["sets"][0]["components"][0]["name"]) == ("island", "RC1")
     assert "page.html" in outcome.err
-    assert "no effect" not in outcome.err
-    one = ["--columns", "body_mass_g", "--scores", "scores.csv", "--explore", "one.html"]
-    assert "two components" in refusal("analyze", "penguins.csv", *one)
-    assert not (tmp_path / "scores.csv").exists()
+    without_a_page = succeed("analyze", "penguins.csv", *options)
+    unused = "".join(say("cli.color_unused").split())
+    assert [unused in "".join(each.err.split()) for each in (outcome, without_a_page)] == [False, True]
 
 
 def test_the_data_file_is_not_overwritten(tmp_path):

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import shlex
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from command_line import as_json
 from PIL import Image
 
 import eigenlens
+from eigenlens._text import say
 
 pytestmark = pytest.mark.slow
 
@@ -179,6 +182,72 @@ def test_a_phone_and_a_keyboard_are_enough(visit):
     page.keyboard.press("Escape")
     details(page, "選択した 1 個体")
     assert page.locator("#details .names").inner_text() == neighbour
+    page.get_by_role("searchbox").press("Escape")
+    page.locator("#row-chart").press("Escape")
+    page.locator("#details").wait_for(state="hidden")
+    page.locator("#undo-selection").click()
+    details(page, "選択した 1 個体")
+
+
+def test_a_finger_turns_both_charts_in_3d_and_a_tap_opens_a_row(visit):
+    result = eigenlens.pca(eigenlens.example("exams"), 3, scale=True)
+    page = visit(eigenlens.explore(result), has_touch=True)
+    page.get_by_role("button", name="3-D").click()
+    page.locator("#row-chart #scene canvas").first.wait_for()
+    eyes = "[...document.querySelectorAll('.chart > div')].map((plot) => plot.layout.scene.camera.eye)"
+    before, box = page.evaluate(eyes), page.locator("#row-chart").bounding_box()
+    touch = page.context.new_cdp_session(page)
+    for kind, across in ("touchStart", [30]), ("touchMove", [60]), ("touchMove", [90]), ("touchEnd", []):
+        points = [{"x": box["x"] + x, "y": box["y"] + 30} for x in across]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.wait_for_function(f"() => {eyes}[0].x !== {before[0]['x']}")
+    rows, variables = page.evaluate(eyes)
+    assert rows == variables
+
+    # plotly.js places the names by its own projection, so they show whether the page's agrees with it.
+    page.wait_for_timeout(500)
+    names = page.locator("#row-chart .annotation-text")
+    boxes = [name.bounding_box() for name in names.all()]
+    corners = np.array([[b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]] for b in boxes])
+    overlaps = (corners[:, None, :2] + 2 < corners[:, 2:]) & (corners[:, :2] + 2 < corners[:, None, 2:])
+    assert overlaps.all(axis=2).sum() == len(boxes) > 5
+    page.touchscreen.tap(*corners[0].reshape(2, 2).mean(axis=0))
+    details(page, names.first.text_content())
+
+
+def test_a_long_list_of_rows_travels_in_a_file_and_filled_cells_stay_gaps(visit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame(np.random.default_rng(2).normal(size=(700, 3)), columns=list("abc"))
+    table = table.rename("row {}".format).rename_axis("who").assign(kind=["usual"] * 697 + ["odd"] * 3)
+    table.loc["row 699", "b"] = np.nan
+    table.to_csv("t.csv")
+    result = eigenlens.pca("t.csv", 1, missing="impute", exclude_rows=table.index[:600])
+    page = visit(eigenlens.explore(result, color="kind"))
+    find(page, "row 69")
+    assert page.locator("#matches [role=alert]").inner_text() == say("explorer.absent_from_fit", n=600)
+    assert page.locator("#details").is_hidden()
+
+    page.get_by_role("button", name="odd").click()
+    details(page, "3 selected rows")
+    rows = pd.read_csv(io.BytesIO(saved(page, "Download these")), index_col="who")
+    pd.testing.assert_frame_equal(rows[list("abc")], table.iloc[697:, :3])
+    (tmp_path / "rows-to-exclude.txt").write_bytes(saved(page, "rows-to-exclude.txt"))
+    option, argument = page.locator(".copyable code").all_inner_texts()
+    expected = np.linalg.eigvalsh(table.iloc[600:697, :3].cov())[::-1]
+    assert as_json("t.csv", *shlex.split(option))["eigenvalues"] == pytest.approx(expected)
+    labels = eval(
+        f"dict({argument})", {"open": lambda name, encoding: io.StringIO(Path(name).read_text(encoding))}
+    )["exclude_rows"]
+    assert labels == [*table.index[:600], *table.index[697:]]
+
+
+def test_one_component_is_drawn_along_a_line_that_follows_the_window(visit):
+    page = visit(eigenlens.explore(eigenlens.pca(eigenlens.example("exams").iloc[:, :1])))
+    assert page.locator("#row-chart .point").count() == 30
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('.chart')].every((c) => c.firstChild.layout.height === 350)"
+    )
 
 
 def test_a_browser_without_webgl_still_draws_every_row(visit):

@@ -1,7 +1,7 @@
 """The page's parts put together in one HTML file, with no build step."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -12,9 +12,10 @@ from eigenlens._text import language, templates
 from eigenlens._views.explorer.packing import Packed
 
 
-def assemble(text: Mapping[str, object], packed: Packed) -> str:
-    """``text`` is what the template shows, and ``packed`` what the scripts read."""
-    return _template().render(text=text, packed=packed, words=templates("explorer.page"), lang=language())
+def assemble(text: Mapping[str, object], checks: Sequence[str], packed: Packed) -> str:
+    """``text`` and ``checks`` are what the template shows, and ``packed`` what the scripts read."""
+    words = templates("explorer.page")
+    return _template().render(text=text, checks=checks, packed=packed, words=words, lang=language())
 
 
 @cache

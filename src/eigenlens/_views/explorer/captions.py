@@ -13,28 +13,46 @@ from eigenlens._text.phrases import joined
 from eigenlens._views.explorer.contents import MOST_ROWS, Contents, Excerpt
 from eigenlens._views.explorer.held_rows import HeldRows
 from eigenlens._views.summary.summary import OUTLIER_LEVEL
+from eigenlens._views.summary.taken import as_taken
 
 
 def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, object]:
     """What ``explorer.html`` shows. The page has these rows, and the values of ``n_held`` variables."""
-    summary, excerpt = contents.summary, contents.excerpt
-    fit, n_listed = summary.fit, len(contents.variables)
+    summary = contents.summary
+    fit, kept = summary.fit, summary.rotation.fit if summary.rotation else summary.kept
     files = [Path(path).name for path in (fit.call.paths if fit.call else ()) if path != "-"]
+    drawn = contents.sets[0].names[:2]
+    beside = say("explorer.drawn_beside", name=drawn[1]) if len(kept.components) < len(drawn) else ""
+    return {
+        "title": say("explorer.title_of", files=files) if files else say("explorer.title"),
+        "subtitle": headline(kept, "analysis") + beside,
+        "opening": joined(*map(str, as_taken(summary))),
+        "has_rows": contents.excerpt is not None,
+        "holdings": by_element(contents, rows, n_held)["holdings"],
+    }
+
+
+def by_element(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, str]:
+    """The text of the elements of ``stage.html`` that say how much of the table is shown."""
+    fit, excerpt, n_listed = contents.summary.fit, contents.excerpt, len(contents.variables)
     holdings = [*_holdings(excerpt, rows)] if excerpt and rows else [say("explorer.holds_no_rows")]
     if n_listed < fit.shape.p:
         holdings.append(say("explorer.some_variables", shown=n_listed, p=fit.shape.p))
     if excerpt and n_held < n_listed:
         holdings.append(say("explorer.some_values", shown=n_held, p=fit.shape.p))
     return {
-        "title": say("explorer.title_of", files=files) if files else say("explorer.title"),
-        "subtitle": headline(summary.rotation.fit if summary.rotation else summary.kept, "analysis"),
-        "has_rows": excerpt is not None,
-        "rows_shown": _part(len(rows), excerpt.totals.n_rows) if excerpt and rows else "",
-        "variables_shown": _part(n_listed, fit.shape.p),
-        "outlying": _outlying(excerpt, rows) if excerpt and rows else "",
-        "checks": summary.checks,
-        "contents": joined(*holdings),
+        "rows-shown": _part(len(rows), excerpt.totals.n_rows) if excerpt and rows else "",
+        "variables-shown": _part(n_listed, fit.shape.p),
+        "holdings": joined(*holdings),
     }
+
+
+def absence(excerpt: Excerpt, rows: HeldRows) -> str:
+    """Why a search may not find a row that the table has."""
+    if len(rows) < excerpt.totals.n_placed:
+        return say("explorer.absent_from_sample", shown=len(rows), n=excerpt.totals.n_placed)
+    n = excerpt.totals.n_rows - len(rows) + len(excerpt.source.selection.excluded)
+    return say("explorer.absent_from_fit", n=n) if n else ""
 
 
 def set_caption(contents: Contents, components: Components) -> str:
@@ -55,31 +73,29 @@ def set_caption(contents: Contents, components: Components) -> str:
 
 def as_analysed(fit: Fit, variables: Sequence[int]) -> list[str]:
     """A heading for each variable's values, which says what was done to them, as in ln(sales / staff)."""
-    steps, names = fit.preparation, fit.names
-    forms = dict.fromkeys(steps.log, "ln({})") | dict.fromkeys(steps.log1p, "ln(1 + {})")
-    divided = "" if steps.per is None else f" / {steps.per}"
-    return [forms.get(k, "{}").format(names[k] + divided) for k in variables]
+    recipe, names = fit.preparation, fit.names
+    return [recipe.formula(names[k], names[k]) for k in variables]
 
 
 def value_remark(fit: Fit) -> str:
     prepared = say("explorer.prepared") if fit.preparation else ""
-    return joined(prepared, say("explorer.filled") if fit.method.estimate == "imputed" else "")
+    return joined(prepared, say("explorer.filled") if fit.estimate.fills_gaps else "")
 
 
 def cloud_remark(contents: Contents) -> str:
     """Why the dots' own correlation may not be quite the loading."""
-    method, excerpt = contents.summary.fit.method, contents.excerpt
+    estimate, excerpt = contents.summary.fit.estimate, contents.excerpt
     weighted = excerpt is not None and not np.isin(excerpt.rows.weights, (0, 1)).all()
     return joined(
         say("explorer.cloud_weighted") if weighted else "",
-        say(f"explorer.cloud_{method.estimate}") if method.across_gaps else "",
+        "" if estimate.exact else say(f"explorer.cloud_{estimate.name}"),
     )
 
 
 def _holdings(excerpt: Excerpt, rows: HeldRows) -> Iterator[str]:
     totals, names = excerpt.totals, excerpt.source.reader.schema.names
     yield say("explorer.holds_data", n=len(rows))
-    if others := [names[k] for k in sorted([*excerpt.numbers, *excerpt.texts])]:
+    if others := [names[k] for k in sorted(excerpt.texts)]:
         yield say("explorer.holds_other_columns", columns=others)
     if excerpt.n_left_out:
         yield say("explorer.some_columns", n=excerpt.n_left_out)
@@ -92,7 +108,7 @@ def _holdings(excerpt: Excerpt, rows: HeldRows) -> Iterator[str]:
         yield say("explorer.without_scores", n=totals.n_rows - totals.n_placed)
 
 
-def _outlying(excerpt: Excerpt, rows: HeldRows) -> str:
+def outlying_remark(excerpt: Excerpt, rows: HeldRows) -> str:
     totals, held = excerpt.totals, int(np.count_nonzero(rows.excess))
     if not totals.n_outlying:
         return ""

@@ -1,11 +1,14 @@
 """What goes into a page: which components, which variables, which other columns, and their rows."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenlens._fit.fit import Fit, all_are_affordable
 from eigenlens._rows.chunks import Request
+from eigenlens._rows.columns import Finder
 from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
 from eigenlens._stats.outlying.outliers import Monitor
@@ -37,6 +40,7 @@ class Excerpt:
     numbers: tuple[int, ...]
     """The positions of the columns in ``rows.numbers``, the supplementary variables first."""
     texts: tuple[int, ...]
+    """Those of the columns in ``rows.texts``: every one that was not analysed, as typed."""
     n_left_out: int
     """How many other columns found no room."""
     monitor: Monitor | None
@@ -68,8 +72,14 @@ def contents_of(summary: Summary) -> Contents:
     try:
         excerpt = _read(summary, sets, count, held, coloring)
     except InputError:  # a column may have been excluded just because some of its cells are no numbers
-        excerpt = _read(summary, sets, count, held, coloring, as_typed=True)
+        excerpt = _read(summary, sets, count, held, coloring, only_text=True)
     return Contents(summary, sets, count, variables, coloring, excerpt)
+
+
+def variable_of(source: Source, column: int | None) -> int | None:
+    """The variable that is made of this column of the table, unless none or several are."""
+    found = [k for k, origin in enumerate(source.origins) if origin == column]
+    return found[0] if len(found) == 1 else None
 
 
 def _principal(summary: Summary) -> Fit:
@@ -77,8 +87,6 @@ def _principal(summary: Summary) -> Fit:
     fit = summary.widest
     if len(fit.components) < _FEWEST_COMPONENTS and all_are_affordable(fit.shape) and fit.moments.full:
         fit = fit.leading(_FEWEST_COMPONENTS)
-    if len(fit.components) < 2:
-        raise NotApplicableError(say("explorer.one_component"))
     return fit
 
 
@@ -92,8 +100,8 @@ def _telling_first(
     ]
     turns = np.argsort(-np.nan_to_num(abs(kept)), axis=0, kind="stable")
     ranks = np.argsort(turns, axis=0).min(axis=1)
-    if coloring and fit.source and coloring.column in fit.source.selection.columns.variables:
-        ranks[fit.source.selection.columns.variables.index(coloring.column)] = -1
+    if coloring and fit.source and (k := variable_of(fit.source, coloring.column)) is not None:
+        ranks[k] = -1
     order = np.argsort(ranks, kind="stable")
     # A variable takes its name twice, some punctuation, and a few bytes for each loading.
     numbers = sum(min(len(each.names), count) * (1 + each.oblique) for each in sets)
@@ -108,40 +116,42 @@ def _read(
     held: Positions,
     coloring: Coloring | None,
     *,
-    as_typed: bool = False,
+    only_text: bool = False,
 ) -> Excerpt:
-    """``as_typed`` takes the other columns as text, apart from the supplementary variables."""
+    """``only_text`` reads no numbers from the other columns, apart from the supplementary variables."""
     fit, source = summary.fit, summary.fit.rows()
     schema, supplementary = source.reader.schema, source.selection.columns.supplementary
-    others = _other_columns(source, coloring)
+    others = _other_columns(source, coloring, summary.keep)
     chosen = others[:_MOST_OTHER_COLUMNS]
-    # Codes are read as typed, which keeps their leading zeros.
-    codes = set(chosen if as_typed else schema.set_aside) - set(supplementary)
-    texts = tuple(k for k in chosen if schema.types[k] is None or k in codes)
-    numbers = sorted((k for k in chosen if k not in texts), key=lambda k: k not in supplementary)
+    measured = [k for k in chosen if schema.types[k] is not None and (k in supplementary or not only_text)]
+    numbers, texts = sorted(measured, key=lambda k: k not in supplementary), tuple(chosen)
     # After a pairwise fit there is no telling how many of the rows have scores.
-    chance = 1.0 if fit.method.estimate == "pairwise" else 1.1 * MOST_ROWS / fit.basis.n_rows
+    chance = 1.1 * MOST_ROWS / fit.basis.n_rows if fit.estimate.scores_every_row else 1.0
     gatherer = RowGatherer(
         fit.basis.centring,
         np.hstack([each.directions[:, :count] for each in sets]),
         None if isinstance(summary.monitor, InputError) else summary.monitor,
+        source.selection.imputer,
+        summary.clusters and (summary.clusters.components.basis, summary.clusters.anchors),
         held,
         len(set(numbers) & set(supplementary)),
         MOST_ROWS,
         chance,
     )
     request = Request(labels=True, numbers=tuple(numbers), texts=texts, placed=True, refuse=None)
-    found = source.combine(gatherer.look, gatherer.merge, request)
+    found = source.changed(imputer=None).combine(gatherer.look, gatherer.merge, request)
     if not found.n_placed:
         raise NotApplicableError(say("plot.no_complete_row"))
     rows, totals = HeldRows.stacked(found.pieces), replace(found, pieces=[])
     return Excerpt(source, rows, totals, request.numbers, texts, len(others) - len(chosen), gatherer.monitor)
 
 
-def _other_columns(source: Source, coloring: Coloring | None) -> list[int]:
-    """Those that were not analysed, the ones that the user named or joined on first."""
-    schema, columns = source.reader.schema, source.selection.columns
+def _other_columns(source: Source, coloring: Coloring | None, keep: Sequence[object]) -> list[int]:
+    """Those that were asked for and not analysed. A page is made to be mailed, so it holds no other."""
+    columns = source.selection.columns
     named = [] if coloring is None or coloring.column is None else [coloring.column]
-    taken = {*columns.variables, *({columns.label, *schema.flags} - {*named})}
-    ordered = [*named, *columns.supplementary, *range(schema.n_own, len(schema.names)), *range(schema.n_own)]
-    return [k for k in dict.fromkeys(ordered) if k not in taken]
+    asked = [*named, *Finder(source.reader.schema).many(keep or None, "keep"), *columns.supplementary]
+    # A column of categories that was fitted is many variables, and is held as itself too.
+    uses = Counter(source.origins)
+    asked += [k for k, count in uses.items() if count > 1]
+    return [k for k in dict.fromkeys(asked) if uses[k] != 1 and (k != columns.label or k in named)]

@@ -12,9 +12,9 @@ from eigenlens._views.explorer.assembly import assemble
 from eigenlens._views.explorer.captions import page_text
 from eigenlens._views.explorer.contents import contents_of
 from eigenlens._views.explorer.payload import packed_payload
-from eigenlens._views.pages.page import checked_path
 from eigenlens._views.summary.summary import Summary
-from eigenlens._write.atomic import replacing
+from eigenlens._write.atomic import write_file
+from eigenlens._write.guard import PAGE
 
 if TYPE_CHECKING:
     from eigenlens._fit.model import Model
@@ -31,8 +31,7 @@ class Explorer:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file that needs no network. It holds the rows that it shows."""
-        with replacing(checked_path(path, self._fit)) as draft:
-            draft.write_bytes(self._html.encode())
+        write_file(path, self._html.encode, PAGE, self._fit.inputs)
 
     def __repr__(self) -> str:
         return self._description
@@ -46,25 +45,28 @@ class Explorer:
         )
 
 
-def explore(result: "Model | Rotation", *, color: Any = None, lang: str | None = None) -> Explorer:
+def explore(
+    result: "Model | Rotation", *, color: Any = None, keep: Any = None, lang: str | None = None
+) -> Explorer:
     """A page on which to find rows, colour them, lasso them and see what sets them apart.
 
     ``result`` may be a rotation. ``color`` is a column's name, or one value per row; it is the colouring
-    that the page opens with. A large table is shown as a sample that includes the most outlying rows. A
-    result without rows gives a page of its variables alone.
+    that the page opens with. The page holds the labels, the analysed and the supplementary columns,
+    ``color``, and the columns that ``keep`` names, and no other. A large table is shown as a sample that
+    includes the most outlying rows. A result without rows gives a page of its variables alone.
 
     >>> import eigenlens
     >>> explore(eigenlens.pca(eigenlens.example("exams")))
     An interactive page of 30 rows and 4 variables. Write it with save(path), and open that in a browser.
     """
     with speaking(lang):
-        return explorer_of(Summary.of(result, "explore", color))
+        return explorer_of(Summary.of(result, "explore", color, keep))
 
 
 def explorer_of(summary: Summary) -> Explorer:
     with task(say("explorer.making")):
         contents = contents_of(summary)
         packed, rows, n_held = packed_payload(contents)
-        page = assemble(page_text(contents, rows, n_held), packed)
+        page = assemble(page_text(contents, rows, n_held), summary.checks, packed)
     described = say("explorer.description", n=len(rows or ()), p=len(contents.variables))
     return Explorer(summary.fit, page, str(described))

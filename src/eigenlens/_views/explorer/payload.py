@@ -1,6 +1,7 @@
 """The numbers and names that the page's scripts draw, in the shapes that ``payload.js`` describes."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,18 @@ from eigenlens._rows.columns import Columns
 from eigenlens._rows.source import Source
 from eigenlens._rows.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
-from eigenlens._text import say, templates
+from eigenlens._text import say
 from eigenlens._views.drawn.cloud import labels_at
 from eigenlens._views.drawn.coloring import as_scale
 from eigenlens._views.explorer import captions
-from eigenlens._views.explorer.contents import FEWEST_HELD, LONGEST_TEXT, MOST_ROWS, Contents, Excerpt
+from eigenlens._views.explorer.contents import (
+    FEWEST_HELD,
+    LONGEST_TEXT,
+    MOST_ROWS,
+    Contents,
+    Excerpt,
+    variable_of,
+)
 from eigenlens._views.explorer.held_rows import HeldRows, Positions
 from eigenlens._views.explorer.packing import Packed, pack
 from eigenlens._views.summary.meaning import meaning_of
@@ -27,7 +35,7 @@ _MOST_BYTES = 9_500_000
 """With plotly.js and the scripts, the file then stays under 15 MB."""
 _TRIAL_CELLS = 100_000
 _TYPICAL_ROWS = 3000
-_MOST_EXCLUDED = 500
+_MOST_EXCLUDED_BYTES = 2_000_000
 
 
 def packed_payload(contents: Contents) -> tuple[Packed, HeldRows | None, int]:
@@ -55,18 +63,17 @@ def packed_payload(contents: Contents) -> tuple[Packed, HeldRows | None, int]:
         trial = rows
 
 
-def _payload(
-    contents: Contents, rows: HeldRows | None, n_held: int, excluded: list[str] | None = None
-) -> Json:
+def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: Sequence[str] = ()) -> Json:
     fit, excerpt = contents.summary.fit, contents.excerpt
     listed = np.sort(contents.variables)
     variables = _variables(contents, listed, rows, n_held)
     return {
-        "words": templates("explorer.page"),
+        "captions": captions.by_element(contents, rows, n_held),
         "sets": _sets(contents, listed, rows),
         "variables": variables,
-        "rows": _rows(contents, excerpt, rows, excluded or []) if excerpt and rows else _NO_ROWS,
+        "rows": _rows(contents, excerpt, rows, excluded) if excerpt and rows else _NO_ROWS,
         "color": _first_color(contents),
+        "outlyingRemark": captions.outlying_remark(excerpt, rows) if excerpt and rows else "",
         "valueRemark": captions.value_remark(fit),
         "cloudRemark": captions.cloud_remark(contents),
     }
@@ -75,10 +82,9 @@ def _payload(
 def _first_color(contents: Contents) -> str | None:
     fit, coloring = contents.summary.fit, contents.coloring
     if coloring is None or fit.source is None:
-        return None
-    variables = fit.source.selection.columns.variables
-    if coloring.column in variables:
-        return _cut(captions.as_analysed(fit, [variables.index(coloring.column)])[0])
+        return contents.summary.clusters and say("explorer.cluster")
+    if (k := variable_of(fit.source, coloring.column)) is not None:
+        return _cut(captions.as_analysed(fit, [k])[0])
     return _cut(coloring.title or say("explorer.given_color"))
 
 
@@ -135,6 +141,7 @@ def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_h
     names = [all_names[k] for k in listed]
     found = {
         k: {"name": _cut(heading), "values": rows.values[:, place]}
+        | ({"filled": np.flatnonzero(rows.filled[:, place])} if rows.filled.size else {})
         for place, (k, heading) in enumerate(zip(held, captions.as_analysed(fit, held), strict=True))
         if rows
     }
@@ -159,24 +166,32 @@ def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_h
 _NO_ROWS = {
     "heading": "",
     **{name: list[Any]() for name in ("labels", "distances", "columns", "excluded")},
-    **{name: np.empty(0) for name in ("weights", "typical", "outlying")},
+    **{name: np.empty(0) for name in ("weights", "meanWeights", "typical", "outlying")},
+    "unlisted": 0,
     "sampled": False,
+    "absence": "",
 }
 
 
-def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: list[str]) -> Json:
+def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: Sequence[str]) -> Json:
     names, coloring, monitor = excerpt.source.reader.schema.names, contents.coloring, excerpt.monitor
-    cells = dict(zip([*excerpt.numbers, *excerpt.texts], [*rows.numbers.T, *rows.texts.T], strict=True))
-    columns = [_column(names[k], cells[k]) for k in sorted(cells)]
+    numbers = dict(zip(excerpt.numbers, rows.numbers.T, strict=True))
+    typed = dict(zip(excerpt.texts, rows.texts.T, strict=True))
+    columns = [_column(names[k], typed[k], numbers.get(k)) for k in sorted(typed)]
     if coloring and coloring.values is not None:
         columns.insert(
             0, _column(coloring.title or say("explorer.given_color"), coloring.values[rows.positions])
         )
+    if clusters := contents.summary.clusters:
+        groups = [{"name": str(number), "real": True} for number in range(1, clusters.n_clusters + 1)]
+        numbered = {"values": rows.clusters - 1, "numbers": rows.clusters, "groups": groups}
+        columns.insert(0, {"name": say("explorer.cluster"), **numbered})
     limits = {"T²": monitor.limits.t2, "Q": monitor.limits.q} if monitor else {}
     return {
         "heading": _cut(excerpt.source.label_name or "row"),
         "labels": list(map(_cut, rows.labels)),
         "weights": rows.weights,
+        "meanWeights": rows.mean_weights(excerpt.totals).astype(np.float32),
         "typical": rows.random(_TYPICAL_ROWS),
         "outlying": np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)],
         "distances": [
@@ -185,17 +200,17 @@ def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: list[s
             if 0 < limit < math.inf
         ],
         "columns": columns,
-        "excluded": excluded,
+        "excluded": np.array(excluded, object),
+        "unlisted": len(excerpt.source.selection.excluded) - len(excluded),
         "sampled": len(rows) < excerpt.totals.n_placed,
+        "absence": captions.absence(excerpt, rows),
     }
 
 
-def _column(name: str, cells: NDArray[Any]) -> Json:
-    """As groups or as a scale, by the rule that the figures follow."""
+def _column(name: str, cells: NDArray[Any], numbers: Floats | None = None) -> Json:
+    """As groups or as a scale, by the rule that the figures follow. ``numbers`` are the cells' values."""
     column: Json = {"name": _cut(name)}
-    scale = as_scale(cells, name)
-    if scale is not None and scale.dtype.kind == "f":
-        return column | {"values": scale}
+    scale = as_scale(cells if numbers is None else numbers, name)
     if cells.dtype.kind == "M":
         cells = np.where(np.isnat(cells), "", np.datetime_as_string(cells, "auto"))
     if cells.dtype.kind == "f":
@@ -203,7 +218,10 @@ def _column(name: str, cells: NDArray[Any]) -> Json:
     else:
         column["texts"] = np.array(["" if cell is None else _cut(str(cell)) for cell in cells], object)
     if scale is not None:
-        return column | {"values": (scale - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
+        is_dated = scale.dtype.kind == "M"
+        return column | {
+            "values": (scale - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_dated else scale
+        }
     from eigenlens.plot._legend_groups import split  # it loads Matplotlib, which only groups should cost
 
     groups = split(cells)
@@ -214,18 +232,20 @@ def _column(name: str, cells: NDArray[Any]) -> Json:
 
 
 def _excluded_labels(source: Source) -> list[str]:
-    """Those of the rows that the fit leaves out, unless there are too many to type."""
+    """Those of the rows that the fit leaves out, as many as there is room for."""
     gone = source.selection.excluded
-    if not 0 < len(gone) <= _MOST_EXCLUDED:
+    if not len(gone):
         return []
     everything = Source(source.reader, Selection(Columns(range(0), source.selection.columns.label)))
-    return everything.combine(
+    labels: list[str] = everything.combine(
         lambda chunk: [
             *labels_at(chunk, gone[(gone >= chunk.start) & (gone < chunk.start + len(chunk))] - chunk.start)
         ],
         list.__add__,
         Request(labels=True, variables=False, placed=True),
     )
+    sizes = np.cumsum([len(label.encode(errors="replace")) + 3 for label in labels])
+    return labels[: np.searchsorted(sizes, _MOST_EXCLUDED_BYTES)]
 
 
 def _decimals(size: float) -> int:

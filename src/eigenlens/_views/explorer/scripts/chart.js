@@ -8,7 +8,7 @@
 import { byId, element, fill } from "explorer/dom.js";
 import { Plane } from "explorer/plane.js";
 import { CONFIG, dotOf, dotTraces, extents, FONT } from "explorer/scene.js";
-import { FIRST_EYE, moved, spaceLayout, spaceLines } from "explorer/space.js";
+import { FIRST_EYE, moved, Space } from "explorer/space.js";
 
 /**
  * @typedef {object} Responses
@@ -25,12 +25,13 @@ const ARROWS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], Arro
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 /** A pointer that moves farther than this, in pixels, has dragged and not clicked. */
 const SLACK = 6;
+const RADIANS_PER_PIXEL = 0.01;
 
 export class Chart {
   /** @type {Scene | null} */
   scene = null;
-  /** @type {Plane | null} */
-  #plane = null;
+  /** @type {Plane | Space | null} */
+  #surface = null;
   /** @type {Range[] | null} */
   #zoom = null;
   #eye = FIRST_EYE;
@@ -38,8 +39,8 @@ export class Chart {
   #tool = false;
   /** @type {{dots: Dots, traces: Trace[]} | null} */
   #drawn = null;
-  /** The dot under the pointer in 3-D, where only plotly.js can tell. @type {number | null} */
-  #hovered = null;
+  /** Where the finger that turns the 3-D view was last. @type {PointerEvent | null} */
+  #finger = null;
   /** A press that may still become a click. @type {PointerEvent | null} */
   #pressed = null;
   #adding = false;
@@ -60,7 +61,19 @@ export class Chart {
     // plotly.js covers the page while a button is down, so these do not reach the frame.
     addEventListener("pointermove", (event) => this.#drag(event), true);
     addEventListener("pointerup", (event) => this.#release(event), true);
-    new ResizeObserver(() => this.plot.layout?.width === frame.clientWidth || this.#draw()).observe(frame);
+    addEventListener("pointercancel", () => this.#letGo(), true);
+    // plotly.js does not tell where a finger has turned its camera, so the finger is followed here instead.
+    for (const name of ["touchstart", "touchmove", "touchend"]) {
+      frame.addEventListener(
+        name,
+        (event) => this.#surface instanceof Space && event.stopPropagation(),
+        true,
+      );
+    }
+    new ResizeObserver(() => {
+      const { width, height } = this.plot.layout ?? {};
+      if (width !== frame.clientWidth || height !== frame.clientHeight) this.#draw();
+    }).observe(frame);
   }
 
   /**
@@ -70,7 +83,7 @@ export class Chart {
   show(scene, tool) {
     const sameAxes = scene.titles.join() === this.scene?.titles.join();
     const hidden =
-      scene.marked !== null && scene.marked !== this.scene?.marked && !this.#plane?.inSight(scene.marked);
+      scene.marked !== null && scene.marked !== this.scene?.marked && !this.#surface?.inSight(scene.marked);
     if (!sameAxes || hidden) this.#zoom = null;
     this.scene = scene;
     this.#tool = tool;
@@ -94,12 +107,14 @@ export class Chart {
     if (!scene || !frame.clientWidth) return;
     const [width, height] = [frame.clientWidth, frame.clientHeight];
     if (this.#drawn?.dots !== scene.dots) this.#drawn = { dots: scene.dots, traces: dotTraces(scene.dots) };
-    const plane =
-      scene.titles.length === 2 ? new Plane(scene, this.#zoom ?? extents(scene), width, height) : null;
-    this.#plane = plane;
-    const data = [...(plane ? plane.lines() : spaceLines(scene)), ...this.#drawn.traces];
-    const own = plane ? { ...plane.layout(), dragmode: this.#tool } : spaceLayout(scene, this.#eye);
-    frame.classList.toggle("dragged", !plane || this.#tool !== false);
+    const isFlat = scene.titles.length === 2;
+    const surface = isFlat
+      ? new Plane(scene, this.#zoom ?? extents(scene), width, height)
+      : new Space(scene, this.#eye, width, height);
+    this.#surface = surface;
+    const data = [...surface.lines(), ...this.#drawn.traces];
+    const own = { ...surface.layout(), ...(isFlat && { dragmode: this.#tool }) };
+    frame.classList.toggle("dragged", !isFlat || this.#tool !== false);
     const layout = { width, height, font: FONT, showlegend: false, ...own };
     Plotly.react(plot, /** @type {object[]} */ (data), /** @type {object} */ (layout), CONFIG);
     if (!this.#listening) this.#listen();
@@ -108,20 +123,13 @@ export class Chart {
   #listen() {
     const { plot, responses } = this;
     this.#listening = true;
-    plot.on("plotly_hover", ({ points }) => {
-      this.#hovered = dotOf(points[0]) ?? null;
-    });
-    plot.on("plotly_unhover", () => {
-      this.#hovered = null;
-    });
     plot.on("plotly_doubleclick", () => setTimeout(() => this.reset()));
     plot.on("plotly_selected", (event) => {
       if (!event?.lassoPoints) return;
       this.#drawn = null; // plotly.js has marked its own selection in the traces
-      responses.lasso?.(
-        event.points.flatMap((point) => dotOf(point) ?? []),
-        this.#adding,
-      );
+      const dots = event.points.flatMap((point) => dotOf(point) ?? []);
+      // A lasso around nothing is a slip of the hand, and leaves the selection as it is.
+      responses.lasso?.(dots, this.#adding || !dots.length);
     });
     plot.on("plotly_relayout", (change) => {
       const eye = /** @type {Record<string, {eye: Eye}>} */ (change)["scene.camera"]?.eye;
@@ -136,10 +144,9 @@ export class Chart {
 
   /** @param {PointerEvent} event */
   #dotUnder(event) {
-    if (!this.#plane) return this.#hovered;
     const { left, top } = this.frame.getBoundingClientRect();
     const reach = event.pointerType === "touch" ? 24 : 12;
-    return this.#plane.dotAt({ x: event.clientX - left, y: event.clientY - top }, reach);
+    return this.#surface?.dotAt({ x: event.clientX - left, y: event.clientY - top }, reach) ?? null;
   }
 
   /** @param {PointerEvent} event */
@@ -152,20 +159,30 @@ export class Chart {
   /** @param {PointerEvent} event */
   #press(event) {
     this.#pressed = event.button === 0 ? event : null;
+    this.#finger = this.#surface instanceof Space && event.pointerType === "touch" ? event : null;
     this.#adding = event.shiftKey;
     showTip(null);
   }
 
   /** @param {PointerEvent} event */
-  #drag({ clientX, clientY }) {
-    const from = this.#pressed;
+  #drag(event) {
+    const [from, finger, { clientX, clientY }] = [this.#pressed, this.#finger, event];
     if (from && Math.hypot(clientX - from.clientX, clientY - from.clientY) > SLACK) this.#pressed = null;
+    if (this.#pressed || finger?.pointerId !== event.pointerId) return;
+    this.#finger = event;
+    const [right, down] = [clientX - finger.clientX, clientY - finger.clientY];
+    this.responses.turned(moved(this.#eye, -right * RADIANS_PER_PIXEL, down * RADIANS_PER_PIXEL, 1));
+  }
+
+  #letGo() {
+    this.#pressed = null;
+    this.#finger = null;
   }
 
   /** @param {PointerEvent} event */
   #release(event) {
     const pressed = this.#pressed;
-    this.#pressed = null;
+    this.#letGo();
     if (pressed?.pointerId !== event.pointerId) return;
     const dot = this.#dotUnder(event);
     if (dot !== null) ((event.shiftKey && this.responses.toggle) || this.responses.pick)(dot);
@@ -190,8 +207,9 @@ export class Chart {
    * @param {number} down
    */
   #step(right, down) {
-    const plane = this.#plane;
-    if (!plane) return this.responses.turned(moved(this.#eye, -0.2 * right, 0.2 * down, 1));
+    const plane = this.#surface;
+    if (!(plane instanceof Plane))
+      return this.responses.turned(moved(this.#eye, -0.2 * right, 0.2 * down, 1));
     const { marked } = plane.scene;
     const { left, top, width, height } = plane.area;
     const from = marked === null ? { x: left + width / 2, y: top + height / 2 } : plane.pixel(marked);
@@ -204,9 +222,10 @@ export class Chart {
 
   /** Around the marked dot, if there is one. @param {number} factor */
   #magnify(factor) {
-    if (!this.#plane) return this.responses.turned(moved(this.#eye, 0, 0, Math.sqrt(factor)));
-    const { marked, dots } = this.#plane.scene;
-    this.#zoom = this.#plane.ranges.map(([low, high], axis) => {
+    const plane = this.#surface;
+    if (!(plane instanceof Plane)) return this.responses.turned(moved(this.#eye, 0, 0, Math.sqrt(factor)));
+    const { marked, dots } = plane.scene;
+    this.#zoom = plane.ranges.map(([low, high], axis) => {
       const place = marked === null ? Number.NaN : dots.coordinates[axis][marked];
       const centre = Number.isNaN(place) ? (low + high) / 2 : place;
       return [centre - (centre - low) / factor, centre + (high - centre) / factor];

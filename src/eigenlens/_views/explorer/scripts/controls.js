@@ -4,34 +4,33 @@
 /** @import { State } from "explorer/state.js" */
 
 import { button, byId, element, fill } from "explorer/dom.js";
-import { charts } from "explorer/linked-charts.js";
+import { shownCharts } from "explorer/linked-charts.js";
 import { payload, rows, variables } from "explorer/payload.js";
 import { savePicture } from "explorer/picture.js";
 import { HAS_WEBGL } from "explorer/scene.js";
-import { state, stepBack, update, watch } from "explorer/state.js";
+import { axesFor, state, stepBack, undoSelection, update, watch } from "explorer/state.js";
 import { say, shown } from "explorer/words.js";
 
 export function startControls() {
   watch(["set", "axes"], drawAxes);
   watch(["axes", "tool"], drawTools);
-  if (rows.labels.length) startColors();
+  startColors();
+  watch(["earlier"], () => byId("undo-selection").toggleAttribute("disabled", !state.earlier.length));
+  byId("undo-selection").addEventListener("click", undoSelection);
   byId("reset").addEventListener("click", () => {
-    for (const chart of charts) chart.reset();
+    for (const chart of shownCharts()) chart.reset();
   });
   byId("picture").addEventListener("click", savePicture);
-  addEventListener("keydown", (event) => event.key === "Escape" && stepBack());
+  addEventListener("keydown", ({ key, target }) => {
+    const isTyping = target instanceof HTMLInputElement;
+    if (key === "Escape" && !isTyping && byId("stage").offsetParent) stepBack();
+  });
 }
 
 function drawAxes() {
   const { set, axes } = state;
   const sets = payload.sets.map((each, i) =>
-    toggle(`set-${i}`, each.name, each === set, () => {
-      const fits = axes.every((j) => j < each.components.length);
-      update({
-        set: each,
-        axes: fits ? axes : [0, 1, 2].slice(0, Math.min(axes.length, each.components.length)),
-      });
-    }),
+    toggle(`set-${i}`, each.name, each === set, () => update({ set: each, axes: axesFor(each, axes) })),
   );
   const unused = set.components.findIndex((_, j) => !axes.includes(j));
   const solid = axes.length === 3;
@@ -59,20 +58,23 @@ function axisMenu(axis) {
 
 function startColors() {
   const menu = /** @type {HTMLSelectElement} */ (byId("color"));
-  const held = variables.columns.filter((column) => column !== null);
-  /** @type {[string, Column[]][]} */
-  const groups = [
-    ["other_columns", rows.columns],
-    ["distances", rows.distances],
-    ["variables", held],
-  ];
-  const choices = [null, ...groups.flatMap(([, columns]) => columns)];
-  menu.append(new Option(say("no_color")));
-  for (const [key, columns] of groups.filter(([, columns]) => columns.length)) {
-    menu.append(
-      element("optgroup", { label: say(key) }, ...columns.map(({ name }) => new Option(shown(name, 40)))),
-    );
-  }
+  /** @type {(Column | null)[]} */
+  let choices = [];
+  watch([], () => {
+    /** @type {[string, Column[]][]} */
+    const groups = [
+      ["other_columns", rows.columns],
+      ["distances", rows.distances],
+      ["variables", variables.columns.filter((column) => column !== null)],
+    ];
+    choices = [null, ...groups.flatMap(([, columns]) => columns)];
+    menu.replaceChildren(new Option(say("no_color")));
+    for (const [key, columns] of groups.filter(([, columns]) => columns.length)) {
+      menu.append(
+        element("optgroup", { label: say(key) }, ...columns.map(({ name }) => new Option(shown(name, 40)))),
+      );
+    }
+  });
   menu.addEventListener("change", () => update({ color: choices[menu.selectedIndex] }));
   watch(["color"], () => {
     menu.selectedIndex = choices.indexOf(state.color);

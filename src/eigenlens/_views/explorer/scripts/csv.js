@@ -1,4 +1,6 @@
-// Rows as a CSV file that a spreadsheet opens safely, by the same rules as _files/writing.py.
+// Rows as a CSV file that a spreadsheet opens safely, by the same rules as _write/tables.py.
+
+/** @import { Column } from "explorer/payload.js" */
 
 import { payload, rows, variables } from "explorer/payload.js";
 
@@ -15,8 +17,17 @@ function cell(value) {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
+/** @param {Column} column */
+function cellsOf({ texts, values, numbers = values, filled }) {
+  if (texts) return texts;
+  const cells = numbers.slice();
+  for (const row of filled ?? []) cells[row] = Number.NaN;
+  return cells;
+}
+
 /**
- * Their labels, their cells in every column that the page holds, their scores, and T² and Q.
+ * Their labels, their cells in every column that the page holds, their scores, and T² and Q. A gap stays
+ * empty, also where the fit filled it in.
  * @param {number[]} members
  */
 export function csvOf(members) {
@@ -25,10 +36,7 @@ export function csvOf(members) {
   /** @type {{name: string, cells: ArrayLike<string | number>}[]} */
   const columns = [
     { name: rows.heading, cells: rows.labels },
-    ...[...rows.columns, ...held].map(({ name, texts, numbers, values }) => ({
-      name,
-      cells: texts ?? numbers ?? values,
-    })),
+    ...[...rows.columns, ...held].map((column) => ({ name: column.name, cells: cellsOf(column) })),
     ...components.map(({ name, scores }) => ({ name, cells: scores })),
     ...rows.distances.map(({ name, values }) => ({ name, cells: values })),
   ];

@@ -4,17 +4,19 @@
 /** @import { Component } from "explorer/payload.js" */
 
 import { cloud, drawCloud } from "explorer/cloud.js";
+import { copyable } from "explorer/copyable.js";
 import { csvOf } from "explorer/csv.js";
 import { differences, largestFirst, meanOf } from "explorer/differences.js";
 import { announce, button, byId, download, element, fill } from "explorer/dom.js";
 import { cellOf } from "explorer/linked-charts.js";
 import { payload, rows, variables } from "explorer/payload.js";
-import { exclusion } from "explorer/refit.js";
+import { exclusion, LIST_FILE } from "explorer/refit.js";
 import {
   pickComponent,
   pickRow,
   pickVariable,
   select,
+  shownComponents,
   state,
   stepBack,
   toggleSelected,
@@ -27,9 +29,15 @@ const FIRST_VARIABLES = 10;
 const MOST_VARIABLES = 300;
 const MOST_NAMES = 12;
 
+/**
+ * What a page that can compute offers besides. Without it, the reader gets words to paste into a command.
+ * @type {{refit?: (labels: string[]) => void, explain?: (variable: string, component: string) => void}}
+ */
+export const host = {};
+
 export function startDetails() {
   const panel = byId("details");
-  if (rows.outlying.length) fill(byId("outlying"), ...outlying());
+  watch([], () => fill(byId("outlying"), ...(rows.outlying.length ? outlying() : [])));
   let subject = "";
   watch(["set", "axes", "row", "variable", "selection"], () => {
     const { row, variable, selection } = state;
@@ -59,7 +67,7 @@ export function startDetails() {
 /** On a narrow screen the panel covers the lower part, so the first chart moves up. @param {HTMLElement} panel */
 function reveal(panel) {
   panel.scrollTop = 0;
-  const above = document.querySelector("main")?.getBoundingClientRect().top ?? 0;
+  const above = byId("charts").getBoundingClientRect().top;
   if (above > 0 && getComputedStyle(panel).position === "fixed") scrollBy(0, above);
 }
 
@@ -85,10 +93,10 @@ function ofRow(row) {
     shown(rows.labels[row]),
     rows.outlying.includes(row) && element("p", { class: "flag" }, say("is_outlying")),
     remark(rows.weights[row] ? "" : say("is_outside")),
-    heading("scores"),
-    scoreTable([row], "score"),
     heading("row_differences"),
     differenceTable([row], "value"),
+    heading("scores"),
+    scoreTable([row], "score"),
     facts([
       ...rows.columns.map(
         (column) => /** @type {[string, Child]} */ ([shown(column.name, 30), cellOf(column, row)]),
@@ -135,17 +143,45 @@ function ofVariable(k) {
     ...(std === 0 ? [remark(say("is_constant"))] : againstScores),
     heading("loadings"),
     barTable(headings, lines.all, lines.first),
+    ...(k < variables.analysed && state.set === payload.sets.at(-1) ? lessonLinks(k) : []),
     backToSelection(),
   ];
+}
+
+/** @param {number} k */
+function lessonLinks(k) {
+  const { explain } = host;
+  if (!explain) return [];
+  return shownComponents().map(({ name }) => {
+    const link = button({ class: "link" }, () => explain(variables.names[k], name), say("explain", { name }));
+    return element("p", {}, link);
+  });
 }
 
 /** @returns {Details} */
 function ofSelection() {
   const { selection } = state;
-  const { option, argument, namesakes } = exclusion(selection);
+  const { refit } = host;
+  const { option, argument, list, namesakes } = exclusion(selection);
+  const caveats = [
+    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
+    remark(rows.sampled ? say("refit_sample") : ""),
+  ];
+  const labels = selection.map((i) => rows.labels[i]);
+  const atOnce = refit ? [button({ class: "primary" }, () => refit(labels), say("refit")), ...caveats] : [];
+  const saveList = () => download(new Blob([list], { type: "text/plain" }), LIST_FILE);
+  const byHand = [
+    heading("refit"),
+    list !== "" && element("p", {}, button({}, saveList, say("save_list", { file: LIST_FILE }))),
+    copyable(option, "copy_option"),
+    copyable(argument, "copy_argument"),
+    rows.unlisted > 0 && element("p", { class: "flag" }, say("refit_unlisted", { n: rows.unlisted })),
+    ...caveats,
+  ];
   return [
     say("selected", { n: selection.length }),
     nameList(selection),
+    ...atOnce,
     heading("selection_differences"),
     differenceTable(selection, "selection_mean"),
     element(
@@ -153,11 +189,7 @@ function ofSelection() {
       {},
       button({}, () => download(csvOf(selection), "rows.csv"), say("download")),
     ),
-    heading("refit"),
-    copyable(option, "copy_option"),
-    copyable(argument, "copy_argument"),
-    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
-    remark(rows.sampled ? say("refit_sample") : ""),
+    ...(refit ? [] : byHand),
     heading("mean_scores"),
     scoreTable(selection, "selection_mean"),
   ];
@@ -166,7 +198,12 @@ function ofSelection() {
 function outlying() {
   const members = [...rows.outlying];
   const all = button({}, () => select(members), say("select_outlying", { n: members.length }));
-  return [nameList(members), element("p", {}, all)];
+  return [
+    element("h2", {}, say("outlying")),
+    remark(payload.outlyingRemark),
+    nameList(members),
+    element("p", {}, all),
+  ];
 }
 
 /** @param {number[]} members */
@@ -224,11 +261,13 @@ function differenceTable(members, key) {
   const { means, distances } = differences(members);
   const order = largestFirst(distances).slice(0, MOST_VARIABLES);
   const reach = Math.max(members.length === 1 ? 3 : 1, Math.abs(distances[order[0]] ?? 0));
+  /** @param {number} k */
+  const isFilled = (k) => members.length === 1 && variables.columns[k]?.filled?.includes(members[0]);
   const lines = order.map((k) => ({
     name: shown(variables.names[k], 40),
     pick: () => pickVariable(k),
     cells: [
-      brief(means[k], variables.std[k]),
+      brief(means[k], variables.std[k]) + (isFilled(k) ? "*" : ""),
       brief(variables.mean[k], variables.std[k]),
       signed(distances[k]),
     ],
@@ -244,27 +283,9 @@ function differenceTable(members, key) {
     {},
     table,
     remark(say("difference_meaning")),
+    remark(order.some(isFilled) ? say("filled_cell") : ""),
+    remark(rows.sampled && members.length > 1 ? say("sample_mean") : ""),
     remark(variables.columns.includes(null) ? say("some_compared") : ""),
     remark(payload.valueRemark),
   );
-}
-
-/**
- * @param {string} text
- * @param {string} key The button's words.
- */
-function copyable(text, key) {
-  const code = element("code", {}, text);
-  const copy = button({}, copyText, say(key));
-  async function copyText() {
-    getSelection()?.selectAllChildren(code);
-    try {
-      await navigator.clipboard.writeText(text);
-      copy.textContent = say("copied");
-    } catch {
-      copy.textContent = say("copy_by_hand"); // a notebook may deny the clipboard to its frames
-    }
-    announce(copy.textContent);
-  }
-  return element("div", { class: "copyable" }, code, copy);
 }

@@ -2,11 +2,8 @@
 
 import { rows, variables } from "explorer/payload.js";
 
-const fitted = rows.weights.filter(Boolean);
-const usualWeight = fitted.reduce((sum, weight) => sum + weight, 0) / fitted.length || 1;
-
 /**
- * Their mean, weighted as in the fit. A row outside the fit counts as much as an average row in it.
+ * The mean of these rows, and of those that they stand for if the page holds a sample.
  * @param {Float64Array} values
  * @param {number[]} members
  */
@@ -14,9 +11,8 @@ export function meanOf(values, members) {
   let [sum, total] = [0, 0];
   for (const i of members) {
     if (Number.isNaN(values[i])) continue;
-    const weight = rows.weights[i] || usualWeight;
-    sum += weight * values[i];
-    total += weight;
+    sum += rows.meanWeights[i] * values[i];
+    total += rows.meanWeights[i];
   }
   return sum / total;
 }

@@ -29,7 +29,7 @@ const MOST_NAMED_OUTLIERS = 6;
 
 /** In 3-D the two charts turn together. @param {Eye} eye */
 function turned(eye) {
-  for (const chart of charts) chart.lookFrom(eye);
+  for (const chart of shownCharts()) chart.lookFrom(eye);
 }
 
 const rowChart = new Chart(byId("row-chart"), {
@@ -53,7 +53,15 @@ const variableChart = new Chart(byId("variable-chart"), {
   turned,
 });
 
-export const charts = rows.labels.length ? [rowChart, variableChart] : [variableChart];
+export const shownCharts = () => (rows.labels.length ? [rowChart, variableChart] : [variableChart]);
+
+/** A single component is drawn along a line, with nothing on the second axis. @param {Float64Array[]} axes */
+const atLeastFlat = (axes) => (axes.length > 1 ? axes : [axes[0], new Float64Array(axes[0].length)]);
+
+const axisTitles = () => [
+  ...shownComponents().map(({ title }) => title),
+  ...(state.axes.length > 1 ? [] : [""]),
+];
 
 /**
  * @param {Column} column
@@ -65,25 +73,30 @@ export function cellOf({ values, texts, numbers = values }, row) {
 }
 
 export function startCharts() {
-  if (rows.labels.length) startRows();
+  startRows();
   startVariables();
 }
 
 function startRows() {
-  const count = rows.labels.length;
   /** @type {Dots} */
   let dots;
   watch(["set", "axes", "color", "selection"], () => {
-    const coloring = state.color ? coloringBy(state.color) : uniform(count, BLUE);
+    const coloring = state.color ? coloringBy(state.color) : uniform(rows.labels.length, BLUE);
     const selected = new Set(state.selection);
-    const coordinates = shownComponents().map(({ scores }) => scores);
+    const coordinates = atLeastFlat(shownComponents().map(({ scores }) => scores));
     dots = { coordinates, coloring, selected, isHollow: (i) => rows.weights[i] === 0 };
     const hollow = rows.weights.includes(0) && element("span", {}, `○ ${say("rows_outside")}`);
     fill(byId("row-key"), ...keyOf(coloring, selected, select), hollow);
   });
   watch(["set", "axes", "color", "selection", "row", "tool"], () => {
-    const titles = shownComponents().map(({ title }) => title);
-    const scene = { dots, titles, names: rows.labels, toName: rowsToName(dots), marked: state.row };
+    if (!rows.labels.length) return;
+    const scene = {
+      dots,
+      titles: axisTitles(),
+      names: rows.labels,
+      toName: rowsToName(dots),
+      marked: state.row,
+    };
     rowChart.show({ ...scene, correlations: false, circle: false }, state.tool);
   });
 }
@@ -101,7 +114,7 @@ function startVariables() {
   let dots;
   watch(["set", "axes", "row", "selection"], () => {
     const coloring = variableColoring();
-    const coordinates = shownComponents().map(({ loadings }) => loadings);
+    const coordinates = atLeastFlat(shownComponents().map(({ loadings }) => loadings));
     dots = { coordinates, coloring, selected: new Set(), isHollow: (k) => k >= variables.analysed };
     const supplementary = variables.names.length > variables.analysed;
     fill(
@@ -112,13 +125,12 @@ function startVariables() {
     );
   });
   watch(["set", "axes", "row", "selection", "variable", "tool"], () => {
-    const titles = shownComponents().map(({ title }) => title);
     // When the variables are coloured, the strongest colours are named first.
     const scale = dots.coloring.layers.map(({ paint }) => paint).find((paint) => typeof paint !== "string");
     const toName = [
       ...new Set([...(scale ? largestFirst(scale.values) : []), ...farthestFirst(dots.coordinates)]),
     ];
-    const scene = { dots, titles, names: variables.names, toName, marked: state.variable };
+    const scene = { dots, titles: axisTitles(), names: variables.names, toName, marked: state.variable };
     const tool = state.tool === "lasso" ? "zoom" : state.tool;
     variableChart.show({ ...scene, correlations: true, circle: !state.set.oblique }, tool);
   });

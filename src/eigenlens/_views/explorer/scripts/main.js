@@ -1,15 +1,13 @@
-// Starts each part of the page, once the payload is unpacked.
+// The explorer as a page of its own, with its payload inside it.
 
-import { startControls } from "explorer/controls.js";
-import { startDetails } from "explorer/details.js";
 import { byId } from "explorer/dom.js";
-import { startCharts } from "explorer/linked-charts.js";
-import { startScree } from "explorer/scree.js";
-import { startSearch } from "explorer/search.js";
+import { unpack } from "explorer/payload.js";
+import { explore } from "explorer/stage.js";
+import { undoSelection } from "explorer/state.js";
 
+explore(await unpack(byId("payload").textContent, byId("arrays").textContent));
 byId("waiting").remove();
-startControls();
-startScree();
-startDetails();
-startCharts();
-startSearch();
+addEventListener("keydown", (event) => {
+  const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
+  if (isUndo && !(event.target instanceof HTMLInputElement)) undoSelection();
+});

@@ -23,8 +23,9 @@
  * @property {string} name
  * @property {Float64Array} values A number per row: an amount, a time, or a position in `groups`.
  * @property {{name: string, real: boolean}[]} [groups]
- * @property {string[]} [texts] The cells as typed, unless they are numbers.
+ * @property {string[]} [texts] The cells as typed, unless they were analysed.
  * @property {Float64Array} [numbers] The cells, if they are numbers that name groups.
+ * @property {Float64Array} [filled] The rows whose value the fit filled in, for want of one in the table.
  *
  * @typedef {object} Variables
  * @property {string[]} names The analysed ones, then the supplementary ones.
@@ -37,33 +38,38 @@
  * @property {string} heading The name of the labels' column.
  * @property {string[]} labels
  * @property {Float64Array} weights 0 for a row that took no part in the fit.
+ * @property {Float64Array} meanWeights What each counts in a mean, with the rows that it stands for.
  * @property {Float64Array} typical The positions of a few thousand fitted rows, drawn at random.
  * @property {Float64Array} outlying The positions of the rows past a limit, the farthest first.
  * @property {(Column & {limit: number})[]} distances T² and Q.
  * @property {Column[]} columns Those that were not analysed.
  * @property {string[]} excluded The labels that the fit already leaves out.
+ * @property {number} unlisted How many more it leaves out, whose labels found no room.
  * @property {boolean} sampled
+ * @property {string} absence Why a row of the table may not be here. Empty if all are.
  *
  * @typedef {object} Payload
- * @property {Record<string, string>} words
+ * @property {Record<string, string>} captions The text of some elements, by their ids.
  * @property {ComponentSet[]} sets The one to start with comes first.
  * @property {Variables} variables
  * @property {Rows} rows Empty for a result without rows.
  * @property {string | null} color The name of the column to start with.
+ * @property {string} outlyingRemark How many rows are past a limit.
  * @property {string} valueRemark How the values shown differ from the table's.
  * @property {string} cloudRemark What to bear in mind when a variable is set against the scores.
  */
 
-/** @param {string} id */
-const textOf = (id) => document.getElementById(id)?.textContent ?? "";
-
-/** @returns {Promise<Payload>} */
-async function unpack() {
-  const letters = atob(textOf("arrays"));
+/**
+ * @param {string} outline
+ * @param {string} arrays
+ * @returns {Promise<Payload>}
+ */
+export async function unpack(outline, arrays) {
+  const letters = atob(arrays);
   const bytes = new Uint8Array(letters.length).map((_, i) => letters.charCodeAt(i));
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const streams = await new Response(inflated).json();
-  return JSON.parse(textOf("payload"), (_, value) => {
+  return JSON.parse(outline, (_, value) => {
     if (!value?.packed) return value;
     const [stream, start, stop] = value.packed;
     /** @type {(number | null)[]} */
@@ -72,5 +78,15 @@ async function unpack() {
   });
 }
 
-export const payload = await unpack();
-export const { rows, variables } = payload;
+/** The one on show. @type {Payload} */
+export let payload;
+/** @type {Rows} */
+export let rows;
+/** @type {Variables} */
+export let variables;
+
+/** @param {Payload} next */
+export function hold(next) {
+  payload = next;
+  ({ rows, variables } = next);
+}

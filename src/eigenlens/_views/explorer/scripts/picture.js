@@ -4,7 +4,7 @@
 
 import { GLYPHS, INK } from "explorer/colors.js";
 import { download } from "explorer/dom.js";
-import { charts } from "explorer/linked-charts.js";
+import { shownCharts } from "explorer/linked-charts.js";
 import { FONT } from "explorer/scene.js";
 import { shownComponents } from "explorer/state.js";
 
@@ -16,6 +16,7 @@ const RAMP = 110;
 /** @typedef {{width: number, draw: (x: number, y: number) => void}} Piece */
 
 export async function savePicture() {
+  const charts = shownCharts();
   const canvas = document.createElement("canvas");
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const { clientWidth: width, clientHeight: height } = charts[0].frame;

@@ -2,8 +2,9 @@
 
 import { rows } from "explorer/payload.js";
 
-/** Linux allows 128 kB in one argument. */
-const LABELS_PER_OPTION = 200;
+/** A longer list travels in a file, since the Command Prompt takes only 8,191 characters in a line. */
+const LONGEST_LIST = 2000;
+export const LIST_FILE = "rows-to-exclude.txt";
 
 /**
  * One argument for a shell. Double quotes mean the same in sh, cmd and PowerShell unless the text holds
@@ -28,17 +29,26 @@ function quoted(text) {
  */
 export function exclusion(members) {
   const labels = [...new Set([...rows.excluded, ...members.map((i) => rows.labels[i])])];
-  // The command cuts a list at its commas and trims the parts, so such labels need an option each.
-  const awkward = [...rows.labels, ...rows.excluded].some((label) => /[,、，]|^\s|\s$|^$/.test(label));
-  const step = awkward ? 1 : LABELS_PER_OPTION;
-  const options = [];
-  for (let start = 0; start < labels.length; start += step) {
-    options.push(`--exclude-rows ${quoted(labels.slice(start, start + step).join(","))}`);
-  }
+  // The command cuts a list at its commas and trims the parts, and reads @ as the start of a file's name.
+  const isAwkward = [...rows.labels, ...rows.excluded].some((label) => /[,、，]|^\s|\s$|^$/.test(label));
+  const needsFile = labels.join().length > LONGEST_LIST || labels.some((label) => label.startsWith("@"));
+  const listed = needsFile ? labels.filter((label) => /^[^\p{Cc}\p{Zl}\p{Zp}]+$/u.test(label)) : [];
+  const inFile = new Set(listed);
+  const typed = labels.filter((label) => !inFile.has(label));
+  const values = [
+    ...(listed.length ? [`@${LIST_FILE}`] : []),
+    ...(isAwkward || !typed.length ? typed : [typed.join()]),
+  ];
+  const lists = [
+    ...(listed.length ? [`open("${LIST_FILE}", encoding="utf-8").read().splitlines()`] : []),
+    ...(typed.length ? [`[${typed.map((label) => JSON.stringify(label)).join(", ")}]`] : []),
+  ];
   const named = new Set(labels);
   return {
-    option: options.join(" "),
-    argument: `exclude_rows=[${labels.map((label) => JSON.stringify(label)).join(", ")}]`,
+    option: values.map((value) => `--exclude-rows ${quoted(value)}`).join(" "),
+    argument: `exclude_rows=${lists.join(" + ")}`,
+    /** The contents of the file that both name, if they name one. */
+    list: listed.map((label) => `${label}\n`).join(""),
     /** How many other rows share a label with these, and would be left out with them. */
     namesakes: rows.labels.filter((label) => named.has(label)).length - members.length,
   };

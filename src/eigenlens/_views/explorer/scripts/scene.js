@@ -54,7 +54,7 @@ export function extents({ dots, correlations }) {
     const placed = values.filter(Number.isFinite);
     const low = placed.reduce((a, b) => Math.min(a, b), 0);
     const high = placed.reduce((a, b) => Math.max(a, b), 0);
-    const margin = 0.07 * (high - low) || 1;
+    const margin = 0.07 * (high - low) || Number.MIN_VALUE;
     return [low - margin, high + margin];
   });
 }

@@ -6,28 +6,38 @@ import { percent, say } from "explorer/words.js";
 
 const MOST_WIDE_BARS = 10;
 
+/**
+ * @param {HTMLElement} frame
+ * @param {{name: string, title: string, share: number, kept: boolean}[]} components
+ * @param {number[]} pressed
+ * @param {(component: number) => void} press
+ */
+export function drawScree(frame, components, pressed, press) {
+  const tallest = Math.max(...components.map(({ share }) => share));
+  const crowded = components.length > MOST_WIDE_BARS;
+  const bars = components.map(({ name, title, share, kept }, j) =>
+    button(
+      {
+        class: kept ? "kept" : "",
+        title,
+        "data-key": name,
+        "aria-label": kept ? title : say("not_kept", { title }),
+        "aria-pressed": `${pressed.includes(j)}`,
+      },
+      () => press(j),
+      !crowded && element("small", {}, percent(share)),
+      element("span", { class: "column", style: `--height: ${share / tallest}` }),
+      crowded ? `${j + 1}` : name,
+    ),
+  );
+  fill(frame, ...bars);
+  frame.classList.toggle("crowded", crowded);
+}
+
 export function startScree() {
   watch(["set", "axes"], () => {
     const { components, caption } = state.set;
-    const tallest = Math.max(...components.map(({ share }) => share));
-    const crowded = components.length > MOST_WIDE_BARS;
-    const bars = components.map(({ name, title, share, kept }, j) =>
-      button(
-        {
-          class: kept ? "kept" : "",
-          title,
-          "data-key": name,
-          "aria-label": kept ? title : say("not_kept", { title }),
-          "aria-pressed": `${state.axes.includes(j)}`,
-        },
-        () => pickComponent(j),
-        !crowded && element("small", {}, percent(share)),
-        element("span", { class: "column", style: `--height: ${share / tallest}` }),
-        crowded ? `${j + 1}` : name,
-      ),
-    );
-    fill(byId("scree"), ...bars);
-    byId("scree").classList.toggle("crowded", crowded);
+    drawScree(byId("scree"), components, state.axes, pickComponent);
     byId("scree-caption").textContent = caption;
     const meanings = shownComponents().flatMap(({ title, description }) => [
       element("dt", {}, title),

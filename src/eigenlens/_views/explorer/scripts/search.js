@@ -2,7 +2,7 @@
 
 import { byId, element, fill } from "explorer/dom.js";
 import { rows, variables } from "explorer/payload.js";
-import { pickRow, pickVariable } from "explorer/state.js";
+import { pickRow, pickVariable, watch } from "explorer/state.js";
 import { say, shown } from "explorer/words.js";
 
 const MOST_MATCHES = 12;
@@ -23,23 +23,26 @@ const folded = (text) =>
 /** @type {(kind: string, i: number) => Match} */
 const rowMatch = (kind, i) => ({ name: rows.labels[i], kind, pick: () => pickRow(i) });
 
-/** @type {{texts: string[], folded?: string[], match: (i: number) => Match}[]} */
-const lists = [
+/** @typedef {{texts: string[], folded?: string[], match: (i: number) => Match}} List */
+
+/** @returns {List[]} */
+const listsToSearch = () => [
   { texts: rows.labels, match: (i) => rowMatch(say("row"), i) },
   {
     texts: variables.names,
     match: (k) => ({ name: variables.names[k], kind: say("variable"), pick: () => pickVariable(k) }),
   },
+  ...rows.columns.flatMap(({ texts }) =>
+    texts ? [{ texts, match: (/** @type {number} */ i) => rowMatch(shown(texts[i], 24), i) }] : [],
+  ),
 ];
-for (const { texts } of rows.columns) {
-  if (texts) lists.push({ texts, match: (i) => rowMatch(shown(texts[i], 24), i) });
-}
 
 /**
  * Whole names come first, then those that begin with the query, then those that contain it.
  * @param {string} typed
+ * @param {List[]} lists
  */
-function find(typed) {
+function find(typed, lists) {
   const query = folded(typed);
   /** @type {Match[][]} */
   const ranks = [[], [], [], []];
@@ -51,7 +54,7 @@ function find(typed) {
       if (rank && rank.length < MOST_MATCHES) rank.push(list.match(i));
     });
   }
-  return ranks.flat().slice(0, MOST_MATCHES);
+  return { matches: ranks.flat().slice(0, MOST_MATCHES), isExact: ranks[0].length + ranks[1].length > 0 };
 }
 
 export function startSearch() {
@@ -59,7 +62,16 @@ export function startSearch() {
   const list = byId("matches");
   /** @type {Match[]} */
   let matches = [];
+  /** The match that Enter opens, or −1. */
   let current = 0;
+  /** Whether the row that is sought may be one that the page lacks. */
+  let mayBeAbsent = false;
+  /** @type {List[]} */
+  let lists = [];
+  watch([], () => {
+    lists = listsToSearch();
+    box.placeholder = box.ariaLabel = say(rows.labels.length ? "search" : "search_variables");
+  });
 
   function draw() {
     const options = matches.map((match, i) => {
@@ -73,14 +85,17 @@ export function startSearch() {
       option.addEventListener("click", () => choose(match));
       return option;
     });
-    fill(list, ...options, !options.length && element("li", { role: "alert" }, say("no_match")));
+    const warning = mayBeAbsent ? rows.absence : options.length ? "" : say("no_match");
+    fill(list, warning !== "" && element("li", { role: "alert" }, warning), ...options);
     list.hidden = !box.value.trim();
     box.setAttribute("aria-activedescendant", options[current]?.id ?? "");
     options[current]?.scrollIntoView({ block: "nearest" });
   }
 
   function search() {
-    [matches, current] = [find(box.value), 0];
+    const found = find(box.value, lists);
+    mayBeAbsent = rows.absence !== "" && !found.isExact;
+    [matches, current] = [found.matches, mayBeAbsent ? -1 : 0];
     draw();
   }
 
@@ -102,15 +117,17 @@ export function startSearch() {
   box.addEventListener("keydown", (event) => {
     // While Japanese is being typed, Enter and the arrows belong to the input method. Safari gives only 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Enter" && matches.length) choose(matches[current]);
+    if (event.key === "Enter" && matches[current]) choose(matches[current]);
     if (matches.length && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
       event.preventDefault();
-      current = (current + (event.key === "ArrowDown" ? 1 : matches.length - 1)) % matches.length;
+      current =
+        (event.key === "ArrowDown" ? current + 1 : Math.max(current, 0) + matches.length - 1) %
+        matches.length;
       draw();
     }
   });
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box) return;
+    if (event.key !== "/" || event.target instanceof HTMLInputElement || !box.offsetParent) return;
     event.preventDefault();
     box.focus();
   });

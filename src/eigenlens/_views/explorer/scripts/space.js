@@ -2,67 +2,84 @@
 
 /** @import { Scene } from "explorer/scene.js" */
 
-import { HALO, INK } from "explorer/colors.js";
+import { INK } from "explorer/colors.js";
 import { AXIS, extents, spokes } from "explorer/scene.js";
-import { forPlotly, shown } from "explorer/words.js";
+import { Surface } from "explorer/surface.js";
 
 /** @typedef {Record<"x" | "y" | "z", number>} Eye Where the camera stands. */
 
 /** @type {Eye} */
 export const FIRST_EYE = { x: 1, y: -2.05, z: 0.9 };
-const MOST_NAMES = 12;
+const CENTER = { x: 0, y: 0, z: -0.1 };
+/** The vertical angle that the camera of plotly.js takes in. */
+const FIELD_OF_VIEW = Math.PI / 4;
+const MOST_NAMES = 20;
 const MOST_SPOKES = 60;
 
-/** @param {Scene} scene */
-export function spaceLines(scene) {
-  if (!scene.correlations) return [];
-  const marked = scene.marked === null ? [] : [scene.marked];
-  return [spokes(scene, scene.toName.slice(0, MOST_SPOKES), "#aab2bc", 2), spokes(scene, marked, INK, 5)];
+export class Space extends Surface {
+  /**
+   * @param {Scene} scene
+   * @param {Eye} eye
+   * @param {number} width
+   * @param {number} height
+   */
+  constructor(scene, eye, width, height) {
+    const ranges = extents(scene);
+    const unit = 1.65 / Math.hypot(...ranges.map(([low, high]) => high - low));
+    const from = [eye.x, eye.y, eye.z];
+    const ahead = normalised([CENTER.x - eye.x, CENTER.y - eye.y, CENTER.z - eye.z]);
+    const right = normalised([ahead[1], -ahead[0], 0]);
+    const up = [right[1] * ahead[2], -right[0] * ahead[2], right[0] * ahead[1] - right[1] * ahead[0]];
+    const focus = height / 2 / Math.tan(FIELD_OF_VIEW / 2);
+    /** @param {number} dot */
+    const pixel = (dot) => {
+      const ray = ranges.map(
+        ([low, high], axis) => (scene.dots.coordinates[axis][dot] - (low + high) / 2) * unit - from[axis],
+      );
+      const scale = focus / Math.max(inner(ray, ahead), 0);
+      return { x: width / 2 + scale * inner(ray, right), y: height / 2 - scale * inner(ray, up) };
+    };
+    super({ ...scene, toName: scene.toName.slice(0, MOST_NAMES) }, { left: 0, top: 0, width, height }, pixel);
+    this.eye = eye;
+    this.ranges = ranges;
+    this.sides = ranges.map(([low, high]) => (high - low) * unit);
+    this.tips = scene.toName.slice(0, MOST_SPOKES);
+  }
+
+  /** The lines under the dots. */
+  lines() {
+    const { scene } = this;
+    if (!scene.correlations) return [];
+    const marked = scene.marked === null ? [] : [scene.marked];
+    return [spokes(scene, this.tips, "#aab2bc", 2), spokes(scene, marked, INK, 5)];
+  }
+
+  layout() {
+    const [x, y, z] = this.sides;
+    const [xaxis, yaxis, zaxis] = this.scene.titles.map((text, axis) => ({
+      ...AXIS,
+      gridcolor: "#dfe3e8",
+      title: { text, font: { size: 12, color: INK } },
+      tickfont: { size: 10 },
+      nticks: 6,
+      range: this.ranges[axis],
+      showspikes: false,
+    }));
+    const camera = { eye: this.eye, center: CENTER };
+    const shape = { aspectmode: "manual", aspectratio: { x, y, z } };
+    const handling = { dragmode: "turntable", hovermode: false };
+    return {
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      scene: { xaxis, yaxis, zaxis, ...shape, camera, annotations: this.annotations(), ...handling },
+    };
+  }
 }
 
-/**
- * @param {Scene} scene
- * @param {Eye} eye
- */
-export function spaceLayout(scene, eye) {
-  const ranges = extents(scene);
-  const lengths = ranges.map(([low, high]) => high - low);
-  const [x, y, z] = lengths.map((length) => (1.65 * length) / Math.hypot(...lengths));
-  const [xaxis, yaxis, zaxis] = scene.titles.map((text, axis) => ({
-    ...AXIS,
-    gridcolor: "#dfe3e8",
-    title: { text, font: { size: 12, color: INK } },
-    tickfont: { size: 10 },
-    nticks: 6,
-    range: ranges[axis],
-    showspikes: false,
-  }));
-  const named = new Set([
-    ...scene.toName.slice(0, MOST_NAMES),
-    ...(scene.marked === null ? [] : [scene.marked]),
-  ]);
-  const annotations = [...named].map((dot) => {
-    const [x, y, z] = scene.dots.coordinates.map((values) => values[dot]);
-    const look =
-      dot === scene.marked
-        ? {
-            bgcolor: INK,
-            font: { size: 11, color: "#fff" },
-            ax: 0,
-            ay: -28,
-            arrowwidth: 1.5,
-            arrowcolor: INK,
-          }
-        : { bgcolor: HALO, borderpad: 0, font: { size: 11, color: INK }, showarrow: false, yshift: 11 };
-    return { x, y, z, text: forPlotly(shown(scene.names[dot], 22)), ...look };
-  });
-  const camera = { eye, center: { x: 0, y: 0, z: -0.1 } };
-  const shape = { aspectmode: "manual", aspectratio: { x, y, z } };
-  return {
-    margin: { l: 0, r: 0, t: 0, b: 0 },
-    scene: { xaxis, yaxis, zaxis, ...shape, camera, annotations, dragmode: "turntable" },
-  };
-}
+/** @type {(a: number[], b: number[]) => number} */
+const inner = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+
+/** @param {number[]} vector */
+const normalised = (vector) => vector.map((part) => part / Math.hypot(...vector));
 
 /**
  * The camera moved around the vertical axis, raised, and brought nearer.

@@ -1,7 +1,9 @@
 // Sentences from the catalogue, and numbers as the page shows them.
 
-import { payload } from "explorer/payload.js";
+import { byId } from "explorer/dom.js";
 
+/** @type {Record<string, string>} */
+const WORDS = JSON.parse(byId("words").textContent);
 const MOST_DECIMALS = 7;
 const LARGEST_PLAIN = 1e15;
 
@@ -11,7 +13,7 @@ const LARGEST_PLAIN = 1e15;
  * @param {Record<string, string | number>} [values]
  */
 export function say(key, values = {}) {
-  return payload.words[key].replace(/\{(\w+)(?::([^|}]*)\|([^}]*))?\}/g, (_, name, one, many) => {
+  return WORDS[key].replace(/\{(\w+)(?::([^|}]*)\|([^}]*))?\}/g, (_, name, one, many) => {
     const value = values[name];
     if (many !== undefined) return value === 1 ? one : many;
     return typeof value === "number" ? value.toLocaleString("en") : value;
