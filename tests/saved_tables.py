@@ -4,8 +4,9 @@ import gzip
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
-from eigenlens import read_table
+from eigenlens import InputError, read_table
 
 FULL_WIDTH = str.maketrans("0123456789.,-", "０１２３４５６７８９．，－")
 SWAPPED = str.maketrans(",.", ".,")
@@ -36,6 +37,15 @@ def analysed(table):
 
 def read(folder, content, **options):
     return analysed(read_table(save(folder, content), **options))
+
+
+def refusal(job, *arguments, **options):
+    """The message with which ``job`` is refused. It has a ``key`` and ``values``, and here ``remedies`` too."""
+    with pytest.raises(InputError) as caught:
+        job(*arguments, **options)
+    message = caught.value.args[0]
+    message.remedies = [dict(each.changes) for each in caught.value.remedies]
+    return message
 
 
 def pick(rng, *choices):

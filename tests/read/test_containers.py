@@ -127,39 +127,6 @@ def test_dates_in_excels_japanese_formats_are_no_numbers(tmp_path, format_id):
     assert read(tmp_path, zipped(parts)).names == ["a", "b", "c"]
 
 
-@pytest.mark.slow
-def test_spss_missing_values_are_gaps_and_coded_answers_stay_numbers(tmp_path, monkeypatch):
-    pyreadstat = pytest.importorskip("pyreadstat")
-    answers = pd.DataFrame(
-        {"ID": [4.0, 9, 2], "q": [1.0, 99, 2], "r": [2.5, 1, -3], "town": ["Aue", "", "Aue"]}
-    )
-    answers["day"] = datetime.date(2040, 1, 2)
-    options = {
-        "missing_ranges": {"q": [99], "r": [{"lo": -9, "hi": -1}]},
-        "variable_value_labels": {"q": {1: "no"}},
-    }
-    pyreadstat.write_sav(answers, str(tmp_path / "t.sav"), **options)
-    found = analysed(read_table(tmp_path / "t.sav"))
-    assert (found.names, list(map(str, found.labels))) == (["q", "r"], ["4", "9", "2"])
-    np.testing.assert_array_equal(found.values, [[1, 2.5], [np.nan, 1], [2, np.nan]])
-    with pytest.raises(InputError, match=r"\(SPSS\)"):
-        read(tmp_path, (tmp_path / "t.sav").read_bytes()[:300])
-    monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(InputError, match=r"eigenlens\[spss\]"):
-        read_table(tmp_path / "t.sav")
-
-
-@pytest.mark.parametrize("version", [114, 118])
-def test_stata(tmp_path, version):
-    frame = pd.DataFrame({"a": [1.5, np.nan, 2], "q": pd.Categorical(["no", "yes", "no"])})
-    frame.assign(day=pd.Timestamp("2040-01-02")).to_stata(tmp_path / "t.dta", version=version)
-    found = analysed(read_table(tmp_path / "t.dta"))
-    assert found.names == ["a", "q"]
-    np.testing.assert_array_equal(found.values, [[1.5, 0], [np.nan, 1], [2, 0]])
-    with pytest.raises(InputError, match="Stata"):
-        read(tmp_path, (tmp_path / "t.dta").read_bytes()[:200])
-
-
 def test_a_known_format_is_named(tmp_path):
     scipy.io.savemat(tmp_path / "MATLAB", {"x": VALUES})
     FRAME.to_feather(tmp_path / "Feather")

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from eigenlens._read.input_file import InputFile
 from eigenlens._read.paths import expanded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_PART_NAME = re.compile(r"(?i).*\.(?:parquet|parq|pq)|(?:part-)?\d+[\w-]*")  # Hive gives no suffix
 
 
 def is_folder(path: object) -> bool:
@@ -19,22 +21,19 @@ def is_folder(path: object) -> bool:
 def parquet_parts(path: str | os.PathLike[str]) -> list[tuple[Path, dict[str, str | None]]]:
     """Each file, part 2 before part 10, with the keys and values of the ``key=value`` folders above it."""
     root, shown = expanded(path), os.fspath(path)
-    if (
-        (root / "_delta_log").is_dir()
-        or (root / ".hoodie").is_dir()
-        or any(root.glob("metadata/*.metadata.json"))
-    ):
-        raise InputError(say("files.versioned_folder", folder=shown))
+    for above in (root.resolve(), *root.resolve().parents):
+        _refuse_versioned(above, shown)
 
     def refuse(error: OSError) -> None:
         raise InputError(say("common.cannot_read", path=error.filename, reason=error.strerror))
 
     files = []
     for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
-        folders[:] = [name for name in folders if name[0] not in "._"]
+        _refuse_versioned(Path(folder), shown)
+        # Writers keep their own records under names like _temporary, but _site=a is a partition.
+        folders[:] = [name for name in folders if name[0] != "." and (name[0] != "_" or "=" in name)]
         files += [Path(folder, name) for name in names if name[0] not in "._"]
-    # Hive gives its files no suffix.
-    parts = [file for file in files if file.suffix.lower() in (".parquet", ".parq", ".pq") or _is_hive(file)]
+    parts = [file for file in files if _is_part(file)]
     if not parts:
         raise InputError(say("files.folder", file=shown))
     if tables := [file.name for file in files if file.suffix.lower() in (".csv", ".tsv", ".xlsx")]:
@@ -42,8 +41,18 @@ def parquet_parts(path: str | os.PathLike[str]) -> list[tuple[Path, dict[str, st
     return [(part, _keys(part.relative_to(root))) for part in sorted(parts, key=_natural_order)]
 
 
-def _is_hive(file: Path) -> bool:
-    return bool(re.fullmatch(r"(?:part-)?\d+[\w-]*", file.name))
+def _refuse_versioned(folder: Path, shown: str) -> None:
+    """Such a table keeps its replaced files beside the current ones, and only its log tells them apart."""
+    has_log = any(os.path.isdir(folder / name) for name in ("_delta_log", ".hoodie"))  # noqa: PTH112
+    if has_log or any(folder.glob("metadata/*.metadata.json")):
+        raise InputError(say("files.versioned_folder", folder=shown))
+
+
+def _is_part(file: Path) -> bool:
+    """By its name, so that a damaged part is refused and not skipped, or else by its first bytes."""
+    if _PART_NAME.fullmatch(file.name):
+        return True
+    return file.is_file() and InputFile(file, hold=False).start(4) == b"PAR1"
 
 
 def _keys(relative: Path) -> dict[str, str | None]:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from eigenlens._read.paths import expanded
+from eigenlens._read.paths import expanded, shown
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -26,7 +26,7 @@ class InputFile:
     """``name`` is for messages; ``source`` is the content of a small file, else its absolute path."""
 
     def __init__(self, path: str | os.PathLike[str], *, hold: bool = True) -> None:
-        self.name: str = say("files.standard_input") if path == "-" else os.fspath(path)
+        self.name: str = say("files.standard_input") if path == "-" else shown(path)
         self.hold = hold
         with self._reporting():
             self.path = self._standard_input() if path == "-" else self._located(expanded(path))

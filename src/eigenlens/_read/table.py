@@ -14,9 +14,10 @@ from eigenlens._read.folders import is_folder, parquet_parts
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.identify import Format, identify
 from eigenlens._read.input_file import InputFile
+from eigenlens._read.paths import expanded, refuse_repeats, shown
 from eigenlens._read.read_options import Reading, checked
 from eigenlens._read.several import SeveralReader
-from eigenlens._read.tabular import Reader
+from eigenlens._read.tabular import Reader, Schema
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
@@ -130,7 +131,7 @@ def read_table(
     given = {name: value for name, value in asdict(options).items() if value != getattr(Reading, name)}
     if options.na_values:
         given["na_values"] = list(options.na_values)
-    reader.schema = replace(reader.schema, paths=tuple(map(os.fspath, paths)), options=given)
+    reader.schema = replace(_read_from(reader.schema, paths), options=given)
     return Table(reader)
 
 
@@ -140,7 +141,7 @@ def read_metadata(path: str | os.PathLike[str]) -> Reader:
     tables = _whole_tables(file, kind, Reading(), words=True)
     if tables is None:
         reader = _reader(file, kind, Reading(), {})
-        reader.schema = replace(reader.schema, notes=(), paths=(os.fspath(path),))
+        reader.schema = replace(_read_from(reader.schema, [path]), notes=())
         return reader
     from eigenlens._read.formats.metadata_file import open_metadata
     from eigenlens._read.layout.layout import NoTableError
@@ -148,9 +149,24 @@ def read_metadata(path: str | os.PathLike[str]) -> Reader:
     for table in tables:
         with suppress(NoTableError):
             reader = open_metadata(table, file.name)
-            reader.schema = replace(reader.schema, paths=(os.fspath(path),))
+            reader.schema = _read_from(reader.schema, [path])
             return reader
     raise InputError(say("files.no_rows", where=file.name))
+
+
+def sheet_names(path: str | os.PathLike[str]) -> list[str]:
+    """A workbook's visible sheets. Other files have none."""
+    file, kind = _identified(path, Reading(), hold=True)
+    if kind != "workbook":
+        return []
+    from eigenlens._read.formats.workbook import Workbook
+
+    return Workbook(file).visible_names()
+
+
+def _read_from(schema: Schema, paths: Sequence[Any]) -> Schema:
+    places = (path if path == "-" else os.fspath(expanded(path).resolve()) for path in paths)
+    return replace(schema, paths=tuple(map(shown, paths)), places=tuple(places))
 
 
 def whole_tables(path: object, options: Reading) -> "Iterable[WholeTable] | None":
@@ -174,6 +190,7 @@ def _open_all(paths: Sequence[Any], options: Reading) -> FileReader:
     if not paths:
         raise InputError(say("files.no_files"))
     parts = [part for path in paths for part in (parquet_parts(path) if is_folder(path) else [(path, {})])]
+    refuse_repeats(path for path, _ in parts if isinstance(path, str | os.PathLike))
     readers, empty = [], {}
     for path, keys in parts:
         try:
@@ -185,6 +202,7 @@ def _open_all(paths: Sequence[Any], options: Reading) -> FileReader:
             empty[str(path)] = error
     if not readers:
         raise next(iter(empty.values()))
+    _share_vector_lengths(readers)
     reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
     if any(map(is_folder, paths)):
         origin = say("files.several", files=list(map(os.fspath, paths)))
@@ -196,6 +214,15 @@ def _open_all(paths: Sequence[Any], options: Reading) -> FileReader:
     return reader
 
 
+def _share_vector_lengths(readers: Sequence[Any]) -> None:
+    """A part whose lists are all missing cannot tell their length, so it takes that of the others."""
+    typed = [reader for reader in readers if hasattr(reader, "expect_vectors")]
+    lengths = {name: length for reader in typed for name, length in reader.columns.lengths.items()}
+    for reader in typed:
+        if lengths.keys() - reader.columns.lengths.keys():
+            reader.expect_vectors(lengths)
+
+
 def _identified(path: object, options: Reading, *, hold: bool) -> tuple[InputFile, Format]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("files.not_a_path", type=type(path).__name__))
@@ -203,7 +230,9 @@ def _identified(path: object, options: Reading, *, hold: bool) -> tuple[InputFil
     if options.sheet is not None and kind != "workbook":
         raise InputError(say("files.no_sheets", file=file.name))
     if options.layer is not None and kind != "h5ad":
-        raise InputError(say("files.option_unused", file=file.name, option=option_name("layer")))
+        from eigenlens._read.formats.h5ad import no_layers
+
+        raise no_layers(file.name)
     if kind in ("h5ad", "mtx") and options.na_values:
         raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
     if kind == "h5ad" and options.transpose:
@@ -234,7 +263,7 @@ def _reader(file: InputFile, kind: Format, options: Reading, keys: Mapping[str, 
     if kind == "h5ad":
         from eigenlens._read.formats.h5ad import open_h5ad
 
-        return open_h5ad(file)
+        return open_h5ad(file, options.layer)
     if kind == "parquet":
         from eigenlens._read.formats.parquet import open_parquet
 

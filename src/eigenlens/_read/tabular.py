@@ -45,6 +45,10 @@ class Schema:
     """How the input was read."""
     paths: tuple[str, ...] = ()
     """The files as the caller gave them."""
+    places: tuple[str, ...] = ()
+    """The same as absolute paths, which hold after a change of the working folder."""
+    sheet: str | None = None
+    """The sheet of a workbook that was read."""
     options: Mapping[str, object] = field(default_factory=dict)
     """The arguments of ``read_table`` that differ from their defaults."""
     conventions: Mapping[str, Any] = field(default_factory=dict)

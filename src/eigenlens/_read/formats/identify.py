@@ -1,5 +1,6 @@
 """A file's format, told by its content, since a suffix is often wrong and a pipe has none."""
 
+import lzma
 import re
 import zipfile
 import zlib
@@ -45,10 +46,11 @@ _NOT_READ = {
     "TIFF": rb"II\*\0[^\0]|MM\0\*",
 }
 _DOCUMENTS = {"word/": "Word", "ppt/": "PowerPoint", "Index/Document.iwa": "Apple Numbers"}
-_TABLE_SUFFIX = re.compile(
-    r"(?i)\.(?:[ct]sv|txt|tab|data?|xls[xmb]?|ods|parquet|npy|z?sav|dta|h5ad|mtx)(?:\.gz)?$"
+# The documents, pictures and scripts that come with a table. Any other file may be a table too.
+_ABOUT_THE_TABLE = re.compile(
+    r"(?i)(?:(?:.*[ _.-])?read[ _-]?me(?:[ _-].*)?|licen[cs]e|copying|citation|index)(?:\.txt)?"
+    r"|.*\.(?:pdf|md|rst|rtf|docx?|pptx?|html?|xml|json|ya?ml|png|jpe?g|gif|svg|names|info|bib|cff|r|py|ipynb|sps|do)"
 )
-_ABOUT_THE_TABLE = re.compile(r"(?i)read[ _-]?me|licen[cs]e|copying|citation")
 
 
 def identify(file: InputFile, *, in_zip: bool = False) -> tuple[InputFile, Format]:
@@ -83,17 +85,17 @@ def _zipped_table(file: InputFile, *, in_zip: bool) -> InputFile | None:
                 return file.copy_of(member)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError) as error:
         raise damaged(file, "zip", error) from error
 
 
 def _only_table(names: list[str], shown: str) -> str:
     files = [
-        name for name in names if not name.endswith("/") and not re.search(r"(?:^|/)(?:\.|__MACOSX)", name)
+        name
+        for name in names
+        if not (name.endswith("/") or any(re.match(r"\.[^.]|__MACOSX", part) for part in name.split("/")))
     ]
-    if len(files) > 1:
-        tables = filter(_TABLE_SUFFIX.search, files)
-        files = [name for name in tables if not _ABOUT_THE_TABLE.search(PurePosixPath(name).name)] or files
+    files = [name for name in files if not _ABOUT_THE_TABLE.fullmatch(PurePosixPath(name).name)] or files
     if len(files) != 1:
         raise InputError(say("files.zip_of_several", file=shown, names=files))
     return files[0]

@@ -1,14 +1,13 @@
 """Parquet files, with what pandas recorded about the frame that they were written from."""
 
 import base64
-import os
 import re
 from collections.abc import Mapping
 
 import polars as pl
 
 from eigenlens._read.formats.pandas_metadata import pandas_metadata
-from eigenlens._read.formats.typed_columns import TypedReader, reporting
+from eigenlens._read.formats.typed_columns import TypedReader, allow_offset_zones, reporting
 from eigenlens._read.input_file import InputFile
 from eigenlens._read.read_options import Reading
 
@@ -17,8 +16,7 @@ def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | Non
     with reporting(file, "Parquet"):
         recorded = pl.read_parquet_metadata(file.source)
     if _has_offset_zone(recorded.get("ARROW:schema", "")):
-        # Polars panics at a time zone such as +05:30, and this variable is its only switch for that.
-        os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+        allow_offset_zones()
     scan = pl.scan_parquet(file.source, glob=False, hive_partitioning=False)
     return TypedReader(file, "Parquet", scan, options, pandas_metadata(recorded.get("pandas")), keys)
 

@@ -1,6 +1,7 @@
-"""The formats that store a type with each column: Parquet, SPSS and Stata."""
+"""Tables that store a type with each column: Parquet, SPSS and Stata files, Polars frames, Arrow tables."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -27,8 +28,7 @@ from eigenlens._text.errors import InputError
 _BATCHES_PER_SLICE = 4
 _USUAL_ROW_GROUP = 1 << 20
 _MAPPED_CELLS = 13 << 20
-_LISTS_JUDGED = 200
-_UNNAMED_INDEX = ("", "__index_level_0__", "__null_dask_index__")
+_CELLS_JUDGED = 200
 
 
 class _Origin(NamedTuple):
@@ -42,6 +42,143 @@ class _Origin(NamedTuple):
     """What is known without reading: pandas' row numbers, or the value in a folder's name."""
 
 
+class TypedColumns:
+    """The stored columns as a schema, and their cells as batches. A column of vectors becomes several.
+
+    ``keys`` are the ``key=value`` folders that a file lies in. ``lengths`` are those of the vectors in other
+    parts of the table, which serve where this part's are all missing.
+    """
+
+    def __init__(
+        self,
+        scan: pl.LazyFrame,
+        n_rows: int,
+        about: PandasMetadata,
+        keys: Mapping[str, str | None] | None = None,
+        lengths: Mapping[str, int] | None = None,
+    ) -> None:
+        self._about = about
+        self.stored = scan.collect_schema()
+        self.lengths = dict(self._vector_lengths(scan, lengths or {}))
+        columns = list(self._columns(n_rows, keys or {}))
+        self.origins = origins = [origin for _, origin, _ in columns]
+        names, types = [name for name, _, _ in columns], [kind for _, _, kind in columns]
+        self.schema = Schema(
+            distinct([name or UNNAMED for name in names]),
+            types,
+            n_rows,
+            index=tuple(
+                k
+                for k, origin in enumerate(origins)
+                if not names[k] or origin.stored in about.index or isinstance(origin.given, range)
+            ),
+            unnamed=tuple(k for k, name in enumerate(names) if not name),
+            non_numeric={k: what for k, o in enumerate(origins) if types[k] is None and (what := self._held(o))},
+        )
+        decimals = [k for k, o in enumerate(origins) if isinstance(self.stored.get(o.stored or ""), pl.Decimal)]
+        self.schema = replace(
+            self.schema,
+            overlong=tuple(k for k in decimals if loses_digits(_as_text(self._first(scan, origins[k].stored)))),
+        )
+
+    def batch(
+        self,
+        cells: Iterable[pl.Series],
+        rows: Sequence[int],
+        numbers: Sequence[int],
+        texts: Sequence[int],
+        place: Callable[[int], str],
+        parse: Callable[[pl.Series, int], Floats],
+    ) -> Batch:
+        """``cells`` are the stored columns that are needed, at the positions ``rows``.
+
+        ``place`` puts a position into words. ``parse`` is given the cells of a column of text that is asked
+        for as numbers, and that column's position.
+        """
+        single = all(self.schema.types[column] == np.float32 for column in numbers)
+        values = np.empty((len(numbers), len(rows)), np.float32 if single else np.float64)
+        places: dict[int, list[int]] = {column: [] for column in texts}
+        for at, column in enumerate(numbers):
+            places.setdefault(column, []).append(at)
+        wanted: dict[str | None, list[int]] = {}
+        for column in places:
+            wanted.setdefault(self.origins[column].stored, []).append(column)
+        objects = dict.fromkeys(texts, np.empty(0, object))
+
+        def fill(column: int, own: pl.Series) -> None:
+            for at in places[column]:
+                is_number = own.dtype.is_numeric() or own.dtype == pl.Boolean
+                values[at] = _floats(own) if is_number else parse(own, column)
+            if column in objects:
+                objects[column] = np.fromiter(own.to_list(), object, len(own))
+
+        for stored in cells:
+            name, columns = stored.name, wanted[stored.name]
+            if name in self.lengths:
+                block = vector_cells(stored, self.lengths[name], lambda row: place(rows[row]))
+                pairs = [(at, self.origins[column].place) for column in columns for at in places[column]]
+                if len(numbers) == block.shape[1] and pairs == [(k, k) for k in range(len(numbers))]:
+                    values = block.T  # an embedding on its own is not copied
+                else:
+                    into, out_of = np.array(pairs, int).reshape(-1, 2).T
+                    values[into] = block.T[out_of]
+                for column in set(columns).intersection(objects):
+                    objects[column] = block[:, self.origins[column].place].astype(object)
+            elif name in self._about.periods:
+                periods = self._about.period_texts(name, stored.to_physical().to_list())
+                fill(columns[0], pl.Series(periods, dtype=pl.String))
+            else:
+                fill(columns[0], stored)
+        for column in wanted.get(None, ()):
+            given = self.origins[column].given
+            is_range = isinstance(given, range)
+            fill(column, pl.Series([given[row] for row in rows] if is_range else [given] * len(rows)))  # type: ignore[index]
+        return Batch(values.T, [objects[column] for column in texts])
+
+    def needed(self, columns: Iterable[int]) -> list[int]:
+        """Where the stored columns are that hold these. Polars would take a name like ^a$ for a pattern."""
+        names = {self.origins[column].stored for column in columns}
+        return [position for position, name in enumerate(self.stored) if name in names]
+
+    def _first(self, scan: pl.LazyFrame, name: str | None) -> pl.Series:
+        """The first cells of a stored column that are not missing."""
+        column = scan.select(pl.nth(self.stored.names().index(name or "")))
+        cells = column.head(_CELLS_JUDGED).collect().to_series().drop_nulls()
+        return cells if len(cells) else column.drop_nulls().head(_CELLS_JUDGED).collect().to_series()
+
+    def _vector_lengths(self, scan: pl.LazyFrame, known: Mapping[str, int]) -> Iterator[tuple[str, int]]:
+        for name, dtype in self.stored.items():
+            if holds_vectors(dtype) or name in known:
+                cells = self._first(scan, name)
+                if length := vector_length(cells) or (None if len(cells) else known.get(name)):
+                    yield name, length
+
+    def _columns(
+        self, n_rows: int, keys: Mapping[str, str | None]
+    ) -> Iterator[tuple[str, _Origin, np.dtype[Any] | None]]:
+        """Each column's name, which is empty for an index without one, its origin and its type."""
+        about = self._about
+        for name, dtype in self.stored.items():
+            if name in self.lengths:
+                kind = _number_type(getattr(dtype, "inner", dtype))
+                for place, own in enumerate(vector_names(name, self.lengths[name])):
+                    yield own, _Origin(name, place), kind
+            else:
+                is_category = name in about.categorical or name in about.periods or name in keys
+                is_unnamed = name in ("__index_level_0__", "__null_dask_index__")
+                yield "" if is_unnamed else name, _Origin(name), None if is_category else _number_type(dtype)
+        if numbers := about.numbers(n_rows):
+            yield about.row_numbers_name or "", _Origin(None, given=numbers), np.dtype(np.int64)
+        yield from ((key, _Origin(None, given=keys[key]), None) for key in keys if key not in self.stored)
+
+    def _held(self, origin: _Origin) -> Literal["categories", "lists"] | None:
+        """What a column that is no variable holds, if a user may well expect it to be one."""
+        dtype = self.stored.get(origin.stored or "", pl.String())
+        if dtype == pl.Enum or (origin.stored in self._about.categorical and dtype.is_numeric()):
+            return "categories"
+        return "lists" if holds_vectors(dtype) else None
+
+
 @contextmanager
 def reporting(file: InputFile, kind: str) -> Iterator[None]:
     before_polars()
@@ -53,7 +190,7 @@ def reporting(file: InputFile, kind: str) -> Iterator[None]:
 
 
 class TypedReader:
-    """``kind`` names the format in messages. ``keys`` are the ``key=value`` folders that the file lies in."""
+    """Typed columns in a file. ``kind`` names its format in messages."""
 
     def __init__(
         self,
@@ -64,184 +201,99 @@ class TypedReader:
         about: PandasMetadata | None = None,
         keys: Mapping[str, str | None] | None = None,
     ) -> None:
-        self._file, self._kind, self._scan, self._about = file, kind, scan, about or PandasMetadata()
+        self._file, self._kind, self._scan = file, kind, scan
         self._style = Style(options.decimal or ".", options.na_values)
         with reporting(file, kind):
-            self._stored = scan.collect_schema()  # the scans then share the file's metadata
-            self._positions = {name: position for position, name in enumerate(self._stored)}
-            n_rows = scan.select(pl.len()).collect().item()
-            if not n_rows or not self._stored:
+            is_empty = not scan.collect_schema()  # the scans then share the file's metadata
+            if is_empty or not (n_rows := scan.select(pl.len()).collect().item()):
                 raise NoRowsError(say("files.no_rows", where=file.name))
-            self._lengths = self._vector_lengths()
-            names, self._origins, types = zip(*self._columns(n_rows, keys or {}), strict=True)
-            self.schema = Schema(distinct(names), types, n_rows, True, file.name)
+        self._describe = partial(TypedColumns, scan, n_rows, about or PandasMetadata(), keys)
+        self.expect_vectors({})
+
+    def expect_vectors(self, lengths: Mapping[str, int]) -> None:
+        """Describe the columns, given the lengths of the vectors in the table's other parts."""
+        with reporting(self._file, self._kind):
+            self.columns = self._describe(lengths)
+            self.schema = replace(self.columns.schema, origin=self._file.name)
             self.schema = self._with_roles(self.schema)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         """In slices, because ``collect_batches`` decodes whole row groups, of a million rows from pandas."""
-        vectors = {self._origins[column].stored for column in [*numbers, *texts]}.intersection(self._lengths)
-        width = max(len(numbers) + len(texts), sum(self._lengths[name] for name in vectors))
+        stored = {self.columns.origins[column].stored for column in [*numbers, *texts]}
+        in_vectors = sum(length for name, length in self.columns.lengths.items() if name in stored)
         # Row groups mostly hold a power of two, and a slice that cuts one decodes a page twice.
-        size = 1 << (rows_per_batch(width).bit_length() - 1)
+        size = 1 << (rows_per_batch(max(len(numbers) + len(texts), in_vectors)).bit_length() - 1)
         rows, step = range(self.schema.n_rows), size * _BATCHES_PER_SLICE
-        with reporting(self._file, self._kind):
-            read = partial(self._slice, self._scans([*numbers, *texts]), numbers, texts)
-            for whole in read_ahead(read, (rows[start : start + step] for start in rows[::step])):
-                for start in range(0, len(whole.numbers), 2 * size):
-                    yield cut(whole, slice(start, start + 2 * size))
+        for whole in self._slices(numbers, texts, (rows[start : start + step] for start in rows[::step])):
+            for start in range(0, len(whole.numbers), 2 * size):
+                yield cut(whole, slice(start, start + 2 * size))
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         rows = range(self.schema.n_rows)
-        with reporting(self._file, self._kind):
-            read = partial(self._slice, self._scans([*numbers, *texts]), numbers, texts)
-            return joined(list(read_ahead(read, [rows[:limit], rows[limit:][-LAST_ROWS:]])))
+        return joined(list(self._slices(numbers, texts, [rows[:limit], rows[limit:][-LAST_ROWS:]])))
 
     def place(self, row: int) -> str:
         return say("files.row", where=self._file.name, row=row + 1)
 
-    def _vector_lengths(self) -> dict[str, int]:
-        lengths = {}
-        for position, (name, dtype) in enumerate(self._stored.items()):
-            if holds_vectors(dtype):
-                column = self._scan.select(pl.nth(position))
-                cells = column.head(_LISTS_JUDGED).collect().to_series()
-                if cells.null_count() == len(cells):
-                    cells = column.drop_nulls().head(_LISTS_JUDGED).collect().to_series()
-                if length := vector_length(cells):
-                    lengths[name] = length
-        return lengths
-
-    def _columns(
-        self, n_rows: int, keys: Mapping[str, str | None]
-    ) -> Iterator[tuple[str, _Origin, np.dtype[Any] | None]]:
-        about = self._about
-        for name, dtype in self._stored.items():
-            if isinstance(dtype, pl.List | pl.Array) and name in self._lengths:
-                for place, own in enumerate(vector_names(name, self._lengths[name])):
-                    yield own, _Origin(name, place), _number_type(dtype.inner)
-            else:
-                is_category = name in about.categorical or name in about.periods or name in keys
-                kind = None if is_category else _number_type(dtype)
-                yield UNNAMED if name in _UNNAMED_INDEX else name, _Origin(name), kind
-        if numbers := about.numbers(n_rows):
-            yield about.row_numbers_name or UNNAMED, _Origin(None, given=numbers), np.dtype(np.int64)
-        yield from ((key, _Origin(None, given=keys[key]), None) for key in keys if key not in self._stored)
-
     def _with_roles(self, schema: Schema) -> Schema:
-        names, types, origins = schema.names, schema.types, self._origins
+        names, types, origins = schema.names, schema.types, self.columns.origins
         first = range(min(schema.n_rows, ROWS_JUDGED))
 
         def first_cells(column: int) -> tuple[list[str], Floats]:
             if origins[column].place is not None:
                 return [], np.empty(0)
-            numbers = [] if types[column] is None else [column]
-            batch = self._slice(self._scans([column]), numbers, [column], first)
+            (batch,) = self._slices([] if types[column] is None else [column], [column], [first])
             return _as_text(batch.texts[0]), batch.numbers[~np.isnan(batch.numbers)].astype(float)
 
         numeric = [kind is not None for kind in types]
-        # Neither a vector's first number nor a folder's key can name the rows.
         n_leading = next(k for k, o in enumerate([*origins, None]) if not o or o != _Origin(o.stored or ""))
         label, set_aside = find_identifiers(names[: min(n_leading, LEADING)], numeric, first_cells)
-        index_names = {*self._about.index, *_UNNAMED_INDEX}
-        index = [k for k, o in enumerate(origins) if o.stored in index_names or isinstance(o.given, range)]
+        index = schema.index
         codes = [column for column in index if numeric[column]]
         is_name = label is not None and label not in set_aside
         if index and not (is_name and index[0] in codes):
             label = index[0]
         flags = find_flags(names, numeric, {*set_aside, *codes}, first_cells)
-        decimals = [
-            k for k, o in enumerate(origins) if isinstance(self._stored.get(o.stored or ""), pl.Decimal)
-        ]
         is_turned = label is not None and labels_name_variables(names[label], *first_cells(label))
         return replace(
             schema,
-            index=tuple(index),
-            unnamed=tuple(
-                k
-                for k in index
-                if (origins[k].stored or "") in _UNNAMED_INDEX and names[k].startswith(UNNAMED)
-            ),
             label=label,
             set_aside=tuple(sorted({*set_aside, *codes, *flags})),
             flags=flags,
-            non_numeric={
-                k: what for k, o in enumerate(origins) if not numeric[k] and (what := self._held(o))
-            },
-            overlong=tuple(column for column in decimals if loses_digits(first_cells(column)[0])),
             notes=(transposed_note(self._file.name, names[label or 0]),) if is_turned else (),
         )
 
-    def _held(self, origin: _Origin) -> Literal["categories", "lists"] | None:
-        """What a column that is no variable holds, if those are numbers."""
-        dtype = self._stored.get(origin.stored or "", pl.String())
-        if origin.stored in self._about.categorical and dtype.is_numeric():
-            return "categories"
-        return "lists" if holds_vectors(dtype) else None
-
-    def _scans(self, columns: Sequence[int]) -> list[pl.LazyFrame]:
-        """A few columns each, because Polars maps all of a column's row group to decode a part of it."""
-        stored = {self._origins[column].stored for column in columns}
-        wanted = sorted(self._positions[name] for name in stored if name is not None)
+    def _slices(self, numbers: Sequence[int], texts: Sequence[int], parts: Iterable[range]) -> Iterator[Batch]:
+        # A few columns at a time, because Polars maps all of a column's row group to decode a part of it.
+        needed = self.columns.needed([*numbers, *texts])
         step = _MAPPED_CELLS // min(self.schema.n_rows, _USUAL_ROW_GROUP)
-        # By position, because Polars takes a name such as ^a$ or * for a pattern.
-        return [self._scan.select(pl.nth(wanted[k : k + step])) for k in range(0, len(wanted), step)]
+        scans = [self._scan.select(pl.nth(needed[k : k + step])) for k in range(0, len(needed), step)]
 
-    def _slice(
-        self, scans: Sequence[pl.LazyFrame], numbers: Sequence[int], texts: Sequence[int], rows: range
-    ) -> Batch:
-        single = all(self.schema.types[column] == np.float32 for column in numbers)
-        values = np.empty((len(numbers), len(rows)), np.float32 if single else np.float64)
-        places: dict[int, list[int]] = {column: [] for column in texts}
-        for place, column in enumerate(numbers):
-            places.setdefault(column, []).append(place)
-        wanted: dict[str | None, list[int]] = {}
-        for column in places:
-            wanted.setdefault(self._origins[column].stored, []).append(column)
-        objects = dict.fromkeys(texts, np.empty(0, object))
+        def read(rows: range) -> Batch:
+            cells = (cells for scan in scans for cells in scan.slice(rows.start, len(rows)).collect())
+            batch = self.columns.batch(cells, rows, numbers, texts, self.place, partial(self._parsed, rows))
+            return replace(batch, numbers=self._style.without_codes(batch.numbers))
 
-        def fill(column: int, cells: pl.Series) -> None:
-            for place in places[column]:
-                values[place] = self._values(cells, rows.start, column)
-            if column in objects:
-                objects[column] = np.fromiter(cells.to_list(), object, len(cells))
+        with reporting(self._file, self._kind):
+            yield from read_ahead(read, parts)
 
-        for scan in scans:
-            for stored in scan.slice(rows.start, len(rows)).collect().get_columns():
-                name, columns = stored.name, wanted[stored.name]
-                if name in self._lengths:
-                    block = vector_cells(
-                        stored, self._lengths[name], lambda row: self.place(rows.start + row)
-                    )
-                    pairs = [(p, self._origins[column].place) for column in columns for p in places[column]]
-                    into, out_of = np.array(pairs, int).reshape(-1, 2).T
-                    values[into] = self._style.without_codes(block.T[out_of])
-                    for column in set(columns).intersection(objects):
-                        objects[column] = block[:, self._origins[column].place].astype(object)
-                elif name in self._about.periods:
-                    periods = self._about.period_texts(name, stored.to_physical().to_list())
-                    fill(columns[0], pl.Series(periods, dtype=pl.String))
-                else:
-                    fill(columns[0], stored.alias("cells"))
-        for column in wanted.get(None, ()):
-            given = self._origins[column].given
-            fill(
-                column,
-                pl.Series(given[rows.start : rows.stop] if isinstance(given, range) else [given] * len(rows)),
-            )
-        return Batch(values.T, [objects[column] for column in texts])
-
-    def _values(self, cells: pl.Series, start: int, column: int) -> NDArray[Any]:
-        if cells.dtype.is_float():
-            return self._style.without_codes(cells.to_numpy())
-        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-            return self._style.without_codes(cells.cast(pl.Float64).to_numpy())
-        texts = pl.Series(_as_text(cells.to_list()), dtype=pl.String).str.strip_chars()
+    def _parsed(self, rows: range, cells: pl.Series, column: int) -> Floats:
+        texts = pl.Series(_as_text(cells), dtype=pl.String).str.strip_chars()
         values, refused = self._style.parse(texts)
         if refused.any():
             row = int(refused.argmax())
             key, name = "files." + fault(texts[row], self._style.decimal), self.schema.names[column]
-            raise InputError(say(key, place=self.place(start + row), column=name, value=texts[row], hint=""))
+            raise InputError(say(key, place=self.place(rows[row]), column=name, value=texts[row], hint=""))
         return values
+
+
+def allow_offset_zones() -> None:
+    """Polars panics at a time zone such as +05:30, and this variable is its only switch for that."""
+    os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+
+
+def _floats(cells: pl.Series) -> NDArray[Any]:
+    return (cells if cells.dtype.is_float() else cells.cast(pl.Float64)).to_numpy()
 
 
 def _number_type(dtype: Any) -> np.dtype[Any] | None:

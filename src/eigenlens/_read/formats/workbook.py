@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks: the first sheet that holds a table."""
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,14 @@ class Workbook:
             # From bytes the format is told by the content; from a path, by a suffix that may be wrong.
             self._book = fastexcel.read_excel(content)
         self.names = self._book.sheet_names
+
+    def visible_names(self) -> list[str]:
+        with _reporting(self._file):
+            return [
+                name
+                for name in self.names
+                if name in self._far_cells or self._book.load_sheet(name, n_rows=0).visible == "visible"
+            ]
 
     def sheets(self, options: Reading) -> Iterator[WholeTable]:
         """The sheet that was asked for, or else each visible one that has cells."""
@@ -90,7 +99,7 @@ def _whole_sheet(
     rows = CellRows(cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False)
     others = [other for other in book.sheet_names if other != name]
     fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)
-    return WholeTable(rows, where, (fact,), None, decimal)
+    return WholeTable(rows, where, (fact,), None, decimal, sheet=name)
 
 
 def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:
@@ -131,6 +140,7 @@ def _reporting(file: InputFile) -> Iterator[None]:
         fastexcel.FastExcelError,
         zipfile.BadZipFile,
         zlib.error,
+        lzma.LZMAError,
         RuntimeError,
         ValueError,
         EOFError,

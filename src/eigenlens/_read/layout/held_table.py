@@ -1,5 +1,7 @@
 """A reader of cells that are all in memory: a sheet, or a text file that had to be turned."""
 
+from dataclasses import replace
+
 from eigenlens._read.layout.cell_rows import CellRows
 from eigenlens._read.layout.grid import Grid, HeldReader
 from eigenlens._read.layout.layout import Layout, find_layout
@@ -20,7 +22,7 @@ def held_reader(table: WholeTable, options: Reading, origin: str) -> HeldReader:
     style = number_style(table, layout, body, options)
     grid = Grid(table.where, layout, style, table.separator is None, table.turned_from)
     schema = grid.schema(origin, len(body), table.facts, layout.n_footnotes(rows, body))
-    return HeldReader(grid, grid.check(body), schema)
+    return HeldReader(grid, grid.check(body), replace(schema, sheet=table.sheet))
 
 
 def number_style(table: WholeTable, layout: Layout, body: CellRows, options: Reading) -> Style:

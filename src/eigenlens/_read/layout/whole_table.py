@@ -19,3 +19,4 @@ class WholeTable:
     """If the cells have been turned: for each column, the line of the file that it was."""
     labelled: bool = False
     """Whether the first column is known to name the rows, even if it holds numbers."""
+    sheet: str | None = None

@@ -2,19 +2,24 @@
 
 import codecs
 from collections.abc import Generator, Iterator
+from itertools import filterfalse
 from typing import IO, NamedTuple
 
 import chardet
 import numpy as np
 
-from eigenlens._read.input_file import SMALL, InputFile
+from eigenlens._read.input_file import InputFile
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy, remedy
 
 LONGEST_LINE = 64 * 10**6
 MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
-_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp932", "cp1252"]
+_ENCODINGS = (
+    "utf-8", "utf-16", "cp932", "cp1252", "euc_jp", "gb18030", "cp949", "big5", "cp1251", "cp1250", "cp1254"
+)  # fmt: skip
+_SEPARATORS_AS_SPACES = bytes.maketrans(b',;"', b"   ")
 
 
 class Block(NamedTuple):
@@ -24,19 +29,19 @@ class Block(NamedTuple):
     n_lines: int
 
 
-def detect_encoding(file: InputFile) -> str:
-    sample = file.start(SMALL)
-    if len(sample) == SMALL:
-        # Not inside a character: in none of the encodings is one of these bytes a later part of one.
-        sample = sample[: max(map(sample.rfind, b"\n\r,;\t")) + 1]
-    if sample.count(0) * 200 > len(sample) and not sample.startswith(
-        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    ):
-        raise InputError(say("files.not_text", file=file.name))
-    found = chardet.detect(
-        sample, max_bytes=SMALL, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
-    )["encoding"]
-    return "utf-8" if found in ("ascii", None) else found
+def detect_encoding(sample: bytes) -> str | None:
+    """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
+    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        sample = b"\t".join(filterfalse(bytes.isascii, sample.translate(_SEPARATORS_AS_SPACES).split()))
+    return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+
+
+def other_encoding(sample: bytes, failed: str) -> list[Remedy]:
+    """The offer of the encoding that ``sample`` seems to have, unless that is the one that ``failed``."""
+    found = detect_encoding(sample)
+    if found is None or codecs.lookup(found).name == codecs.lookup(failed).name:
+        return []
+    return [remedy(say("files.remedy.encoding", encoding=found), encoding=found)]
 
 
 def count(text: bytes, character: str) -> int:
@@ -71,7 +76,8 @@ def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += len((error.object[: error.start].decode(encoding, "ignore") + ".").splitlines()) - 1
-        raise InputError(say("files.undecodable", file=file.name, line=line, encoding=encoding)) from None
+        message = say("files.undecodable", file=file.name, line=line, encoding=encoding)
+        raise InputError(message, other_encoding(getattr(error, "object", b""), encoding)) from None
     if last := bytes(pending.rstrip(b"\x1a")):  # the end-of-file mark of DOS
         _check_width(last, file, line)
         yield Block(last + b"\n", line, 1)

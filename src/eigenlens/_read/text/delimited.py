@@ -29,6 +29,7 @@ from eigenlens._read.text.splitting import (
 from eigenlens._read.text.text_file import StreamedReader, TextFile
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import remedy
 
 _FIRST_LINES = 1 << 16
 _FEWEST_LINES = 20
@@ -40,7 +41,7 @@ _FLOATS_PER_BYTE = 3
 def open_text(file: InputFile, options: Reading) -> FileReader:
     if options.transpose:
         return held_reader(whole_text(file, options), options, file.name)
-    encoding = options.encoding or detect_encoding(file)
+    encoding = _encoding(file, options)
     head, complete = _head(file, encoding, options.header or 0)
     head, separator = _with_separator(file, head, options)
     everything, unclosed = split(head, separator, last=complete)
@@ -74,7 +75,7 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
 
 def whole_text(file: InputFile, options: Reading, *, words: bool = False) -> WholeTable:
     """``words`` says that the file may hold too few numbers to choose the separator by."""
-    encoding = options.encoding or detect_encoding(file)
+    encoding = _encoding(file, options)
     require_memory(_FLOATS_PER_BYTE * file.unpacked_size(), file.name)
     text = b"".join(block.text for block in blocks(file, encoding, SMALL)).decode()
     if words and not declared_separator(text):
@@ -86,10 +87,22 @@ def whole_text(file: InputFile, options: Reading, *, words: bool = False) -> Who
     return WholeTable(split(text, separator)[0], file.name, facts, separator, options.decimal)
 
 
+def _encoding(file: InputFile, options: Reading) -> str:
+    if encoding := options.encoding or detect_encoding(file.start(SMALL)):
+        return encoding
+    raise _not_text(file)
+
+
+def _not_text(file: InputFile) -> InputError:
+    is_utf16 = b"\n\0" in (start := file.start(_FIRST_LINES)) and bool(re.search(rb"\d\0[,;\t]\0\d\0", start))
+    offer = remedy(say("files.remedy.encoding", encoding="utf-16-le"), encoding="utf-16-le")
+    return InputError(say("files.not_text", file=file.name), [offer] * is_utf16)
+
+
 def _with_separator(file: InputFile, text: str, options: Reading) -> tuple[str, str]:
     """The text, with a line that declares the separator left empty, and the separator."""
     if text.count("\0") * 20 > len(text):
-        raise InputError(say("files.not_text", file=file.name))
+        raise _not_text(file)
     if declared := declared_separator(text):
         text = text[text.index("\n") :]
     return text, options.separator or declared or choose_separator(_first_lines(text, options.header or 1))
