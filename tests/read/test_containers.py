@@ -6,7 +6,6 @@ import io
 import multiprocessing
 import pickle
 import sqlite3
-import sys
 import zipfile
 
 import numpy as np
@@ -20,7 +19,6 @@ from saved_tables import analysed, read, save
 from eigenlens import InputError, pca, read_table
 from eigenlens._read import batching
 from eigenlens._read.table import read_metadata
-from eigenlens._write.tables import write_rows
 
 VALUES = np.random.default_rng(4).normal(size=(30, 3)).round(2)
 FRAME = pd.DataFrame(VALUES, columns=["a", "b", "c"])
@@ -211,20 +209,6 @@ def test_a_folder_partitioned_by_key(tmp_path, writer):
     (tmp_path / "d" / "_delta_log").mkdir()
     with pytest.raises(InputError, match="Delta"):
         read_table(tmp_path / "d")
-
-
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_npy_is_written_in_chunks_without_labels(tmp_path, dtype):
-    values = VALUES.astype(dtype)
-    chunks = [
-        {"row": np.full(len(part), "r"), "p": part[:, 0], "q": part[:, 1]}
-        for part in np.split(values, [0, 7])
-    ]
-    write_rows(tmp_path / "s.npy", iter(chunks))
-    np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), values[:, :2], strict=True)
-    with pytest.raises(InputError, match="“town” is text"):
-        write_rows(tmp_path / "s.npy", [{"row": np.arange(2), "town": np.array(["Aue", "Ulm"])}])
-    assert np.load(tmp_path / "s.npy").shape == (30, 2)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,9 @@ def pyreadstat():
 
 
 def test_spss_missing_values_are_gaps_and_coded_answers_stay_numbers(tmp_path, monkeypatch, pyreadstat):
-    answers = pd.DataFrame({"ID": [4.0, 9, 2], "q": [1.0, 99, 2], "r": [2.5, 1, -3], "town": ["Aue", "", "Aue"]})
+    answers = pd.DataFrame(
+        {"ID": [4.0, 9, 2], "q": [1.0, 99, 2], "r": [2.5, 1, -3], "town": ["Aue", "", "Aue"]}
+    )
     options = {
         "missing_ranges": {"q": [99], "r": [{"lo": -9, "hi": -1}]},
         "variable_value_labels": {"q": {1: "no"}},
@@ -65,11 +67,11 @@ def test_spss_weight_is_found_past_long_texts_and_labels(tmp_path, pyreadstat):
 
 @pytest.mark.parametrize("version", [114, 118])
 def test_stata(tmp_path, version):
-    frame = pd.DataFrame({"a": [1.5, np.nan, 2], "q": pd.Categorical(["no", "yes", "no"]), "town": "Sète"})
+    frame = pd.DataFrame({"a": [1.5, np.nan, 2], "q": pd.Categorical(["no", "yes", "no"]), "town": "Orléans"})
     frame.to_stata(tmp_path / "t.dta", version=version)
     table = read_table(tmp_path / "t.dta")
     np.testing.assert_array_equal(analysed(table).values, [[1.5, 0], [np.nan, 1], [2, 0]])
-    assert table.to_pandas()["town"][0] == "Sète"
+    assert table.to_pandas()["town"][0] == "Orléans"
     assert refusal(read, tmp_path, (tmp_path / "t.dta").read_bytes()[:200]).values["kind"] == "Stata"
 
 
@@ -87,7 +89,9 @@ def test_stata(tmp_path, version):
     ],
 )
 def test_stata_dates_are_text_even_beside_an_impossible_one(tmp_path, shown_as, count, text):
-    NUMBERS.assign(when=np.array([count, 2 * 10**9, 0], "i4")).to_stata(path := tmp_path / "t.dta", write_index=False)
+    NUMBERS.assign(when=np.array([count, 2 * 10**9, 0], "i4")).to_stata(
+        path := tmp_path / "t.dta", write_index=False
+    )
     path.write_bytes(path.read_bytes().replace(b"%12.0g", shown_as.encode().ljust(6, b"\0")))
     assert read_table(path).to_pandas()["when"][0] == text
 

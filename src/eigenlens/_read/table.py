@@ -14,7 +14,7 @@ from eigenlens._read.folders import is_folder, parquet_parts
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.identify import Format, identify
 from eigenlens._read.input_file import InputFile
-from eigenlens._read.paths import expanded, refuse_repeats, shown
+from eigenlens._read.paths import expanded, refuse_repeats
 from eigenlens._read.read_options import Reading, checked
 from eigenlens._read.several import SeveralReader
 from eigenlens._read.tabular import Reader, Schema
@@ -84,6 +84,8 @@ def read_table(
     transpose: bool = False,
     below_limit: float | None = None,
     layer: str | None = None,
+    long: Sequence[str] | None = None,
+    answers: Sequence[str] | None = None,
 ) -> Table:
     r"""Open a CSV, TSV or space-aligned text file (zipped or not), a workbook, Parquet, .npy, SPSS or Stata.
 
@@ -113,6 +115,11 @@ def read_table(
         A cell such as ``<0.02`` counts as this fraction of its limit; 0.5 is the usual choice.
     layer
         The layer of an ``.h5ad`` file to read in place of ``X``.
+    long
+        The file has one measurement per line. These are the names of its three columns that say which row,
+        which variable, and what value.
+    answers
+        The words of a rating scale, lowest first. A column of those words counts 1, 2, …
 
     Examples
     --------
@@ -132,7 +139,11 @@ def read_table(
     if options.na_values:
         given["na_values"] = list(options.na_values)
     reader.schema = replace(_read_from(reader.schema, paths), options=given)
-    return Table(reader)
+    if long is None and answers is None:
+        return Table(reader)
+    from eigenlens._read.reshaping import reshaped
+
+    return Table(reshaped(reader, long=long, answers=answers))
 
 
 def read_metadata(path: str | os.PathLike[str]) -> Reader:
@@ -166,7 +177,7 @@ def sheet_names(path: str | os.PathLike[str]) -> list[str]:
 
 def _read_from(schema: Schema, paths: Sequence[Any]) -> Schema:
     places = (path if path == "-" else os.fspath(expanded(path).resolve()) for path in paths)
-    return replace(schema, paths=tuple(map(shown, paths)), places=tuple(places))
+    return replace(schema, paths=tuple(map(os.fspath, paths)), places=tuple(places))
 
 
 def whole_tables(path: object, options: Reading) -> "Iterable[WholeTable] | None":

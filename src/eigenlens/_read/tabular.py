@@ -37,6 +37,10 @@ class Schema:
     """The label and the number of a header line that sorts the columns into groups."""
     decimal: str | None = None
     """The decimal mark of cells that are stored as text."""
+    orders: Mapping[int, Sequence[object]] = field(default_factory=dict)
+    """The categories, lowest first, of each column that is stored as an ordered categorical."""
+    is_array: bool = False
+    """True for a bare grid of numbers, which is taken literally."""
     label: int | None = None
     """The column that names the rows unless the user picks another."""
     set_aside: tuple[int, ...] = ()

@@ -43,6 +43,7 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
         n,
         named=False,
         origin=file.name,
+        is_array=True,
         notes=(Note("looks-transposed", "warning", say("sources.genes_in_rows", file=file.name)),)
         * is_turned,
         entries=x.nnz if is_sparse(x) else None,
@@ -51,7 +52,7 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
 
 
 def _with_whole_values(content: bytes) -> bytes:
-    """SciPy keeps only the start of a value that it cannot read: 1,5 is 1, and so is 1e+05 under "integer"."""
+    """SciPy keeps only the readable start of a value: 1,5 is 1, and so is 1e+05 under "integer"."""
     header = re.match(rb"(?:\s*%.*\n)*\s*.*\n?", content)
     if not (body := content[header.end() if header else 0 :]).translate(None, b"0123456789- \t\r\n"):
         return content

@@ -27,7 +27,9 @@ class NpyReader:
             )
         n_rows, width = array.shape
         names = [f"x{position}" for position in range(1, width + 1)]
-        self.schema = Schema(names, [array.dtype.newbyteorder("=")] * width, n_rows, False, file.name)
+        self.schema = Schema(
+            names, [array.dtype.newbyteorder("=")] * width, n_rows, False, file.name, is_array=True
+        )
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         step = rows_per_batch(len(self.schema.names))

@@ -54,10 +54,11 @@ class TypedColumns:
         scan: pl.LazyFrame,
         n_rows: int,
         about: PandasMetadata,
+        na_values: tuple[str, ...] = (),
         keys: Mapping[str, str | None] | None = None,
         lengths: Mapping[str, int] | None = None,
     ) -> None:
-        self._about = about
+        self._about, self._without_codes = about, Style(".", na_values).without_codes
         self.stored = scan.collect_schema()
         self.lengths = dict(self._vector_lengths(scan, lengths or {}))
         columns = list(self._columns(n_rows, keys or {}))
@@ -73,12 +74,23 @@ class TypedColumns:
                 if not names[k] or origin.stored in about.index or isinstance(origin.given, range)
             ),
             unnamed=tuple(k for k, name in enumerate(names) if not name),
-            non_numeric={k: what for k, o in enumerate(origins) if types[k] is None and (what := self._held(o))},
+            orders={
+                k: dtype.categories.to_list()
+                for k, origin in enumerate(origins)
+                if isinstance(dtype := self.stored.get(origin.stored or ""), pl.Enum)
+            },
+            non_numeric={
+                k: what for k, o in enumerate(origins) if types[k] is None and (what := self._held(o))
+            },
         )
-        decimals = [k for k, o in enumerate(origins) if isinstance(self.stored.get(o.stored or ""), pl.Decimal)]
+        decimals = [
+            k for k, o in enumerate(origins) if isinstance(self.stored.get(o.stored or ""), pl.Decimal)
+        ]
         self.schema = replace(
             self.schema,
-            overlong=tuple(k for k in decimals if loses_digits(_as_text(self._first(scan, origins[k].stored)))),
+            overlong=tuple(
+                k for k in decimals if loses_digits(_as_text(self._first(scan, origins[k].stored)))
+            ),
         )
 
     def batch(
@@ -108,7 +120,7 @@ class TypedColumns:
         def fill(column: int, own: pl.Series) -> None:
             for at in places[column]:
                 is_number = own.dtype.is_numeric() or own.dtype == pl.Boolean
-                values[at] = _floats(own) if is_number else parse(own, column)
+                values[at] = self._without_codes(_floats(own)) if is_number else parse(own, column)
             if column in objects:
                 objects[column] = np.fromiter(own.to_list(), object, len(own))
 
@@ -118,10 +130,10 @@ class TypedColumns:
                 block = vector_cells(stored, self.lengths[name], lambda row: place(rows[row]))
                 pairs = [(at, self.origins[column].place) for column in columns for at in places[column]]
                 if len(numbers) == block.shape[1] and pairs == [(k, k) for k in range(len(numbers))]:
-                    values = block.T  # an embedding on its own is not copied
+                    values = self._without_codes(block.T)  # an embedding on its own is not copied
                 else:
                     into, out_of = np.array(pairs, int).reshape(-1, 2).T
-                    values[into] = block.T[out_of]
+                    values[into] = self._without_codes(block.T[out_of])
                 for column in set(columns).intersection(objects):
                     objects[column] = block[:, self.origins[column].place].astype(object)
             elif name in self._about.periods:
@@ -207,7 +219,9 @@ class TypedReader:
             is_empty = not scan.collect_schema()  # the scans then share the file's metadata
             if is_empty or not (n_rows := scan.select(pl.len()).collect().item()):
                 raise NoRowsError(say("files.no_rows", where=file.name))
-        self._describe = partial(TypedColumns, scan, n_rows, about or PandasMetadata(), keys)
+        self._describe = partial(
+            TypedColumns, scan, n_rows, about or PandasMetadata(), options.na_values, keys
+        )
         self.expect_vectors({})
 
     def expect_vectors(self, lengths: Mapping[str, int]) -> None:
@@ -263,7 +277,9 @@ class TypedReader:
             notes=(transposed_note(self._file.name, names[label or 0]),) if is_turned else (),
         )
 
-    def _slices(self, numbers: Sequence[int], texts: Sequence[int], parts: Iterable[range]) -> Iterator[Batch]:
+    def _slices(
+        self, numbers: Sequence[int], texts: Sequence[int], parts: Iterable[range]
+    ) -> Iterator[Batch]:
         # A few columns at a time, because Polars maps all of a column's row group to decode a part of it.
         needed = self.columns.needed([*numbers, *texts])
         step = _MAPPED_CELLS // min(self.schema.n_rows, _USUAL_ROW_GROUP)
@@ -271,8 +287,7 @@ class TypedReader:
 
         def read(rows: range) -> Batch:
             cells = (cells for scan in scans for cells in scan.slice(rows.start, len(rows)).collect())
-            batch = self.columns.batch(cells, rows, numbers, texts, self.place, partial(self._parsed, rows))
-            return replace(batch, numbers=self._style.without_codes(batch.numbers))
+            return self.columns.batch(cells, rows, numbers, texts, self.place, partial(self._parsed, rows))
 
         with reporting(self._file, self._kind):
             yield from read_ahead(read, parts)
