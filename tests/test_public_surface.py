@@ -33,6 +33,7 @@ adequacy(result)
 align(result, reference)
 describe(result, by=None, *, level=0.95)
 compare(a, b)
+cluster(result, n_clusters=None, *, seed=0)
 convert(result, tool)
 explain(result, *, row=None, variable=None, component=1, lang=None)
 explore(result, *, color=None, lang=None, keep=None)
@@ -74,8 +75,10 @@ MEMBERS = {
     "choose_components": "counts recommended reason",
     "bootstrap": "eigenvalues loadings_lower loadings_upper stable",
     "outliers": "table t2_limit q_limit t2_contributions q_contributions",
-    "rotate": "loadings structure correlations scores variance table transform",
+    "rotate": "loadings structure correlations scores variance table transform scales save"
+    " supplementary_loadings",
     "describe": "tests categories",
+    "cluster": "n_clusters reason labels sizes centres typical profile predict",
     "compare": "congruence angles mean_shift",
     "adequacy": "kmo msa chi2 df p_value",
     "convert": "eigenvalues loadings scores",
@@ -101,7 +104,7 @@ FLAGS = {
     "demo": DISPLAY,
 }
 JSON_KEYS = """n_rows variables components matrix solver total_variance eigenvalues share cumulative_share
-    eigenvectors loadings notes"""
+    eigenvectors loadings notes eigenlens estimate recipe"""
 
 
 def public(thing):

@@ -23,6 +23,7 @@ _HOMES = {
     "attention": "_stats.attention",
     "bootstrap": "_stats.resampling.bootstrap",
     "choose_components": "_stats.counting.count",
+    "cluster": "_stats.clusters.cluster",
     "compare": "_stats.comparing.compare",
     "convert": "_stats.convert",
     "describe": "_stats.groups.describe",
@@ -54,6 +55,7 @@ if _typing.TYPE_CHECKING:
     from eigenlens._run.pca import pca as pca
     from eigenlens._stats.adequacy import adequacy as adequacy
     from eigenlens._stats.attention import attention as attention
+    from eigenlens._stats.clusters.cluster import cluster as cluster
     from eigenlens._stats.comparing.align import align as align
     from eigenlens._stats.comparing.compare import compare as compare
     from eigenlens._stats.convert import convert as convert

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eigenlens import __version__
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
@@ -17,8 +18,21 @@ if TYPE_CHECKING:
 
 
 def print_json(outcome: Outcome) -> None:
-    fit, rotation = outcome.fit, outcome.rotation
+    fit, rotation, clusters = outcome.fit, outcome.rotation, outcome.clusters
     content = _analysis(fit) | ({"rotation": _rotation(rotation)} if rotation else {})
+    content |= {
+        "eigenlens": __version__,
+        "estimate": fit.estimate.name,
+        "recipe": fit.preparation.spellings(),
+    }
+    if clusters:
+        sizes = clusters.sizes
+        content["clusters"] = {
+            "n_clusters": clusters.n_clusters,
+            "sizes": (sizes if (sizes % 1).any() else sizes.astype(int)).tolist(),
+            "reason": clusters.reason,
+            "centres": _listed(clusters.centres),
+        }
     terminal.write_json(content)
 
 

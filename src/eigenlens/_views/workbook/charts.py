@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenlens._rows.sampling import sample_rows
+from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.components import Components
 from eigenlens._stats.ordering import has_ordered_variables
 from eigenlens._text import say
@@ -57,6 +58,12 @@ def _scores(summary: Summary, plane: Components) -> Chart:
     if len(scores) == _MOST_DOTS < basis.n_rows:
         title = say("workbook.charts.some_scores", n=len(scores), total=basis.n_rows)
     groups = {str(title): scores}
+    if clusters := summary.clusters:
+        numbers = cluster_numbers(clusters.components.basis.scores(rows), clusters.anchors)
+        groups = {
+            say("workbook.charts.cluster", number=j): scores[numbers == j]
+            for j in range(1, clusters.n_clusters + 1)
+        }
     series = [
         Series(name, dots[:, 0].tolist(), dots[:, 1].tolist()) for name, dots in groups.items() if len(dots)
     ]

@@ -9,10 +9,13 @@ import pandas as pd
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._run.outcome import Outcome
+from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.describe import categories_table, tests_table
 from eigenlens._stats.rotation.rotate import Rotation
+from eigenlens._stats.rotation.scales import Scales
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 from eigenlens._views.score_tables import fitted_scores
 from eigenlens._views.summary.summary import Summary
 from eigenlens._views.summary.treatment import treatment
@@ -30,7 +33,8 @@ def sheets(outcome: Outcome, summary: Summary) -> dict[str, Any]:
         tables += _rotated(summary.rotation)
     if summary.fit.source:
         tables += _by_row(outcome)
-    return {say(f"workbook.sheets.{name}"): table for name, table in [*tables, *_remarks(summary)]}
+    tables += [*_remarks(summary), *_clusters(summary), *_scales(summary), *_adequacy(summary)]
+    return {say(f"workbook.sheets.{name}"): table for name, table in tables}
 
 
 def _headed(table: pd.DataFrame) -> pd.DataFrame:
@@ -87,3 +91,34 @@ def _remarks(summary: Summary) -> _Sheets:
     if lines:
         headings = [say(f"workbook.headings.{field}") for field in ("level", "code", "message")]
         yield "notes", [dict(zip(headings, np.array(lines, object).T, strict=True))]
+
+
+def _clusters(summary: Summary) -> _Sheets:
+    if summary.clusters is None:
+        return
+    found, name = Clusters(summary.clusters), say("workbook.headings.cluster")
+    typical = found.typical.map(lambda labels: say("common.comma").join(map(str, labels)))
+    overview = _headed(pd.concat([found.sizes.rename("n"), typical], axis=1))
+    yield "clusters", pd.concat([overview, found.centres], axis=1).rename_axis(name)
+    yield "cluster_profile", _headed(found.profile).rename_axis([name, say("workbook.headings.column")])
+
+
+def _scales(summary: Summary) -> _Sheets:
+    if (scoring := summary.scales) is None:
+        return
+    scales, names = Scales(scoring), scoring.components.names
+    yield "scale_items", _headed(scales.items)
+    yield (
+        "scales",
+        _headed(scales.alpha.to_frame().assign(items=[len(each.items) for each in scoring.scales])),
+    )
+    yield (
+        "scale_scores",
+        summary.fit.rows().stream(lambda chunk: dict(zip(names, scoring.means(chunk).T, strict=True))),
+    )
+
+
+def _adequacy(summary: Summary) -> _Sheets:
+    if not isinstance(found := summary.adequacy, InputError):
+        names = [say("workbook.headings.all_variables"), *summary.fit.names]
+        yield "adequacy", pd.DataFrame({"KMO": [found.kmo, *found.msa]}, names)
