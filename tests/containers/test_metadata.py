@@ -225,3 +225,7 @@ def test_codes_of_a_file_stay_as_typed(tmp_path):
     TABLE.assign(part=["1.1", "1.10", "01", "1", "NA"] * 8).to_csv(tmp_path / "data.csv")
     means = pca(tmp_path / "data.csv", categorical="part").category_means
     assert sorted(means.loc["part"].index) == ["01", "1", "1.1", "1.10"]
+
+
+def test_frames_that_share_no_name_go_by_position_although_one_has_a_column_of_names():
+    assert_described(pca(TABLE.reset_index(), metadata=ABOUT.reset_index(drop=True), **ROLES))

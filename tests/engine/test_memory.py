@@ -1,9 +1,14 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from eigenlens import InputError
 from eigenlens._engine import memory
+from eigenlens._engine.parts import Shape
+from eigenlens._engine.problem import Wanted
+from eigenlens._engine.solve import plan
 
 
 @pytest.mark.parametrize(
@@ -45,3 +50,13 @@ except eigenlens.InputError as error:
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 def test_a_job_past_the_limit_on_address_space_is_refused():
     assert "GB of memory" in subprocess.check_output([sys.executable, "-c", UNDER_A_LIMIT], text=True)
+
+
+@pytest.mark.parametrize(("count", "solver"), [(None, "auto"), (None, "qr"), (5, "covariance")])
+def test_a_job_that_is_too_large_is_offered_one_that_fits(count, solver, monkeypatch):
+    monkeypatch.setattr(memory, "capacity", lambda: 2**32)
+    shape = Shape(10**6, np.zeros(10**5), access="stream")
+    with pytest.raises(InputError) as caught:
+        plan(shape, Wanted(count), solver)
+    (changes,) = (each.changes for each in caught.value.remedies)
+    assert plan(shape, Wanted(changes.get("n_components", count)), changes.get("solver", solver))

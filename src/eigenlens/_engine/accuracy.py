@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
 
 
 def judge(problem: Problem, spectrum: Spectrum) -> Verdict:
-    """Worked out once, though the solver, the choice to go on and the notes all ask."""
+    """The verdict is cached in ``spectrum``, since the solver, the plan and the notes all need it."""
     if spectrum.judged.get("centring") is not problem.centring:
         real = _are_real(problem, spectrum)
         verdict = Verdict(real.tolist(), _keep_promise(problem, spectrum, real).tolist())

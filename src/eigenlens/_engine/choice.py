@@ -13,7 +13,7 @@ SOLVERS = ("covariance", "gram", "qr", "krylov")
 # Rough seconds on two cores. Only their ratios matter.
 _FLOP = 1e-11
 _SPARSE_PASS = {False: 7e-10, True: 3e-10}
-"""For each stored cell and each vector, there and back: in SciPy, and compiled."""
+"""Of Xᵀ (X v), for each stored cell and each vector: in SciPy, and compiled."""
 _LOADING_NUMBA = 0.6
 _CELL_READ = {"memory": 4e-10, "stream": 1e-8, "cluster": 4e-9}
 _STEP_OVERHEAD = 3e-3
@@ -69,7 +69,7 @@ def seconds(solver: str, shape: Shape, wanted: Wanted) -> float:
 
 
 def step_seconds(shape: Shape, wanted: Wanted) -> float:
-    """One Krylov step: a pass there and back, and keeping the basis orthogonal."""
+    """One Krylov step: a pass for S v, and keeping the basis orthogonal."""
     block = block_size(shape, wanted)
     upkeep = _STEP_OVERHEAD + 16 * _FLOP * shape.p * block * basis_size(wanted.count or 20, block)
     if shape.entries is not None:

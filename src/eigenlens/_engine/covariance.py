@@ -15,7 +15,7 @@ from eigenlens._engine.threads import between_passes
 def solve_covariance(problem: Problem) -> Spectrum:
     centring, moments = problem.centring, problem.moments
     s = centring.covariance(moments)
-    # The rounding of the sums falls on each column by its own size; that of eigh is relative to λ₁.
+    # The sums are rounded in proportion to each column's size, and eigh in proportion to λ₁.
     rounding = moments.rounding / (moments.weight - 1) * centring.gain * centring.gain
     with between_passes(problem.shape.n * problem.shape.p, len(s)):
         values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))

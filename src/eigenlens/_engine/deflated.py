@@ -1,4 +1,4 @@
-"""S as an operator: each product is one pass over the rows, there and back."""
+"""S as an operator: each product S v is one pass over the rows, as X_Cᵀ (X_C v)."""
 
 from operator import iadd
 
@@ -12,7 +12,7 @@ from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem
 
 _BLOCK_BYTES = 2**22
-_LEAK = 1e-14
+_DEFLATION_ROUNDING = 1e-14
 """Components that were taken out still round the products as if this share of the variance were left."""
 
 
@@ -29,11 +29,11 @@ class Deflated:
     def times(self, v: Floats) -> Floats:
         centring, single, v = self._problem.centring, self.single, self.outside(v) / self._unit
         compiled = self._problem.shape.compiled
-        image = self._rows.reduce(lambda part: _there_and_back(part, centring, v, single, compiled), iadd)
+        image = self._rows.reduce(lambda part: _scatter_times(part, centring, v, single, compiled), iadd)
         return self.outside(image / (self._problem.moments.weight - 1) / self._unit)
 
     def outside(self, v: Floats) -> Floats:
-        """Projected twice, so that what is left in a huge column is right to its own size."""
+        """Projected twice, since once leaves an error that can swamp the entry of a huge column."""
         for _ in range(2 if self.removed.size else 0):
             v = v - self.removed @ (self.removed.T @ v)
         return v
@@ -45,9 +45,9 @@ class Deflated:
         """The relative rounding error of these leading eigenvalues."""
         precision = SINGLE_EPS if self.single else 2 * EPS
         rounding = np.full(len(values), values[0])
-        if self.removed.size:  # those round the rows' scores, not their squares
+        if self.removed.size:  # removed components round X_C v, so they count by their spread
             left = np.maximum(1 - (self.removed**2).sum(axis=1), EPS)
-            rounding += np.sqrt(left @ self.spread**2 * abs(values)) + _LEAK
+            rounding += np.sqrt(left @ self.spread**2 * abs(values)) + _DEFLATION_ROUNDING
         return relative(SAFETY / 2 * precision * rounding, values)
 
     def is_only_noise(self, value: float, vector: Floats) -> bool:
@@ -56,7 +56,7 @@ class Deflated:
         return bool(alike and value <= size_along(vector, self._problem.noise / self._unit)[0] ** 2)
 
 
-def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool, compiled: bool) -> Floats:
+def _scatter_times(part: Part, centring: Centring, v: Floats, single: bool, compiled: bool) -> Floats:
     """X_Cᵀ W X_C v for one part."""
     if is_sparse(part.x):
         loops = compiled_loops() if compiled else None
@@ -71,11 +71,11 @@ def _there_and_back(part: Part, centring: Centring, v: Floats, single: bool, com
     shift = centring.mean.astype(work)
     rest = centring.mean if as_stored else (centring.mean - shift) + centring.remainder
     v = v * centring.gain[:, None]
-    there, origin = v.astype(work), (rest @ v).astype(work)
+    factors, origin = v.astype(work), (rest @ v).astype(work)
     image, sums = np.zeros(v.shape[::-1]), np.zeros(v.shape[1])
     for block in part.blocks(max(_BLOCK_BYTES // (len(v) * work.itemsize), 8 * v.shape[1])):
         x = block.x if as_stored else np.subtract(block.x, shift, dtype=work, casting="unsafe")
-        y = x @ there - origin
+        y = x @ factors - origin
         if block.weights is not None:
             y *= block.weights[:, None]
         image += y.T @ x

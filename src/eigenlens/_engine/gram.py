@@ -93,11 +93,11 @@ class _ByColumns:
         """G w in float64, from the rows."""
         w = w * self._roots
 
-        def there_and_back(span: slice) -> Floats:
+        def block_product(span: slice) -> Floats:
             axes = self._to_features(span, w, np.empty((span.stop - span.start, w.shape[1]), order="F"))
             return Projection(self._problem.centring.select(span), axes)(self._x[:, span])
 
-        return np.asarray(reduce(iadd, in_parallel(there_and_back, self._blocks)) * self._roots)
+        return np.asarray(reduce(iadd, in_parallel(block_product, self._blocks)) * self._roots)
 
     def eigenpairs(self, gram: NDArray[Any], spare: int = 0) -> tuple[Floats, Floats]:
         problem = self._problem

@@ -1,6 +1,6 @@
 """The solver for a few components of a table that is large both ways: block Lanczos with restarts.
 
-Each step is one pass over the rows, there and back. It stops when the residuals prove the accuracy
+Each step is one pass over the rows, which gives S v. It stops when the residuals prove the accuracy
 promise, so the random start decides how long it takes and not what it finds.
 """
 
@@ -21,7 +21,7 @@ _RANGE = 1e-5
 
 
 def block_size(shape: Shape, wanted: Wanted) -> int:
-    """Wide blocks need fewest passes; narrow ones fewest products, which is what sparse rows cost."""
+    """Wide blocks save passes. Narrow ones save products, which are the main cost of a sparse table."""
     if shape.entries is not None and shape.access == "memory":
         if shape.compiled:  # its loops take eight vectors in the time of one
             return min(8, shape.p)
@@ -36,7 +36,7 @@ def basis_size(count: int, block: int) -> int:
 
 
 def solve_krylov(problem: Problem, rows: Rows, *, single: bool, steps: int) -> Spectrum:
-    """Components far below the first drown in its rounding, so it is taken out and a new run finds them."""
+    """Rounding hides eigenvalues far below the first, so those found are deflated and a new run follows."""
     s, total = Deflated(problem, rows, single=single), problem.centring.total_variance
     shares, errors = np.empty(0), np.empty(0)
     # BLAS's idle threads spin for a while after each call, and would take the cores from the passes.
@@ -48,19 +48,21 @@ def solve_krylov(problem: Problem, rows: Rows, *, single: bool, steps: int) -> S
             if len(shares) and s.is_only_noise(found[0], vectors[:, :1]):
                 return Spectrum(shares * total, s.removed, errors, rank=len(shares))
             sharpen(vectors, found, s.spread, s.times)
-            clear = count if s.single or not converged else max(int((found >= _RANGE * found[0]).sum()), 1)
-            errors = np.r_[errors, s.errors(found[:clear])]
-            shares = np.r_[shares, found[:clear]]
-            s.remove(vectors[:, :clear])
-            if clear == count or errors[-1] > 1:
+            resolved = count if s.single or not converged else max(int((found >= _RANGE * found[0]).sum()), 1)
+            errors = np.r_[errors, s.errors(found[:resolved])]
+            shares = np.r_[shares, found[:resolved]]
+            s.remove(vectors[:, :resolved])
+            if resolved == count or errors[-1] > 1:
                 break
-    shares = np.r_[shares, lanczos.values[clear : clear + 1]][: problem.most]
-    beyond = _estimate_beyond(lanczos, clear + 1, shares, total) if len(shares) < problem.most else Residual()
+    shares = np.r_[shares, lanczos.values[resolved : resolved + 1]][: problem.most]
+    beyond = (
+        _estimate_beyond(lanczos, resolved + 1, shares, total) if len(shares) < problem.most else Residual()
+    )
     return Spectrum(shares * total, s.removed, errors, beyond, converged=converged)
 
 
 def _iterate(lanczos: Lanczos, problem: Problem, known: Floats, steps: int) -> tuple[int, bool]:
-    """Step until the pairs wanted after the ``known`` ones are proved. Returns how many, and whether."""
+    """Step until the wanted pairs after the ``known`` ones converge. Gives their count, and if they did."""
     total, tolerance = problem.centring.total_variance, problem.shape.tolerance
     floor = (problem.noise[problem.centring.active].min() / np.sqrt(total)) ** 2
     while True:
@@ -72,9 +74,9 @@ def _iterate(lanczos: Lanczos, problem: Problem, known: Floats, steps: int) -> t
             return count, True
         if count < len(values):
             # Far below the first, or within the rounding of the rows, there is nothing to converge to.
-            lost = (values[:count] < _RANGE * values[0]) | (values[:count] < floor)
-            if (lost | (_angles(values, residuals, count) <= tolerance)).all():
-                if not _may_hide_a_repeat(values[:count], lost, lanczos.width, tolerance):
+            negligible = (values[:count] < _RANGE * values[0]) | (values[:count] < floor)
+            if (negligible | (_angles(values, residuals, count) <= tolerance)).all():
+                if not _may_hide_a_repeat(values[:count], negligible, lanczos.width, tolerance):
                     return count, True
                 lanczos.start_again(2 * lanczos.width)
                 continue
@@ -103,9 +105,9 @@ def _angles(values: Floats, residuals: Floats, count: int) -> Floats:
     return angles
 
 
-def _may_hide_a_repeat(values: Floats, lost: NDArray[np.bool_], width: int, tolerance: float) -> bool:
+def _may_hide_a_repeat(values: Floats, negligible: NDArray[np.bool_], width: int, tolerance: float) -> bool:
     """A block of b vectors finds at most b copies of an eigenvalue. More would displace the later ones."""
-    last, values = values[-1], values[~lost]
+    last, values = values[-1], values[~negligible]
     ends = values[width - 1 :]
     tied = ends >= values[: len(ends)] * (1 - 100 * tolerance)
     return bool((tied & (ends > last * (1 + tolerance))).any())
@@ -115,13 +117,13 @@ def _estimate_beyond(lanczos: Lanczos, used: int, shares: Floats, total: float) 
     """θ₁ is what the trace has left; θ₂ and θ₃ are Lanczos quadratures from the random start block."""
     nodes, weights = (each[used:] for each in lanczos.quadrature())
     nodes, left = np.maximum(nodes, 0), 1 - float(shares.sum())
-    if left < 1e4 * EPS:  # lost in the rounding of the trace
+    if left < 1e4 * EPS:  # too small to tell from the rounding of the trace
         left = float(weights @ nodes)
     if left <= 0:
         return Residual()
     nodes = nodes / left
     mass, largest = float(weights @ nodes), float(np.clip(shares[-1] / left, EPS, 1))
-    if mass < 0.5:  # the start block saw little of what is left: that is further copies of the last one
+    if mass < 0.5:  # the quadrature missed most of the rest, which then repeats the last eigenvalue
         return Residual(left * total, largest, largest**2)
     second = min(float(weights @ nodes**2) / mass, largest)
     return Residual(left * total, second, min(float(weights @ nodes**3) / mass, second * largest))

@@ -54,8 +54,8 @@ class Lanczos:
         self.values, self._rotation = values[::-1], vectors[:, ::-1]
         self._next = self._orthonormal(outside[:, : self._dimension - old - new])
         # The residual vectors lie in the span of the next block; these are their coordinates there.
-        self._leak = (self._next.T @ outside) @ self._rotation[old:]
-        self.residuals = np.linalg.norm(self._leak, axis=0)
+        self._coupling = (self._next.T @ outside) @ self._rotation[old:]
+        self.residuals = np.linalg.norm(self._coupling, axis=0)
 
     def keep(self, count: int) -> None:
         """Restart from the leading Ritz vectors."""
@@ -68,7 +68,7 @@ class Lanczos:
         rotation, values = self._rotation[:, :count], self.values[:count]
         vectors: Floats = (rotation.T @ self._basis).T
         small = self.residuals[:count] < 1e-3 * values
-        vectors[:, small] += self._next @ (self._leak[:, :count][:, small] / values[small])
+        vectors[:, small] += self._next @ (self._coupling[:, :count][:, small] / values[small])
         vectors /= np.linalg.norm(vectors, axis=0)
         return vectors
 
@@ -86,11 +86,11 @@ class Lanczos:
             block = block - ((self._basis @ block).T @ self._basis).T
             lengths, axes = np.linalg.eigh(block.T @ block)
             block = block @ axes
-            lost = lengths < 1e-6
-            if not lost.any():
+            dependent = lengths < 1e-6
+            if not dependent.any():
                 block /= np.sqrt(lengths)
                 if lengths[0] > 0.5:
                     return np.asarray(block)
             else:
-                block[:, lost] = self._random.standard_normal((self._dimension, int(lost.sum())))
-                block = np.linalg.qr(np.hstack([block[:, ~lost], block[:, lost]]))[0]
+                block[:, dependent] = self._random.standard_normal((self._dimension, int(dependent.sum())))
+                block = np.linalg.qr(np.hstack([block[:, ~dependent], block[:, dependent]]))[0]

@@ -16,7 +16,7 @@ Matrix: TypeAlias = Any
 EPS = float(np.finfo(np.float64).eps)
 SINGLE_EPS = float(np.finfo(np.float32).eps)
 FOLD = 64
-"""NumPy starts its loop anew for each row, which is slow, so this many rows are seen as one."""
+"""NumPy is slow on short rows, so this many are reshaped into one long row before arithmetic."""
 _NOWHERE = np.empty(0, int), np.empty(0, int)
 
 

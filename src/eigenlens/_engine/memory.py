@@ -1,12 +1,13 @@
 """Refusing at once what could not fit in this machine's memory."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy
 
 _ALWAYS_FITS = 2**28
 _MEMBERSHIPS = Path("/proc/self/cgroup")
@@ -60,5 +61,7 @@ def require(floats: float, what: str, fix: str) -> None:
         raise refusal(floats, what, fix)
 
 
-def refusal(floats: float, what: str, fix: str) -> InputError:
-    return InputError(say("fit.too_large", what=what, need=8 * floats / 1e9, have=capacity() / 1e9, fix=fix))
+def refusal(floats: float, what: str, fix: str, remedies: Iterable[Remedy] = ()) -> InputError:
+    return InputError(
+        say("fit.too_large", what=what, need=8 * floats / 1e9, have=capacity() / 1e9, fix=fix), remedies
+    )

@@ -52,7 +52,7 @@ class Problem:
         return np.asarray(crowding * storage_noise(centring.mean, centring.std, self.shape) * centring.gain)
 
     def asking(self, wanted: Wanted) -> "Problem":
-        """The same table with another wish. What has been worked out about the table is kept."""
+        """The same problem for other components, with its cached properties kept."""
         other = Problem(self.shape, self.moments, self.scaling, wanted)
         vars(other).update(vars(self), wanted=wanted)
         return other

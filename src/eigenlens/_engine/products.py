@@ -14,7 +14,7 @@ from eigenlens._engine.parts import Part
 _BLOCK_BYTES = 2**19
 _FAR = 100
 """A shift is too far from the mean when the squares about it are this many times the scatter."""
-_DRIFT = 32
+_REPEAT_PENALTY = 32
 """Adding the same term over and over rounds the same way each time, and loses about this much more."""
 _SPARSE_ROWS = 2**14
 _KERNEL_CELLS = 2**17
@@ -51,7 +51,7 @@ def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False
         loops = compiled_loops() if compiled else None  # a worker of a cluster may lack what the client has
         if _products_are_few(part, compiled=loops is not None):
             return _sparse_products(part, loops)
-    shift, repeats = _first_look(part, full)
+    shift, repeats = _provisional_mean(part, full)
     # Without BLAS's own blocking, only a wide table's blocks are short enough to add up in float32.
     single = single and (repeats.mean() < 0.25 if full else len(shift) >= 4096)
     sums = _dense_sums(part, shift, repeats, full, np.float32 if single else np.float64)
@@ -64,8 +64,8 @@ def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False
     return sums
 
 
-def _first_look(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
-    """The median of a few spread-out rows (one may be an outlier), and which columns repeat other values."""
+def _provisional_mean(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
+    """The median of a few spread-out rows, and which columns often repeat a value other than it."""
     n = len(part)
     count = min(min(max(n // 256, 15 if full else 1), 31) * 2 + 1, n)
     sample = dense(part.x[:: max((n - 1) // max(count - 1, 1), 1)][:count]).astype(float)
@@ -81,7 +81,7 @@ def _first_look(part: Part, full: bool) -> tuple[Floats, NDArray[np.bool_]]:
 
 
 def _block_rows(p: int, itemsize: int, full: bool) -> int:
-    """Rows that fit the cache; more when the p × p result is the larger thing to move about."""
+    """As many rows as fit the cache, or more where updating the p × p result would take the most time."""
     # A narrow block is soon done, and every call makes the threads hand over the interpreter lock.
     fitting = (2 if p < 32 else 1) * _BLOCK_BYTES // (p * itemsize)
     step = max(fitting, min(8 * p, 4096) if full else 8)
@@ -126,7 +126,7 @@ def _dense_sums(
         _varies(part, shift, second.diagonal() if full else second),
         EPS if work is np.float64 else SINGLE_EPS,
     )
-    return Sums(shift, first, second, varies, np.where(repeats, _DRIFT * eps, eps))
+    return Sums(shift, first, second, varies, np.where(repeats, _REPEAT_PENALTY * eps, eps))
 
 
 def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:

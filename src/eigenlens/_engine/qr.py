@@ -1,7 +1,7 @@
 """The most exact solver: a blockwise QR of the centred rows, then the singular values of R.
 
-It never squares the table, so it resolves spreads whose ratio the other solvers could only resolve
-squared, and it is the one that decides the rank.
+It never forms XᵀX, which would square the condition number. So it resolves far smaller components than the
+other solvers do, and it is the one that decides the rank.
 """
 
 import numpy as np

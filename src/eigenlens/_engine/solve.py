@@ -28,10 +28,12 @@ from eigenlens._engine.qr import solve_qr
 from eigenlens._engine.signs import orient
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy, remedy
 
 _CHEAP = 1e8
-"""Multiplications that take no noticeable time."""
+"""This many multiplications take no noticeable time."""
 _READING_A_CELL = 100
+"""Reading one cell from a file takes as long as this many multiplications."""
 _MOST_STEPS = 1000
 
 
@@ -72,7 +74,7 @@ class Solution:
 def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     """The attempts to make, in order. Refuses a job for which no solver has room."""
     if solver == "gram" and shape.access == "cluster":
-        raise InputError(say("fit.gram_on_cluster"))
+        raise InputError(say("fit.gram_on_cluster"), [remedy(say("sources.auto_solver"), solver="auto")])
     wanted = Wanted(wanted.count and min(wanted.count, shape.p), wanted.variance)
     if repays_compiling(shape, wanted, solver) and compiled_loops():
         shape = replace(shape, compiled=True)
@@ -80,7 +82,8 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     needs = {name: floats_needed(name, shape, wanted) for name in names}
     if not (names := [name for name in names if memory.fits(needs[name])]):
         fix = "fit.ask_for_fewer" if solver in ("auto", "krylov") else "fit.let_auto_choose"
-        raise memory.refusal(min(needs.values()), say("fit.this_analysis", n=shape.n, p=shape.p), say(fix))
+        what = say("fit.this_analysis", n=shape.n, p=shape.p)
+        raise memory.refusal(min(needs.values()), what, say(fix), _ways_to_fit(shape, wanted, solver))
     attempts = [Attempt(names[0])]
     if names[0] == "krylov" and names[1:]:
         # A flat spectrum is slow to converge: give up well after the direct solver would have been done.
@@ -93,6 +96,19 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     if solver == "auto" and memory.fits(floats_needed("qr", shape, wanted)):
         attempts.append(Attempt("qr"))
     return [replace(attempt, compiled=True) for attempt in attempts] if shape.compiled else attempts
+
+
+def _ways_to_fit(shape: Shape, wanted: Wanted, solver: str) -> list[Remedy]:
+    """A change of solver or of count after which the job would fit in memory, if there is one."""
+
+    def fits(wanted: Wanted) -> bool:
+        return any(memory.fits(floats_needed(name, shape, wanted)) for name in choose_solvers(shape, wanted))
+
+    changes = {} if solver == "auto" else {"solver": "auto"}
+    if changes and fits(wanted):
+        return [remedy(say("sources.auto_solver"), **changes)]
+    counts = [count for count in (50, 10, 2) if wanted.variance is None and fits(Wanted(count))]
+    return [remedy(say("sources.fewer", n=count), n_components=count, **changes) for count in counts[:1]]
 
 
 def first_pass(rows: Rows, attempt: Attempt) -> Moments:
@@ -121,7 +137,7 @@ def _answers(
     previous, spectrum = attempts[0], None
     for attempt in attempts:
         if spectrum is not None and previous.solver == "krylov" and attempt.solver != "qr":
-            # More digits do not speed up convergence, and another solver that squares adds no digits.
+            # After Krylov, float64 helps only if it converged, and covariance or Gram only if it did not.
             if attempt.solver == "krylov" and not spectrum.converged:
                 continue
             if attempt.solver != "krylov" and spectrum.converged and attempts[-1].solver == "qr":
@@ -184,7 +200,7 @@ def _is_cheap(shape: Shape) -> bool:
 
 
 def _residual_is_known(problem: Problem, spectrum: Spectrum) -> bool:
-    """The limit for Q rests on the variance left out. Where QR is affordable, that must not be rounding."""
+    """Whether the variance left out exceeds rounding, as the limit for Q needs, or QR is too slow to help."""
     count = spectrum.vectors.shape[1]
     if count in (problem.most, spectrum.rank) or problem.most > 512:
         return True

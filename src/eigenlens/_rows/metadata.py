@@ -45,6 +45,19 @@ class _Shared(NamedTuple):
     """Whether each code comes once in the metadata."""
 
 
+class _Keys(NamedTuple):
+    """What the rows of the data and of the metadata are matched by."""
+
+    here: int | None
+    """The data's column; ``None`` for its index, or else its positions."""
+    there: int | None
+    """The metadata's column, if it has one that names its rows."""
+    cells: Any
+    """The key of each row of the metadata."""
+    shared: Sequence[_Shared] = ()
+    """The columns by which a match by position can be checked."""
+
+
 def described(
     reader: Reader,
     *,
@@ -99,29 +112,17 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     find, find_there = Finder(schema), Finder(table.schema)
     labelled_there = labels is not None and find.get(labels) is None and find_there.get(labels) is not None
     label = None if labels is None or labelled_there else find.one(labels, "labels")
-    column = label = schema.label if label is None or label >= schema.n_own else label
-    index: Any = reader.ends((), (), 2).index if column is None else None
-    name = schema.names[column] if column is not None else getattr(index, "name", None)
-    key = None if name is None else find_there.get(name)
-    there = _labels_of(table, table.schema.label if key is None else key)
-    # The rows' labels come first if the metadata has them too. Else a column that both tables have decides.
-    has_labels = key is not None or (name is not None and name == getattr(there, "name", None))
-    shared = [] if has_labels or (_are_words(index) and _are_words(there)) else list(_shared(reader, table))
-    if by_name := next((each for each in shared if each.is_key), None):
-        column, key, there = by_name.here, by_name.there, _labels_of(table, by_name.there)
-    elif not has_labels and (indexed := _column_named_like(there, find, schema.n_own)) is not None:
-        column = indexed
-    if column != label and column is not None:
+    is_guessed = label is None and schema.origin is None
+    label = schema.label if label is None or label >= schema.n_own else label
+    column, key, there, shared = _keys(reader, table, label, is_guessed=is_guessed)
+    if column is not None and column != label:
         note = Note("layout", "info", say("sources.joined_on", column=schema.names[column]))
         schema = replace(schema, notes=(*schema.notes, note))
     # The column that the two tables share is not added a second time.
-    columns = [k for k in range(len(table.schema.names)) if k != key or column is None]
-    key = table.schema.label if key is None else key
+    is_common = column is not None and key is not None and find_there.get(schema.names[column]) == key
+    columns = [k for k in range(len(table.schema.names)) if not (is_common and k == key)]
 
-    is_unlabelled = column is None and not are_labels(index)
-    # As in pandas, positions match the index of a frame that was filtered. Any other labels need a column.
-    if not are_labels(there) and not is_unlabelled and (name is not None or _are_words(index)):
-        there = _labels_of(table, 0)
+    is_unlabelled = column is None and not are_labels(reader.ends((), (), 2).index)
     if is_unlabelled and (not are_labels(there) or (labelled_there and find_there.get(labels) == key)):
         return _check_order(_by_position(reader, table, columns, len(there)), shared, columns)
     rows: dict[str, int] = {}
@@ -141,14 +142,46 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
     return joined if are_labels(there) else _check_order(joined, shared, columns)
 
 
+def _keys(reader: Reader, table: Reader, label: int | None, *, is_guessed: bool) -> _Keys:
+    """What to match the rows by: the first of these that both tables have.
+
+    1. Labels of the same name.
+    2. A pandas index of words on each side.
+    3. A column of the same name, or a column named like the metadata's index.
+    4. The labels of each, whatever their names. The metadata's are its first column if it has no others.
+
+    ``is_guessed`` says that ``label`` was not named by the user, and belongs to a table in memory.
+    """
+    schema, own_key = reader.schema, next(iter(table.schema.index), table.schema.label)
+    index: Any = reader.ends((), (), 2).index
+    name = getattr(index, "name", None) if label is None else schema.names[label]
+    if name is not None and (key := Finder(table.schema).get(name)) is not None:
+        return _Keys(label, key, _labels_of(table, key))
+    there = _labels_of(table, own_key)
+    name_there = getattr(there, "name", None)
+    if (name is not None and name == name_there) or (
+        label is None and _are_words(index) and _are_words(there)
+    ):
+        return _Keys(label, own_key, there)
+    shared = list(_shared(reader, table))
+    for each in shared:
+        if each.is_key:
+            return _Keys(each.here, each.there, _labels_of(table, each.there))
+    column = None if name_there is None else Finder(schema).get(name_there)
+    if column is not None and column < schema.n_own:
+        return _Keys(column, None, there)
+    named = there if are_labels(there) else _labels_of(table, 0)
+    if label is not None and is_guessed:
+        own = join_keys(reader.ends((), [label], _ROWS_COMPARED).texts[0])
+        label = None if set(own).isdisjoint(join_keys(named)) else label
+    # As in pandas, positions match the index of a frame that was filtered.
+    has_names = label is not None or _are_words(index) or getattr(index, "name", None) is not None
+    return _Keys(label, own_key, named if has_names else there, shared)
+
+
 def _are_words(index: Any) -> bool:
     """Whether this is a pandas index that cannot be the positions left over from a longer frame."""
     return hasattr(index, "nlevels") and index.dtype.kind not in "iu"
-
-
-def _column_named_like(index: Any, find: Finder, n_own: int) -> int | None:
-    column = None if getattr(index, "name", None) is None else find.get(index.name)
-    return column if column is not None and column < n_own else None
 
 
 def _shared(reader: Reader, table: Reader) -> Iterator[_Shared]:

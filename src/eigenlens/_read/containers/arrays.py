@@ -67,7 +67,9 @@ class InMemoryReader(ABC):
 @lru_cache(maxsize=16)
 def _schema(n: int, p: int, stored: np.dtype[Any], entries: int | None) -> Schema:
     """Cached, since a loop over rows or windows asks for the same one every time."""
-    return Schema(made_up_names(p), (stored,) * p, n, named=False, access="memory", entries=entries)
+    return Schema(
+        made_up_names(p), (stored,) * p, n, named=False, access="memory", entries=entries, is_array=True
+    )
 
 
 class ArrayReader(InMemoryReader):

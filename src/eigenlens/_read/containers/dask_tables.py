@@ -44,7 +44,13 @@ class DaskReader:
         n = _ROWS_IF_UNKNOWN * len(self._partitions) if np.isnan(n) else n
         entries = int(_SHARE_IF_SPARSE * n * p) if is_sparse(data._meta) else None  # noqa: SLF001
         self.schema = Schema(
-            made_up_names(p), [data.dtype] * p, n, named=False, access="cluster", entries=entries
+            made_up_names(p),
+            [data.dtype] * p,
+            n,
+            named=False,
+            access="cluster",
+            entries=entries,
+            is_array=True,
         )
 
     @cached_property

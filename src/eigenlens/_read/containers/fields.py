@@ -37,7 +37,9 @@ def field_reader(field: Any) -> Reader:
     rows, *others = field.dims
     n, p = field.shape[0], math.prod(field.shape[1:])
     packing = Packing.of(field)
-    schema = packing.unpacked_schema(Schema(made_up_names(p), [field.dtype] * p, n, named=False))
+    schema = packing.unpacked_schema(
+        Schema(made_up_names(p), [field.dtype] * p, n, named=False, is_array=True)
+    )
     if len(others) > 1 or others[0] in field.indexes or _auxiliary(field, others):
         names, headings = distinct(_point_names(field, others)), _headings(field, others)
         schema = replace(schema, names=names, named=True, headings=headings, numbered=True)

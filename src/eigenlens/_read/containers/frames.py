@@ -1,16 +1,13 @@
-"""Readers of pandas frames, and through narwhals of Polars frames and Arrow tables."""
+"""The reader of pandas frames."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._read.containers.arrays import InMemoryReader, made_up_names
-from eigenlens._read.formats.pandas_metadata import pandas_metadata
 from eigenlens._read.tabular import Batch, Schema, heading_text
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -25,7 +22,6 @@ _OBJECTS_THAT_ARE_NUMBERS: dict[str, np.dtype[Any]] = {
     **dict.fromkeys(["floating", "mixed-integer-float", "decimal"], _FLOAT),
 }
 _CELLS_LOOKED_AT = 20
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 class PandasReader(InMemoryReader):
@@ -49,6 +45,7 @@ class PandasReader(InMemoryReader):
             headings=None if is_text else table.columns,
             overlong=tuple(k for k in held if held[k] == "decimal"),
             non_numeric={k: what for k, what in held.items() if what and what != "decimal"},
+            orders={k: dtypes[k].categories.tolist() for k in held if getattr(dtypes[k], "ordered", False)},
         )
 
     def _stored_type(self, position: int, dtype: Any, name: str) -> np.dtype[Any] | None:
@@ -123,120 +120,11 @@ def _held(column: "pd.Series[Any]") -> Literal["categories", "lists", "decimal"]
     return None
 
 
-class NarwhalsReader(InMemoryReader):
-    """A column of equally long lists of numbers is a variable for each place in them."""
-
-    def __init__(self, table: Any) -> None:
-        import narwhals as nw
-
-        self._table = table.collect() if isinstance(table, nw.LazyFrame) else table.clone()
-        recorded = getattr(self._table.to_native().schema, "metadata", None) or {}
-        self._pandas = pandas_metadata(recorded.get(b"pandas"))
-        self._lengths: dict[str, int] = {}
-        self._stored: list[tuple[str, int]] = []
-        """For each column of the schema, the table's column and the place in its lists."""
-        names: list[str] = []
-        types: list[np.dtype[Any] | None] = []
-        overlong, non_numeric = [], dict[int, Literal["categories", "lists"]]()
-        for name, dtype in self._table.schema.items():
-            is_code = name in self._pandas.categorical or name in self._pandas.periods
-            own_names, kind = [name], None if is_code else _numpy_type(dtype)
-            if isinstance(dtype, nw.List | nw.Array) and _numpy_type(dtype.inner) is not None:
-                from eigenlens._read.formats.vectors import vector_length, vector_names
-
-                if length := vector_length(self._table.get_column(name).to_polars()):
-                    self._lengths[name] = length
-                    own_names, kind = vector_names(name, length), _numpy_type(dtype.inner)
-                else:
-                    non_numeric[len(names)] = "lists"
-            elif dtype == nw.Decimal:
-                overlong.append(len(names))
-            elif dtype == nw.Enum:
-                non_numeric[len(names)] = "categories"
-            names += own_names
-            types += [kind] * len(own_names)
-            self._stored += [(name, place) for place in range(len(own_names))]
-        index = tuple(
-            k for k, name in enumerate(names) if name in self._pandas.index or _PANDAS_INDEX.fullmatch(name)
-        )
-        self.schema = Schema(
-            distinct(names),
-            types,
-            len(self._table),
-            label=next(iter(index), None),
-            set_aside=index,
-            access="memory",
-            overlong=tuple(overlong),
-            non_numeric=non_numeric,
-        )
-
-    def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
-        table, types = self._table[rows], self.schema.types
-        stored = [self._stored[k] for k in (*numbers, *texts)]
-        vectors = {
-            name: self._vectors(table, name, rows) for name in self._lengths.keys() & dict(stored).keys()
-        }
-        cells = [
-            vectors[name][:, place] if name in vectors else self._texts(table.get_column(name))
-            for name, place in stored[len(numbers) :]
-        ]
-        for name, block in vectors.items():
-            if stored[: len(numbers)] == [(name, place) for place in range(block.shape[1])]:
-                return Batch(block, cells, self._index(rows))
-        single = all(types[k] == np.float32 for k in numbers)
-        values = np.empty((len(numbers), len(table)), np.float32 if single else float)
-        for target, k, (name, place) in zip(values, numbers, stored, strict=False):
-            target[:] = vectors[name][:, place] if name in vectors else _numbers(table, name, types[k])
-        return Batch(values.T, cells, self._index(rows))
-
-    def _vectors(self, table: Any, name: str, rows: slice | list[int]) -> NDArray[Any]:
-        from eigenlens._read.formats.vectors import vector_cells
-
-        def place(row: int) -> str:
-            return self.place(int(np.r_[rows][row]))
-
-        return vector_cells(table.get_column(name).to_polars().alias(name), self._lengths[name], place)
-
-    def _texts(self, column: Any) -> NDArray[Any]:
-        cells = column.to_list()
-        if column.name in self._pandas.periods:
-            cells = self._pandas.period_texts(column.name, cells)
-        return np.fromiter(cells, object, len(cells))
-
-    def _index(self, rows: slice | list[int]) -> Any:
-        if (numbers := self._pandas.numbers(self.schema.n_rows)) is None:
-            return None
-        import pandas as pd
-
-        return pd.Index(numbers, name=self._pandas.row_numbers_name)[rows]
-
-
-def _numbers(table: Any, name: str, kind: np.dtype[Any] | None) -> Any:
-    import narwhals as nw
-
-    column = table.get_column(name)
-    if kind is None and _all_gaps(name, len(column) - column.null_count()):
-        return np.nan
-    if column.dtype in (nw.Float32, nw.Int64, nw.UInt64):  # Arrow's cast refuses to round past 2⁵³
-        return column.to_numpy()
-    return column.cast(nw.Float64).to_numpy()
-
-
 def _all_gaps(name: str, n_values: int) -> bool:
     """A column of no numeric type can stand for a variable only if it is empty, as in one new row."""
     if n_values:
         raise InputError(say("fit.text_column", column=name))
     return True
-
-
-def _numpy_type(dtype: Any) -> np.dtype[Any] | None:
-    import narwhals as nw
-
-    if dtype == nw.Float32:
-        return np.dtype(np.float32)
-    if dtype.is_integer() or dtype == nw.Boolean:
-        return _WHOLE
-    return _FLOAT if dtype.is_numeric() else None
 
 
 def distinct(names: list[str]) -> list[str]:

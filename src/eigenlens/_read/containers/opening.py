@@ -18,8 +18,7 @@ def opened(data: Any, options: Options) -> Reader:
     if not isinstance(data, Table) and (is_paths(data) or reading.keys() - FOR_ANY_TABLE):
         return reader_for(read_table(data, **reading))
     reader = reader_for(data, options.layer)
-    applied = reader.schema.options
-    if options.layer not in (None, applied.get("layer")) and not is_anndata(data):
+    if options.layer not in (None, reader.schema.options.get("layer")) and not is_anndata(data):
         from eigenlens._read.formats.h5ad import no_layers
 
         raise no_layers(type(data).__name__)
@@ -33,6 +32,8 @@ def has_layers(data: Any) -> bool:
 
 def files_behind(data: Any) -> tuple[str, ...]:
     """The absolute paths of the files and folders from which ``data``, of any kind, is read."""
+    if type(data).__name__ in ("NoneType", "ndarray", "DataFrame"):
+        return ()
     paths: Any
     match type(data).__module__.partition(".")[0]:
         case _ if is_paths(data):

@@ -13,7 +13,7 @@ import numpy as np
 
 from eigenlens._read.containers.arrays import ArrayReader, made_up_names
 from eigenlens._read.containers.dask_tables import DaskReader
-from eigenlens._read.containers.frames import NarwhalsReader, PandasReader, distinct, with_lists_spread
+from eigenlens._read.containers.frames import PandasReader, distinct, with_lists_spread
 from eigenlens._read.containers.iterators import IteratorReader
 from eigenlens._read.containers.label_texts import are_labels
 from eigenlens._read.containers.packing import Packing
@@ -104,7 +104,10 @@ def _other_reader(data: Any) -> Reader:
         with (opened := while_open(data))():
             if data.dtype.kind not in "OSTUV":  # records and text are left to pandas
                 n, p = _checked(data).shape
-                schema, packing = Schema(made_up_names(p), [data.dtype] * p, n, named=False), Packing.of(data)
+                schema, packing = (
+                    Schema(made_up_names(p), [data.dtype] * p, n, named=False, is_array=True),
+                    Packing.of(data),
+                )
                 return StoredReader(packing.unpacked_schema(schema), opened, unpack=packing.unpack)
     if isinstance(data, Mapping):
         if any(getattr(cells, "ndim", 1) > 1 for cells in data.values()):
@@ -116,7 +119,11 @@ def _other_reader(data: Any) -> Reader:
 
     distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
     table = nw.from_native(data, pass_through=True)
-    return NarwhalsReader(table) if isinstance(table, nw.DataFrame | nw.LazyFrame) else _array_reader(data)
+    if not isinstance(table, nw.DataFrame | nw.LazyFrame):
+        return _array_reader(data)
+    from eigenlens._read.formats.typed_frames import PolarsReader
+
+    return PolarsReader(table)
 
 
 def _is_a(data: object, module: str, kind: str) -> bool:

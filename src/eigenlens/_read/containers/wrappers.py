@@ -228,8 +228,15 @@ class JoinedReader(WrappingReader):
         taken, given = set(schema.names), [metadata.schema.names[k] for k in columns]
         added = [f"{name} (metadata)" if name in taken else name for name in given]
         types = [*schema.types, *(metadata.schema.types[k] for k in columns)]
+        ordered = metadata.schema.orders
+        orders = {place: ordered[k] for place, k in enumerate(columns, len(schema.names)) if k in ordered}
         names, n_metadata = distinct([*schema.names, *added]), schema.n_metadata + len(columns)
-        super().__init__(inner, replace(schema, names=names, types=types, n_metadata=n_metadata))
+        super().__init__(
+            inner,
+            replace(
+                schema, names=names, types=types, n_metadata=n_metadata, orders={**schema.orders, **orders}
+            ),
+        )
         self._width, self._metadata, self._columns = len(schema.names), metadata, columns
         self._partners = partners
         self._loaded: dict[tuple[int, bool], NDArray[Any]] = {}

@@ -95,7 +95,9 @@ def annotated(schema: Schema, obs: Any, var_names: Any) -> Schema:
     repeats = {new: old for new, old in zip(names, given, strict=True) if new != old}
     repeated = [name for name, count in Counter(given).items() if count > 1]
     notes = (Note("layout", "info", say("sources.repeats", names=repeated)),) if repeated else ()
-    return replace(schema, names=names, named=True, repeats=repeats, notes=notes, row_metadata=obs)
+    return replace(
+        schema, names=names, named=True, repeats=repeats, notes=notes, row_metadata=obs, is_array=True
+    )
 
 
 @contextmanager
