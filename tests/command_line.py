@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from unittest import mock
 
-from eigenlens._cli import app
+from eigenlens._cli import app, terminal
 
 MODULE = [sys.executable, "-m", "eigenlens"]
 
@@ -19,6 +19,8 @@ class Outcome:
     status: int
     out: str
     err: str
+    said: dict
+    """The values of each note, warning and error, by its message's code."""
 
 
 def run(*arguments, stdin="", columns=80):
@@ -28,9 +30,12 @@ def run(*arguments, stdin="", columns=80):
         contextlib.redirect_stderr(err),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
         mock.patch.dict(os.environ, COLUMNS=str(columns)),
+        mock.patch.object(terminal, "_remark", wraps=terminal._remark) as remark,
     ):
         status = app.run([str(argument) for argument in arguments])
-    return Outcome(status, out.getvalue(), err.getvalue())
+    messages = [call.args[2] for call in remark.call_args_list]
+    said = {each.key: each.values for each in messages if hasattr(each, "key")}
+    return Outcome(status, out.getvalue(), err.getvalue(), said)
 
 
 def succeed(*arguments, **options):
@@ -52,6 +57,13 @@ def refusal(*arguments, **options):
     else:
         assert not outcome.out
     return outcome.err
+
+
+def refusal_code(*arguments, **options):
+    outcome = run(*arguments, **options)
+    assert outcome.status == 1, outcome
+    (code,) = outcome.said
+    return code
 
 
 def run_child(*arguments, **environment):

@@ -1,6 +1,7 @@
 """Expected values are NumPy's eigenvalues of the covariance or correlation matrix."""
 
 import inspect
+import re
 from pathlib import Path
 
 import numpy as np
@@ -191,3 +192,34 @@ def test_a_rotation_is_added_to_every_output(method):
     assert_allclose(pd.read_excel("t.xlsx", "Rotated loadings", index_col=0), rotated.loadings, atol=1e-9)
     assert f"{rotated.loadings.iloc[0].max():.3f}*" in succeed("analyze", *arguments).out
     assert "rotation" not in as_json("exams.csv")
+
+
+def test_a_file_alone_means_analyze():
+    assert succeed("exams.csv", "--json").out == succeed("analyze", "exams.csv", "--json").out
+    assert (
+        run("analyse", "exams.csv").said["cli.usage.see_help"]["problem"].key == "cli.usage.no_such_command"
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "meant"),
+    [
+        (["analyze"], "--scael", "--scale"),
+        (["analyze"], "--colour", "--color"),
+        (["transform", "m"], "--report", None),
+    ],
+)
+def test_a_mistyped_option_gets_a_near_suggestion_or_none(command, typed, meant):
+    hint = re.search(r"Did you mean “(.*)”", run(*command, "exams.csv", typed).err)
+    assert (hint and hint[1]) == meant
+
+
+@pytest.mark.parametrize("words", [["demo", "extra"], ["analyze", "exams.csv", "--mergeable"]])
+def test_a_japanese_complaint_has_japanese_full_stops(words):
+    assert re.fullmatch(r"[^.]*。\n", run(*words, "--lang", "ja").err)
+
+
+def test_a_long_list_can_come_in_a_file():
+    Path("rows.txt").write_text("\ufeff" + "\r\n".join(EXAMS.index[:12]), "utf-8", newline="")
+    found = as_json("exams.csv", "--exclude-rows", "@rows.txt", "--exclude-rows", EXAMS.index[12])
+    assert_allclose(found["total_variance"], EXAMS[13:].var().sum())

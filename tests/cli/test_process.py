@@ -121,12 +121,13 @@ def test_a_terminal_gets_colour():
 
 def heed_ctrl_c():
     """A test run in the background inherits a shell's wish to ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for number in signal.SIGINT, signal.SIGHUP:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @posix
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_during_writing_keeps_the_old_file_and_leaves_no_draft(number, status):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_signal_during_writing_keeps_the_old_file_and_leaves_no_draft(name, status):
     long_table(300_000).to_parquet("long.parquet")
     out = Path("out")
     out.mkdir()
@@ -135,7 +136,7 @@ def test_a_signal_during_writing_keeps_the_old_file_and_leaves_no_draft(number, 
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as process:
         while process.poll() is None and len(list(out.iterdir())) == 1:
             time.sleep(0.01)
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         assert process.stderr.read().strip() == b""
     assert process.returncode == status
     assert [path.read_text() for path in out.iterdir()] == ["old"]

@@ -125,3 +125,13 @@ def test_a_name_that_starts_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_rows("~$out.csv", chunks(), ())
     assert [path.name for path in tmp_path.iterdir()] == ["~$out.csv"]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_npy_is_written_in_chunks_without_labels(tmp_path, dtype):
+    values = np.random.default_rng(0).normal(size=(30, 2)).astype(dtype)
+    parts = [{"row": np.full(len(x), "r"), "p": x[:, 0], "q": x[:, 1]} for x in np.split(values, [0, 7])]
+    write_rows(tmp_path / "s.npy", parts, ())
+    with pytest.raises(InputError, match="town"):
+        write_rows(tmp_path / "s.npy", [{"row": np.arange(2), "town": np.array(["Aue", "Ulm"])}], ())
+    np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), values, strict=True)

@@ -39,21 +39,17 @@ def run(typed: Sequence[str]) -> int:
             terminal.show_error(complaint(error))
             return 2
         except (InputError, MemoryError) as error:
-            terminal.show_error(str(error) if isinstance(error, InputError) else say("cli.out_of_memory"))
-            if "--json" in typed:
-                _print_refusal(error)
+            refusal = error if isinstance(error, InputError) else InputError(say("cli.out_of_memory"))
+            _show_refusal(refusal, as_json="--json" in typed)
             return 1
     return 0
 
 
-def _print_refusal(error: InputError | MemoryError) -> None:
-    """A program that asked for JSON gets the refusal as JSON too."""
-    is_input = isinstance(error, InputError)
-    message = str(error) if is_input else say("cli.out_of_memory")
-    with suppress(InputError, terminal.ReaderGoneError):
-        terminal.write_json(
-            {"error": {"message": message, "remedies": as_data(getattr(error, "remedies", ()))}}
-        )
+def _show_refusal(error: InputError, *, as_json: bool) -> None:
+    terminal.show_error(error.args[0])
+    if as_json:
+        with suppress(InputError, terminal.ReaderGoneError):
+            terminal.write_json({"error": {"message": str(error), "remedies": as_data(error.remedies)}})
 
 
 def _show_plainly(message: Warning | str, *_: object, **__: object) -> None:

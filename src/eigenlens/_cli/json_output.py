@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._run.outcome import Outcome
 from eigenlens._text.remedies import as_data
+from eigenlens._views.outputs import summary_of
 
 if TYPE_CHECKING:
     from eigenlens._stats.components import Components
+    from eigenlens._stats.rotation.scales import Scale
 
 
 def print_json(outcome: Outcome) -> None:
@@ -33,6 +36,8 @@ def print_json(outcome: Outcome) -> None:
             "reason": clusters.reason,
             "centres": _listed(clusters.centres),
         }
+    if rotation and (scoring := summary_of(outcome).scales):
+        content["scales"] = {scale.component: _scale(scale, fit.names) for scale in scoring.scales}
     terminal.write_json(content)
 
 
@@ -71,6 +76,14 @@ def _rotation(rotation: Components) -> dict[str, Any]:
         "structure": _listed(rotation.structure),
         "correlations": _listed(rotation.correlations),
         "variance": _listed(rotation.variances),
+    }
+
+
+def _scale(scale: Scale, names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "items": [names[k] for k in scale.items],
+        "reversed": [names[k] for k in scale.items[scale.reversed]],
+        "alpha": scale.alpha if np.isfinite(scale.alpha) else None,
     }
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._run.outcome import Outcome
+from eigenlens._stats.adequacy import msa_of
 from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.describe import categories_table, tests_table
@@ -121,4 +122,4 @@ def _scales(summary: Summary) -> _Sheets:
 def _adequacy(summary: Summary) -> _Sheets:
     if not isinstance(found := summary.adequacy, InputError):
         names = [say("workbook.headings.all_variables"), *summary.fit.names]
-        yield "adequacy", pd.DataFrame({"KMO": [found.kmo, *found.msa]}, names)
+        yield "adequacy", pd.DataFrame({"KMO": [found.kmo, *msa_of(found)]}, names)
