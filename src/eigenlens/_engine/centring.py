@@ -70,11 +70,6 @@ class Centring:
     std: Floats
     scaling: Scaling
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Estimators pickled by release 0.1.0 hold a flag ``scaled`` in place of ``scaling``."""
-        scaling = state.get("scaling") or Scaling(float(state["scaled"]))
-        vars(self).update({name: state[name] for name in ("mean", "remainder", "std")}, scaling=scaling)
-
     @classmethod
     def of(cls, moments: Moments, shape: Shape, scaling: Scaling) -> Self:
         mean = moments.shift + moments.offset

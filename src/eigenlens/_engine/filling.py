@@ -9,13 +9,18 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import Centring
-from eigenlens._engine.matrices import Floats, Matrix, complete_rows, is_sparse, spans
+from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, is_sparse, spans
 from eigenlens._engine.moments import Moments, summarize
 from eigenlens._engine.parts import Part
 
 _LEAST_NOISE = 1e-9
 _BLOCK_CELLS = 2**20
 _ROW_CELLS = 2**18
+
+
+def blank_rows(x: Matrix) -> NDArray[np.bool_]:
+    """True for each row that has nothing but gaps."""
+    return np.asarray(np.bincount(cells_where(np.isnan, x)[0], minlength=x.shape[0]) == x.shape[1])
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class Filler:
 
 @dataclass(frozen=True)
 class Imputer:
-    """Fills the gaps of rows in their own units."""
+    """Fills the gaps of rows in their own units. A wholly blank row is no observation, and stays blank."""
 
     centring: Centring
     """It standardises."""
@@ -116,9 +121,12 @@ class Imputer:
         for span in spans(len(rows), max(_ROW_CELLS // x.shape[1], 1)):
             z = self.centring.apply(x[rows[span]])
             gaps, guess = np.isnan(z), np.zeros(z.shape)
+            is_blank = gaps.all(axis=1)
+            counted = roots[rows[span]] * ~is_blank
             for within, filled, doubt in self.filler.expected(z[:, active]):
                 guess[within, active] = filled
-                allow_for(gaps[within, active] * roots[rows[span][within], None], doubt)
+                allow_for(gaps[within, active] * counted[within, None], doubt)
+            guess[is_blank] = np.nan
             guesses.append(self.centring.undo(guess)[gaps])
         cells = x.data if is_sparse(x) else x  # either way, the gaps come row by row
         cells[np.isnan(cells)] = np.concatenate(guesses)

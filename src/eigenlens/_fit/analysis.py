@@ -12,12 +12,15 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, headline
+from eigenlens._fit.reading import reader_as_fitted
 from eigenlens._options import as_list
+from eigenlens._read.containers.readers import is_anndata
 from eigenlens._rows import maps, supplementary
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.labelled import as_text, cached_table, frame
+from eigenlens._rows.matching import match_columns
 from eigenlens._text import restate, say
-from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.errors import AnalysisWarning, InputError
 from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
@@ -135,6 +138,41 @@ class Analysis(Model):
         for component in (each for given in components for each in as_list(given)):
             signs[self._fit.position(component)] = -1
         return Analysis(self._fit.signed(signs))
+
+    def annotate(self, adata: Any) -> None:
+        """Write the result into an AnnData, where scanpy's ``neighbors`` and ``pl.pca`` look for it.
+
+        That is ``obsm["X_pca"]``, ``varm["PCs"]`` (with zeros for the genes that were left out) and
+        ``uns["pca"]``. Cells and genes are matched by name. Cells that were not in the table are scored as
+        by ``transform``.
+        """
+        fit = self._fit
+        if not is_anndata(adata):
+            raise InputError(say("model.needs_anndata", kind=type(adata).__name__))
+        columns = match_columns(reader_as_fitted(fit, adata).schema, fit.naming).variables
+        if max(columns) >= adata.n_vars:
+            raise InputError(say("model.not_all_genes"))
+        vectors = np.zeros((adata.n_vars, len(fit.components)))
+        vectors[list(columns)] = fit.basis.vectors
+        adata.obsm["X_pca"], adata.varm["PCs"] = self._scores_of_cells(adata), vectors
+        adata.uns["pca"] = {
+            "params": {"zero_center": True, "use_highly_variable": False},
+            "variance": fit.basis.values.copy(),
+            "variance_ratio": fit.basis.shares,
+        }
+
+    def _scores_of_cells(self, adata: Any) -> Floats:
+        import pandas as pd
+
+        names = adata.obs_names
+        if self._fit.source is not None and isinstance(scores := self.scores, pd.DataFrame):
+            labels = scores.index.astype(str)
+            is_unlabelled = isinstance(scores.index, pd.RangeIndex) and len(labels) == len(names)
+            if labels.equals(names) or (is_unlabelled and not names.isin(labels).all()):
+                return np.array(scores, float)
+            if labels.is_unique and names.isin(labels).all():
+                return np.array(scores, float)[labels.get_indexer(names)]
+        return np.array(self.transform(adata), float)
 
     def __repr__(self) -> str:
         warnings = [say("model.warning", text=note.message) for note in self.notes if note.level == "warning"]

@@ -1,6 +1,6 @@
 """A fit, however it was made, and perhaps its rows: what every question and every view is given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -17,7 +17,7 @@ from eigenlens._fit.estimates.from_moments import solve_estimated, solve_matrix
 from eigenlens._fit.estimates.kinds import COMPLETE, SAVED, Estimate
 from eigenlens._fit.stored import StoredReading, Turn
 from eigenlens._options import Options
-from eigenlens._prepare.preparation import Preparation
+from eigenlens._prepare.recipe import Recipe
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.fingerprint import Fingerprint
 from eigenlens._rows.labelled import component_names
@@ -68,7 +68,7 @@ class Method:
         if self.robust:
             raise InputError(say("merge.robust"))
         if self.weights == "sampling":
-            raise InputError(say("stats.sampling_not_mergeable"))
+            raise InputError(say("weights.sampling_not_mergeable"))
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Fit:
     shape: Shape
     naming: Naming
     method: Method
-    preparation: Preparation = field(default_factory=Preparation)
+    recipe: Recipe = field(default_factory=Recipe)
     notes: tuple[Note, ...] = ()
     source: Source | None = None
     """Its schema and selection are always valid; read the rows themselves through ``rows()``."""
@@ -107,8 +107,8 @@ class Fit:
     rotation: Turn | None = None
     cluster_centres: Floats | None = None
     """Clusters × components, in the rotated scores if there is a rotation. A row belongs to the nearest."""
-    left_out_limits: Floats | None = None
-    """What rows that were left out of the fit one at a time showed about the T² and Q of new rows."""
+    row_facts: Mapping[str, Floats] = field(default_factory=dict)
+    """What a model remembers of its rows beyond S, as vectors by name. They hold for fewer components too."""
     thresholds: tuple[Floats, ...] = ()
     """After a polychoric fit, where each latent variable passes from one answer to the next."""
     memo: dict[object, Any] = field(default_factory=dict)
@@ -132,6 +132,10 @@ class Fit:
     @property
     def basis(self) -> Basis:
         return self.solution.basis
+
+    @property
+    def preparation(self) -> Recipe:
+        return self.recipe
 
     @property
     def estimate(self) -> Estimate:
@@ -202,8 +206,7 @@ class Fit:
         return self if count >= len(self.basis.values) else self._with(self.solution.first(count))
 
     def signed(self, signs: Floats) -> Self:
-        flipped = self._with(replace(self.solution, basis=self.basis.signed(signs)))
-        return replace(flipped, left_out_limits=self.left_out_limits)
+        return self._with(replace(self.solution, basis=self.basis.signed(signs)))
 
     def leading(self, count: int | None = None) -> Self:
         """The first ``count`` components of the analysed matrix, or all, however many were kept.
@@ -227,7 +230,7 @@ class Fit:
 
     def _with(self, solution: Solution) -> Self:
         """With other components, and so without what was learnt about the present ones."""
-        return replace(self, solution=solution, rotation=None, cluster_centres=None, left_out_limits=None)
+        return replace(self, solution=solution, rotation=None, cluster_centres=None)
 
     def _solved_again(self, problem: Problem) -> Solution:
         if self.source is None:

@@ -5,19 +5,17 @@ from __future__ import annotations
 import os
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from eigenlens._advice.fit_notes import tied_components
 from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model_file import read_model, write_model
-from eigenlens._prepare.preparation import Preparation
-from eigenlens._read.containers.fields import rows_first
+from eigenlens._fit.reading import reader_as_fitted
+from eigenlens._fit.ties import tied_components
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._rows.columns import Finder
@@ -57,7 +55,7 @@ class Model:
 
     @cached_table
     def mean(self) -> pd.Series[float]:
-        """Each variable's mean, in its own units, after ``per`` and any logarithm."""
+        """Each variable's mean, in its own units, after the steps of the recipe."""
         self._fit.require("mean", "mean")
         return series(self._fit.basis.centring.mean, self._fit.variables, "mean")
 
@@ -83,6 +81,20 @@ class Model:
     def loadings(self) -> pd.DataFrame:
         """r_kj = u_kj √λ_j / √s_kk: the correlation of each variable with each component's scores."""
         return self._by_variable(self._fit.basis.loadings)
+
+    @cached_table
+    def squared_loadings(self) -> pd.DataFrame:
+        """Columns × components: r_kj², or for categories η², the share of λ_j that lies between them."""
+        fit, recipe, squares = self._fit, self._fit.recipe, self._fit.basis.loadings**2
+        if not recipe.beside.texts:
+            return self._by_variable(squares)
+        # A category is a 0/1 variable whose mean is its share, and η² = Σ (1 − share) r² over them.
+        origins, names = np.array(recipe.origins), (*recipe.inputs, *recipe.beside.texts)
+        is_category = origins >= len(recipe.inputs)
+        squares[is_category] = np.nan_to_num(squares * (1 - fit.basis.centring.mean[:, None]))[is_category]
+        columns = dict.fromkeys(recipe.origins)
+        sums = np.array([squares[origins == k].sum(axis=0) for k in columns])
+        return frame(sums, [names[k] for k in columns], fit.components)
 
     @cached_table
     def variance_table(self) -> pd.DataFrame:
@@ -121,23 +133,41 @@ class Model:
     def inverse_transform(self, scores: Any) -> pd.DataFrame:
         """The rows that have these scores, Y Uᵀ, in the data's own units.
 
-        Logarithms are undone, but not ``per``. A frame may hold only some of the components; the others
-        count as 0.
+        The recipe is undone from its end, as long as its steps are ``log``, ``log1p`` or ``sqrt``. Any other
+        step, such as ``per`` or ``snv``, stays done, with all before it. A frame may hold only some of the
+        components; the others count as 0.
         """
         fit, reader = self._fit, reader_for(scores)
         fit.require("inverse_transform", "mean", "std")
-        basis, preparation, present = fit.basis, fit.preparation, set(reader.schema.names)
+        basis, recipe, present = fit.basis, fit.recipe, set(reader.schema.names)
         if "RC1" in present and present.isdisjoint(fit.components):
             raise InputError(say("fit.rotated_scores"))
         used = [j for j, name in enumerate(fit.components) if name in present] or list(
             range(len(basis.values))
         )
-        source = matched_source(reader, Naming(tuple(fit.components[j] for j in used)), Preparation())
+        source = matched_source(reader, Naming(tuple(fit.components[j] for j in used)))
         headings = fit.variables if fit.naming.headings is None else fit.naming.headings
         rows: pd.DataFrame = source.tabulate(
-            lambda chunk: preparation.undo_logarithms(basis.rebuild(dense(chunk.x), used)), headings
+            lambda chunk: recipe.undo(basis.rebuild(dense(chunk.x), used)), headings
         )
         return rows
+
+    def affine(self, whiten: bool = False) -> tuple[Floats, Floats]:
+        """W and b such that the scores of raw rows x are x W + b, for use where eigenlens is not.
+
+        W has a row for each column that ``transform`` reads, in the order of the fitted table. It is refused
+        if a step of the recipe is not linear. Far from zero, ``transform`` keeps more digits than this.
+
+        >>> import eigenlens
+        >>> weights, offset = eigenlens.pca([[3, 1], [-1, 1], [1, 1]]).model.affine()
+        >>> weights.ravel().tolist(), offset.tolist()
+        ([1.0, 0.0], [-1.0])
+        """
+        fit = self._fit
+        fit.require("affine", "mean", "std")
+        centring, axes = fit.basis.centring, fit.basis.projection(whiten=yes_or_no("whiten", whiten)).axes
+        weights = axes * centring.gain[:, None]
+        return fit.recipe.pulled_back(weights), -(centring.mean @ weights + centring.remainder @ weights)
 
     def save(self, path: str | os.PathLike[str], *, mergeable: bool = False) -> None:
         """Write the model as JSON, for ``eigenlens.load``. No row or row label goes into the file.
@@ -189,16 +219,15 @@ def new_rows(
     """``data`` with the fit's variables picked out and prepared."""
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
-    if fit.naming.by_coordinates and hasattr(data, "dims") and not hasattr(data, "data_vars"):
-        data = rows_first(data, fit.naming.headings.names)
-    reader = reader_for(as_table(data))
+    reader = reader_as_fitted(fit, data)
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
         key = labels or (fit.naming.label_column if is_known else None)
         reader = with_metadata(reader, metadata, key, exclude_rows)
     for doubt in doubts(reader.schema, fit.naming):
         warnings.warn(str(doubt.message), AnalysisWarning, stacklevel=3)
-    source = without_rows(matched_source(reader, fit.naming, fit.preparation, labels), exclude_rows)
+    source = without_rows(matched_source(reader, fit.naming, fit.recipe, labels), exclude_rows)
+    source = source.changed(gaps_are_zero=True) if fit.reading.gaps_are_zero else source
     if (centring := fit.basis.centring).has_constants:
         resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
         source = source.changed(constants=ConstantWatch.of(centring, fit.names, resolution))
@@ -207,16 +236,6 @@ def new_rows(
     fit.require(say("matrix.filling"), "n_rows")
     own = fit.source.selection.imputer if fit.source else None
     return source.changed(imputer=own or Imputer.of(fit.basis))
-
-
-def as_table(data: Any) -> Any:
-    """One row, given as a vector, becomes a table of one row."""
-    if getattr(data, "ndim", None) == 1 and hasattr(data, "iloc"):
-        return data.to_frame().T.infer_objects()
-    if isinstance(data, np.ndarray) and data.ndim == 1 and not data.dtype.names:
-        return data[None]
-    is_row = isinstance(data, list | tuple) and data and isinstance(data[0], Real | None)
-    return [[np.nan if cell is None else cell for cell in data]] if is_row else data
 
 
 def headline(fit: Fit, kind: Literal["model", "analysis"]) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from eigenlens._advice.fit_notes import costliest_columns
+import numpy as np
+
+from eigenlens._engine.moments import Moments
 from eigenlens._engine.problem import Problem
-from eigenlens._roles.given_matrix import is_triangle
+from eigenlens._fit.gaps import costliest_columns, treating
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 
 class AllConstantError(InputError):
@@ -18,18 +21,17 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
     """Refuse a table that has no principal components, or fewer than were asked for."""
     moments = problem.moments
     if moments.rows < 2:
-        if is_triangle(moments):
-            raise InputError(say("screening.triangle"))
+        refuse_triangle(moments)
         if moments.dropped:
-            raise InputError(
-                say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
-            )
+            message = say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
+            can_be_filled = moments.gaps.max() <= moments.rows + moments.dropped - 2
+            raise InputError(message, treating("impute") if can_be_filled else ())
         read = next((note.message for note in read_notes), None)
         raise InputError(
             say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
         )
     if moments.weight <= 1 + 1e-9:
-        raise InputError(say("fit.weights_too_small", total=moments.weight))
+        raise too_little_weight(moments.weight)
     variances, largest = moments.variances, 1e307 / len(names)
     if not 1e-305 <= variances.min() <= variances.max() < largest:
         too_large, mean = ~(variances < largest), abs(moments.shift + moments.offset)
@@ -41,6 +43,19 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
         raise AllConstantError(say("fit.all_constant"))
     most = min(moments.rows - 1, len(names))
     if (problem.wanted.count or 0) > most:
-        raise InputError(
-            say("fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names))
+        message = say(
+            "fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names)
         )
+        raise InputError(message, [remedy(say("fit.keep", k=most), n_components=most)])
+
+
+def refuse_triangle(moments: Moments) -> None:
+    """A square table whose gaps are those of one triangle is a matrix, and no table of rows."""
+    gaps = np.sort(moments.gaps)
+    if 2 < len(gaps) == moments.rows + moments.dropped and (gaps == np.arange(len(gaps))).all():
+        raise InputError(say("matrix.triangle"), [remedy(say("matrix.as_matrix"), matrix=True)])
+
+
+def too_little_weight(total: float) -> InputError:
+    sampling = remedy(say("weights.remedy.sampling"), weight_kind="sampling")
+    return InputError(say("fit.weights_too_small", total=total), [sampling])

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._options import Options
+from eigenlens._read.tabular import Schema
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,13 @@ class StoredReading:
     """Those of ``REMEMBERED_OPTIONS`` that were given."""
     conventions: Mapping[str, Any] = field(default_factory=dict)
     """``Schema.conventions``: the cells' units and the codes for gaps, by topic and then by column."""
+    gaps_are_zero: bool = False
+
+    @classmethod
+    def of(cls, schema: Schema, options: Options) -> Self:
+        given = {**options.given(REMEMBERED_OPTIONS), **schema.options}
+        kept = {name: given[name] for name in REMEMBERED_OPTIONS if name in given}
+        return cls(kept, schema.conventions, options.missing == "zero")
 
 
 REMEMBERED_OPTIONS = ("na_values", "transpose", "long", "answers", "below_limit", "layer")

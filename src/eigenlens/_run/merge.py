@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from eigenlens._advice.fit_notes import dropped_rows, suspicious_cells
+from eigenlens._advice.fit_notes import suspicious_cells
 from eigenlens._engine import memory
 from eigenlens._engine.moments import Moments
 from eigenlens._fit.analysis import Analysis, finished
@@ -15,18 +15,24 @@ from eigenlens._fit.estimates.kinds import MERGED
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Call, Fit, Method
 from eigenlens._fit.fitting import choose_count
-from eigenlens._fit.model import Model, as_table, fit_of
+from eigenlens._fit.gaps import dropped_rows
+from eigenlens._fit.model import Model, fit_of
+from eigenlens._fit.reading import reader_as_fitted
 from eigenlens._fit.refusals import check_problem
 from eigenlens._options import Options, as_list
-from eigenlens._read.containers.readers import reader_for
+from eigenlens._read.column_units import units_conflict
+from eigenlens._read.containers.opening import files_behind
+from eigenlens._read.containers.readers import is_paths
+from eigenlens._read.table import Table
 from eigenlens._roles.row_labels import find_rows, without_rows
 from eigenlens._rows.matching import doubts, matched_source
 from eigenlens._rows.source import Source
-from eigenlens._run.stages import concluded
+from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
+from eigenlens._write.guard import identity
 
 
 def merge(
@@ -35,7 +41,7 @@ def merge(
     """The exact analysis of all the parts' rows together, as a result without rows.
 
     The first part is a result, or a model that was saved with ``mergeable=True``. It fixes the variables,
-    the preparation, the scaling and, unless ``n_components`` is given, the number of components. Each
+    the recipe, the scaling and, unless ``n_components`` is given, the number of components. Each
     other part is such a thing too, or new rows of any kind that ``transform`` takes. ``exclude_rows``
     holds the labels of new rows to leave out.
 
@@ -46,6 +52,7 @@ def merge(
     if not parts or not isinstance(parts[0], Model):
         raise InputError(say("merge.first_part"))
     first, notes = fit_of(parts[0]), list[Note]()
+    inputs = _inputs_of(parts)
     names, p = first.names, first.shape.p
     # A first part that kept every component stands for "all of them", though more rows may bring more.
     count = len(first.components) if first.method.count_was_chosen else None
@@ -54,24 +61,55 @@ def merge(
     with task(say("merge.merging")):
         others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
         pool = _pool_of(first)
-        for part, labels in zip(others, _labels_in_each(others, as_list(exclude_rows)), strict=True):
+        places = {_signature(pool.moments): 1}
+        for place, (part, labels) in enumerate(
+            zip(others, _labels_in_each(others, as_list(exclude_rows)), strict=True), 2
+        ):
             size = min(pool.moments.rows, p)
             memory.require(
                 10.0 * size * p, say("fit.this_analysis", n=size, p=p), say("stats.use_fewer_columns")
             )
             if isinstance(part, Model):
-                pool = pool.joined(_pool_like(first, other := fit_of(part)))
+                own = _pool_like(first, other := fit_of(part))
                 method = replace(method, weights=method.weights or other.method.weights)
             else:
-                pool = pool.joined(_pool_of_new_rows(first, part, labels, notes))
+                own = _pool_of_new_rows(first, part, labels, notes)
+            if earlier := places.get(signature := _signature(own.moments)):
+                raise InputError(say("merge.same_rows", first=earlier, second=place))
+            if isinstance(part, Model):  # two batches of rows may well be alike, if they are short
+                places[signature] = place
+            pool = pool.joined(own)
         check_problem(problem := pool.problem(first.basis.centring.scaling, wanted), names)
         solution = pool.solve(problem)
         if p <= WIDEST_KEPT_MATRIX:
             solution = replace(solution, moments=pool.full_moments())
-        fit = Fit(solution, problem.shape, first.naming, method, first.preparation)
+        fit = Fit(
+            solution, problem.shape, first.naming, method, first.recipe, inputs=inputs, reading=first.reading
+        )
+        if first.recipe.learns:
+            notes.append(Note("recipe-reused", "info", say("merge.recipe_reused")))
         call = Call("merge", Options(n_components=n_components, exclude_rows=exclude_rows))
         fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names, "merge.rows_dropped")], call)
     return finished(fit)
+
+
+def _inputs_of(parts: Sequence[Any]) -> tuple[str, ...]:
+    """The files behind all the parts. A file of new rows must not be there twice, under any name."""
+    paths = [path for part in parts if not isinstance(part, Model) for path in files_behind(part)]
+    seen: set[object] = set()
+    for path in (
+        path for part in parts if is_paths(part) or isinstance(part, Table) for path in files_behind(part)
+    ):
+        if identity(path) in seen:
+            raise InputError(say("merge.same_file", path=path))
+        seen.add(identity(path))
+    return (*(path for part in parts if isinstance(part, Model) for path in fit_of(part).inputs), *paths)
+
+
+def _signature(moments: Moments) -> tuple[int, bytes, bytes]:
+    """The same for two accounts of the same rows: their number, means and scatters, to seven digits."""
+    fractions, exponents = np.frexp(np.r_[moments.shift + moments.offset, moments.scatter])
+    return moments.rows, fractions.astype(np.float32).tobytes(), exponents.tobytes()
 
 
 def _pool_of(fit: Fit) -> Pool:
@@ -101,22 +139,23 @@ def _pool_like(first: Fit, other: Fit) -> Pool:
     if unshared := sorted(places.keys() ^ set(first.names)):
         raise InputError(say("merge.other_variables", columns=unshared))
     order = [places[name] for name in first.names]
-    ours, theirs = (
-        (
-            fit.preparation.per,
-            *({fit.names[k] for k in step} for step in (fit.preparation.log, fit.preparation.log1p)),
-        )
-        for fit in (first, other)
-    )
-    if ours != theirs:
+    if not first.recipe.is_same(other.recipe):
         raise InputError(say("merge.other_preparation"))
+    ours, theirs = (fit.reading.conventions.get("units") for fit in (first, other))
+    if ours is not None and theirs is not None:
+        differing = [
+            name for name in {**ours, **theirs} if units_conflict(ours.get(name, ""), theirs.get(name, ""))
+        ]
+        if differing := [name for name in differing if name in (first.recipe.inputs or first.names)]:
+            raise InputError(say("merge.other_units", columns=differing))
     return _pool_of(other).reordered(np.array(order))
 
 
 def _new_rows(first: Fit, data: Any) -> Source:
     if first.method.weights and first.naming.weight_column is None:
         raise InputError(say("merge.weights_not_a_column"))
-    return matched_source(reader_for(as_table(data)), first.naming, first.preparation, weighted=True)
+    source = matched_source(reader_as_fitted(first, data), first.naming, first.recipe, weighted=True)
+    return source.changed(gaps_are_zero=first.reading.gaps_are_zero)
 
 
 def _labels_in_each(parts: Sequence[Model | Source], labels: Sequence[Any]) -> list[list[Any]]:

@@ -1,4 +1,4 @@
-"""What ``fit`` remembers so that ``partial_fit`` can go on. Pickled estimators name this module."""
+"""What ``fit`` remembers so that ``partial_fit`` can go on."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,7 +18,7 @@ WIDEST_SCATTER = 256
 
 @dataclass(frozen=True)
 class Tally:
-    """A ``Pool`` whose root is found only when more rows come. The fields are those of the pickles."""
+    """A ``Pool`` whose root is found only when more rows come."""
 
     moments: Moments
     resolution: Floats
@@ -26,8 +26,8 @@ class Tally:
     root: Floats | None = None
     rank: int | None = None
     """Set by a ``fit`` that kept all the variance: so many of its components give the root."""
-    rounding: Floats | float | None = None
-    updates: int = 0
+    rounding: Floats | float = 0.0
+    joins: int = 0
 
     @classmethod
     def after_fit(cls, moments: Moments, basis: Basis, resolution: Floats, dtype: np.dtype[Any]) -> Self:
@@ -43,8 +43,7 @@ class Tally:
     def pool(self, basis: Basis | None) -> Pool:
         """``basis`` is the estimator's, if it has one yet."""
         if self.root is not None:
-            rounding = 0.0 if self.rounding is None else self.rounding
-            return Pool(self.moments, self.resolution, self.root, rounding, self.updates)
+            return Pool(self.moments, self.resolution, self.root, self.rounding, self.joins)
         if basis and self.rank is not None and self.rank <= len(basis.values):
             return Pool.of_basis(self.moments, self.resolution, basis.first(self.rank))
         if not self.moments.full:

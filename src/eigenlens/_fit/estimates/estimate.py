@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from eigenlens._engine.filling import Imputer
+from eigenlens._engine.matrices import Floats
 from eigenlens._engine.solve import Solution
 from eigenlens._text.notes import Note
 
@@ -14,3 +15,5 @@ class Estimated:
     """About the estimate itself, such as the rows that it left out."""
     imputer: Imputer | None = None
     """Set where the fitted rows are those of the table with their gaps filled."""
+    thresholds: tuple[Floats, ...] = ()
+    """Those of a polychoric estimate."""

@@ -26,6 +26,7 @@ from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
+from eigenlens._text.remedies import remedy
 
 _SMALL_TABLE = 200_000
 """In cells. Such a table is read only once."""
@@ -35,7 +36,7 @@ def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_
     """``problem`` comes from ``observed_problem``. Its count, if it has one, is the rank of the filling."""
     moments, p = problem.moments, int(problem.centring.active.sum())
     rank = problem.wanted.count
-    key = "stats.filled_by_cv" if rank is None else "stats.filled"
+    key = "gaps.filled_by_cv" if rank is None else "gaps.filled"
     if rank is None:
         rank = max(cross_validate(source, problem.centring, moments, seed=0)[0] or 1, 1)
     # Some variance must be left over, or nothing tells signal from noise.
@@ -45,7 +46,12 @@ def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_
     share = cells / (moments.rows * problem.shape.p)
     notes = [Note("gaps-filled", "info", say(key, n=cells, share=share, rank=rank), columns)]
     if not settled:
-        notes.append(Note("not-converged", "warning", say("stats.filling_unsettled", rank=rank)))
+        fewer = (
+            (remedy(say("fit.keep", k=rank // 2), n_components=rank // 2),)
+            if problem.wanted.count and rank > 1
+            else ()
+        )
+        notes.append(Note("not-converged", "warning", say("gaps.filling_unsettled", rank=rank), (), fewer))
     problem = replace(problem, moments=expected, wanted=sought)
     return Estimated(solve_estimated(problem, source.changed(imputer=imputer)), tuple(notes), imputer)
 
@@ -76,7 +82,7 @@ def _iterate(
 
     p = int(active.sum())
     imputer = Imputer(problem.centring.standardised(), Filler(np.zeros((p, 0)), np.ones(p)))
-    with task(say("stats.filling")):
+    with task(say("gaps.filling")):
         for done in range(1, rounds + 1):
             moments = expected_moments(imputer)
             filled = source.changed(imputer=imputer)

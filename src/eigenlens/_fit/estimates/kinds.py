@@ -1,6 +1,6 @@
 """The ways in which a fit may have come by its centre and S. Each says what can be done with such a fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eigenlens._text import say
 
@@ -52,3 +52,4 @@ POLYCHORIC = Estimate("polychoric", exact=False, latent=True, unmergeable="merge
 GIVEN = Estimate("given", refits=False, observed=False, without_rows="model.no_rows.given")
 MERGED = Estimate("merged", refits=False, without_rows="model.no_rows.merged")
 SAVED = Estimate("saved", refits=False, knows_spectrum=False)
+SAVED_POLYCHORIC = replace(SAVED, exact=False, latent=True, unmergeable="merge.polychoric")

@@ -11,7 +11,8 @@ from eigenlens._engine.matrices import EPS, Floats, dense
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.refusals import check_problem
+from eigenlens._fit.gaps import excluding
+from eigenlens._fit.refusals import check_problem, too_little_weight
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -21,7 +22,10 @@ BLOCK_CELLS = 2**18
 
 @dataclass(frozen=True, kw_only=True)
 class GapMoments(Moments):
-    """Moments estimated from all the rows of a table with gaps. ``gaps`` counts those cells."""
+    """Moments estimated from all the rows of a table with gaps.
+
+    ``gaps`` counts those cells, and ``dropped`` the rows that have no value at all.
+    """
 
     pair_weight: float
     """How many rows stand behind a typical entry: the harmonic mean over the pairs of columns."""
@@ -37,7 +41,9 @@ class Observed:
     """Each column's moments over the cells that it has. The mean is ``shift + offset``."""
 
     rows: int
+    """Those that have some value."""
     weight: float
+    blank: int
     gaps: NDArray[np.int64]
     weights: Floats
     shift: Floats
@@ -58,13 +64,17 @@ class Observed:
     def _of_block(cls, part: Part) -> Self:
         x, w = dense(part.x).astype(float), part.frequencies
         gaps = np.isnan(x)
+        if (blank := gaps.all(axis=1)).any():
+            x, w, gaps = x[~blank], w[~blank], gaps[~blank]
         # One of the column's own values, so that a constant column has a scatter of exactly 0.
         shift = np.nan_to_num(x[gaps.argmin(axis=0), range(x.shape[1])]) if len(x) else np.zeros(x.shape[1])
         weights = w @ ~gaps
         with np.errstate(all="ignore"):
             offset = w @ np.where(gaps, 0, x - shift) / np.where(weights > 0, weights, 1)
             scatter = w @ np.where(gaps, 0, x - shift - offset) ** 2
-        return cls(len(x), float(w.sum()), gaps.sum(axis=0), weights, shift, offset, scatter)
+        return cls(
+            len(x), float(w.sum()), int(blank.sum()), gaps.sum(axis=0), weights, shift, offset, scatter
+        )
 
     def __add__(self, other: Self) -> Self:
         weights, shift = self.weights + other.weights, np.where(self.weights > 0, self.shift, other.shift)
@@ -73,8 +83,8 @@ class Observed:
             step = np.where(other.weights > 0, (other.shift - shift) + (other.offset - self.offset), 0)
             scatter = self.scatter + other.scatter + step**2 * self.weights * share
             offset = self.offset + step * share
-        totals = self.rows + other.rows, self.weight + other.weight, self.gaps + other.gaps
-        return type(self)(*totals, weights, shift, offset, scatter)
+        totals = self.rows + other.rows, self.weight + other.weight, self.blank + other.blank
+        return type(self)(*totals, self.gaps + other.gaps, weights, shift, offset, scatter)
 
     @property
     def moments(self) -> GapMoments:
@@ -85,6 +95,7 @@ class Observed:
         pairs = self.weight / float(np.mean(self.weight / self.weights)) ** 2
         return GapMoments(
             *(self.rows, self.weight, self.shift, self.offset, scatter, EPS * scatter, varies, self.gaps),
+            dropped=self.blank,
             pair_weight=max(pairs, 2),
         )
 
@@ -95,9 +106,9 @@ def observed_problem(source: Source, scaling: Scaling, wanted: Wanted) -> Proble
     if observed.rows < 2:
         raise InputError(say("fit.too_few_rows", n=observed.rows))
     if observed.weight <= 1:
-        raise InputError(say("fit.weights_too_small", total=observed.weight))
+        raise too_little_weight(observed.weight)
     if empty := [source.names[k] for k in np.flatnonzero(observed.weights <= 1)]:
-        raise InputError(say("stats.too_few_values", columns=empty))
+        raise InputError(say("gaps.too_few_values", columns=empty), [excluding(empty)])
     problem = Problem(source.shape, observed.moments, scaling, wanted)
     check_problem(problem, source.names)
     return problem

@@ -1,33 +1,38 @@
 """S from an iterator of batches, whose rows cannot be read a second time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from functools import reduce
+from operator import add
+from typing import Any, TypeVar
 
 import numpy as np
 
-from eigenlens._advice.fit_notes import costliest_columns, dropped_rows
 from eigenlens._engine import memory
 from eigenlens._engine.centring import Scaling
 from eigenlens._engine.choice import floats_needed
+from eigenlens._engine.filling import blank_rows
+from eigenlens._engine.matrices import dense
 from eigenlens._engine.moments import gather
-from eigenlens._engine.parts import Shape
+from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import Attempt, solve
 from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.merged import Pool
+from eigenlens._fit.estimates.weighted import WeightSums
+from eigenlens._fit.fit import Method
+from eigenlens._fit.gaps import can_be_spared, cannot_fill, costliest_columns, dropped_rows
 from eigenlens._fit.refusals import check_problem
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 
-_NEED_THE_ROWS = ("supplementary", "categorical", "exclude_rows", "supplementary_rows", "metadata", "robust")
-_CHOICES_FOR_ONE_PASS = {
-    "missing": ("drop", "error"),
-    "solver": ("auto", "covariance", "qr"),
-    "weight_kind": ("frequency",),
-}
+T = TypeVar("T")
+_NEED_THE_ROWS = (
+    "supplementary", "categorical", "exclude_rows", "supplementary_rows", "metadata", "robust", "polychoric",
+)  # fmt: skip
+_CHOICES_FOR_ONE_PASS = {"missing": ("drop", "zero", "error"), "solver": ("auto", "covariance", "qr")}
 
 
 def refuse_second_pass(arguments: Mapping[str, Any]) -> None:
@@ -41,16 +46,29 @@ def refuse_second_pass(arguments: Mapping[str, Any]) -> None:
 
 
 def from_one_pass(
-    source: Source, scaling: Scaling, wanted: Wanted, solver: str, missing: str
-) -> tuple[Estimated, Shape]:
-    """The estimate keeps S, and the shape has the number of rows that came."""
+    source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str
+) -> tuple[Estimated, Shape, Method]:
+    """The estimate keeps S, the shape has the number of rows that came, and the method the weights' kind."""
     p, names = source.shape.p, source.names
     needed = floats_needed("covariance", source.shape, wanted)
     memory.require(needed, say("fit.table_of", n=p, p=p), say("sources.too_wide_for_one_pass"))
-    pool = Pool.of_rows(source) if solver == "qr" else None
-    moments = pool.moments if pool else gather(source, full=True)
+    rows = _Watched(source)
+    pool = Pool.of_rows(rows) if method.solver == "qr" else None
+    moments = pool.moments if pool else gather(rows, full=True)
     if moments.dropped and missing == "error":
         raise InputError(say("sources.gaps_refused", columns=costliest_columns(moments, names)[1]))
+    if missing == "auto" and not can_be_spared(moments.dropped - sum(rows.blank), moments.rows):
+        raise cannot_fill(moments, names, "once")
+    notes = list(dropped_rows(moments, names, "gaps.rows_dropped_for_good"))
+    if rows.weights and method.weights != "frequency":
+        sums, is_stated = reduce(add, rows.weights), method.weights is not None
+        method = replace(method, weights=method.weights or sums.kind())
+        if method.weights == "sampling":
+            factor = sums.sampling_factor()
+            scaled = {name: getattr(moments, name) * factor for name in ("weight", "scatter", "rounding")}
+            moments = replace(moments, **scaled)
+            pool = pool and replace(pool, moments=moments, root=pool.root * np.sqrt(factor))
+            notes += [] if is_stated else [sums.taken_for_sampling(moments.weight)]
     shape = replace(source.shape, n=moments.rows + moments.dropped)
     problem = pool.problem(scaling, wanted) if pool else Problem(shape, moments, scaling, wanted)
     check_problem(problem, names)
@@ -58,4 +76,25 @@ def from_one_pass(
         solution = replace(pool.solve(problem), moments=pool.full_moments())
     else:
         solution = solve(problem, source, [Attempt("covariance")])
-    return Estimated(solution, tuple(dropped_rows(moments, names))), shape
+    return Estimated(solution, tuple(notes)), shape, method
+
+
+class _Watched:
+    """The rows of an iterator. As they go by, it notes what a second pass would otherwise be asked."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.shape, self.whole = source, source.shape, source.whole
+        self.weights: list[WeightSums] = []
+        self.blank: list[int] = []
+
+    def reduce(
+        self, summarize: Callable[[Part], T], merge: Callable[[T, T], T], *, square: bool = False
+    ) -> T:
+        def look(part: Part) -> T:
+            if self._source.selection.columns.weight is not None:
+                self.weights.append(WeightSums.of(part))
+            if np.isnan(dense(part.x[:, :1])).any():
+                self.blank.append(int(blank_rows(part.x).sum()))
+            return summarize(part)
+
+        return self._source.reduce(look, merge, square=square)

@@ -1,18 +1,23 @@
 """S from a table with gaps, each entry from the rows that its two columns share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
 from operator import add
 
 import numpy as np
 
 from eigenlens._engine import memory
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.parts import Part
 from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.solve import Solution
 from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
 from eigenlens._fit.estimates.observed import BLOCK_CELLS, GapMoments
 from eigenlens._fit.estimates.pair_sums import PairSums, made_definite
+from eigenlens._fit.gaps import excluding, treating
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -21,8 +26,8 @@ from eigenlens._text.notes import Note
 
 def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimated:
     """``problem`` comes from ``observed_problem``."""
-    moments, p = problem.moments, problem.shape.p
-    memory.require(24.0 * p * p, say("stats.pairwise_matrix", p=p), say("stats.impute_instead"))
+    p = problem.shape.p
+    memory.require(24.0 * p * p, say("gaps.pairwise_matrix", p=p), say("gaps.impute_instead"))
     active = problem.centring.active
     centring = problem.centring.select(active).standardised()
 
@@ -31,18 +36,31 @@ def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimated:
         return reduce(add, (PairSums.of(Part(centring.apply(b.x[:, active]), b.weights)) for b in blocks))
 
     sums = source.reduce(look, add)
-    if (unshared := np.argwhere(sums.weights <= 1)).size:
-        names = [source.names[k] for k in np.flatnonzero(active)[unshared[0]]]
-        raise InputError(say("stats.no_shared_rows", first=names[0], second=names[1]))
+    require_shared_rows(sums.weights, list(compress(source.names, active)))
     # Repairing the standardised matrix makes the repair the same in any units.
     matrix, lowest = made_definite(sums.correlations() if problem.scaling.power == 1 else sums.covariances())
-    scatter, size = np.zeros((p, p)), centring.std * np.sqrt(moments.weight - 1)
+    notes = []
+    if lowest:
+        message = say("gaps.indefinite", value=lowest)
+        notes.append(Note("not-positive-definite", "warning", message, remedies=treating("impute")))
+    return Estimated(solve_standardised(replace(problem, wanted=sought), matrix, sums.weights), tuple(notes))
+
+
+def require_shared_rows(shared: Floats, names: Sequence[str]) -> None:
+    """``shared`` holds the weight of the rows that each pair of variables has in common."""
+    for k, m in np.argwhere(shared <= 1):
+        message = say("gaps.no_shared_rows", first=names[k], second=names[m])
+        raise InputError(message, [excluding([names[k]]), excluding([names[m]])])
+
+
+def solve_standardised(problem: Problem, matrix: Floats, shared: Floats) -> Solution:
+    """``matrix`` was estimated pair by pair for the standardised columns that vary."""
+    moments, active, p = problem.moments, problem.centring.active, problem.shape.p
+    scatter, size = np.zeros((p, p)), problem.centring.std[active] * np.sqrt(moments.weight - 1)
     scatter[np.ix_(active, active)] = matrix * size * size[:, None]
-    np.fill_diagonal(scatter, moments.scatter)
-    pairs = sums.weights[np.triu_indices(len(matrix), 1 if len(matrix) > 1 else 0)]
-    assert isinstance(moments, GapMoments)
-    moments = replace(moments, scatter=scatter, pair_weight=float(1 / np.mean(1 / pairs)))
-    notes = (
-        [Note("not-positive-definite", "warning", say("stats.indefinite", value=lowest))] if lowest else []
-    )
-    return Estimated(solve_matrix(replace(problem, moments=moments, wanted=sought)), tuple(notes))
+    np.fill_diagonal(scatter, moments.scatter.diagonal() if moments.full else moments.scatter)
+    moments = replace(moments, scatter=scatter, rounding=EPS * scatter.diagonal())
+    if isinstance(moments, GapMoments):
+        pairs = shared[np.triu_indices(len(matrix), 1 if len(matrix) > 1 else 0)]
+        moments = replace(moments, pair_weight=float(1 / np.mean(1 / pairs)))
+    return solve_matrix(replace(problem, moments=moments))

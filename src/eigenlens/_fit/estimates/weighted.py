@@ -1,54 +1,72 @@
 """What the rows' weights mean: how often a row occurred, or how much of a population it stands for."""
 
-from collections.abc import Iterator
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from eigenlens._engine.matrices import dense
-from eigenlens._engine.moments import Moments
-from eigenlens._rows.chunks import Chunk
-from eigenlens._rows.source import Source
+from eigenlens._engine.filling import blank_rows
+from eigenlens._engine.matrices import complete_rows
+from eigenlens._engine.parts import Part
 from eigenlens._text import say
-from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
 
+WeightKind: TypeAlias = Literal["frequency", "sampling"]
 _LARGEST_USUAL_COUNT = 100
-_SCREENED_ROWS = 10_000
 
 
-def kind_of_weights(weights: object, kind: object) -> Literal["frequency", "sampling"] | None:
-    """From the arguments of ``pca``; ``None`` if there are no weights."""
-    if kind is not None:
-        one_of("weight_kind", kind, ("frequency", "sampling"))
-        if weights is None:
-            raise InputError(say("stats.kind_without_weights"))
-    return None if weights is None else "sampling" if kind == "sampling" else "frequency"
+@dataclass(frozen=True)
+class WeightSums:
+    """Σw and √Σw² of the complete rows, and of all rows that have a value."""
+
+    rows: int
+    are_whole: bool
+    complete: tuple[float, float]
+    observed: tuple[float, float]
+
+    @classmethod
+    def of(cls, part: Part) -> Self:
+        weights = part.frequencies
+        observed = weights[~blank_rows(part.x)]
+        # A count that was computed as a share times a total may be off by a rounding.
+        are_whole = bool((abs(observed - observed.round()) <= 1e-12 * observed).all())
+        sums = (
+            (float(own.sum()), float(np.hypot.reduce(own, initial=0)))
+            for own in (weights[complete_rows(part.x)], observed)
+        )
+        return cls(len(observed), are_whole, *sums)
+
+    def __add__(self, other: Self) -> Self:
+        sums = (
+            (a[0] + b[0], float(np.hypot(a[1], b[1])))
+            for a, b in ((self.complete, other.complete), (self.observed, other.observed))
+        )
+        return type(self)(self.rows + other.rows, self.are_whole and other.are_whole, *sums)
+
+    def kind(self) -> WeightKind:
+        """That of weights of no stated kind. Large whole numbers may be either, and are refused."""
+        if not self.are_whole:
+            return "sampling"
+        total = self.observed[0]
+        if total > _LARGEST_USUAL_COUNT * self.rows:
+            message = say("weights.large", mean=total / self.rows, n=total)
+            raise InputError(message, [_stating("sampling"), _stating("frequency")])
+        return "frequency"
+
+    def sampling_factor(self, *, across_gaps: bool = False) -> float:
+        """Σw / Σw². Times this, the weights sum to Kish's effective n.
+
+        As frequencies they then give the S of ``numpy.cov(aweights=)``.
+        """
+        total, length = self.observed if across_gaps else self.complete
+        return total / length / length if length else 1.0
+
+    def taken_for_sampling(self, effective: float) -> Note:
+        remedies = (_stating("frequency"),) if self.complete[0] > 1 + 1e-9 else ()
+        return Note("weights-not-counts", "warning", say("weights.not_whole", n=effective), (), remedies)
 
 
-def as_sampling_weights(source: Source, *, with_gaps: bool) -> Source:
-    """The source with its weights times Σw / Σw², over the rows that will be fitted.
-
-    They then sum to Kish's effective n, and as frequencies they give the S of ``numpy.cov(aweights=)``.
-    """
-
-    def look(chunk: Chunk) -> tuple[float, float]:
-        weights = chunk.frequencies[chunk.frequencies > 0 if with_gaps else chunk.fitted]
-        return float(weights.sum()), float(np.hypot.reduce(weights, initial=0))
-
-    total, length = source.combine(look, lambda a, b: (a[0] + b[0], float(np.hypot(a[1], b[1]))))
-    return source.changed(sampling_factor=total / length / length if length else 1.0)
-
-
-def doubts_about_weights(source: Source, moments: Moments) -> Iterator[Note]:
-    """For weights of no stated kind. A column of them is looked at only at the ends of the table."""
-    selection = source.selection
-    weights = selection.weights
-    if selection.columns.weight is not None:
-        weights = dense(source.reader.ends([selection.columns.weight], (), _SCREENED_ROWS).numbers)
-    mean = moments.weight / moments.rows
-    if weights is not None and (np.nan_to_num(weights, posinf=0) % 1).any():
-        yield Note("weights-not-counts", "warning", say("stats.weights_not_whole", n=moments.weight))
-    elif mean > _LARGEST_USUAL_COUNT:
-        yield Note("weights-not-counts", "warning", say("stats.weights_large", mean=mean, n=moments.weight))
+def _stating(kind: WeightKind) -> Remedy:
+    return remedy(say(f"weights.remedy.{kind}"), weight_kind=kind)

@@ -1,0 +1,103 @@
+"""What ``missing="auto"`` does about gaps, and what a fit has to say about them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens._engine.moments import Moments
+from eigenlens._options import Options
+from eigenlens._roles.taken import ColumnRole, Roles
+from eigenlens._rows.columns import Finder, compact
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
+
+
+def can_be_spared(incomplete: int, complete: int) -> bool:
+    """Whether dropping the rows that have gaps loses at most a fifth of them all."""
+    return 4 * incomplete <= complete
+
+
+def treating(*choices: str) -> tuple[Remedy, ...]:
+    """The remedies that set ``missing`` to each of these."""
+    return tuple(remedy(say(f"gaps.remedy.{choice}"), missing=choice) for choice in choices)
+
+
+def excluding(names: Sequence[str]) -> Remedy:
+    return remedy(say("gaps.remedy.exclude", columns=list(names)), exclude=list(names))
+
+
+def without_empty_columns(roles: Roles, values: Mapping[int, int], options: Options) -> Roles | None:
+    """The table without the columns in ``values``, but for those that the user named; ``None`` if none goes.
+
+    ``values`` says, by position, how many values each of these mostly empty columns has.
+    """
+    schema, columns = roles.source.reader.schema, roles.source.selection.columns
+    weights, find = options.column_weights, Finder(schema)
+    if weights is not None and not hasattr(weights, "keys"):  # a vector names every column, by position
+        return None
+    named = set(find.many(options.include, "include"))
+    for names in (
+        options.columns,
+        options.log,
+        options.log1p,
+        None if weights is None else list(weights.keys()),
+    ):
+        if not isinstance(names, bool):
+            named |= {k for k, itself in find.many(names, "columns").items() if itself}
+    empty = {k: schema.names[k] for k in columns.variables if k in values and k not in named}
+    if not empty:
+        return None
+    kept, names = [k for k in columns.variables if k not in empty], tuple(empty.values())
+    remedies = treating("zero")
+    if len(kept) < 2 and not options.mixed:
+        can_be_filled = min(values.values()) > 1
+        raise InputError(say("gaps.mostly_gaps"), remedies + (treating("impute") if can_be_filled else ()))
+    if usable := [name for k, name in empty.items() if values[k] > 1]:
+        remedies = (remedy(say("gaps.remedy.include", columns=usable), include=usable), *remedies)
+    return replace(
+        roles,
+        source=roles.source.changed(columns=replace(columns, variables=compact(kept))),
+        columns={**roles.columns, **dict.fromkeys(empty, ColumnRole("empty", "empty"))},
+        notes=(
+            *roles.notes,
+            Note("empty-column", "warning", say("gaps.empty_columns", columns=names), names, remedies),
+        ),
+    )
+
+
+def cannot_fill(moments: Moments, names: Sequence[str], because: str, solver: str = "auto") -> InputError:
+    """The refusal where too many rows would be dropped, and their gaps cannot be imputed either."""
+    sizes = {"n": moments.dropped, "total": moments.dropped + moments.rows}
+    reason, columns = say(f"gaps.because.{because}", solver=solver), costliest_columns(moments, names)[1]
+    remedies = treating("drop", "zero") if moments.rows > 1 else treating("zero")
+    if because == "solver":
+        remedies = (any_solver(), *remedies)
+    return InputError(say("gaps.cannot_fill", reason=reason, columns=columns, **sizes), remedies)
+
+
+def any_solver() -> Remedy:
+    return remedy(say("gaps.remedy.any_solver"), solver="auto")
+
+
+def dropped_rows(moments: Moments, names: Sequence[str], key: str, *choices: str) -> Iterator[Note]:
+    """``choices`` are the values of ``missing`` that would use those rows."""
+    if moments.dropped:
+        subjects, counts = costliest_columns(moments, names)
+        message = say(key, n=moments.dropped, total=moments.dropped + moments.rows, columns=counts)
+        others = [excluding(subjects[:1])] if choices and len(names) > 2 else []
+        yield Note("rows-dropped", "warning", message, subjects, (*treating(*choices), *others))
+
+
+def blank_rows_note(count: int) -> Iterator[Note]:
+    if count:
+        yield Note("rows-dropped", "warning", say("gaps.blank_rows", n=count))
+
+
+def costliest_columns(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+    """The few with the most gaps: their names, and each name with its count."""
+    worst = [k for k in np.argsort(-moments.gaps, kind="stable")[:5] if moments.gaps[k]]
+    counts: list[str] = [say("gaps.gaps_in", column=names[k], n=moments.gaps[k]) for k in worst]
+    return tuple(names[k] for k in worst), counts
