@@ -41,6 +41,8 @@ write_report(result, path, *, lang=None, title=None, color=None)
 Note(code, level, message, subjects=(), remedies=())
 Model.transform(self, data, *, whiten=False, dtype=None, missing='blank')
 Model.first(self, k)
+Model.affine(self, whiten=False)
+Analysis.annotate(self, adata)
 Model.inverse_transform(self, scores)
 Model.save(self, path, *, mergeable=False)
 Analysis.to_data_space(self, v)
@@ -65,12 +67,12 @@ iterated_power='auto', n_oversamples=10, power_iteration_normalizer='auto', rand
 """.strip().splitlines()
 
 MODEL = """variables mean std eigenvalues eigenvectors loadings variance_table communalities first transform
-    inverse_transform save"""
+    inverse_transform save affine squared_loadings"""
 MEMBERS = {
     "model": MODEL,
     "analysis": f"""{MODEL} variance_table cross_covariance composition communalities covariance scores
         row_contributions row_cos2 supplementary_loadings category_means n_rows total_variance solver notes
-        model to_data_space to_feature_space flip""",
+        model to_data_space to_feature_space flip annotate""",
     "attention": "weights output gains shares",
     "choose_components": "counts recommended reason",
     "bootstrap": "eigenvalues loadings_lower loadings_upper stable",

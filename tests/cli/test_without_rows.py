@@ -45,7 +45,7 @@ def test_the_preparation():
 
 @pytest.mark.parametrize(
     "options",
-    [["--n-rows", 9], ["--mergeable"], ["--keep", "x"], ["--no-normalize"], ["--scale", "--pareto"]],
+    [["--mergeable"], ["--keep", "x"], ["--no-normalize"], ["--scale", "--pareto"]],
 )
 def test_an_option_that_would_have_no_effect_is_bad_usage(options):
     outcome = run("analyze", "exams.csv", *options)

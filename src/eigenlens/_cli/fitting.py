@@ -18,6 +18,7 @@ from eigenlens._cli.options import (
     values_of,
 )
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.reading import table_as_fitted
 from eigenlens._options import Options
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.table import Table, read_table
@@ -29,18 +30,12 @@ from eigenlens._rows.metadata import described
 from eigenlens._rows.source import Source
 from eigenlens._run.outcome import Outcome, followed_up, run
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
 from eigenlens._views.new_scores import Scoring
 
 _LISTS_OF_COLUMNS = ("columns", "exclude", "include", "supplementary", "categorical", "names", "log", "log1p")
 _LISTS_OF_ROWS = ("exclude_rows", "include_rows", "supplementary_rows")
-_FOR_A_MATRIX = ("matrix", "n_components", "variance", "scale", "n_rows")
-
-
-def read(files: Sequence[str], given: Given) -> Table:
-    return read_table(files, **_reading(given))
 
 
 def fit_files(given: Given) -> Outcome:
@@ -52,10 +47,11 @@ def fit_files(given: Given) -> Outcome:
             raise click.UsageError(say("cli.usage.either", first="--scale", second="--pareto"))
         arguments["scale"] = "pareto"
     options = Options(**_reading(given), **_after_the_fit(given))
-    require_with(given, "n_rows", "matrix")
     if "matrix" in arguments:
-        return run(_one_matrix(given["files"], arguments), options.changed(**arguments))
-    table = read(given["files"], given)
+        if len(given["files"]) > 1:
+            raise InputError(say("cli.one_matrix"))
+        return run(given["files"][0], options.changed(**arguments))
+    table = read_table(given["files"], **_reading(given))
     reader, lookup = reader_for(table), columns_among(table.columns)
     for name in arguments.keys() & _LISTS_OF_COLUMNS:
         arguments[name] = split_names(arguments[name], lookup)
@@ -77,7 +73,10 @@ def merge_files(given: Given) -> Outcome:
 
     first = load(given["model"])
     others = [
-        load(path) if path.lower().endswith(".json") else read([path], given) for path in given["parts"]
+        load(path)
+        if path.lower().endswith(".json")
+        else table_as_fitted(fit_of(first), [path], **_reading(given))
+        for path in given["parts"]
     ]
     count: Any = given["n_components"] and _count(given["n_components"], "-k")
     unwanted = rows_to_exclude(fit_of(first), [part for part in others if isinstance(part, Table)], given)
@@ -87,7 +86,7 @@ def merge_files(given: Given) -> Outcome:
 
 def new_table(fit: Fit, given: Given) -> tuple[Table, Scoring]:
     """The rows that ``transform`` is to score, and how."""
-    table, options = read(given["files"], given), values_of(SCORING, given)
+    table, options = table_as_fitted(fit, given["files"], **_reading(given)), values_of(SCORING, given)
     options.pop("output", None)
     options["keep"] = split_names(given["keep"], columns_among(table.columns))
     return table, Scoring(**options, exclude_rows=rows_to_exclude(fit, [table], given))
@@ -104,14 +103,6 @@ def rows_to_exclude(fit: Fit, tables: Sequence[Table], given: Given) -> list[str
         return found
 
     return split_names(given["exclude_rows"], lookup) or []
-
-
-def _one_matrix(files: Sequence[str], arguments: dict[str, Any]) -> str:
-    if len(files) > 1:
-        raise InputError(say("cli.one_matrix"))
-    if others := [option_name(name) for name in arguments if name not in _FOR_A_MATRIX]:
-        raise InputError(say("cli.not_for_a_matrix", options=others))
-    return files[0]
 
 
 def _reading(given: Given) -> dict[str, Any]:

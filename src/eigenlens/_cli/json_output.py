@@ -11,6 +11,7 @@ from eigenlens import __version__
 from eigenlens._cli import terminal
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.model import Model
 from eigenlens._run.outcome import Outcome
 from eigenlens._text.remedies import as_data
 from eigenlens._views.outputs import summary_of
@@ -26,8 +27,13 @@ def print_json(outcome: Outcome) -> None:
     content |= {
         "eigenlens": __version__,
         "estimate": fit.estimate.name,
-        "recipe": fit.preparation.spellings(),
+        "recipe": fit.recipe.spellings(),
     }
+    if outcome.options.mixed:
+        squares = Model(fit).squared_loadings
+        content["squared_loadings"] = dict(
+            zip(map(str, squares.index), _listed(squares.to_numpy()), strict=True)
+        )
     if clusters:
         sizes = clusters.sizes
         content["clusters"] = {

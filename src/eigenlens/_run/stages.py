@@ -6,12 +6,13 @@ from typing import Any
 from eigenlens._advice.fit_notes import suspicious_cells
 from eigenlens._fit.estimates.one_pass import refuse_second_pass
 from eigenlens._fit.fit import Call, Fit
-from eigenlens._fit.fitting import choose_method, fitted
+from eigenlens._fit.fitting import choose_method, fit_as_taken
 from eigenlens._options import Options, as_list
-from eigenlens._prepare.choosing import prepared
 from eigenlens._read.containers.opening import files_behind, opened
 from eigenlens._roles.decide import decide_roles
 from eigenlens._run.conclusion import concluded
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 
 def fit_table(data: Any, options: Options) -> Fit:
@@ -25,24 +26,15 @@ def fit_table(data: Any, options: Options) -> Fit:
         from eigenlens._run.from_matrix import fit_matrix
 
         return replace(fit_matrix(reader, options, roles.notes), inputs=inputs)
-    source, scaling, notes = prepared(roles.source, options)
-    fit = fitted(source, scaling, wanted, method, options)
+    if options.n_rows is not None:
+        raise InputError(say("common.n_rows_without_matrix"))
+    majority_of = None
     if method.robust:
-        from eigenlens._stats.outlying.robust import without_outlying_rows
-
-        majority, set_aside = without_outlying_rows(fit, source)
-        if set_aside and fit.preparation.learns:  # the rows that were set aside must not teach a step
-            majority, scaling, notes = prepared(majority.as_typed(), options)
-        fit = fitted(majority, scaling, wanted, method, options) if set_aside else fit
-        notes = [*notes, *set_aside]
+        from eigenlens._stats.outlying.robust import without_outlying_rows as majority_of
+    fit = replace(fit_as_taken(roles, wanted, method, options, majority_of), inputs=inputs)
     named_rows = [
         str(label) for label in (*as_list(options.exclude_rows), *as_list(options.supplementary_rows))
     ]
-    notes = [*roles.notes, *notes, *fit.notes, *suspicious_cells(source, fit.moments, named_rows, fit.basis)]
+    notes = [*fit.notes, *suspicious_cells(fit.source or roles.source, fit.moments, named_rows, fit.basis)]
     schema = reader.schema
-    return concluded(
-        replace(fit, roles=roles, inputs=inputs),
-        wanted,
-        notes,
-        Call("pca", options.changed(**schema.options), schema.paths),
-    )
+    return concluded(fit, wanted, notes, Call("pca", options.changed(**schema.options), schema.paths))

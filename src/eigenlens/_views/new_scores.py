@@ -109,7 +109,7 @@ def _unknown_codes(source: Source, fit: Fit) -> list[Note]:
     numbers = dense(source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers)
     centring = fit.basis.centring
     # The spread of prepared columns says nothing of how far out a cell is as it was typed.
-    if fit.preparation:
+    if fit.recipe:
         return []
     return codes_in_new_rows(source.names, numbers.astype(float), centring.mean, centring.std)
 

@@ -35,6 +35,8 @@ def sheets(outcome: Outcome, summary: Summary) -> dict[str, Any]:
     if summary.fit.source:
         tables += _by_row(outcome)
     tables += [*_remarks(summary), *_clusters(summary), *_scales(summary), *_adequacy(summary)]
+    if outcome.options.mixed:
+        tables.append(("squared_loadings", Analysis(summary.fit).squared_loadings))
     return {say(f"workbook.sheets.{name}"): table for name, table in tables}
 
 
