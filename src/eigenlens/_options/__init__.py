@@ -103,7 +103,7 @@ class Options:
         }
 
     def changed(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        return replace(self, **changes) if changes else self
 
     def for_the_fit(self) -> Self:
         """With no count given, a rotation or clusters take the recommended components, not all."""

@@ -10,11 +10,11 @@ from eigenlens._text.notes import Note
 from eigenlens._write.guard import real_path
 
 
-def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call) -> Fit:
+def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call, inputs: Iterable[str] = ()) -> Fit:
     """The fit with the recommended count if that was asked for, its notes, and a record of its inputs."""
     if fit.method.counted_by == "recommendation":
         from eigenlens._stats.counting.count import count_components
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
-    inputs = (*fit.inputs, *(str(real_path(path)) for path in call.paths if path != "-"))
+    inputs = (*fit.inputs, *inputs, *(str(real_path(path)) for path in call.paths if path != "-"))
     return replace(fit, notes=(*notes, *advice_on(fit, wanted, call.options)), call=call, inputs=inputs)

@@ -18,23 +18,24 @@ from eigenlens._text.errors import InputError
 def fit_table(data: Any, options: Options) -> Fit:
     """``data`` is anything that ``pca`` takes."""
     wanted, method = choose_method(options)
-    reader, inputs = opened(data, options), files_behind(data) + files_behind(options.metadata)
+    reader = opened(data, options)
+    inputs = [path for each in (data, options.metadata) if each is not None for path in files_behind(each)]
     if reader.schema.access == "once":
         refuse_second_pass(options.given())
     roles = decide_roles(reader, options)
     if roles.is_matrix:
         from eigenlens._run.from_matrix import fit_matrix
 
-        return replace(fit_matrix(reader, options, roles.notes), inputs=inputs)
+        return replace(fit_matrix(reader, options, roles.notes), inputs=tuple(inputs))
     if options.n_rows is not None:
         raise InputError(say("common.n_rows_without_matrix"))
     majority_of = None
     if method.robust:
         from eigenlens._stats.outlying.robust import without_outlying_rows as majority_of
-    fit = replace(fit_as_taken(roles, wanted, method, options, majority_of), inputs=inputs)
+    fit = fit_as_taken(roles, wanted, method, options, majority_of)
     named_rows = [
         str(label) for label in (*as_list(options.exclude_rows), *as_list(options.supplementary_rows))
     ]
     notes = [*fit.notes, *suspicious_cells(fit.source or roles.source, fit.moments, named_rows, fit.basis)]
     schema = reader.schema
-    return concluded(fit, wanted, notes, Call("pca", options.changed(**schema.options), schema.paths))
+    return concluded(fit, wanted, notes, Call("pca", options.changed(**schema.options), schema.paths), inputs)
