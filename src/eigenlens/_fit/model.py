@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -12,10 +13,12 @@ from numpy.typing import DTypeLike
 
 from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, dense
+from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model_file import read_model, write_model
 from eigenlens._fit.reading import reader_as_fitted
 from eigenlens._fit.ties import tied_components
+from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._rows.columns import Finder
@@ -126,6 +129,15 @@ class Model:
         is ``"impute"``. Dask input gives a lazy Dask result.
         """
         fit, kind, whiten = self._fit, float_type("dtype", dtype), yes_or_no("whiten", whiten)
+        if missing == "blank" and (rows := self._as_plain_rows(data)) is not None:
+            # Serving one row at a time: opening a reader would take longer than the product.
+            import pandas as pd
+
+            values = fit.basis.centring.times(rows, fit.basis.vectors)
+            values = (values / np.sqrt(fit.basis.values) if whiten else values).astype(kind, copy=False)
+            return pd.DataFrame(
+                values, pd.RangeIndex.from_range(range(len(rows))), self._headings.view(), copy=False
+            )
         projection = fit.basis.projection(whiten=whiten, dtype=kind, single=fit.shape.single)
         scores: pd.DataFrame = score_table(new_rows(fit, data, missing=missing), projection, fit.components)
         return scores
@@ -178,6 +190,27 @@ class Model:
 
     def __repr__(self) -> str:
         return headline(self._fit, "model")
+
+    def _as_plain_rows(self, data: Any) -> Floats | None:
+        """``data`` as a table, if it is a small array of finite floats that can be scored as it stands."""
+        if type(data) is not np.ndarray or data.dtype.char not in "fd" or not 0 < data.size <= FEW_CELLS:
+            return None
+        rows = data[None] if data.ndim == 1 else data
+        is_plain = rows.shape[1:] == (self._plain_width,) and np.count_nonzero(np.isfinite(rows)) == rows.size
+        return rows if is_plain else None
+
+    @cached_property
+    def _plain_width(self) -> int | None:
+        """That of an array whose columns are the variables, if it needs no preparing and no checks."""
+        fit, naming, p = self._fit, self._fit.naming, self._fit.shape.p
+        codes = fit.reading.options.get("na_values") or fit.reading.conventions.keys() - {"units"}
+        if fit.recipe or fit.unknown or codes or fit.basis.centring.has_constants or naming.given_names:
+            return None
+        return p if naming.unnamed_width is None or naming.variables == made_up_names(p) else None
+
+    @cached_property
+    def _headings(self) -> pd.Index[str]:
+        return self.eigenvalues.index.view()
 
     def _by_variable(self, values: Floats) -> pd.DataFrame:
         return frame(values, self._fit.variables, self._fit.components)
