@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 from oracles import assert_close, assert_promise, by_svd, correlated
+from refusals import refused
 
 from eigenlens import InputError, load, pca
 
@@ -58,15 +59,15 @@ def test_one_dimension_gives_its_coordinates_and_none_goes_by_position():
 
 
 @pytest.mark.parametrize(
-    ("data", "weights", "message"),
+    ("data", "weights", "key", "values"),
     [
-        (FIELD, AREA[:2], "lat = 60"),
-        (FIELD, FIELD[:, 0, 0] ** 2, "“time”"),
-        (FIELD.to_dataset(name="sst"), None, "“sst”"),
+        (FIELD, AREA[:2], "sources.weights_coordinate", {"values": ["60"]}),
+        (FIELD, FIELD[:, 0, 0] ** 2, "sources.weights_dimension", {"names": ["time"]}),
+        (FIELD.to_dataset(name="sst"), None, "sources.dataset", {"names": ["sst"]}),
     ],
 )
-def test_what_does_not_fit_is_refused(data, weights, message):
-    with pytest.raises(InputError, match=message):
+def test_what_does_not_fit_is_refused(data, weights, key, values):
+    with refused(key, **values):
         pca(data, column_weights=weights)
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_svd, codes, correlated, subjects
+from refusals import refused
 
 from eigenlens import InputError, pca
 
@@ -81,7 +82,7 @@ def test_a_column_without_values_is_left_out(make):
 
 def test_ordered_categories_are_called_so():
     answers = TABLE.apply(pd.qcut, q=3, labels=["low", "middle", "high"])
-    with pytest.raises(InputError, match=r"categories.*cat\.codes"):
+    with refused("sources.no_numbers", why="sources.categories"):
         pca(answers)
 
 
@@ -120,7 +121,7 @@ def test_vectors_beside_other_columns_with_a_gap_and_a_misfit():
     assert_promise(result, by_svd(np.delete(X, 3, axis=0)))
     assert subjects(result, "non-numeric-column") == ["tags"]
     vectors[20] = [1.0]
-    with pytest.raises(InputError, match=r"row 20.*“v”"):
+    with refused("files.uneven_list", column="v", found=1):
         pca(pl.DataFrame({"v": vectors}))
 
 

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
+from refusals import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 
 X = correlated(500, 5) + 1e6
 TABLE = pd.DataFrame(X, columns=list("abcde"))
@@ -43,7 +44,7 @@ def test_batches_of_every_kind(batches):
     result = pca(batches(), scale=True)
     assert_promise(result, by_svd(X, scale=True))
     assert_close(result.transform(batches()), result.transform(X))
-    with pytest.raises(InputError, match="read again"):
+    with refused("model.no_rows.other"):
         result.scores  # noqa: B018
 
 
@@ -65,7 +66,7 @@ def test_what_needs_one_pass_works_as_on_a_frame():
 )
 def test_what_needs_two_passes_is_refused_before_the_rows_are_used_up(options):
     batches = pieces(TABLE)
-    with pytest.raises(InputError, match=f"{next(iter(options))}.*iterator"):
+    with refused("sources.per_row_once" if "weights" in options else "sources.option_once"):
         pca(batches, **options)
     assert list(batches)
 
@@ -80,22 +81,22 @@ def test_a_second_pass_that_accuracy_needed_is_warned_of():
 
 
 @pytest.mark.parametrize(
-    ("batches", "message"),
+    ("batches", "key", "values"),
     [
-        ([], "no rows"),
-        ([TABLE, TABLE.rename(columns={"e": "f"})], "Batch 2.*“e”, “f”"),
-        ([X, X[:, :4]], "Batch 2"),
-        ([TABLE, TABLE.assign(b="many")], "“b”"),
-        ([X, np.where(np.eye(5), np.inf, 1)], "“x1” has the value inf at row 500"),
+        ([], "sources.no_batches", {}),
+        ([TABLE, TABLE.rename(columns={"e": "f"})], "sources.other_batch_columns", {"names": ["e", "f"]}),
+        ([X, X[:, :4]], "sources.other_batch_columns", {"count": 2}),
+        ([TABLE, TABLE.assign(b="many")], "fit.text_column", {"column": "b"}),
+        ([X, np.where(np.eye(5), np.inf, 1)], "fit.infinite", {"column": "x1"}),
     ],
 )
-def test_batches_that_do_not_fit_are_refused(batches, message):
-    with pytest.raises(InputError, match=message):
+def test_batches_that_do_not_fit_are_refused(batches, key, values):
+    with refused(key, **values):
         pca(iter(batches))
 
 
 def test_a_gap_is_named_if_gaps_are_errors():
-    with pytest.raises(InputError, match="gaps in “x1”"):
+    with refused("sources.gaps_refused"):
         pca(iter([X, np.full((1, 5), np.nan)]), missing="error")
 
 

@@ -8,6 +8,7 @@ import pytest
 import scipy.sparse as sp
 from command_line import succeed
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
+from refusals import refused
 
 from eigenlens import InputError, load, pca, verify
 
@@ -64,22 +65,22 @@ def test_tables_without_labels_are_joined_by_position():
     assert result.scores.index.tolist() == IDS
     assert verify(result)["holds"].all()
     assert "layout" in codes(pca(X[:30], metadata=about), "warning")
-    with pytest.raises(InputError, match="row 30"):
+    with refused("sources.short_metadata", found=30):
         pca(X, metadata=about[:30])
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "key", "values"),
     [
-        ({"metadata": ABOUT.drop("s7")}, "“s7” has no partner"),
-        ({"metadata": pd.concat([ABOUT, ABOUT[9:10]])}, "labelled “s9”"),
-        ({"metadata": ABOUT, "columns": ["a", "b", "age"]}, "“age” is metadata"),
-        ({"names": list("xyz")}, "have no names"),
-        ({"labels": IDS[1:]}, "40 rows"),
+        ({"metadata": ABOUT.drop("s7")}, "sources.no_partner", {"label": "s7"}),
+        ({"metadata": pd.concat([ABOUT, ABOUT[9:10]])}, "sources.two_partners", {"label": "s9"}),
+        ({"metadata": ABOUT, "columns": ["a", "b", "age"]}, "sources.metadata_not_fitted", {}),
+        ({"names": list("xyz")}, "sources.named_already", {}),
+        ({"labels": IDS[1:]}, "sources.one_per_row", {"n": 40}),
     ],
 )
-def test_what_does_not_fit_is_refused(options, message):
-    with pytest.raises(InputError, match=message):
+def test_what_does_not_fit_is_refused(options, key, values):
+    with refused(key, **values):
         pca(TABLE, **options)
 
 
@@ -120,7 +121,7 @@ def test_a_named_array_is_matched_by_name_or_position(tmp_path):
 def test_a_series_of_labels_or_weights_follows_the_index():
     assert pca(TABLE, labels=ABOUT.site[::-1]).scores.index.tolist() == ABOUT.site.tolist()
     assert_close(pca(TABLE, weights=ABOUT.n[::-1]).mean, np.average(X, axis=0, weights=ABOUT.n))
-    with pytest.raises(InputError, match=r"“s5”.*“S5”"):
+    with refused("sources.partly_aligned", labels=["s5"]):
         pca(TABLE, weights=ABOUT.n.rename({"s5": "S5"}))
     with pytest.raises(InputError, match="“s1”"):
         pca(TABLE, weights=np.ma.masked_equal(ABOUT.n.to_numpy(), 3))
@@ -146,7 +147,7 @@ def test_codes_that_both_tables_have_must_agree_in_a_join_by_position(as_file, t
         marks = tmp_path / "marks.csv"
     options = {"columns": "v*", "supplementary": "club"}
     assert pca(marks, metadata=clubs, **options).n_rows == 40
-    with pytest.raises(InputError, match="“1” in column “組” meets one that has “4”"):
+    with refused("sources.other_order", column="組", own="1", theirs="4"):
         pca(marks, metadata=clubs[::-1].reset_index(drop=True), **options)
 
 
@@ -229,3 +230,22 @@ def test_codes_of_a_file_stay_as_typed(tmp_path):
 
 def test_frames_that_share_no_name_go_by_position_although_one_has_a_column_of_names():
     assert_described(pca(TABLE.reset_index(), metadata=ABOUT.reset_index(drop=True), **ROLES))
+
+
+@pytest.mark.parametrize(("name", "keys"), [("Tube", IDS), ("tube", np.arange(40) / 4)])
+def test_a_key_may_be_in_another_case_or_hold_fractions(name, keys):
+    table = pd.DataFrame(X, columns=list("abc")).assign(tube=keys)
+    about = ABOUT.assign(**{name: keys})[::-1].reset_index(drop=True)
+    result = pca(table, columns=list("abc"), metadata=about, weights="age")
+    assert_close(result.mean, np.average(X, axis=0, weights=ABOUT.age))
+
+
+def test_a_series_finds_the_column_that_holds_its_labels():
+    table = pd.DataFrame(X, columns=list("abc")).assign(site=ABOUT.site.to_numpy(), tube=IDS)
+    assert_close(pca(table, weights=ABOUT.age[::-1]).mean, np.average(X, axis=0, weights=ABOUT.age))
+
+
+def test_long_codes_beside_a_gap_stay_apart():
+    owners = [None, *(1234567890123456789 + row % 3 for row in range(39))]
+    result = pca({"a": X[:, 0], "b": X[:, 1], "owner": owners}, categorical="owner")
+    assert sorted(result.category_means.loc["owner"].index) == owners[1:4]

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_svd, subjects
+from refusals import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 
 X = np.random.default_rng(0).integers(0, 9, (12, 3)).astype(float)
 HOLED = np.where(np.arange(36).reshape(12, 3) == 7, np.nan, X)
@@ -84,27 +85,30 @@ def test_sparse_tables_match_their_dense_form(solver):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"),
+    ("data", "key", "values"),
     [
-        (None, "NoneType"),
-        ([], "1 dimension"),
-        ([1, 2, 3], "1 dimension"),
-        (np.zeros((2, 2, 2)), "3 dimensions"),
-        (np.zeros((0, 3)), "at least 2 rows"),
-        (np.zeros((3, 0)), "No column"),
-        ([[1, 2], [3]], "Row 1 .* 1 value, but the first row has 2"),
-        ({"a": [1, 2], "b": [1]}, "same number"),
-        (X * 1j, "complex"),
-        (pd.DataFrame(X * 1j, columns=list("abc")), "“a” holds complex"),
-        (pd.DataFrame(X, columns=list("aba")), "More than one column is named “a”"),
-        (pd.DataFrame({"a": ["1", "2"]}), "no column of numbers"),
-        (np.where(np.eye(3), np.nan, 1), "2 complete rows"),
-        (np.where(np.isnan(HOLED), np.inf, X), "“x2” has the value inf at row 2"),
-        (sp.csr_array(np.where(np.isnan(HOLED), -np.inf, X)), "“x2” has the value -inf at row 2"),
+        (None, "fit.not_a_table", {"kind": "NoneType"}),
+        ([], "fit.dimensions", {"n": 1}),
+        ([1, 2, 3], "fit.dimensions", {"n": 1}),
+        (np.zeros((2, 2, 2)), "fit.dimensions", {"n": 3}),
+        (np.zeros((0, 3)), "fit.too_few_rows", {"n": 0}),
+        (np.zeros((3, 0)), "fit.no_columns", {}),
+        ([[1, 2], [3]], "fit.ragged", {"row": 1, "found": 1, "expected": 2}),
+        ({"a": [1, 2], "b": [1]}, "fit.uneven_columns", {}),
+        (X * 1j, "fit.not_real", {}),
+        (pd.DataFrame(X * 1j, columns=list("abc")), "fit.complex_column", {"column": "a"}),
+        (pd.DataFrame(X, columns=list("aba")), "fit.repeated_names", {"names": ["a"]}),
+        (pd.DataFrame({"a": ["1", "2"]}), "fit.only_text", {}),
+        (np.where(np.isnan(HOLED), np.inf, X), "fit.infinite", {"column": "x2", "value": np.inf}),
+        (
+            sp.csr_array(np.where(np.isnan(HOLED), -np.inf, X)),
+            "fit.infinite",
+            {"column": "x2", "value": -np.inf},
+        ),
     ],
 )
-def test_what_is_not_a_table_of_real_numbers_is_refused(data, message):
-    with pytest.raises(InputError, match=message):
+def test_what_is_not_a_table_of_real_numbers_is_refused(data, key, values):
+    with refused(key, **values):
         pca(data)
 
 
@@ -119,5 +123,10 @@ def test_an_array_that_refuses_to_become_dense_is_an_input_error():
         def __array__(self, dtype=None, copy=None):
             raise TypeError("implicit conversion is not allowed")
 
-    with pytest.raises(InputError, match="Elsewhere does not convert"):
+    with refused("fit.other_array", kind="Elsewhere"):
         pca(Elsewhere())
+
+
+def test_a_table_without_two_complete_rows_is_refused():
+    with refused("fit.too_many_gaps", n=0):
+        pca(np.where(np.eye(3), np.nan, 1), missing="drop")

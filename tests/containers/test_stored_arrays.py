@@ -12,6 +12,7 @@ import scipy.io
 import scipy.sparse as sp
 import zarr
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
+from refusals import refused
 
 from eigenlens import InputError, pca, read_table
 
@@ -50,7 +51,7 @@ def test_arrays_on_disk(solver, tmp_path):
             assert_promise(result, by_svd(np.delete(X, 1, axis=1)[:299]))
             assert_close(result.scores, result.transform(X[:299]))
         result = pca(file["x"])
-    with pytest.raises(InputError, match="closed"):
+    with refused("sources.closed"):
         result.scores  # noqa: B018
 
 
@@ -59,7 +60,7 @@ def test_an_array_on_disk_that_was_edited_is_noticed():
     result = pca(array)
     array[100:120, 2] = 9
     for member in "scores", "row_cos2":
-        with pytest.raises(InputError, match="changed"):
+        with refused("fit.data_changed"):
             getattr(result, member)
 
 
@@ -118,7 +119,7 @@ def test_files_that_cannot_be_read_are_named(tmp_path):
     for name in "cut.h5ad", "cut.mtx", "other.h5":
         with pytest.raises(InputError, match=name):
             pca(tmp_path / name)
-    with pytest.raises(InputError, match="together"):
-        pca([whole, whole])
+    with refused("sources.one_at_a_time"):
+        pca([whole, tmp_path / "cut.h5ad"])
     with pytest.raises(InputError, match="na_values"):
         read_table(whole, na_values=0)

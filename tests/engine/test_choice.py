@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from oracles import correlated
+from refusals import refused
 
 from eigenlens import InputError, pca
 from eigenlens._engine.choice import choose_solvers, repays_a_draft
@@ -42,9 +43,9 @@ def test_a_draft_is_made_only_for_a_few_components_of_many_rows(n, p, count, dra
 
 def test_a_job_without_room_is_refused_with_its_size_and_the_fix():
     x = sp.eye_array(400_000, format="csr")
-    with pytest.raises(InputError, match=r"GB of memory.*n_components"):
+    with refused("fit.too_large", fix="fit.ask_for_fewer"):
         pca(x)
-    with pytest.raises(InputError, match="automatically"):
+    with refused("fit.too_large", fix="fit.let_auto_choose"):
         pca(x, 2, solver="covariance")
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import correlated
+from refusals import refused
 
 from eigenlens import InputError, pca
 from eigenlens._rows.fingerprint import Fingerprint
@@ -105,7 +106,7 @@ def test_a_change_between_the_sampled_rows_is_noticed(column, change):
     x[[11, 12], 3] += {"one cell": [0.1, 0], "same mean": [3, -3], "gap": [np.nan, 0]}[change] * np.array(
         size or 1
     )
-    with pytest.raises(InputError, match="changed since the fit"):
+    with refused("fit.data_changed"):
         _ = result.scores
 
 

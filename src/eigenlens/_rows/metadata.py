@@ -37,7 +37,7 @@ _WHOLE_NUMBER = re.compile(r"\d*")
 
 
 class _Shared(NamedTuple):
-    """A column of codes that the data and the metadata both have."""
+    """A column that the data and the metadata both have."""
 
     here: int
     there: int
@@ -185,27 +185,34 @@ def _are_words(index: Any) -> bool:
 
 
 def _shared(reader: Reader, table: Reader) -> Iterator[_Shared]:
-    """The columns of text or whole numbers that have the same name and the same meaning in both tables.
+    """The columns that have the same name, in any letter case, and the same meaning in both tables.
 
     The meaning shows in a name such as ID, in text that differs for every row, or in the values they share.
     """
     schema, find_there = reader.schema, Finder(table.schema)
     if not (schema.named and table.schema.named) or schema.numbered:
         return
-    pairs = ((k, find_there.get(name)) for k, name in enumerate(schema.names[: schema.n_own]))
+    folded = {name.casefold(): name for name in table.schema.names}
+    pairs = (
+        (k, find_there.get(folded.get(name.casefold(), name)))
+        for k, name in enumerate(schema.names[: schema.n_own])
+    )
     places = {here: there for here, there in pairs if there is not None}
     compared = sorted(places, key=lambda k: schema.types[k] is not None)[:_COLUMNS_COMPARED]
     first = reader.ends((), compared, _ROWS_COMPARED).texts if compared else ()
     for k, cells in zip(compared, first, strict=True):
         own, is_text = [text for text in join_keys(cells) if text], schema.types[k] is None
-        if not own or not (is_text or all(map(_WHOLE_NUMBER.fullmatch, own))):
-            continue
         theirs = [text for text in join_keys(_labels_of(table, places[k])) if text]
         known = set(theirs)
         is_key = len(known) == len(theirs) > 0
         is_named = is_id_name(schema.names[k]) or k in schema.set_aside
         names_rows = is_text and is_key and len(set(own)) == len(own)
-        if is_named or names_rows or 2 * sum(text in known for text in own) > len(own):
+        n_found = sum(text in known for text in own)
+        if is_text or all(map(_WHOLE_NUMBER.fullmatch, own)):
+            is_same = is_named or names_rows or 2 * n_found > len(own)
+        else:  # fractions may be measurements, and count only as a complete key, such as a depth
+            is_same = is_key and n_found == len(own)
+        if own and is_same:
             yield _Shared(k, places[k], is_key)
 
 

@@ -14,6 +14,8 @@ from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 
+_COLUMNS_TRIED, _ROWS_TRIED = 20, 20
+
 
 def count_rows(reader: Reader) -> int:
     if is_in_memory(reader):
@@ -64,9 +66,20 @@ def _labellings(reader: Reader, label: int | None, wanted: Any) -> Iterator[Any]
     # The positions that a Series has by default say nothing about numbers that the caller chose as labels.
     if reader.ends((), (), 1).index is not None and (earlier is None or are_labels(wanted)):
         yield index_of(reader)
-    if label is not None and are_labels(wanted):
-        cells = np.concatenate(fold(reader, lambda batch: [batch.texts[0]], add, texts=[label]))
-        yield pd.Index(cells.tolist(), name=reader.schema.names[label], tupleize_cols=False)
+    for k in _naming_columns(reader, label, wanted) if are_labels(wanted) else ():
+        cells = np.concatenate(fold(reader, lambda batch: [batch.texts[0]], add, texts=[k]))
+        yield pd.Index(cells, object, name=reader.schema.names[k], tupleize_cols=False)
+
+
+def _naming_columns(reader: Reader, label: int | None, wanted: Any) -> list[int]:
+    """The column of labels, one named like the index ``wanted``, and those of text that hold its labels."""
+    schema = reader.schema
+    columns = [label, *(k for k, name in enumerate(schema.names) if name == wanted.name)]
+    texts = [k for k, kind in enumerate(schema.types) if kind is None][:_COLUMNS_TRIED]
+    if texts and wanted.dtype.kind not in "iu":
+        known, first = set(join_keys(wanted)), reader.ends((), texts, _ROWS_TRIED).texts
+        columns += [k for k, cells in zip(texts, first, strict=True) if known.issuperset(join_keys(cells))]
+    return [k for k in dict.fromkeys(columns) if k is not None]
 
 
 def _matched(indexes: list[Any], labels: Any, values: NDArray[Any]) -> NDArray[Any]:
@@ -85,7 +98,7 @@ def _matched(indexes: list[Any], labels: Any, values: NDArray[Any]) -> NDArray[A
             if not theirs.is_unique:
                 raise InputError(say("fit.unaligned"))
             return np.asarray(values[theirs.get_indexer(own)])
-        if shared.any() or not (lacking or {index.dtype.kind, labels.dtype.kind} & {"i", "u"}):
+        if shared.any() or not (lacking or "integer" in (index.inferred_type, labels.inferred_type)):
             lacking, spare = own[~shared].tolist(), theirs[~theirs.isin(own)].tolist()
     if lacking:
         hint = say("sources.spare_labels", labels=spare) if spare else ""

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.filling import blank_rows
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.parts import Part
 from eigenlens._rows.chunks import Chunk, Request
@@ -33,7 +34,7 @@ def lowest(keys: Floats, limit: int, among: NDArray[np.bool_] | None = None) -> 
 def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False) -> Part:
     """The complete rows of positive weight, as stored: all of them, or ``limit`` drawn uniformly.
 
-    ``with_gaps`` lets the rows that have gaps take part too, unfilled.
+    ``with_gaps`` lets the rows that have some gaps take part too, unfilled.
     """
 
     def pick(keys: Floats, part: Part, among: NDArray[np.bool_] | None = None) -> tuple[Floats, Part]:
@@ -41,7 +42,7 @@ def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = 
         return keys[keep], Part(part.x[keep], None if part.weights is None else part.weights[keep])
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
-        among = chunk.frequencies > 0 if with_gaps else chunk.fitted
+        among = (chunk.frequencies > 0) & ~blank_rows(chunk.x) if with_gaps else chunk.fitted
         return pick(random_keys(chunk, seed), Part(chunk.x, chunk.weights), among)
 
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:

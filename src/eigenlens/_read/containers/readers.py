@@ -206,4 +206,8 @@ def _through_pandas(data: Any, *, named: bool) -> Reader:
         table = pd.DataFrame(data)
     except ValueError as error:
         raise InputError(say("fit.uneven_columns", reason=str(error))) from None
+    # Beside a gap, pandas makes floats of whole numbers, which would merge long codes.
+    largest = table.select_dtypes("float64").abs().max()
+    if not isinstance(data, np.ndarray) and (rounded := largest.index[largest >= 2**53].tolist()):
+        table[rounded] = pd.DataFrame(data, dtype=object)[rounded]
     return PandasReader(table, named=named)
