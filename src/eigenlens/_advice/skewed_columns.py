@@ -1,13 +1,18 @@
 """Positive columns whose variance a few large values carry, and which a logarithm evens out."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
+from eigenlens._advice.glimpse import Glimpse
+from eigenlens._advice.suited_steps import shares_one_unit
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.fit import Fit
+from eigenlens._options import Options
 from eigenlens._text import say
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 _FEWEST_ROWS, _FEWEST_VALUES, _MOST_COLUMNS = 15, 10, 2048
 _FEW = 0.05
@@ -15,23 +20,29 @@ _MOST = 0.7
 """In a normal column the largest 5 % hold 22 % of the variance, and in an exponential one 50 %."""
 
 
-def skewed_columns(names: Sequence[str], numbers: Floats, logged: Collection[int] = ()) -> Iterator[Note]:
-    """``numbers`` is a sample of the fitted rows. The ``logged`` columns are logarithms already."""
-    numbers = numbers[:, :_MOST_COLUMNS]
-    if len(numbers) < _FEWEST_ROWS:
+def skewed_columns(fit: Fit, rows: Glimpse, options: Options) -> Iterator[Note]:
+    """A table with a recipe of its own, or of a kind that has one, gets no advice on single columns."""
+    if options.prepare or len(numbers := rows.prepared[:, :_MOST_COLUMNS]) < _FEWEST_ROWS:
         return
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if not (is_positive := low >= 0).any():
+        return
     # Where a few values carry a column, the others lie in the lower half of its range.
     is_lopsided = (2 * numbers > high).sum(axis=0) <= 0.15 * len(numbers)
-    suspects = [k for k in np.flatnonzero((low >= 0) & is_lopsided).tolist() if k not in logged]
+    names, suspects = fit.names, np.flatnonzero(is_positive & is_lopsided).tolist()
+    suspects = [k for k in suspects if not fit.recipe.reshapes(names[k])]
     with np.errstate(all="ignore"):
         found = [k for k in suspects if _is_skewed(np.sort(numbers[:, k][~np.isnan(numbers[:, k])]))]
-    if found:
-        subjects = tuple(names[k] for k in found)
-        remedy = say("screening.with_log1p" if (low[found] == 0).any() else "screening.with_log")
-        yield Note(
-            "skewed-column", "info", say("screening.skewed", columns=subjects, remedy=remedy), subjects
-        )
+    if not found or shares_one_unit(fit):
+        return
+    # Rows that were not looked at may hold a zero, which ln(1 + x) takes. It suits all but small numbers.
+    has_zeros = (low[found] == 0).any() or (
+        not rows.is_whole and (np.nanmedian(numbers[:, found], axis=0) >= 5).all()
+    )
+    option, subjects = "log1p" if has_zeros else "log", tuple(names[k] for k in found)
+    message = say("advice.skewed", columns=subjects, remedy=say(f"advice.with_{option}"))
+    offer = remedy(say(f"advice.take_{option}"), **{option: list(subjects)})
+    yield Note("skewed-column", "info", message, subjects, (offer,))
 
 
 def _is_skewed(ascending: Floats) -> bool:

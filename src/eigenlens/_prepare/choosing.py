@@ -9,19 +9,19 @@ import numpy as np
 from eigenlens._engine.centring import Scaling
 from eigenlens._engine.matrices import Floats
 from eigenlens._options import Options
-from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.spelling import steps_asked_for
 from eigenlens._prepare.step import Step
-from eigenlens._read.containers.fields import weighted_points
+from eigenlens._prepare.steps.categories import Categories, categories_of
+from eigenlens._read.containers.fields import point_weights
 from eigenlens._read.tabular import Schema
 from eigenlens._rows.columns import Columns, Finder, compact
-from eigenlens._rows.preparing import Beside
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 _NO_STEPS = Recipe()
 
@@ -30,36 +30,44 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     schema, columns, weights = source.reader.schema, source.selection.columns, options.column_weights
     notes: list[Note] = []
     if hasattr(weights, "dims") and schema.numbered and schema.headings is not None:
-        columns, weights, notes = weighted_points(weights, schema, columns)
+        variables, weights, notes = point_weights(weights, schema, columns.variables)
+        columns = replace(columns, variables=variables)
     power, steps = scale_power(options.scale), steps_asked_for(options)
     if steps is None:
         columns, steps = _per_and_logarithms(schema, columns, options)
     if columns is not source.selection.columns:
         source = source.changed(columns=columns)
+    if options.mixed is not False and yes_or_no("mixed", options.mixed):
+        power, steps = 1.0, _with_categories(steps, schema, columns, options)
+        columns = replace(columns, variables=[*columns.variables, *columns.categories])
     scaling = choose_scaling(power, weights, schema, columns)
-    if steps:
-        source = learned(source, steps, options.missing)
-        if scaling.weights is not None:
-            scaling = Scaling(power, scaling.weights[list(recipe_of(source).origins)])
-    return source, scaling, notes
+    if not steps:
+        return source, scaling, notes
+    source = Recipe.learned(source, steps, options.missing)
+    recipe = recipe_of(source)
+    weights = (
+        np.ones(len(recipe.outputs)) if scaling.weights is None else scaling.weights[list(recipe.origins)]
+    )
+    if categories := categories_of(recipe):
+        # A category that every row has is constant, and any weight will do.
+        weights[-len(categories) :] *= [1 - category.share or 1 for category in categories.values()]
+    return source, Scaling(power, None if (weights == 1).all() else weights), notes
+
+
+def _with_categories(steps: Sequence[Step], schema: Schema, columns: Columns, options: Options) -> list[Step]:
+    if options.scale == "pareto":
+        raise InputError(
+            say("prepare.mixed_is_standardised"), [remedy(say("advice.standardise"), scale=True)]
+        )
+    if steps and not columns.variables:
+        raise InputError(say("prepare.steps_need_numbers", steps=[step.name for step in steps]))
+    names = tuple(schema.names[k] for k in columns.categories)
+    return [*steps, Categories(names)] if names else list(steps)
 
 
 def recipe_of(source: Source) -> Recipe:
     recipe = source.selection.recipe
     return recipe if isinstance(recipe, Recipe) else _NO_STEPS
-
-
-def learned(source: Source, steps: Sequence[Step], missing: str) -> Source:
-    """``source`` with these steps in place of any that it had, each taught by the rows that it fits."""
-    schema, source = source.reader.schema, source.changed(recipe=None, beside=Beside())
-    recipe, find = Recipe(tuple(source.names)), Finder(schema)
-    for step in steps:
-        if step.learns and schema.access == "once":
-            raise InputError(say("prepare.cannot_learn_once", step=step.name))
-        recipe = recipe.then(step.learned(FittedRows(source, missing)))
-        beside = Beside(*(tuple(find.one(name, "columns") for name in names) for names in recipe.beside))
-        source = source.changed(recipe=recipe, beside=beside)
-    return source
 
 
 def scale_power(scale: object) -> float:

@@ -1,7 +1,8 @@
 """The recipe: what is done to the stored cells, step by step, before they are centred and scaled."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,13 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, spans
+from eigenlens._prepare.learning import FittedRows
+from eigenlens._prepare.spelling import preparing_with
 from eigenlens._prepare.step import Block, Step
-from eigenlens._prepare.steps import STORED
+from eigenlens._prepare.steps import OFFERED, STORED
 from eigenlens._prepare.steps.cellwise import Log, Log1p
 from eigenlens._prepare.steps.per import Per
+from eigenlens._rows.columns import Finder
 from eigenlens._rows.preparing import Beside, OnFault, Positions, blanked
+from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,21 @@ class Recipe:
     inputs: tuple[str, ...] = ()
     """The names of the columns of numbers that go in."""
     steps: tuple[Step, ...] = ()
+    asked: tuple[Step, ...] = field(default=(), compare=False)
+    """All the steps that were asked for, while the later ones have yet to learn. They are not stored."""
+
+    @classmethod
+    def learned(cls, source: Source, steps: Sequence[Step], missing: str = "drop") -> Source:
+        """``source`` with these steps in place of any that it had, each taught by the rows that it fits."""
+        schema, source = source.reader.schema, source.changed(recipe=None, beside=Beside())
+        recipe, find = cls(tuple(source.names), (), tuple(steps)), Finder(schema)
+        for step in steps:
+            if step.learns and schema.access == "once":
+                raise InputError(say("prepare.cannot_learn_once", step=step.name))
+            recipe = replace(recipe, steps=(*recipe.steps, step.learned(FittedRows(source, missing))))
+            beside = Beside(*(tuple(find.one(name, "columns") for name in names) for names in recipe.beside))
+            source = source.changed(recipe=recipe, beside=beside)
+        return source
 
     @classmethod
     def of_logarithms(
@@ -43,9 +64,6 @@ class Recipe:
 
     def __bool__(self) -> bool:
         return bool(self.steps)
-
-    def then(self, step: Step) -> Self:
-        return type(self)(self.inputs, (*self.steps, step))
 
     # What goes in and what comes out.
 
@@ -94,6 +112,10 @@ class Recipe:
     def learns(self) -> bool:
         """Whether the steps depend on the rows that were fitted."""
         return any(step.learns for step in self.steps)
+
+    def reshapes(self, name: str) -> bool:
+        """Whether more is done to this variable than a division by another column."""
+        return self.formula(name, "", lambda cell, _: cell) != ""
 
     def is_like(self, other: "Recipe", shared: Collection[str]) -> bool:
         """Whether the same was asked for these variables, whatever each learned: enough to compare fits."""
@@ -151,6 +173,17 @@ class Recipe:
             self.apply(units[span], none, (), lambda *_: None)[0] for span in spans(units.shape[0], 512)
         )
         return np.vstack([block @ matrix for block in blocks])
+
+    def alternatives(self, source: Source) -> list[Remedy]:
+        """For a refusal: the same recipe with steps that allow zeros, if all these rows can take that."""
+        rows = FittedRows(source.as_typed(), "drop")
+        steps = [step.allowing_zeros(rows) for step in self.asked if not step.beside.texts]
+        if any(type(step) not in OFFERED or not step.is_spelled_in_full for step in steps) or not steps:
+            return []
+        with suppress(InputError):
+            if steps != list(self.asked[: len(steps)]) and not Recipe.learned(source, steps).unfit_labels():
+                return [preparing_with([step.spelling for step in steps], restart=True)]
+        return []
 
     # In words.
 

@@ -22,7 +22,7 @@ def steps_asked_for(options: Options) -> list[Step] | None:
     """``None`` if ``prepare`` says nothing, so that the options for single steps hold."""
     if options.prepare is None or not (words := _words(options.prepare)):
         return None
-    steps = [_parsed(word) for word in _after_restart(words)]
+    steps = [parsed(word) for word in _after_restart(words)]
     if RESTART not in words and (others := _single_steps(options)):
         # Logarithms come last in almost every recipe.
         ordered = [*words, *(name for name in others if name != "per" and name not in words)]
@@ -33,15 +33,22 @@ def steps_asked_for(options: Options) -> list[Step] | None:
                 python=str(ordered),
                 command=",".join(ordered),
             ),
-            [preparing_with(each, options) for each in dict.fromkeys([tuple(ordered), tuple(words)])],
+            [preparing_with(each, restart=True) for each in dict.fromkeys([tuple(ordered), tuple(words)])],
         )
     return steps
 
 
-def preparing_with(words: Sequence[str], options: Options) -> Remedy:
-    """The remedy that makes these the whole recipe, whatever ``options`` say of it now."""
-    restart = [RESTART] if as_list(options.prepare) or _single_steps(options) else []
-    return remedy(say("prepare.use_steps", steps=" → ".join(words)), prepare=[*restart, *words])
+def has_steps(options: Options) -> bool:
+    return bool(as_list(options.prepare) or _single_steps(options))
+
+
+def preparing_with(words: Sequence[str], *, restart: bool, leaving_out: Sequence[str] = ()) -> Remedy:
+    """The remedy that makes these the whole recipe. ``restart`` is needed where the options have steps."""
+    steps = [RESTART, *words] if restart else list(words)
+    if not leaving_out:
+        return remedy(say("prepare.use_steps", steps=" → ".join(words)), prepare=steps)
+    label = say("prepare.use_steps_without", steps=" → ".join(words), n=len(leaving_out))
+    return remedy(label, prepare=steps, exclude_rows=list(leaving_out))
 
 
 def _single_steps(options: Options) -> list[str]:
@@ -58,7 +65,7 @@ def _after_restart(words: list[str]) -> list[str]:
     return words[len(words) - words[::-1].index(RESTART) :] if RESTART in words else words
 
 
-def _parsed(word: str) -> Step:
+def parsed(word: str) -> Step:
     name, colon, argument = word.partition(":")
     if (kind := _BY_NAME.get(name.replace("_", "-"))) is None:
         # The names are so short that two swapped letters leave little for the usual comparison.

@@ -1,5 +1,4 @@
 """What a step of a recipe is, and the block of rows that it works on."""
-# ruff: noqa: ARG002
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -101,11 +100,20 @@ class Step:
         return self.name if self.argument is None else f"{self.name}:{self.argument:.15g}"
 
     @property
+    def is_spelled_in_full(self) -> bool:
+        """Whether ``spelling`` would give this step again."""
+        return True
+
+    @property
     def beside(self) -> Beside:
         return Beside()
 
     def learned(self, rows: FittedRows) -> Self:
         """Ready to be applied. ``rows`` are the fitted ones, as the earlier steps leave them."""
+        return self
+
+    def allowing_zeros(self, rows: FittedRows) -> "Step":
+        """The usual stand-in for a step that cannot take a zero. ``rows`` are as the table has them."""
         return self
 
     def apply(self, block: Block) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense, is_sparse
 from eigenlens._engine.parts import Part
+from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Batch
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.constants import ConstantWatch
@@ -54,6 +55,8 @@ class Chunk:
     labels: Any
     numbers: Floats
     texts: Sequence[NDArray[Any]]
+    unfit: Positions = field(default_factory=lambda: _NO_ROWS)
+    """The rows that are blank because a step of the recipe could not take them."""
 
     def __len__(self) -> int:
         return int(self.x.shape[0])
@@ -83,6 +86,12 @@ class Chunk:
             return pd.RangeIndex.from_range(self.labels, name)
         index: pd.Index[Any] = pd.Index(self.labels.tolist(), name=name)
         return index
+
+
+def labels_at(chunk: Chunk, rows: NDArray[Any]) -> NDArray[Any]:
+    """The labels of the chunk's rows at these positions, as text."""
+    labels = chunk.labels
+    return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)
 
 
 _NO_ROWS = np.empty(0, np.int64)
@@ -176,10 +185,11 @@ class Selection:
             for cells, names in (x, self.columns.variables), (more, (*beside.numbers, *request.numbers)):
                 for row, k in zip(*cells_where(refuse, cells), strict=True) if names else ():
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
-        blank = _NO_ROWS
+        blank, unfit = _NO_ROWS, [_NO_ROWS]
         if recipe:
 
             def on_fault(rows: Positions, reason: Callable[[int], str]) -> None:
+                unfit.append(rows)
                 if self.unfit is not None:
                     self.unfit.look(rows, reason)
                 elif len(rows := rows if weights is None else rows[weights[rows] > 0]):
@@ -194,7 +204,10 @@ class Selection:
             weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
         if self.imputer is not None and request.variables:
             x = blanked(self.imputer.fill(x), blank)
-        return Chunk(x, weights, start - bisect_left(self.excluded, start), labels, more, texts)
+        start -= bisect_left(self.excluded, start)
+        return Chunk(
+            x, weights, start, labels, more, texts, np.sort(np.concatenate(unfit)) if recipe else _NO_ROWS
+        )
 
     def warn(self) -> None:
         """Of what the chunks so far have shown."""

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, NoReturn, TypeVar, c
 
 from numpy.typing import NDArray
 
+from eigenlens._text import printable
+from eigenlens._text.numbers import Format, format_for
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -111,18 +114,13 @@ def as_text(
     """A short table for ``print``, aligned also with Japanese names."""
     import pandas as pd
 
-    from eigenlens._text import printable
-
-    def number(value: float) -> str:
-        return (
-            f"{value:.{decimals}f}"
-            if value == 0 or 1e-3 <= abs(value) < 1e9 or largest <= 1 <= 1e3 * largest
-            else f"{value:.{decimals}e}"
-        )
-
     shown = pd.DataFrame(table).iloc[:most, :widest].rename(index=printable, columns=printable)
-    largest = shown.select_dtypes("number").abs().max().max()
+    cut_short = shown.shape != pd.DataFrame(table).shape
+    for name, values in shown.select_dtypes("floating").items():
+        largest = values.abs().max()
+        write = Format(decimals) if 1e-2 <= largest <= 1 else format_for(values, 4, spread=largest)
+        shown[name] = [write(value).replace("−", "-") for value in values]
     with pd.option_context("display.unicode.east_asian_width", True):
         shown = shown.rename_axis(index=None) if shown.index.nlevels == 1 else shown
-        text = shown.to_string(float_format=number, na_rep="")
-    return text + ("\n…" if shown.shape != pd.DataFrame(table).shape else "")
+        text = shown.to_string(na_rep="")
+    return text + ("\n…" if cut_short else "")

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats, Matrix, is_sparse
 from eigenlens._text import say
 from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.remedies import Remedy
+
+if TYPE_CHECKING:
+    from eigenlens._rows.source import Source
 
 Positions: TypeAlias = NDArray[np.intp]
 OnFault: TypeAlias = Callable[[Positions, Callable[[int], str]], None]
@@ -45,6 +49,8 @@ class Preparing(Protocol):
     def apply(
         self, x: Matrix, numbers: Floats, texts: Sequence[NDArray[Any]], on_fault: OnFault
     ) -> tuple[Matrix, Positions]: ...
+
+    def alternatives(self, source: "Source") -> list[Remedy]: ...
 
 
 class UnfitRowError(Exception):

@@ -5,27 +5,30 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine import memory
-from eigenlens._engine.matrices import EPS, stacked
+from eigenlens._engine.matrices import EPS, row_range, spans, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
-from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection
+from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection, labels_at
 from eigenlens._rows.labelled import frame
-from eigenlens._rows.preparing import Beside, UnfitRowError
+from eigenlens._rows.preparing import Beside, UnfitRowError, UnfitWatch
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
+from eigenlens._text.remedies import remedy
 
 T = TypeVar("T")
 _ROW_ERRORS = BadCellError, UnfitRowError
+_MOST_CELLS_MADE_DENSE = 2**21
 _PLAIN = Request()
 _UNCHECKED = Request(refuse=None)
 _LABELLED = Request(labels=True)
@@ -39,7 +42,7 @@ class Source:
     @cached_property
     def names(self) -> list[str]:
         """Those of the analysed variables, which a recipe may have picked or made."""
-        if (recipe := self.selection.recipe) and recipe.inputs:
+        if (recipe := self.selection.recipe) and (recipe.inputs or recipe.beside.texts):
             return list(recipe.outputs)
         names = self.reader.schema.names
         return [names[k] for k in self.selection.columns.variables]
@@ -48,7 +51,7 @@ class Source:
     def origins(self) -> Sequence[int]:
         """For each analysed variable, the position of the table's column that it comes from."""
         selection = self.selection
-        if not selection.recipe or not selection.recipe.inputs:
+        if not selection.recipe or not (selection.recipe.inputs or selection.beside.texts):
             return selection.columns.variables
         read = [*selection.columns.variables, *selection.beside.texts]
         return [read[k] for k in selection.recipe.origins]
@@ -206,12 +209,29 @@ class Source:
         """Raise an error that names the first cell to pass ``test``, if any does."""
         self.combine(len, max, Request(refuse=test, placed=True))
 
+    def unfit_labels(self) -> list[str]:
+        """The labels of the rows with a weight that a step of the recipe cannot take. It takes a pass."""
+
+        def look(chunk: Chunk) -> list[str]:
+            return list(labels_at(chunk, chunk.unfit[chunk.frequencies[chunk.unfit] > 0]))
+
+        lenient = self.changed(unfit=UnfitWatch(told=[True]), imputer=None, outlying=None)
+        return lenient.combine(look, add, Request(labels=True, placed=True))
+
     def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
         numbers, texts = self.selection.to_read(request)
         if is_in_memory(self.reader):
             batches = self.reader.batches(numbers, texts, request.at_least)
         else:
             batches = _joined(self.reader.batches(numbers, texts), request.at_least)
+        recipe = self.selection.recipe
+        if (
+            recipe
+            and request.variables
+            and self.reader.schema.entries is not None
+            and not recipe.keeps_sparse
+        ):
+            batches = _cut(batches, max(_MOST_CELLS_MADE_DENSE // len(numbers), request.at_least, 1))
         start, batch = 0, None
         for batch in batches:
             yield batch, start
@@ -227,7 +247,20 @@ class Source:
             raise self._explain(error) from None
 
     def _explain(self, error: Exception) -> InputError:
-        return _explained(error, self.reader.place(error.args[0]), self.reader.schema.names)
+        schema, recipe = self.reader.schema, self.selection.recipe
+        place = self.reader.place(error.args[0])
+        if not isinstance(error, UnfitRowError) or not recipe or schema.access == "once":
+            return _explained(error, place, schema.names)
+        labels = self.unfit_labels()
+        if self.selection.columns.label is not None and labels:
+            place = say("prepare.labelled_row", label=labels[0], place=place)
+        remedies = recipe.alternatives(self)
+        if len(labels) < schema.n_rows / 2:
+            remedies.append(remedy(say("prepare.leave_rows_out", n=len(labels)), exclude_rows=labels))
+        others = say("prepare.other_unfit_rows", n=len(labels) - 1, labels=labels[1:]) if labels[1:] else ""
+        return InputError(
+            say("prepare.unfit_row", place=place, reason=error.args[1], others=others), remedies
+        )
 
 
 def resolution_of(kind: np.dtype[Any] | None) -> float:
@@ -237,7 +270,7 @@ def resolution_of(kind: np.dtype[Any] | None) -> float:
 
 def _explained(error: Exception, place: str, names: Sequence[str]) -> InputError:
     if isinstance(error, UnfitRowError):
-        return InputError(say("prepare.unfit_row", place=place, reason=error.args[1]))
+        return InputError(say("prepare.unfit_row", place=place, reason=error.args[1], others=""))
     _, column, value = error.args
     if column is None:
         return InputError(say("fit.bad_weight", place=place, value=value))
@@ -245,14 +278,24 @@ def _explained(error: Exception, place: str, names: Sequence[str]) -> InputError
     return InputError(say(key, place=place, column=names[column], value=value))
 
 
+def _cut(batches: Iterator[Batch], length: int) -> Iterator[Batch]:
+    for batch in batches:
+        for span in spans(batch.numbers.shape[0], length):
+            index = None if batch.index is None else batch.index[span]
+            yield Batch(row_range(batch.numbers, span), [cells[span] for cells in batch.texts], index)
+
+
 def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
     for batch in batches:
-        pieces = [batch.numbers]
-        n = batch.numbers.shape[0]
+        pieces, n = [batch], batch.numbers.shape[0]
         while n < at_least and (following := next(batches, None)):
-            pieces.append(following.numbers)
+            pieces.append(following)
             n += following.numbers.shape[0]
-        yield batch if len(pieces) == 1 else Batch(stacked(pieces))
+        if len(pieces) > 1:
+            texts = [np.concatenate(cells) for cells in zip(*(piece.texts for piece in pieces), strict=True)]
+            yield Batch(stacked([piece.numbers for piece in pieces]), texts)
+        else:
+            yield batch
 
 
 def stack_parts(parts: Sequence[Part]) -> Part:

@@ -1,7 +1,7 @@
 """Every step that a recipe can hold. A new one is a module here, a line below, and its sentence."""
 
 from eigenlens._prepare.step import Step
-from eigenlens._prepare.steps import cellwise, clr, per, savgol, size_factors, snv, top, total
+from eigenlens._prepare.steps import categories, cellwise, clr, per, savgol, size_factors, snv, top, total
 
 OFFERED: tuple[type[Step], ...] = (
     cellwise.Log,
@@ -19,5 +19,5 @@ OFFERED: tuple[type[Step], ...] = (
 )
 """Those that ``prepare=`` takes."""
 
-STORED = {step.name: step for step in (*OFFERED, per.Per)}
+STORED = {step.name: step for step in (*OFFERED, per.Per, categories.Categories)}
 """With those that other options put in."""

@@ -1,5 +1,4 @@
 """``log``, ``log1p`` and ``sqrt``: one function of each cell, in all the variables or in some."""
-# ruff: noqa: ARG002
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from eigenlens._engine.matrices import Floats, is_sparse
+from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.step import Block, Step
 from eigenlens._text import say
 
@@ -22,6 +22,10 @@ class Cellwise(Step):
     inverse: ClassVar[np.ufunc]
     highest_refused: ClassVar[float]
     form: ClassVar[str]
+
+    @property
+    def is_spelled_in_full(self) -> bool:
+        return self.columns is None
 
     def apply(self, block: Block) -> None:
         block.reject_cells(
@@ -63,6 +67,9 @@ class Cellwise(Step):
 
 class Log(Cellwise):
     name, function, inverse, highest_refused, form = "log", np.log, np.exp, 0.0, "ln({})"
+
+    def allowing_zeros(self, rows: FittedRows) -> Step:
+        return Log1p(self.columns)
 
 
 class Log1p(Cellwise):

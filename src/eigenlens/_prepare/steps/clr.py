@@ -1,11 +1,13 @@
 """``clr``, the centred log-ratio of a composition (Aitchison 1982)."""
-# ruff: noqa: ARG002
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from eigenlens._engine.matrices import is_sparse
+from eigenlens._engine.parts import Part
+from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.step import Block, Step, positive_number
 from eigenlens._text import say
 
@@ -24,6 +26,12 @@ class Clr(Step):
     def argument(self) -> float | None:
         return self.added or None
 
+    def allowing_zeros(self, rows: FittedRows) -> Self:
+        """Half of the smallest part that was detected stands in for a zero."""
+        if self.added or (least := rows.source.reduce(_smallest_part, min)) == np.inf:
+            return self
+        return type(self)(float(f"{least / 2:.1g}"))
+
     def apply(self, block: Block) -> None:
         block.reject_cells(lambda cells: cells < 0, "prepare.bad.negative_part")
         if not self.added:
@@ -35,3 +43,8 @@ class Clr(Step):
 
     def sentence(self, names: object) -> str:
         return say("prepare.did.clr_shifted" if self.added else "prepare.did.clr", added=self.added)
+
+
+def _smallest_part(part: Part) -> float:
+    cells = part.x.data if is_sparse(part.x) else part.x
+    return float(cells[cells > 0].astype(float).min(initial=np.inf))

@@ -1,0 +1,97 @@
+"""A bounded look at a fit's rows, which is all that advice may cost."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse
+from eigenlens._fit.fit import Fit
+from eigenlens._read.tabular import Batch, is_in_memory
+from eigenlens._rows.chunks import Request, Selection
+from eigenlens._rows.preparing import UnfitWatch
+from eigenlens._rows.source import Source
+
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 60, 10_000, 200_000
+_UNCHECKED = Request(refuse=None)
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """Some rows of a table, less those that the fit left out or gave no weight."""
+
+    source: Source
+    batch: Batch
+    kept: NDArray[np.intp]
+    """Which of the rows that were looked at these are."""
+    is_whole: bool
+    """Whether the table has no other rows."""
+
+    @cached_property
+    def typed(self) -> Matrix:
+        """The columns of numbers before any step. Do not write to it."""
+        return self._cells(replace(self._selection, recipe=None))
+
+    @cached_property
+    def prepared(self) -> Matrix:
+        """The analysed variables, with their gaps."""
+        return self._cells(self._selection) if self._selection.recipe else self.typed
+
+    @cached_property
+    def complete(self) -> Matrix:
+        """The rows of ``typed`` that have no gap."""
+        is_complete = complete_rows(self.typed)
+        return self.typed if is_complete.all() else self.typed[is_complete]
+
+    @cached_property
+    def _selection(self) -> Selection:
+        own = self.source.selection
+        if not (own.recipe or own.gaps_are_zero):
+            return Selection(own.columns)
+        kept: dict[str, Any] = {name: getattr(own, name) for name in ("gaps_are_zero", "recipe", "beside")}
+        return Selection(own.columns, unfit=UnfitWatch(), **kept)
+
+    def _cells(self, selection: Selection) -> Matrix:
+        x = selection.chunk(self.batch, 0, _UNCHECKED).x
+        return x if is_sparse(x) else np.asarray(x, float)
+
+
+def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
+    """The first rows of the fit, if it has rows. ``spread`` takes them from all over a table in memory."""
+    if (source := fit.source) is None:
+        return None
+    reader, selection, schema = source.reader, source.selection, source.reader.schema
+    width = (
+        len(selection.columns.variables)
+        if schema.entries is None
+        else schema.entries // max(schema.n_rows, 1)
+    )
+    limit = min(max(_MOST_CELLS // max(width, 1), _FEWEST_ROWS), _MOST_ROWS)
+    spread = spread and schema.n_rows > limit and is_in_memory(reader)
+    if ("glimpse", spread) not in fit.memo:
+        if spread and is_in_memory(reader):
+            # At random, since even steps could fall in with a pattern of the rows.
+            positions = np.sort(np.random.default_rng(0).choice(schema.n_rows, limit, replace=False))
+            batch = reader.take(positions.tolist(), *selection.to_read(_UNCHECKED))
+        else:
+            batch = reader.ends(*selection.to_read(_UNCHECKED), limit + 1)
+            positions = np.arange(min(batch.numbers.shape[0], limit))
+        is_whole = not spread and len(positions) == batch.numbers.shape[0]
+        kept = _fitted_among(positions, batch, selection)
+        if len(kept) < batch.numbers.shape[0]:
+            batch = Batch(batch.numbers[kept], [cells[kept] for cells in batch.texts])
+        fit.memo["glimpse", spread] = Glimpse(source, batch, kept, is_whole)
+    found: Glimpse = fit.memo["glimpse", spread]
+    return found
+
+
+def _fitted_among(positions: NDArray[np.intp], batch: Batch, selection: Selection) -> NDArray[np.intp]:
+    if not selection.by_position and selection.columns.weight is None:
+        return np.arange(len(positions))
+    is_fitted = ~np.isin(positions, np.concatenate([selection.excluded, selection.supplementary]))
+    weights: Floats | None = None if selection.weights is None else selection.weights[positions]
+    if selection.columns.weight is not None:
+        weights = dense(batch.numbers[:, [len(selection.columns.variables)]])[: len(positions), 0]
+    return np.flatnonzero(is_fitted if weights is None else is_fitted & (weights > 0))
