@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from eigenlens._advice.fit_notes import suspicious_cells
 from eigenlens._fit.estimates.one_pass import refuse_second_pass
 from eigenlens._fit.fit import Call, Fit
 from eigenlens._fit.fitting import choose_method, fit_as_taken
-from eigenlens._options import Options, as_list
+from eigenlens._options import Options
 from eigenlens._read.containers.opening import files_behind, opened
 from eigenlens._roles.decide import decide_roles
 from eigenlens._run.conclusion import concluded
@@ -33,9 +32,7 @@ def fit_table(data: Any, options: Options) -> Fit:
     if method.robust:
         from eigenlens._stats.outlying.robust import without_outlying_rows as majority_of
     fit = fit_as_taken(roles, wanted, method, options, majority_of)
-    named_rows = [
-        str(label) for label in (*as_list(options.exclude_rows), *as_list(options.supplementary_rows))
-    ]
-    notes = [*fit.notes, *suspicious_cells(fit.source or roles.source, fit.moments, named_rows, fit.basis)]
     schema = reader.schema
-    return concluded(fit, wanted, notes, Call("pca", options.changed(**schema.options), schema.paths), inputs)
+    return concluded(
+        fit, wanted, fit.notes, Call("pca", options.changed(**schema.options), schema.paths), inputs
+    )
