@@ -11,7 +11,8 @@ _JAPANESE = r"\u3000-\u9fff\uff00-\uffef"
 _NEVER_FIRST = r"、。，）」：ーぁぃぅぇぉっゃゅょァィゥェォッャュョ”),.:;"
 # A line may end after a short quoted name, a Latin word or a Japanese character.
 _PIECE = re.compile(
-    rf"(?:[(（]|「(?![^」]{{1,12}}」))*(?:“[^”]{{1,16}}”|「[^」]{{1,12}}」|[^\s{_JAPANESE}]+|\S)[{_NEVER_FIRST}]*\s*"
+    rf"(?:[(（]|「(?![^」]{{1,12}}」)|“(?![^”]{{1,16}}”))*"
+    rf"(?:“[^”]{{1,16}}”|「[^」]{{1,12}}」|[^\s{_JAPANESE}]+|\S)[{_NEVER_FIRST}]*\s*"
 )
 
 
