@@ -21,9 +21,9 @@ def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder):
 
 
 @pytest.mark.slow
-def test_a_report_states_the_command_that_made_it():
+def test_a_report_states_the_command_that_made_it(text_of):
     outcome = succeed("analyze", "exams.csv", "--scale", "--report", "r.html", "--lang", "ja")
-    page = Path("r.html").read_text("utf-8")
+    page = text_of(Path("r.html"))
     assert "eigenlens analyze exams.csv --scale --report r.html --lang ja" in page
     assert "主成分負荷量" in page
     assert "r.html" in outcome.err

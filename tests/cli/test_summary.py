@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from command_line import succeed
 from rich.cells import cell_len
+from said import said
 
 import eigenlens
 
@@ -28,7 +29,8 @@ def many_variables():
 def test_the_variance_table_has_bars_in_proportion():
     values = np.linalg.eigvalsh(EXAMS.cov())[::-1]
     lines = [line for line in summary(EXAMS).splitlines() if "█" in line]
-    assert lines[0].split()[:3] == ["PC1", f"{values[0]:.4f}", f"{values[0] / values.sum():.1%}"]
+    assert [float(line.split()[1]) for line in lines] == pytest.approx(values[: len(lines)], rel=5e-4)
+    assert lines[0].split()[2] == f"{values[0] / values.sum():.1%}"
     assert lines[1].count("█") == round(lines[0].count("█") * values[1] / values[0])
 
 
@@ -58,10 +60,10 @@ def test_a_large_analysis_stays_short_and_inside_the_terminal(lang, columns, opt
 
 def test_of_many_variables_the_strongest_are_shown():
     table = many_variables().set_axis([f"v{k}" for k in range(200)], axis=1)
-    text = summary(table, "-k", 3)
+    told = said(summary, table, "-k", 3)
     for strongest in eigenlens.pca(table, 3).loadings.abs().idxmax():
-        assert f"\n  {strongest} " in text
-    assert "Of 200 variables" in text
+        assert f"\n  {strongest} " in told.text
+    assert told["terminal.summary.some_variables"]["p"] == 200
 
 
 def test_every_component_asked_for_is_shown_in_a_narrow_terminal():
@@ -77,22 +79,29 @@ def test_names_are_neither_markup_nor_control_sequences():
     assert all(f"\n  {name} " in text for name in ["[/bold]", ":smile:", r"a\x1b[2Jb", "{0}"])
 
 
-def test_the_advice_says_how_many_components_and_what_they_contrast():
-    advice = words(summary(EXAMS).partition("How to read this")[2])
-    assert "-k 2" in advice
-    contrast = advice.partition("PC2 is a contrast")[2]
-    sides = [{name for name in EXAMS if name in side} for side in contrast.split(" and with low ")]
-    assert sorted(sides, key=sorted) == [{"国語", "社会"}, {"数学", "理科"}]
+def test_it_opens_with_the_table_as_taken_and_ends_with_the_findings():
+    told = said(summary, EXAMS, "--log", "数学", "--pareto")
+    opening = words(told.text.partition("█")[0])
+    first = [each.key for each in told.messages if words(each) in opening]
+    assert {"findings.taken.fitted", "prepare.did_to_some.log", "summary.treatment.pareto"} < set(first)
+    told = said(summary, EXAMS)
+    sides = [
+        {name for name in EXAMS if name in told["findings.meaning.both"][side]} for side in ("high", "low")
+    ]
+    assert sides == [{"数学", "理科"}, {"国語", "社会"}]
+    assert told["terminal.advice.keep"]["n"] == 2
 
 
-def test_a_result_that_one_column_decides_says_so_first():
-    advice = summary(EXAMS.assign(fee=np.arange(30) % 7 * 1000)).partition("How to read this")[2]
-    assert words(advice).startswith("- The large spread of “fee”")
+def test_a_result_that_one_column_decides_says_so():
+    values = said(summary, EXAMS.assign(fee=np.arange(30) % 7 * 1000.5))["terminal.advice.dominant"]
+    assert (values["column"], values["arguments"]) == ("fee", "--scale")
 
 
-def test_noise_is_called_noise():
-    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 5)), columns=list("abcde"))
-    assert "No component" in words(summary(noise, "--scale"))
+def test_the_clusters_means_are_tabulated():
+    text = summary(EXAMS, "-k", 2, "--clusters", 3)
+    means = EXAMS["数学"].groupby(eigenlens.cluster(eigenlens.pca(EXAMS, 2), 3).labels).mean()
+    line = [line for line in text.splitlines() if line.startswith("  数学")][-1]
+    assert list(map(float, line.split()[1:])) == pytest.approx([EXAMS["数学"].mean(), *means], abs=0.5)
 
 
 def test_supplementary_columns_are_shown():
@@ -111,26 +120,13 @@ def test_the_language_follows_the_locale_unless_given(monkeypatch):
     assert "cumulative" in succeed("analyze", "penguins.csv", "--lang=en").out
 
 
-def test_the_manual_shows_the_summary_as_it_is():
-    page = (Path(__file__).parents[2] / "docs" / "first-analysis.md").read_text("utf-8")
-    shown = page.partition("```text\n")[2].partition("```")[0]
-    assert "PC4" in shown
-    assert summary(EXAMS).startswith(shown)
-
-
 def test_a_rotated_table_is_sorted_with_small_weights_blank_and_communalities():
     pattern = eigenlens.rotate(eigenlens.pca(EXAMS, 2)).loadings
-    lines = summary(EXAMS, "-k", 2, "--rotate", "varimax").partition("after varimax")[2].splitlines()[2:6]
+    lines = summary(EXAMS, "-k", 2, "--rotate", "varimax").partition(" h2\n")[2].splitlines()[:4]
     order = sorted(EXAMS, key=lambda name: (pattern.loc[name].argmax(), -pattern.loc[name].max()))
     assert [line.split() for line in lines] == [
         [name, f"{pattern.loc[name].max():.3f}*", f"{(pattern.loc[name] ** 2).sum():.3f}"] for name in order
     ]
-
-
-def test_the_preparation_is_stated_under_the_headline():
-    opening = words(summary(EXAMS, "--log", "数学", "--pareto").partition("Variance of each")[0])
-    assert "“数学” was replaced by the natural logarithm" in opening
-    assert "Pareto" in opening
 
 
 def test_a_colour_of_codes_that_is_analysed_gets_a_warning():
@@ -138,7 +134,7 @@ def test_a_colour_of_codes_that_is_analysed_gets_a_warning():
     assert "--categorical" in succeed("analyze", "-", "--color", "room", "--json", stdin=table).err
     outcome = succeed("analyze", "-", "--color", "room", "--categorical", "room", stdin=table)
     assert "--categorical" not in outcome.err
-    assert "The categories of “room”" in words(outcome.out)
+    assert "“room”" in outcome.out.rpartition("PC2")[2]
 
 
 def test_the_workbook_has_the_groups_and_the_sorted_rotation():
@@ -167,6 +163,8 @@ def test_with_a_report_a_wide_table_gets_the_recommended_count_in_both(monkeypat
     table = pd.DataFrame(
         rng.normal(size=(60, 2)).repeat(155, axis=1) + rng.normal(size=(60, 310))
     ).add_prefix("v")
-    assert "rule of thumb" in words(summary(table))
-    assert "Keep 2 components" in summary(table, "--report", "r.html")
-    assert "Keep 2 components" in Path("r.html").read_text("utf-8")
+    assert "summary.count.ask" in said(summary, table)
+    told = said(summary, table, "--report", "r.html")
+    carried = next(each for each in told.messages if each.key == "findings.count.carried")
+    assert carried.values["k"] == 2
+    assert carried in Path("r.html").read_text("utf-8")

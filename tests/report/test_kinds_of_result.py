@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from said import said
 from scipy import stats
 
 import eigenlens
 from eigenlens import pca
+from eigenlens._fit.model import fit_of
 
 
 def blocks(n=150, factors=2, each=3, seed=0):
@@ -17,47 +19,52 @@ def blocks(n=150, factors=2, each=3, seed=0):
     return pd.DataFrame(cells + 20, [f"r{i}" for i in range(n)]).add_prefix("q")
 
 
-def between(text, start, stop):
-    return text.partition(start)[2].partition(stop)[0]
+def figures(report):
+    """The kinds of those before the lesson, each with the components that it is named for."""
+    named = [each for each in report.messages if re.fullmatch(r"report\.figures\.\w+\.name", each.key)]
+    return [(each.key.split(".")[2], re.findall(r"[PR]C\d+", each)) for each in named]
 
 
-def figure_names(text):
-    return re.findall(r"Figure \d+\. ([^.]+)\.", text.partition("Reproducing this report")[0])
+def table_after(report, key):
+    """The cells of the table whose caption has this message."""
+    caption = next(each for each in report.messages if each.key == key)
+    return [
+        line.split() for line in report.text.partition(caption)[2].partition("Table")[0].splitlines() if line
+    ]
 
 
 def test_a_rotation_is_reported_and_drawn_in_place_of_the_unrotated_axes(told):
     rotation = eigenlens.rotate(pca(blocks(), 2, scale=True), "promax", normalize=False)
-    text, pattern = told(rotation), rotation.loadings
-    lines = [line.split() for line in between(text, "Pattern matrix after", "Table").splitlines()]
+    report, pattern = said(told, rotation), rotation.loadings
     wanted = sorted(pattern.index, key=lambda name: (pattern.loc[name].argmax(), -pattern.loc[name].max()))
     carried = (pattern * rotation.structure).sum(axis=1)
-    assert [line for line in lines if line and line[0] in wanted] == [
+    assert [line for line in table_after(report, "report.rotated.pattern") if line[0] in wanted] == [
         [name, f"{pattern.loc[name].max():.2f}", f"{carried[name]:.2f}"] for name in wanted
     ]
-    assert f"“{rotation.scores['RC2'].idxmax()}” scores highest" in between(text, "RC2 (", "\n")
-    assert "Score plot, RC1 and RC2" in figure_names(text)
-    assert not [name for name in figure_names(text) if "PC" in name]
-    assert "varimax without Kaiser normalisation" in text
+    assert report.all("findings.components.extremes")[1]["highest"] == f"“{rotation.scores['RC2'].idxmax()}”"
+    assert ("scores", ["RC1", "RC2"]) in figures(report)
+    assert not [kind for kind, names in figures(report) if "PC1" in names]
+    assert "report.methods.no_kaiser" in report
 
 
 def test_every_kept_component_is_in_a_plane_with_its_circle(told):
-    names = figure_names(told(pca(blocks(factors=5), 5)))
-    for kind in "Correlation circle", "Score plot":
-        assert set(re.findall(r"PC(\d)", " ".join(name for name in names if kind in name))) == set("12345")
+    found = figures(said(told, pca(blocks(factors=5), 5)))
+    for wanted in "circle", "scores":
+        assert {name[2] for kind, names in found if kind == wanted for name in names} == set("12345")
 
 
 def test_one_component_on_request_has_the_figures_of_one_recommended(told):
     table = blocks(factors=1, each=5)
-    assert figure_names(told(pca(table, 1))) == figure_names(told(pca(table)))
+    assert figures(said(told, pca(table, 1))) == figures(said(told, pca(table))) != []
 
 
 @pytest.mark.slow
 def test_of_many_variables_those_named_are_in_the_table(told):
     table = blocks(60, 2, 70) * np.where(np.arange(140) % 9, 1, -1)
     table.iloc[5, 77] += 9
-    text = told(pca(table, 2, scale=True))
-    named = set(re.findall(r"“(q\d+)”", text.partition("Figure 1.")[0]))
-    listed = set(re.findall(r"(?m)^(q\d+) ", between(text, "Loadings: each variable's", "Eigenvectors:")))
+    report = said(told, pca(table, 2, scale=True))
+    named = set(re.findall(r"“(q\d+)”", report.text.partition("PC1 (")[2].partition("Figure 1.")[0]))
+    listed = {line[0] for line in table_after(report, "report.variables.loadings")}
     assert {"q77"} < named <= listed
     assert len(listed) < 140
 
@@ -76,53 +83,63 @@ def test_groups_given_as_colours_are_compared(told):
     table, sites = blocks(), np.repeat(["east", "west"], 75)
     table.iloc[:75, :3] += 3
     result = pca(table, 2)
-    text = told(result, color=pd.Series(sites, table.index, name="site")[::-1])
+    report = said(told, result, color=pd.Series(sites, table.index, name="site")[::-1])
     f = stats.f_oneway(*(result.scores["PC1"][sites == each] for each in ("east", "west"))).statistic
-    assert re.search("“site” differ on PC1.*“east” scores high", text)
-    assert f" {f:.2f} < 0.001" in text
-    assert "Holm" in between(text, "was performed", "\n")
+    assert [report["groups.differ"][key] for key in ("column", "component", "high")] == [
+        "site",
+        "PC1",
+        "east",
+    ]
+    assert f" {f:.2f} < 0.001" in report.text
+    assert report["report.methods.groups"]["columns"] == ["site"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "steps"),
     [
-        ({"per": "q0", "log": "q1"}, ["divided by “q0”", "“q1” was"]),
-        ({"log1p": True, "scale": "pareto"}, ["ln(1 + x)", "Pareto"]),
-        ({"scale": True, "column_weights": {"q2": 4}}, ["standardised", "“q2” (4)"]),
-        ({"weights": np.tile([1.0, 3.0], 75), "weight_kind": "sampling"}, ["Kish", "120.0"]),
-        ({"robust": True}, ["majority", "set aside"]),
+        ({"prepare": ["total", "log1p"], "scale": "pareto"}, ["pareto"]),
+        ({"scale": True, "column_weights": {"q2": 4}}, ["standardised", "column_weights"]),
+        ({"weights": np.tile([1.0, 3.0], 75), "weight_kind": "sampling"}, ["sampling"]),
+        ({"robust": True}, ["robust"]),
     ],
 )
-def test_what_was_done_is_in_the_methods_and_the_data_section(told, options, words):
-    text = told(pca(blocks(), 2, **options))
-    for part in between(text, "was performed", "\n"), between(text, "How the data was read", "Table"):
-        assert [each for each in words if each not in part] == []
-        assert "not scaled" not in part or "scale" not in options
+def test_what_was_done_is_in_the_methods_and_the_table_as_taken(told, options, steps):
+    result = pca(blocks(), 2, **options)
+    report = said(told, result)
+    assert (
+        report.lacks(
+            *(f"{part}.{step}" for part in ("summary.treatment", "report.methods") for step in steps)
+        )
+        == []
+    )
+    assert all(report.text.count(sentence) >= 2 for sentence in fit_of(result, "").recipe.sentences())
+    assert "report.methods.centred" not in report or "scale" not in options
 
 
 @pytest.mark.slow
-def test_outliers_that_mask_each_other_are_not_put_down_to_chance(told):
+def test_the_rows_set_aside_have_that_name_throughout(told):
     table = blocks(100)
     table[:15] = table[:15] / 5 + [30, 5, 30, 16, 5, 30]
-    plain, robust = told(pca(table, 2)), told(pca(table, 2, robust=True))
-    assert ("robust=True" in plain, "Chance alone" in plain) == (True, False)
-    assert "set aside 15 observations" in robust
-    assert not re.search("not removed|No row was removed|15 supplementary", robust)
+    report = said(told, pca(table, 2, robust=True))
+    keys = "findings.set_aside.rows", "report.drawn.set_aside", "report.methods.set_aside"
+    assert [report[key]["n"] for key in keys] == [15] * 3
+    others = "report.drawn.supplementary", "report.methods.supplementary_rows", "findings.rows.advice"
+    assert report.lacks(*others) == list(others)
 
 
 def test_no_q_is_claimed_when_nothing_is_left_out(told):
-    assert "Q statistic" in told(pca(blocks(), 5))
-    assert not re.search(r"\bQ\b", told(pca(blocks(), 6)).partition("Reproducing")[0])
+    assert "report.methods.outliers" in said(told, pca(blocks(), 5))
+    assert not re.search(r"\bQ\b", told(pca(blocks(), 6)).partition("import eigenlens")[0])
 
 
 def test_ordered_variables_and_timed_rows_get_their_figures_and_the_caveat(told):
     table = blocks().cumsum() - 20 * np.arange(150)[:, None]
     timed = table.set_axis(pd.date_range("2031", periods=150)).set_axis(range(400, 700, 50), axis=1)
-    for each, wanted in (timed, True), (table, False):
-        text = told(pca(each, 2))
-        parts = ["Profiles", "Scores over time", "Control chart", "intervals are too narrow", "serially"]
-        assert [part in text for part in parts] == [wanted] * 5
+    keys = [f"report.figures.{kind}.name" for kind in ("profile", "series", "control")]
+    keys += ["report.intervals.serial", "report.methods.serial"]
+    assert said(told, pca(timed, 2)).lacks(*keys) == []
+    assert said(told, pca(table, 2)).lacks(*keys) == keys
 
 
 @pytest.mark.slow
@@ -139,6 +156,8 @@ def test_ordered_variables_and_timed_rows_get_their_figures_and_the_caveat(told)
     ids=["bare-matrix", "matrix", "merged", "model", "iterator"],
 )
 def test_a_result_without_rows_reads_as_a_report_and_not_as_refusals(told, result, lang):
-    text = told(result(blocks()), lang=lang).partition("import eigenlens")[0]
+    report = said(told, result(blocks()), lang=lang)
+    text = report.text.partition("import eigenlens")[0]
     assert "q5" in text
-    assert not re.search(r"(?i)\b(nan|inf|none)\b|not shown|省略しました", text)
+    assert not re.search(r"(?i)\b(nan|inf)\b|None", text)
+    assert not [each for each in report.messages if each.key == "findings.left_out" and each in text]

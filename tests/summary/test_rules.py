@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from said import said
 
 import eigenlens
 from eigenlens import pca
@@ -16,17 +17,19 @@ def summary_of(result, color=None):
     return Summary.of(result, "", color)
 
 
-def dominated(seed, shapes, n=200):
+def dominated(seed, shapes, n=200, prefix="v"):
     """One strong level, each of ``shapes`` more faintly than the last, and fainter noise."""
     rng, p = np.random.default_rng(seed), len(shapes[0])
     faint = sum(0.3 * 0.4**j * np.outer(rng.normal(size=n), shape) for j, shape in enumerate(shapes))
-    return pd.DataFrame(4 * rng.normal(size=(n, 1)) + faint + 0.02 * rng.normal(size=(n, p))).add_prefix("v")
+    return pd.DataFrame(4 * rng.normal(size=(n, 1)) + faint + 0.02 * rng.normal(size=(n, p))).add_prefix(
+        prefix
+    )
 
 
 def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
     grid = np.linspace(-1, 1, 11)
     for seed in SEEDS:
-        _, tilt, bend = summary_of(pca(dominated(seed, [grid, grid**2 - 0.4]), 3)).meanings
+        _, tilt, bend = summary_of(pca(dominated(seed, [grid, grid**2 - 0.4], prefix="year"), 3)).meanings
         assert (tilt.shape, tilt.measure, bend.shape) == ("curve", "eigenvector", "curve")
         assert tilt.variables == [0, 10]
         assert bend.variables in ([0, 4, 10], [0, 5, 10], [0, 6, 10])
@@ -35,8 +38,8 @@ def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
 def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
     for seed in SEEDS:
         found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).meanings[1]
-        assert (found.shape, found.measure, sorted(found.variables)) == ("contrast", "eigenvector", [1, 4])
-        assert "eigenvector" in found.sentence
+        assert (found.shape, found.measure, sorted(found.variables)) == ("both", "eigenvector", [1, 4])
+        assert "findings.meaning.from_eigenvector" in said(getattr, found, "sentence")
 
 
 @pytest.mark.slow
@@ -100,25 +103,33 @@ def test_a_clean_table_raises_no_doubt():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("spoil", "words"),
+    ("spoil", "key"),
     [
-        (lambda table, rng: table * [30, 30, 30, 1, 1], "not standardised"),
-        (lambda table, rng: table[:5], "no more rows"),
-        (lambda table, rng: table.apply(rng.permutation), "Bartlett"),
-        (lambda table, rng: table.assign(a=np.exp(2.5 * table.a)), "log="),
-        (lambda table, rng: table.cumsum().set_axis(pd.date_range("2031", periods=100)), "time order"),
-        (lambda table, rng: pd.concat([table[15:], table[:15] / 5 + [9, -9, 9, 0, 9]]), "robust=True"),
+        (lambda table, rng: table * [30, 30, 30, 1, 1], "summary.checks.spreads"),
+        (lambda table, rng: table[:5], "summary.checks.few_rows"),
+        (lambda table, rng: table.apply(rng.permutation), "summary.checks.bartlett"),
+        (lambda table, rng: table.assign(a=np.exp(2.5 * table.a)), "skewed-column"),
+        (lambda table, rng: table.cumsum().set_axis(pd.date_range("2031", periods=100)), "serial-rows"),
+        (
+            lambda table, rng: pd.concat([table[15:], table[:15] / 5 + [9, -9, 9, 0, 9]]),
+            "summary.checks.masked",
+        ),
     ],
 )
-def test_a_fault_is_among_the_things_to_check(spoil, words):
-    tables = [spoil(clean(seed), np.random.default_rng(seed)) for seed in range(15)]
-    assert sum(words in " ".join(summary_of(pca(table, 2)).checks) for table in tables) >= 13
+def test_a_fault_is_among_the_things_to_check(spoil, key):
+    def is_found(seed):
+        summary = summary_of(pca(spoil(clean(seed), np.random.default_rng(seed)), 2))
+        told = said(lambda: " ".join(summary.checks))
+        return key in told or any(note.code == key and note.message in told.text for note in summary.notes)
+
+    assert sum(map(is_found, range(15))) >= 13
 
 
 def test_only_checks_that_were_made_are_claimed():
-    claims = ["mask each other", "counters", "Bartlett"]
+    claims = [f"summary.checked.{check}" for check in ("masking", "cells", "adequacy")]
     results = [pca(clean(0)), pca(clean(0).to_numpy()), eigenlens.pca_from_matrix(clean(0).corr())]
-    found = [[claim in summary_of(result).checked for claim in claims] for result in results]
+    told = [said(getattr, summary_of(result), "checked") for result in results]
+    found = [[claim in each for claim in claims] for each in told]
     assert found == [[True, True, True], [True, False, True], [False, False, False]]
 
 
@@ -136,7 +147,7 @@ def test_only_checks_that_were_made_are_claimed():
 )
 def test_a_colour_is_compared_if_it_names_groups_that_were_not_analysed(cells, options, warned, compared):
     found = summary_of(pca(clean(0).assign(g=cells), 2, **options), color="g")
-    assert ("categorical=" in " ".join(found.grouping.warnings), found.groups is not None) == (
+    assert (bool(found.grouping.warnings), found.groups is not None) == (
         warned,
         compared,
     )
@@ -146,4 +157,13 @@ def test_a_quick_summary_of_a_large_table_recommends_nothing():
     fit = summary_of(pca(np.random.default_rng(0).normal(size=(20, 400)))).fit
     quick = Summary(fit, thorough=False)
     assert (quick.count.settled_by, fit.memo) == ("share", {})
-    assert "rule of thumb" in quick.count.sentence
+    assert quick.count.remedies[0].arguments == ("-k", "auto")
+
+
+def test_items_in_blocks_are_no_curve():
+    """Their eigenvectors are smooth enough, since neighbouring items belong to one scale."""
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        traits = (rng.normal(size=(600, 5)) + 0.6 * rng.normal(size=(600, 1))) * [1, 1.1, 1.2, 1.3, 1.4]
+        table = pd.DataFrame(traits.repeat(5, axis=1) + 2 * rng.normal(size=(600, 25))).add_prefix("Q")
+        assert "curve" not in [meaning.shape for meaning in summary_of(pca(table, 5)).meanings]

@@ -89,7 +89,7 @@ def fixed(value: float, decimals: int) -> str:
 
 def count(value: float) -> str:
     """A number of rows, which weights can make fractional."""
-    return f"{value:,.0f}" if abs(value - round(value)) < 1e-6 * value + 1e-9 else number(value, 3)
+    return f"{value:,.0f}" if abs(value - round(value)) < 1e-6 * value + 1e-9 else number(value, 2, spread=1)
 
 
 def percent(share: float) -> str:

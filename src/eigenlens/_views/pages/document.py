@@ -1,18 +1,22 @@
 """The blocks that the report and the lesson are made of, whatever they are then shown on."""
 
+import os
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeVar
 
-from eigenlens._text import Message, printable, say
+from eigenlens._options.printing import shell_line
+from eigenlens._text import Message, printable, restate, say
 from eigenlens._text.errors import InputError
-from eigenlens._views.summary.statements import Statement
+from eigenlens._text.remedies import Remedy
+from eigenlens._views.summary import statements
 
 T = TypeVar("T")
 
 _LONGEST_NAME = 80
+_MOST_OFFERS = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Bullets:
     items: Sequence[str]
     leads: Sequence[str] = ()
     """Words in bold before each item."""
+    offers: Sequence[Sequence[tuple[str, str]]] = ()
+    """Under each item, what the reader can do about it: a label, and the words to type."""
 
 
 @dataclass(frozen=True)
@@ -159,15 +165,23 @@ def name(label: object) -> str:
 
 def left_out(part: str, reason: InputError) -> Paragraph:
     """The one line that stands in place of a part that does not apply."""
-    return Paragraph(say("findings.left_out", part=part, reason=str(reason)), "aside")
+    return Paragraph(statements.left_out(part, reason).text, "aside")
 
 
-def statement_blocks(statements: Sequence[Statement]) -> list[Element]:
+def statement_blocks(said: Sequence[statements.Statement]) -> list[Element]:
     blocks: list[Element] = []
-    for style, group in groupby(statements, lambda statement: statement.style):
+    for style, group in groupby(said, lambda statement: statement.style):
         run = list(group)
         if style == "item":
-            blocks.append(Bullets([each.text for each in run], [each.lead for each in run]))
+            offers = [[*map(_offer, each.remedies[:_MOST_OFFERS])] for each in run]
+            blocks.append(Bullets([each.text for each in run], [each.lead for each in run], offers))
         else:
             blocks += [Paragraph(str(each), "aside" if style == "aside" else "") for each in run]
     return blocks
+
+
+def _offer(remedy: Remedy) -> tuple[str, str]:
+    """Its label, and what to add to the command or to the call of ``pca``."""
+    python = ", ".join(f"{option}={value!r}" for option, value in remedy.changes.items())
+    command = shell_line(remedy.arguments, windows=os.name == "nt") or ""
+    return restate(remedy.label), say("report.offer", python=python, command=command)

@@ -4,6 +4,7 @@ import cmath
 import itertools
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,11 +18,17 @@ from markupsafe import Markup
 from eigenlens._fit.fit import Fit
 from eigenlens._text import language, say
 from eigenlens._text.errors import InputError
+from eigenlens._text.wrapping import width_of
 from eigenlens._views.pages.document import Element, Figure, Panels, Section, left_out, text_and_symbols
 from eigenlens._views.pages.drawings import Drawing, draw_all
 from eigenlens._views.pages.notation import typeset
 
 _CLOSING = ",.:;)、。）"
+_NAME_OR_OPTION = re.compile(r"(“[^”]*”|「[^」]*」|(?<![!-~])--?[a-z][-a-z0-9]*)")
+_BREAKABLE_WORD = re.compile(r"(?<!\S)(\S*[^\s!-,.-~]\S*)")
+"""One with a hyphen, or with a letter outside ASCII."""
+_WIDEST_TERM = 30
+"""In Latin letters. Anything wider may break, since it would not fit a phone's line."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,18 @@ def _prose(sentence: str) -> Markup:
             Markup('<span class="term"><math>{}</math>{}</span>').format(formula, marks),
             rest,
         )
-    return Markup().join(parts)
+    return Markup().join(part if i % 2 else _unbroken(part, _NAME_OR_OPTION) for i, part in enumerate(parts))
+
+
+def _unbroken(text: str, words: re.Pattern[str]) -> Markup:
+    """A browser would end a line inside these ``words``: after a hyphen, or between any two kanji."""
+    parts = words.split(text)
+    return Markup().join(
+        Markup('<span class="term">{}</span>').format(part)
+        if i % 2 and width_of(part) <= _WIDEST_TERM
+        else part
+        for i, part in enumerate(parts)
+    )
 
 
 @cache
@@ -109,6 +127,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(formula=_formula, prose=_prose, kind=lambda block: type(block).__name__)
+    environment.filters.update(typed=lambda text: _unbroken(text, _BREAKABLE_WORD))
     # A point of a drawing is a complex number.
     environment.filters.update(
         at=lambda point: f"{point.real:z.1f} {point.imag:z.1f}",

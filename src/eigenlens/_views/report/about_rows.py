@@ -1,14 +1,15 @@
 """The figures and tables of the rows: their scores, their groups, and the outliers among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from eigenlens._stats.ordering import has_timed_rows
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.phrases import joined, span
+from eigenlens._text.numbers import Format, column, count, fixed, format_for, percent
+from eigenlens._text.phrases import joined, phrase, span
+from eigenlens._views.drawn.cloud import MOST_POINTS
 from eigenlens._views.pages.document import CaptionedTable, Element, name
-from eigenlens._views.pages.number_formats import count, fixed, number, percent, tabulated
 from eigenlens._views.report.exhibits import MOST_LINES, figure, first_lines, head, in_blocks, plane_figures
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
 from eigenlens.plot._dots import _MOST_TARGETS
@@ -21,10 +22,14 @@ def about_scores(summary: Summary) -> Iterator[Element]:
     fit, read = summary.fit, summary.interpreted
     if fit.source is None:
         return
-    crowded = say("report.scores.some_named", n=_MOST_TARGETS) if fit.basis.n_rows > _MOST_TARGETS else ""
-    planes = plane_figures("scores", summary, crowded, color=summary.color)
+    fitted, words = summary.n_scored[0], {"rows": _drawn_rows(summary)}
+    remarks = [
+        say("report.scores.with_gaps", n=fit.basis.n_rows - fitted) if fitted < fit.basis.n_rows else "",
+        say("report.scores.some_named", n=_MOST_TARGETS) if fitted > _MOST_TARGETS else "",
+    ]
+    planes = plane_figures("scores", summary, words, *remarks, color=summary.coloring)
     yield from islice(planes, 1)
-    yield from islice(plane_figures("biplot", summary, color=summary.color), 1)
+    yield from islice(plane_figures("biplot", summary, words, color=summary.coloring), 1)
     yield from planes
     for block in in_blocks(read.names, _SERIES_PER_FIGURE) if has_timed_rows(fit) else ():
         names = [read.names[j] for j in block]
@@ -32,18 +37,18 @@ def about_scores(summary: Summary) -> Iterator[Element]:
     if (table := read.scores) is None:
         return
     for block in in_blocks(read.names, _SCORES_SIDE_BY_SIDE):
-        size, names = float(read.scoring.values[block].max() ** 0.5), [read.names[j] for j in block]
+        names, spreads = [read.names[j] for j in block], read.scoring.values**0.5
         columns = {
-            "score": [
-                [tabulated(y, size) if size < 0.1 else fixed(y, 2) for y in table.scores[:, j]] for j in block
-            ],
+            "score": [column(table.scores[:, j], 3, spread=spreads[j]) for j in block],
             "contribution": [list(map(percent, table.contributions[:, j])) for j in block],
         }
         if table.cos2 is not None:
             columns["cos2"] = [[fixed(share, 2) for share in table.cos2[:, j]] for j in block]
         headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
         rows = zip(
-            map(name, table.labels), *(cells for group in columns.values() for cells in group), strict=True
+            _row_names(summary, table.labels),
+            *(cells for group in columns.values() for cells in group),
+            strict=True,
         )
         caption = joined(
             say("report.scores.table", components=span(names)),
@@ -56,16 +61,17 @@ def about_groups(summary: Summary) -> Iterator[Element]:
     if (found := summary.groups) is None:
         return
     names, tested = summary.interpreted.names, found.columns.items()
+    formats = [format_for([], 3, spread=variance**0.5) for variance in summary.interpreted.scoring.values]
     means = [
-        [name(column), name(category), count(n), *(number(value, 3) for value in values[: len(names)])]
-        for column, tests in tested
+        [name(title), name(category), count(n), *map(Format.__call__, formats, values)]
+        for title, tests in tested
         for category, n, values in zip(tests.categories, tests.n, tests.mean, strict=True)
     ]
     caption = joined(say("report.groups.means"), first_lines(len(means)))
     yield CaptionedTable(caption, [*head("column", "category", "n"), *names], means[:MOST_LINES], worded=(1,))
     rows = [
-        [name(column), component, fixed(eta2, 3), number(f, 2), "< 0.001" if p < 0.001 else fixed(p, 3)]
-        for column, tests in tested
+        [name(title), component, fixed(eta2, 3), fixed(f, 2), "< 0.001" if p < 0.001 else fixed(p, 3)]
+        for title, tests in tested
         for component, eta2, f, p in zip(names, tests.eta2, tests.f, tests.p_value, strict=False)
     ]
     caption = joined(say("report.groups.tests"), first_lines(len(rows)))
@@ -87,16 +93,37 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
     if not found.rows:
         return
     statistics = ["T²", "Q"][: 1 + bool(limits.q)]
+    t2 = format_for([limits.t2, *(row.t2 for row in found.rows)], 3, spread=limits.t2)
+    q = format_for([limits.q, *(row.q for row in found.rows)], 3, spread=limits.q)
     rows = [
         [
-            name(row.label),
-            *[number(row.t2, 3), tabulated(row.q, limits.q)][: len(statistics)],
+            label,
+            *[t2(row.t2), q(row.q)][: len(statistics)],
             say("common.comma").join(name(variables[cause.k]) for cause in row.causes),
         ]
-        for row in found.rows
+        for row, label in zip(found.rows, _row_names(summary, [row.label for row in found.rows]), strict=True)
     ]
-    bounds = [f"T² = {number(limits.t2, 3)}", f"Q = {tabulated(limits.q, limits.q)}"][: len(statistics)]
+    bounds = [f"T² = {t2(limits.t2)}", f"Q = {q(limits.q)}"][: len(statistics)]
     caption = say("report.outliers.caption", shown=len(rows), count=found.flagged, limits=bounds)
     yield CaptionedTable(
         caption, [*head("row"), *statistics, *head("through")], rows, worded=(len(statistics) + 1,)
+    )
+
+
+def _row_names(summary: Summary, labels: Sequence[str]) -> list[str]:
+    return [*map(name, summary.row_names.each(labels, quoted=False))]
+
+
+def _drawn_rows(summary: Summary) -> str:
+    """Which rows a plane of scores shows."""
+    (fitted, others), aside = summary.n_scored, summary.note("rows-set-aside")
+    is_sample = fitted > MOST_POINTS and summary.coloring is not None
+    n_aside = min(len(aside.subjects), others) if aside else 0
+    parts = {
+        "sample" if is_sample else "fitted" if others else "all": fitted,
+        "set_aside": n_aside,
+        "supplementary": others - n_aside,
+    }
+    return phrase(
+        [say(f"report.drawn.{key}", n=n, shown=MOST_POINTS) for key, n in parts.items() if n] or [""]
     )

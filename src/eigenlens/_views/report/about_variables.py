@@ -7,9 +7,9 @@ import numpy as np
 from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
 from eigenlens._stats.ordering import field_of, has_ordered_variables
 from eigenlens._text import say
+from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined, span
 from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
-from eigenlens._views.pages.number_formats import fixed, percent
 from eigenlens._views.report.exhibits import (
     MOST_LINES,
     figure,
@@ -20,7 +20,7 @@ from eigenlens._views.report.exhibits import (
     shaded,
     shown_variables,
 )
-from eigenlens._views.summary.salience import SALIENT
+from eigenlens._views.summary.salience import SALIENT, is_salient
 from eigenlens._views.summary.summary import Summary
 
 _PER_FIGURE = 6
@@ -30,6 +30,16 @@ def about_variables(summary: Summary) -> Iterator[Element]:
     """Of the rotated components, if there are any."""
     read, rotation = summary.interpreted, summary.rotation
     yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
+    if (squared := read.squared_loadings) is not None:
+        rows = [
+            [
+                name(label),
+                *(Shaded(fixed(x, 2), "positive") if is_salient(x**0.5) else fixed(x, 2) for x in row),
+            ]
+            for label, row in zip(squared.index[:MOST_LINES], squared.to_numpy(), strict=False)
+        ]
+        caption = joined(say("report.variables.squared", salient=SALIENT**2), first_lines(len(squared)))
+        yield CaptionedTable(caption, [*head("column"), *read.names], rows)
     if (extra := read.supplementary) is not None:
         rows = [
             [name(label), *shaded(row)]
@@ -52,7 +62,7 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         names = [read.names[j] for j in block]
         words: dict[str, object] = {"components": span(names), "values": say(f"report.values.{measure}")}
         yield figure(kind, read.components, words, components=names, **options)
-    yield from plane_figures("circle", summary)
+    yield from plane_figures("circle", summary, {})
 
 
 def about_unrotated(summary: Summary) -> Iterator[Element]:

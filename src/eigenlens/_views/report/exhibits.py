@@ -7,9 +7,9 @@ import numpy as np
 
 from eigenlens._stats.components import Components
 from eigenlens._text import say
+from eigenlens._text.numbers import fixed
 from eigenlens._text.phrases import joined
 from eigenlens._views.pages.document import Figure, Shaded
-from eigenlens._views.pages.number_formats import fixed
 from eigenlens._views.summary.interpretation import Interpretation
 from eigenlens._views.summary.salience import is_salient
 from eigenlens._views.summary.summary import Summary
@@ -25,15 +25,17 @@ def figure(kind: str, subject: object, words: dict[str, object], *remarks: str, 
     return Figure(title, joined(caption, *remarks), f"plot:{kind}", subject, options)
 
 
-def plane_figures(kind: str, summary: Summary, *remarks: str, **options: object) -> Iterator[Figure]:
+def plane_figures(
+    kind: str, summary: Summary, words: dict[str, object], *remarks: str, **options: object
+) -> Iterator[Figure]:
     """Each described component appears in one. A single one has PC2 beside it."""
     shown, k = summary.rotation or Components.of(summary.widest), len(summary.interpreted.names)
     second = say("report.scores.second") if k == 1 < len(shown.names) else ""
     for pair in summary.planes(k) if len(shown.names) > 1 else ():
         places = [j - 1 for j in pair]
-        words = dict[str, object](zip("xy", (shown.names[j] for j in places), strict=True))
-        words |= {"share": shown.shares[places].sum(), "n": summary.fit.n_rows, "p": summary.fit.shape.p}
-        yield figure(kind, shown, words, *remarks, second, components=pair, **options)
+        x, y = (shown.names[j] for j in places)
+        plane = {"x": x, "y": y, "share": shown.shares[places].sum()}
+        yield figure(kind, shown, words | plane, *remarks, second, components=pair, **options)
 
 
 def shown_variables(summary: Summary, read: Interpretation) -> tuple[list[int], str]:

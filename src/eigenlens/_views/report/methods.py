@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from eigenlens import __version__
+from eigenlens._fit.estimates.kinds import MERGED
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._stats.components import HIDDEN_BELOW
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import p_value
 from eigenlens._text.phrases import joined, phrase, span
-from eigenlens._views.pages.number_formats import p_value
-from eigenlens._views.summary.findings import lead
 from eigenlens._views.summary.retention import ENOUGH
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
 from eigenlens._views.summary.treatment import rows_apart, treatment
@@ -24,20 +26,27 @@ def _say(key: str, **values: object) -> str:
 
 
 def _table(fit: Fit) -> Iterator[str]:
-    centring, moments, estimate = fit.basis.centring, fit.moments, fit.method.estimate
+    centring, moments, estimate = fit.basis.centring, fit.moments, fit.estimate
     scaling, apart = centring.scaling, rows_apart(fit)
     kind = "scaled" if scaling.standardises else "centred" if scaling.keeps_units else "rescaled"
-    if estimate == "given":
+    if categories := categories_of(fit.recipe):
+        kind = "mixed" if len(categories) < fit.shape.p else "categorical"
+    elif estimate.latent:
+        kind = "polychoric"
+    elif not estimate.observed:
         kind = "given" if fit.n_rows else "given_without_n"
-    yield _say(kind, n=fit.n_rows, p=fit.shape.p, matrix=say(f"model.{scaling.matrix}"))
-    if estimate == "merged":
+    sizes = {"numbers": fit.shape.p - len(categories), "columns": len(fit.recipe.beside.texts)}
+    yield _say(kind, **sizes, n=fit.n_rows, p=fit.shape.p, matrix=say(f"model.{scaling.matrix}"))
+    if estimate == MERGED:
         yield _say("merged")
     if apart.get("excluded"):
         yield _say("excluded", n=apart["excluded"])
-    if fit.method.across_gaps and moments.gaps.any():
-        yield _say(estimate, n=int(moments.gaps.sum()))
-    elif moments.dropped and estimate != "merged":  # a model does not remember how many rows it dropped
+    if estimate.across_gaps and moments.gaps.any():
+        yield _say("imputed" if estimate.fills_gaps else "pairwise", n=int(moments.gaps.sum()))
+    elif moments.dropped and estimate.refits:  # a model does not remember how many rows it dropped
         yield _say("drop", n=moments.dropped)
+    if fit.reading.gaps_are_zero:
+        yield _say("zero")
     yield from treatment(fit, "report.methods")
     if constant := int((~centring.active).sum()):
         yield _say("constant", n=constant)
@@ -61,17 +70,22 @@ def _retention(summary: Summary) -> Iterator[str]:
         case _:
             yield _say("fixed", k=k)
     key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"
-    each = phrase([lead(meaning) for meaning in summary.meanings])
+    each = phrase([meaning.lead for meaning in summary.meanings])
     yield _say(key, share=summary.kept.basis.cumulative_shares[-1], each=each)
-    yield _say("loadings")
+    yield _say("latent_loadings" if summary.fit.estimate.latent else "loadings")
     if rotation := summary.rotation:
         which = _say("retained") if len(rotation.names) == k else _say("all", k=len(rotation.names))
         kaiser = _say("kaiser" if rotation.normalized else "no_kaiser")
         yield _say(str(rotation.rotation), which=which, kaiser=kaiser)
-        yield _say("rotated_shares", each=phrase([lead(meaning) for meaning in summary.rotated_meanings]))
+        yield _say("rotated_shares", each=phrase([meaning.lead for meaning in summary.rotated_meanings]))
 
 
 def _afterwards(summary: Summary) -> Iterator[str]:
+    if summary.scales:
+        yield _say("scales", least=HIDDEN_BELOW)
+    if clusters := summary.clusters:
+        was_given = clusters.verdict in ("one", "apart", "partly", "slices")
+        yield _say("clusters_given" if was_given else "clusters_found", n=clusters.n_clusters)
     if summary.groups:
         yield _say("groups", columns=list(summary.groups.columns))
     if not isinstance(found := summary.stability, InputError):

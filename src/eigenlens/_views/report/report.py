@@ -1,7 +1,7 @@
 """``write_report``: findings, evidence, methods and the lesson, in one HTML file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,19 @@ from eigenlens._text import printable, say, speaking
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
 from eigenlens._views.lesson.lesson import lesson_blocks
-from eigenlens._views.pages.document import Paragraph, Section, left_out, statement_blocks
-from eigenlens._views.pages.page import Page, checked_path
+from eigenlens._views.pages.document import Element, Paragraph, Section, left_out, statement_blocks
+from eigenlens._views.pages.page import Page
+from eigenlens._views.report.about_clusters import about_clusters
 from eigenlens._views.report.about_data import about_data
 from eigenlens._views.report.about_rows import about_groups, about_outliers, about_scores
 from eigenlens._views.report.about_variables import about_unrotated, about_variables
 from eigenlens._views.report.about_variance import about_intervals, about_variance
 from eigenlens._views.report.methods import methods
-from eigenlens._views.report.recipe import recipe
+from eigenlens._views.report.reproduction import reproduction
 from eigenlens._views.summary.findings import findings
 from eigenlens._views.summary.summary import Summary
-from eigenlens._write.atomic import replacing
+from eigenlens._write.atomic import write_file
+from eigenlens._write.guard import PAGE
 
 _LESSON_COMPONENTS = 50
 
@@ -67,23 +69,36 @@ def write_page(
     if fit.source:
         fit.rows()
     _ = summary.grouping
-    with replacing(checked_path(path, fit)) as draft, task(say("report.writing")):
-        parts = {
-            "variance": about_variance(summary),
-            "rotated" if summary.rotation else "variables": about_variables(summary),
-            "scores": about_scores(summary),
-            "groups": about_groups(summary),
-            "unrotated": about_unrotated(summary),
-            "intervals": about_intervals(summary),
-            "outliers": about_outliers(summary),
-            "data": about_data(summary, origin),
-            "methods": [Paragraph(methods(summary), "quote")],
-            "recipe": recipe(summary, Path(path).name, title, command),
-        }
-        sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
-        sections = [_findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
-        heading = say("report.title") if title is None else printable(title)
-        draft.write_bytes(Page(heading, _subtitle(summary), sections, contents=True).html().encode())
+
+    def content() -> bytes:
+        with task(say("report.writing")):
+            return (
+                _page(summary, title, origin, reproduction(summary, Path(path).name, title, command))
+                .html()
+                .encode()
+            )
+
+    write_file(path, content, PAGE, fit.inputs)
+
+
+def _page(summary: Summary, title: str | None, origin: str, again: Iterable[Element]) -> Page:
+    parts = {
+        "variance": about_variance(summary),
+        "rotated" if summary.rotation else "variables": about_variables(summary),
+        "scores": about_scores(summary),
+        "clusters": about_clusters(summary),
+        "groups": about_groups(summary),
+        "unrotated": about_unrotated(summary),
+        "intervals": about_intervals(summary),
+        "outliers": about_outliers(summary),
+        "data": about_data(summary, origin),
+        "methods": [Paragraph(methods(summary), "quote")],
+        "reproduction": again,
+    }
+    sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
+    sections = [_findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
+    heading = say("report.title") if title is None else printable(title)
+    return Page(heading, _subtitle(summary), sections, contents=True)
 
 
 def _findings(summary: Summary) -> Section:
@@ -93,7 +108,7 @@ def _findings(summary: Summary) -> Section:
 
 def _subtitle(summary: Summary) -> str:
     fit = summary.fit
-    kind = "rows" if fit.method.estimate != "given" else "matrix" if fit.n_rows else "bare_matrix"
+    kind = "rows" if fit.estimate.observed else "matrix" if fit.n_rows else "bare_matrix"
     matrix = say(f"model.{fit.basis.centring.scaling.matrix}")
     sizes = say(f"report.subtitle.{kind}", n=fit.n_rows, p=fit.shape.p, matrix=matrix)
     if summary.rotation:

@@ -5,15 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens._advice.suited_steps import shares_one_unit
 from eigenlens._fit.fit import Fit
 from eigenlens._stats.adequacy import Adequacy, msa_of
-from eigenlens._stats.ordering import has_ordered_variables
+from eigenlens._stats.outlying.robust import Masked
 from eigenlens._text import say
 from eigenlens._text.notes import Note
-from eigenlens._text.phrases import phrase
-from eigenlens._views.summary.meaning import Terms
+from eigenlens._text.numbers import brief
+from eigenlens._text.remedies import Remedy, remedy
+from eigenlens._views.summary.row_names import RowNames
+from eigenlens._views.summary.terms import Terms
 
-_INFO_THAT_MATTERS = ("gaps-filled", "rank-deficient", "total-column", "skewed-column", "serial-rows")
+_INFO_THAT_MATTERS = (
+    "gaps-filled",
+    "rank-deficient",
+    "total-column",
+    "skewed-column",
+    "suited-steps",
+    "serial-rows",
+)
 _UNEQUAL_SPREADS = 10
 _LOW_KMO, _LOW_MSA = 0.6, 0.5
 
@@ -23,10 +33,18 @@ class Doubt:
     sentence: str
     variables: tuple[int, ...] = ()
     """The positions of those that it names."""
+    remedies: tuple[Remedy, ...] = ()
 
 
 def needs_checking(note: Note) -> bool:
     return note.level == "warning" or note.code in _INFO_THAT_MATTERS
+
+
+def about_masking(found: Masked, names: RowNames) -> Doubt:
+    sentence = say(
+        "summary.checks.masked", n=found.count, total=found.set_aside, rows=names.listed(found.labels)
+    )
+    return Doubt(sentence, remedies=(remedy(say("summary.remedies.robust"), robust=True),))
 
 
 def about_the_table(fit: Fit) -> Iterator[Doubt]:
@@ -36,15 +54,14 @@ def about_the_table(fit: Fit) -> Iterator[Doubt]:
     times, codes = spreads[widest] / spreads[narrowest], {note.code for note in fit.notes}
     if _units_may_differ(fit) and times > _UNEQUAL_SPREADS and "dominant-column" not in codes:
         values = {"widest": names[widest], "narrowest": names[narrowest]}
-        size = f"{times:,.0f}" if times < 1e9 else f"{times:.1e}"
-        yield Doubt(say("summary.checks.spreads", times=size, **values), (widest, narrowest))
+        sentence = say("summary.checks.spreads", times=brief(times, 2), **values)
+        yield Doubt(sentence, (widest, narrowest), (remedy(say("summary.remedies.scale"), scale=True),))
     if fit.basis.weight <= (p := int(centring.active.sum())):
         yield Doubt(say("summary.checks.few_rows", n=fit.n_rows, p=p))
 
 
 def _units_may_differ(fit: Fit) -> bool:
-    """Unscaled variables along an axis, as in a spectrum, share their unit."""
-    return fit.basis.centring.scaling.keeps_units and not has_ordered_variables(fit)
+    return fit.basis.centring.scaling.keeps_units and not shares_one_unit(fit)
 
 
 def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Doubt]:
@@ -57,8 +74,7 @@ def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Doubt]:
         yield Doubt(say("summary.checks.kmo", kmo=found.kmo, least=_LOW_KMO))
     msa = msa_of(found)
     if low := Terms.of([int(k) for k in np.argsort(msa) if msa[k].round(2) < _LOW_MSA], msa, fit.names):
-        items = [say("summary.with_value", name=term.name, value=f"{term.value:.2f}") for term in low.named]
-        sentence = say("summary.checks.msa", names=phrase(items, low.total), n=low.total, least=_LOW_MSA)
+        sentence = say("summary.checks.msa", names=low.phrase(), n=low.total, least=_LOW_MSA)
         yield Doubt(sentence, tuple(term.position for term in low.named))
 
 
@@ -70,7 +86,7 @@ def what_was_checked(fit: Fit, *, adequacy: bool, masking: bool) -> str:
         "cells": is_screened,
         "shape": is_screened,
         "masking": masking,
-        "definite": fit.method.estimate == "given",
+        "definite": not fit.estimate.observed,
         "spreads": _units_may_differ(fit),
         "rank": True,
         "size": bool(fit.n_rows),

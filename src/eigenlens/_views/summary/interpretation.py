@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from operator import add
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.model import Model
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.chunks import Request
 from eigenlens._rows.supplementary import correlations_with_scores
 from eigenlens._stats.components import Components, sorted_for_print
@@ -70,10 +72,7 @@ class Interpretation:
     @cached_property
     def scoring(self) -> Basis:
         """Its ``scores`` are those of these components, and its ``values`` their variances."""
-        values, vectors = self.components.score_variances, self.components.directions
-        return replace(
-            self.components.fit.basis, values=values[:MOST_DESCRIBED], vectors=vectors[:, :MOST_DESCRIBED]
-        )
+        return self.components.basis.first(MOST_DESCRIBED)
 
     @cached_property
     def extremes(self) -> list[tuple[str, str]]:
@@ -89,6 +88,13 @@ class Interpretation:
             return None
         found = correlations_with_scores(fit.rows(), self.scoring).set_axis(self.names, axis=1)
         return found if len(found) else None
+
+    @cached_property
+    def squared_loadings(self) -> pd.DataFrame | None:
+        """Where categories were fitted: how much of each component goes with each column of the table."""
+        fit = self.components.fit
+        is_mixed = bool(categories_of(fit.recipe)) and not self.components.rotation
+        return Model(fit).squared_loadings.iloc[:, :MOST_DESCRIBED] if is_mixed else None
 
     @cached_property
     def scores(self) -> ScoreTable | None:

@@ -2,171 +2,206 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, TypeAlias
 
 import numpy as np
 
+from eigenlens._advice.kind import table_kind
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.components import Components
 from eigenlens._text import say
-from eigenlens._text.phrases import phrase
+from eigenlens._text.numbers import brief, percent
+from eigenlens._text.phrases import joined, phrase
 from eigenlens._views.summary.salience import SALIENT, ranked
+from eigenlens._views.summary.terms import NO_TERMS, Terms
 
-_MOST_NAMED = 5
 _NOTICEABLE = 0.25
+"""The size from which a loading of the opposite sign is worth a remark."""
 _ONE_VARIABLE = 0.9
+_MOST_OF_THE_AXIS = 0.8
+_NEGLIGIBLE_PART = 0.1
+"""A variable only follows a component if it makes up less of the axis than this much of what it would make up
+if all the variables had one spread."""
 _STANDARD_ERRORS, _GAP_WITHOUT_N = 2.5, 0.3
-_FEWEST_IN_A_CURVE, _FEWEST_IN_A_SPECTRUM, _MOST_TURNS = 6, 30, 6
-_SMOOTH, _VERY_SMOOTH = 0.8, 0.25
+_MOST_TURNS = 6
+_LONG_CURVE = 30
+"""With this many variables, noise never gives a smooth eigenvector."""
+_SMOOTH = 0.8
 """Σ (u_k+1 − u_k)² is near 2 for a unit vector in random order, and near 0 for a smooth one."""
 _LOBE = 0.3
 _CONCENTRATED = 0.7
 
-
-@dataclass(frozen=True)
-class Term:
-    position: int
-    name: str
-    value: float
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Neighbouring variables, such as a band of a spectrum."""
-
-    first: Term
-    last: Term
-    peak: Term
-
-    @property
-    def phrase(self) -> str:
-        key = "summary.meaning.several" if self.first == self.last else "summary.meaning.stretch"
-        return say(key, names=[self.first.name], last=self.last.name)
-
-
-@dataclass(frozen=True)
-class Terms:
-    """Variables for a sentence: the first few, and how many there are in all."""
-
-    named: tuple[Term, ...] = ()
-    total: int = 0
-    stretches: tuple[Stretch, ...] = ()
-    """Where there are any, they hold all the variables, and ``named`` has their ends and peaks."""
-
-    @classmethod
-    def of(cls, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
-        # "And 1 other" would take the room of the name that it hides.
-        shown = chosen if len(chosen) <= _MOST_NAMED + 1 else chosen[:_MOST_NAMED]
-        return cls(tuple(Term(k, names[k], float(values[k])) for k in shown), len(chosen))
-
-    def in_stretches(self, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
-        """The same variables as a few runs of neighbours, if they are too many to name."""
-        places = np.sort(chosen)
-        runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
-        if len(self.named) == self.total or len(runs) > _MOST_NAMED:
-            return self
-        marks = [(run[0], run[-1], run[abs(values[run]).argmax()]) for run in runs]
-        terms = [[Term(int(k), names[k], float(values[k])) for k in each] for each in marks]
-        return Terms(tuple(chain(*terms)), self.total, tuple(Stretch(*each) for each in terms))
-
-    def __bool__(self) -> bool:
-        return bool(self.total)
-
-    @property
-    def phrase(self) -> str:
-        if self.stretches:
-            return phrase([stretch.phrase for stretch in self.stretches])
-        names, rest = [term.name for term in self.named], self.total - len(self.named)
-        return say("summary.meaning.many" if rest else "summary.meaning.several", names=names, n=rest)
+Shape: TypeAlias = Literal["both", "high", "low", "all_high", "all_low", "weak", "curve", "categories"]
 
 
 @dataclass(frozen=True)
 class Meaning:
     component: str
     share: float
-    shape: Literal["contrast", "high", "low", "all_high", "all_low", "weak", "curve"]
+    shape: Shape
     measure: Literal["loading", "pattern", "eigenvector"]
-    """What the values of the terms are."""
-    high: Terms = Terms()
-    low: Terms = Terms()
-    others: Terms = Terms()
+    """What the values of ``high``, ``low`` and ``others`` are."""
+    high: Terms = NO_TERMS
+    low: Terms = NO_TERMS
+    others: Terms = NO_TERMS
     """The closest variables of a ``weak`` component, and the peaks and troughs of a ``curve``, in order.
 
     Otherwise those that go the other way, more weakly.
     """
-    alone: Term | None = None
-    """A variable that is nearly the whole axis, with its share of it."""
+    makers: Terms = NO_TERMS
+    """Where unequal spreads decide: the variables that make up most of the axis, with their shares u²."""
+    followers: Terms = NO_TERMS
+    """Those that correlate with the component and make up almost none of it, with their loadings."""
+    followers_share: float = 0.0
+    strongest: Terms = NO_TERMS
+    """The largest loading of a ``curve``, if it is large."""
+    high_categories: Terms = NO_TERMS
+    low_categories: Terms = NO_TERMS
+    """The categories whose rows lie at each end. A component of shape ``categories`` has nothing else."""
+    is_row_size: bool = False
+    """Whether it only follows the totals of the rows."""
 
     @property
     def variables(self) -> list[int]:
         """The positions of all that it names."""
-        terms = [*self.high.named, *self.low.named, *self.others.named, *filter(None, [self.alone])]
-        return [term.position for term in terms]
+        parts: tuple[Terms, ...] = (
+            self.high,
+            self.low,
+            self.others,
+            self.makers,
+            self.followers,
+            self.strongest,
+        )
+        parts += self.high_categories, self.low_categories
+        return list(dict.fromkeys(term.position for part in parts for term in part.named))
+
+    @property
+    def lead(self) -> str:
+        return say("findings.meaning.lead", name=self.component, share=self.share)
 
     @property
     def sentence(self) -> str:
         """In short, for a place where the numbers stand nearby."""
-        kind = "by_weights" if self.measure == "eigenvector" and self.shape != "curve" else "plain"
+        return say("findings.meaning.short", component=self.component, text=self.text(values=False))
+
+    def text(self, *, values: bool = True) -> str:
+        """What follows the component's name."""
+        if self.is_row_size:
+            return say("findings.meaning.row_size")
+        sides = {side: getattr(self, side).phrase(values=values) for side in ("high", "low", "others")}
         course = [
-            say(f"summary.meaning.{'peak' if term.value > 0 else 'trough'}", name=term.name)
+            say(f"findings.meaning.{'peak' if term.value > 0 else 'trough'}", at=term.phrase(values=values))
             for term in self.others.named
         ]
-        sides = {"high": self.high.phrase, "low": self.low.phrase, "others": self.others.phrase}
-        told = say(f"summary.meaning.{self.shape}", component=self.component, course=course, **sides)
-        return say(f"summary.meaning.{kind}", sentence=told)
+        p, followers = self.high.total + self.low.total, self.followers.phrase(values=values)
+        makers = [say("summary.with_value", name=k.name, value=percent(k.value)) for k in self.makers.named]
+        remarks = {
+            "opposite": self.others and p and values,
+            "by_weights" if values else "from_eigenvector": self.measure == "eigenvector",
+            "strongest": self.strongest and values,
+            "makers": makers,
+            "followers": followers,
+            "high_categories": self.high_categories,
+            "low_categories": self.low_categories,
+        }
+        words = {
+            "inside": self.high_categories.phrase(values=values),
+            "outside": self.low_categories.phrase(values=values),
+            "strongest": self.strongest.phrase(),
+            "makers": phrase(makers, self.makers.total) if makers else "",
+            "followers": followers,
+            "n": self.followers.total,
+            "part": brief(100 * self.followers_share, 2),
+        }
+        return joined(
+            say(f"findings.meaning.{self.shape}", p=p, course=course, **sides),
+            *(say(f"findings.meaning.{key}", **sides, **words) for key in remarks if remarks[key]),
+        )
 
 
 def meaning_of(components: Components, j: int) -> Meaning:
     """Rotated components are read from their pattern."""
     fit, names, loadings = components.fit, components.fit.names, components.loadings[:, j]
-    shape, high, low, others = _read(loadings, SALIENT)
-    found = Meaning(
-        components.names[j],
-        float(components.shares[j]),
-        shape,
-        "pattern" if components.oblique else "loading",
-        Terms.of(high, loadings, names),
-        Terms.of(low, loadings, names),
-        Terms.of(others, loadings, names),
-    )
-    if _is_spectrum(np.nan_to_num(loadings)):
-        ends = found.high.in_stretches(high, loadings, names), found.low.in_stretches(low, loadings, names)
-        found = replace(found, high=ends[0], low=ends[1])
-    if components.rotation:
+    is_ordered = table_kind(fit) == "spectra"
+    measure: Literal["loading", "pattern"] = "pattern" if components.oblique else "loading"
+    blank = Meaning(components.names[j], float(components.shares[j]), "weak", measure)
+    if categories := categories_of(fit.recipe):
+        return _with_categories(blank, loadings, names, len(categories))
+    found = _read(blank, loadings, SALIENT, names, ordered=is_ordered)
+    if components.rotation or fit.basis.centring.active.sum() == 1:
         return found
+    if j == 0 and any(note.code == "row-size" for note in fit.notes):
+        return replace(found, is_row_size=True)
     vector = fit.basis.vectors[:, j]
-    largest = int(abs(vector).argmax())
-    if vector[largest] ** 2 >= _ONE_VARIABLE and fit.basis.centring.active.sum() > 1:
-        return replace(found, alone=Term(largest, names[largest], float(vector[largest] ** 2)))
-    if shape not in ("high", "low", "weak") or not (_is_spectrum(vector) or _stands_apart(fit, j)):
+    by_weights = replace(blank, measure="eigenvector")
+    if is_ordered and found.shape in ("high", "low", "weak"):
+        # The shape of a faint component, such as the slope of a yield curve, does not show in its loadings.
+        turns = _turning_points(vector)
+        if len(turns) > (found.shape != "weak") and (len(vector) >= _LONG_CURVE or _stands_apart(fit, j)):
+            strongest = Terms.of(ranked(abs(loadings), SALIENT)[:1], loadings, names)
+            return replace(
+                by_weights, shape="curve", others=Terms.of(turns, vector, names), strongest=strongest
+            )
+    if found.shape == "weak" and _stands_apart(fit, j):
+        read = _read(by_weights, vector, 1 / np.sqrt(len(vector)), names)
+        if sum(term.value**2 for term in (*read.high.named, *read.low.named)) >= _CONCENTRATED:
+            return replace(read, others=NO_TERMS)
+    # Variables along an axis share their unit, and standardised ones make a component as they follow it.
+    if is_ordered or fit.basis.centring.scaling.power == 1:
         return found
-    plain = Meaning(found.component, found.share, "curve", "eigenvector")
-    if len(turns := _turning_points(vector)) > (shape != "weak"):
-        return replace(plain, others=Terms.of(turns, vector, names))
-    return (shape == "weak" and _by_weights(plain, vector, names)) or found
+    return _with_makers(found, loadings, vector, names)
 
 
 def _read(
-    values: Floats, least: float
-) -> tuple[
-    Literal["contrast", "high", "low", "all_high", "all_low", "weak"], list[int], list[int], list[int]
-]:
+    blank: Meaning, values: Floats, least: float, names: Sequence[str], *, ordered: bool = False
+) -> Meaning:
+    """By the values of size ``least`` or more."""
     high, low = ranked(values, least), ranked(-values, least)
-    if high and low:
-        return "contrast", high, low, []
+    others: list[int] = []
+    shape: Shape = "both"
     if not (high or low):
-        return "weak", [], [], ranked(abs(values), 0)[:3]
-    if len(high or low) == np.isfinite(values).sum() > 2:
-        return "all_high" if high else "all_low", high, low, []
-    return "high" if high else "low", high, low, ranked(-values if high else values, _NOTICEABLE)[:2]
+        shape, others = "weak", ranked(abs(values), 0)[:3]
+    elif not (high and low) and len(high or low) == np.isfinite(values).sum() > 2:
+        shape = "all_high" if high else "all_low"
+    elif not (high and low):
+        shape, others = "high" if high else "low", ranked(-values if high else values, _NOTICEABLE)[:2]
+    terms = Terms.in_stretches if ordered else Terms.of
+    ends = terms(high, values, names), terms(low, values, names)
+    return replace(blank, shape=shape, high=ends[0], low=ends[1], others=Terms.of(others, values, names))
 
 
-def _is_spectrum(values: Floats) -> bool:
-    """Whether they are many, and each is so close to the next that their order cannot be an accident."""
-    spread = ((values - values.mean()) ** 2).sum()
-    return len(values) >= _FEWEST_IN_A_SPECTRUM and bool((np.diff(values) ** 2).sum() < _VERY_SMOOTH * spread)
+def _with_categories(blank: Meaning, loadings: Floats, names: Sequence[str], n_categories: int) -> Meaning:
+    """The categories are the last variables. A row is in one or not, and cannot be high on it."""
+    is_category = np.arange(len(names)) >= len(names) - n_categories
+    found = _read(blank, np.where(is_category, 0, loadings), SALIENT, names)
+    ends = _read(blank, np.where(is_category, loadings, 0), SALIENT, names)
+    if ends.shape == "weak":
+        return _read(blank, loadings, SALIENT, names) if found.shape == "weak" else found
+    found = replace(blank, shape="categories") if found.shape == "weak" else found
+    return replace(found, high_categories=ends.high, low_categories=ends.low)
+
+
+def _with_makers(found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str]) -> Meaning:
+    """In the variables' own units, a narrow variable can follow a component that it has no part in making."""
+    parts, sizes = vector**2, abs(np.nan_to_num(loadings))
+    is_slight = parts < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
+    followers = [k for k in ranked(sizes, SALIENT) if is_slight[k]]
+    if not followers and parts.max() < _ONE_VARIABLE:
+        return found
+    order = np.argsort(-parts, kind="stable")
+    makers = order[: 1 + int((parts[order].cumsum() < _MOST_OF_THE_AXIS).sum())].tolist()
+    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names)
+    if followers and read.shape == "weak":  # only its followers correlate with it, so the axis has to speak
+        read = _read(replace(found, measure="eigenvector"), vector, abs(vector[makers[-1]]).round(2), names)
+    return replace(
+        read,
+        makers=Terms.of(makers, parts, names),
+        followers=Terms.of(followers, loadings, names),
+        followers_share=float(parts[followers].sum()),
+    )
 
 
 def _stands_apart(fit: Fit, j: int) -> bool:
@@ -181,7 +216,7 @@ def _stands_apart(fit: Fit, j: int) -> bool:
 
 def _turning_points(vector: Floats) -> list[int]:
     """Where a smooth eigenvector has its peaks and troughs, in order. There are none if it is not smooth."""
-    if len(vector) < _FEWEST_IN_A_CURVE or (np.diff(vector) ** 2).sum() > _SMOOTH:
+    if (np.diff(vector) ** 2).sum() > _SMOOTH:
         return []
     large = np.flatnonzero(abs(vector) >= _LOBE * abs(vector).max())
     edges = [0, *(np.flatnonzero(np.diff(np.sign(vector[large]))) + 1), len(large)]
@@ -190,12 +225,3 @@ def _turning_points(vector: Floats) -> list[int]:
         return []
     peaks = np.array([lobe[abs(vector[lobe]).argmax()] for lobe in lobes])
     return sorted(peaks[np.argsort(-abs(vector[peaks]), kind="stable")[:_MOST_TURNS]].tolist())
-
-
-def _by_weights(plain: Meaning, vector: Floats, names: Sequence[str]) -> Meaning | None:
-    """From the entries above the average size, if those that can be named make up most of the axis."""
-    shape, high, low, _ = _read(vector, 1 / np.sqrt(len(vector)))
-    ends = Terms.of(high, vector, names), Terms.of(low, vector, names)
-    if sum(term.value**2 for end in ends for term in end.named) < _CONCENTRATED:
-        return None
-    return replace(plain, shape=shape, high=ends[0], low=ends[1])

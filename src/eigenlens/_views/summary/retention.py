@@ -9,6 +9,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._stats.counting.count import ComponentCount
 from eigenlens._text import restate, say
 from eigenlens._text.phrases import joined, span
+from eigenlens._text.remedies import Remedy, remedy
 
 ENOUGH = 0.8
 
@@ -21,7 +22,14 @@ class Retention:
 
     ``share`` is as many as carry ``ENOUGH`` of the variance, for want of a recommendation.
     """
-    sentence: str
+    decision: str
+    opinion: str = ""
+    """What the data says of a count that the user chose. It gives no order."""
+    remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def sentence(self) -> str:
+        return joined(self.decision, self.opinion)
 
 
 def is_fixed(fit: Fit) -> bool:
@@ -35,19 +43,25 @@ def retention_of(fit: Fit, choice: ComponentCount | None) -> Retention:
     if is_fixed(fit):
         by: Literal["count", "variance"] = "variance" if fit.method.variance else "count"
         opening = say(f"summary.count.by_{by}", k=k, target=100 * (fit.method.variance or 0))
-        return Retention(k, by, joined(opening, *_opinion(k, choice)))
+        return Retention(k, by, opening, _opinion(k, choice))
     if choice is None:
         k = min(int(np.searchsorted(fit.basis.cumulative_shares, ENOUGH - 1e-12)) + 1, k)
-        remedy = say("summary.count.ask" if fit.n_rows else "summary.count.needs_n")
-        return Retention(k, "share", joined(say("summary.count.by_share", k=k, enough=ENOUGH), remedy))
+        decision = say("summary.count.by_share", k=k, enough=ENOUGH)
+        if not fit.n_rows:
+            return Retention(k, "share", joined(decision, say("summary.count.needs_n")))
+        ask = remedy(say("findings.count.recommend"), n_components="auto")
+        return Retention(k, "share", joined(decision, say("summary.count.ask")), remedies=(ask,))
     if choice.recommended:
         return Retention(min(choice.recommended, k), "recommendation", restate(choice.reason))
     shown = say("summary.count.none", k=min(k, 2), components=span(fit.components[:2]))
     return Retention(min(k, 2), "default", joined(restate(choice.reason), shown))
 
 
-def _opinion(k: int, choice: ComponentCount | None) -> list[str]:
+def _opinion(k: int, choice: ComponentCount | None) -> str:
     if choice is None:
-        return []
-    verdict = say("summary.count.agrees" if choice.recommended == k else "summary.count.differs")
-    return [verdict if choice.recommended else "", restate(choice.reason)]
+        return ""
+    if choice.recommended == k:
+        return say("summary.count.agrees")
+    return say(
+        "summary.count.differs" if choice.recommended else "summary.count.no_support", k=choice.recommended
+    )

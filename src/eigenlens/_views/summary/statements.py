@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import Remedy
 
 
@@ -16,6 +18,8 @@ class Statement:
     lead: str = ""
     """What it is about, such as a component or a row. A page sets it in bold before ``text``."""
     remedies: tuple[Remedy, ...] = ()
+    short: str = ""
+    """``text`` without the numbers that a table nearby gives, if it has such."""
 
     def __str__(self) -> str:
         return f"{self.lead} {self.text}" if self.lead else self.text
@@ -26,3 +30,9 @@ class Topic:
     key: str
     title: str
     statements: tuple[Statement, ...]
+
+
+def left_out(part: str, reason: InputError) -> Statement:
+    """The one line that stands in place of a part that does not apply."""
+    text = say("findings.left_out", part=part, reason=str(reason))
+    return Statement(text, "aside", remedies=reason.remedies)

@@ -1,17 +1,22 @@
 """Everything that is said about a result. Each part is worked out once, when a view first asks for it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from eigenlens._advice.fit_notes import tied_components
-from eigenlens._engine.matrices import Floats
+from eigenlens._advice.kind import table_kind
+from eigenlens._engine.matrices import Floats, complete_rows
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.ties import tied_components
 from eigenlens._options import as_list
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import Adequacy, measure_adequacy
 from eigenlens._stats.components import Components
@@ -25,12 +30,20 @@ from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 from eigenlens._views.summary import checks
 from eigenlens._views.summary.checks import Doubt
-from eigenlens._views.summary.grouping import Grouping
+from eigenlens._views.summary.grouping import ComparedGroups
 from eigenlens._views.summary.interpretation import MOST_DESCRIBED, Interpretation
-from eigenlens._views.summary.meaning import Meaning, Terms, meaning_of
+from eigenlens._views.summary.meaning import Meaning, meaning_of
 from eigenlens._views.summary.retention import Retention, is_fixed, retention_of
+from eigenlens._views.summary.row_names import RowNames
+from eigenlens._views.summary.statements import Statement
+from eigenlens._views.summary.terms import Terms
+
+if TYPE_CHECKING:
+    from eigenlens._stats.clusters.clustering import Clustering
+    from eigenlens._stats.rotation.scales import Scoring
 
 T = TypeVar("T")
 
@@ -56,7 +69,7 @@ class Summary:
 
     keep: tuple[Any, ...] = ()
     """The columns that a page may hold besides those of the analysis."""
-    clusters: Any = None
+    clusters: Clustering | None = None
 
     @classmethod
     def of(cls, result: object, function: str, color: object = None, keep: object = None) -> Self:
@@ -67,10 +80,8 @@ class Summary:
     @classmethod
     def of_outcome(cls, outcome: Outcome, *, thorough: bool = True) -> Self:
         """Of one whole run, with the colours and the columns that its options name."""
-        options, clusters = outcome.options, getattr(outcome, "clusters", None)
-        return cls(
-            outcome.fit, outcome.rotation, options.color, thorough, (*as_list(options.keep),), clusters
-        )
+        options, keep = outcome.options, (*as_list(outcome.options.keep),)
+        return cls(outcome.fit, outcome.rotation, options.color, thorough, keep, outcome.clusters)
 
     # How many components.
 
@@ -137,7 +148,8 @@ class Summary:
     def poorly_carried(self) -> Terms:
         """The variables of which the kept components say little, with their communalities."""
         carried = self.communalities
-        poor = [int(k) for k in np.argsort(carried, kind="stable") if carried[k].round(2) < POORLY_CARRIED]
+        numbers = carried[: len(carried) - len(categories_of(self.fit.recipe))]
+        poor = [int(k) for k in np.argsort(numbers, kind="stable") if numbers[k].round(2) < POORLY_CARRIED]
         return Terms() if self.count.settled_by == "default" else Terms.of(poor, carried, self.fit.names)
 
     @cached_property
@@ -145,8 +157,8 @@ class Summary:
         return (self.rotation or Components.of(self.kept)).communalities
 
     @cached_property
-    def grouping(self) -> Grouping:
-        return Grouping.of(self.fit, self.color)
+    def grouping(self) -> ComparedGroups:
+        return ComparedGroups.of(self.fit, self.color)
 
     @cached_property
     def groups(self) -> Description | None:
@@ -165,6 +177,29 @@ class Summary:
             *(cause.k for row in rows[:MOST_NAMED_ROWS] for cause in row.causes),
             *(k for k, name in enumerate(names) if name in noted),
         ]
+
+    @property
+    def is_questionnaire(self) -> bool:
+        return table_kind(self.fit) == "ratings"
+
+    @cached_property
+    def scales(self) -> Scoring | None:
+        """Those of a questionnaire, if its components were rotated."""
+        from eigenlens._stats.rotation.scales import scoring_of
+
+        if not (rotation := self.rotation) or self.fit.source is None or not self.is_questionnaire:
+            return None
+        found = _attempt(lambda: scoring_of(rotation))
+        return found if not isinstance(found, InputError) and found.is_questionnaire else None
+
+    @cached_property
+    def coloring(self) -> object:
+        """What a figure is to colour the rows by: what was asked for, or else the clusters."""
+        if self.color is not None or self.clusters is None or self.clusters.n_clusters == 1:
+            return self.color
+        from eigenlens._views.summary.segments import cluster_coloring
+
+        return cluster_coloring(self.clusters)
 
     # How far they can be trusted.
 
@@ -191,6 +226,8 @@ class Summary:
 
     @cached_property
     def adequacy(self) -> Adequacy | InputError:
+        if categories_of(self.fit.recipe):
+            return NotApplicableError(say("summary.no_adequacy_of_categories"))
         if _LARGEST_INVERSE < (p := self.fit.shape.p) < self.fit.basis.n_rows:
             return NotApplicableError(say("summary.too_wide_for_adequacy", p=p))
         return _attempt(lambda: measure_adequacy(self.fit))
@@ -203,17 +240,27 @@ class Summary:
     @cached_property
     def doubts(self) -> list[Doubt]:
         """What to check, beyond what the notes say."""
-        found = [Doubt(self.masking.sentence)] if isinstance(self.masking, Masked) else []
+        found = (
+            [checks.about_masking(self.masking, self.row_names)] if isinstance(self.masking, Masked) else []
+        )
         found += checks.about_the_table(self.fit)
         if not isinstance(self.adequacy, InputError):
             found += checks.about_adequacy(self.fit, self.adequacy)
         return found
 
     @property
+    def to_check(self) -> list[Statement]:
+        """All that is to be checked: what the notes say, and the doubts."""
+        notes = filter(checks.needs_checking, self.fit.notes)
+        doubts = [Doubt(restate(note.message), remedies=note.remedies) for note in notes]
+        for warning in self.grouping.warnings:
+            as_groups = remedy(say("summary.remedies.categorical"), categorical=[str(self.color)])
+            doubts.append(Doubt(warning, remedies=(as_groups,)))
+        return [Statement(each.sentence, "item", remedies=each.remedies) for each in [*doubts, *self.doubts]]
+
+    @property
     def checks(self) -> list[str]:
-        """All that is to be checked, as sentences."""
-        noted = [restate(note.message) for note in self.fit.notes if checks.needs_checking(note)]
-        return [*noted, *self.grouping.warnings, *(doubt.sentence for doubt in self.doubts)]
+        return [statement.text for statement in self.to_check]
 
     @property
     def checked(self) -> str:
@@ -234,14 +281,19 @@ class Summary:
         return _attempt(lambda: find_standouts(self.fit.rows(), monitor))
 
     @cached_property
-    def rows_count_from_zero(self) -> bool:
-        """Whether the rows are called by their positions, as they are by a frame's own index too."""
-        source = self.fit.source
-        if source is None or source.label_name is not None:
-            return False
-        index = source.reader.ends((), (), 1).index
-        is_plain = index is not None and getattr(index, "name", None) is None and len(index) > 0
-        return index is None or (is_plain and isinstance(index[0], Integral) and index[0] == 0)
+    def row_names(self) -> RowNames:
+        return RowNames.of(self.fit.source)
+
+    @cached_property
+    def n_scored(self) -> tuple[int, int]:
+        """How many of the fitted rows have scores, and how many of the others. A figure draws these."""
+
+        def look(chunk: Chunk) -> NDArray[np.int64]:
+            unfitted = np.isnan(chunk.frequencies) & complete_rows(chunk.x)
+            return np.array([chunk.fitted.sum(), unfitted.sum()])
+
+        fitted, others = self.fit.rows().combine(look, np.add, Request(refuse=None))
+        return int(fitted), int(others)
 
     # Which figures suit it.
 

@@ -1,9 +1,13 @@
 """The table as taken: what labels the rows, which columns were fitted, and what was not."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._roles.taken import Roles, RowRole
 from eigenlens._text import say
+from eigenlens._views.summary.row_names import RowNames
 from eigenlens._views.summary.statements import Statement
 from eigenlens._views.summary.summary import Summary
 from eigenlens._views.summary.treatment import treatment
@@ -13,37 +17,96 @@ _MOST_LISTED = 8
 
 def as_taken(summary: Summary) -> Iterator[Statement]:
     """A clean table that was fitted as it stands takes one line."""
-    fit = summary.fit
-    for sentence in [_what_was_fitted(summary), *_gaps(fit), *treatment(fit)]:
+    fit, sentences = summary.fit, [_what_was_fitted(summary)]
+    if roles := fit.roles:
+        sentences += [*_other_columns(roles), *_other_rows(roles, summary.row_names), *_gap_codes(roles)]
+    for sentence in [*sentences, *_estimate(fit), *treatment(fit)]:
         yield Statement(sentence, "item")
 
 
 def _what_was_fitted(summary: Summary) -> str:
-    fit = summary.fit
+    fit, source = summary.fit, summary.fit.source
     values = {"p": fit.shape.p, "names": _variables(fit)}
-    if fit.method.estimate == "given":
+    if not fit.estimate.observed:
         return say(
             "findings.taken.matrix", matrix=say(f"model.{fit.basis.centring.scaling.matrix}"), **values
         )
     rows = say("findings.taken.rows", n=fit.n_rows)
-    if fit.source and fit.source.label_name:
-        rows = say("findings.taken.labelled", rows=rows, column=fit.source.label_name)
-    elif summary.rows_count_from_zero:
+    if source and source.label_name:
+        is_unnamed = source.selection.columns.label in source.reader.schema.unnamed
+        key = "findings.taken.labelled_by_unnamed" if is_unnamed else "findings.taken.labelled"
+        rows = say(key, rows=rows, column=source.label_name)
+    elif summary.row_names.numbered:
         rows = say("findings.taken.unlabelled", rows=rows)
+    if categories := categories_of(fit.recipe):
+        kind, recipe = "mixed" if len(categories) < fit.shape.p else "categorical", fit.recipe
+        numbers = fit.names[: -len(categories)]
+        return say(
+            f"findings.taken.{kind}",
+            rows=rows,
+            numbers=numbers,
+            columns=recipe.beside.texts,
+            n=len(categories),
+        )
     return say("findings.taken.fitted", rows=rows, **values)
 
 
 def _variables(fit: Fit) -> str:
     """Many that stand side by side in the table are given by the first and the last."""
     names, positions = fit.names, fit.source.selection.columns.variables if fit.source else ()
-    if len(names) > _MOST_LISTED and positions and positions[-1] - positions[0] + 1 == len(names):
-        return say("findings.taken.from_to", first=names[0], last=names[-1])
-    return say("summary.meaning.several", names=names)
+    if len(positions) == len(names) > _MOST_LISTED and positions[-1] - positions[0] + 1 == len(names):
+        return say("summary.from_to", first=names[0], last=names[-1])
+    return say("summary.names", names=names)
 
 
-def _gaps(fit: Fit) -> Iterator[str]:
-    moments, estimate = fit.moments, fit.method.estimate
-    if fit.method.across_gaps and moments.gaps.any():
-        yield say(f"findings.taken.{estimate}", n=int(moments.gaps.sum()))
-    elif moments.dropped and estimate != "merged":
-        yield say("findings.taken.dropped", n=moments.dropped)
+def _other_columns(roles: Roles) -> Iterator[str]:
+    """Columns of the metadata are mentioned only if they are used."""
+    schema, shown = roles.source.reader.schema, set(roles.source.selection.columns.supplementary)
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for k, column in sorted(roles.columns.items()):
+        if column.role == "weight":
+            yield say("findings.taken.weight", name=schema.names[k])
+        elif k in shown:
+            groups["beside", column.why].append(schema.names[k])
+        elif column.role not in ("label", "variable", "category") and k < schema.n_own:
+            groups["left_out", column.why].append(schema.names[k])
+    for (kind, why), names in groups.items():
+        yield say(f"findings.taken.{kind}_columns", names=names, why=why)
+
+
+def _other_rows(roles: Roles, names: RowNames) -> Iterator[str]:
+    groups: dict[tuple[str, str], list[RowRole]] = defaultdict(list)
+    for row in roles.rows:
+        groups["beside" if row.role == "supplementary" else "left_out", row.reason].append(row)
+    for (kind, _), rows in groups.items():
+        listed = names.listed([row.label for row in rows], [row.position for row in rows])
+        yield say(f"findings.taken.{kind}_rows", rows=listed, n=len(rows), why=rows[0].why)
+
+
+def _gap_codes(roles: Roles) -> Iterator[str]:
+    columns: dict[tuple[float, ...], list[str]] = defaultdict(list)
+    for name, codes in roles.gap_codes.items():
+        columns[codes].append(name)
+    items = [
+        say("findings.taken.gap_code", codes=[f"{code:.15g}" for code in codes], columns=names)
+        for codes, names in columns.items()
+    ]
+    if items:
+        yield say("findings.taken.gap_codes", groups=say("findings.taken.separator").join(items))
+
+
+def _estimate(fit: Fit) -> Iterator[str]:
+    moments, estimate = fit.moments, fit.estimate
+    if estimate.across_gaps and moments.gaps.any():
+        yield say(
+            "findings.taken.filled" if estimate.fills_gaps else "findings.taken.pairwise",
+            n=int(moments.gaps.sum()),
+        )
+    if moments.dropped and estimate.refits:
+        yield say(
+            "findings.taken.blank" if estimate.across_gaps else "findings.taken.dropped", n=moments.dropped
+        )
+    if fit.reading.gaps_are_zero:
+        yield say("findings.taken.zero")
+    if estimate.latent:
+        yield estimate.description

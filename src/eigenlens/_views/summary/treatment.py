@@ -5,28 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._text import say
+from eigenlens._text.numbers import brief, count
 
 
 def treatment(fit: Fit, section: str = "summary.treatment") -> Iterator[str]:
     """A sentence for each step, in order. ``section`` of the catalogue has the words."""
-    names, preparation, scaling = fit.names, fit.preparation, fit.basis.centring.scaling
-    if preparation.per is not None:
-        yield say(f"{section}.per", column=preparation.per)
-    for step, columns in ("log", preparation.log), ("log1p", preparation.log1p):
-        if len(columns) == len(names):
-            yield say(f"{section}.{step}_all")
-        elif columns:
-            yield say(f"{section}.{step}", columns=[names[k] for k in columns])
-    if scaling.power and not scaling.standardises:
+    names, scaling = fit.names, fit.basis.centring.scaling
+    yield from fit.recipe.sentences()
+    categories = categories_of(fit.recipe)
+    if scaling.power and not scaling.standardises and not categories:
         yield say(f"{section}.standardised" if scaling.power == 1 else f"{section}.pareto")
     if scaling.weights is not None:
-        changed = np.flatnonzero(scaling.weights != 1)
-        items = [say("summary.with_value", name=names[k], value=f"{scaling.weights[k]:.4g}") for k in changed]
-        yield say(f"{section}.column_weights", items=items)
+        # The recipe has already said that a category is weighted by 1 minus its share.
+        given = scaling.weights / [1 - categories[name].share if name in categories else 1 for name in names]
+        changed = np.flatnonzero(~np.isclose(given, 1, rtol=1e-9))
+        if items := [say("summary.with_value", name=names[k], value=brief(given[k], 4)) for k in changed]:
+            yield say(f"{section}.column_weights", items=items)
     if fit.method.weights:
-        whole = fit.method.weights == "frequency" and abs(fit.basis.weight - round(fit.basis.weight)) < 1e-6
-        yield say(f"{section}.{fit.method.weights}", n=f"{fit.basis.weight:,.{0 if whole else 1}f}")
+        yield say(f"{section}.{fit.method.weights}", n=count(fit.basis.weight))
     if fit.method.robust:
         aside = _set_aside(fit)
         yield say(f"{section}.robust")

@@ -1,7 +1,10 @@
 """The analysis for a person at a terminal: the variance, the loadings, and how to read them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.text import Text
@@ -13,13 +16,20 @@ from eigenlens._rows.supplementary import correlations_with_scores, mean_scores_
 from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
 from eigenlens._text import say
 from eigenlens._text.console import as_shown
+from eigenlens._text.numbers import Format, count, format_for, percent
+from eigenlens._text.phrases import joined
+from eigenlens._views.summary.findings import findings
+from eigenlens._views.summary.interpretation import Interpretation
 from eigenlens._views.summary.meaning import Meaning
 from eigenlens._views.summary.salience import SALIENT, is_salient, telling_variables
 from eigenlens._views.summary.summary import Summary
-from eigenlens._views.summary.treatment import treatment
-from eigenlens._views.terminal.advice import advice, described, runner_up
+from eigenlens._views.summary.taken import as_taken
 from eigenlens._views.terminal.lines import Screen, aligned
 
+if TYPE_CHECKING:
+    from eigenlens._stats.clusters.clustering import Clustering
+
+_THREE_DECIMALS = Format(3)
 _LONGEST_BAR = 40
 _MOST_ROWS, _TELLING_ROWS = 40, 24
 # How many components are shown: more when the user chose the count than when all were kept.
@@ -28,26 +38,69 @@ _NAME_ROOM, _LOADING_WIDTH = 24, len("  -0.123*")
 
 
 def printout(summary: Summary, width: int, opening: str = "") -> Iterator[Text]:
-    fit, screen, meanings = summary.fit, Screen(width), described(summary)
+    fit, screen, meanings = summary.fit, Screen(width), summary.interpreted.meanings
     chosen = fit.method.count_was_chosen
-    most = _MOST_CHOSEN if chosen else max(_side_by_side(screen), len(meanings))
-    tables = _Tables(screen, most, [*meanings, *filter(None, [runner_up(summary)])])
+    most = _MOST_CHOSEN if chosen else max(_side_by_side(screen), len(meanings) + bool(summary.runner_up))
+    tables = _Tables(screen, most, [*meanings, *filter(None, [summary.runner_up])])
     if opening:
         yield from [*screen.paragraph(opening), Text()]
     yield from screen.paragraph(headline(fit, "analysis"), "bold")
-    for sentence in treatment(fit):
-        yield from screen.remark(sentence)
+    for statement in as_taken(summary):
+        yield from screen.item(str(statement))
     yield from screen.heading(say("terminal.summary.variance"))
     yield from _variance(screen, fit, _MOST_CHOSEN if chosen else _MOST_IN_VARIANCE)
     yield from screen.heading(say("model.loadings"))
     yield from tables.loadings(Components.of(fit), _TELLING_ROWS // (2 if summary.rotation else 1))
+    if (squared := Interpretation(Components.of(fit)).squared_loadings) is not None:
+        yield from screen.heading(say("terminal.summary.squared"))
+        yield from tables.plain(list(squared.index), list(squared.columns), squared.to_numpy())
     if fit.has_supplementary_columns:
         yield from tables.supplementary(fit)
     if summary.rotation:
         yield from tables.rotated(summary.rotation)
     yield from screen.heading(say("terminal.summary.advice"))
-    for sentence in advice(summary):
+    for sentence in _how_to_read(summary):
         yield from screen.item(sentence)
+    for topic in findings(summary, ("scales", "clusters")):
+        yield from screen.heading(topic.title)
+        if topic.key == "clusters" and summary.clusters and summary.clusters.n_clusters > 1:
+            yield from _profile(screen, summary.clusters)
+        for statement in topic.statements:
+            yield from (screen.remark if statement.style == "aside" else screen.item)(str(statement))
+
+
+def _profile(screen: Screen, clusters: Clustering) -> Iterator[Text]:
+    """Each cluster's means, beside those of all rows."""
+    from eigenlens._views.summary.segments import format_of_means, telling_means
+
+    variables, numbers = clusters.components.fit.names, range(min(clusters.n_clusters, _MOST_CHOSEN))
+    shown = telling_means(clusters, _TELLING_ROWS + 1)
+    cells = [[Text(f"{count(size)} ") for size in [clusters.sizes.sum(), *clusters.sizes[numbers]]]]
+    for k in shown:
+        written = format_of_means(clusters, k)
+        cells.append([_cell(written, mean) for mean in [clusters.overall[k], *clusters.means[numbers, k]]])
+    headings = [say("report.head.overall"), *(str(j + 1) for j in numbers)]
+    yield from screen.table([say("terminal.summary.rows"), *(variables[k] for k in shown)], headings, cells)
+    key = "terminal.summary.some_means" if len(shown) < len(variables) else "terminal.summary.means"
+    yield from screen.remark(say(key, p=len(variables)))
+
+
+def _how_to_read(summary: Summary) -> Iterator[str]:
+    """The findings that take no further pass over the rows, without their small print."""
+    kept, dominant = summary.count, summary.note("dominant-column")
+    if dominant and dominant.remedies:
+        arguments = " ".join(dominant.remedies[0].arguments)
+        yield say("terminal.advice.dominant", column=dominant.subjects[0], arguments=arguments)
+    for topic in findings(summary, ("count", "components", "differences", "set_aside")):
+        sentences = [
+            str(replace(each, text=each.short or each.text))
+            for each in topic.statements
+            if each.style != "aside"
+        ]
+        if topic.key == "count":
+            is_wider = kept.settled_by == "recommendation" and kept.k < len(summary.fit.components)
+            sentences = [joined(*sentences, say("terminal.advice.keep", n=kept.k) if is_wider else "")]
+        yield from sentences
 
 
 def _side_by_side(screen: Screen) -> int:
@@ -56,8 +109,9 @@ def _side_by_side(screen: Screen) -> int:
 
 def _variance(screen: Screen, fit: Fit, most: int) -> Iterator[Text]:
     values, shares, totals = fit.basis.values, fit.basis.shares, fit.basis.cumulative_shares
+    written = format_for(values[:most])
     rows = [
-        [name, _quantity(values[j], 4), f"{shares[j]:.1%}", f"{totals[j]:.1%}"]
+        [name, written(values[j]), percent(shares[j]), percent(totals[j])]
         for j, name in enumerate(fit.components[:most])
     ]
     headings = ["", *(say(f"model.{name}") for name in ("eigenvalue", "share", "cumulative_share"))]
@@ -96,7 +150,7 @@ class _Tables:
             if rotated:
                 headings.append("h2")
                 for row, communality in zip(cells, components.communalities[shown], strict=True):
-                    row.append(_number(communality, 1))
+                    row.append(_cell(_THREE_DECIMALS, communality))
             yield from [Text()] if block[0] else []
             yield from self.screen.table([variables[k] for k in shown], headings, cells)
         cut = len(names) < len(components.names)
@@ -112,11 +166,12 @@ class _Tables:
         source, basis = fit.rows(), fit.basis.first(self.most)
         if len(loadings := correlations_with_scores(source, basis)):
             yield from self.screen.heading(say("terminal.summary.supplementary"))
-            yield from self._plain(list(loadings.index), fit.components, loadings.to_numpy())
+            yield from self.plain(list(loadings.index), fit.components, loadings.to_numpy())
         if len(means := mean_scores_by_category(source, basis)):
             yield from self.screen.heading(say("terminal.summary.categories"))
             names = [f"{column}: {category}" for column, category in means.index]
-            yield from self._plain(names, fit.components, means.to_numpy())
+            written = format_for(means.to_numpy().ravel(), 3, spread=float(np.sqrt(basis.values[-1])))
+            yield from self.plain(names, fit.components, means.to_numpy(), written)
 
     def rotated(self, rotation: Components) -> Iterator[Text]:
         names, method = rotation.names, say(f"stats.method.{rotation.rotation}")
@@ -126,32 +181,31 @@ class _Tables:
         if not rotation.normalized:
             yield from self.screen.remark(say("summary.not_normalized"))
         yield from self.screen.heading(say("stats.rotated_variance"))
-        variances = [_number(value, 1) for value in rotation.variances[: self.most]]
+        variances = [_cell(_THREE_DECIMALS, value) for value in rotation.variances[: self.most]]
         shares = [Text(f"{share:.1%} ") for share in rotation.shares[: self.most]]
         labels = [say("workbook.headings.variance"), say("model.share")]
         yield from self.screen.table(labels, names[: self.most], [variances, shares])
         if rotation.oblique:
             yield from self.screen.heading(say("stats.rotated_correlations"))
-            yield from self._plain(names[: self.most], names, rotation.correlations)
+            yield from self.plain(names[: self.most], names, rotation.correlations)
 
-    def _plain(self, names: Sequence[object], components: Sequence[str], values: Floats) -> Iterator[Text]:
+    def plain(
+        self,
+        names: Sequence[object],
+        components: Sequence[str],
+        values: Floats,
+        written: Format = _THREE_DECIMALS,
+    ) -> Iterator[Text]:
         values = values[: min(len(names), _MOST_ROWS), : self.most]
-        size = float(np.nan_to_num(abs(values)).max())
-        cells = [[_number(value, size) for value in row] for row in values]
+        cells = [[_cell(written, value) for value in row] for row in values]
         yield from self.screen.table(names[:_MOST_ROWS], components[: self.most], cells)
         if len(names) > _MOST_ROWS:
             yield from self.screen.remark(say("terminal.summary.more_rows", n=len(names) - _MOST_ROWS))
 
 
-def _quantity(value: float, decimals: int, size: float | None = None) -> str:
-    """With an exponent if numbers of this size, by default its own, would be unreadable without."""
-    if np.isnan(value):
-        return ""
-    return f"{value:z,.{decimals}{'f' if 0.01 <= (size or value) < 1e7 or not value else 'e'}}"
-
-
-def _number(value: float, size: float) -> Text:
-    return Text(_quantity(value, 3, size) + " ")
+def _cell(written: Callable[[float], str], value: float) -> Text:
+    """With the minus sign of a keyboard, so that it can be pasted, and a space in the place of a mark."""
+    return Text(written(value).replace("−", "-") + " ")
 
 
 def _loading(value: float) -> Text:

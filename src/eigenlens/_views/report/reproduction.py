@@ -13,12 +13,14 @@ from eigenlens._views.pages.document import Code, Element, Paragraph
 from eigenlens._views.summary.summary import Summary
 
 
-def recipe(
+def reproduction(
     summary: Summary, file_name: str, title: str | None, command: Sequence[str] | None
 ) -> Iterator[Element]:
     line = None if command is None else shell_line(_with_language(command), windows=os.name == "nt")
     place = "python" if line is None else "windows" if os.name == "nt" else "shell"
-    yield Paragraph(say("report.recipe.text", version=__version__, run=say(f"report.recipe.{place}")))
+    yield Paragraph(
+        say("report.reproduction.text", version=__version__, run=say(f"report.reproduction.{place}"))
+    )
     options = {"lang": language(), "title": title, "color": summary.color}
     yield Code(line or _python_code(summary, file_name, options))
 

@@ -16,7 +16,8 @@ from eigenlens._views.summary.summary import Summary
 
 
 def code_in(path):
-    return html.unescape(re.search(r"(?s)<code>(.*?)</code>", path.read_text("utf-8"))[1])
+    code = re.search(r"(?s)<code>(.*?)</code>", path.read_text("utf-8"))[1]
+    return html.unescape(re.sub("<[^>]*>", "", code))
 
 
 def test_the_python_code_repeats_a_fit_of_a_file(marks, tmp_path, monkeypatch, undrawn):

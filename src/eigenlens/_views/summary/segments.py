@@ -1,0 +1,101 @@
+"""The clusters in words, and as colours."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._engine.basis import Basis
+from eigenlens._engine.matrices import Floats
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._stats.clusters.clustering import Clustering
+from eigenlens._stats.clusters.partition import cluster_numbers
+from eigenlens._text import say
+from eigenlens._text.numbers import count, format_for
+from eigenlens._text.phrases import joined, phrase
+from eigenlens._text.remedies import remedy
+from eigenlens._views.drawn.coloring import Coloring
+from eigenlens._views.summary.row_names import RowNames
+from eigenlens._views.summary.salience import telling_variables
+from eigenlens._views.summary.statements import Statement
+
+MOST_DESCRIBED_CLUSTERS = 20
+_TYPICAL_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClusterColoring(Coloring):
+    """Colours each row by the cluster of its scores, with nothing kept for each row."""
+
+    basis: Basis
+    anchors: Floats = field(repr=False)
+
+    def request(self, others: Request) -> Request:
+        return others
+
+    def cells(self, chunk: Chunk) -> NDArray[Any]:
+        """As text, since more than a few numbers would be taken for a scale."""
+        numbers = np.nan_to_num(cluster_numbers(self.basis.scores(chunk.x), self.anchors)).astype(int)
+        return np.array([None, *map(str, range(1, len(self.anchors) + 1))], object)[numbers]
+
+
+def cluster_coloring(clusters: Clustering) -> Coloring:
+    return ClusterColoring(
+        say("findings.clusters.name"), basis=clusters.components.basis, anchors=clusters.anchors
+    )
+
+
+def about_clusters(clusters: Clustering, names: RowNames) -> Iterator[Statement]:
+    if clusters.n_clusters == 1:
+        n = 3 if clusters.verdict == "one-cloud" else 2
+        slices = remedy(say("findings.clusters.slice", n=n), clusters=n)
+        yield Statement(clusters.reason, remedies=() if clusters.verdict == "one" else (slices,))
+        return
+    yield Statement(clusters.reason)
+    for j in range(min(clusters.n_clusters, MOST_DESCRIBED_CLUSTERS)):
+        size = clusters.sizes[j]
+        lead = say("findings.clusters.lead", number=j + 1, size=count(size), n=size, share=clusters.shares[j])
+        typical = [str(label) for label in clusters.typical[j][:_TYPICAL_ROWS]]
+        rows = say("findings.clusters.typical", rows=names.listed(typical), n=len(typical))
+        yield Statement(joined(_what_sets_apart(clusters, j), rows), "item", lead)
+    if (rest := clusters.n_clusters - MOST_DESCRIBED_CLUSTERS) > 0:
+        yield Statement(say("findings.clusters.more", n=rest))
+    yield Statement(say("findings.clusters.key"), "aside")
+
+
+def format_of_means(clusters: Clustering, k: int) -> Callable[[float], str]:
+    """For one variable. The mean of a category is the share of the rows that are in it."""
+    fit = clusters.components.fit
+    if k >= fit.shape.p - len(categories_of(fit.recipe)):
+        return lambda share: f"{share:z.0%}"
+    return format_for(clusters.means[:, k], 2, spread=clusters.std[k] / 2)
+
+
+def telling_means(clusters: Clustering, limit: int) -> list[int]:
+    """The variables for a table: those that the sentences name, and others on which the clusters differ."""
+    described = range(min(clusters.n_clusters, MOST_DESCRIBED_CLUSTERS))
+    named = [k for j in described for side in clusters.distinctive(j) for k in side]
+    return sorted(telling_variables(clusters.differences.T, limit, named).tolist())
+
+
+def _what_sets_apart(clusters: Clustering, j: int) -> str:
+    variables = clusters.components.fit.names
+
+    def with_means(positions: Sequence[int]) -> str:
+        items = [
+            say(
+                "findings.clusters.mean",
+                name=variables[k],
+                mean=format_of_means(clusters, k)(clusters.means[j, k]),
+                overall=format_of_means(clusters, k)(clusters.overall[k]),
+            )
+            for k in positions
+        ]
+        return phrase(items) if items else ""
+
+    high, low = clusters.distinctive(j)
+    shape = "both" if high and low else "high" if high else "low" if low else "average"
+    return say(f"findings.clusters.{shape}", high=with_means(high), low=with_means(low))
