@@ -81,7 +81,8 @@ def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
         is_whole = not spread and len(positions) == batch.numbers.shape[0]
         kept = _fitted_among(positions, batch, selection)
         if len(kept) < batch.numbers.shape[0]:
-            batch = Batch(batch.numbers[kept], [cells[kept] for cells in batch.texts])
+            index = None if batch.index is None else batch.index[kept]
+            batch = Batch(batch.numbers[kept], [cells[kept] for cells in batch.texts], index)
         fit.memo["glimpse", spread] = Glimpse(source, batch, kept, is_whole)
     found: Glimpse = fit.memo["glimpse", spread]
     return found

@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens._advice.glimpse import Glimpse
 from eigenlens._fit.fit import Fit
+from eigenlens._read.containers.label_texts import are_labels
 from eigenlens._read.containers.times import in_order, times_of
 from eigenlens._rows.source import Source
 from eigenlens._text import say
@@ -19,6 +20,8 @@ _LABELS_READ, _LEADING_COLUMNS = 500, 5
 
 
 def serial_rows(fit: Fit, rows: Glimpse) -> Iterator[Note]:
+    if not _may_be_labelled(rows):
+        return
     scores = fit.basis.centring.times(rows.prepared, fit.basis.vectors[:, :2])
     known = ~np.isnan(scores[:, 0])
     if (n_pairs := np.count_nonzero(known[1:] & known[:-1])) < _FEWEST_PAIRS:
@@ -31,6 +34,11 @@ def serial_rows(fit: Fit, rows: Glimpse) -> Iterator[Note]:
     if correlations[j] > max(_CLOSE, _STANDARD_ERRORS / n_pairs**0.5) and _are_timed(rows.source, rows):
         message = say("advice.serial", component=f"PC{j + 1}", r=min(float(correlations[j]), 0.99))
         yield Note("serial-rows", "info", message)
+
+
+def _may_be_labelled(rows: Glimpse) -> bool:
+    schema, columns = rows.source.reader.schema, rows.source.selection.columns
+    return len(columns.variables) < len(schema.names) or are_labels(rows.batch.index)
 
 
 def _are_timed(source: Source, rows: Glimpse) -> bool:

@@ -84,7 +84,10 @@ class Chunk:
             return self.labels
         if isinstance(self.labels, range):
             return pd.RangeIndex.from_range(self.labels, name)
-        index: pd.Index[Any] = pd.Index(self.labels.tolist(), name=name)
+        labels = self.labels.tolist()
+        index: pd.Index[Any] = pd.Index(labels, name=name)
+        if index.dtype.kind == "f" and any(type(label) is int for label in labels):
+            return pd.Index(labels, object, name=name)  # as floats, long keys would lose digits
         return index
 
 

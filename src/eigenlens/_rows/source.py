@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import add
 from typing import Any, TypeVar
@@ -29,6 +29,7 @@ from eigenlens._text.remedies import remedy
 T = TypeVar("T")
 _ROW_ERRORS = BadCellError, UnfitRowError
 _MOST_CELLS_MADE_DENSE = 2**21
+_ROWS_FOR_DENSITY = 500
 _PLAIN = Request()
 _UNCHECKED = Request(refuse=None)
 _LABELLED = Request(labels=True)
@@ -38,6 +39,8 @@ _LABELLED = Request(labels=True)
 class Source:
     reader: Reader
     selection: Selection
+    held: tuple[Chunk, ...] = field(default=(), compare=False, repr=False)
+    """The prepared rows with their labels, where ``holding`` kept them. A changed source has none."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -73,6 +76,18 @@ class Source:
         """The same rows with the variables as the table has them: not prepared, and with their gaps."""
         return self.changed(recipe=None, beside=Beside(), imputer=None, outlying=None, constants=None)
 
+    def holding(self) -> "Source":
+        """With its prepared rows kept, if a recipe cuts a large table in memory down to far fewer columns.
+
+        Each later pass is then spared the steps on all the other columns.
+        """
+        schema, width = self.reader.schema, len(self.selection.columns.variables)
+        if not is_in_memory(self.reader) or schema.n_rows * width <= FEW_CELLS or 2 * len(self.names) > width:
+            return self
+        if not memory.fits(4.0 * (self.shape.entries or schema.n_rows * len(self.names))):
+            return self
+        return Source(self.reader, self.selection, tuple(self.map(lambda chunk: chunk, _LABELLED)))
+
     # What the engine needs.
 
     @cached_property
@@ -82,6 +97,11 @@ class Source:
         resolution, entries = np.array([rounding[types[k]] for k in self.origins]), schema.entries
         if recipe := self.selection.recipe:  # which rounds whole numbers too
             resolution, entries = np.maximum(resolution, EPS), entries if recipe.keeps_sparse else None
+        if entries and self.held:
+            entries = sum(chunk.x.nnz for chunk in self.held)
+        elif entries and recipe and len(recipe.outputs) < len(recipe.inputs):
+            first = self.reader.ends(self.selection.columns.variables, (), _ROWS_FOR_DENSITY).numbers
+            entries = round(entries * (first[:, list(recipe.origins)].nnz + 1) / (first.nnz + 1))
         access = "stream" if schema.access == "once" else schema.access
         return Shape(schema.n_rows, resolution, entries, access)
 
@@ -98,7 +118,7 @@ class Source:
             raise
 
     def whole(self) -> Part:
-        if is_in_memory(self.reader):
+        if is_in_memory(self.reader) and not self.held:
             batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
             with self._naming_bad_cells():
                 return self.selection.chunk(batch, 0, _UNCHECKED).part()
@@ -109,7 +129,10 @@ class Source:
     def map(self, work: Callable[[Chunk], T], request: Request = _PLAIN) -> Iterator[T]:
         """``work`` on each chunk, in order and in bounded memory."""
         reader, schema = self.reader, self.reader.schema
-        if is_in_memory(reader) and schema.n_rows * len(schema.names) <= FEW_CELLS:
+        if self.held and not (request.numbers or request.texts) and request.refuse in (None, np.isinf):
+            with closing(in_parallel(work, iter(self.held))) as results:
+                yield from results
+        elif is_in_memory(reader) and schema.n_rows * len(schema.names) <= FEW_CELLS:
             # Threads and a progress bar would take longer than the work.
             try:
                 batch = reader.take(slice(0, schema.n_rows), *self.selection.to_read(request))

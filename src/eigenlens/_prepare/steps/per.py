@@ -1,5 +1,4 @@
 """``per=``: every variable divided by another column, such as a population."""
-# ruff: noqa: ARG002
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

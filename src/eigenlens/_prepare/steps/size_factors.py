@@ -1,5 +1,4 @@
 """``size-factors``: each sample divided by its median ratio to a typical one (Anders and Huber 2010)."""
-# ruff: noqa: ARG002
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

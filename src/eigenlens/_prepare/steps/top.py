@@ -1,5 +1,4 @@
 """``top``: only the variables that vary most."""
-# ruff: noqa: ARG002
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
