@@ -1,13 +1,25 @@
 """Every step that a recipe can hold. A new one is a module here, a line below, and its sentence."""
 
 from eigenlens._prepare.step import Step
-from eigenlens._prepare.steps import categories, cellwise, clr, per, savgol, size_factors, snv, top, total
+from eigenlens._prepare.steps import (
+    categories,
+    cellwise,
+    clr,
+    msc,
+    per,
+    savgol,
+    size_factors,
+    snv,
+    top,
+    total,
+)
 
 OFFERED: tuple[type[Step], ...] = (
     cellwise.Log,
     cellwise.Log1p,
     cellwise.Sqrt,
     snv.Snv,
+    msc.Msc,
     savgol.Smooth,
     savgol.FirstDerivative,
     savgol.SecondDerivative,
