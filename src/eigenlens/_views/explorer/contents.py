@@ -11,10 +11,10 @@ from eigenlens._rows.chunks import Request
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
+from eigenlens._stats.groups.grouping import Grouping, coloring_of
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
-from eigenlens._views.drawn.coloring import Coloring, coloring_of
 from eigenlens._views.explorer.held_rows import Gathered, HeldRows, Positions, RowGatherer
 from eigenlens._views.explorer.packing import script_safe
 from eigenlens._views.summary.summary import Summary
@@ -55,24 +55,25 @@ class Contents:
     """The page holds the first so many of each set."""
     variables: Positions
     """The most telling first. The values that were read are those of the first ones."""
-    coloring: Coloring | None
+    coloring: Grouping | None
     excerpt: Excerpt | None
 
 
-def contents_of(summary: Summary) -> Contents:
+def contents_of(summary: Summary, keep: Sequence[object]) -> Contents:
+    """``keep`` names the columns to hold besides those of the analysis."""
     fit = summary.fit
     coloring = coloring_of(fit, summary.color)
     n = min(fit.basis.n_rows, MOST_ROWS) if fit.source else 1
     count = min(max(_MOST_SCORES // n, _FEWEST_COMPONENTS), _MOST_COMPONENTS)
-    sets = [*filter(None, [summary.rotation]), Components.of(_principal(summary).first(count))]
+    sets = [*filter(None, [summary.rotation]), Components.of(principal(summary).first(count))]
     variables = _telling_first(summary, sets, count, coloring)
     if fit.source is None:
         return Contents(summary, sets, count, variables, None, None)
     held = variables[: max(_MOST_CELLS // n, FEWEST_HELD)]
     try:
-        excerpt = _read(summary, sets, count, held, coloring)
+        excerpt = _read(summary, sets, count, held, coloring, keep)
     except InputError:  # a column may have been excluded just because some of its cells are no numbers
-        excerpt = _read(summary, sets, count, held, coloring, only_text=True)
+        excerpt = _read(summary, sets, count, held, coloring, keep, only_text=True)
     return Contents(summary, sets, count, variables, coloring, excerpt)
 
 
@@ -82,7 +83,7 @@ def variable_of(source: Source, column: int | None) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _principal(summary: Summary) -> Fit:
+def principal(summary: Summary) -> Fit:
     """With some components beyond the kept ones, for the scree chart, where those are cheap."""
     fit = summary.widest
     if len(fit.components) < _FEWEST_COMPONENTS and all_are_affordable(fit.shape) and fit.moments.full:
@@ -91,7 +92,7 @@ def _principal(summary: Summary) -> Fit:
 
 
 def _telling_first(
-    summary: Summary, sets: list[Components], count: int, coloring: Coloring | None
+    summary: Summary, sets: list[Components], count: int, coloring: Grouping | None
 ) -> Positions:
     """The kept components take turns to name their next variable, for as long as there is room."""
     fit = summary.fit
@@ -114,14 +115,15 @@ def _read(
     sets: list[Components],
     count: int,
     held: Positions,
-    coloring: Coloring | None,
+    coloring: Grouping | None,
+    keep: Sequence[object],
     *,
     only_text: bool = False,
 ) -> Excerpt:
     """``only_text`` reads no numbers from the other columns, apart from the supplementary variables."""
     fit, source = summary.fit, summary.fit.rows()
     schema, supplementary = source.reader.schema, source.selection.columns.supplementary
-    others = _other_columns(source, coloring, summary.keep)
+    others = _other_columns(source, coloring, keep)
     chosen = others[:_MOST_OTHER_COLUMNS]
     measured = [k for k in chosen if schema.types[k] is not None and (k in supplementary or not only_text)]
     numbers, texts = sorted(measured, key=lambda k: k not in supplementary), tuple(chosen)
@@ -146,7 +148,7 @@ def _read(
     return Excerpt(source, rows, totals, request.numbers, texts, len(others) - len(chosen), gatherer.monitor)
 
 
-def _other_columns(source: Source, coloring: Coloring | None, keep: Sequence[object]) -> list[int]:
+def _other_columns(source: Source, coloring: Grouping | None, keep: Sequence[object]) -> list[int]:
     """Those that were asked for and not analysed. A page is made to be mailed, so it holds no other."""
     columns = source.selection.columns
     named = [] if coloring is None or coloring.column is None else [coloring.column]

@@ -65,7 +65,7 @@ def explore(
 
 def explorer_of(summary: Summary) -> Explorer:
     with task(say("explorer.making")):
-        contents = contents_of(summary)
+        contents = contents_of(summary, summary.keep)
         packed, rows, n_held = packed_payload(contents)
         page = assemble(page_text(contents, rows, n_held), summary.checks, packed)
     described = say("explorer.description", n=len(rows or ()), p=len(contents.variables))

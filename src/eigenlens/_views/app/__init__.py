@@ -1,0 +1,1 @@
+"""``eigenlens open``: a page on this computer that edits ``Options`` and shows a ``Summary``."""

@@ -1,0 +1,85 @@
+// The choices beside the panels: menus with their recommendations, and the rare options folded away.
+
+/** @import { Field, Menu } from "app/server.js" */
+
+import { change, current, onView } from "app/steps.js";
+import { button, byId, element, fill } from "explorer/dom.js";
+import { say, shown } from "explorer/words.js";
+
+export function startChoices() {
+  onView(() => {
+    if (!current.view) return;
+    const { choices, hasTable } = current.view;
+    const wereOpen = [...byId("folded").querySelectorAll("details")].map(({ open }) => open);
+    const folded = choices.folded.map(({ title, fields }, i) => {
+      const summary = element("summary", { "data-key": `folded-${i}` }, title);
+      const group = element("details", {}, summary, ...fields.map(fieldOf));
+      const isAboutReading = i === choices.folded.length - 1;
+      group.open = wereOpen[i] || (isAboutReading && !hasTable);
+      return group;
+    });
+    const others = choices.others.map(({ option, words }) => {
+      const named = { class: "close", "aria-label": `${say("remove")} ${words}` };
+      const remove = button(named, () => change({ set: { [option]: null } }), "×");
+      return element("p", { class: "other" }, element("code", {}, shown(words)), remove);
+    });
+    fill(byId("menus"), ...(hasTable ? choices.menus.map(menuOf) : []), ...others);
+    fill(byId("folded"), ...folded);
+  });
+}
+
+/** @param {Menu} menu */
+function menuOf({ option, label, reason, entries }) {
+  const options = entries.map(({ label, isChosen, isRecommended }) => {
+    const name = shown(label, 50);
+    return new Option(isRecommended ? say("recommended_entry", { name }) : name, "", false, isChosen);
+  });
+  const select = element(
+    "select",
+    { "data-key": option, "aria-describedby": `reason-${option}` },
+    ...options,
+  );
+  select.addEventListener("change", () => change({ set: entries[select.selectedIndex].set }));
+  const better = entries.find(({ isChosen, isRecommended }) => isRecommended && !isChosen);
+  const follow =
+    better &&
+    button({ class: "link" }, () => change({ set: better.set }), say("recommended", { name: better.label }));
+  return element(
+    "div",
+    {},
+    element("label", { class: "field" }, element("span", {}, label), select),
+    element(
+      "p",
+      { class: "remark", id: `reason-${option}` },
+      ...(follow ? [follow, element("br")] : [reason && `${say("is_recommended")} `]),
+      reason,
+    ),
+  );
+}
+
+/** @param {Field} field */
+function fieldOf({ option, kind, label, value }) {
+  const type = { check: "checkbox", number: "number", text: "text", list: "text" }[kind];
+  const input = element("input", { type, step: "any", "data-key": `field-${option}`, spellcheck: "false" });
+  if (kind === "check") input.checked = value === true;
+  else input.value = [value ?? []].flat().join(", ");
+  input.addEventListener("change", () => change({ set: { [option]: entered(input, kind) } }));
+  const words = element("span", {}, label);
+  return element(
+    "label",
+    { class: `field ${kind}` },
+    ...(kind === "check" ? [input, words] : [words, input]),
+  );
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {Field["kind"]} kind
+ */
+function entered({ checked, value, valueAsNumber }, kind) {
+  if (kind === "check") return checked || null;
+  if (!value) return null;
+  if (kind !== "list") return kind === "number" ? valueAsNumber : value;
+  const items = value.split(/[,、，]/).map((item) => item.trim());
+  return items.some(Boolean) ? items.filter(Boolean) : null;
+}

@@ -1,0 +1,84 @@
+// The findings in sentences, the scree plot and the loadings.
+
+/** @import { Loadings, Topic, Watch } from "app/server.js" */
+
+import { openLesson } from "app/handover.js";
+import { remediesOf } from "app/messages.js";
+import { ask } from "app/server.js";
+import { attempt } from "app/status.js";
+import { change, current, onView } from "app/steps.js";
+import { whenInSight } from "app/tabs.js";
+import { button, byId, element, fill } from "explorer/dom.js";
+import { drawScree } from "explorer/scree.js";
+import { fixed, say, shown } from "explorer/words.js";
+
+export function startFindings() {
+  onView(() => {
+    const result = current.view?.result;
+    byId("headline").textContent = result?.headline ?? "";
+    if (!result) return;
+    fill(byId("topics"), ...result.topics.map(topicOf));
+    fill(byId("loadings"), ...result.loadings.map(loadingsOf));
+    const kept = result.scree.flatMap(({ kept }, j) => (kept ? [j] : []));
+    drawScree(byId("kept-scree"), result.scree, kept, (j) =>
+      change({ set: { n_components: j + 1, variance: null } }),
+    );
+  });
+  whenInSight("findings", () => {
+    fill(byId("slow-topics"), element("p", { class: "remark" }, say("checking")));
+    /** @param {Watch} watch */
+    const check = async (watch) => {
+      const { topics } = await ask("checks", { step: current.step }, watch);
+      fill(byId("slow-topics"), ...topics.map(topicOf));
+    };
+    return attempt("checks", check, true);
+  });
+}
+
+/** @param {Topic} topic */
+function topicOf({ title, statements }) {
+  const parts = statements.map(({ lead, text, style, remedies }) =>
+    element(
+      "div",
+      { class: style === "aside" ? "remark" : style },
+      element("p", {}, lead !== "" && element("b", {}, lead), text),
+      remediesOf(remedies, false),
+    ),
+  );
+  return element("section", {}, element("h2", {}, title), ...parts);
+}
+
+/** @param {Loadings} loadings */
+function loadingsOf({ title, remark, hasLessons, components, lines }) {
+  const body = lines.map(({ name, values, salient }, k) => {
+    const cells = values.map((value, j) => {
+      if (value === null) return element("td", {}, "–");
+      const looks = {
+        class: `loading ${value < 0 ? "below" : ""} ${salient[j] ? "salient" : ""}`,
+        style: `--size: ${Math.min(value ** 2, 1)}`,
+      };
+      const text = fixed(value, 2);
+      const label = say("loading_of", { name: shown(name), component: components[j], value: text });
+      const named = { ...looks, "aria-label": label, "data-key": `loading-${k}-${j}` };
+      const cell = hasLessons
+        ? button(named, () => openLesson(name, components[j]), text)
+        : element("span", looks, text);
+      return element("td", {}, cell);
+    });
+    return element("tr", {}, element("th", { scope: "row" }, shown(name, 40)), ...cells);
+  });
+  const headings = [say("variable"), ...components].map((name) => element("th", { scope: "col" }, name));
+  const table = element(
+    "table",
+    {},
+    element("thead", {}, element("tr", {}, ...headings)),
+    element("tbody", {}, ...body),
+  );
+  return element(
+    "section",
+    { class: "card" },
+    element("h2", {}, title, " ", hasLessons && element("small", {}, say("loading_hint"))),
+    element("div", { class: "table" }, table),
+    element("p", { class: "remark" }, remark),
+  );
+}

@@ -1,0 +1,29 @@
+// A note or a refusal, with its remedies as buttons.
+
+/** @import { Message, Remedy } from "app/server.js" */
+/** @import { Child } from "explorer/dom.js" */
+
+import { change } from "app/steps.js";
+import { button, element } from "explorer/dom.js";
+
+/**
+ * @param {Message} message
+ * @param {Child[]} more Further buttons, after the remedies.
+ */
+export function messageOf({ level, text, remedies }, ...more) {
+  const buttons = remediesOf(remedies, level === "refusal", ...more);
+  return element("div", { class: `message ${level}` }, element("p", {}, text), buttons);
+}
+
+/**
+ * @param {Remedy[]} remedies
+ * @param {boolean} isNextStep Whether the first one is the obvious thing to press.
+ * @param {Child[]} more
+ */
+export function remediesOf(remedies, isNextStep, ...more) {
+  const buttons = remedies.map(({ label, changes }, i) =>
+    button({ class: isNextStep && !i ? "primary" : "" }, () => change({ mend: changes }), label),
+  );
+  const all = [...buttons, ...more.filter(Boolean)];
+  return all.length > 0 && element("div", { class: "remedies" }, ...all);
+}
