@@ -104,6 +104,7 @@ FLAGS = {
     " --metadata --keep --whiten --missing --level --dtype",
     "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
     "demo": DISPLAY,
+    "open": "--port --no-browser --lang",
 }
 JSON_KEYS = """n_rows variables components matrix solver total_variance eigenvalues share cumulative_share
     eigenvectors loadings notes eigenlens estimate recipe"""

@@ -45,6 +45,12 @@ def transform(given: Given) -> None:
         terminal.show_written(written)
 
 
+def open_app(given: Given) -> None:
+    from eigenlens._views.app.server import serve
+
+    serve(given["file"], given["port"], not given["no_browser"])
+
+
 def merge(given: Given) -> None:
     from eigenlens._cli.fitting import merge_files
     from eigenlens._cli.results import checked_outputs, deliver

@@ -135,8 +135,13 @@ FOCUS = [
     GroupedOption("lesson", "--component", "J", default="1"),
     GroupedOption("lesson", "-o --output", "OUT.html", type=PATH),
 ]
+SERVING = [
+    GroupedOption("serving", "--port", "N", type=click.IntRange(0, 65535)),
+    GroupedOption("serving", "--no-browser"),
+]
+LANGUAGE = GroupedOption("display", "--lang", "|".join(LANGUAGES))
 DISPLAY = [
-    GroupedOption("display", "--lang", "|".join(LANGUAGES)),
+    LANGUAGE,
     GroupedOption("display", "--progress"),
     GroupedOption("display", "--no-progress"),
 ]

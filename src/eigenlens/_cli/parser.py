@@ -21,6 +21,7 @@ from eigenlens._text.progress import showing_progress
 NAME = "eigenlens"
 _SHELLS = ("bash", "zsh", "fish")
 _FILES = click.Argument(["files"], required=True, type=PATH, metavar="FILE...", nargs=-1)
+_FILE = click.Argument(["file"], required=False, type=PATH, metavar="[FILE]")
 _MODEL = click.Argument(["model"], required=True, type=PATH, metavar="MODEL.json")
 _PARTS = click.Argument(["parts"], required=True, type=PATH, metavar="PART...", nargs=-1)
 _ANALYSIS = [*options.FITTING, *options.PREPARING, *options.SELECTING]
@@ -67,6 +68,11 @@ def application() -> click.Group:
     return _Application(
         NAME,
         [
+            _Described(
+                "open",
+                callback=lambda **given: commands.open_app(given),
+                params=[_FILE, *options.SERVING, options.LANGUAGE],
+            ),
             _command(
                 commands.analyze,
                 _FILES,

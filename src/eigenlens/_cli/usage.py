@@ -76,6 +76,8 @@ def _problem(error: click.UsageError) -> str:
         return say("cli.usage.missing", name=str(parameter.metavar).removesuffix("..."))
     if isinstance(parameter.type, click.Choice):
         return say("cli.usage.one_of", option=parameter.opts[-1], choices=list(parameter.type.choices))
+    if isinstance(kind := parameter.type, click.IntRange):
+        return say("cli.usage.range", option=parameter.opts[-1], least=kind.min, most=kind.max)
     return say(
         "cli.usage.whole" if parameter.type is click.INT else "cli.usage.number", option=parameter.opts[-1]
     )
