@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 from saved_tables import analysed, read, save
 
-from eigenlens import InputError, pca, read_table
+from eigenlens import InputError, read_table
 from eigenlens._read.text import decoding, text_file
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
@@ -196,12 +196,3 @@ def test_parts_without_rows_are_skipped_and_named(tmp_path):
     assert all(str(path) in table.notes[-1].message for path in empty)
     with pytest.raises(InputError, match="has no rows"):
         read_table(empty)
-    with pytest.raises(InputError, match=r"words\.csv has no rows of numbers"):
-        read_table([save(tmp_path, text()), save(tmp_path, "name,a\nr1,high\nr2,low", "words.csv")])
-
-
-def test_a_refused_cell_brings_the_other_marks_and_a_repeated_header_along(tmp_path):
-    with pytest.raises(InputError, match=r"“absent” is not a number.*either: “ill”"):
-        pca(save(tmp_path, text({30: "r,1,absent,ill"})))
-    with pytest.raises(InputError, match=r"line 30.*repeat the header"):
-        pca(save(tmp_path, text({30: LINES[0]})))

@@ -52,7 +52,7 @@ def _is_part(file: Path) -> bool:
     """By its name, so that a damaged part is refused and not skipped, or else by its first bytes."""
     if _PART_NAME.fullmatch(file.name):
         return True
-    return file.is_file() and InputFile(file, hold=False).start(4) == b"PAR1"
+    return file.is_file() and InputFile(file).start(4) == b"PAR1"
 
 
 def _keys(relative: Path) -> dict[str, str | None]:

@@ -9,8 +9,10 @@ import sys
 import tempfile
 import weakref
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -20,21 +22,28 @@ from eigenlens._text.errors import InputError
 
 SMALL = 1 << 20
 """A file of up to this many bytes is held in memory, so nothing that happens to it later matters."""
+_MOST_HELD = 8
 
 
 class InputFile:
-    """``name`` is for messages; ``source`` is the content of a small file, else its absolute path."""
+    """``name`` is for messages; ``source`` is the content of a small file, else its absolute path.
 
-    def __init__(self, path: str | os.PathLike[str], *, hold: bool = True) -> None:
+    ``among`` is the number of files that are read together. Many are held only if they are small in all.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, among: int = 1) -> None:
         self.name: str = say("files.standard_input") if path == "-" else shown(path)
-        self.hold = hold
+        self._among = among
         with self._reporting():
             self.path = self._standard_input() if path == "-" else self._located(expanded(path))
             self._stamp = self._current_stamp()
             self.size = self._stamp[0]
-            self.source = self.path.read_bytes() if hold and self.size <= SMALL else self.path
-            with self._raw() as stream:
-                self.gzipped = stream.read(2) == b"\x1f\x8b"
+            with self.path.open("rb") as stream:
+                self.gzipped = (start := stream.read(2)) == b"\x1f\x8b"
+                self.hold = among <= _MOST_HELD or (
+                    self.size * among <= _MOST_HELD * SMALL and not self.gzipped
+                )
+                self.source = start + stream.read() if self.hold and self.size <= SMALL else self.path
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -45,6 +54,14 @@ class InputFile:
     def start(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)
+
+    def end(self, size: int) -> bytes:
+        """The last ``size`` bytes, or somewhat more."""
+        with self.open() as stream:
+            if self.gzipped:
+                return b"".join(deque(iter(partial(stream.read, size), b""), 2))
+            stream.seek(max(0, self.size - size))
+            return stream.read()
 
     def unpacked_size(self) -> float:
         """Exact for a plain file; for a gzipped one, an estimate from how well its start is packed."""
@@ -60,7 +77,7 @@ class InputFile:
 
     def copy_of(self, stream: IO[bytes]) -> "InputFile":
         """Something that is packed in this file, as a file of its own under the same name."""
-        copy = InputFile(self._spool(stream), hold=self.hold)
+        copy = InputFile(self._spool(stream), among=self._among)
         copy.name = self.name
         copy.__dict__["_owner"] = self  # the spooled file lives as long as its owner
         return copy

@@ -27,6 +27,8 @@ class Reading:
     transpose: bool = False
     below_limit: float | None = None
     layer: str | None = None
+    words_expected: bool = False
+    """Whether the caller wants words, so that a single column of them or a few numbers among them will do."""
 
 
 def checked(

@@ -1,7 +1,7 @@
 """``read_table``: a file as people save it, opened as a table."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
@@ -9,27 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._engine.matrices import dense
-from eigenlens._read.batching import FileReader, NoRowsError, joined
-from eigenlens._read.folders import is_folder, parquet_parts
-from eigenlens._read.forking import before_polars
-from eigenlens._read.formats.identify import Format, identify
-from eigenlens._read.input_file import InputFile
-from eigenlens._read.paths import expanded, refuse_repeats
+from eigenlens._read.batching import joined
+from eigenlens._read.opening_files import identified, open_all, open_one, whole_tables
+from eigenlens._read.paths import expanded
 from eigenlens._read.read_options import Reading, checked
-from eigenlens._read.several import SeveralReader
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from eigenlens._read.layout.whole_table import WholeTable
-
-# Up to this many small files are held in memory; a longer list is streamed like one large file.
-_MOST_HELD = 8
 
 
 class Table:
@@ -134,7 +124,12 @@ def read_table(
     """
     options = checked(sheet, encoding, separator, decimal, header, na_values, transpose, below_limit, layer)
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
-    reader = _open_all(paths, options)
+    reader = open_all(paths, replace(options, words_expected=answers is not None))
+    if options.below_limit is not None:
+        from eigenlens._read.text.limits import limits_note
+
+        notes = (*reader.schema.notes, *limits_note(reader, options.below_limit))
+        reader.schema = replace(reader.schema, notes=notes)
     given = {name: value for name, value in asdict(options).items() if value != getattr(Reading, name)}
     if options.na_values:
         given["na_values"] = list(options.na_values)
@@ -147,19 +142,19 @@ def read_table(
 
 
 def read_metadata(path: str | os.PathLike[str]) -> Reader:
-    """A file that describes the rows of another, and may hold nothing but text."""
-    file, kind = _identified(path, Reading(), hold=True)
-    tables = _whole_tables(file, kind, Reading(), words=True)
-    if tables is None:
-        reader = _reader(file, kind, Reading(), {})
-        reader.schema = replace(_read_from(reader.schema, [path]), notes=())
+    """A file that describes the rows of another. Its first table is taken, whatever that holds."""
+    options = Reading(words_expected=True)
+    file, kind = identified(path, options)
+    if (tables := whole_tables(file, kind, options)) is None:
+        reader = open_one(file, kind, options, {})
+        reader.schema = _read_from(reader.schema, [path])
         return reader
-    from eigenlens._read.formats.metadata_file import open_metadata
+    from eigenlens._read.layout.held_table import held_reader
     from eigenlens._read.layout.layout import NoTableError
 
     for table in tables:
         with suppress(NoTableError):
-            reader = open_metadata(table, file.name)
+            reader = held_reader(table, options, file.name)
             reader.schema = _read_from(reader.schema, [path])
             return reader
     raise InputError(say("files.no_rows", where=file.name))
@@ -167,7 +162,7 @@ def read_metadata(path: str | os.PathLike[str]) -> Reader:
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:
     """A workbook's visible sheets. Other files have none."""
-    file, kind = _identified(path, Reading(), hold=True)
+    file, kind = identified(path, Reading())
     if kind != "workbook":
         return []
     from eigenlens._read.formats.workbook import Workbook
@@ -176,115 +171,5 @@ def sheet_names(path: str | os.PathLike[str]) -> list[str]:
 
 
 def _read_from(schema: Schema, paths: Sequence[Any]) -> Schema:
-    places = (path if path == "-" else os.fspath(expanded(path).resolve()) for path in paths)
+    places = (path if path == "-" else os.path.realpath(expanded(path)) for path in paths)
     return replace(schema, paths=tuple(map(os.fspath, paths)), places=tuple(places))
-
-
-def whole_tables(path: object, options: Reading) -> "Iterable[WholeTable] | None":
-    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
-    return _whole_tables(*_identified(path, options, hold=True), options)
-
-
-def _whole_tables(
-    file: InputFile, kind: Format, options: Reading, *, words: bool = False
-) -> "Iterable[WholeTable] | None":
-    if kind == "workbook":
-        from eigenlens._read.formats.workbook import Workbook
-
-        return Workbook(file).sheets(options)
-    from eigenlens._read.text.delimited import whole_text
-
-    return [whole_text(file, options, words=words)] if kind == "text" else None
-
-
-def _open_all(paths: Sequence[Any], options: Reading) -> FileReader:
-    if not paths:
-        raise InputError(say("files.no_files"))
-    parts = [part for path in paths for part in (parquet_parts(path) if is_folder(path) else [(path, {})])]
-    refuse_repeats(path for path, _ in parts if isinstance(path, str | os.PathLike))
-    readers, empty = [], {}
-    for path, keys in parts:
-        try:
-            file, kind = _identified(path, options, hold=len(parts) <= _MOST_HELD)
-            if kind in ("h5ad", "mtx") and len(parts) > 1:
-                raise InputError(say("sources.one_at_a_time", file=file.name))
-            readers.append(_reader(file, kind, options, keys))
-        except NoRowsError as error:
-            empty[str(path)] = error
-    if not readers:
-        raise next(iter(empty.values()))
-    _share_vector_lengths(readers)
-    reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
-    if any(map(is_folder, paths)):
-        origin = say("files.several", files=list(map(os.fspath, paths)))
-        note = Note("layout", "info", say("files.read.folder", folder=origin, n=len(readers)))
-        reader.schema = replace(reader.schema, origin=origin, notes=(note, *reader.schema.notes))
-    if empty:
-        note = Note("layout", "info", say("files.read.empty_parts", files=list(empty)))
-        reader.schema = replace(reader.schema, notes=(*reader.schema.notes, note))
-    return reader
-
-
-def _share_vector_lengths(readers: Sequence[Any]) -> None:
-    """A part whose lists are all missing cannot tell their length, so it takes that of the others."""
-    typed = [reader for reader in readers if hasattr(reader, "expect_vectors")]
-    lengths = {name: length for reader in typed for name, length in reader.columns.lengths.items()}
-    for reader in typed:
-        if lengths.keys() - reader.columns.lengths.keys():
-            reader.expect_vectors(lengths)
-
-
-def _identified(path: object, options: Reading, *, hold: bool) -> tuple[InputFile, Format]:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(say("files.not_a_path", type=type(path).__name__))
-    file, kind = identify(InputFile(path, hold=hold))
-    if options.sheet is not None and kind != "workbook":
-        raise InputError(say("files.no_sheets", file=file.name))
-    if options.layer is not None and kind != "h5ad":
-        from eigenlens._read.formats.h5ad import no_layers
-
-        raise no_layers(file.name)
-    if kind in ("h5ad", "mtx") and options.na_values:
-        raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
-    if kind == "h5ad" and options.transpose:
-        raise InputError(say("files.option_unused", file=file.name, option=option_name("transpose")))
-    if kind not in ("npy", "h5ad", "mtx") or options.na_values:
-        before_polars()
-    return file, kind
-
-
-def _reader(file: InputFile, kind: Format, options: Reading, keys: Mapping[str, str | None]) -> FileReader:
-    """Each format's module is imported only when it is needed."""
-    if kind == "text":
-        from eigenlens._read.text.delimited import open_text
-
-        return open_text(file, options)
-    if kind == "workbook":
-        from eigenlens._read.formats.workbook import open_workbook
-
-        return open_workbook(file, options)
-    if kind == "npy":
-        from eigenlens._read.formats.npy import NpyReader
-
-        return NpyReader(file, options)
-    if kind == "mtx":
-        from eigenlens._read.formats.mtx import open_mtx
-
-        return open_mtx(file, transpose=options.transpose)
-    if kind == "h5ad":
-        from eigenlens._read.formats.h5ad import open_h5ad
-
-        return open_h5ad(file, options.layer)
-    if kind == "parquet":
-        from eigenlens._read.formats.parquet import open_parquet
-
-        reader = open_parquet(file, options, keys)
-    else:
-        from eigenlens._read.formats.survey_files import open_spss, open_stata
-
-        reader = (open_spss if kind == "spss" else open_stata)(file, options)
-    if options.transpose:
-        from eigenlens._read.layout.turning import turned_reader
-
-        return turned_reader(reader, file)
-    return reader

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from eigenlens._read.layout.cell_rows import header_remedy
 from eigenlens._read.layout.grid import place_of
 from eigenlens._read.layout.identifiers import distinct
 from eigenlens._read.layout.layout import NoTableError
 from eigenlens._read.layout.remarks import opens_remark
 from eigenlens._read.layout.whole_table import WholeTable
+from eigenlens._read.opening_files import identified, whole_tables
 from eigenlens._read.read_options import Reading, checked
-from eigenlens._read.table import read_table, whole_tables
+from eigenlens._read.table import read_table
 from eigenlens._read.text.number_parsing import (
     BLANK,
     NUMBER,
@@ -24,8 +26,8 @@ from eigenlens._read.text.number_parsing import (
     Style,
     choose_decimal,
     classify,
-    fault,
 )
+from eigenlens._read.text.refused_cells import decimal_remedies, fault
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -56,7 +58,7 @@ def read_matrix(path: str | os.PathLike[str], **options: Any) -> tuple[list[str]
     ``options`` are those of ``read_table``.
     """
     given = checked(**options)
-    tables = whole_tables(path, given)
+    tables = whole_tables(*identified(path, given), given)
     if tables is None:
         return _stored_matrix(path, options)
     for table in tables:
@@ -105,9 +107,16 @@ def _typed_matrix(table: WholeTable, options: Reading) -> tuple[list[str] | None
     if refused.any():
         index = int(refused.argmax())
         row, column = divmod(index, size)
-        reason, name = fault(cells[index], decimal), names[column] if names else str(column + 1)
-        key = "files.matrix.not_a_number" if reason == "not_a_number" else "files." + reason
-        raise InputError(say(key, place=places[row], column=name, value=cells[index], hint=""))
+        reason, name = fault(cells[index], Style(decimal)), names[column] if names else str(column + 1)
+        key = (
+            "files." + reason
+            if reason in ("either_way", "other_decimal", "in_brackets")
+            else "files.matrix.not_a_number"
+        )
+        raise InputError(
+            say(key, place=places[row], column=name, value=cells[index], hint=""),
+            decimal_remedies() if reason == "either_way" else (),
+        )
     matrix = values.reshape(size, size)
     # Journals print a dash for the correlation of a variable with itself.
     if all(cell in _DASHES for cell in cells.gather_every(size + 1)) and not (abs(matrix) > 1).any():
@@ -140,7 +149,12 @@ def _header_and_body(
     chosen = 0 if header else sizes.index(max(sizes))
     if not header and sizes.count(sizes[chosen]) > 1:
         second = runs[sizes.index(sizes[chosen], chosen + 1)]
-        raise InputError(say("files.matrix.several", where=where, line=lines[second[0] - 1].number))
+        offers = [
+            header_remedy(lines[run[0] - 1].number)
+            for run in (runs[chosen], second)
+            if run[0] and _may_name(lines[run[0] - 1], len(run))
+        ]
+        raise InputError(say("files.matrix.several", where=where, line=lines[second[0] - 1].number), offers)
     start, end = runs[chosen][0], runs[chosen][-1] + 1
     if header is None and _numbers_are_names(lines[start], lines[start + 1 : end]):
         return lines[start].filled(), lines[start + 1 : end]

@@ -98,7 +98,10 @@ def open_stata(file: InputFile, options: Reading) -> TypedReader:
                 table = stata.read()
         except (ValueError, struct.error, LookupError, TypeError, OverflowError, MemoryError) as error:
             raise damaged(file, "Stata", error) from error
-    words = [*table, *(word for _, cells in table.items() if cells.dtype.kind == "O" for word in cells.unique())]
+    words = [
+        *table,
+        *(word for _, cells in table.items() if cells.dtype.kind == "O" for word in cells.unique()),
+    ]
     encoding = options.encoding or detect_encoding("\t".join(map(str, words)).encode("latin-1"))
     return TypedReader(file, "Stata", _in_polars(file, table, stata.formats, encoding), options)
 

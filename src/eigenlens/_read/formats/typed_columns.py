@@ -21,14 +21,16 @@ from eigenlens._read.layout.identifiers import LEADING, ROWS_JUDGED, UNNAMED, di
 from eigenlens._read.layout.orientation import labels_name_variables, transposed_note
 from eigenlens._read.read_options import Reading
 from eigenlens._read.tabular import Batch, Schema
-from eigenlens._read.text.number_parsing import Floats, Style, fault, loses_digits
+from eigenlens._read.text.number_parsing import Floats, Style, limits_of, loses_digits
+from eigenlens._read.text.refused_cells import RefusedCells
+from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say
-from eigenlens._text.errors import InputError
 
 _BATCHES_PER_SLICE = 4
 _USUAL_ROW_GROUP = 1 << 20
 _MAPPED_CELLS = 13 << 20
 _CELLS_JUDGED = 200
+_LIMITS_JUDGED = 100_000
 
 
 class _Origin(NamedTuple):
@@ -214,7 +216,7 @@ class TypedReader:
         keys: Mapping[str, str | None] | None = None,
     ) -> None:
         self._file, self._kind, self._scan = file, kind, scan
-        self._style = Style(options.decimal or ".", options.na_values)
+        self._style = Style(options.decimal or ".", options.na_values, options.below_limit)
         with reporting(file, kind):
             is_empty = not scan.collect_schema()  # the scans then share the file's metadata
             if is_empty or not (n_rows := scan.select(pl.len()).collect().item()):
@@ -229,6 +231,11 @@ class TypedReader:
         with reporting(self._file, self._kind):
             self.columns = self._describe(lengths)
             self.schema = replace(self.columns.schema, origin=self._file.name)
+            if self._style.below_limit is not None:
+                types = list(self.schema.types)
+                for k in filter(self._holds_limits, range(len(types))):
+                    types[k] = np.dtype(np.float64)
+                self.schema = replace(self.schema, types=types)
             self.schema = self._with_roles(self.schema)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
@@ -248,6 +255,13 @@ class TypedReader:
 
     def place(self, row: int) -> str:
         return say("files.row", where=self._file.name, row=row + 1)
+
+    def _holds_limits(self, column: int) -> bool:
+        """Whether a column is stored as text only because it has cells such as <0.02."""
+        if self.columns.stored.get(self.columns.origins[column].stored or "") != pl.String:
+            return False
+        cells = pl.Series(_as_text(self.ends((), [column], _LIMITS_JUDGED).texts[0])).str.strip_chars()
+        return bool((limits_of(cells) != "").any() and self._style.parse(cells)[1].mean() < 0.5)
 
     def _with_roles(self, schema: Schema) -> Schema:
         names, types, origins = schema.names, schema.types, self.columns.origins
@@ -295,10 +309,10 @@ class TypedReader:
     def _parsed(self, rows: range, cells: pl.Series, column: int) -> Floats:
         texts = pl.Series(_as_text(cells), dtype=pl.String).str.strip_chars()
         values, refused = self._style.parse(texts)
-        if refused.any():
-            row = int(refused.argmax())
-            key, name = "files." + fault(texts[row], self._style.decimal), self.schema.names[column]
-            raise InputError(say(key, place=self.place(rows[row]), column=name, value=texts[row], hint=""))
+        if (refused := refused | in_other_unit(texts, values, np.asarray(""))).any():
+            found, row, name = RefusedCells(self._style), int(refused.argmax()), self.schema.names[column]
+            found.add(texts.filter(refused), [name])
+            raise found.refusal(texts[row], self.place(rows[row]), name)
         return values
 
 

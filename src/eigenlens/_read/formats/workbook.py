@@ -3,8 +3,9 @@
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 
 import fastexcel
 import numpy as np
@@ -22,6 +23,7 @@ from eigenlens._read.text.number_parsing import choose_decimal
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import suggestion
+from eigenlens._text.remedies import Remedy, remedy
 
 
 class Workbook:
@@ -67,7 +69,7 @@ def open_workbook(file: InputFile, options: Reading) -> HeldReader:
         n_variables = sum(kind is not None for kind in schema.types) - len(schema.set_aside)
         if min(schema.n_rows, n_variables) >= 2:
             return reader
-        lesser.append((schema.n_rows * n_variables, reader))
+        lesser.append((schema.n_rows * len(schema.names), reader))
     if not lesser:
         raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=book.names))
     return max(lesser, key=lambda entry: entry[0])[1]
@@ -79,9 +81,12 @@ def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
     for number, name in enumerate(names, 1):
         if str(sheet) == str(number):
             return name
-    raise InputError(
-        say("files.no_such_sheet", file=file.name, sheet=str(sheet), hint=suggestion(str(sheet), names))
-    )
+    message = say("files.no_such_sheet", file=file.name, sheet=str(sheet), hint=suggestion(str(sheet), names))
+    raise InputError(message, _sheet_remedies(get_close_matches(str(sheet), names, 1)))
+
+
+def _sheet_remedies(names: Iterable[str]) -> tuple[Remedy, ...]:
+    return tuple(remedy(say("files.remedy.sheet", sheet=name), sheet=name) for name in names)
 
 
 def _whole_sheet(

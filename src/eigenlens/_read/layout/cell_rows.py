@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy, remedy
 
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -76,3 +77,7 @@ class CellRows:
             return InputError(say("files.title_inside", where=where, line=line, value=title))
         key = "files.too_many_cells" if found > width else "files.too_few_cells"
         return InputError(say(key, where=where, line=line, found=found, width=width))
+
+
+def header_remedy(line: int) -> Remedy:
+    return remedy(say("files.remedy.header", line=line), header=line)

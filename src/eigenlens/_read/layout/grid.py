@@ -1,7 +1,9 @@
-"""Rows of text cells as batches: the one place where a line or a cell is refused."""
+"""Rows of text cells as batches: where a line or a cell that does not fit is refused."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,18 +12,20 @@ from numpy.typing import NDArray
 
 from eigenlens._read.batching import LAST_ROWS, rows_per_batch
 from eigenlens._read.forking import before_polars
-from eigenlens._read.layout.cell_rows import CellRows, Integers
+from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask, header_remedy
 from eigenlens._read.layout.layout import Layout
 from eigenlens._read.layout.orientation import transposed_note
 from eigenlens._read.layout.summaries import with_summary_labels
 from eigenlens._read.tabular import Batch, Schema
-from eigenlens._read.text.number_parsing import NUMBER, WORD, Style, classify, fault
+from eigenlens._read.text.number_parsing import NUMBER, WORD, Floats, Style, classify, limits_of
+from eigenlens._read.text.refused_cells import MOST_MARKS, RefusedCells
+from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
 
 _MOST_BESIDE = 3
-_MOST_MARKS = 5
 
 
 def place_of(where: str, line: int, *, is_sheet: bool) -> str:
@@ -55,35 +59,64 @@ class Grid:
             raise InputError(say("files.outside", place=place, value=cells[stray[0]]))
         return rows
 
-    def batch(self, rows: CellRows, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+    def batch(
+        self, rows: CellRows, numbers: Sequence[int], texts: Sequence[int], table: Iterable[CellRows] = ()
+    ) -> Batch:
+        """``table`` has all the rows, and is read only to complete a refusal."""
         before_polars()
-        positions = self.layout.positions
-        cells = rows.columns(positions[list(numbers)])
-        values, refused = self.style.parse(cells)
+        _, values, refused = self.numbers(rows, numbers)
         if refused.any():
-            index = int(refused.argmax())
-            row, column = divmod(index, len(numbers))
-            key = "files." + fault(cells[index], self.style.decimal)
-            place = self.place(rows.lines[row], positions[numbers[column]])
-            name, whole_line = self.layout.names[numbers[column]], cells.slice(index - column, len(numbers))
-            hint = self._hint(int(rows.lines[row]), name, cells.filter(refused), whole_line)
-            raise InputError(say(key, place=place, column=name, value=cells[index], hint=hint))
-        columns = [self.texts(column, lambda position: rows.columns([position])) for column in texts]
-        return Batch(values.reshape(len(rows), len(numbers)), columns)
+            raise self._refusal(rows, numbers, table)
+        return Batch(
+            values, [self.texts(column, lambda position: rows.columns([position])) for column in texts]
+        )
 
-    def _hint(self, line: int, name: str, refused: pl.Series, whole_line: pl.Series) -> str:
-        """What else is known about the first of the ``refused`` cells, in the column ``name``."""
-        kinds = classify(whole_line)[0]
+    def numbers(self, rows: CellRows, columns: Sequence[int]) -> tuple[pl.Series, Floats, Mask]:
+        """The cells of these columns, row after row; their values; and which of them are refused."""
+        cells = (self.layout.bare(rows) if columns else rows).columns(self.layout.positions[list(columns)])
+        values, refused = (each.reshape(len(rows), len(columns)) for each in self.style.parse(cells))
+        return cells, values, refused | in_other_unit(cells, values, self.units(columns))
+
+    def units(self, columns: Sequence[int]) -> NDArray[Any]:
+        units = self.layout.units | self.layout.symbols
+        return np.array(
+            [units.get(position, "") for position in self.layout.positions[list(columns)].tolist()]
+        )
+
+    def _refusal(self, rows: CellRows, numbers: Sequence[int], table: Iterable[CellRows]) -> InputError:
+        layout, found = self.layout, RefusedCells(self.style)
+        with suppress(InputError):  # a later line may have a fault of another kind
+            for part in chain([rows], table):
+                cells, _, refused = self.numbers(part, numbers)
+                names = (layout.names[numbers[k]] for k in np.flatnonzero(refused.any(axis=0)))
+                found.add(cells.filter(refused.ravel()), names)
+                if len(found.marks) > MOST_MARKS:
+                    break
+        cells, _, refused = self.numbers(rows, numbers)
+        row, k = divmod(int(refused.argmax()), len(numbers))
+        line, whole_line = int(rows.lines[row]), cells.slice(row * len(numbers), len(numbers))
+        name, place = layout.names[numbers[k]], self.place(line, layout.positions[numbers[k]])
+        unit = str(self.units([numbers[k]])[0])
+        error = found.refusal(
+            whole_line[k], place, name, unit, *self._cause(line, whole_line[k] == name, whole_line)
+        )
+        if len(found.columns) < len(numbers):
+            columns = list(found.columns)
+            error.remedies += (remedy(say("files.remedy.exclude", columns=columns), exclude=columns),)
+        return error
+
+    def _cause(self, line: int, is_name: bool, cells: pl.Series) -> tuple[str, list[Remedy]]:
+        """A hint and its remedy, if a refused line seems to be no row of the table."""
+        kinds = classify(cells.filter(limits_of(cells) == ""))[0]
         is_annotation = (kinds == WORD).sum() > max(2, 2 * (kinds == NUMBER).sum())
         may_turn = self.turned_from is None and (is_annotation or self.layout.turned)
         if self.layout.header_line is None and line == self.layout.first_line and not may_turn:
-            return say("files.header_hint", line=line)
-        first, *others = refused.unique(maintain_order=True).head(_MOST_MARKS + 1)
-        if first == name:
-            return say("files.repeated_header")
-        if may_turn:
-            return say("files.transpose_hint")
-        return say("files.also_refused", values=others) if others else ""
+            return say("files.header_hint", line=line), [header_remedy(line)]
+        if is_name:
+            return say("files.repeated_header"), []
+        if may_turn and len(set(cells)) > 1:
+            return say("files.transpose_hint"), [remedy(say("files.remedy.transpose"), transpose=True)]
+        return "", []
 
     def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
         """A column as typed. ``cells_at`` gives the cells at a position in the rows, ``""`` if empty."""
@@ -141,7 +174,7 @@ class Grid:
             np.dtype(np.int64 if whole else np.float64) if numeric else None
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
         ]
-        named = layout.header_line is not None
+        named, units = layout.header_line is not None, self.units(range(len(types))).tolist()
         return Schema(
             layout.names,
             types,
@@ -155,6 +188,9 @@ class Grid:
             label=layout.label,
             set_aside=tuple(sorted([*layout.set_aside, *layout.flags])),
             notes=tuple(notes),
+            conventions={
+                "units": {name: unit for name, unit in zip(layout.names, units, strict=True) if unit}
+            },
             repeats=layout.repeats,
             flags=layout.flags,
             overlong=layout.overlong,
@@ -171,12 +207,12 @@ class HeldReader:
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         step = rows_per_batch(len(numbers) + len(texts))
         for start in range(0, len(self._rows), step):
-            yield self._grid.batch(self._rows[start : start + step], numbers, texts)
+            yield self._grid.batch(self._rows[start : start + step], numbers, texts, [self._rows])
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         index = np.arange(len(self._rows))
         return self._grid.batch(
-            self._rows[(index < limit) | (index >= len(index) - LAST_ROWS)], numbers, texts
+            self._rows[(index < limit) | (index >= len(index) - LAST_ROWS)], numbers, texts, [self._rows]
         )
 
     def place(self, row: int) -> str:

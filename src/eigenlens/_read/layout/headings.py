@@ -22,7 +22,7 @@ _MOST_CELLS_JUDGED = 200
 _CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*|[A-Z]+(?:[._][A-Z\d]+)+")
 _YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
 _TYPO = re.compile(r"[-+]?\d[\d.,]*(?:[A-Za-z]?[\d.,]*| [a-z]{1,3}| [A-Z])")
-_ABOUT_COLUMNS = re.compile(
+ABOUT_COLUMNS = re.compile(
     r"(?i)\W*(?:units?|einheit|unité|years?|codes?|単位|年度?|年次|調査年|.*コード)\W*"
 )
 _DATE_HEADING = re.compile(r"(?i)date|年月日?時?|日付")
@@ -116,7 +116,7 @@ def category_row(sample: Sample, headings: Headings) -> int | None:
     names = sample.texts(top)
     for row in range(top + 1, min(headings.first_row + 1, len(sample.rows))):
         cells, label = sample.texts(row), " ".join(sample.texts(row, ~sample.numeric))
-        about_columns = _ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
+        about_columns = ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
         is_units = max(
             _share(sample, row, UNIT), _share(sample, row, _YEAR)
         ) > 0.5 and not GROUPING.fullmatch(label)
@@ -159,7 +159,14 @@ def _is_subheading(sample: Sample, row: int) -> bool:
         row and ((sample.kinds[row] == WORD) & (sample.kinds[row - 1] == BLANK))[sample.numeric].any()
     )
     is_wide = 2 * sample.n_words[row] > max(2, sample.numeric.sum())
-    return bool(len(set(sample.texts(row))) > 1 and (is_wide or under_group))
+    # A word that also stands among the numbers, as "absent" may, is a mark and no name.
+    cells = set(sample.texts(row))
+    return bool(len(cells) > 1 and (is_wide or under_group) and cells.isdisjoint(_words_below(sample, row)))
+
+
+def _words_below(sample: Sample, row: int) -> list[str]:
+    rows = np.flatnonzero(sample.solid & (sample.n_words > 0))
+    return [cell for below in rows[rows > row][:_MOST_CELLS_JUDGED].tolist() for cell in sample.texts(below)]
 
 
 def _is_aside(sample: Sample, row: int) -> bool:
@@ -216,7 +223,7 @@ def _is_unlabelled(sample: Sample, row: int) -> bool:
     if labels[: np.argmax(sample.numeric)].any():
         labels[np.argmax(sample.numeric) :] = False
     cells = sample.texts(row, labels)
-    return bool(labels.any()) and all(_ABOUT_COLUMNS.fullmatch(cell) or cell == "-" for cell in cells)
+    return bool(labels.any()) and all(ABOUT_COLUMNS.fullmatch(cell) or cell == "-" for cell in cells)
 
 
 def _are_codes_or_years(sample: Sample, row: int) -> bool:
@@ -224,7 +231,7 @@ def _are_codes_or_years(sample: Sample, row: int) -> bool:
     if not are_whole(values):
         return False
     if _is_unlabelled(sample, row):
-        named = any(_ABOUT_COLUMNS.fullmatch(cell) for cell in sample.texts(row, ~sample.numeric))
+        named = any(ABOUT_COLUMNS.fullmatch(cell) for cell in sample.texts(row, ~sample.numeric))
         return (
             named
             or _are_years(values)

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from eigenlens._read.layout.cell_rows import CellRows
 from eigenlens._read.layout.grid import Grid, HeldReader
-from eigenlens._read.layout.layout import Layout, find_layout
+from eigenlens._read.layout.layout import find_layout
 from eigenlens._read.layout.turning import turned
 from eigenlens._read.layout.whole_table import WholeTable
 from eigenlens._read.read_options import Reading
@@ -19,17 +18,13 @@ def held_reader(table: WholeTable, options: Reading, origin: str) -> HeldReader:
     rows = table.rows.filled()
     layout = find_layout(rows, options, table.where, complete=True, labelled=table.labelled)
     body = layout.body(rows, last=True)
-    style = number_style(table, layout, body, options)
+    if (decimal := table.decimal) is None:
+        positions = layout.positions[layout.numeric]
+        width = max(1, len(positions))
+        cells = layout.bare(body[:: 1 + len(body) * width // _CELLS_JUDGED]).columns(positions)
+        japanese = bool(table.rows.cells.head(10_000).str.contains(JAPANESE).any())
+        decimal = choose_decimal(cells, width, table.separator, japanese=japanese)
+    style = Style(decimal, options.na_values, options.below_limit)
     grid = Grid(table.where, layout, style, table.separator is None, table.turned_from)
     schema = grid.schema(origin, len(body), table.facts, layout.n_footnotes(rows, body))
     return HeldReader(grid, grid.check(body), replace(schema, sheet=table.sheet))
-
-
-def number_style(table: WholeTable, layout: Layout, body: CellRows, options: Reading) -> Style:
-    if table.decimal:
-        return Style(table.decimal, options.na_values)
-    positions = layout.positions[layout.variables()]
-    width = max(1, len(positions))
-    cells = body[:: 1 + len(body) * width // _CELLS_JUDGED].columns(positions)
-    japanese = bool(table.rows.cells.head(10_000).str.contains(JAPANESE).any())
-    return Style(choose_decimal(cells, width, table.separator, japanese=japanese), options.na_values)

@@ -17,10 +17,11 @@ from eigenlens._read.layout.remarks import table_end
 from eigenlens._read.layout.stacked import NextTable, next_tables
 from eigenlens._read.read_options import Reading
 from eigenlens._read.text.lettered import are_marked_numbers, is_eurostat, status_letters, without_status
-from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Floats, classify, loses_digits
-from eigenlens._read.text.units import find_units, has_unit, without_units
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Floats, classify, overlong_columns
+from eigenlens._read.text.units import find_symbols, find_units, has_unit, without_units
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import remedy
 
 _MOST_CELLS = 2_000_000
 _MOST_FOOTNOTES = 500
@@ -50,7 +51,9 @@ class Layout:
     header_cells: list[str]
     first_line: int
     units: dict[int, str]
-    """By position, the unit that is typed beside the numbers."""
+    """By position, the unit that is typed after the numbers, such as kg."""
+    symbols: dict[int, str]
+    """By position, the numbers' currency or percent sign."""
     na_values: tuple[str, ...]
 
     flags: tuple[int, ...] = ()
@@ -65,16 +68,16 @@ class Layout:
     turned: tuple[str, int | None] | None = None
     """If the cases seem to be in the columns: the name that says so, and its line if it heads categories."""
 
-    def variables(self) -> Integers:
-        return np.setdiff1d(np.flatnonzero(self.numeric), [*self.set_aside, *self.flags])
-
     def body(self, rows: CellRows, *, last: bool) -> CellRows:
         """Those of ``rows`` that belong to the table. Only the ``last`` of a file can have footnotes."""
         rows = self._within(rows)
-        rows = without_units(rows if self.status_letters is None else without_status(rows), self.units)
         numeric = np.zeros(self.width, bool)
         numeric[self.positions] = self.numeric
-        return _without_footnotes(rows, numeric, self.na_values) if last else rows
+        return rows[: _end_of_table(self.bare(rows), numeric, self.na_values)] if last else rows
+
+    def bare(self, rows: CellRows) -> CellRows:
+        """``rows`` without the units and status letters after their numbers."""
+        return without_units(rows if self.status_letters is None else without_status(rows), self.units)
 
     def with_empty_rows(self, body: CellRows, everything: CellRows) -> CellRows:
         """``body`` with the lines of bare separators among it, if rows are known only by their places."""
@@ -84,9 +87,7 @@ class Layout:
             everything.total((everything.cells != "").to_numpy()) == 0
         )
         is_inside = (everything.lines > self.first_line) & (everything.lines < body.lines[-1])
-        return replace(everything, cells=body.cells)[
-            (is_empty & is_inside) | np.isin(everything.lines, body.lines)
-        ]
+        return everything[(is_empty & is_inside) | np.isin(everything.lines, body.lines)]
 
     def n_footnotes(self, rows: CellRows, body: CellRows) -> int:
         return len(self._within(rows)) - len(body)
@@ -112,7 +113,7 @@ def find_layout(
     below = [] if options.transpose else next_tables(rows)
     if below and not (options.header or _is_table(rows, below[0], options, where)):
         with suppress(InputError):
-            first_line = _layout(rows, options, where, complete=complete).first_line
+            first_line = _layout_of_numbers(rows, options, where, complete=complete).first_line
             below = [table for table in below if table.start > first_line]
     if below and not options.header:
         raise below[0].refusal(where, _header_line(rows[rows.lines < below[0].start], options, where))
@@ -138,7 +139,7 @@ def _is_table(rows: CellRows, lower: NextTable, options: Reading, where: str) ->
     """Whether what stands above the ``lower`` table is one too, rather than an instrument's settings."""
     upper = rows[rows.lines < lower.start]
     try:
-        layout = _layout(upper, options, where, complete=True)
+        layout = _layout_of_numbers(upper, options, where, complete=True)
     except InputError:
         return False
     n_rows, n_numeric = int((upper.lines >= layout.first_line).sum()), int(layout.numeric.sum())
@@ -150,6 +151,20 @@ def _is_table(rows: CellRows, lower: NextTable, options: Reading, where: str) ->
 def _layout(
     rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
 ) -> Layout:
+    """By the rows of numbers if there are any, and else by the rows of words."""
+    try:
+        return _layout_of_numbers(rows, options, where, complete=complete, labelled=labelled)
+    except NoTableError as error:
+        if error.args[0].key == "files.mostly_words" and not options.words_expected:
+            raise
+        if layout := _layout_of_words(rows, options, where):
+            return layout
+        raise
+
+
+def _layout_of_numbers(
+    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+) -> Layout:
     units = find_units(rows)
     rows = without_units(rows, units)
     width = usual_width(rows, options, where)
@@ -157,13 +172,15 @@ def _layout(
     if not sample.solid.any():
         raise _no_table(rows, where)
     if complete and not options.transpose and _is_triangle(sample):
-        raise InputError(say("files.matrix.triangle", where=where))
+        offer = remedy(say("files.remedy.matrix"), matrix=True)
+        raise InputError(say("files.matrix.triangle", where=where), [offer])
     headings = _headings(sample, options.header)
-    end = len(_without_footnotes(rows, sample.numeric, options.na_values) if complete else rows)
+    end = _end_of_table(rows, sample.numeric, options.na_values) if complete else len(rows)
     body = slice(headings.first_row, end)
     if not mostly_numbers(sample.kinds[body]).any():
-        if sample.solid[body].any() and width > 3 and not options.transpose:
-            raise NoTableError(say("files.mostly_words", where=where, hint=say("files.transpose_hint")))
+        if 2 * sample.n_numbers[body].max(initial=0) > width > 3 and not options.transpose:
+            message = say("files.mostly_words", where=where, hint=say("files.transpose_hint"))
+            raise NoTableError(message, [remedy(say("files.remedy.transpose"), transpose=True)])
         raise _no_table(rows, where)
     is_whole_table = complete and end <= len(sample.rows)
     layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)
@@ -175,12 +192,20 @@ def _layout(
     )
 
 
-def plain_layout(rows: CellRows, width: int, where: str) -> Layout:
-    """The first row has the names, and all the others are the table, whatever they hold."""
-    sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, ())
-    return replace(
-        _described(sample, Headings(1, 0), slice(1, None), where, is_whole_table=True), turned=None
-    )
+def _layout_of_words(rows: CellRows, options: Reading, where: str) -> Layout | None:
+    """The first full row has the names, if most of the rows under it have one length."""
+    n_filled = rows.total((rows.cells != "").to_numpy())
+    if len(rows) < 2 or n_filled.max() < (1 if options.words_expected else 2):
+        return None
+    is_full = n_filled >= max(min(2, n_filled.max()), np.median(n_filled) - 1)
+    rows = rows[0 if options.header else int(is_full.argmax()) :]
+    lengths = np.bincount(rows.counts[1:], minlength=1)
+    if 2 * lengths.max() <= len(rows) - 1 or abs(rows.counts[0] - (width := int(lengths.argmax()))) > 1:
+        return None
+    sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, options.na_values)
+    headings = Headings(0) if options.header == 0 else Headings(1, 0)
+    layout = _described(sample, headings, slice(headings.first_row, None), where, is_whole_table=True)
+    return replace(layout, na_values=options.na_values, turned=None)
 
 
 def _described(
@@ -215,9 +240,7 @@ def _described(
     )
     leading = [k for k in dict.fromkeys([0, label]) if k is not None and sum(is_numeric[k + 1 :]) > 1]
     listing = [names[k] for k in leading if labels_name_variables(names[k], *first_cells(k))]
-    with np.errstate(all="ignore"):
-        low, high = np.fmin.reduce(values)[keep], np.fmax.reduce(values)[keep]
-        is_far = numeric & (1e4 * (high - low) < abs(high))  # elsewhere rounding is nothing beside the spread
+    symbols = find_symbols(rows[body].columns(positions[numeric]), kinds[:, positions[numeric]] == NUMBER)
     texts = np.flatnonzero(~numeric & (kinds == WORD).any(axis=0)[keep])[:_MOST_TEXTS_JUDGED].tolist()
     lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])]
     # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
@@ -237,12 +260,11 @@ def _described(
         header_cells=[] if headings.names is None else rows.row(headings.names),
         first_line=int(rows.lines[headings.first_row]),
         units={},
+        symbols={int(positions[numeric][k]): symbol for k, symbol in symbols.items()},
         na_values=(),
         flags=find_flags(names, is_numeric, set_aside, first_cells),
-        overlong=tuple(
-            k
-            for k in np.flatnonzero(is_far)[:_MOST_TEXTS_JUDGED].tolist()
-            if loses_digits(first_cells(k)[0][:200])
+        overlong=overlong_columns(
+            np.where(numeric, values[:, keep], np.nan), lambda k: first_cells(k)[0][:200]
         ),
         lettered=tuple(lettered),
         index=(0,) if unnamed_first or labelled else (),
@@ -298,6 +320,6 @@ def _headings(sample: Sample, header: int | None) -> Headings:
     return with_names(sample, 0, []) if header else without_names(sample, int(np.argmax(sample.solid)))
 
 
-def _without_footnotes(rows: CellRows, numeric: Mask, na_values: Sequence[str]) -> CellRows:
+def _end_of_table(rows: CellRows, numeric: Mask, na_values: Sequence[str]) -> int:
     start = max(0, len(rows) - min(_MOST_FOOTNOTES, max(20, _MOST_CELLS // len(numeric))))
-    return rows[: start + table_end(Sample(rows[start:], len(numeric), na_values, numeric))]
+    return start + table_end(Sample(rows[start:], len(numeric), na_values, numeric))

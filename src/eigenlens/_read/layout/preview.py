@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eigenlens._read.layout.cell_rows import CellRows, Mask
 from eigenlens._read.text.lettered import DATE_OR_TIME, WITH_LETTERS
-from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify
+from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify, limits_of
 from eigenlens._read.text.units import has_unit
 
 
@@ -28,6 +28,7 @@ class Sample:
         kinds, values = classify(cells := rows.columns(range(width)), na_values)
         self.kinds, self.values = kinds.reshape(-1, width), values.reshape(-1, width)
         self._count_lettered_as_numbers(cells)
+        self._count_limits_as_numbers(cells)
         is_number = self.kinds == NUMBER
         if numeric is None:
             per_row = is_number.sum(axis=1)
@@ -54,6 +55,17 @@ class Sample:
         self.kinds.flat[words], self.values.flat[words] = classify(
             cells.gather(words).str.replace(r" \w+$", "")
         )
+
+    def _count_limits_as_numbers(self, cells: pl.Series) -> None:
+        """A cell such as <0.02 is a measurement. Among bands such as 18-25, <18 is a category."""
+        words = np.flatnonzero(self.kinds.ravel() == WORD)
+        words = words[words >= self.width]  # in the first row it names a column
+        limits = limits_of(texts := cells.gather(words))
+        if (limits != "").any():
+            bands = words[(texts.str.contains(r"^[\d>≥]") & (limits == "")).to_numpy()] % self.width
+            n_bands, n_numbers = np.bincount(bands, minlength=self.width), (self.kinds == NUMBER).sum(axis=0)
+            wanted = (limits != "").to_numpy() & (n_bands <= n_numbers)[words % self.width]
+            self.kinds.flat[words[wanted]], self.values.flat[words[wanted]] = classify(limits.filter(wanted))
 
     def texts(self, row: int, columns: Mask | None = None) -> list[str]:
         """The cells of a row that are not empty, in the given columns or else the numeric ones."""

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from eigenlens._read.layout.preview import Sample
-from eigenlens._read.text.number_parsing import NUMBER, WORD
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD
 
 _OPENING = re.compile(
     r"(?i)[(（\[【]?(?:[※＊*†‡©]|# |#$|//|(?:注\d*|注記|注釈|備考|出典|出所|資料|単位)(?:$|[\W\d])"
@@ -22,7 +22,10 @@ def opens_remark(cell: str) -> bool:
 def table_end(sample: Sample) -> int:
     """How many of the sample's rows come before the footnotes. A row of the table is never one of those."""
     end = len(sample.rows)
-    solid = np.flatnonzero(sample.solid)
+    # Where most columns hold text, a full row belongs to the table even without a number.
+    n_filled = (sample.kinds != BLANK).sum(axis=1)
+    is_full = (2 * n_filled > n_filled.max(initial=0)) & (sample.rows.counts == sample.width)
+    solid = np.flatnonzero(sample.solid | (is_full & (n_filled > 2 * sample.numeric.sum())))
     after_table = int(solid[-1]) + 1 if len(solid) else 0
     first_gap = next((row for row in range(after_table, end) if sample.after_gap(row)), end)
     while end > after_table and _is_footnote(sample, end - 1, apart=end > first_gap):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from eigenlens._read.layout.cell_rows import CellRows, Mask
+from eigenlens._read.layout.cell_rows import CellRows, Mask, header_remedy
 from eigenlens._read.layout.summaries import LETTER
 from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify
 from eigenlens._text import say
@@ -28,7 +28,8 @@ class NextTable(NamedTuple):
 
     def refusal(self, where: str, upper_header: int | None) -> InputError:
         key = "files.stacked" if upper_header else "files.stacked_under_bare"
-        return InputError(say(key, where=where, line=self.header, first=upper_header))
+        offers = [header_remedy(line) for line in (upper_header, self.header) if line]
+        return InputError(say(key, where=where, line=self.header, first=upper_header), offers)
 
 
 def next_tables(

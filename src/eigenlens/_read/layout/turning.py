@@ -14,7 +14,6 @@ from eigenlens._read.input_file import InputFile
 from eigenlens._read.layout.cell_rows import CellRows, Mask
 from eigenlens._read.layout.identifiers import UNNAMED, distinct, is_axis, is_id_name
 from eigenlens._read.layout.layout import NoTableError, find_layout, usual_width
-from eigenlens._read.layout.orientation import labels_name_variables
 from eigenlens._read.layout.remarks import opens_remark
 from eigenlens._read.layout.stacked import next_tables
 from eigenlens._read.layout.whole_table import WholeTable
@@ -27,6 +26,13 @@ from eigenlens._text.notes import Note
 
 _LINES_JUDGED = 200
 _COLUMNS_JUDGED = 20
+_CASES = re.compile(
+    r"(?i)^(?:(?:sample|case|subject|patient|participant|student|specimen|site|station)s?"
+    r"(?:[ _.-]?(?:id|no\.?|name))?|year|date|time)$|サンプル|検体|試料|被験者|氏名|生徒|地点|^年度?$|日付"
+)
+_VARIABLES = re.compile(
+    r"(?i)wave|wellen|shift|^nm$|cm\^?-1|1/cm|^m/?z$|gene|probe|entrez|^otu|波[長数]|遺伝子"
+)
 _ABOUT_VARIABLES = re.compile(
     r"(?i)chr(?:om(?:osome)?)?|start|end|strand|(?:gene[ _]?)?length|entrez(?:[ _]?gene)?(?:[ _]?id)?"
     r"|(?:row )?(?:rt|retention[ _]time|m/?z)(?: ?[(\[]min[)\]])?"
@@ -59,10 +65,13 @@ def turned(table: WholeTable, options: Reading) -> tuple[WholeTable, Reading]:
     values = values[kinds == NUMBER]
     has_corner = not corner or classify(pl.Series([corner]))[0][0] == WORD
     # Numbers can name the variables or the cases only where the corner cell says that they do.
-    is_key = not corner or is_id_name(corner) or labels_name_variables(corner, labels, values)
+    is_key = not corner or is_id_name(corner) or bool(_VARIABLES.search(corner))
     if header is None and has_corner and 2 * len(values) > len(labels) and (is_key or is_axis(values)):
         header = int(first.lines[0])
     labelled = has_corner and (is_key or _has_header(rows, options, table.where))
+    if labelled and not _CASES.search(corner):
+        # The corner cell heads the variables' names, as gene_id does, unless it is a word for the cases.
+        columns = replace(columns, cells=cells.clone().scatter(int(first.starts[0]), ""))
     facts = (*table.facts, say("files.read.transposed"))
     is_annotation = _annotations(columns) & (columns.lines != header)
     if labelled and is_annotation.any():
@@ -144,7 +153,7 @@ def turned_reader(reader: Reader, file: InputFile) -> TypedReader:
     note = Note(
         "layout", "info", say("files.read.note", file=file.name, facts=[say("files.read.transposed")])
     )
-    result.schema = replace(result.schema, notes=(note,))
+    result.schema = replace(result.schema, unnamed=(0,), notes=(note,))
     return result
 
 

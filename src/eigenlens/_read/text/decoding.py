@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 import chardet
 import numpy as np
 
-from eigenlens._read.input_file import InputFile
+from eigenlens._read.input_file import SMALL, InputFile
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import Remedy, remedy
@@ -33,7 +33,10 @@ def detect_encoding(sample: bytes) -> str | None:
     """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
     if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         sample = b"\t".join(filterfalse(bytes.isascii, sample.translate(_SEPARATORS_AS_SPACES).split()))
-    return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
+    )
+    return found["encoding"]
 
 
 def other_encoding(sample: bytes, failed: str) -> list[Remedy]:
@@ -81,6 +84,10 @@ def blocks(file: InputFile, encoding: str, size: int) -> Generator[Block]:
     if last := bytes(pending.rstrip(b"\x1a")):  # the end-of-file mark of DOS
         _check_width(last, file, line)
         yield Block(last + b"\n", line, 1)
+
+
+def all_text(file: InputFile, encoding: str) -> str:
+    return b"".join(block.text for block in blocks(file, encoding, SMALL)).decode()
 
 
 def _check_width(text: bytes, file: InputFile, line: int) -> None:

@@ -8,25 +8,33 @@ import numpy as np
 
 from eigenlens._read.batching import FileReader, NoRowsError
 from eigenlens._read.input_file import SMALL, InputFile
-from eigenlens._read.layout.grid import Grid, HeldReader
+from eigenlens._read.layout.grid import Grid
 from eigenlens._read.layout.held_table import held_reader
 from eigenlens._read.layout.layout import NoTableError, find_layout
 from eigenlens._read.layout.preview import mostly_numbers
 from eigenlens._read.layout.turning import require_memory
 from eigenlens._read.layout.whole_table import WholeTable
 from eigenlens._read.read_options import SPACES, Reading
-from eigenlens._read.text.decoding import blocks, detect_encoding
+from eigenlens._read.text.decoding import all_text, blocks, detect_encoding
 from eigenlens._read.text.fast_path import usual_mark
 from eigenlens._read.text.late_decimals import DecimalWatch
-from eigenlens._read.text.number_parsing import JAPANESE, NUMBER, WORD, Style, choose_decimal, classify
+from eigenlens._read.text.number_parsing import (
+    BELOW_LIMIT,
+    JAPANESE,
+    NUMBER,
+    WORD,
+    Style,
+    choose_decimal,
+    classify,
+)
 from eigenlens._read.text.splitting import (
     WIDE_SPACES,
     choose_separator,
     declared_separator,
-    separator_of_words,
     split,
 )
-from eigenlens._read.text.text_file import StreamedReader, TextFile
+from eigenlens._read.text.text_file import HeldText, StreamedReader, TextFile
+from eigenlens._read.text.units import find_symbols
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import remedy
@@ -52,12 +60,12 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
         raise (NoRowsError(*error.args) if complete and len(rows) == 1 else error) from None
     complete = complete or layout.next_table is not None
     body = layout.body(rows, last=complete)
-    regular = body[body.counts == layout.width]
-    variables = layout.positions[layout.variables()]
+    regular = layout.bare(body[body.counts == layout.width])
+    variables = layout.positions[layout.numeric]
     cells = regular.columns(variables)
     japanese = bool(re.search(JAPANESE, head[:_FIRST_LINES]))
     decimal = options.decimal or choose_decimal(cells, max(1, len(variables)), separator, japanese=japanese)
-    grid = Grid(file.name, layout, Style(decimal, options.na_values))
+    grid = Grid(file.name, layout, Style(decimal, options.na_values, options.below_limit))
     facts = _facts(encoding, separator)
     text = TextFile(file, encoding, separator, grid, len(head) / len(rows.cells), bool(options.header))
     if not complete:
@@ -69,17 +77,14 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
     checked = grid.check(layout.with_empty_rows(body, everything))
     schema = grid.schema(file.name, len(checked), facts, layout.n_footnotes(rows, body))
     if file.hold or layout.next_table:
-        return HeldReader(grid, checked, schema)
+        return HeldText(text, checked, schema)
     return StreamedReader(text, schema, None)
 
 
-def whole_text(file: InputFile, options: Reading, *, words: bool = False) -> WholeTable:
-    """``words`` says that the file may hold too few numbers to choose the separator by."""
+def whole_text(file: InputFile, options: Reading) -> WholeTable:
     encoding = _encoding(file, options)
     require_memory(_FLOATS_PER_BYTE * file.unpacked_size(), file.name)
-    text = b"".join(block.text for block in blocks(file, encoding, SMALL)).decode()
-    if words and not declared_separator(text):
-        options = replace(options, separator=separator_of_words(_first_lines(text, 1)))
+    text = all_text(file, encoding)
     text, separator = _with_separator(
         file, text, replace(options, header=None) if options.transpose else options
     )
@@ -119,14 +124,23 @@ def _facts(encoding: str, separator: str) -> list[str]:
 def _with_late_columns(text: TextFile) -> TextFile:
     """Columns that are empty in the sample are judged by the first block in which they have cells."""
     layout = text.grid.layout
-    numeric, undecided = layout.numeric.copy(), np.flatnonzero(layout.undecided)
+    numeric, symbols, undecided = (
+        layout.numeric.copy(),
+        dict(layout.symbols),
+        np.flatnonzero(layout.undecided),
+    )
     with closing(text.rows()) as parts:
         while len(undecided) and (rows := next(parts, None)):
-            kinds = classify(rows.columns(layout.positions[undecided]), layout.na_values)[0]
-            kinds = kinds.reshape(-1, len(undecided))
+            positions = layout.positions[undecided]
+            cells = rows.columns(positions)
+            kinds = classify(cells.str.replace(BELOW_LIMIT, "$1$2"), layout.na_values)[0].reshape(
+                len(rows), -1
+            )
             numeric[undecided] = mostly_numbers(kinds)
+            found = find_symbols(cells, kinds == NUMBER)
+            symbols |= {int(positions[k]): symbol for k, symbol in found.items()}
             undecided = undecided[~np.isin(kinds, (NUMBER, WORD)).any(axis=0)]
-    layout = replace(layout, numeric=numeric, whole=layout.whole & layout.numeric)
+    layout = replace(layout, numeric=numeric, symbols=symbols, whole=layout.whole & layout.numeric)
     return replace(text, grid=replace(text.grid, layout=layout))
 
 

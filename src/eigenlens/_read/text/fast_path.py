@@ -15,6 +15,7 @@ from eigenlens._read.read_options import SPACES
 from eigenlens._read.tabular import Batch
 from eigenlens._read.text.decoding import Block, count, follows
 from eigenlens._read.text.number_parsing import Floats, Style
+from eigenlens._read.text.units import in_other_unit
 
 # Beyond this, Polars spends longer on each column of a block than on its cells.
 _MOST_COLUMNS = 5000
@@ -35,6 +36,8 @@ class FastPath:
         layout = grid.layout
         self._grid, self._style, self._separator, self._texts = grid, grid.style, separator, texts
         self._numbers, as_typed = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
+        self._units = grid.units(numbers)
+        as_typed += map(str, layout.symbols)  # only its text shows that a number lacks the percent sign
         self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
         is_bare = not layout.units and layout.status_letters is None
         self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and is_bare
@@ -105,12 +108,11 @@ class FastPath:
         by_name = dict(zip(self._as_text, frame.get_columns(), strict=True))
         columns = [by_name[name] for name in self._numbers]
         if as_text := [k for k, column in enumerate(columns) if column.dtype == pl.String]:
-            parsed, refused = self._style.parse(
-                pl.concat(columns[k] for k in as_text).fill_null("").str.strip_chars()
-            )
-            if refused.any():
+            cells = pl.concat(columns[k] for k in as_text).fill_null("").str.strip_chars()
+            parsed, refused = (each.reshape(len(as_text), -1) for each in self._style.parse(cells))
+            if refused.any() or in_other_unit(cells, parsed, self._units[as_text, None]).any():
                 return None
-            for k, values in zip(as_text, parsed.reshape(len(as_text), -1), strict=True):
+            for k, values in zip(as_text, parsed, strict=True):
                 columns[k] = pl.Series(values)
         values = pl.concat(columns, rechunk=True).to_numpy().reshape(len(columns), -1)
         return self._style.without_codes(values).T

@@ -12,6 +12,7 @@ from eigenlens._read.text.number_parsing import (
     choose_decimal,
     shows_a_point,
 )
+from eigenlens._read.text.refused_cells import decimal_remedies
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -21,7 +22,7 @@ class DecimalWatch:
 
     def __init__(self, grid: Grid, separator: str, sample: CellRows) -> None:
         self._grid, self._separator = grid, separator
-        self._columns: Integers = grid.layout.variables()
+        self._columns: Integers = np.flatnonzero(grid.layout.numeric)
         self._examples = {pattern: pl.Series([""] * len(self._columns)) for pattern in (PADDED, SHORT_WHOLE)}
         self._doubtful: tuple[int, int, str] | None = None
         self.is_settled = False
@@ -60,4 +61,6 @@ class DecimalWatch:
         if self._doubtful and choose_decimal(judged, width, self._separator, japanese=False) is None:
             line, column, value = self._doubtful
             place, name = self._grid.place(line), self._grid.layout.names[self._columns[column]]
-            raise InputError(say("files.either_way", place=place, column=name, value=value, hint=""))
+            raise InputError(
+                say("files.either_way", place=place, column=name, value=value, hint=""), decimal_remedies()
+            )

@@ -1,7 +1,7 @@
 """Numbers as people write them, and the marks that stand for a missing one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,34 +13,16 @@ from eigenlens._read.layout.cell_rows import Mask
 
 Floats = NDArray[np.float64]
 BLANK, MARK, NUMBER, WORD = range(4)
+_MOST_COLUMNS = 500
 
 # In lower case, and after _PLAIN has been applied.
 _MARKS = (
-    *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "(null)", "none", "nil", "\\n", "missing"),
-    *(
-        "-",
-        "--",
-        "---",
-        "ー",
-        ".",
-        "..",
-        "...",
-        "…",
-        "……",
-        "‥",
-        "・・・",
-        "･･･",
-        "*",
-        "**",
-        "***",
-        "x",
-        "?",
-        ":",
-    ),
-    *("欠損", "欠損値", "欠測", "#n/a", "#na", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),
-    *("#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#valeur!", "#zahl!"),
-    *("#getting_data", "#busy!", "#blocked!", "#connect!", "#field!", "#unknown!", "#python!", "#スピル!"),
-)
+    "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "(null)", "none", "nil", "\\n", "missing",
+    "-", "--", "---", "ー", ".", "..", "...", "…", "……", "‥", "・・・", "･･･", "*", "**", "***", "x", "?",
+    ":", "欠損", "欠損値", "欠測", "#n/a", "#na", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?",
+    "#num!", "#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#valeur!", "#zahl!",
+    "#getting_data", "#busy!", "#blocked!", "#connect!", "#field!", "#unknown!", "#python!", "#スピル!",
+)  # fmt: skip
 # An explicit table, because Unicode's own folding (NFKC) turns 10² into 102.
 _PLAIN = (
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
@@ -51,12 +33,14 @@ _PLAIN = (
 )
 # The yen sign of CP932 is decoded as a backslash.
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[\p{Sc}\\]|USD|EUR|JPY|GBP|CHF)"
-_UNDRESS = (
+_SYMBOLS = {"\\": "¥", "円": "¥", "JPY": "¥", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+_SIGNS_AND_SYMBOLS = (
     (rf"^(?:'?(?:\+ *)?{_CURRENCY} *|\+ +|')", ""),
     (rf"^-(?: *{_CURRENCY} *| +)", "-"),
     (rf" *(?:{_CURRENCY}|[%円])$", ""),
     (r"^([0-9][0-9., ]*)-$", "-$1"),
 )
+BELOW_LIMIT = r"^[<＜≤≦]=?\s*([\d.,．]*\d(?:[eE][-+]?\d+)?)$|^([\d.,．]*\d)\s*未満$"
 READS_EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 PADDED, SHORT_WHOLE = r"\.[0-9]{2}0$", r"^-?[1-9][0-9]{1,2}$"
 _SHORT_FRACTION = re.compile(r"-?\d{1,15}(?:[.,](?:5|25|75)?0*)?")  # a float holds these exactly
@@ -71,6 +55,8 @@ class Style:
     decimal: str | None = "."
     """``None`` when the file has not shown which mark it uses: then no cell may read either way."""
     na_values: tuple[str, ...] = ()
+    below_limit: float | None = None
+    """The fraction of its limit that a cell such as <0.02 counts as. Without it, that cell is refused."""
 
     def parse(self, cells: pl.Series) -> tuple[Floats, Mask]:
         """The values, NaN for a gap, and which cells are neither a number nor a gap."""
@@ -78,16 +64,21 @@ class Style:
         refused = np.zeros(len(cells), bool)
         if rest.any():
             odd = cells.filter(rest)
-            values[rest] = _written_numbers(_undressed(odd), self.decimal)
+            values[rest] = _written_numbers(_without_symbols(odd), self.decimal)
             rest = rest & np.isnan(values)
             refused[rest] = ~_is_mark(cells.filter(rest), self.na_values)
-        return self.without_codes(values), refused
+        values = self.without_codes(values)
+        if self.below_limit is not None and refused.any():
+            limits = _in_ascii(limits_of(cells.filter(refused)))
+            values[refused] = self.below_limit * _written_numbers(limits, self.decimal)
+            refused &= np.isnan(values)
+        return values, refused
 
     def without_codes(self, values: NDArray[Any]) -> NDArray[Any]:
         """``values`` with NaN for the numbers among ``na_values``, compared in the values' own type."""
         if not self.na_values:
             return values
-        marks = _undressed(pl.Series(self.na_values))
+        marks = _without_symbols(pl.Series(self.na_values))
         codes = _written_numbers(marks, self.decimal or ".")
         for decimal in ".,":
             codes = np.where(np.isnan(codes), _written_numbers(marks, decimal), codes)
@@ -105,7 +96,7 @@ def classify(cells: pl.Series, na_values: Sequence[str] = ()) -> tuple[NDArray[n
     kinds = np.where((cells == "").to_numpy(), BLANK, MARK).astype(np.int8)
     if rest.any():
         odd = cells.filter(rest)
-        bare = _undressed(odd.str.replace(_IN_BRACKETS, "$1") if odd.str.ends_with(")").any() else odd)
+        bare = _without_symbols(odd.str.replace(_IN_BRACKETS, "$1") if odd.str.ends_with(")").any() else odd)
         found = _written_numbers(bare, ".")
         values[rest] = np.where(np.isnan(found), _written_numbers(bare, ","), found)
         kinds[rest] = np.where(_is_mark(odd, na_values), MARK, WORD)
@@ -113,9 +104,24 @@ def classify(cells: pl.Series, na_values: Sequence[str] = ()) -> tuple[NDArray[n
     return kinds, values
 
 
+def limits_of(cells: pl.Series) -> pl.Series:
+    """The number in each cell such as <0.02, and ``""`` for any other cell."""
+    return cells.str.extract(BELOW_LIMIT, 0).str.replace(BELOW_LIMIT, "$1$2").fill_null("")
+
+
+def symbols_of(cells: pl.Series) -> NDArray[Any] | None:
+    """Each cell's currency or percent sign, in one spelling, or ``""``. ``None`` if no cell has one."""
+    if not cells.str.contains(r"[^0-9.,eE+-]").any():
+        return None
+    symbols = _in_ascii(cells).str.extract(f"({_CURRENCY}|[%円])")
+    if symbols.null_count() == len(symbols):
+        return None
+    return symbols.replace(_SYMBOLS).fill_null("").to_numpy()
+
+
 def choose_decimal(cells: pl.Series, width: int, separator: str | None, *, japanese: bool) -> str | None:
     """The decimal mark that the number cells, ``width`` to a row, give evidence for."""
-    bare = _undressed(cells)
+    bare = _without_symbols(cells)
     point, comma = (bare.str.contains(_numeral(decimal)) for decimal in ".,")
     for_point, for_comma = int((point & ~comma).sum()), int((comma & ~point).sum())
     either_way = bare.str.contains(READS_EITHER_WAY)
@@ -129,7 +135,7 @@ def choose_decimal(cells: pl.Series, width: int, separator: str | None, *, japan
         return "."
     if separator != "," and (either_way & bare.str.contains(",", literal=True)).any():
         return None
-    # Whoever writes 1.250 with its last zero as a fraction does not write 980 without any.
+    # A column with both 1.250 and 980 may use the point for thousands.
     padded, whole = (
         bare.str.contains(pattern).to_numpy().reshape(-1, width).any(axis=0)
         for pattern in (PADDED, SHORT_WHOLE)
@@ -139,7 +145,7 @@ def choose_decimal(cells: pl.Series, width: int, separator: str | None, *, japan
 
 def shows_a_point(cells: pl.Series) -> bool:
     """Whether some cell can be read only with the point as its decimal mark."""
-    bare = _undressed(cells)
+    bare = _without_symbols(cells)
     return bool((bare.str.contains(_numeral(".")) & ~bare.str.contains(_numeral(","))).any())
 
 
@@ -153,12 +159,12 @@ def loses_digits(cells: Sequence[str]) -> bool:
     )
 
 
-def fault(cell: str, decimal: str | None) -> str:
-    """Why ``cell`` was refused, as the key of a message."""
-    kind = classify(pl.Series([cell]))[0][0]
-    if kind != NUMBER:
-        return "not_a_number"
-    return "in_brackets" if cell.endswith(")") else "other_decimal" if decimal else "either_way"
+def overlong_columns(values: Floats, cells_of: Callable[[int], Sequence[str]]) -> tuple[int, ...]:
+    """The columns of ``values`` that lose digits, if they lie so far from 0 that this could matter."""
+    with np.errstate(all="ignore"):
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        is_far = 1e4 * (high - low) < abs(high)
+    return tuple(k for k in np.flatnonzero(is_far)[:_MOST_COLUMNS].tolist() if loses_digits(cells_of(k)))
 
 
 def _plain_numbers(cells: pl.Series, decimal: str | None) -> tuple[Floats, Mask]:
@@ -177,11 +183,11 @@ def _in_ascii(cells: pl.Series) -> pl.Series:
     return cells.str.replace_many(_PLAIN).str.strip_chars()
 
 
-def _undressed(cells: pl.Series) -> pl.Series:
+def _without_symbols(cells: pl.Series) -> pl.Series:
     cells = _in_ascii(cells)
     if not cells.str.contains(r"[^0-9.,eE+-]|-$").any():
         return cells
-    for pattern, replacement in _UNDRESS:
+    for pattern, replacement in _SIGNS_AND_SYMBOLS:
         if cells.str.contains(pattern).any():
             cells = cells.str.replace(pattern, replacement)
     return cells

@@ -63,6 +63,8 @@ class _Merit(NamedTuple):
     score: float
     regular: float
     """The share of the rows with numbers that have the usual length."""
+    is_weak: bool = False
+    """Whether those rows have no header, and no more numbers than words."""
 
 
 def choose_separator(text: str) -> str:
@@ -76,10 +78,16 @@ def choose_separator(text: str) -> str:
         # Spaces would also cut "Run 1" in two; they are better only where tabs were used to align.
         merits = {m: merit for m, merit in merits.items() if m[0] != " " or merit.regular > tabs.regular}
     best = max(merits, key=lambda mark: merits[mark].score, default=",")
-    return best if merits and merits[best].score else ","
+    if not (merits and merits[best].score):
+        return _separator_of_words(text) or ","
+    if best.isspace() and merits[best].is_weak:
+        # Spaces also find a number in "dose 10", in a table that has none.
+        words = _separator_of_words(text)
+        return words if words in merits and not merits[words].score else best
+    return best
 
 
-def separator_of_words(text: str) -> str | None:
+def _separator_of_words(text: str) -> str | None:
     """The separator under which most lines have one number of cells; spaces only if no other will do."""
     for marks in ("\t;,|", [SPACES]):
         counts = {mark: split(text, mark)[0].filled().counts for mark in marks}
@@ -110,4 +118,5 @@ def _merit(rows: CellRows) -> _Merit:
     uncut = rows.total(rows.cells.str.contains(r"\d[,;\t|]|[,;\t|]-?\d").to_numpy() & (kinds == WORD)) > 0
     above = rows.counts[: np.argmax(usual)]
     headed = 1.0 if width in above else 0.75 if width - 1 in above and width > 2 else 0.5
-    return _Merit(by_width[width] * headed * (0.1 if uncut[usual].mean() > 0.5 else 1), regular)
+    is_weak = headed == 0.5 and 2 * rows.total(kinds == NUMBER)[usual].mean() <= width
+    return _Merit(by_width[width] * headed * (0.1 if uncut[usual].mean() > 0.5 else 1), regular, is_weak)

@@ -1,9 +1,11 @@
 """A text file with its encoding and separator, read anew and in bounded memory for every pass."""
 
+import io
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,7 +14,7 @@ from eigenlens._read.batching import LAST_ROWS, cut, joined, read_ahead
 from eigenlens._read.forking import before_polars
 from eigenlens._read.input_file import InputFile
 from eigenlens._read.layout.cell_rows import CellRows
-from eigenlens._read.layout.grid import Grid
+from eigenlens._read.layout.grid import Grid, HeldReader
 from eigenlens._read.layout.stacked import next_tables
 from eigenlens._read.tabular import Batch, Schema
 from eigenlens._read.text.decoding import LONGEST_LINE, Block, blocks
@@ -20,11 +22,11 @@ from eigenlens._read.text.fast_path import FastPath
 from eigenlens._read.text.late_decimals import DecimalWatch
 from eigenlens._read.text.number_parsing import NUMBER, classify
 from eigenlens._read.text.splitting import split
+from eigenlens._text.errors import InputError
 
 _BLOCK = 8 << 20
 _LAST_BLOCK = 1 << 16
 _MOST_UNDECIDED = 40
-_WORTH_A_PASS = 16 << 20
 
 
 @dataclass
@@ -38,8 +40,10 @@ class TextFile:
     stops_at_next_table: bool = False
     """Otherwise a second table is refused."""
     watch: DecimalWatch | None = None
-    last_rows: tuple[int, CellRows] | None = None
-    """After a full pass: how many rows there are, and the last few."""
+    last_rows: CellRows | None = None
+    """The table's last few rows, once they have been found."""
+    lines: list[Sequence[int]] | None = None
+    """After a full pass: for each block, the lines of its rows."""
 
     def rows(self) -> Generator[CellRows]:
         """The table's rows, block by block."""
@@ -56,22 +60,40 @@ class TextFile:
         before_polars()
         # Memory goes by the cell, so short cells get smaller blocks.
         size = size or int(_BLOCK * min(1, self.cell_size / 8))
-        carried, n_rows = None, 0
+        carried, lines = None, list[Any]()
         for block, is_last, batch in read_ahead(attempt, self._blocks(size)):
             if batch and not carried:
-                n_rows += len(batch.numbers)
+                lines.append(range(block.line, block.line + block.n_lines))
                 yield batch
                 continue
             rows, carried, is_last = self._split(_one(carried, block) if carried else block, is_last=is_last)
-            n_rows += len(rows)
+            if len(rows):
+                unbroken = range(rows.lines[0], rows.lines[-1] + 1)
+                lines.append(unbroken if len(unbroken) == len(rows) else rows.lines)
             if self.watch:
-                self.watch.see(rows)
+                self.watch.see(self.grid.layout.bare(rows))
             if is_last:
-                self.last_rows, self.watch = (n_rows, rows[-LAST_ROWS:]), None
+                self.lines, self.watch = lines, None
+                self.last_rows = rows[-LAST_ROWS:] if len(rows) >= LAST_ROWS else self.last_rows
             if len(rows):
                 yield rows
             if is_last:
                 return
+
+    def last_rows_alone(self) -> CellRows | None:
+        """The last few rows without those before them, so their line numbers are made up.
+
+        ``None`` if only a pass can tell: the end of the file may belong to another table.
+        """
+        size = 4 * int(max(_LAST_BLOCK / 4, LAST_ROWS * self.cell_size * self.grid.layout.width))
+        if self.last_rows is None and not self.stops_at_next_table and self.file.unpacked_size() > 2 * size:
+            # The bytes may start inside a character, but their first line is dropped anyway.
+            text = io.StringIO(self.file.end(size).decode(self.encoding, "replace"), None).read()
+            content = (text.partition("\n")[2].rstrip("\x1a\n") + "\n").encode()
+            block = Block(content, self.grid.layout.first_line + 1, content.count(b"\n"))
+            if len(rows := self._split(block, is_last=True)[0]) >= LAST_ROWS:
+                self.last_rows = rows[-LAST_ROWS:]
+        return self.last_rows
 
     def _split(self, block: Block, *, is_last: bool) -> tuple[CellRows, Block | None, bool]:
         """The block's rows, the last lines if only the next block can tell what they are, and whether the
@@ -113,38 +135,55 @@ class TextFile:
             yield Block(held.text[end:], held.line + held.n_lines - n_lines, n_lines), True
 
 
+class HeldText(HeldReader):
+    """A small text file. Its ``text`` may serve to read others like it."""
+
+    def __init__(self, text: TextFile, rows: CellRows, schema: Schema) -> None:
+        super().__init__(text.grid, rows, schema)
+        self.text = text
+
+
 class StreamedReader:
     def __init__(self, text: TextFile, schema: Schema, usual_mark: str | None) -> None:
-        self._text, self.schema, self._mark = text, schema, usual_mark
+        self.text, self.schema, self._mark = text, schema, usual_mark
 
     def batches(
         self, numbers: Sequence[int], texts: Sequence[int] = (), size: int | None = None
     ) -> Generator[Batch]:
-        grid = self._text.grid
-        for part in self._text.parts(FastPath(grid, self._text.separator, self._mark, numbers, texts), size):
-            yield part if isinstance(part, Batch) else grid.batch(part, numbers, texts)
+        text, fast = self.text, FastPath(self.text.grid, self.text.separator, self._mark, numbers, texts)
+        with closing(text.parts(fast, size)) as parts:
+            later = (part for part in parts if isinstance(part, CellRows))
+            for part in parts:
+                yield part if isinstance(part, Batch) else text.grid.batch(part, numbers, texts, later)
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
-        text, first, n_read = self._text, [], 0
+        first, last, n_read, may_skip = list[Batch](), list[Batch](), 0, True
         with closing(self.batches(numbers, texts, _BLOCK // 16 if len(numbers) < 100 else None)) as batches:
             for batch in batches:
-                if n_read <= limit:
-                    first.append(cut(batch, slice(limit - n_read)))
+                if (n_wanted := max(0, limit - n_read)) > 0:
+                    first.append(cut(batch, slice(n_wanted)))
+                rest = cut(cut(batch, slice(n_wanted, None)), slice(-LAST_ROWS, None))
+                last = [cut(joined([*last, rest]), slice(-LAST_ROWS, None))]
                 n_read += len(batch.numbers)
-                if n_read >= limit and (text.last_rows or text.file.size > _WORTH_A_PASS):
-                    break
-        if text.last_rows:
-            n_rows, rows = text.last_rows
-            first.append(text.grid.batch(rows[max(0, len(rows) - (n_rows - limit)) :], numbers, texts))
-        return joined(first)
+                if may_skip and n_read >= limit + LAST_ROWS:
+                    may_skip = False
+                    with suppress(InputError):  # reading on will raise it again, with the right line
+                        if rows := self.text.last_rows_alone():
+                            return joined([*first, self.text.grid.batch(rows, numbers, texts)])
+        return joined([*first, *last])
 
     def place(self, row: int) -> str:
-        with closing(self._text.rows()) as parts:
-            for rows in parts:
-                if row < len(rows):
-                    return self._text.grid.place(rows.lines[row])
-                row -= len(rows)
-        return self._text.file.name
+        lines = self.lines([row])
+        return self.text.grid.place(lines[0]) if lines else self.text.file.name
+
+    def lines(self, rows: Sequence[int]) -> list[int] | None:
+        found, start = dict[int, int](), 0
+        for lines in self.text.lines or (part.lines for part in self.text.rows()):
+            found |= {row: int(lines[row - start]) for row in rows if 0 <= row - start < len(lines)}
+            start += len(lines)
+            if start > max(rows, default=0):
+                return [found[row] for row in rows]
+        return None
 
 
 def _end_of_numbers(rows: CellRows, everything: CellRows) -> int:

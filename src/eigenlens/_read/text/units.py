@@ -1,12 +1,17 @@
 """Units of measure, in a row under the names or typed beside every number of a column."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
-from eigenlens._read.layout.cell_rows import CellRows
+from eigenlens._read.layout.cell_rows import CellRows, Mask
+from eigenlens._read.text.number_parsing import Floats, symbols_of
 
 # No single capitals and no dates: 3A is a class and 2020年 a label.
 _MEASURE = (
@@ -22,7 +27,7 @@ UNIT = re.compile(
 )
 """A cell of a row of units."""
 
-_WITH_UNIT = rf"^[-−▲]?\d[\d.,]*\s?(?:{_MEASURE})$"
+_WITH_UNIT = rf"^[-−▲<]?\d[\d.,]*\s?(?:{_MEASURE})$"
 _ROWS_JUDGED = 200
 
 
@@ -34,19 +39,40 @@ def find_units(rows: CellRows) -> dict[int, str]:
     width = int(np.bincount(rows.counts).argmax())
     rows = rows[rows.counts == width]
     cells = rows.columns(range(width))
-    if not cells.str.contains(r"^[-−▲]?[0-9].*[^0-9]$").any():
+    if not cells.str.contains(r"^[-−▲<]?[0-9].*[^0-9]$").any():
         return {}  # spares compiling the long pattern
     has_unit, has_digit = (
         cells.str.contains(pattern).to_numpy().reshape(-1, width).sum(axis=0)
         for pattern in (_WITH_UNIT, r"\d")
     )
     units = {}
-    for position in np.flatnonzero((has_unit > 1) & (2 * has_unit > has_digit)).tolist():
+    for position in np.flatnonzero((has_unit > (len(rows) > 2)) & (2 * has_unit > has_digit)).tolist():
         column = cells.gather_every(width, position)
         found = column.filter(column.str.contains(_WITH_UNIT)).str.replace(r"^\D?[\d.,]*\s?", "")
         units[position] = found.mode().sort()[0]
     # On its own, a first column of 10 mg, 20 mg, … names the rows.
     return {} if list(units) == [0] else units
+
+
+def find_symbols(cells: pl.Series, is_number: Mask) -> dict[int, str]:
+    """By column of ``is_number``, the commonest currency or percent sign of the numbers among ``cells``."""
+    if (symbols := symbols_of(cells)) is None:
+        return {}
+    symbols = np.where(is_number, symbols.reshape(is_number.shape), "")
+    return {
+        column: Counter(filter(None, symbols[:, column])).most_common(1)[0][0]
+        for column in np.flatnonzero((symbols != "").any(axis=0)).tolist()
+    }
+
+
+def in_other_unit(cells: pl.Series, values: Floats, units: NDArray[Any]) -> Mask:
+    """Which numbers conflict with their column's unit: those with another symbol, and bare ones among
+    percentages, since 0.15 beside 12% could be either. ``cells`` are in the order of ``values``.
+    """
+    symbols = symbols_of(cells)
+    symbols = np.asarray("") if symbols is None else symbols.reshape(values.shape)
+    conflicts = (symbols != units) & ((symbols != "") | (units == "%"))
+    return np.asarray(conflicts & (values != 0) & ~np.isnan(values))
 
 
 def has_unit(cell: str) -> bool:

@@ -1,0 +1,161 @@
+"""From paths to one reader: each file's format is told, and its reader is opened."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from eigenlens._read.batching import FileReader, NoRowsError
+from eigenlens._read.folders import is_folder, parquet_parts
+from eigenlens._read.forking import before_polars
+from eigenlens._read.formats.identify import Format, identify
+from eigenlens._read.input_file import SMALL, InputFile
+from eigenlens._read.paths import refuse_repeats
+from eigenlens._read.read_options import Reading
+from eigenlens._read.several import SeveralReader
+from eigenlens._text import say
+from eigenlens._text.arguments import option_name
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+
+if TYPE_CHECKING:
+    from eigenlens._read.layout.whole_table import WholeTable
+
+_FEWEST_ALIKE = 3
+"""With fewer text files, each has its layout found and reported."""
+
+
+def open_all(paths: Sequence[Any], options: Reading) -> FileReader:
+    if not paths:
+        raise InputError(say("files.no_files"))
+    parts = [part for path in paths for part in (parquet_parts(path) if is_folder(path) else [(path, {})])]
+    refuse_repeats(path for path, _ in parts if isinstance(path, str | os.PathLike))
+    files = [(*identified(path, options, among=len(parts)), keys) for path, keys in parts]
+    for file, kind, _ in files if len(files) > 1 else ():
+        if kind in ("h5ad", "mtx"):
+            raise InputError(say("sources.one_at_a_time", file=file.name))
+    empty: dict[str, NoRowsError] = {}
+    readers = list(_readers(files, options, empty))
+    if not readers:
+        raise next(iter(empty.values()))
+    _share_vector_lengths(readers)
+    reader = readers[0] if len(readers) == 1 else SeveralReader(readers)
+    origin, notes = reader.schema.origin, reader.schema.notes
+    if any(map(is_folder, paths)):
+        origin = say("files.several", files=list(map(os.fspath, paths)))
+        notes = (
+            Note("layout", "info", say("files.read.folder", folder=origin, n=len(files) - len(empty))),
+            *notes,
+        )
+    elif len(readers) > 1:
+        origin = say("files.several", files=[file.name for file, _, _ in files if file.name not in empty])
+    if empty:
+        notes = (*notes, Note("layout", "info", say("files.read.empty_parts", files=list(empty))))
+    reader.schema = replace(reader.schema, origin=origin, notes=notes)
+    return reader
+
+
+def _readers(
+    files: Sequence[tuple[InputFile, Format, Mapping[str, str | None]]],
+    options: Reading,
+    empty: dict[str, NoRowsError],
+) -> Iterator[FileReader]:
+    """The readers of the files in their order. Those without rows are entered in ``empty``."""
+
+    def alone(file: InputFile, kind: Format, keys: Mapping[str, str | None]) -> Iterator[Any]:
+        try:
+            yield open_one(file, kind, options, keys)
+        except NoRowsError as error:
+            empty[file.name] = error
+
+    for k, each in enumerate(files):
+        for reader in alone(*each):
+            yield reader
+            rest = [file for file, kind, _ in files[k + 1 :] if kind == "text"] if _is_pattern(reader) else []
+            if len(rest) == len(files) - k - 1 >= _FEWEST_ALIKE:
+                from eigenlens._read.text.alike_files import Pattern
+
+                for part in Pattern(reader.text, reader.schema, options).gathered(rest):
+                    yield from alone(part, "text", {}) if isinstance(part, InputFile) else [part]
+                return
+
+
+def _is_pattern(reader: Any) -> bool:
+    """Whether the reader is that of a small text file with a header, which other files may repeat."""
+    return hasattr(reader, "text") and reader.schema.named and reader.text.file.unpacked_size() <= SMALL
+
+
+def whole_tables(file: InputFile, kind: Format, options: Reading) -> "Iterable[WholeTable] | None":
+    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
+    if kind == "workbook":
+        from eigenlens._read.formats.workbook import Workbook
+
+        return Workbook(file).sheets(options)
+    from eigenlens._read.text.delimited import whole_text
+
+    return [whole_text(file, options)] if kind == "text" else None
+
+
+def _share_vector_lengths(readers: Sequence[Any]) -> None:
+    """A part whose lists are all missing cannot tell their length, so it takes that of the others."""
+    typed = [reader for reader in readers if hasattr(reader, "expect_vectors")]
+    lengths = {name: length for reader in typed for name, length in reader.columns.lengths.items()}
+    for reader in typed:
+        if lengths.keys() - reader.columns.lengths.keys():
+            reader.expect_vectors(lengths)
+
+
+def identified(path: object, options: Reading, *, among: int = 1) -> tuple[InputFile, Format]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(say("files.not_a_path", type=type(path).__name__))
+    file, kind = identify(InputFile(path, among=among))
+    if options.sheet is not None and kind != "workbook":
+        raise InputError(say("files.no_sheets", file=file.name))
+    if options.layer is not None and kind != "h5ad":
+        from eigenlens._read.formats.h5ad import no_layers
+
+        raise no_layers(file.name)
+    if kind in ("h5ad", "mtx") and options.na_values:
+        raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
+    if kind == "h5ad" and options.transpose:
+        raise InputError(say("files.option_unused", file=file.name, option=option_name("transpose")))
+    if kind not in ("npy", "h5ad", "mtx") or options.na_values:
+        before_polars()
+    return file, kind
+
+
+def open_one(file: InputFile, kind: Format, options: Reading, keys: Mapping[str, str | None]) -> FileReader:
+    """Each format's module is imported only when it is needed."""
+    if kind == "text":
+        from eigenlens._read.text.delimited import open_text
+
+        return open_text(file, options)
+    if kind == "workbook":
+        from eigenlens._read.formats.workbook import open_workbook
+
+        return open_workbook(file, options)
+    if kind == "npy":
+        from eigenlens._read.formats.npy import NpyReader
+
+        return NpyReader(file, options)
+    if kind == "mtx":
+        from eigenlens._read.formats.mtx import open_mtx
+
+        return open_mtx(file, transpose=options.transpose)
+    if kind == "h5ad":
+        from eigenlens._read.formats.h5ad import open_h5ad
+
+        return open_h5ad(file, options.layer)
+    if kind == "parquet":
+        from eigenlens._read.formats.parquet import open_parquet
+
+        reader = open_parquet(file, options, keys)
+    else:
+        from eigenlens._read.formats.survey_files import open_spss, open_stata
+
+        reader = (open_spss if kind == "spss" else open_stata)(file, options)
+    if options.transpose:
+        from eigenlens._read.layout.turning import turned_reader
+
+        return turned_reader(reader, file)
+    return reader
