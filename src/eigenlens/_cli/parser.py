@@ -5,7 +5,7 @@ Click is used directly because Typer loads Pydantic, which slows every start.
 
 import os
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from glob import glob
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from eigenlens import __version__
 from eigenlens._cli import commands, options, terminal
 from eigenlens._cli.options import PATH
 from eigenlens._text import LANGUAGES, say
+from eigenlens._text.errors import InputError
 from eigenlens._text.progress import showing_progress
 
 NAME = "eigenlens"
@@ -112,10 +113,24 @@ def application() -> click.Group:
 
 def _command(function: Callable[[options.Given], None], *parameters: click.Parameter) -> click.Command:
     def call(**given: Any) -> None:
-        with showing_progress(False if given["no_progress"] else given["progress"] or None):
-            function(given | {name: _expanded(given[name]) for name in given.keys() & {"files", "parts"}})
+        paths = {name: _expanded(given[name]) for name in given.keys() & {"files", "parts"}}
+        try:
+            with showing_progress(False if given["no_progress"] else given["progress"] or None):
+                function(given | paths)
+        except InputError as error:
+            error.remedies = tuple(each for each in error.remedies if _takes(parameters, each.changes))
+            raise
 
     return _Described(function.__name__, callback=call, params=[*parameters, *options.DISPLAY])
+
+
+def _takes(parameters: Sequence[click.Parameter], changes: Mapping[str, object]) -> bool:
+    """Whether a command has the options of a remedy. The library does not know which command runs."""
+    kinds = {parameter.name: parameter.type for parameter in parameters}
+    return all(
+        name in kinds and (not isinstance(kind := kinds[name], click.Choice) or value in kind.choices)
+        for name, value in changes.items()
+    )
 
 
 def _expanded(paths: Sequence[str]) -> list[str]:
