@@ -1,62 +1,215 @@
 """The one place where the roles of a table's rows and columns are decided, whichever reader gave it."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
+from operator import and_
+from typing import Any
+
 import numpy as np
 
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._options import Options, as_list
+from eigenlens._read.containers.wrappers import WrappingReader
 from eigenlens._read.reshaping import reshaped
-from eigenlens._read.tabular import Reader
-from eigenlens._roles.columns import choose_columns
-from eigenlens._roles.row_labels import choose_rows
-from eigenlens._roles.taken import ColumnRole, Roles, RowRole
+from eigenlens._read.tabular import Batch, Reader, Schema, fold
+from eigenlens._roles.draft import Draft
+from eigenlens._roles.named import Named, named_columns
+from eigenlens._roles.rows import settle_rows
+from eigenlens._roles.sample import Sample, spread
+from eigenlens._roles.taken import ColumnRole, Roles
+from eigenlens._roles.text_columns import settle_text_columns
+from eigenlens._rows.chunks import Selection
+from eigenlens._rows.columns import Columns, Finder, compact
 from eigenlens._rows.metadata import described
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
+
+_ROLE_OPTIONS = (
+    "columns", "exclude", "include", "supplementary", "labels", "names", "metadata", "categorical",
+    "exclude_rows", "include_rows", "supplementary_rows", "weights", "long", "answers",
+)  # fmt: skip
+_FIRST_ROWS = 64
+_FAR_WIDER = 1.25
 
 
 def decide_roles(reader: Reader, options: Options) -> Roles:
     """The roles of a table that can be fitted. Any other table is refused."""
-    roles = table_as_taken(reader, options)
+    return _accepted(table_as_taken(reader, options))
+
+
+def second_look(
+    reader: Reader, options: Options, roles: Roles, names: Sequence[str], std: Floats
+) -> Roles | None:
+    """Other roles, if rows that the rules had not seen change them.
+
+    ``std`` is of the fitted variables ``names``.
+    A total or a code deep in a long table shows in the fit's spread, so a clean table is not read again.
+    """
+    seen = roles.sample_spread
+    if not seen or not (std > _FAR_WIDER * np.array([seen.get(name, np.inf) for name in names])).any():
+        return None
+    again = _accepted(table_as_taken(reader, options, thoroughly=True))
+    is_same = (again.rows, again.gap_codes, again.columns) == (roles.rows, roles.gap_codes, roles.columns)
+    return None if is_same else again
+
+
+def _accepted(roles: Roles) -> Roles:
     if roles.refusal is not None:
         raise roles.refusal
     return roles
 
 
-def table_as_taken(reader: Reader, options: Options) -> Roles:
-    """The roles, even of a table that is refused. Only options that name nothing in it raise an error."""
-    reader, label_column = described(
-        reshaped(reader, long=options.long, answers=options.answers),
-        labels=options.labels,
+def table_as_taken(reader: Reader, options: Options, *, thoroughly: bool = False) -> Roles:
+    """The roles, even of a table that is refused. Only options that do not suit the table raise an error."""
+    schema = reader.schema
+    is_bare = not (schema.named or schema.n_metadata) and _is_literal(schema)
+    if is_bare and schema.names and None not in set(schema.types) and not options.given(_ROLE_OPTIONS):
+        return Roles(Source(reader, Selection(Columns(range(schema.n_own)))), schema.notes)
+    reader, label_column = _described(reshaped(reader, long=options.long, answers=options.answers), options)
+    is_vector = options.weights is not None and not np.isscalar(options.weights)
+    named = named_columns(reader.schema, options, label_column, None if is_vector else options.weights)
+    if ordered := {
+        k: order for k, order in reader.schema.orders.items() if k in named.wanted and not options.mixed
+    }:
+        from eigenlens._read.reshaping.answers import AnswerReader
+
+        reader = AnswerReader(
+            reader, {k: order for k, order in ordered.items() if reader.schema.types[k] is None}
+        )
+    table = _judged(reader, options, named, thoroughly)
+    _leave_out_empty(table, reader)
+    categories = settle_text_columns(table)
+    reader, codes = _without_gap_codes(table, _with_identifiers(reader, table))
+    variables, roles = table.variables(), table.columns
+    # An iterator cannot be read again to describe the fit, nor can a column with a word among its numbers.
+    shown = [
+        k for k, each in roles.items() if each.role in ("descriptive", "total") and k in table.sample.places
+    ]
+    supplementary = (*named.supplementary, *(sorted(shown) if schema.access != "once" else ()))
+    columns = Columns(compact(variables), table.label, table.weight, supplementary, categories)
+    source, rows = settle_rows(table, reader, columns, options.weights if is_vector else None)
+    for k in set(range(len(reader.schema.names))).difference(roles, variables):
+        roles[k] = ColumnRole("excluded", "not_listed" if k < reader.schema.n_own else "metadata")
+    notes = (*reader.schema.notes, *table.notes)
+    return Roles(source, notes, roles, rows, codes, table.matrix, table.refusal, _spread(table, variables))
+
+
+def with_labels_found(reader: Reader) -> Reader:
+    """``reader``, with the column that names its rows and the codes beside it in its schema."""
+    if _is_literal(reader.schema):
+        return reader
+    from eigenlens._roles.judging import judged_by
+    from eigenlens._roles.rules import name_the_rows
+
+    options = Options(as_is=True)
+    named = named_columns(reader.schema, options, None, None)
+    return _with_identifiers(reader, judged_by(reader, options, named, name_the_rows))
+
+
+def _is_literal(schema: Schema) -> bool:
+    """Arrays and sparse matrices hold nothing but measurements."""
+    is_bare = (schema.renamed or not schema.named) and schema.origin is None
+    return is_bare or schema.is_array or schema.entries is not None
+
+
+def _judged(reader: Reader, options: Options, named: Named, thoroughly: bool) -> Draft:
+    schema = reader.schema
+    if _is_literal(schema) and not options.mixed:
+        nothing = Sample(np.empty((0, 0)), (), {}, None, 0, False)
+        return Draft(schema, options, named, nothing, {}, [], dict(named.roles), named.label, named.weight)
+    from eigenlens._roles.judging import judged
+
+    return judged(
+        reader, options.changed(as_is=True) if _is_literal(schema) else options, named, thoroughly=thoroughly
+    )
+
+
+def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
+    """Metadata and labels are matched by the table's own labels, and a total row needs no partner."""
+    labels, spared = options.labels, as_list(options.exclude_rows)
+    is_vector = isinstance(labels, Iterable) and not isinstance(labels, str)
+    if (options.metadata is not None or is_vector) and not _is_literal(reader.schema):
+        own = None if is_vector or labels is None or Finder(reader.schema).get(labels) is None else labels
+        alone = Options(as_is=options.as_is)
+        table = _judged(reader, alone, named_columns(reader.schema, alone, own, None), False)
+        reader, texts = _with_identifiers(reader, table), table.labels()
+        spared += [texts[row] if texts else table.sample.position(row) for row in table.totals]
+    return described(
+        reader,
+        labels=labels,
         names=options.names,
         metadata=options.metadata,
         categorical=options.categorical,
-        exclude_rows=options.exclude_rows,
+        exclude_rows=spared,
     )
-    weights = options.weights
-    weight_column, weight_vector = (
-        (weights, None) if weights is None or np.isscalar(weights) else (None, weights)
+
+
+def _with_identifiers(reader: Reader, table: Draft) -> Reader:
+    """Later stages copy these columns as they were typed, and never take them for measurements."""
+    schema, roles = reader.schema, table.columns
+    flags = tuple(k for k in sorted(roles) if roles[k].role == "flag")
+    codes = tuple(
+        k
+        for k in sorted(roles)
+        if roles[k].role in ("identifier", "flag", "label") and schema.types[k] is not None
     )
-    columns, notes = choose_columns(
-        reader,
-        columns=options.columns,
-        exclude=options.exclude,
-        supplementary=options.supplementary,
-        labels=label_column,
-        weight=weight_column,
-        categorical=options.categorical,
-    )
-    source = choose_rows(
-        reader,
-        columns,
-        exclude=as_list(options.exclude_rows),
-        supplementary=as_list(options.supplementary_rows),
-        weights=weight_vector,
-    )
-    variables, types = set(columns.variables), reader.schema.types
-    others = {
-        k: ColumnRole("text", "text") if types[k] is None else ColumnRole("excluded")
-        for k in range(len(types))
-        if k not in variables
-    }
-    others |= dict.fromkeys(columns.supplementary, ColumnRole("supplementary"))
-    if columns.label is not None:
-        others[columns.label] = ColumnRole("label", "names")
-    rows = tuple(RowRole(row, str(row), "excluded") for row in source.selection.excluded.tolist())
-    return Roles(source, (*reader.schema.notes, *notes), others, rows)
+    if (table.label, codes, flags) == (schema.label, schema.set_aside, schema.flags):
+        return reader
+    return WrappingReader(reader, replace(schema, label=table.label, set_aside=codes, flags=flags))
+
+
+def _leave_out_empty(table: Draft, reader: Reader) -> None:
+    """A frame's or a field's columns that have no value, unless none has. A file's reader finds its own."""
+    schema, sample = reader.schema, table.sample
+    if not schema.named or schema.origin or schema.entries is not None or schema.access == "once":
+        return
+    if sample.numeric and not np.isnan(sample.x[:1]).any():
+        return
+
+    def blank(batch: Batch) -> Any:
+        return np.isnan(dense(batch.numbers)).all(axis=0)
+
+    columns = compact(table.variables())
+    suspects = list(compress(columns, blank(reader.ends(columns, (), _FIRST_ROWS)).tolist()))
+    empty = list(compress(suspects, fold(reader, blank, and_, suspects))) if suspects else []
+    if len(empty) < len(columns) and (empty := [k for k in empty if not table.named.wanted.get(k)]):
+        table.columns |= dict.fromkeys(empty, ColumnRole("empty", "empty"))
+        names = table.names(empty)
+        table.notes.append(Note("non-numeric-column", "info", say("roles.empty", columns=names), names))
+
+
+def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, tuple[float, ...]]]:
+    def is_read(k: int) -> bool:
+        if k in table.columns:
+            return table.columns[k].role in ("supplementary", "descriptive", "total")
+        return not table.named.is_listed or k in table.named.wanted
+
+    codes = {k: table.codes[k] for k in sorted(table.codes) if is_read(k) and k not in table.named.included}
+    if not codes:
+        return reader, {}
+    from eigenlens._read.reshaping.gap_codes import GapCodeReader
+
+    for each in dict.fromkeys(codes.values()):
+        names, texts = table.names(k for k in codes if codes[k] == each), [f"{code:.15g}" for code in each]
+        undo = remedy(say("roles.do.keep_codes", codes=texts), include=list(names))
+        table.notes.append(
+            Note(
+                "missing-code", "warning", say("roles.gap_codes", codes=texts, columns=names), names, (undo,)
+            )
+        )
+    return GapCodeReader(reader, codes), dict(zip(table.names(codes), codes.values(), strict=True))
+
+
+def _spread(table: Draft, variables: Sequence[int]) -> dict[str, float]:
+    sample = table.sample
+    if sample.has_seen_all or table.options.as_is or table.schema.access == "once" or not len(sample.x):
+        return {}
+    columns = [k for k in variables if k in sample.places]
+    x = sample.x[:, [sample.places[k] for k in columns]]
+    with np.errstate(all="ignore"):
+        # A few rows show less than the whole spread, by chance alone.
+        allowance = 1 + 4 / np.sqrt(len(x))
+        return dict(zip(table.names(columns), (spread(x) * allowance).tolist(), strict=True))

@@ -5,29 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._engine.moments import Moments
 
 _CORNER = 100
 _AGREEING = 0.85
 _PRINTED_ROUNDING = 0.011
 
 
-def looks_like_matrix(
-    names: Sequence[str], labels: Sequence[str], numbers: Floats, *, is_square: bool
-) -> bool:
-    """``numbers`` are a table's first rows. A printed matrix may have more lines or columns, such as SD."""
-    names, rows = names[:_CORNER], {label: row for row, label in enumerate(labels[:_CORNER])}
-    columns = [k for k, name in enumerate(names) if name in rows]
-    if 2 * len(columns) > max(len(names), len(rows)) and not labels[0].isdigit():
-        return _is_covariance(numbers[np.ix_([rows[names[k]] for k in columns], columns)], by_name=True)
-    size = min(*numbers.shape, _CORNER)
-    return is_square and _is_covariance(numbers[:size, :size], by_name=False)
+def matrix_lines(
+    names: Sequence[str], labels: Sequence[str], x: Floats, *, is_square: bool
+) -> dict[int, int]:
+    """If ``x`` is such a matrix, or its first rows, the row that belongs to each of its columns.
 
-
-def is_triangle(moments: Moments) -> bool:
-    """Whether the gaps of a square table are those of one triangle."""
-    gaps = np.sort(moments.gaps)
-    return bool(2 < len(gaps) == moments.rows + moments.dropped and (np.diff(gaps) == 1).all())
+    A printed matrix may have more rows or columns, such as the standard deviations.
+    """
+    rows = {label: row for row, label in enumerate(labels)}
+    lines = {k: rows[name] for k, name in enumerate(names) if name in rows}
+    by_name = 2 * len(lines) > max(min(len(names), len(x)), len(rows)) and not labels[0].isdigit()
+    if not by_name or (is_square and len(lines) < len(x) and all(k == row for k, row in lines.items())):
+        # Names may differ a little, as when R makes a column's name fit to be a variable's.
+        square = {k: k for k in range(min(x.shape))} if is_square else {}
+        if square and _is_covariance(x[:_CORNER, :_CORNER][: len(square), : len(square)], by_name=False):
+            return square
+    corner = list(lines)[:_CORNER]
+    return (
+        lines
+        if by_name and _is_covariance(x[np.ix_([lines[k] for k in corner], corner)], by_name=True)
+        else {}
+    )
 
 
 def _is_covariance(square: Floats, *, by_name: bool) -> bool:

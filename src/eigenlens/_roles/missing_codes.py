@@ -1,89 +1,146 @@
-"""Values such as 99 or −999 that stand for a gap, found in a sample of the rows."""
+"""Values such as 99 or −999 that stand for a gap: they look like a code, and lie far outside the rest."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.layout.identifiers import are_whole
 from eigenlens._text import say
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
-_NINES = re.compile(r"9+[789](?:\.9+)?|9\.9+|7{2,}|8{2,}|3276[78]|65535|214748364[78]")
-_USUAL_CODES = [10.0**digits - 1 for digits in range(2, 10)]
-_ROWS_TO_CLEAR = 40
-_COLUMNS_AT_ONCE = 2048
-
-
-def missing_codes(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
-    with np.errstate(all="ignore"):
-        codes = dict(sorted(_codes_by_column(numbers))) if len(numbers) >= 3 else {}
-    for code in dict.fromkeys(codes.values()):
-        yield _note("missing_code", code, [names[column] for column in codes if codes[column] == code])
-
-
-def codes_in_new_rows(names: Sequence[str], numbers: Floats, mean: Floats, std: Floats) -> list[Note]:
-    """Beside a model's spread, even a single 99 gives itself away."""
-    notes = list(missing_codes(names, numbers))
-    far = np.isin(np.abs(numbers), _USUAL_CODES) & (np.abs(numbers - mean) > 15 * std)
-    if notes or not far.any():
-        return notes
-    code = numbers[far][0]
-    columns = np.flatnonzero((far & (numbers == code)).any(axis=0)).tolist()
-    return [_note("code_in_new_rows", code, [names[column] for column in columns])]
+_NINES = [10.0**digits - 1 for digits in range(2, 11)]
+_PLAIN = np.array(
+    [
+        *_NINES,
+        *(nines + tail for nines in _NINES[:5] for tail in (0.9, 0.99, 0.999)),
+        32767,
+        32768,
+        65535,
+        2**31 - 1,
+        2**31,
+    ]
+)
+"""Codes of either sign that hardly any measurement hits by chance."""
+_OTHERS = [nines - less for nines in _NINES[:5] for less in (1, 2)] + [77, 88, 777, 888, 7777, 8888]
+_ONLY_NEGATIVE = [1, 7, 8, 9, 9.9, 9.99, 9.999, 100, 200, 1000, 10_000]
+_CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE]), 9])
+_FILL_VALUES = 1e20
+"""Grids mark a gap with 1e20, 9.97e36 or the largest float."""
+_FEWEST_VALUES = 4
 
 
-def _note(key: str, code: float, columns: Sequence[str]) -> Note:
-    message = say(f"screening.{key}", code=f"{code:.15g}", columns=columns)
-    return Note("missing-code", "warning", message, tuple(columns))
+def missing_codes(x: Floats) -> dict[int, tuple[float, ...]]:
+    """The columns of ``x`` that have codes, each with its codes."""
+    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    is_coded = _are_codes(np.array([low, high]))
+    if not is_coded.any():
+        return {}
+    # In a table of skewed counts, many columns end in a value far above the rest, and some of those are 99.
+    below = np.fmax.reduce(np.where(x < high - 3, x, np.nan))
+    is_far = (high - below > 0.9 * (below - low)) & (below > low)
+    if (is_far & ~is_coded[1]).sum() > 2 + 2 * (is_far & is_coded[1]).sum():
+        is_coded[1] &= (x == high).sum(axis=0) > np.where(high < 999, np.inf, 1)
+    is_coded[1] &= (high > 0) & (is_far | _are_codes(below))
+    suspects = {k: _values(x[:, k]) for k in np.flatnonzero(is_coded[1] | (is_coded[0] & (low < 0))).tolist()}
+    far_counts = Counter[float]()
+    for k, (values, counts) in suspects.items():
+        far_counts.update(dict(_far_codes(values, counts, None, is_coded[1, k])))
+    found = {
+        k: tuple(code for code, _ in _far_codes(*each, far_counts, is_coded[1, k]))
+        for k, each in suspects.items()
+    }
+    return {k: codes for k, codes in found.items() if codes}
 
 
-def _codes_by_column(numbers: Floats) -> Iterator[tuple[int, float]]:
-    for start in range(0, numbers.shape[1], _COLUMNS_AT_ONCE):
-        block = numbers[:, start : start + _COLUMNS_AT_ONCE]
-        low, high = np.fmin.reduce(block), np.fmax.reduce(block)
-        for extreme, is_candidate in (high, high >= 9), (low, low < 0):
-            # Most columns are cleared by their first rows: some value there lies near the extreme.
-            first = block[:_ROWS_TO_CLEAR]
-            distance = np.abs(first - extreme)
-            near = (distance > 2) & (3 * distance < high - low) & (first * extreme > 0)
-            columns = np.flatnonzero(is_candidate & (np.round(extreme, 3) == extreme) & ~near.any(axis=0))
-            values, code = block[:, columns], extreme[columns]
-            # A value just beside a large code is a code too: 98 for "refused" beside 99.
-            rest = np.where(np.abs(values - code) <= np.where(np.abs(code) >= 97, 2, 0), np.nan, values)
-            least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
-            gap = np.maximum(least - code, code - most)
-            apart = (
-                (gap >= most - least)
-                | ((code <= -9) & (least >= 0))
-                | ((code <= -99) & (2 * gap > most - least))
+def _are_codes(values: Floats) -> Floats:
+    nearest = _CODES[np.searchsorted(_CODES[1:] / 2 + _CODES[:-1] / 2, values)]
+    return np.asarray(
+        (abs(values - nearest) <= 6e-8 * abs(nearest))
+        | ((abs(values) >= 0.99 * _FILL_VALUES) & np.isfinite(values))
+    )
+
+
+def _values(column: Floats) -> tuple[Floats, Floats]:
+    return np.unique(column[np.isfinite(column)], return_counts=True)
+
+
+def _far_codes(
+    values: Floats, counts: Floats, in_table: Counter[float] | None, may_be_high: bool
+) -> Iterator[tuple[float, int]]:
+    """The codes among a column's distinct values, with their counts.
+
+    ``in_table`` counts each far code over all columns. Without it, every code is taken to recur.
+    """
+    ordinary = np.flatnonzero(~_are_codes(values))
+    if not len(ordinary):
+        return
+    first, last = ordinary[0], ordinary[-1]
+    # From the inside outwards, so that marks of 97 and 99 join the rest before a 999 is judged.
+    for side, places in (-1, range(first - 1, -1, -1)), (1, range(last + 1, len(values))):
+        for place in places:
+            rest, n_rest = values[first : last + 1], int(counts[first : last + 1].sum())
+            beyond = slice(place, None) if side > 0 else slice(place + 1)
+            codes = [code if abs(code) > 1e15 else round(code, 3) for code in values[beyond].tolist()]
+            n_cells = (
+                np.inf if in_table is None else max(counts[beyond].sum(), *(in_table[code] for code in codes))
             )
-            counts, found = (values == code).sum(axis=0), Counter[float]()
-            # Once in a column is enough for 99 and its like, if it is very far out and recurs in another.
-            nines = np.isin(np.abs(code), _USUAL_CODES) & (gap > 5 * (most - least))
-            suspects = [
-                k
-                for k in np.flatnonzero(apart & ((counts >= 2) | nines))
-                if _is_missing_code(float(code[k]), rest[:, k][~np.isnan(rest[:, k])], float(gap[k]))
-            ]
-            for k in suspects:
-                found[code[k]] += counts[k]
-            yield from ((start + int(columns[k]), float(code[k])) for k in suspects if found[code[k]] >= 2)
+            is_telling = (
+                n_rest >= _FEWEST_VALUES
+                and len(rest) > 1
+                and side * values[place] > 0
+                and (may_be_high or side < 0)
+            )
+            if is_telling and _is_far(codes[0 if side > 0 else -1], rest, n_rest, n_cells):
+                yield from zip(codes, counts[beyond].tolist(), strict=True)
+                break
+            first, last = min(first, place), max(last, place)
 
 
-def _is_missing_code(code: float, rest: Floats, gap: float) -> bool:
-    """The less ``code`` looks like one, the farther from the ``rest`` it has to be."""
-    n_distinct, spread = len(np.unique(rest)), np.ptp(rest)
-    if _NINES.fullmatch(f"{abs(code):.15g}") and abs(code) >= 77:
-        return bool(n_distinct >= 2 and len(rest) >= 4 and (code < 0 or gap > 1.5 * spread))
-    if n_distinct < 4 or len(rest) < 8 or code % 1:
+def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
+    """The less a code looks like one and the rarer it is, the farther from the ``rest`` it has to be."""
+    low, high, size, recurs = rest[0], rest[-1], abs(code), n_cells > 1
+    distance = max(low - code, code - high) / (high - low)
+    if size >= _FILL_VALUES / 2:
+        return bool(distance > 1e6)
+    is_plain = bool(np.isclose(_PLAIN, size, rtol=1e-7).any())
+    if code == 9:  # among the answers to a question
+        return bool(n_cells > 2 and n_rest >= 20 and rest[0] >= 1 and high <= 5 and not (rest % 1).any())
+    if code > 0:
+        if not is_plain:
+            return bool(recurs and distance > 5 and len(rest) > 2)
+        return bool(
+            distance > ((1.5 if recurs else 3) if size > 900 else (3 if recurs else 8))
+            and (size > 900 or n_rest >= 8)
+        )
+    if is_plain:
+        return bool(
+            (low >= 0 and (recurs or size > 900 or distance > 1))
+            or (code < 4 * low and distance > (0.2 if recurs else 2))
+        )
+    if not recurs or n_rest < 8 or len(rest) < 3:
         return False
-    if code == 9:
-        return bool(len(rest) >= 20 and rest.min() >= 1 and rest.max() <= 5 and are_whole(rest))
-    if code < 0 and (code % 100 == 0 or code == -9):
-        return bool(rest.min() >= 0 or gap > 2 * spread)
-    if code < 0:
-        return bool(gap > (1 if rest.min() > 0 else 2) * spread)
-    return bool(gap > 10 * spread and len(rest) >= 20)
+    if code == -1:
+        return bool(low > 0 and distance > 1 and len(rest) > 4)
+    return bool((low >= 0 and (size > 8 or distance > 1)) or distance > 2)
+
+
+def codes_in_new_rows(names: Sequence[str], x: Floats, mean: Floats, std: Floats) -> list[Note]:
+    """Codes that the fitted rows lacked. Beside a model's spread, even a single 99 gives itself away."""
+    is_far = np.isin(abs(x), _PLAIN) & (abs(x - mean) > 15 * std)
+    notes = []
+    for code in np.unique(x[is_far]).tolist():
+        columns = tuple(names[k] for k in np.flatnonzero((is_far & (x == code)).any(axis=0)))
+        text = f"{code:.15g}"
+        as_gap = remedy(say("roles.do.as_gaps", words=[text]), na_values=[text])
+        notes.append(
+            Note(
+                "missing-code",
+                "warning",
+                say("roles.new_code", code=text, columns=columns),
+                columns,
+                (as_gap,),
+            )
+        )
+    return notes

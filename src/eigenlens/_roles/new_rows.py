@@ -5,15 +5,21 @@ from typing import Any
 
 from eigenlens._read.column_units import require_units
 from eigenlens._read.tabular import Reader, Schema
+from eigenlens._roles.decide import with_labels_found
 
 
 def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object] = ()) -> Reader:
     """``reader`` with a model's answers, long form and codes for gaps. Other units than its own are refused.
 
-    ``variables`` are the columns that the model reads.
+    ``variables`` are the columns that the model reads. A file's own column of labels is found too.
     """
-    if not conventions or reader.schema.entries is not None:
-        return reader
+    if conventions and reader.schema.entries is None:
+        reader = _with_conventions(reader, conventions, variables)
+    is_file = reader.schema.origin or reader.schema.index
+    return with_labels_found(reader) if is_file else reader
+
+
+def _with_conventions(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object]) -> Reader:
     if scales := _by_position(conventions.get("answers", {}), reader.schema, variables):
         from eigenlens._read.reshaping.answers import AnswerReader
 

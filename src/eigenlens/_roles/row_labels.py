@@ -1,8 +1,9 @@
 """Which rows play which part: the user's labels, resolved to positions once."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,17 +28,35 @@ def choose_rows(
     reader: Reader, columns: Columns, *, exclude: Any, supplementary: Any, weights: Any, strict: bool = True
 ) -> Source:
     """``strict`` refuses a label that no row has."""
-    gone, aside = as_list(exclude), as_list(supplementary)
-    if not (gone or aside) and weights is None:
-        return Source(reader, Selection(columns))
-    everything = Source(reader, Selection(replace(columns, weight=None)))
-    if any(len(each) > 2 and all(isinstance(one, bool | np.bool_) for one in each) for each in (gone, aside)):
+    lists = [as_list(exclude), as_list(supplementary)]
+    spared = () if strict else {str(label) for each in lists for label in each}
+    excluded, set_aside = labelled_rows(reader, columns, lists, spared)
+    return with_rows(reader, columns, excluded, set_aside, weights)
+
+
+def labelled_rows(
+    reader: Reader, columns: Columns, lists: Sequence[Sequence[Any]], spared: Collection[str] = ()
+) -> list[dict[int, Any]]:
+    """For each list of labels, its rows by position with their labels. Only the ``spared`` may be absent."""
+    if not any(lists):
+        return [{} for _ in lists]
+    if any(len(each) > 2 and all(isinstance(one, bool | np.bool_) for one in each) for each in lists):
         raise InputError(say("fit.mask_for_labels"))
-    found = _find(everything, [*gone, *aside], strict) if gone or aside else []
-    excluded = {row: label for rows in found[: len(gone)] for row, label in rows.items()}
-    set_aside = {
-        row: label for rows in found[len(gone) :] for row, label in rows.items() if row not in excluded
-    }
+    everything = Source(reader, Selection(replace(columns, weight=None)))
+    found = iter(_find(everything, [label for each in lists for label in each], spared))
+    return [
+        {row: label for rows in islice(found, len(each)) for row, label in rows.items()} for each in lists
+    ]
+
+
+def with_rows(
+    reader: Reader, columns: Columns, excluded: Mapping[int, Any], set_aside: Mapping[int, Any], weights: Any
+) -> Source:
+    """The rows are given by position, each with its label. An excluded one is not supplementary."""
+    if not (excluded or set_aside) and weights is None:
+        return Source(reader, Selection(columns))
+    set_aside = {row: label for row, label in set_aside.items() if row not in excluded}
+    found = excluded or set_aside
     selection = Selection(
         columns, np.array(sorted(excluded), np.int64), np.array(sorted(set_aside), np.int64)
     )
@@ -69,10 +88,10 @@ def without_rows(source: Source, labels: Sequence[Any]) -> Source:
 
 def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:
     """For each label, where the rows that have it stand among the source's rows."""
-    return [sorted(rows) for rows in _find(source, labels, strict)]
+    return [sorted(rows) for rows in _find(source, labels, () if strict else set(map(str, labels)))]
 
 
-def _find(source: Source, labels: Sequence[Any], strict: bool) -> list[dict[int, Any]]:
+def _find(source: Source, labels: Sequence[Any], spared: Collection[str]) -> list[dict[int, Any]]:
     """For each label, the positions of its rows, each with its label as the table holds it."""
     wanted = {str(label) for label in labels}
     whole = [int(text) for text in wanted if re.fullmatch("0|[1-9][0-9]{0,17}", text)]
@@ -102,13 +121,13 @@ def _find(source: Source, labels: Sequence[Any], strict: bool) -> list[dict[int,
     rows: dict[str, dict[int, Any]] = {text: {} for text in wanted}
     for text, row, label in hits:
         rows[text][row] = label
-    absent = [label for label in labels if strict and not rows[str(label)]]
+    absent = [label for label in labels if not rows[str(label)] and str(label) not in spared]
     meant = respellings([str(label) for label in absent], known)
     for label in absent:
         if str(label) not in meant:
             raise InputError(say("fit.no_such_row", label=label, hint=suggestion(str(label), known)))
     if meant:
-        return _find(source, [meant.get(str(label), label) for label in labels], strict)
+        return _find(source, [meant.get(str(label), label) for label in labels], spared)
     return [rows[str(label)] for label in labels]
 
 

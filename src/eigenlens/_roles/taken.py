@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -36,6 +37,8 @@ class RowRole(NamedTuple):
     """What ``include_rows`` and ``exclude_rows`` call it."""
     role: Literal["total", "excluded", "supplementary"]
     reason: str = "named"
+    line: int | None = None
+    """Its line in the file, if it has no label there."""
 
     @property
     def why(self) -> str:
@@ -55,10 +58,16 @@ class Roles:
     """In the table's order."""
     gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By column name, the numbers that are read as gaps."""
-    is_matrix: bool = False
-    """Whether the cells are those of a covariance or correlation matrix."""
+    matrix: tuple[list[str], Floats] | None = None
+    """If the table is a covariance or correlation matrix: its variables' names, and its square of cells."""
     refusal: InputError | None = None
     """Why the table cannot be fitted as it stands. ``source`` may then have no variables."""
+    sample_spread: Mapping[str, float] = field(default_factory=dict)
+    """If the rules saw only the table's first rows, the variables' standard deviations there."""
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.matrix is not None
 
     def column(self, position: int) -> ColumnRole:
         return self.columns.get(position, _VARIABLE)

@@ -1,88 +1,157 @@
-"""Columns such as 合計, Average or 順位, which count other columns a second time."""
+"""Columns that count other columns a second time: totals and subtotals, means and ranks."""
 
-import re
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.layout.summaries import summary_kind
-from eigenlens._roles.total_rows import last_decimal
-from eigenlens._text import say
-from eigenlens._text.notes import Note
+from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, last_digit, rounding_of_sum
 
-_MOST_ROWS, _MOST_TERMS, _MOST_COLUMNS = 100, 200, 2048
-_AGREEING = 0.8
-_FEWEST_ROWS_FOR_A_SEARCH, _MOST_SEARCHES, _MOST_SEARCHED = 8, 5, 500
-_NAMES_A_RANK = re.compile(r"(?i)順位|席次|(?<![a-z])rank(?:ing)?(?![a-z])")
-_NAMES_A_TOTAL = re.compile(r"(?i)合計|総[計数額]|小計|計\W*$|(?<![a-z])(?:tot(?:al)?|sum)(?![a-z])")
-
-
-def total_columns(names: Sequence[str], numbers: Floats) -> Iterator[Note]:
-    """The name makes a column a suspect, and a sample of the rows has to bear it out."""
-    suspects = [k for k, name in enumerate(names[:_MOST_COLUMNS]) if summary_kind(name)]
-    rows, found = numbers[:_MOST_ROWS], []
-    for k in suspects:
-        others = np.setdiff1d(np.arange(max(k - _MOST_TERMS, 0), min(k + _MOST_TERMS, len(names))), suspects)
-        filled = rows[~np.isnan(rows[:, k])]
-        sides = others[others < k][::-1], others[others > k]
-        if len(np.unique(filled[:, k])) >= 3 and any(_sums_up(filled[:, k], filled[:, s]) for s in sides):
-            found.append(names[k])
-    if found:
-        yield Note("total-column", "info", say("screening.total_column", columns=found), tuple(found))
-    named = [k for k, name in enumerate(names[:_MOST_COLUMNS]) if _NAMES_A_TOTAL.search(name)]
-    for k in [k for k in named if names[k] not in found][:_MOST_SEARCHES]:
-        if parts := [names[part] for part in _parts_of(k, rows)]:
-            message = say("screening.total_of", column=names[k], parts=parts)
-            yield Note("total-column", "info", message, (names[k],))
-    ranked = [k for k, name in enumerate(names[:_MOST_COLUMNS]) if _NAMES_A_RANK.search(name)]
-    if ranks := tuple(names[k] for k in ranked[:_MOST_SEARCHES] if _ranks_neighbours(k, rows, ranked)):
-        yield Note("total-column", "info", say("screening.rank_column", columns=ranks), ranks)
+_BEYOND_CHANCE, _WITH_A_NAME = 1e-6, 1e-2
+_AGREEING, _AGREEING_WITH_A_NAME = 0.95, 0.8
+_MOST_LEVELS, _MOST_PAIRS, _FEWEST_SUSPECTS, _MOST_TRIES = 6, 90_000, 8, 3
+_MOST_SCATTERED, _MOST_RANKED, _FEWEST_RANKS = 5, 200, 6
+_PROBES = [0, 1, -3, -2, -1]
+"""Among the rows in the order of a column, those that are tried first."""
+Places = NDArray[np.int64]
 
 
-def _ranks_neighbours(column: int, rows: Floats, ranked: Sequence[int]) -> bool:
-    """Whether the column numbers the rows by the sum of the next few columns on one side, largest first."""
-    others = np.setdiff1d(
-        np.arange(max(column - _MOST_TERMS, 0), min(column + _MOST_TERMS, rows.shape[1])), ranked
-    )
-    rows = rows[np.isfinite(rows[:, [column, *others]]).all(axis=1)]
-    rows = rows[np.argsort(rows[:, column])]
-    rises = np.diff(rows[:, column]) > 0
-    sides = others[others < column][::-1], others[others > column]
-    steps = np.hstack([np.diff(rows[:, side].cumsum(axis=1), axis=0)[rises] for side in sides])
-    return len(steps) >= _FEWEST_ROWS_FOR_A_SEARCH and bool((steps < 0).all(axis=0).any())
+def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) -> dict[int, str]:
+    """The columns of ``x`` that sum up others, each with the reason.
+
+    ``totals`` and ``ranks`` are the columns whose names say so.
+    """
+    if len(x) < 3 or x.shape[1] < 3:
+        return {}
+    found: dict[int, str] = {}
+    left = np.delete(np.arange(x.shape[1]), list(ranks))
+    # Once the subtotals are gone, the total beside them is the sum of its neighbours in turn.
+    for _ in range(_MOST_LEVELS):
+        named = [place for place, k in enumerate(left.tolist()) if k in totals] if totals else []
+        level = dict(_of_neighbours(x if len(left) == x.shape[1] else x[:, left], named))
+        level = level or dict(_of_scattered(x[:, left], named) if named else ())
+        if not level:
+            break
+        found |= {int(left[place]): reason for place, reason in level.items() if reason}
+        left = np.delete(left, list(level))
+    return found | {k: "rank" for k in ranks if _is_rank(x, k, left, list(found))}
 
 
-def _parts_of(column: int, rows: Floats) -> list[int]:
-    """The columns, wherever they stand, that add up to this one but for their rounding."""
-    others = np.delete(np.arange(rows.shape[1]), column)
-    others = np.sort(others[np.argsort(abs(others - column), kind="stable")[:_MOST_SEARCHED]])
-    rows = rows[np.isfinite(rows[:, column])]
-    total, terms = rows[:, column], np.nan_to_num(rows[:, others], posinf=0, neginf=0)
-    if len(np.unique(total)) < _FEWEST_ROWS_FOR_A_SEARCH:
-        return []
-    if (terms >= 0).all():  # a part is then no larger than the whole, which mostly spares the search
-        small = (terms <= total[:, None]).all(axis=0) & (terms < total[:, None]).any(axis=0)
-        others, terms = others[small], terms[:, small]
-        if (terms.sum(axis=1) < 0.9 * total).mean() > 1 - _AGREEING:
-            return []
-    if len(others) < 2:
-        return []
-    from scipy.optimize import nnls
+def _of_neighbours(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """The sum of only two columns is often a measure of its own, so it has no reason unless it is named."""
+    if x.shape[1] < 3:
+        return
+    is_filled = np.isfinite(x)
+    filled = np.where(is_filled, x, 0.0)
+    suspects = _suspects(filled, named)
+    own = filled[:, suspects]
+    probes = np.argsort(own, axis=0)[_PROBES if len(x) > 4 else slice(None)]
+    cells = np.take_along_axis(x[:, suspects], probes, 0)[..., None]
+    # Each suspect's neighbours run from beside it to an edge. Edge j lies just before column j.
+    edges = np.arange(x.shape[1] + 1)
+    near_edges = suspects[:, None] + (edges > suspects[:, None])
+    direction = np.sign(edges - near_edges)
 
-    try:
-        chosen = nnls(terms, total, maxiter=50 * len(others))[0] > 0.5
-    except RuntimeError:
-        return []
-    rounding = np.minimum((chosen.sum() + 1) * last_decimal(total), 0.02 * total.std())
-    agreeing = (abs(terms[:, chosen].sum(axis=1) - total) <= rounding).mean()
-    return others[chosen].tolist() if chosen.sum() >= 2 and agreeing >= _AGREEING else []
+    def between(terms: Floats) -> Floats:
+        before = np.zeros((len(terms), len(edges)))
+        np.cumsum(terms, axis=1, out=before[:, 1:])
+        rows = probes[..., None] if len(terms) > 1 else 0
+        return np.asarray((before[rows, edges] - before[rows, near_edges]) * direction)
+
+    units, n_terms = last_digit(filled[:8]).min(axis=0), abs(edges - near_edges)
+    sums, counts = between(filled), n_terms if is_filled.all() else between(is_filled * 1.0)
+    own_error = units[suspects, None] / 2 + 10 * SINGLE_PRECISION * abs(cells)
+    terms_error = between(units[None] / 2)
+    # An error as large as the column's own spread would let anything agree.
+    most = np.ptp(own, axis=0)[:, None] / 8 + 1e-9 * abs(cells)
+    most[:, named if len(suspects) == x.shape[1] else np.isin(suspects, named)] = np.inf
+    errors = np.array([abs(sums - cells), abs(sums / counts - cells)])
+    allowed = np.minimum(own_error + np.array([terms_error, terms_error / n_terms])[:, None], most)
+    agree = ((errors > allowed).sum(axis=1) <= 1) & (n_terms > 1)
+    if not agree.any():
+        return
+    misfit = np.where(agree, np.nansum(errors, axis=1) + 1e-12 * n_terms, np.inf)
+    for place in np.flatnonzero(agree.any(axis=(0, 2))).tolist():
+        k, tries = int(suspects[place]), misfit[:, place].ravel()
+        for best in np.argsort(tries)[:_MOST_TRIES]:
+            is_mean, edge = divmod(int(best), len(edges))
+            terms = x[:, edge:k] if edge < k else x[:, k + 1 : edge]
+            if tries[best] < np.inf and _agrees(x[:, k], terms, bool(is_mean), k in named, x.shape[1] ** 2):
+                is_told = k in named or (np.nan_to_num(terms) != 0).any(axis=0).sum() > 2
+                yield k, ("mean_of_columns" if is_mean else "sum_of_columns") if is_told else ""
+                break
 
 
-def _sums_up(total: Floats, terms: Floats) -> bool:
-    """Whether ``total`` is the sum or the mean of the first few ``terms``, skipping gaps as Excel does."""
-    with np.errstate(all="ignore"):
-        sums, counts = np.nancumsum(terms, axis=1)[:, 1:], np.cumsum(~np.isnan(terms), axis=1)[:, 1:]
-        rounding = np.minimum(last_decimal(total), 0.1 * total.std())[:, None]
-        matches = (abs(each - total[:, None]) <= rounding for each in (sums, sums / counts))
-        return any((match.mean(axis=0) >= _AGREEING).any() for match in matches)
+def _suspects(filled: Floats, named: Sequence[int]) -> Places:
+    """Every column. Of a wide table, those that are named, at an end, or far above their neighbours."""
+    p = filled.shape[1]
+    if p * p <= _MOST_PAIRS:
+        return np.arange(p)
+    sizes = abs(filled).sum(axis=0)
+    prominence = np.nan_to_num(sizes / (np.roll(sizes, 1) + np.roll(sizes, -1)), posinf=0)
+    prominence[[*named, 0, 1, -2, -1]] = np.inf
+    return np.sort(np.argsort(-prominence)[: max(_MOST_PAIRS // p, _FEWEST_SUSPECTS)])
+
+
+def _agrees(total: Floats, terms: Floats, is_mean: bool, is_named: bool, n_tried: int) -> bool:
+    """Whether ``total`` is the sum or the mean of ``terms`` beyond chance. Gaps are skipped, as in Excel."""
+    rows = np.isfinite(total) & np.isfinite(terms).any(axis=1)
+    rows &= (total != 0) | (np.nan_to_num(terms) != 0).any(axis=1)
+    if rows.sum() < 3:
+        return False
+    total, counts, terms = total[rows], np.isfinite(terms[rows]).sum(axis=1), np.nan_to_num(terms[rows])
+    divisor = counts if is_mean else 1
+    error = abs(terms.sum(axis=1) / divisor - total)
+    unit, terms_unit = last_digit(total).min(), last_digit(terms[:20, :200]).min(axis=0).mean()
+    allowed = unit / 2 + terms_unit * rounding_of_sum(counts) / divisor
+    agree = error <= allowed + SINGLE_PRECISION * abs(terms).sum(axis=1) / divisor
+    if agree.mean() < (_AGREEING_WITH_A_NAME if is_named else _AGREEING):
+        return False
+    total, terms, error = total[agree], terms[agree], error[agree]
+    is_constant = np.ptp(total) <= 2 * unit
+    if is_constant:  # such as the 100 beside percentages
+        return bool(
+            is_named and not is_mean and error.max() < 0.02 * abs(total).min() and np.ptp(terms, axis=0).any()
+        )
+    # The agreement has to be closer than that with the likest term, and than the total's own spread.
+    width = max(column_steps(total[:, None])[0], 2 * float(np.quantile(error, 0.9)))
+    differences = total[:, None] - terms
+    likest = differences[:, abs(differences).mean(axis=0).argmin()]
+    chance = width / (2.5 * min(total.std(), np.sqrt((likest**2).mean())))
+    n_telling = len(np.unique(terms[abs(likest) > width / 2], axis=0))
+    bar = _WITH_A_NAME if is_named else _BEYOND_CHANCE / n_tried
+    return bool(chance < (0.8 if is_named else 0.5) and n_telling * math.log(chance) < math.log(bar))
+
+
+def _of_scattered(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """Named columns whose terms stand anywhere. Least squares then gives each term the same weight."""
+    for k in named[:_MOST_SCATTERED]:
+        rows = x[np.isfinite(x[:, k])]
+        others = np.delete(np.arange(x.shape[1]), k)
+        if len(rows) < len(others) + 2:
+            continue
+        weights = np.linalg.lstsq(np.nan_to_num(rows[:, others], posinf=0, neginf=0), rows[:, k], rcond=None)[
+            0
+        ]
+        terms = others[weights > weights.max() / 2]
+        for is_mean in (False, True) if len(terms) > 1 else ():
+            if _agrees(x[:, k], x[:, terms], is_mean, True, 1):
+                yield k, "mean_of_columns" if is_mean else "sum_of_columns"
+                return
+
+
+def _is_rank(x: Floats, column: int, measured: Places, totals: Sequence[int]) -> bool:
+    """Whether the column numbers the rows by another one, or by the sum of the next few on one side."""
+    near = measured[abs(measured - column) <= _MOST_RANKED]
+    rows = x[np.isfinite(x[:, column])]
+    rows = np.nan_to_num(rows[np.argsort(rows[:, column])])
+    sides = near[near < column][::-1], near[near > column]
+    scores = np.hstack([rows[:, [*near, *totals]], *(rows[:, side].cumsum(axis=1) for side in sides)])
+    steps = np.sign(np.diff(scores, axis=0)[np.diff(rows[:, column]) > 0])
+    if len(steps) < _FEWEST_RANKS - 1 or (rows[:, column] * 2 % 1).any() or rows[0, column] < 1:
+        return False
+    # Rounded scores may tie where the ranks do not.
+    is_monotone = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+    return bool((is_monotone & (abs(steps).sum(axis=0) >= max(_FEWEST_RANKS - 1, len(steps) / 2))).any())

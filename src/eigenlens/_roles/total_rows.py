@@ -1,87 +1,294 @@
-"""Rows that sum up the others, found in a sample by their labels or their numbers."""
+"""Rows that sum up others: totals and subtotals, means, full marks and other statistics.
 
-from collections.abc import Sequence
-from typing import Any
+A row is judged by the chance that an ordinary row would agree so closely. A word in its label lowers the
+bar, but never decides alone.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.layout.summaries import closing_statistics, summary_kind
+from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, last_digit, rounding_of_sum
+from eigenlens._roles.sample import Sums, spread
+from eigenlens._roles.vocabulary import Word
 
-_COLUMNS_FOR_SUMS = 64
-_MOST_GRADES = 10
-
-
-def total_rows(
-    numbers: Floats, texts: Sequence[Sequence[Any] | NDArray[Any]], n_rows: int, mean: Floats
-) -> NDArray[np.bool_]:
-    """``n_rows`` and ``mean`` are those of the whole fit."""
-    found = _labelled_as_totals(numbers, texts) | _sums_of_others(numbers, n_rows, mean)
-    return found | _means_of_others(numbers, found, mean)
+_BEYOND_CHANCE, _WITH_A_WORD, _AS_ONE_OF_MANY = 1e-5, 1e-2, 0.05
+_MOST_LEVELS, _MOST_IN_A_NAMED_GROUP, _MOST_STATISTICS = 6, 1000, 300
+_ROWS_AT_AN_END = 6
+_ROWS_FOR_SPREAD = 2000
+Rows = NDArray[np.int64]
 
 
-def _labelled_as_totals(numbers: Floats, texts: Sequence[Sequence[Any] | NDArray[Any]]) -> NDArray[np.bool_]:
-    found = np.zeros(len(numbers), bool)
-    for column in texts:
-        kinds = {row: kind for row, text in enumerate(column) if (kind := summary_kind(text))}
-        totals, statistics = ([row for row in kinds if kinds[row] == kind] for kind in ("total", "statistic"))
-        # "Total" on most rows says what the whole table counts.
-        found[totals if 2 * len(totals) <= len(found) else []] = True
-        # "Average" on several rows is a grade among a few others, but a class's mean among names or numbers.
-        repeats = len({column[row] for row in statistics}) < len(statistics)
-        if not (repeats and len(set(map(str, column))) <= _MOST_GRADES):
-            found[statistics] = True
-            found[len(found) - closing_statistics(list(column)) :] = True
-    for row in np.flatnonzero(found).tolist():
-        found[row] = not np.isnan(numbers[row]).all()
-    return found
+class _Group(NamedTuple):
+    """A row, and the rows of which it may be the sum."""
+
+    row: int
+    members: Rows
+    chance: float
 
 
-def _sums_of_others(numbers: Floats, n_rows: int, mean: Floats) -> NDArray[np.bool_]:
-    """A row that is the sum of the others is half of every column's sum.
+def total_rows(x: Floats, words: Mapping[int, Word], n_first: int, sums: Sums | None) -> dict[int, str]:
+    """The rows of ``x`` that are summaries, each with the reason.
 
-    The fit's sums serve a long table. The sample's own serve a short one from which rows were dropped.
+    Only the first ``n_first`` rows follow one another. ``sums`` are given if ``x`` is not the whole table.
     """
-    step = -(-numbers.shape[1] // _COLUMNS_FOR_SUMS)
-    sample = numbers[:, ::step]
-    matches = np.zeros(sample.shape, bool)
-    for sums in n_rows * np.asarray(mean)[::step], np.nansum(sample, axis=0):
-        matches |= np.abs(2 * sample - sums) < 2e-3 * np.abs(sums)
-    # Among small counts and mixed signs a match is often chance, but then it seldom stands above all others.
-    sizes = np.nan_to_num(np.abs(sample))
-    on_top = (sizes > np.sort(sizes, axis=0)[-2]) & ((sizes > 0).sum(axis=0) >= min(4, len(sample)))
-    # Rates and averages among the columns do not add up, but in a few rows a match is easily chance.
-    needed = sample.shape[1] * (1 / 3 if len(sample) >= 10 else 0.6)
-    fewest = 2 if len(sample) >= 6 else 3
-    return np.asarray((matches.sum(axis=1) >= max(needed, fewest)) & ((matches & on_top).sum(axis=1) >= 2))
+    search = _Search(x, words, n_first, sums)
+    # Once the subtotals are gone, the total above them is the sum of its neighbours in turn.
+    for _ in range(_MOST_LEVELS):
+        if not search.add(search.sums_of_others() or search.sums_of_neighbours()):
+            break
+    search.add(search.means_at_the_ends())
+    search.add(search.statistics())
+    return search.found
 
 
-def _means_of_others(numbers: Floats, is_total: NDArray[np.bool_], mean: Floats) -> NDArray[np.bool_]:
-    """A first or last row that has the columns' means, to more digits than chance would give."""
-    found, rows = np.zeros(len(numbers), bool), np.flatnonzero(~is_total)
-    if len(rows) < 5:
+class _Search:
+    def __init__(self, x: Floats, words: Mapping[int, Word], n_first: int, sums: Sums | None) -> None:
+        self.x, self.words, self.n_first = x, words, n_first
+        self.is_filled = np.isfinite(x)
+        self.filled = np.where(self.is_filled, x, 0.0)
+        self.totals, self.counts = sums or (self.filled.sum(axis=0), self.is_filled.sum(axis=0))
+        self.rows = np.arange(len(x))
+        """Those that have not been found to be summaries."""
+        self.found: dict[int, str] = {}
+        # Rates and averages among the columns do not add up.
+        self.fewest_columns = max(2, x.shape[1] / 3)
+
+    def add(self, found: dict[int, str]) -> bool:
+        if found:
+            self.found |= found
+            self.totals = self.totals - self.filled[list(found)].sum(axis=0)
+            self.counts = self.counts - self.is_filled[list(found)].sum(axis=0)
+            self.rows = np.setdiff1d(self.rows, list(found))
+        return bool(found)
+
+    # Sums.
+
+    def sums_of_others(self) -> dict[int, str]:
+        """A row that is the sum of all the others is half of each column's sum."""
+        is_half = abs(2 * self.filled - self.totals) < 0.03 * abs(self.totals)
+        for row in np.flatnonzero(is_half.sum(axis=1) >= self.fewest_columns).tolist():
+            others = self.rows[self.rows != row]
+            if row not in self.found and len(others) > 1:
+                chance = self._chance(row, others, self.totals - self.filled[row], self.counts - 1)
+                if self._is_sure(row, chance):
+                    return {row: "sum_of_rows"}
+        return {}
+
+    def sums_of_neighbours(self) -> dict[int, str]:
+        consecutive = self.rows[self.rows < self.n_first]
+        is_positive = ~(self.filled < 0).any(axis=0)
+        if is_positive.sum() < 2 and not self.words:
+            return {}
+        found: dict[int, str] = {}
+        for rows in consecutive, consecutive[::-1]:
+            groups = []
+            for place, size in dict([*self._sizes(rows, is_positive), *self._sizes_of_named(rows)]).items():
+                row, members = int(rows[place]), rows[place - size : place]
+                chance = self._chance(row, members, self.filled[members].sum(axis=0), size)
+                groups.append(_Group(row, members, chance * size))
+            found |= dict.fromkeys(self._subtotals(rows, groups), "subtotal")
         return found
-    step = -(-numbers.shape[1] // _COLUMNS_FOR_SUMS)
-    sample = numbers[rows, ::step]
-    counts = (~np.isnan(sample)).sum(axis=0)
-    own_mean = np.nansum(sample, axis=0) / counts
-    std = np.sqrt(np.nansum((sample - own_mean) ** 2, axis=0) / counts)
-    for row in 0, -1:
-        cells = sample[row]
-        rounding = last_decimal(cells)
-        distance = np.fmin(np.abs(cells - own_mean), np.abs(cells - np.asarray(mean)[::step]))
-        chance = rounding / std  # about how often an ordinary cell comes so near the mean
-        near = np.flatnonzero((distance <= rounding) & (chance < 0.1)).tolist()
-        matches = [k for k in near if not _is_level(cells[k], sample[:, k])]
-        found[rows[row]] = len(matches) >= max(3, 0.6 * len(cells)) and chance[matches].prod() < 1e-5
-    return found
+
+    def _sizes(self, rows: Rows, is_positive: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+        """Places among ``rows``, each with how many rows before it add up to it in several columns."""
+        x = self.filled[rows][:, is_positive]
+        is_large = (x[2:] > 0.9 * (x[1:-1] + x[:-2])).sum(axis=1) >= self.fewest_columns
+        if not len(places := np.flatnonzero(is_large) + 2):
+            return
+        before = np.vstack([np.zeros(x.shape[1]), x.cumsum(axis=0)])
+        targets = before[places] - x[places]
+        after = np.column_stack(
+            [np.searchsorted(*pair) for pair in zip(before.T, targets.T, strict=True)]
+        ).clip(1)
+        columns = np.arange(x.shape[1])
+        starts = after - (before[after, columns] - targets > targets - before[after - 1, columns])
+        # The start on which the most columns agree is found among the middle ones of the sorted starts.
+        tried = np.sort(starts, axis=1)[:, sorted({len(columns) * k // 4 for k in (1, 2, 3)})]
+        sizes = places[:, None] - tried
+        allowed = (
+            self.steps[is_positive] * (0.5 + rounding_of_sum(sizes))[..., None] + 0.005 * x[places, None]
+        )
+        agree = (abs(before[tried] - targets[:, None]) <= allowed) & (x[places, None] > 2 * allowed)
+        votes = agree.sum(axis=2) * (sizes > 1)
+        for k in np.flatnonzero(votes.max(axis=1) >= self.fewest_columns).tolist():
+            yield int(places[k]), int(sizes[k, votes[k].argmax()])
+
+    def _sizes_of_named(self, rows: Rows) -> Iterator[tuple[int, int]]:
+        """The same for the rows that are called a total, whose columns may have either sign."""
+        named = [row for row, word in self.words.items() if word.kind == "total"]
+        for place in np.flatnonzero(np.isin(rows[1:], named)) + 1 if named else ():
+            cells = self.filled[rows[place]]
+            sums = self.filled[rows[max(place - _MOST_IN_A_NAMED_GROUP, 0) : place][::-1]].cumsum(axis=0)
+            misfit = np.fmin(abs(sums - cells) / abs(cells), 0.1).sum(axis=1)
+            yield int(place), int(misfit.argmin()) + 1
+
+    def _subtotals(self, rows: Rows, groups: list[_Group]) -> list[int]:
+        sure = [group for group in groups if self._is_sure(group.row, group.chance)]
+        # Small numbers prove little in one group, but chance does not divide a whole table into groups.
+        likely = [group for group in groups if group.chance < _AS_ONE_OF_MANY]
+        covered = [row for group in likely for row in (group.row, *group.members)]
+        is_divided = len(likely) > 1 and 0.75 * len(rows) <= len(covered) == len(set(covered))
+        if not is_divided or math.prod(group.chance for group in likely) > _BEYOND_CHANCE / 10:
+            return [group.row for group in sure]
+        # The subtotal of a group of one repeats its row.
+        is_left = ~np.isin(rows, covered)
+        repeats = is_left[1:] & is_left[:-1] & (self.filled[rows[1:]] == self.filled[rows[:-1]]).all(axis=1)
+        return [*(group.row for group in likely), *rows[1:][repeats].tolist()]
+
+    def _is_sure(self, row: int, chance: float) -> bool:
+        if row in self.words and self.words[row].kind == "total":
+            return chance < _WITH_A_WORD
+        # Any row that is about as large had the same opportunity.
+        sizes = abs(self.filled[self.rows]) >= abs(self.filled[row]) / 2 if chance < _BEYOND_CHANCE else None
+        return sizes is not None and chance * (sizes.mean(axis=1) > 0.5).sum() < _BEYOND_CHANCE
+
+    def _chance(self, row: int, members: Rows, sums: Floats, n_terms: Floats | int) -> float:
+        """That an ordinary row would be so near to the ``sums`` of ``members``; 1 if it is not near."""
+        cells, terms, is_named = self.filled[row], self.filled[members], row in self.words
+        error, size = abs(cells - sums), abs(cells)
+        allowed = self.steps * (0.5 + rounding_of_sum(n_terms)) + SINGLE_PRECISION * size
+        agree = (error <= np.maximum(allowed, 0.005 * size)) & (size > 0)
+        is_rate = (terms.min(axis=0) <= cells) & (cells <= terms.max(axis=0))
+        is_explained = agree | is_rate | (size == 0)
+        if agree.sum() < min(self.fewest_columns, len(cells)) or is_explained.mean() < (
+            0.5 if is_named else 0.75
+        ):
+            return 1.0
+        # One row may be as large as a sum of others, but its columns then scatter around their sums.
+        scatter = np.full(len(cells), self.scatter)
+        scatter[agree.argmax()] = 1
+        room = scatter * size
+        if not is_named:  # A row that nearly repeats one large neighbour proves nothing.
+            room = np.minimum(room, abs(size - abs(terms).max(axis=0)))
+        how_common = ((self.x[:_ROWS_FOR_SPREAD] == cells).sum(axis=0) - 1) / min(
+            len(self.x), _ROWS_FOR_SPREAD
+        )
+        chances = np.fmin(np.maximum((self.steps + 2 * error) / room, how_common), 1)[agree]
+        distinct = np.unique(cells[agree], return_index=True)[1]
+        return float(chances[distinct].prod() * math.comb(int((size > 0).sum()), int(agree.sum())))
+
+    @cached_property
+    def steps(self) -> Floats:
+        return column_steps(self.x[:100])
+
+    @cached_property
+    def scatter(self) -> float:
+        """By what share the cells differ from a table whose rows are all multiples of one another."""
+        sizes = abs(self.filled[:_ROWS_FOR_SPREAD])
+        sizes = sizes[:, sizes.any(axis=0)] / sizes.sum(axis=0)[sizes.any(axis=0)]
+        shares = (sizes / sizes.mean(axis=1, keepdims=True))[sizes.any(axis=1)]
+        return min(4 * float(np.median(abs(shares - 1))), 0.5)
+
+    # Means and other statistics.
+
+    def means_at_the_ends(self) -> dict[int, str]:
+        """A row near an end that has the means of the rows within, to more digits than chance would give."""
+        if len(self.rows) < 5:
+            return {}
+        depth = min(_ROWS_AT_AN_END, len(self.rows) - 4)
+        ends = np.array([self.rows[:depth], self.rows[: -depth - 1 : -1]])
+        cells = self.x[ends]
+        means = (self.totals - self.filled[ends].cumsum(axis=1)) / (
+            self.counts - self.is_filled[ends].cumsum(axis=1)
+        )
+        error = abs(cells - means)
+        is_near = error <= np.minimum(0.501, 0.3 * abs(self.x[ends[::-1, ::-1]] - means).max(axis=(0, 1)))
+        found = {}
+        for end, k in np.argwhere(is_near.sum(axis=2) >= max(3, 0.6 * self.x.shape[1])).tolist():
+            rounding = last_digit(cells[end, k]) / 2 + SINGLE_PRECISION * abs(cells[end, k])
+            within = self.x[np.setdiff1d(self.rows, ends[end, : k + 1])]
+            chances = rounding / spread(within)
+            near = np.flatnonzero((error[end, k] <= rounding) & (chances < 0.1)).tolist()
+            near = list(
+                {cells[end, k, j]: j for j in near if not _is_level(cells[end, k, j], within[:, j])}.values()
+            )
+            if len(near) >= max(3, 0.6 * len(rounding)) and chances[near].prod() < _BEYOND_CHANCE / (
+                1 + 10 * k
+            ):
+                found[int(ends[end, k])] = "mean_of_rows"
+                # What stands beyond it is suspect as well, such as a standard deviation in any language.
+                self.words = dict.fromkeys(ends[end, :k].tolist(), Word("", "statistic", False)) | dict(
+                    self.words
+                )
+        return found
+
+    def statistics(self) -> dict[int, str]:
+        """The rows that are called a summary, and whose numbers are what that says."""
+        named = [row for row in sorted(self.words) if row not in self.found and self.is_filled[row].any()]
+        if not named or len(ordinary := np.setdiff1d(self.rows, named)) < 2:
+            return {}
+        everything, found = _statistics(self.x[ordinary]), {}
+        if self.n_first < len(self.x):
+            everything[0] = (self.totals - self.filled[named].sum(axis=0)) / (
+                self.counts - self.is_filled[named].sum(axis=0)
+            )
+        texts = [self.words[row].text for row in named]
+        runs = np.split(ordinary, np.flatnonzero(np.diff(ordinary) > 1) + 1)
+        starts = [run[0] for run in runs]
+        for row in named[:_MOST_STATISTICS]:
+            word, after = self.words[row], int(np.searchsorted(starts, row))
+            is_at_an_end = after in (0, len(runs))
+            beside = [run for run in runs[max(after - 1, 0) : after + 1] if 1 < len(run) < len(ordinary)]
+            chance = min(
+                self._chance_of_statistic(row, each, everything)
+                for each in (everything, *(_statistics(self.x[run]) for run in beside))
+            )
+            is_rare = texts.count(word.text) <= max(1, len(ordinary) / 10)
+            bar = 1 if word.is_sure and is_rare else _WITH_A_WORD if is_at_an_end else 10 * _BEYOND_CHANCE
+            if chance < bar:
+                found[row] = "mean_of_rows" if word.kind in ("total", "mean") else "statistic"
+            elif (
+                is_rare and (word.is_sure or is_at_an_end) and (reason := self._roughly(row, word, ordinary))
+            ):
+                found[row] = reason
+        return found
+
+    def _chance_of_statistic(self, row: int, statistics: Floats, everything: Floats) -> float:
+        cells, is_filled = self.x[row], self.is_filled[row]
+        unit = last_digit(cells) + SINGLE_PRECISION * abs(cells)
+        kinds = statistics[:1] if self.words[row].kind in ("total", "mean") else statistics
+        agree = abs(kinds - cells) <= unit / 2 * 1.001
+        agree = agree[agree.sum(axis=1).argmax()]
+        if agree.sum() < 0.7 * is_filled.sum():
+            return 1.0
+        return float(np.fmin(unit / everything[1], 0.9)[agree].prod())
+
+    def _roughly(self, row: int, word: Word, ordinary: Rows) -> str | None:
+        """A national mean is weighted, a total may count unlisted rows, and full marks are only a bound."""
+        is_filled = self.is_filled[row] & self.is_filled[ordinary].any(axis=0)
+        cells, others = self.x[row, is_filled], self.x[ordinary][:, is_filled]
+        low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+        is_inside = (low <= cells) & (cells <= high)
+        if word.kind == "full_marks":
+            is_round = word.is_sure or ((cells % 5 == 0).all() and (cells > high).any())
+            return "full_marks" if is_round and (cells >= high).mean() >= 0.8 else None
+        if word.kind == "statistic" or len(ordinary) < 3:
+            return None
+        is_above = (cells > high) & (word.is_sure | (cells >= 0.98 * np.nansum(abs(others), axis=0)))
+        if word.kind == "total" and is_above.mean() >= 0.5 and (is_above | is_inside).mean() >= 0.9:
+            return "named_total"
+        scores = np.nan_to_num((np.vstack([cells, others]) - _statistics(others)[0]) / spread(others))
+        distance, *distances = np.sqrt((scores**2).mean(axis=1))
+        nearer_than = 0.8 * np.median(distances) if word.is_sure else min(max(min(distances) / 2, 0.05), 0.3)
+        return "named_mean" if is_inside.mean() >= 0.8 and distance < nearer_than else None
 
 
-def last_decimal(cells: Floats) -> Floats:
-    """Half a unit of each cell's last decimal, and no less than single precision loses."""
-    decimals = sum((np.round(cells, places) != cells).astype(int) for places in range(12))
-    return np.asarray(0.5 * 10.0**-decimals + 1e-7 * np.abs(cells))
+def _statistics(x: Floats) -> Floats:
+    """What people write under a table, for each column. The mean comes first and the spread second."""
+    n, plain, ordered = np.isfinite(x).sum(axis=0), spread(x), np.sort(x, axis=0)
+    places = np.linspace(0, 1, 5)[:, None] * (n - 1).clip(0)
+    below, above = (np.take_along_axis(ordered, side(places).astype(int), 0) for side in (np.floor, np.ceil))
+    quartiles, std = below + (above - below) * (places % 1), plain * np.sqrt(n / (n - 1))
+    range_ = quartiles[-1] - quartiles[0]
+    return np.vstack(
+        [np.nansum(x, axis=0) / n, plain, std, plain**2, std**2, std / np.sqrt(n), n, range_, quartiles]
+    )
 
 
 def _is_level(cell: float, column: Floats) -> bool:

@@ -99,7 +99,13 @@ def widened(reader: Reader, long: Any, variables: Sequence[str] = ()) -> Reader:
         options={**schema.options, "long": long},
         conventions={**schema.conventions, "long": {"by": by, "variables": names}},
     )
-    kept = {"origin": schema.origin, "paths": schema.paths, "notes": schema.notes}
+    kept = {
+        "origin": schema.origin,
+        "paths": schema.paths,
+        "places": schema.places,
+        "sheet": schema.sheet,
+        "notes": schema.notes,
+    }
     return _WideReader(replace(wide, label=0, index=(0,), **kept), x, texts)  # type: ignore[arg-type]
 
 

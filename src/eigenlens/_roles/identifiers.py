@@ -1,0 +1,208 @@
+"""Columns that name the rows, or say when, where or which, and so measure nothing."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from eigenlens._engine.matrices import Floats
+from eigenlens._read.layout.identifiers import are_whole, is_axis, is_id_name
+from eigenlens._roles.draft import LEADING, Draft
+
+_CODE = re.compile(r"[A-Za-z]{0,4}[-_ ]?\d[\d_.-]*[A-Za-z]?|[0-9a-fA-F-]{16,}")
+_DURATION = re.compile(
+    r"(?:\d+ days?,? )?\d+:\d\d(?::\d\d)?(?:\.\d+)?|\d+ ?h ?\d+ ?m.*|\d+ ?m(?:in)? ?\d+ ?s.*"
+)
+_DOSE = re.compile(r"[\d.]+ ?[^\W\d]{2,4}")
+_SURELY_A_CODE = re.compile(r"(?i)id\b|code|zip|fips|番号|コード")
+_SERIAL = re.compile(r"(?i)serial|\bs/?n$")
+_CELLS_JUDGED, _ROWS_OF_AN_AXIS, _FIRST_STEPS = 50, 200, 12
+_MOST_CLASSES = 30
+
+
+def leading_codes(table: Draft) -> list[int]:
+    """The counters and codes that stand before the first measurement."""
+    return [k for k, is_code in _leading(table) if is_code and table.schema.types[k] is not None]
+
+
+def _leading(table: Draft) -> Iterator[tuple[int, bool]]:
+    """The columns before the first measurement, each with whether it is text or a code."""
+    schema, n_others = table.schema, len(table.unexplained) - 1
+    for k in range(min(LEADING, schema.n_own)):
+        if schema.types[k] is None or k in schema.index:
+            yield k, True
+        elif _is_code(table, k, n_others):
+            n_others -= 1
+            yield k, True
+        elif k in table.named.roles or _describes(table, k):
+            yield k, False
+        else:
+            break
+    yield from ((k, True) for k in schema.index if k >= LEADING or k > 0)
+
+
+def _is_code(table: Draft, column: int, n_others: int) -> bool:
+    names, kind, values = table.schema.names, table.kinds.get(column), table.values(column)
+    if n_others < 1 or not len(values) or not are_whole(values) or _is_vote(table, column):
+        return False
+    if kind == "id":  # it may repeat, as numbers do that start again in each class
+        return True
+    if is_id_name(names[column]) or (
+        names[column] in ("年", "学年") and {"組", "クラス"} & {*names[column + 1 : column + 2]}
+    ):
+        return table.options.as_is or _are_distinct(values)
+    if column in table.sample.typed and any(
+        re.fullmatch(r"0\d+", text) for text in table.sample.texts(column)[:500]
+    ):
+        # Long codes differ as text where their values, rounded to 53 bits, do not.
+        filled = [text for text in table.sample.texts(column) if text]
+        return len(set(filled)) == len(filled)
+    if kind == "rank":
+        return bool(n_others > 1 and values[0] == 1 and len(values) > 3 and (np.diff(values) >= 0).all())
+    # The x of a small textbook table often is 1, 2, 3, 4, 5.
+    is_telling = n_others > 1 or (len(values) >= 10 and table.options.as_is)
+    return is_telling and (kind != "measure" or table.options.as_is) and _counts(values, 4)
+
+
+def _is_vote(table: Draft, column: int) -> bool:
+    names = table.schema.names
+    return names[column].casefold() == "no" and any(name.casefold() == "yes" for name in names[:200])
+
+
+def _are_distinct(values: Floats) -> bool:
+    return len(np.unique(values)) == len(values)
+
+
+def _counts(values: Floats, fewest: int) -> bool:
+    """Whether whole numbers go up by one, for longer than measurements would. A few may be skipped.
+
+    Heights from 58 to 72 are the levels of a measurement, so a counter starts at the start or far above it.
+    """
+    if len(values) < (fewest if values[0] in (0, 1) else 2 * fewest) or not (
+        0 <= values[0] <= 2 or values[0] >= 100
+    ):
+        return False
+    steps = np.diff(values)
+    return bool((steps > 0).all() and (steps == 1).mean() >= (1 if len(values) < 10 else 0.85))
+
+
+def label_columns(table: Draft) -> list[int]:
+    """The leading columns that could name the rows, the best first."""
+    schema, grades = table.schema, {}
+    for k, is_code in _leading(table):
+        if not is_code or schema.non_numeric.get(k) == "lists":
+            continue
+        # A row that is called 平均 or Total in another column needs no name in this one.
+        cells = [text for row, text in enumerate(table.sample.texts(k)) if row not in table.words]
+        first = [text for text in cells[:_CELLS_JUDGED] if text]
+        share = len(set(cells) - {""}) / max(1, len(cells))
+        # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
+        is_marked = schema.non_numeric.get(k) == "lettered" and not all(map(_DOSE.fullmatch, first))
+        if k not in schema.index and (share <= 2 / 3 or is_marked):
+            continue
+        is_id, is_number = table.kinds.get(k) == "id", schema.types[k] is not None
+        is_order = table.kinds.get(k) == "rank" or (is_number and not is_id and first[:1] in (["0"], ["1"]))
+        is_poor = is_order or all(map(_DURATION.fullmatch, first)) or share <= 2 / 3
+        grades[k] = (is_poor, share < 1, is_number or is_id or all(map(_CODE.fullmatch, first)))
+    return sorted(grades, key=grades.__getitem__)
+
+
+def identifiers(table: Draft) -> Iterator[int]:
+    """Counters and codes wherever they stand, and a first column that is an axis or a serial number."""
+    columns = table.measured()
+    first = table.cells(columns)[table.ordinary()][:_FIRST_STEPS]
+    if len(first) < 3:
+        return
+    steps = first[1:] - first[:-1]
+    counting = {
+        columns[place] for place in np.flatnonzero((steps == 1).sum(axis=0) > 0.6 * len(steps)).tolist()
+    }
+    for k in sorted(counting.union(k for k in table.unexplained if table.kinds.get(k) == "id")):
+        values, kind = table.values(k), table.kinds.get(k)
+        if len(values) < 3 or not are_whole(values) or _is_vote(table, k):
+            continue
+        if kind == "id":
+            is_sure = _SURELY_A_CODE.search(table.schema.names[k])
+            if _are_distinct(values) or (is_sure and len(np.unique(values)) > 2):
+                yield k
+        elif kind not in ("measure", "rank") and _counts(values, 6) and not _describes(table, k):
+            yield k
+    is_ordered = len(columns) > 2 and abs(np.sign(steps[:, 0]).sum()) >= len(steps) / 3
+    if is_ordered and columns[0] == table.unexplained[0] and _places_rows(table, columns[0]):
+        yield columns[0]
+
+
+def _places_rows(table: Draft, column: int) -> bool:
+    schema, kind, values = table.schema, table.kinds.get(column), table.values(column)[:_ROWS_OF_AN_AXIS]
+    is_unnamed = schema.numbered or not schema.named or column in schema.unnamed
+    if len(values) < 8 or kind in ("measure", "rank") or _describes(table, column):
+        return False
+    # The few levels of a dose are evenly spaced too, and they are a variable.
+    if is_axis(values):
+        return kind == "time" or len(values) >= (8 if is_unnamed else 20)
+    rises = (np.diff(values) > 0).mean() >= 0.75
+    if is_unnamed or _SERIAL.search(schema.names[column]):
+        is_sorted = (np.diff(values) >= 0).all() and values[-1] > 2 * values[0]
+        return bool(rises and not is_sorted and np.median(values) >= 1e5 and are_whole(values))
+    return False
+
+
+def descriptive(table: Draft) -> list[int]:
+    return [k for k in table.kinds if k in table.unexplained and _describes(table, k)]
+
+
+def _describes(table: Draft, column: int) -> bool:
+    """Whether the values bear out what the name says."""
+    kind = table.kinds.get(column)
+    if kind not in _FITTING_VALUES or (kind == "lon" and "latitude" not in table.kinds.values()):
+        return False
+    values = table.values(column)
+    return bool(len(values)) and bool(_FITTING_VALUES[kind](values))
+
+
+def _within(values: Floats, *ranges: Sequence[float]) -> bool:
+    return any(low <= values.min() and values.max() <= high for low, high in ranges)
+
+
+def _are_dates(values: Floats) -> bool:
+    """Years, 202304, 20230401 with or without a time, 230401, a spreadsheet's days, or Unix time."""
+    if _within(
+        values, (1500, 2100), (20_000, 60_000), (5e8, 4e9), (5e11, 4e12), (1.5e11, 2.2e11), (1.5e13, 2.2e13)
+    ):
+        return True
+    months = [values % 100] * _within(values, (150_000, 210_012)) + [values // 100 % 100] * (
+        values.min() >= 101
+    )
+    return are_whole(values) and any(_within(month, (1, 12)) for month in months)
+
+
+def _are_classes(values: Floats) -> bool:
+    n_classes = len(np.unique(values))
+    return (
+        are_whole(values)
+        and n_classes <= min(_MOST_CLASSES, len(values) / 2)
+        and np.ptp(values) <= 3 * n_classes + 10
+    )
+
+
+def _are_numbers_of_things(values: Floats) -> bool:
+    """Each thing has its own number, or nearly all the numbers up to the highest are in use."""
+    n_things = len(np.unique(values))
+    is_dense = np.ptp(values) < 1.5 * n_things and (values.min() <= 1 or values.min() % 100 == 1)
+    return are_whole(values) and values.min() >= 0 and (is_dense or n_things == len(values))
+
+
+_FITTING_VALUES: dict[str | None, Callable[[Floats], object]] = {
+    "own_year": lambda values: (
+        _within(values, (1000, 2200)) or (are_whole(values) and _within(values, (0, 99)))
+    ),
+    "year": lambda values: are_whole(values) and _within(values, (1700, 2100)),
+    "date": _are_dates,
+    "calendar": lambda values: are_whole(values) and _within(values, (0, 366)),
+    "latitude": lambda values: _within(values, (-90, 90)),
+    "longitude": lambda values: _within(values, (-180, 360)),
+    "lon": lambda values: _within(values, (-180, 360)),
+    "grid": lambda values: _within(values, (1e3, 1e7)),
+    "serial": _are_numbers_of_things,
+    "class": _are_classes,
+}

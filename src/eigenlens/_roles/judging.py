@@ -1,0 +1,113 @@
+"""Showing a table to the rules: first a sample of it, and every row only where that raises a doubt."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from eigenlens._options import Options
+from eigenlens._read.tabular import Reader, Schema
+from eigenlens._roles.draft import LEADING, Draft
+from eigenlens._roles.named import Named
+from eigenlens._roles.rules import apply_rules
+from eigenlens._roles.sample import Sample, all_rows, first_rows
+from eigenlens._roles.vocabulary import name_kind
+from eigenlens._rows.columns import compact
+from eigenlens._text.errors import InputError
+
+_FIRST_NAMES, _LAST_NAMES, _MOST_TEXTS, _LEADING_AS_TYPED = 500, 50, 200, 3
+_FAR_LARGER = 10
+
+
+def judged(reader: Reader, options: Options, named: Named, *, thoroughly: bool = False) -> Draft:
+    schema = reader.schema
+    kinds = _kinds(schema)
+    sample = _first_sample(reader, named, kinds, schema.n_own)
+    table = _drafted(schema, options, named, sample, kinds, apply_rules)
+    can_read_on = not (sample.is_whole or options.as_is or schema.access == "once") and sample.numeric
+    if can_read_on and not table.refusal and (thoroughly or _raises_doubt(table)):
+        try:
+            sample = all_rows(reader, sample, whatever_its_size=table.matrix is not None)
+        except InputError:  # A late cell cannot be read. The fit refuses it, if its column is needed.
+            return table
+        table = _drafted(schema, options, named, sample, kinds, apply_rules)
+    return table
+
+
+def judged_by(reader: Reader, options: Options, named: Named, rules: Callable[[Draft], None]) -> Draft:
+    """What other ``rules`` make of the leading columns."""
+    kinds = _kinds(reader.schema)
+    return _drafted(reader.schema, options, named, _first_sample(reader, named, kinds, LEADING), kinds, rules)
+
+
+def _kinds(schema: Schema) -> dict[int, str]:
+    """In a wide table, what describes the rows stands near an end."""
+    columns = range(schema.n_own)
+    judged = [*columns[:_FIRST_NAMES], *columns[_FIRST_NAMES:][-_LAST_NAMES:]] if schema.named else []
+    return {k: kind for k in judged if (kind := name_kind(schema.names[k])) and k not in schema.unnamed}
+
+
+def _drafted(
+    schema: Schema,
+    options: Options,
+    named: Named,
+    sample: Sample,
+    kinds: dict[int, str],
+    rules: Callable[[Draft], None],
+) -> Draft:
+    numeric = [k for k in range(schema.n_own) if schema.types[k] is not None]
+    table = Draft(
+        schema, options, named, sample, kinds, numeric, dict(named.roles), named.label, named.weight
+    )
+    rules(table)
+    return table
+
+
+def _first_sample(reader: Reader, named: Named, kinds: dict[int, str], width: int) -> Sample:
+    """Of the first ``width`` columns. A cell that cannot be read is left for the fit to refuse."""
+    schema, columns = reader.schema, range(min(width, reader.schema.n_own))
+    types = schema.types
+    numbers = [k for k in columns if types[k] is not None]
+    texts = [k for k in columns if types[k] is None and schema.non_numeric.get(k) != "lists"][:_MOST_TEXTS]
+    # In a file, zeros before a number mark a code.
+    codes = [k for k in numbers[:_LEADING_AS_TYPED] if schema.origin and types[k].kind != "f"]  # type: ignore[union-attr]
+    codes += [k for k in (*schema.index, named.label) if k is not None]
+    if named.is_listed:
+        numbers = [
+            k for k in numbers if k in named.wanted or k in named.supplementary or k < _LEADING_AS_TYPED
+        ]
+    with suppress(InputError):
+        return first_rows(reader, compact(numbers), sorted({*texts, *codes}))
+    # A column that will not be fitted may hold a word, as that of the roll numbers holds "Mean".
+    offered = set(named.offered)
+    codes += [
+        k
+        for k in numbers
+        if k not in named.wanted and (k == numbers[0] or kinds.get(k, "total") not in ("total", "measure"))
+    ]
+    texts = sorted({k for k in (*texts, *codes) if k in offered or k == named.label})
+    with suppress(InputError):
+        return first_rows(reader, [k for k in numbers if k in offered and k not in codes], texts)
+    return first_rows(reader, (), texts)
+
+
+def _raises_doubt(table: Draft) -> bool:
+    """Whether rows that the sample lacks may bear on a rule."""
+    sample = table.sample
+    if (
+        table.totals
+        or table.codes
+        or table.matrix
+        or any(row >= sample.n_first or word.is_sure for row, word in table.words.items())
+    ):
+        return True
+    if (
+        len(table.variables()) == 1 and table.schema.n_own > 2
+    ):  # A long table may list one variable after another.
+        return True
+    # A total of many rows dwarfs them in most columns. It stands first or last.
+    sizes = np.nan_to_num(abs(sample.x))
+    ends = np.r_[sizes[:3], sizes[3:][-5:]]
+    return len(sizes) > 20 and bool(
+        ((ends > _FAR_LARGER * sizes[3:-5].max(axis=0)).mean(axis=1) >= 1 / 3).any()
+    )

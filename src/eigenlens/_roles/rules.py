@@ -1,0 +1,208 @@
+"""The defaults: one rule for each thing that a table may hold besides its measurements, in their order."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from eigenlens._roles.draft import Draft
+from eigenlens._roles.flags import find_flags
+from eigenlens._roles.given_matrix import matrix_lines
+from eigenlens._roles.identifiers import descriptive, identifiers, label_columns, leading_codes
+from eigenlens._roles.missing_codes import missing_codes
+from eigenlens._roles.shapes import as_is, one_measurement_per_line, variables_down_the_side
+from eigenlens._roles.taken import ColumnRole, Role
+from eigenlens._roles.total_columns import total_columns
+from eigenlens._roles.total_rows import total_rows
+from eigenlens._text import say
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
+
+_COLUMNS_FOR_TOTAL_ROWS, _CELLS_FOR_TOTAL_COLUMNS, _ROWS_FOR_TOTAL_COLUMNS = 24, 200_000, (20, 250)
+
+
+@dataclass(frozen=True)
+class _TakeOut:
+    """A rule that takes the columns which it finds out of the fit, if ``fewest`` variables are then left."""
+
+    find: Callable[[Draft], Iterable[int] | Mapping[int, str]]
+    """It may give each column its own reason."""
+    role: Role
+    reason: str
+    code: str
+    level: Literal["info", "warning"] = "warning"
+    fewest: int = 1
+
+    def __call__(self, table: Draft) -> None:
+        found = self.find(table)
+        reasons = found if isinstance(found, Mapping) else dict.fromkeys(found, self.reason)
+        if not reasons:
+            return
+        table.unexplained = [k for k in table.unexplained if k not in reasons]
+        columns = sorted(filter(table.is_open, reasons))
+        if not columns or (len(table.variables()) - len(columns) < self.fewest and not table.options.mixed):
+            return
+        table.columns |= {k: ColumnRole(self.role, reasons[k]) for k in columns}
+        names = table.names(columns)
+        shown = [
+            say("roles.unnamed_column", n=k + 1) if k in table.schema.unnamed else name
+            for k, name in zip(columns, names, strict=True)
+        ]
+        message = say(f"roles.took.{self.reason}", columns=shown)
+        remedies = [remedy(say("roles.do.include", columns=shown), include=list(names))]
+        if classes := table.names(
+            k for k in columns if self.role == "descriptive" and table.kinds[k] == "class"
+        ):
+            message = say("roles.or_categories", said=message, columns=classes)
+            remedies.append(remedy(say("roles.do.categorical", columns=classes), categorical=list(classes)))
+        table.notes.append(Note(self.code, self.level, message, names, tuple(remedies)))
+
+
+def choose_label(table: Draft) -> None:
+    schema, named = table.schema, table.named
+    if named.label is not None or table.has_index:
+        return
+
+    def is_free(k: int) -> bool:
+        is_fitted = k in named.wanted and (
+            schema.types[k] is not None or table.options.mixed or k in schema.orders
+        )
+        return not is_fitted and k != table.weight and named.roles.get(k) != ColumnRole("excluded")
+
+    if not (columns := list(filter(is_free, label_columns(table)))):
+        return
+    table.label, *others = columns
+    table.columns[table.label] = ColumnRole("label", "names")
+    name = schema.names[table.label]
+    remedies = [
+        remedy(say("roles.do.labels", column=each), labels=each)
+        for each in table.names(k for k in others if k not in schema.unnamed)
+    ]
+    if table.label in schema.unnamed:
+        table.notes.append(Note("label-column", "info", say("roles.unnamed_label"), (name,), tuple(remedies)))
+        return
+    if schema.types[table.label] is not None:
+        remedies.append(remedy(say("roles.do.include", columns=[name]), include=[name]))
+    table.notes.append(
+        Note("label-column", "info", say("roles.label", column=name), (name,), tuple(remedies))
+    )
+
+
+def _weights_of_the_file(table: Draft) -> None:
+    k = table.schema.weight
+    if k is None or k in table.columns or k in table.named.wanted or table.options.weights is not None:
+        return
+    table.weight, table.columns[k], name = k, ColumnRole("weight", "weight"), table.schema.names[k]
+    table.unexplained = [each for each in table.unexplained if each != k]
+    undo = remedy(say("roles.do.unweighted"), exclude=[name])
+    table.notes.append(Note("weight-column", "warning", say("roles.weight", column=name), (name,), (undo,)))
+
+
+def _flags(table: Draft) -> Iterable[int]:
+    return find_flags(table.schema.names, table.unexplained, table.values)
+
+
+def _unassigned_reads(table: Draft) -> Iterable[int]:
+    return [k for k, kind in table.kinds.items() if kind == "unassigned" and k in table.unexplained]
+
+
+def _matrix(table: Draft) -> None:
+    sample, p = table.sample, len(table.sample.numeric)
+    n = len(sample.x) if sample.is_whole else max(table.schema.n_rows, len(sample.x))
+    if n > 2 * p + 5 or p < 2:
+        return
+    columns = [k for k in table.measured() if k != table.label]
+    x, names = table.cells(columns), table.names(columns)
+    is_square = n == len(columns) or (not sample.has_seen_all and abs(n - p) < p / 5)
+    lines = matrix_lines(names, table.labels(), x, is_square=is_square)
+    places = {columns[place]: place for place in lines}
+    if chosen := [places[k] for k in table.variables() if k in places]:
+        table.matrix = (
+            [names[place] for place in chosen],
+            x[np.ix_([lines[place] for place in chosen], chosen)],
+        )
+        table.columns |= {
+            k: ColumnRole("excluded", "beside_matrix") for k in table.variables() if k not in places
+        }
+        table.notes.append(Note("looks-like-matrix", "warning", say("roles.matrix"), (), (as_is(),)))
+
+
+def _transposed(table: Draft) -> None:
+    table.refusal = variables_down_the_side(table)
+
+
+def _gap_codes(table: Draft) -> None:
+    """The codes are taken out of the sample too, so that the later rules see gaps."""
+    columns, sample = [k for k in table.measured() if k not in table.codes], table.sample
+    if not columns or len(sample.x) < 5:
+        return
+    for place, codes in missing_codes(table.cells(columns)[table.ordinary()]).items():
+        table.codes[columns[place]] = codes
+        cells = sample.values(columns[place])
+        cells[np.isclose(cells[:, None], codes, rtol=1e-7, atol=0).any(axis=1)] = np.nan
+
+
+def _total_rows(table: Draft) -> None:
+    sample, columns = table.sample, table.measured()
+    if len(sample.x) < 3 or not columns:
+        return
+    columns = columns[:: -(-len(columns) // _COLUMNS_FOR_TOTAL_ROWS)]
+    places = [sample.places[k] for k in columns]
+    sums = sample.sums and sample.sums._make(each[places] for each in sample.sums)
+    table.totals = total_rows(table.cells(columns), table.words, sample.n_first, sums)
+    if table.totals:  # which may have hidden how far out a code is
+        _gap_codes(table)
+
+
+def _total_columns(table: Draft) -> dict[int, str]:
+    columns = table.measured()
+    n_rows = int(np.clip(_CELLS_FOR_TOTAL_COLUMNS // max(len(columns), 1), *_ROWS_FOR_TOTAL_COLUMNS))
+    x = table.cells(columns)[table.ordinary()]
+    totals, ranks = (
+        [columns.index(k) for k, kind in table.kinds.items() if kind == wanted and k in columns]
+        for wanted in ("total", "rank")
+    )
+    found = total_columns(x[:: -(-len(x) // n_rows) or 1], totals, ranks)
+    return {columns[place]: reason for place, reason in found.items()}
+
+
+def _long(table: Draft) -> None:
+    if len(table.unexplained) <= 4:
+        unexplained = set(table.unexplained)
+        table.refusal = one_measurement_per_line(table, [k for k in table.variables() if k in unexplained])
+
+
+_LEADING_CODES = _TakeOut(leading_codes, "identifier", "identifier", "label-column", "info")
+_FLAGS = _TakeOut(_flags, "flag", "flag", "flag-column", "info")
+_RULES: tuple[Callable[[Draft], None], ...] = (
+    _weights_of_the_file,
+    choose_label,
+    _matrix,
+    _transposed,
+    _LEADING_CODES,
+    _FLAGS,
+    _TakeOut(_unassigned_reads, "flag", "unassigned", "total-column"),
+    _gap_codes,
+    _total_rows,
+    _TakeOut(identifiers, "identifier", "identifier", "id-like-column"),
+    _TakeOut(descriptive, "descriptive", "descriptive", "descriptive-column", fewest=2),
+    _TakeOut(_total_columns, "total", "total", "total-column", fewest=2),
+    _long,
+)
+
+
+def name_the_rows(table: Draft) -> None:
+    """The rules that hold even for a file that is taken as it is."""
+    for rule in _weights_of_the_file, choose_label, _LEADING_CODES, _FLAGS:
+        rule(table)
+
+
+def apply_rules(table: Draft) -> None:
+    is_file = table.schema.origin or table.schema.index
+    rules = _RULES if not table.options.as_is else (name_the_rows,) if is_file else ()
+    with np.errstate(all="ignore"):
+        for rule in rules:
+            rule(table)
+            if table.refusal or table.matrix:
+                return

@@ -1,0 +1,123 @@
+"""Columns that hold no numbers: categories under ``mixed``, and otherwise left out with a way to use them."""
+
+import re
+from collections.abc import Sequence
+
+from eigenlens._roles.draft import Draft
+from eigenlens._roles.taken import ColumnRole
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
+
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_CELLS_JUDGED, _FEWEST_AS_NAMES, _MOST_CATEGORIES = 1000, 5, 1000
+
+
+def settle_text_columns(table: Draft) -> tuple[int, ...]:
+    """Give each of them its role, and return those whose categories are fitted."""
+    schema = table.schema
+    texts = [k for k in table.named.offered if schema.types[k] is None and k not in table.columns]
+    categories = _categories(table, texts) if table.options.mixed else ()
+    texts = [k for k in texts if k not in categories and k not in table.columns]
+    table.columns |= dict.fromkeys(texts, ColumnRole("text", "text"))
+    n_fitted = len(table.variables()) + len(categories)
+    if not (texts or n_fitted):
+        table.refusal = table.refusal or InputError(say("roles.no_columns"))
+    if not texts or table.refusal:
+        return categories
+    explained = _explained(table, texts)
+    words = [k for k in texts if k not in schema.non_numeric]
+    asked = [k for k in texts if table.named.wanted.get(k)]
+    mixed = [] if table.options.mixed or not words else [remedy(say("roles.do.mixed"), mixed=True)]
+    ratings, is_usual = _ratings(
+        table, asked if len(asked) > 1 else words, is_needed=bool(asked or not n_fitted)
+    )
+    if ratings and (asked or not n_fitted or (n_fitted == 1 and is_usual and not table.options.as_is)):
+        table.refusal = InputError(ratings.message, [*ratings.remedies, *mixed])
+    elif asked:
+        names = table.names(asked)
+        aside = remedy(say("roles.do.supplementary", columns=names), supplementary=list(names))
+        table.refusal = InputError(say("roles.text_named", columns=names), [aside, *mixed])
+    elif not n_fitted and explained:
+        table.refusal = InputError(say("roles.no_numbers", why=explained[0].message), explained[0].remedies)
+    elif not n_fitted:
+        table.refusal = InputError(say("roles.only_text", columns=table.names(texts)), mixed)
+    if ratings:
+        explained.append(ratings)
+    told = {name for note in explained for name in note.subjects}
+    if others := tuple(name for name in table.names(texts) if name not in told):
+        explained.append(Note("non-numeric-column", "info", say("roles.text", columns=others), others))
+    table.notes += explained
+    return categories
+
+
+def _categories(table: Draft, texts: Sequence[int]) -> tuple[int, ...]:
+    texts = [k for k in texts if table.schema.non_numeric.get(k) != "lists"]
+
+    def are_names(k: int) -> bool:
+        cells = [text for text in table.sample.texts(k) if text]
+        n_distinct = len(set(cells))
+        return n_distinct > _MOST_CATEGORIES or (
+            n_distinct >= _FEWEST_AS_NAMES and 2 * n_distinct > len(cells)
+        )
+
+    if unique := [k for k in texts if not table.named.wanted.get(k) and are_names(k)]:
+        table.columns |= dict.fromkeys(unique, ColumnRole("text", "nearly_unique"))
+        names = table.names(unique)
+        undo = remedy(say("roles.do.include", columns=names), include=list(names))
+        table.notes.append(
+            Note("non-numeric-column", "warning", say("roles.nearly_unique", columns=names), names, (undo,))
+        )
+    categories = tuple(k for k in texts if k not in unique)
+    table.columns |= dict.fromkeys(categories, ColumnRole("variable", "categories"))
+    return categories
+
+
+def _ratings(table: Draft, columns: Sequence[int], *, is_needed: bool) -> tuple[Note | None, bool]:
+    """What to say of answers in words, and whether their scale is usual. Another is told only if needed."""
+    if len(columns) < 2 or table.options.answers is not None or "answers" in table.schema.options:
+        return None, False
+    from eigenlens._roles.scales import shared_scale
+
+    scale = shared_scale(table, columns)
+    if scale is None or not (is_needed or (scale.is_usual and len(scale.answers) > 2)):
+        return None, False
+    names, changes = table.names(scale.columns), {"answers": scale.answers}
+    if scale.no_answers and table.schema.origin:
+        changes["na_values"] = scale.no_answers
+    message = say(
+        "roles.answers" if scale.is_usual else "roles.unusual_answers", columns=names, answers=scale.answers
+    )
+    count = remedy(say("roles.do.answers", answers=scale.answers), **changes)
+    return Note("non-numeric-column", "warning", message, names, (count,)), scale.is_usual
+
+
+def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:
+    """How to analyse the columns that hold numbers, but as categories, in lists, or among words."""
+    schema, notes = table.schema, []
+    held = {k: "ordered" if k in schema.orders else schema.non_numeric.get(k) for k in columns}
+    for what in "ordered", "categories", "lists", "lettered":
+        if names := table.names(k for k in columns if held[k] == what):
+            ways: dict[str, tuple[Remedy, ...]] = {
+                "ordered": (remedy(say("roles.do.include", columns=names), include=list(names)),),
+                "lettered": (remedy(say("roles.do.exclude", columns=names), exclude=list(names)),),
+            }
+            level = "warning" if what == "lettered" else "info"
+            notes.append(
+                Note(
+                    "non-numeric-column",
+                    level,
+                    say(f"roles.{what}", columns=names),
+                    names,
+                    ways.get(what, ()),
+                )
+            )  # type: ignore[arg-type]
+    # A file's reader refuses a word among numbers. In a frame, it has already made its column text.
+    for k in (k for k in columns if not held[k] and schema.origin is None):
+        cells = [text for text in table.sample.texts(k)[:_CELLS_JUDGED] if text]
+        distinct = [text for text in dict.fromkeys(cells) if not _NUMBER.fullmatch(text)]
+        if 0 < 4 * len(distinct) <= len(cells) >= 4 * sum(map(set(distinct).__contains__, cells)):
+            message = say("roles.stray_words", column=schema.names[k], words=distinct[:3])
+            notes.append(Note("non-numeric-column", "warning", message, (schema.names[k],)))
+    return notes
