@@ -65,7 +65,7 @@ def _accepted(roles: Roles) -> Roles:
 def table_as_taken(reader: Reader, options: Options, *, thoroughly: bool = False) -> Roles:
     """The roles, even of a table that is refused. Only options that do not suit the table raise an error."""
     schema = reader.schema
-    is_bare = not (schema.named or schema.n_metadata) and _is_literal(schema)
+    is_bare = not (schema.named or schema.n_metadata) and is_literal(schema)
     if is_bare and schema.names and None not in set(schema.types) and not options.given(_ROLE_OPTIONS):
         return Roles(Source(reader, Selection(Columns(range(schema.n_own)))), schema.notes)
     reader, label_column = _described(reshaped(reader, long=options.long, answers=options.answers), options)
@@ -99,7 +99,7 @@ def table_as_taken(reader: Reader, options: Options, *, thoroughly: bool = False
 
 def with_labels_found(reader: Reader) -> Reader:
     """``reader``, with the column that names its rows and the codes beside it in its schema."""
-    if _is_literal(reader.schema):
+    if is_literal(reader.schema):
         return reader
     from eigenlens._roles.judging import judged_by
     from eigenlens._roles.rules import name_the_rows
@@ -109,7 +109,7 @@ def with_labels_found(reader: Reader) -> Reader:
     return _with_identifiers(reader, judged_by(reader, options, named, name_the_rows))
 
 
-def _is_literal(schema: Schema) -> bool:
+def is_literal(schema: Schema) -> bool:
     """Arrays and sparse matrices hold nothing but measurements."""
     is_bare = (schema.renamed or not schema.named) and schema.origin is None
     return is_bare or schema.is_array or schema.entries is not None
@@ -117,13 +117,13 @@ def _is_literal(schema: Schema) -> bool:
 
 def _judged(reader: Reader, options: Options, named: Named, thoroughly: bool) -> Draft:
     schema = reader.schema
-    if _is_literal(schema) and not options.mixed:
+    if is_literal(schema) and not options.mixed:
         nothing = Sample(np.empty((0, 0)), (), {}, None, 0, False)
         return Draft(schema, options, named, nothing, {}, [], dict(named.roles), named.label, named.weight)
     from eigenlens._roles.judging import judged
 
     return judged(
-        reader, options.changed(as_is=True) if _is_literal(schema) else options, named, thoroughly=thoroughly
+        reader, options.changed(as_is=True) if is_literal(schema) else options, named, thoroughly=thoroughly
     )
 
 
@@ -131,7 +131,7 @@ def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
     """Metadata and labels are matched by the table's own labels, and a total row needs no partner."""
     labels, spared = options.labels, as_list(options.exclude_rows)
     is_vector = isinstance(labels, Iterable) and not isinstance(labels, str)
-    if (options.metadata is not None or is_vector) and not _is_literal(reader.schema):
+    if (options.metadata is not None or is_vector) and not is_literal(reader.schema):
         own = None if is_vector or labels is None or Finder(reader.schema).get(labels) is None else labels
         alone = Options(as_is=options.as_is)
         table = _judged(reader, alone, named_columns(reader.schema, alone, own, None), False)

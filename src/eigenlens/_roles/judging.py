@@ -19,18 +19,25 @@ _FIRST_NAMES, _LAST_NAMES, _MOST_TEXTS, _LEADING_AS_TYPED = 500, 50, 200, 3
 _FAR_LARGER = 10
 
 
-def judged(reader: Reader, options: Options, named: Named, *, thoroughly: bool = False) -> Draft:
+def judged(
+    reader: Reader,
+    options: Options,
+    named: Named,
+    rules: Callable[[Draft], None] = apply_rules,
+    *,
+    thoroughly: bool = False,
+) -> Draft:
     schema = reader.schema
     kinds = _kinds(schema)
     sample = _first_sample(reader, named, kinds, schema.n_own)
-    table = _drafted(schema, options, named, sample, kinds, apply_rules)
+    table = _drafted(schema, options, named, sample, kinds, rules)
     can_read_on = not (sample.is_whole or options.as_is or schema.access == "once") and sample.numeric
     if can_read_on and not table.refusal and (thoroughly or _raises_doubt(table)):
         try:
             sample = all_rows(reader, sample, whatever_its_size=table.matrix is not None)
         except InputError:  # A late cell cannot be read. The fit refuses it, if its column is needed.
             return table
-        table = _drafted(schema, options, named, sample, kinds, apply_rules)
+        table = _drafted(schema, options, named, sample, kinds, rules)
     return table
 
 

@@ -3,9 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from eigenlens._options import Options
 from eigenlens._read.column_units import require_units
 from eigenlens._read.tabular import Reader, Schema
-from eigenlens._roles.decide import with_labels_found
+from eigenlens._roles.decide import is_literal, with_labels_found
+from eigenlens._roles.named import Named
+from eigenlens._roles.row_labels import without_rows
+from eigenlens._roles.rows import settle_rows
+from eigenlens._rows.source import Source
+from eigenlens._text import say
+from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
 
 
 def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object] = ()) -> Reader:
@@ -17,6 +25,36 @@ def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequenc
         reader = _with_conventions(reader, conventions, variables)
     is_file = reader.schema.origin or reader.schema.index
     return with_labels_found(reader) if is_file else reader
+
+
+def screened(source: Source, exclude_rows: Sequence[Any] = ()) -> tuple[Source, list[Note]]:
+    """Rows that are to join a fit, without ``exclude_rows``, their totals and their codes for gaps."""
+    reader, columns = source.reader, source.selection.columns
+    if is_literal(reader.schema):
+        return without_rows(source, exclude_rows), []
+    from eigenlens._read.reshaping.gap_codes import GapCodeReader
+    from eigenlens._roles.judging import judged
+    from eigenlens._roles.rules import screen_the_rows
+
+    wanted = dict.fromkeys(columns.variables, True)
+    named = Named(
+        columns.variables, wanted, frozenset(), {}, columns.label, columns.weight, (), is_listed=True
+    )
+    table = judged(reader, Options(exclude_rows=exclude_rows), named, screen_the_rows)
+    kept, rows = settle_rows(table, reader, columns, None)
+    if table.refusal:
+        raise InputError(table.refusal.args[0])
+    notes = []
+    if totals := tuple(dict.fromkeys(row.label for row in rows if row.role == "total")):
+        notes.append(Note("total-row", "warning", say("roles.added_totals", rows=totals), totals))
+    if codes := {k: each for k, each in table.codes.items() if k in wanted}:
+        reader, names = GapCodeReader(reader, codes), table.names(codes)
+        texts = list(dict.fromkeys(f"{code:.15g}" for each in codes.values() for code in each))
+        notes.append(
+            Note("missing-code", "warning", say("roles.added_codes", codes=texts, columns=names), names)
+        )
+    chosen = source.changed(excluded=kept.selection.excluded, by_label=kept.selection.by_label)
+    return Source(reader, chosen.selection), notes
 
 
 def _with_conventions(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object]) -> Reader:

@@ -198,6 +198,13 @@ def name_the_rows(table: Draft) -> None:
         rule(table)
 
 
+def screen_the_rows(table: Draft) -> None:
+    """The rules that hold for rows which are added to a fit, whose columns have their roles already."""
+    with np.errstate(all="ignore"):
+        _gap_codes(table)
+        _total_rows(table)
+
+
 def apply_rules(table: Draft) -> None:
     is_file = table.schema.origin or table.schema.index
     rules = _RULES if not table.options.as_is else (name_the_rows,) if is_file else ()
