@@ -13,6 +13,7 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, headline
 from eigenlens._fit.reading import reader_as_fitted
+from eigenlens._fit.row_facts import with_row_facts
 from eigenlens._options import as_list
 from eigenlens._read.containers.readers import is_anndata
 from eigenlens._rows import maps, supplementary
@@ -64,7 +65,7 @@ class Analysis(Model):
     @property
     def model(self) -> Model:
         """The part that needs no rows."""
-        return Model(self._fit.without_rows())
+        return Model(with_row_facts(self._fit).without_rows())
 
     @cached_table
     def cross_covariance(self) -> pd.DataFrame:

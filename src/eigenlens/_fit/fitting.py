@@ -154,6 +154,8 @@ def fitted(
         if moments.dropped:
             estimated = replace(estimated, notes=(*_about_drops(source, moments, method), *estimated.notes))
 
+    if selection.beside.texts:
+        method = replace(method, estimated_by=replace(method.estimated_by, unmergeable="merge.mixed"))
     basis, notes = estimated.solution.basis, estimated.notes
     if sums and not is_stated:
         notes = (sums.taken_for_sampling(basis.weight), *notes)

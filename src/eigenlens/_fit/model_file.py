@@ -18,6 +18,7 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit.estimates.kinds import SAVED, SAVED_POLYCHORIC
 from eigenlens._fit.fit import Fit, Method
 from eigenlens._fit.migration import migrated_model
+from eigenlens._fit.row_facts import with_row_facts
 from eigenlens._fit.stored import REMEMBERED_OPTIONS, StoredReading, Turn
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._rows.matching import Naming
@@ -88,7 +89,7 @@ def _content(fit: Fit, mergeable: bool) -> dict[str, Any]:
         "eigenvectors": basis.vectors,
         "residual": (residual.variance, residual.second, residual.third),
         "thresholds": fit.thresholds,
-        "row_facts": fit.row_facts,
+        "row_facts": with_row_facts(fit).row_facts,
         "rotation": fit.rotation and vars(fit.rotation),
         "cluster_centres": fit.cluster_centres,
         "scatter": moments and moments.scatter,

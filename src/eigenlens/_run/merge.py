@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from eigenlens._advice.fit_notes import suspicious_cells
 from eigenlens._engine import memory
 from eigenlens._engine.moments import Moments
 from eigenlens._fit.analysis import Analysis, finished
@@ -176,5 +175,4 @@ def _pool_of_new_rows(first: Fit, source: Source, unwanted: Sequence[Any], notes
     source, schema = without_rows(source, unwanted), source.reader.schema
     pool = Pool.of_rows(source)
     notes += [*schema.notes, *doubts(schema, first.naming)]
-    notes += suspicious_cells(source, pool.moments, [str(label) for label in unwanted])
     return pool
