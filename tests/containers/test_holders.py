@@ -76,7 +76,7 @@ def test_digits_that_a_float_loses_are_warned_of(make):
 def test_a_column_without_values_is_left_out(make):
     late = np.r_[np.full(100, np.nan), X[:20, 0]]
     table = pd.DataFrame({"empty": np.nan, "late": late, "b": np.arange(120.0) ** 2 % 17})
-    result = pca(make(table))
+    result = pca(make(table), missing="drop")
     assert (result.variables, subjects(result, "non-numeric-column")) == (["late", "b"], ["empty"])
 
 

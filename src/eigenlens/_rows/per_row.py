@@ -67,8 +67,8 @@ def _labellings(reader: Reader, label: int | None, wanted: Any) -> Iterator[Any]
     if reader.ends((), (), 1).index is not None and (earlier is None or are_labels(wanted)):
         yield index_of(reader)
     for k in _naming_columns(reader, label, wanted) if are_labels(wanted) else ():
-        cells = np.concatenate(fold(reader, lambda batch: [batch.texts[0]], add, texts=[k]))
-        yield pd.Index(cells, object, name=reader.schema.names[k], tupleize_cols=False)
+        cells: Any = np.concatenate(fold(reader, lambda batch: [batch.texts[0]], add, texts=[k]))
+        yield pd.Index(cells, dtype=object, name=reader.schema.names[k], tupleize_cols=False)
 
 
 def _naming_columns(reader: Reader, label: int | None, wanted: Any) -> list[int]:

@@ -20,7 +20,6 @@ from eigenlens._read.containers.packing import Packing
 from eigenlens._read.containers.stored import StoredReader
 from eigenlens._read.containers.wrappers import LabelledReader, WrappingReader
 from eigenlens._read.tabular import Reader, Schema
-from eigenlens._rows.columns import Columns
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -76,7 +75,7 @@ def _headings(field: Any, dimensions: Sequence[Any]) -> Any:
     ]
     if len(axes) == 1:
         return axes[0]
-    headings = pd.MultiIndex.from_product(axes)
+    headings: Any = pd.MultiIndex.from_product(axes)
     return headings.set_levels(
         [axis if _is_range(axis) else level for axis, level in zip(axes, headings.levels, strict=True)]
     )
@@ -132,11 +131,6 @@ def _written(axis: Any) -> list[str]:
         if len(set(texts)) == axis.nunique(dropna=False):
             return texts
     return [str(value) for value in axis.tolist()]
-
-
-def weighted_points(weights: Any, schema: Schema, columns: Columns) -> tuple[Columns, Floats, list[Note]]:
-    variables, values, notes = point_weights(weights, schema, columns.variables)
-    return replace(columns, variables=variables), values, notes
 
 
 def point_weights(

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._read.containers.arrays import InMemoryReader, made_up_names
 from eigenlens._read.tabular import Batch, Schema, heading_text
@@ -22,6 +23,7 @@ _OBJECTS_THAT_ARE_NUMBERS: dict[str, np.dtype[Any]] = {
     **dict.fromkeys(["floating", "mixed-integer-float", "decimal"], _FLOAT),
 }
 _CELLS_LOOKED_AT = 20
+_FEW_CELLS = 2**11
 
 
 class PandasReader(InMemoryReader):
@@ -30,7 +32,8 @@ class PandasReader(InMemoryReader):
         self._table = table.copy(deep=False)
         headings = table.columns.tolist()
         names = list(map(heading_text, headings))
-        self._dtypes = dtypes = table.dtypes.tolist()
+        self._block = block = _one_block(self._table)
+        self._dtypes = dtypes = table.dtypes.tolist() if block is None else [block.dtype] * len(names)
         types = [self._stored_type(k, dtype, names[k]) for k, dtype in enumerate(dtypes)]
         numbered = named and table.columns.dtype.kind in "iu"
         is_text = numbered or not named or all(isinstance(name, str) for name in headings)
@@ -64,6 +67,10 @@ class PandasReader(InMemoryReader):
         return None
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        if self._block is not None and not texts:
+            is_all, values = rows == slice(0, len(self._block)), self._block[rows]
+            index = self._table.index if is_all else self._table.index[rows]
+            return Batch(values if numbers == range(values.shape[1]) else values[:, list(numbers)], [], index)
         table = self._table if rows == slice(0, self.schema.n_rows) else self._table.iloc[rows]
         chosen = table if numbers == range(table.shape[1]) else table.iloc[:, list(numbers)]
         dtypes = {self._dtypes[k] for k in numbers}
@@ -81,6 +88,14 @@ class PandasReader(InMemoryReader):
                     raise InputError(say("fit.spread_too_large", column=self.schema.names[k])) from None
         cells = [_as_objects(table.iloc[:, k]) for k in texts]
         return Batch(values, [np.where(column.isna(), None, column) for column in cells], table.index)  # type: ignore[call-overload]
+
+
+def _one_block(table: "pd.DataFrame") -> NDArray[Any] | None:
+    """A view of a small frame's numbers, if pandas holds them as one array. That is faster to read."""
+    if table.shape[1] < 2 or table.size > _FEW_CELLS:
+        return None
+    values = table.to_numpy()
+    return values if values.dtype.kind == "f" and np.may_share_memory(values, table.to_numpy()) else None
 
 
 def _as_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":

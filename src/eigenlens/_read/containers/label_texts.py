@@ -8,6 +8,8 @@ _UNTYPED = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00$")
 
 def label_texts(labels: Any) -> list[str]:
     """Row labels as a user would type them."""
+    if type(labels).__name__ == "RangeIndex":
+        return list(map(str, labels))
     if not hasattr(labels, "inferred_type") or labels.nlevels > 1:
         return ["" if label is None else str(label) for label in labels]
     shown = labels.astype(str) if labels.inferred_type in ("datetime64", "period") else labels
