@@ -67,7 +67,7 @@ def _has_variables(fit: Fit, table: Table) -> bool:
 
 def _conformed(fit: Fit, reader: Reader) -> Reader:
     conventions, marks = fit.reading.conventions, fit.reading.options.get("na_values")
-    if not (conventions or marks or reader.schema.conventions):
+    if not (conventions or marks or reader.schema.origin or reader.schema.index):
         return reader
     inputs = fit.recipe.inputs if fit.recipe else fit.naming.variables
     conventions = {"units": {}, **conventions}

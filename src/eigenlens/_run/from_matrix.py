@@ -22,6 +22,7 @@ from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.tabular import Reader, Schema
+from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
 from eigenlens._run.stages import concluded
 from eigenlens._text import say
@@ -81,7 +82,7 @@ def pca_from_matrix(
 
 
 def fit_matrix(given: Any, options: Options, notes: Sequence[Note] = ()) -> Fit:
-    """``given`` may also be a reader whose cells were found to be a matrix, which ``notes`` then say."""
+    """``given`` may also be the roles of a table that was found to be a matrix."""
     try:
         return _fit_matrix(given, options, notes)
     except InputError as error:
@@ -91,13 +92,18 @@ def fit_matrix(given: Any, options: Options, notes: Sequence[Note] = ()) -> Fit:
 
 
 def _fit_matrix(given: Any, options: Options, notes: Sequence[Note]) -> Fit:
-    if unusable := [option_name(name) for name in options.given() if name not in _FOR_A_MATRIX]:
+    usable = (*_FOR_A_MATRIX, "columns", "exclude") if isinstance(given, Roles) else _FOR_A_MATRIX
+    if unusable := [option_name(name) for name in options.given() if name not in usable]:
         raise InputError(say("matrix.needs_rows", options=unusable))
     wanted, method = choose_count(options.n_components, options.variance, Method(GIVEN))
     scale = yes_or_no("scale", options.scale)
     n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
-    if isinstance(given, str | os.PathLike):
-        paths: tuple[str, ...] = (os.fspath(given),)
+    if isinstance(given, Roles):
+        assert given.matrix is not None
+        schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
+        paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
+    elif isinstance(given, str | os.PathLike):
+        paths = (os.fspath(given),)
         naming, cells = _from_file(paths[0], options.given(READING))
     else:
         reader = given if isinstance(getattr(given, "schema", None), Schema) else reader_for(_padded(given))
@@ -125,8 +131,10 @@ def _fit_matrix(given: Any, options: Options, notes: Sequence[Note]) -> Fit:
     lacks = {"n_rows": n_rows is None, "mean": mean is None, "std": correlation and std is None}
     unknown, shape = tuple(fact for fact in lacks if lacks[fact]), Shape(basis.n_rows, np.full(p, EPS))
     fit = Fit(replace(estimate.solution, basis=basis), shape, naming, method, unknown=unknown)
-    options = options.changed(matrix=True, labels=None, missing="auto")
-    return concluded(fit, wanted, (*notes, *estimate.notes), Call("pca_from_matrix", options, paths))
+    call = Call("pca", options, paths)
+    if options.matrix or n_rows:  # ``pca`` cannot be told the number of rows
+        call = Call("pca_from_matrix", options.changed(matrix=True, labels=None, missing="auto"), paths)
+    return concluded(fit, wanted, (*notes, *estimate.notes), call)
 
 
 def _from_file(path: str, reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
@@ -148,13 +156,17 @@ def _from_table(reader: Reader) -> tuple[Naming, Floats]:
     cells, names = dense(batch.numbers).astype(float), [schema.names[k] for k in columns]
     if cells.shape != (len(names), len(names)) or not names:
         raise InputError(say("matrix.not_square", n=max(schema.n_rows, len(cells)), p=len(names)))
-    if not schema.named:
-        return Naming(tuple(made_up_names(len(names))), None, len(names)), cells
     labels = batch.texts[0] if label else batch.index
     rows = names if labels is None else label_texts(labels)
-    if sorted(rows) == sorted(names):
+    if schema.named and sorted(rows) == sorted(names):
         cells = cells[[rows.index(name) for name in names]]
-    return Naming(tuple(map(int, names)) if schema.numbered else tuple(names)), cells
+    return _naming(schema, names), cells
+
+
+def _naming(schema: Schema, names: Sequence[str]) -> Naming:
+    if not schema.named:
+        return Naming(tuple(made_up_names(len(names))), None, len(names))
+    return Naming(tuple(map(int, names)) if schema.numbered else tuple(names))
 
 
 def _padded(given: Any) -> Any:

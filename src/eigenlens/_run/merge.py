@@ -23,7 +23,8 @@ from eigenlens._read.column_units import units_conflict
 from eigenlens._read.containers.opening import files_behind
 from eigenlens._read.containers.readers import is_paths
 from eigenlens._read.table import Table
-from eigenlens._roles.row_labels import find_rows, without_rows
+from eigenlens._roles.new_rows import screened
+from eigenlens._roles.row_labels import find_rows
 from eigenlens._rows.matching import doubts, matched_source
 from eigenlens._rows.source import Source
 from eigenlens._run.conclusion import concluded
@@ -172,7 +173,7 @@ def _labels_in_each(parts: Sequence[Model | Source], labels: Sequence[Any]) -> l
 
 def _pool_of_new_rows(first: Fit, source: Source, unwanted: Sequence[Any], notes: list[Note]) -> Pool:
     """What is noticed on the way is added to ``notes``."""
-    source, schema = without_rows(source, unwanted), source.reader.schema
+    (source, found), schema = screened(source, unwanted), source.reader.schema
     pool = Pool.of_rows(source)
-    notes += [*schema.notes, *doubts(schema, first.naming)]
+    notes += [*schema.notes, *doubts(schema, first.naming), *found]
     return pool
