@@ -87,4 +87,4 @@ def test_hundreds_of_equal_eigenvalues_give_orthonormal_components(products, n, 
 def test_a_table_that_loses_nearly_every_row_to_gaps_is_fitted_from_the_rest():
     x = np.random.default_rng(0).standard_normal((400, 14_000))
     x[4:, 0] = np.nan
-    assert_promise(pca(x, 3, solver="gram"), by_svd(x[:4]))
+    assert_promise(pca(x, 3, solver="gram", missing="drop"), by_svd(x[:4]))
