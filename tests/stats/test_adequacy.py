@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from refusals import refused
 from scipy import stats
 from simulated import grouped, with_gaps
 
-from eigenlens import InputError, adequacy, pca
+from eigenlens import adequacy, pca
 
 
 def test_kmo_uses_the_correlations_of_regression_residuals():
@@ -38,11 +39,11 @@ def test_a_constant_column_is_blank_and_not_counted():
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 def test_a_singular_matrix_is_refused_with_the_columns_involved(kind):
     x = grouped(50, 4, [2]) + 100
-    with pytest.raises(InputError, match="“x1”, “x2”, “x5”, one is"):
+    with refused("stats.singular", columns=["x1", "x2", "x5"]):
         adequacy(pca(np.column_stack([x, x[:, 0] + x[:, 1]]).astype(kind), 2))
 
 
-@pytest.mark.parametrize(("n", "p", "cause"), [(10, 10, "more rows than variables"), (10, 1, "2 variables")])
+@pytest.mark.parametrize(("n", "p", "cause"), [(10, 10, "rows"), (10, 1, "two")])
 def test_too_small_a_table_is_refused(n, p, cause):
-    with pytest.raises(InputError, match=cause):
+    with refused(f"stats.adequacy_needs_{cause}"):
         adequacy(pca(grouped(n, p, [1])))

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
-import pytest
+from refusals import refused
 from simulated import grouped
 
-from eigenlens import InputError, align, pca, verify
+from eigenlens import align, load, pca, rotate, verify
 
 
 def month(seed):
@@ -23,7 +23,19 @@ def test_an_array_is_matched_by_position():
 
 
 def test_an_unrelated_reference_is_refused():
-    with pytest.raises(InputError, match="no variable in common"):
+    with refused("stats.nothing_shared"):
         align(pca(month(0)), pca(month(0).add_prefix("other ")))
-    with pytest.raises(InputError, match="DataFrame"):
+    with refused("stats.align_needs_model", kind="DataFrame"):
         align(pca(month(0)), month(0))
+
+
+def test_a_rotation_is_reordered_and_flipped_to_match(tmp_path):
+    first, second = grouped(500, 6, [2, 1.2]), grouped(500, 6, [1.2, 2], 1) * [1, -1, 1, -1, 1, -1]
+    second[:, 1] *= -1
+    rotate(pca(first, 2, scale=True), "promax").save(tmp_path / "m.json")
+    own = rotate(pca(second, 2, scale=True), "promax")
+    found = align(own, load(tmp_path / "m.json"))
+    np.testing.assert_allclose(abs(found.loadings), abs(own.loadings[["RC2", "RC1"]]))
+    np.testing.assert_allclose(found.scores.corr(), found.correlations)
+    reference = rotate(load(tmp_path / "m.json"), "promax")
+    assert ((found.loadings * reference.loadings).sum() > 0).all()

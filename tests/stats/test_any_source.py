@@ -65,7 +65,18 @@ def test_rows_set_aside_have_no_effect(x, missing):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["sparse", "columns", "file", "dask array", "dask frame"])
+@pytest.mark.parametrize(
+    ("kind", "missing"),
+    [
+        *(("sparse", each) for each in ("drop", "pairwise", "impute")),
+        ("columns", "drop"),
+        ("file", "pairwise"),
+        ("file", "impute"),
+        ("dask array", "impute"),
+        ("dask frame", "drop"),
+        ("dask frame", "pairwise"),
+    ],
+)
 def test_every_source_gives_the_arrays_answers(x, missing, kind, tmp_path):
     table = pd.DataFrame(x).add_prefix("v")
     table.to_csv(tmp_path / "x.csv", index=False)
@@ -81,13 +92,13 @@ def test_every_source_gives_the_arrays_answers(x, missing, kind, tmp_path):
     for member in "table", "q_contributions":
         ours, theirs = (getattr(eigenlens.outliers(fit), member) for fit in (found, expected))
         ours = ours.compute() if "dask" in kind else ours
-        np.testing.assert_allclose(np.asarray(ours, float), np.asarray(theirs, float), atol=1e-6)
+        np.testing.assert_allclose(ours.astype(float), theirs.astype(float), atol=1e-6)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("solver", ["gram", "qr", "krylov"])
 def test_the_solver_makes_no_difference(x, solver):
-    assert_alike(pca(x, 2, solver=solver), pca(x, 2))
+    assert_alike(pca(x, 2, solver=solver, missing="drop"), pca(x, 2, missing="drop"))
 
 
 def test_results_are_frozen_show_only_their_members_and_print_in_japanese(x):
@@ -95,7 +106,7 @@ def test_results_are_frozen_show_only_their_members_and_print_in_japanese(x):
         "counts reason recommended",
         "eigenvalues loadings_lower loadings_upper stable",
         "q_contributions q_limit t2_contributions t2_limit table",
-        "correlations loadings scores structure table transform variance",
+        "correlations loadings save scales scores structure supplementary_loadings table transform variance",
         "chi2 df kmo msa p_value",
     ]
     words = ["平行分析", "信頼区間", "管理限界", "プロマックス", "球面性"]

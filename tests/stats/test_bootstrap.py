@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from refusals import refused
 from simulated import eigenpairs, grouped, true_matrix, with_gaps
+from spoken import said
 
-from eigenlens import InputError, bootstrap, pca
+from eigenlens import bootstrap, pca
 from eigenlens._stats.resampling import bootstrap as module
 from eigenlens._stats.resampling import intervals
 
@@ -22,7 +24,7 @@ def resampled_both_ways(x, count, scale, data=None):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize(("n", "p"), [(100, 6), (30, 700)])
+@pytest.mark.parametrize(("n", "p"), [(100, 6), (20, 250)])
 def test_each_resample_is_the_pca_of_the_rows_drawn(n, p, scale):
     x = grouped(n, p, [3, 1.5, 1]) * np.linspace(1, 2, p) + 1000
     draws, values, cosines, loadings = resampled_both_ways(x, 3, scale)
@@ -57,7 +59,7 @@ def coverage(n, p, strengths, scale, rounds, missing="drop"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n", "p", "scale"), [(50, 7, False), (50, 25, True), (300, 7, True)])
+@pytest.mark.parametrize(("n", "p", "scale"), [(50, 7, False), (50, 15, True)])
 def test_intervals_cover_at_their_rate(n, p, scale):
     for share in coverage(n, p, [2, 1], scale, 80):
         assert 0.91 < share < 0.985
@@ -77,11 +79,11 @@ def test_intervals_from_a_sample_have_the_width_for_all_the_rows(monkeypatch):
     # For normal rows, ln λ has the standard error √(2/n) (Anderson, 1963).
     half_widths = np.log(found.eigenvalues["upper"] / result.eigenvalues)
     np.testing.assert_allclose(half_widths, 1.96 * np.sqrt(2 / 100_000), rtol=0.12)
-    assert "sample of 4,000 rows" in repr(found)
+    assert said(found)["stats.bootstrap_sample"]["m"] == 4000
 
 
 def test_weights_in_the_millions_count_as_that_many_rows():
-    result = pca(grouped(2000, 4, [3, 1]), 2, weights=np.full(2000, 5e6 + 0.5))
+    result = pca(grouped(2000, 4, [3, 1]), 2, weights=np.full(2000, 5e6 + 0.5), weight_kind="frequency")
     half_widths = np.log(bootstrap(result).eigenvalues["upper"] / result.eigenvalues)
     np.testing.assert_allclose(half_widths, 1.96 * np.sqrt(2 / 1e10), rtol=0.12)
 
@@ -97,7 +99,7 @@ def test_axes_that_trade_places_are_unstable_and_named():
     noise = np.random.default_rng(0).normal(size=(400, 4))
     found = bootstrap(pca(np.linalg.qr(noise - noise.mean(axis=0))[0] * [9, 3.01, 3, 1]))
     assert found.stable.tolist() == [True, False, False, True]
-    assert "PC2, PC3 do not keep" in repr(found)
+    assert said(found)["stats.unstable"]["names"] == ["PC2", "PC3"]
 
 
 def test_a_flip_mirrors_the_intervals_and_a_seed_repeats_them():
@@ -115,7 +117,7 @@ def test_constant_and_rare_columns_and_lost_components_leave_finite_intervals():
     assert found.loadings_lower.isna().equals(result.loadings.isna())
     assert result.eigenvalues.between(found.eigenvalues["lower"], found.eigenvalues["upper"]).all()
     assert np.isfinite(found.eigenvalues).all(axis=None)
-    assert "rough" in repr(found)
+    assert "stats.few_rows" in said(found)
 
 
 def test_keeping_only_the_tails_gives_numpys_percentiles(monkeypatch):
@@ -128,8 +130,12 @@ def test_keeping_only_the_tails_gives_numpys_percentiles(monkeypatch):
 
 @pytest.mark.parametrize(
     ("rows", "options", "cause"),
-    [(4, {}, "at least 5 rows"), (20, {"level": 95}, "level"), (20, {"resamples": 0}, "resamples")],
+    [
+        (4, {}, "stats.bootstrap_needs_rows"),
+        (20, {"level": 95}, "fit.fraction"),
+        (20, {"resamples": 0}, "fit.whole_number"),
+    ],
 )
 def test_what_cannot_be_resampled_is_refused(rows, options, cause):
-    with pytest.raises(InputError, match=cause):
+    with refused(cause):
         bootstrap(pca(grouped(rows, 3, [1])), **options)

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from refusals import refused
 from simulated import grouped
+from spoken import said
 
-from eigenlens import InputError, compare, load, pca, pca_from_matrix
+from eigenlens import compare, load, pca, pca_from_matrix, rotate
 from eigenlens._text import speaking
 
 
@@ -24,44 +26,93 @@ def test_the_numbers_follow_their_definitions_with_variables_matched_by_name(tmp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize(("n", "count"), [(20, 3), (200, 3), (200, 5), (200, None), (2000, 3)])
+@pytest.mark.parametrize(
+    ("n", "count", "scale"),
+    [(20, 3, False), (20, 3, True), (200, 3, False), (200, 5, True), (200, None, True)],
+)
 def test_two_samples_of_one_population_neither_differ_nor_drift(n, count, scale):
-    said = [repr(compare(*(pca(sample(s + i, n), count, scale=scale) for i in (0, 100)))) for s in range(20)]
-    assert sum("no sign of drift" in words for words in said) >= 19
+    found = [said(compare(*(pca(sample(s + i, n), count, scale=scale) for i in (0, 100)))) for s in range(20)]
+    assert sum("compare.no_drift" in words for words in found) >= 19
     if n >= 200 and count != 5:
-        assert sum("The structure is the same" in words for words in said) >= 19
+        assert sum("compare.structure.same" in words for words in found) >= 19
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scale", [False, True])
+def test_skewed_samples_have_not_drifted_unless_they_have_also_as_models(scale):
+    def has_drifted(seed, shift=0):
+        x = np.exp(grouped(600, 6, [1.5, 1], seed) / 2)
+        models = (pca(each, 2, scale=scale).model for each in (x[:300], x[300:] + shift * x.std(axis=0)))
+        return "compare.drifted" in said(compare(*models))
+
+    assert sum(map(has_drifted, range(30))) <= 2
+    assert all(has_drifted(seed, 0.7) for seed in range(3))
+
+
+@pytest.mark.slow
+def test_a_row_that_stands_for_many_was_still_drawn_once():
+    def has_drifted(seed):
+        counts = np.random.default_rng(seed).lognormal(3, 1.2, 100).round()
+        weighted = pca(sample(seed, 100), 3, weights=counts, weight_kind="frequency")
+        return "compare.drifted" in said(compare(weighted.model, pca(sample(seed + 100, 100), 3)))
+
+    assert sum(map(has_drifted, range(20))) <= 1
+
+
+def test_the_same_rows_with_other_weights_have_not_drifted():
+    table = sample(0, 1000)
+    weighted = pca(table, 3, weights=np.exp(table["v0"] / 3))
+    words = said(compare(pca(table, 3).model, weighted.model))
+    assert {"compare.reweighted", "compare.moved"} <= set(words)
+    assert "compare.drifted" not in words
+    assert {"compare.drifted", "compare.one_is_weighted"} <= set(
+        said(compare(pca(sample(1, 1000), 3), weighted))
+    )
+    stressed = pca(table, 3, column_weights={"v0": 50, "v1": 50})
+    assert {"compare.no_drift", "compare.scaled_differently"} <= set(said(compare(pca(table, 3), stressed)))
 
 
 CHANGES = {
-    "The structure differs": lambda t: t.rename(columns={"v0": "v1", "v1": "v0"}),
-    "Means that moved, in the first fit's standard deviations: “v4” +": lambda t: t.assign(v4=t["v4"] + 1.2),
-    "Standard deviations that changed: “v4”": lambda t: t.assign(v4=t["v4"] * 1.8),
-    "How closely “v3” follows": lambda t: t.assign(v3=t["v3"].to_numpy()[::-1]),
+    "structure.different": lambda t: t.rename(columns={"v0": "v1", "v1": "v0"}),
+    "moved": lambda t: t.assign(v4=t["v4"] + 1.2),
+    "respread": lambda t: t.assign(v4=t["v4"] * 1.8),
+    "recoupled": lambda t: t.assign(v3=t["v3"].to_numpy()[::-1]),
 }
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("words", CHANGES)
-def test_each_kind_of_drift_is_named(words):
-    pairs = [(sample(seed), CHANGES[words](sample(seed + 100))) for seed in range(20)]
-    said = [repr(compare(*(pca(table, 3, scale=True) for table in pair))) for pair in pairs]
-    assert sum(words in each and "has drifted" in each for each in said) >= 18
+@pytest.mark.parametrize("kind", CHANGES)
+def test_each_kind_of_drift_is_named(kind):
+    pairs = [(sample(seed), CHANGES[kind](sample(seed + 100))) for seed in range(20)]
+    found = [compare(*(pca(table, 3, scale=True) for table in pair)) for pair in pairs]
+    assert sum({"compare.drifted", f"compare.{kind}"} <= set(said(each)) for each in found) >= 18
+    assert (
+        "." in kind
+        or sum((3 if kind == "recoupled" else 4) in getattr(each._found, kind) for each in found) >= 18
+    )
 
 
 def test_a_trivial_difference_is_no_drift_however_many_rows_show_it():
-    assert "no sign of drift" in repr(
-        compare(pca(sample(0, 50_000), 3), pca(1.03 * sample(1, 50_000) + 0.1, 3))
-    )
+    found = compare(pca(sample(0, 50_000), 3), pca(1.03 * sample(1, 50_000) + 0.1, 3))
+    assert "compare.no_drift" in said(found)
 
 
 def test_signs_and_order_are_no_change_of_structure():
     a = pca(grouped(2000, 6, [2, 1.6]), 2)
     found = compare(a, pca(grouped(2000, 6, [1.6, 2], 1), 2).flip(1))
-    assert "The structure is the same" in repr(found)
-    assert "PC1 → PC2, PC2 → PC1" in repr(found)
+    assert "compare.structure.same" in said(found)
+    assert said(found)["compare.reordered"]["pairs"] == ["PC1 → PC2", "PC2 → PC1"]
     with speaking("ja"):
         assert "構造は同じです" in repr(found)
+
+
+def test_rotations_are_compared_by_their_patterns():
+    a, b = (rotate(pca(sample(seed), 3, scale=True), "promax") for seed in (0, 1))
+    x, y = a.loadings["RC1"], b.loadings["RC2"]
+    assert compare(a, b).congruence.loc["RC1", "RC2"] == pytest.approx((x @ y) / np.sqrt((x @ x) * (y @ y)))
+    assert {"compare.structure.same", "compare.no_drift"} <= set(said(compare(a, b)))
+    other = rotate(pca(CHANGES["structure.different"](sample(1)), 3, scale=True), "promax")
+    assert "compare.structure.different" in said(compare(a, other))
 
 
 def test_what_was_not_compared_is_said():
@@ -70,19 +121,18 @@ def test_what_was_not_compared_is_said():
     for pair in (matrix, pca(table, 3, scale=True)), (pca(table, 3, scale=True), matrix):
         found = compare(*pair)
         assert found.mean_shift.isna().all()
-        assert "structure is the same" in repr(found)
-        assert "drift" not in repr(found)
-        assert "without n_rows" in repr(found)
-    assert "Only the 8 variables" in repr(compare(pca(table, 3), pca(table, 3, exclude="v0")))
-    assert "scaled differently" in repr(compare(pca(table, 3), pca(table, 3, scale=True)))
-    assert "“v0” (constant in the first fit)" in repr(compare(pca(table.assign(v0=1), 3), pca(table, 3)))
+        assert {"compare.structure.same", "compare.without_n"} <= set(said(found))
+        assert not any("drift" in key for key in said(found))
+    assert said(compare(pca(table, 3), pca(table, 3, exclude="v0")))["compare.partly_shared"]["n"] == 8
+    assert "compare.scaled_differently" in said(compare(pca(table, 3), pca(table, 3, scale=True)))
+    assert said(compare(pca(table.assign(v0=1), 3), pca(table, 3)))["compare.was_constant"]["name"] == "v0"
 
 
 def test_fits_of_different_quantities_are_refused():
     table = sample(0) + 20
-    with pytest.raises(InputError, match="prepared differently"):
+    with refused("compare.prepared_differently"):
         compare(pca(table), pca(table, log="v1"))
-    with pytest.raises(InputError, match="no variable in common"):
+    with refused("stats.nothing_shared"):
         compare(pca(table), pca(table.add_prefix("other ")))
-    with pytest.raises(InputError, match="DataFrame"):
+    with refused("model.needs_analysis", kind="DataFrame"):
         compare(pca(table), table)

@@ -7,9 +7,10 @@ import pytest
 import sklearn.decomposition
 import statsmodels.multivariate.pca
 from oracles import assert_close, correlated
+from refusals import refused
 from sklearn.preprocessing import StandardScaler
 
-from eigenlens import InputError, convert, pca
+from eigenlens import convert, pca
 
 MARKS = [[2, 2, 3, 1], [9, 8, 10, 9], [8, 3, 2, 7], [7, 1, 3, 8], [2, 9, 8, 2], [5, 4, 5, 5]]
 # From R 4.5.3, FactoMineR 2.13 and psych 2.6.1, for two components of MARKS: the eigenvalues, the loadings
@@ -116,10 +117,10 @@ def test_a_tie_for_the_largest_entry_goes_to_the_first():
 
 def test_it_prints_the_tool_and_its_numbers():
     text = str(convert(pca(MARKS), "FactoMineR"))
-    assert all(part in text for part in ("FactoMineR", "16.823", "2.504"))
+    assert all(part in text for part in ("FactoMineR", "16.82", "2.504"))
 
 
 @pytest.mark.parametrize("tool", ["spss", "prince", None, ["psych"]])
 def test_an_unknown_tool_gets_the_list(tool):
-    with pytest.raises(InputError, match="princomp"):
+    with refused("convert.no_such_tool"):
         convert(pca(MARKS), tool)

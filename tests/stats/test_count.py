@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from refusals import refused
 from simulated import eigenpairs, grouped, with_gaps
+from spoken import said
 
-from eigenlens import InputError, choose_components, pca
+from eigenlens import choose_components, pca
 from eigenlens._engine.filling import Filler
 from eigenlens._engine.parts import Part
 from eigenlens._fit import fit as _fit
@@ -118,14 +120,14 @@ def test_a_weak_component_behind_a_strong_one_is_not_missed():
     x = grouped(300, 18, [0.9] * 3) + 4 * np.random.default_rng(5).normal(size=(300, 1))
     choice = choose_components(pca(x, scale=True))
     assert (choice.counts["parallel"], choice.recommended) == (1, 3)
-    assert "NEST" in choice.reason
+    assert said(choice)["stats.found_by_nest"] == {"parallel": 1, "nest": choice.counts["nest"]}
 
 
 def test_a_rule_that_cannot_apply_is_blank_and_explained():
     choice = choose_components(pca([[1, 2], [3, 1], [4, 7]]))
     assert choice.counts.isna().tolist() == [False] * 5 + [True] * 2
-    assert "MAP needs" in repr(choice)
-    assert "Cross-validation needs" in choice.reason
+    assert "stats.map_needs_variables" in said(choice)
+    assert "stats.cv_needs_more" in said(choice)
     assert choose_components(pca([[1], [2], [4]])).recommended == 1
 
 
@@ -137,13 +139,13 @@ def test_constant_columns_change_nothing():
 
 def test_samples_and_dominant_units_are_stated():
     choice = choose_components(pca(grouped(25_000, 6, [2, 2]) * [100, 1, 1, 1, 1, 1]))
-    assert "sample of 20,000 rows" in choice.reason
-    assert "units" in repr(choice)
+    assert said(choice)["stats.cv_sample"]["n"] == 20_000
+    assert "stats.units_decide" in said(choice)
 
 
 def test_chance_overlaps_of_sparse_columns_are_pointed_out():
     x = sp.random_array((300, 100), density=0.01, rng=np.random.default_rng(0))
-    assert "upper bound" in choose_components(pca(x, 2, scale=True)).reason
+    assert "stats.sparse_is_not_normal" in said(choose_components(pca(x, 2, scale=True)))
 
 
 def test_a_remembered_choice_speaks_the_current_language():
@@ -165,18 +167,18 @@ def test_a_table_too_large_for_all_components_is_judged_by_the_leading_ones(monk
     x = grouped(600, 240, [2] * count)
     result = pca(x, "auto", scale=True, solver="krylov")
     np.testing.assert_allclose(result.eigenvalues, eigenpairs(np.corrcoef(x.T), count)[0])
-    assert "only the first" in choose_components(result).reason
+    assert "stats.leading_only" in said(choose_components(result))
     assert choose_components(result).counts["map"] is pd.NA
 
 
 def test_bad_arguments_are_refused():
-    with pytest.raises(InputError, match="seed"):
+    with refused("fit.whole_number", value=-1):
         choose_components(pca(grouped(20, 3, [1])), seed=-1)
-    with pytest.raises(InputError, match=r"eigenlens\.pca"):
+    with refused("model.needs_analysis"):
         choose_components(grouped(20, 3, [1]))
 
 
 def test_weights_that_blow_the_sample_up_are_named_in_the_reason():
     noise = np.random.default_rng(0).standard_normal((100, 5))
-    assert "sample of 400,000" in choose_components(pca(noise, weights=np.full(100, 4000))).reason
-    assert "weights" not in choose_components(pca(noise, weights=np.full(100, 1.0))).reason
+    assert said(choose_components(pca(noise, weights=np.full(100, 40))))["stats.weights_count"]["n"] == 4000
+    assert "stats.weights_count" not in said(choose_components(pca(noise, weights=np.full(100, 1.0))))

@@ -2,8 +2,10 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from refusals import refused
 from scipy import stats
 from simulated import frequencies, grouped
+from spoken import said
 
 from eigenlens import InputError, describe, pca, rotate
 from eigenlens._stats.groups.describe import describe_groups
@@ -78,10 +80,14 @@ def test_codes_are_categories_in_the_order_of_their_numbers(table):
 
 def test_the_printout_names_only_real_differences(table):
     found = describe(fitted(table))
-    assert "“site” differ on PC1" in repr(found)
-    assert "“north” scores high" in repr(found)
-    assert "“shift” show no clear difference" in repr(found)
-    assert "With 4 tests" in repr(found)
+    words = said(found)
+    assert [words["groups.differ"][name] for name in ("column", "component", "high")] == [
+        "site",
+        "PC1",
+        "north",
+    ]
+    assert words["groups.alike"]["columns"] == ["shift"]
+    assert (words["groups.many_tests"]["n"], words["groups.many_tests"]["share"]) == (4, 0.01)
     with speaking("ja"):
         assert "得点が高いのは「north」" in repr(found)
 
@@ -99,13 +105,19 @@ def test_what_cannot_be_tested_is_blank_and_said_so(table, by):
     found = describe(fitted(table), by)
     assert found.tests["p_value"].isna().all()
     assert found.categories["v_test"].notna().any() == (by[0] == 0)
-    assert "could not be tested" in repr(found)
+    assert "groups.untested" in said(found)
 
 
 def test_bad_requests_are_refused(table):
     result = pca(table[list("abcd")])
-    for by, cause in (None, "no categories"), ("sight", "sight"), (["x", "y"] * 4, "90"), ([], "90"):
-        with pytest.raises(InputError, match=cause):
+    for by, cause in (
+        (None, "groups.none"),
+        (["x", "y"] * 4, "sources.one_per_row"),
+        ([], "sources.one_per_row"),
+    ):
+        with refused(cause):
             describe(result, by)
-    with pytest.raises(InputError, match="rows"):
+    with pytest.raises(InputError, match="sight"):
+        describe(result, "sight")
+    with refused("model.no_rows.other"):
         describe(result.model, table["site"])

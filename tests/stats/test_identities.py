@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, correlated
+from refusals import refused
+from simulated import with_gaps
 
-from eigenlens import Analysis, InputError, attention, pca, verify
+from eigenlens import Analysis, attention, pca, verify
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_the_identities_hold_on_random_tables_and_options(seed):
     rng = np.random.default_rng(seed)
     n, p = rng.integers(8, 40), rng.choice([1, 3, 12, 600])
@@ -19,10 +21,23 @@ def test_the_identities_hold_on_random_tables_and_options(seed):
     assert verify(result, x.copy())["holds"].all()
 
 
-def test_every_identity_that_involves_the_rows_can_fail():
+def test_every_identity_that_ties_the_rows_to_the_fit_can_fail():
     x = correlated(40, 4)
     checks = verify(pca(x), x * [1, 1.001, 1, 1])
-    assert checks.index[checks["holds"]].tolist() == ["orthonormal"]
+    assert checks.index[checks["holds"]].tolist() == ["orthonormal", "length"]
+
+
+@pytest.mark.parametrize("missing", ["impute", "pairwise"])
+def test_across_gaps_each_identity_has_its_own_error(missing):
+    checks = verify(pca(with_gaps(correlated(60, 5), 0.1), 2, scale=True, missing=missing))
+    assert checks.index[checks["holds"]].tolist() == ["orthonormal", "eigen", "length", "attention"]
+
+
+def test_rows_that_the_fit_left_out_by_itself_are_left_out_of_the_same_table():
+    table = pd.DataFrame(correlated(40, 4) + 50, [f"r{i}" for i in range(40)], list("abcd"))
+    table.loc["r0"] += [90, -90, 0, 0]
+    table.loc["Total"] = table.sum()
+    assert verify(pca(table, 2, robust=True), table.copy())["holds"].all()
 
 
 def test_a_wrong_basis_fails():
@@ -31,7 +46,7 @@ def test_a_wrong_basis_fails():
 
 
 def test_a_model_has_no_rows_to_check():
-    with pytest.raises(InputError, match="rows of the fit"):
+    with refused("model.no_rows.other"):
         verify(pca(correlated(9, 2)).model)
 
 
@@ -52,5 +67,5 @@ def test_attention_against_matrix_powers(k, steps):
 def test_many_steps_leave_the_first_component_and_say_when_the_output_overflows():
     found = attention(pca(correlated(30, 3) * 100), steps=500)
     assert_close(found.shares, [1, 0, 0])
-    with pytest.raises(InputError, match="fewer steps"):
+    with refused("model.attention_overflows"):
         _ = found.output

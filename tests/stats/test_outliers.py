@@ -1,24 +1,28 @@
 import numpy as np
 import pandas as pd
 import pytest
+from refusals import refused
 from scipy import stats
 from simulated import grouped, with_gaps
+from spoken import said
 
-from eigenlens import InputError, load, outliers, pca
+from eigenlens import load, outliers, pca
+from eigenlens._fit.model import Model
 from eigenlens._rows.chunks import Chunk
+from eigenlens._stats.outlying.limits import matched_limits
 from eigenlens._stats.outlying.outliers import Monitor
 
 
 def alarm_rates(n, p, strengths, scale, level, rounds):
-    """For fitted rows and for new ones: the shares past the T² limit and past the Q limit."""
+    """For fitted rows and for new ones: the shares past the formulas' limits for T² and for Q."""
     rates = []
     for seed in range(rounds):
         x = grouped(n + 100, p, strengths, seed)
         result = pca(x[:n], len(strengths), scale=scale)
         for rows, fitted in (x[:n], True), (x[n:], False):
-            monitor = Monitor.of(result._fit, level, fitted=fitted)
-            found = monitor.judge(Chunk(rows, None, 0, None, rows[:, :0], []))
-            rates.append([np.mean(found["t2"] > monitor.limits.t2), np.mean(found["q"] > monitor.limits.q)])
+            monitor = Monitor.of(result._fit.without_rows(), level, fitted=fitted)
+            t2, q = monitor.distances(rows)
+            rates.append([np.mean(t2 > monitor.limits.t2), np.mean(q > monitor.limits.q)])
     return np.mean(rates[::2], axis=0), np.mean(rates[1::2], axis=0)
 
 
@@ -38,6 +42,50 @@ def test_the_q_limit_allows_for_weak_components():
     np.testing.assert_allclose([fitted[1], new[1]], 0.01, rtol=0.35)
 
 
+def spectra(n, seed):
+    """Smooth curves whose components fade without a gap, with longer tails than normal rows have."""
+    rng, waves = np.random.default_rng(seed), np.cos(np.outer(np.arange(60), np.linspace(0, np.pi, 200)))
+    return rng.standard_t(5, (n, 60)) / np.arange(1, 61) ** 1.5 @ waves
+
+
+@pytest.mark.slow
+def test_few_rows_of_many_columns_widen_the_limits_for_new_rows():
+    rates = []
+    for seed in range(15):
+        x = spectra(230, seed)
+        result = pca(x[:30], 8)
+        by_formula = Model(result._fit.without_rows())
+        rates.append([outliers(each, x[30:]).table["flagged"].mean() for each in (result.model, by_formula)])
+        assert outliers(result.model, x[30:] + np.eye(200)[77] * 20).table["flagged"].all()
+    learnt, by_formula = np.mean(rates, axis=0)
+    assert 0.01 < learnt < 0.055 < by_formula
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_limits_come_from_refits_without_each_row_and_outlive_saving_and_shortening(scale, tmp_path):
+    x = spectra(18, 0)
+    left_out = [
+        outliers(Model(pca(np.delete(x, i, 0), 3, scale=scale)._fit.without_rows()), x[i]) for i in range(18)
+    ]
+    t2 = pd.concat([each.table["t2"] for each in left_out])
+    matched = t2.var() / (2 * t2.mean()) * stats.chi2(2 * t2.mean() ** 2 / t2.var()).ppf(0.999)
+    pca(x, 5, scale=scale).save(tmp_path / "m.json")
+    fit = load(tmp_path / "m.json").first(3)._fit
+    assert matched_limits(fit.basis, fit.row_facts, 0.999).t2 == pytest.approx(matched, rel=0.02)
+
+
+def test_an_alarm_has_its_limits_and_its_cause():
+    x = grouped(200, 8, [3, 2])
+    monitor = Monitor.of(pca(x, 2)._fit, 0.999, fitted=False)
+    rows = np.array([np.zeros(8), np.eye(8)[3] * 15, np.full(8, np.nan), [40, 0] * 4])
+    found = monitor.judge(Chunk(rows, None, 0, None, rows[:, :0], []))
+    assert list(found) == ["t2", "q", "flagged", "t2_limit", "q_limit", "cause"]
+    assert found["flagged"].tolist() == [False, True, None, True]
+    assert found["cause"][:3].tolist() == [None, "x4", None]
+    assert found["cause"][3] in ("x1", "x3", "x5", "x7")
+    assert set(found["q_limit"]) == {outliers(pca(x, 2), x, level=0.999).q_limit}
+
+
 def test_t2_limits_are_the_beta_and_f_quantiles_of_scipy_stats():
     x = grouped(30, 6, [2, 1])
     result = pca(x, 2)
@@ -48,7 +96,7 @@ def test_t2_limits_are_the_beta_and_f_quantiles_of_scipy_stats():
 def test_with_many_rows_and_one_direction_left_q_is_chi_square():
     x = grouped(50, 3, [2, 1])
     last = np.linalg.eigvalsh(np.cov(x.T, ddof=0))[0]
-    result = pca(x, 2, weights=np.full(50, 1e7))
+    result = pca(x, 2, weights=np.full(50, 1e7), weight_kind="frequency")
     for found in outliers(result), outliers(result, x):
         assert found.q_limit == pytest.approx(last * stats.chi2(1).ppf(0.99), rel=1e-5)
 
@@ -91,15 +139,15 @@ def test_a_supplementary_row_is_judged_as_a_new_one():
     found = outliers(pca(np.vstack([x, row]), 2, supplementary_rows=[15]))
     assert found.table.loc[15, "t2"] > found.t2_limit
     assert not found.table.loc[15, "flagged"]
-    assert "limits for new rows" in repr(found)
+    assert "stats.supplementary_limits" in said(found)
 
 
 def test_a_row_with_a_gap_is_blank_and_counted():
     x = with_gaps(grouped(60, 4, [2]), 0.05)
     gaps, found = np.isnan(x).any(axis=1), outliers(pca(x, 1))
     assert found.table["q"].isna().tolist() == gaps.tolist()
-    assert not found.table["flagged"][gaps].any()
-    assert f"{gaps.sum()} rows have gaps" in repr(found)
+    assert found.table["flagged"].isna().tolist() == gaps.tolist()
+    assert said(found)["stats.not_judged"]["n"] == gaps.sum()
 
 
 def test_a_saved_model_judges_as_its_result_does(tmp_path):
@@ -116,14 +164,14 @@ def test_contributions_never_describe_a_refilled_buffer():
     buffer = x[:3].copy()
     found = outliers(pca(x, 2), buffer)
     buffer[:] = x[3:6]
-    with pytest.raises(InputError, match="changed"):
+    with refused("stats.rows_changed"):
         _ = found.q_contributions
 
 
 def test_where_no_limit_exists_the_cause_is_named():
-    with pytest.raises(InputError, match="n_components=2"):
+    with refused("stats.outliers_need_rows"):
         outliers(pca(grouped(12, 40, [2])))
-    with pytest.raises(InputError, match="holds no rows"):
+    with refused("stats.outliers_need_data"):
         outliers(pca(grouped(12, 4, [2])).model)
-    with pytest.raises(InputError, match="repaired"):
+    with refused("stats.outliers_after_repair"):
         outliers(pca(with_gaps(grouped(30, 10, [5]), 0.3), missing="pairwise"))

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from simulated import grouped
+from spoken import said
 
 from eigenlens import choose_components, pca, pca_from_matrix
 from eigenlens._fit.model import fit_of
 from eigenlens._stats.counting.count import count_components
+from eigenlens._stats.counting.recommendation import Recommendation, evidence_in_words, in_a_row
 from eigenlens._stats.counting.sequential import sequential_test
 from eigenlens._text import restate, speaking
 
@@ -59,7 +61,8 @@ def test_a_component_at_the_edge_of_detection_is_often_called_close():
     found = [counted(abilities(50, 4, 2, 0.65, seed)) for seed in range(30)]
     close = [each for each in found if each.runner_up is not None]
     assert len(close) >= 6
-    assert all({each.recommended, each.runner_up} == {1, 2} and "close call" in each.reason for each in close)
+    assert all({each.recommended, each.runner_up} == {1, 2} for each in close)
+    assert all({"stats.close_call_more", "stats.close_call_fewer"} & set(said(each.reason)) for each in close)
 
 
 @pytest.mark.slow
@@ -78,8 +81,8 @@ def test_components_of_negligible_share_are_left_out():
     found, shares = counted(spectra, scale=False), pca(spectra).variance_table["share"]
     assert found.counts["cross-validation"] > 8
     assert (found.recommended, found.decided_by) == ((shares >= 0.0005).sum(), ("share",))
-    assert "0.05%" in found.reason
-    assert "0.05%" in found.method
+    assert said(found.reason)["stats.negligible"]["pc"] == found.recommended + 1
+    assert found.method.key == "stats.decided.share"
 
 
 def test_the_slope_of_a_yield_curve_is_kept():
@@ -93,8 +96,9 @@ def test_the_slope_of_a_yield_curve_is_kept():
 
 def test_the_methods_name_only_the_rules_that_decided():
     plain, hidden = counted(grouped(200, 8, [2, 2])), counted(abilities(200, 12, 3, 1, 0))
-    assert (plain.decided_by, "NEST" in plain.method) == (("parallel",), False)
-    assert (hidden.decided_by, "NEST" in hidden.method) == (("nest", "map", "cross-validation"), True)
+    assert (plain.decided_by, plain.method.key) == (("parallel",), "stats.decided.parallel")
+    assert hidden.decided_by == ("nest", "map", "cross-validation")
+    assert {"stats.decided.nest", "stats.map_and_cv"} <= set(said(hidden.method))
     with speaking("ja"):
         assert "交差検証" in restate(hidden.method)
 
@@ -109,5 +113,25 @@ def test_correlations_that_the_units_hide_are_pointed_out():
     rng = np.random.default_rng(1)
     x = np.column_stack([grouped(200, 4, [2]), rng.normal(0, 100, (200, 1)), rng.normal(0, 70, (200, 1))])
     assert counted(x, scale=False).recommended == 0
-    assert "scale=True" in counted(x, scale=False).reason
-    assert "scale=True" not in counted(rng.normal(size=(200, 6)), scale=False).reason
+    assert {"stats.units_decide", "stats.units_hide"} & set(said(counted(x, scale=False).reason))
+    assert "stats.units_hide" not in said(counted(rng.normal(size=(200, 6)), scale=False).reason)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_recommended_components_lie_above_the_line_that_decided(scale):
+    x = abilities(200, 6, 3, 1, 0)
+    found, values = counted(x, scale), pca(x, scale=scale).eigenvalues.to_numpy()
+    assert (values[:4] > found.nest_line).tolist() == [True, True, True, False]
+    assert (found.recommended, values[1] > found.line[1]) == (3, False)
+    assert ("stats.line.in_proportion" in said(found.line_caption)) is not scale
+    assert not len(counted(grouped(200, 8, [2, 2]), scale).nest_line)
+
+
+def test_the_reason_cites_the_counts_of_the_table_and_why_it_stops_short_of_one():
+    counts = {"parallel": 3, "nest": 13, "map": 25, "cross-validation": 8}
+    words = in_a_row(list(evidence_in_words(Recommendation(8, ("nest", "map", "cross-validation")), counts)))
+    sentences = said(words)
+    assert sentences["stats.found_by_nest"] == {"parallel": 3, "nest": 13}
+    assert [view.values["k"] for view in sentences["stats.borne_out"]["views"]] == [25, 8]
+    assert [view.values["k"] for view in sentences["stats.not_borne_out"]["views"]] == [8]
+    assert "stats.keep" not in sentences

@@ -3,10 +3,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from refusals import refused
 from simulated import grouped, with_gaps
 
 import eigenlens
-from eigenlens import InputError, pca
+from eigenlens import pca
 from eigenlens._fit.model import fit_of
 from eigenlens._stats.outlying.robust import masked_rows
 
@@ -61,12 +62,12 @@ def test_masking_is_told_from_outliers_that_the_limits_find():
         ordinary = pca(spoiled(80, 8, 12, seed), 2)
         found, flagged = masked_rows(fit_of(ordinary)), eigenlens.outliers(ordinary).table["flagged"]
         assert {str(row) for row in range(12) if not flagged[row]} <= set(found.labels)
-        assert "robust=True" in found.sentence
+        assert found.sentence.key == "robust.masked"
         assert masked_rows(fit_of(pca(spoiled(200, 8, 2, seed), 2))) is None
 
 
 def test_masking_is_not_judged_on_a_few_rows():
-    with pytest.raises(InputError, match="30 rows"):
+    with refused("robust.needs_rows", least=30):
         masked_rows(fit_of(pca(grouped(13, 11, [2], 0), 1)))
 
 
@@ -110,9 +111,9 @@ def test_the_rest_keep_their_weights_and_their_preparation(kind):
 
 
 def test_a_table_without_a_majority_to_find_is_refused():
-    with pytest.raises(InputError, match="at least 10 rows"):
+    with refused("robust.needs_rows", least=10):
         pca(grouped(8, 3, [1]), robust=True)
-    with pytest.raises(InputError, match="majority"):
+    with refused("robust.no_majority"):
         pca(np.vstack([np.ones((30, 3)), grouped(20, 3, [1])]), robust=True)
-    with pytest.raises(InputError, match="cannot be merged"):
+    with refused("merge.robust"):
         eigenlens.merge(pca(grouped(30, 3, [1]), robust=True), grouped(5, 3, [1]))

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from refusals import refused
 from simulated import grouped
+from spoken import said
 
-from eigenlens import InputError, pca, rotate
+from eigenlens import pca, rotate
 
 METHODS = ["varimax", "promax", "oblimin"]
 
@@ -53,7 +55,7 @@ def test_the_tables_describe_the_rotated_scores(table, method, scale):
     assert found.variance.sum() == pytest.approx(result.communalities.sum())
     assert found.variance.is_monotonic_decreasing
     assert (found.loadings.sum() > 0).all()
-    assert ("Correlations among" in repr(found)) == (method != "varimax")
+    assert ("stats.rotated_correlations" in said(found)) == (method != "varimax")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -74,9 +76,9 @@ def test_varimax_leaves_a_start_at_which_the_gradient_is_zero():
 
 
 def test_what_cannot_be_rotated_is_refused(table):
-    with pytest.raises(InputError, match="at least 2 components"):
+    with refused("stats.rotate_needs_two"):
         rotate(pca(table, 1))
-    with pytest.raises(InputError, match="varimax, promax, oblimin"):
+    with refused("common.one_of", value="quartimax"):
         rotate(pca(table, 2), "quartimax")
 
 
@@ -96,11 +98,18 @@ def test_the_table_is_sorted_by_component_and_size_with_small_weights_blank(tabl
     assert printed.loc[sizes.index, sizes.columns].notna().equals(sizes >= 0.4)
     np.testing.assert_allclose(printed["communality"], result.communalities[printed.index])
     assert found.table(hide=0).drop("x1").notna().all(axis=None)
-    assert "communality" in repr(found)
-    with pytest.raises(InputError, match="from 0 to 1"):
+    assert "stats.communality" in said(found)
+    with refused("stats.hide_range"):
         found.table(hide=30)
 
 
 def test_hundreds_of_components_are_refused_at_once():
-    with pytest.raises(InputError, match="n_components"):
+    with refused("stats.rotate_fewer"):
         rotate(pca(grouped(260, 250, [1])))
+
+
+def test_supplementary_loadings_are_correlations_with_the_rotated_scores():
+    x = grouped(80, 7, [2, 1.5])
+    found = rotate(pca(x, 2, supplementary="x7"), "oblimin")
+    expected = [np.corrcoef(x[:, 6], found.scores[name])[0, 1] for name in ("RC1", "RC2")]
+    np.testing.assert_allclose(found.supplementary_loadings.loc["x7", ["RC1", "RC2"]], expected)

@@ -15,8 +15,11 @@ from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of
 from eigenlens._rows.labelled import as_text, cached_table, series
-from eigenlens._text import say
-from eigenlens._text.errors import InputError
+from eigenlens._stats.counting.categories import columns_of_variables
+from eigenlens._stats.latent import efficiency
+from eigenlens._text import numbers, say
+from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.remedies import remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,11 +44,10 @@ class Adequacy:
         return series(self._msa, self._variables, "msa")
 
     def __repr__(self) -> str:
-        p_value = f"= {self.p_value:.3f}" if self.p_value >= 0.001 else "< 0.001"
         return "\n".join(
             [
                 say("stats.kmo", kmo=self.kmo, verdict=kmo_verdict(self.kmo)),
-                say("stats.bartlett", chi2=self.chi2, df=self.df, p=p_value),
+                say("stats.bartlett", chi2=self.chi2, df=self.df, p=numbers.p_value(self.p_value)),
                 "",
                 say("stats.msa"),
                 as_text(self.msa.sort_values().rename("MSA")),
@@ -81,6 +83,8 @@ def measure_adequacy(fit: Fit) -> Adequacy:
     from scipy.special import chdtrc
 
     fit.require(say("stats.adequacy"), "n_rows")
+    if columns_of_variables(fit) is not None:
+        raise NotApplicableError(say("stats.adequacy_of_categories"))
     active = fit.basis.centring.active
     n, p = rows_per_pair(fit.moments), int(active.sum())
     if p < 2:
@@ -95,7 +99,10 @@ def measure_adequacy(fit: Fit) -> Adequacy:
     shared, private = shared + 1e-24, private + 1e-24
     msa = np.full(len(active), np.nan)
     msa[active] = shared / (shared + private)
-    chi2, df = max(0.0, -(n - 1 - (2 * p + 5) / 6) * float(np.log(values).sum())), p * (p - 1) // 2
+    chi2, df = (
+        max(0.0, -(n * efficiency(fit) - 1 - (2 * p + 5) / 6) * float(np.log(values).sum())),
+        p * (p - 1) // 2,
+    )
     kmo = float(shared.sum() / (shared + private).sum())
     return Adequacy(kmo, chi2, df, float(chdtrc(df, chi2)), msa, fit.variables)
 
@@ -111,7 +118,16 @@ def _decomposed(fit: Fit) -> tuple[Floats, Floats, Floats]:
     if values[0] <= 8 * (rounding + 100 * EPS * values[-1]) + ((stored * vectors[:, 0]) ** 2).sum():
         involved = abs(vectors[:, 0]) > 0.01 * abs(vectors[:, 0]).max()
         names = [str(fit.variables[k]) for k in np.flatnonzero(active)[involved]]
-        repaired = any(note.code == "not-positive-definite" for note in fit.notes)
-        key = f"stats.singular_{fit.method.estimate}" if repaired else "stats.singular"
-        raise InputError(say(key, columns=names))
+        if any(note.code == "not-positive-definite" for note in fit.notes):
+            if fit.estimate.latent or not fit.estimate.observed:
+                raise InputError(
+                    say("stats.singular_polychoric" if fit.estimate.latent else "stats.singular_given")
+                )
+            raise InputError(
+                say("stats.singular_pairwise"), [remedy(say("stats.remedy.impute"), missing="impute")]
+            )
+        if fit.recipe.reads_whole_rows:
+            raise InputError(say("stats.singular_prepared"))
+        leave_out = remedy(say("stats.remedy.exclude", column=names[-1]), exclude=names[-1:])
+        raise InputError(say("stats.singular", columns=names), [leave_out])
     return correlations, values, vectors

@@ -14,19 +14,21 @@ from eigenlens._engine.parts import CompleteRows, Part, Rows
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of, new_rows
-from eigenlens._read.containers.readers import reader_for
+from eigenlens._fit.reading import reader_as_fitted
+from eigenlens._options import as_list
 from eigenlens._roles.row_labels import choose_rows
 from eigenlens._rows.matching import matched_source
 from eigenlens._rows.metadata import described
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.errors import InputError
+from eigenlens._text.errors import InputError, NotApplicableError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _LARGEST_MATRIX = 500
 """With more variables, S u is taken as two products with the rows and S is never formed."""
+_BETWEEN_S_AND_ROWS = ("dual", "cross-covariance", "score-variance", "loading")
 
 
 def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
@@ -35,7 +37,7 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
     ====================  ==============================================================
     ``orthonormal``       UᵀU = I
     ``eigen``             S u_j = λ_j u_j
-    ``length``            ‖x‖² = Σ y_j² + ‖residual‖², and Σ λ_j + residual variance = trace S
+    ``length``            ‖x‖² = Σ y_j² + ‖residual‖², for each row
     ``dual``              X_Cᵀ y_j / (n − 1) = λ_j u_j
     ``cross-covariance``  Cov[x_k, y_j] = λ_j u_kj
     ``score-variance``    V[y_j] = λ_j, and different scores are uncorrelated
@@ -47,6 +49,10 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
     entry, and ``holds`` says whether it is within the accuracy promise. With ``data``, the left sides
     come from those rows, so the identities fail unless they are the rows of the fit.
 
+    S is the matrix that was analysed. One that was estimated across gaps is not quite that of the rows, so
+    the four identities from ``dual`` to ``loading`` then hold only nearly. A polychoric matrix is not meant
+    to be that of the rows, and those four are left out.
+
     >>> import eigenlens
     >>> bool(verify(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]]))["holds"].all())
     True
@@ -54,16 +60,27 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
     import pandas as pd
 
     fit = fit_of(result, "verify")
-    source = fit.rows() if data is None else _selected_alike(fit, data)
-    errors = pd.Series(identity_errors(fit.basis, source), dtype=float)
+    errors = pd.Series(errors_of(fit, None if data is None else _selected_alike(fit, data)), dtype=float)
     table = pd.DataFrame({"error": errors, "holds": errors <= fit.shape.tolerance})
     return table.rename_axis("identity")
 
 
-def identity_errors(basis: Basis, source: Source) -> dict[str, float]:
-    """Each identity's relative error on these rows. It is infinite if it cannot be computed."""
+def errors_of(fit: Fit, other_rows: Source | None = None) -> dict[str, float]:
+    """The relative error of each identity that applies to the fit, on its own rows or on others."""
+    if fit.estimate.latent and other_rows:
+        raise NotApplicableError(say("stats.verify_polychoric"))
+    analysed = fit.moments if fit.moments.full and not (fit.estimate.exact or other_rows) else None
+    errors = identity_errors(fit.basis, other_rows or fit.rows(), analysed)
+    return {
+        name: errors[name] for name in errors if not (fit.estimate.latent and name in _BETWEEN_S_AND_ROWS)
+    }
+
+
+def identity_errors(basis: Basis, source: Source, analysed: Moments | None = None) -> dict[str, float]:
+    """S is that of ``analysed``, or else of the rows. An error is infinite if it cannot be computed."""
     with np.errstate(all="ignore"):
-        return {name: np.inf if np.isnan(size) else size for name, size in _errors(basis, source).items()}
+        errors = _errors(basis, source, analysed)
+    return {name: np.inf if np.isnan(size) else size for name, size in errors.items()}
 
 
 def _selected_alike(fit: Fit, data: Any) -> Source:
@@ -72,19 +89,23 @@ def _selected_alike(fit: Fit, data: Any) -> Source:
         return new_rows(fit, data)
     arguments, selection = fit.call.options.given(), fit.source.selection
     given = {name: arguments.get(name) for name in ("labels", "metadata", "exclude_rows")}
-    reader, labels = described(reader_for(data), **given)
+    reader, labels = described(reader_as_fitted(fit, data), **given)
     labels = None if fit.source.reader.schema.named else labels
-    matched = matched_source(reader, fit.naming, fit.preparation, labels, weighted=True)
-    gone, aside = arguments.get("exclude_rows"), arguments.get("supplementary_rows")
+    matched = matched_source(reader, fit.naming, fit.recipe, labels, weighted=True)
+    totals = [row.label for row in fit.roles.rows if row.role == "total"] if fit.roles else []
+    set_aside = [label for note in fit.notes if note.code == "rows-set-aside" for label in note.subjects]
     source = choose_rows(
         matched.reader,
         matched.selection.columns,
-        exclude=gone,
-        supplementary=aside,
+        exclude=[*as_list(arguments.get("exclude_rows")), *totals],
+        supplementary=[*as_list(arguments.get("supplementary_rows")), *set_aside],
         weights=selection.weights,
         strict=False,
     )
-    return source.changed(preparation=fit.preparation, per=matched.selection.per, imputer=selection.imputer)
+    alike = {
+        name: getattr(selection, name) for name in ("sampling_factor", "gaps_are_zero", "recipe", "imputer")
+    }
+    return source.changed(beside=matched.selection.beside, **alike)
 
 
 @dataclass(frozen=True)
@@ -93,13 +114,12 @@ class _Sums:
 
     xz: Floats
     zz: Floats
-    residual: float
     length_error: float
     longest: float
 
     def __add__(self, other: _Sums) -> _Sums:
         worst = max(self.length_error, other.length_error), max(self.longest, other.longest)
-        return _Sums(self.xz + other.xz, self.zz + other.zz, self.residual + other.residual, *worst)
+        return _Sums(self.xz + other.xz, self.zz + other.zz, *worst)
 
 
 def _sums(part: Part, basis: Basis) -> _Sums:
@@ -108,12 +128,11 @@ def _sums(part: Part, basis: Basis) -> _Sums:
     lengths, distances = basis.centring.squared_lengths(part.x), basis.squared_distances(part.x, y)
     mismatch = abs((y**2).sum(axis=1) + distances - lengths)
     weighted = z * w[:, None]
-    residual = float(w @ (distances / basis.centring.total_variance))
     xz = basis.centring.transposed_times(part.x, weighted)
-    return _Sums(xz, z.T @ weighted, residual, mismatch.max(initial=0), lengths.max(initial=0))
+    return _Sums(xz, z.T @ weighted, mismatch.max(initial=0), lengths.max(initial=0))
 
 
-def _errors(basis: Basis, source: Source) -> dict[str, float]:
+def _errors(basis: Basis, source: Source, analysed: Moments | None) -> dict[str, float]:
     u, centring = basis.vectors, basis.centring
     moments = gather(source, full=len(u) <= _LARGEST_MATRIX)
     if moments.rows < 2:
@@ -129,12 +148,15 @@ def _errors(basis: Basis, source: Source) -> dict[str, float]:
     cov_zz = (sums.zz[1:, 1:] - np.outer(z_sum, z_sum) / n) / (n - 1)
     spread = np.sqrt(moments.variances) * centring.gain / unit
     correlations = cov_xz / spread[:, None] / np.sqrt(cov_zz.diagonal())
-    inside = float(basis.shares @ cov_zz.diagonal())
-    s_u = _matrix_times(moments, centring.gain / unit, u) if moments.full else cov_xz * roots
+    s_u = (
+        _matrix_times(analysed or moments, centring.gain / unit, u)
+        if analysed or moments.full
+        else cov_xz * roots
+    )
     return {
         "orthonormal": _mismatch(u.T @ u, np.eye(len(values))),
         "eigen": _mismatch(s_u, u * values),
-        "length": max(sums.length_error / sums.longest, abs(inside + sums.residual / (n - 1) - 1)),
+        "length": sums.length_error / sums.longest,
         "dual": _mismatch(dual * roots, u * values),
         "cross-covariance": _mismatch(cov_xz * roots, u * values),
         "score-variance": _mismatch(cov_zz * np.outer(roots, roots), np.diag(values)),

@@ -55,7 +55,7 @@ class _Sums:
 
 def profiles_of(source: Source, components: Components, anchors: Floats) -> Profiles:
     fit, count, scoring = components.fit, len(anchors), components.basis.scores
-    recipe, centring = fit.preparation, fit.basis.centring
+    recipe, centring = fit.recipe, fit.basis.centring
     # Means are given in the units that the user knows, so steps such as logarithms are undone first.
     undoes = bool(recipe) and recipe.steps[-1].can_be_undone
     origin = recipe.undo(centring.mean[None].copy())[0] if undoes else np.zeros(fit.shape.p)

@@ -8,13 +8,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import Centring, Scaling
+from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
-from eigenlens._fit.model import Model, fit_of
+from eigenlens._fit.model import Model
+from eigenlens._fit.row_facts import Facts, column_facts
 from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._stats.comparing.align import shared_variables
-from eigenlens._stats.comparing.differences import CONGRUENT, Differences, find_differences
+from eigenlens._stats.comparing.differences import CONGRUENT, Differences, Side, find_differences
+from eigenlens._stats.components import Components
+from eigenlens._stats.counting.categories import columns_of_variables
+from eigenlens._stats.latent import efficiency
+from eigenlens._stats.rotation.rotate import Rotation, components_of
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -26,16 +31,26 @@ if TYPE_CHECKING:
 class Comparison:
     """What ``compare`` returns."""
 
-    _a: Fit
-    _b: Fit
+    _first: Components
+    _second: Components
     _shared: list[int]
     """The positions in the first fit of the variables that both have."""
     _found: Differences
+    _same_rows: bool
+    """Whether both were fitted to the same rows, with other weights."""
+
+    @property
+    def _a(self) -> Fit:
+        return self._first.fit
+
+    @property
+    def _b(self) -> Fit:
+        return self._second.fit
 
     @cached_table
     def congruence(self) -> pd.DataFrame:
         """Tucker's Σ r_a r_b / √(Σ r_a² Σ r_b²) between the loadings: a's components × b's."""
-        return frame(self._found.congruence, self._a.components, self._b.components)
+        return frame(self._found.congruence, self._first.names, self._second.names)
 
     @cached_table
     def angles(self) -> pd.Series[float]:
@@ -54,7 +69,7 @@ class Comparison:
         return f"{say('compare.congruence')}\n{as_text(self.congruence)}\n{angles}\n\n{words}"
 
     def _on_structure(self) -> Iterator[str]:
-        found, names = self._found, self._a.components
+        found, names = self._found, self._first.names
         judged, sizes = names[: len(found.partners)], abs(found.congruence).max(axis=1)
         unmatched = [name for name, size in zip(judged, sizes, strict=False) if size < CONGRUENT]
         concerned = {"different": [names[j] for j in found.changed], "unclear": unmatched}
@@ -64,7 +79,7 @@ class Comparison:
             least=CONGRUENT,
         )
         if found.structure == "same" and (found.partners != range(len(judged))).any():
-            pairs = [f"{names[j]} → PC{i + 1}" for j, i in enumerate(found.partners) if i != j]
+            pairs = [f"{names[j]} → {self._second.names[i]}" for j, i in enumerate(found.partners) if i != j]
             yield say("compare.reordered", pairs=pairs)
         if len(judged) < min(found.congruence.shape):
             yield say("compare.leading_only", components=judged)
@@ -72,20 +87,22 @@ class Comparison:
     def _on_drift(self) -> Iterator[str]:
         found, known = self._found, self._a.names
         names = [known[k] for k in self._shared]
-        if not found.drifted:
-            if not (self._a.unknown or self._b.unknown):
-                yield say("compare.no_drift")
-            return
-        yield say("compare.drifted")
+        if not _are_measured_alike(self._a, self._b):  # then their components must differ
+            found = replace(found, changed=found.changed[:0], recoupled=found.recoupled[:0])
+        if self._same_rows:
+            yield say("compare.reweighted")
+        elif found.drifted:
+            yield say("compare.drifted")
+        elif not (self._a.unknown or self._b.unknown):
+            yield say("compare.no_drift")
         if len(found.moved):
             shifts = [_sized("shift", names[k], found.mean_shift[k]) for k in found.moved]
             yield say("compare.moved", shifts=shifts)
         elif len(found.moved_along):
-            yield say("compare.moved_along", components=[self._a.components[j] for j in found.moved_along])
+            yield say("compare.moved_along", components=[self._first.names[j] for j in found.moved_along])
         if len(found.respread):
             ratios = [_sized("ratio", names[k], found.std_ratio[k]) for k in found.respread]
             yield say("compare.respread", ratios=ratios)
-
         if len(found.recoupled):
             yield say("compare.recoupled", names=[names[k] for k in found.recoupled])
 
@@ -93,8 +110,10 @@ class Comparison:
         a, b = self._a, self._b
         if len(self._shared) < max(a.shape.p, b.shape.p):
             yield say("compare.partly_shared", n=len(self._shared))
-        if a.basis.centring.scaling.power != b.basis.centring.scaling.power:
+        if not _are_measured_alike(a, b):
             yield say("compare.scaled_differently")
+        if bool(a.method.weights) != bool(b.method.weights) and self._found.drifted and not self._same_rows:
+            yield say("compare.one_is_weighted")
         if a.n_rows is None or b.n_rows is None:
             yield say("compare.without_n")
         if {"mean", "std"} & {*a.unknown, *b.unknown}:
@@ -106,8 +125,8 @@ def _sized(kind: str, name: str, size: float) -> str:
     return say(f"compare.{kind if np.isfinite(size) else 'was_constant'}", name=name, size=size)
 
 
-def compare(a: Model, b: Model) -> Comparison:
-    """Compare two results or models, over the variables that they share by name.
+def compare(a: Model | Rotation, b: Model | Rotation) -> Comparison:
+    """Compare two results, models or rotations, over the variables that they share by name.
 
     ``congruence`` is Tucker's coefficient between their loadings, ``angles`` are the principal angles
     between their kept subspaces, and ``mean_shift`` is b − a in a's standard deviations. The printout says
@@ -119,29 +138,66 @@ def compare(a: Model, b: Model) -> Comparison:
     >>> compare(a, eigenlens.pca([[2, 0], [-2, 0], [0, 1], [0, -1]], 1)).angles.round(1).tolist()
     [45.0]
     """
-    first, second = fit_of(a, "compare"), fit_of(b, "compare")
+    rotated = isinstance(a, Rotation) or isinstance(b, Rotation)
+    shown = [components_of(each, "compare", as_stored=rotated) for each in (a, b)]
+    first, second = (each.fit for each in shown)
     ours, theirs = shared_variables(first, second)
-    if _steps(first, ours) != _steps(second, theirs):
+    if not first.recipe.is_like(
+        second.recipe, {first.names[k] for k in ours} | {second.names[k] for k in theirs}
+    ):
         raise InputError(say("compare.prepared_differently"))
-    bases = _restricted(first.basis, ours), _restricted(second.basis, theirs)
-    if not (bases[0].centring.active & bases[1].centring.active).any():
+    weighted = bool(first.method.weights or second.method.weights)
+    facts = [column_facts(fit, any_size=bool(fit.method.weights)) for fit in (first, second)]
+    sides = _side(shown[0], facts[0], ours), _side(shown[1], facts[1], theirs)
+    if not (sides[0].basis.centring.active & sides[1].basis.centring.active).any():
         raise InputError(say("compare.nothing_varies"))
-    found = find_differences(*bases)
+    found = find_differences(*sides)
     if "std" in (*first.unknown, *second.unknown):  # a correlation matrix stands in with deviations of 1
         none = found.moved[:0]
         found = replace(found, respread=none)
         if "std" in first.unknown:
             found = replace(found, mean_shift=np.nan * found.mean_shift, moved=none, moved_along=none)
-    return Comparison(first, second, ours, found)
+    plain_a, plain_b = (
+        _by_variable(known, "unweighted_mean", fit.basis.centring.mean)[columns]
+        for fit, known, columns in zip((first, second), facts, (ours, theirs), strict=True)
+    )
+    centring = sides[0].basis.centring
+    # Tables that were centred beforehand have the same means too, which are then next to nothing.
+    is_telling = bool((abs(plain_a) > 1e-6 * centring.std).any())
+    same_rows = weighted and is_telling and np.allclose(plain_a, plain_b, 1e-12, 1e-9 * centring.std)
+    return Comparison(shown[0], shown[1], ours, found, bool(same_rows))
 
 
-def _steps(fit: Fit, columns: list[int]) -> object:
-    log, log1p = set(fit.preparation.log), set(fit.preparation.log1p)
-    return fit.preparation.per, [(k in log, k in log1p) for k in columns]
+def _are_measured_alike(a: Fit, b: Fit) -> bool:
+    """Whether S is the same kind of matrix in both. The weights of categories follow from their shares."""
+    ours, theirs = a.basis.centring.scaling, b.basis.centring.scaling
+    if ours.power != theirs.power or a.estimate.latent != b.estimate.latent:
+        return False
+    if columns_of_variables(a) is not None:
+        return True
+    weights = [
+        np.ones(len(columns)) if scaling.weights is None else scaling.weights[columns]
+        for scaling, columns in zip((ours, theirs), shared_variables(a, b), strict=True)
+    ]
+    return bool(np.allclose(weights[0] / weights[0].sum(), weights[1] / weights[1].sum()))
 
 
-def _restricted(basis: Basis, columns: list[int]) -> Basis:
+def _side(components: Components, facts: Facts, columns: list[int]) -> Side:
+    fit, basis = components.fit, components.fit.basis
     whole, weights = basis.centring, basis.centring.scaling.weights
     scaling = Scaling(whole.scaling.power, None if weights is None else weights[columns])
     centring = Centring(whole.mean[columns], whole.remainder[columns], whole.std[columns], scaling)
-    return replace(basis, centring=centring, vectors=basis.vectors[columns])
+    # Weights may count rows, but a row that stands for a thousand was still drawn only once.
+    n = min(basis.weight, basis.n_rows, *facts.get("effective_rows", ())) if fit.n_rows else np.nan
+    return Side(
+        replace(basis, centring=centring, vectors=basis.vectors[columns], weight=max(n, 2) if n > 0 else n),
+        _by_variable(facts, "kurtosis", np.full(fit.shape.p, 3.0))[columns],
+        components.loadings[columns],
+        components.directions[columns] / np.sqrt(components.score_variances),
+        components.rotation is not None,
+        efficiency(fit),
+    )
+
+
+def _by_variable(facts: Facts, name: str, otherwise: Floats) -> Floats:
+    return facts[name] if len(facts.get(name, ())) == len(otherwise) else otherwise

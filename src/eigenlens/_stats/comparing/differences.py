@@ -18,8 +18,23 @@ CONGRUENT = 0.95
 _CHANCE = 0.005
 """For each kind of difference, over all its variables or components."""
 _LEAST_SHIFT, _LEAST_RATIO, _LEAST_COMMUNALITY = 0.2, 1.25, 0.25
-_TAILS, _TAILS_OF_SPREAD = 1.5, 2
-"""How much more a covariance and a variance may vary than in normal rows: a kurtosis of 4 or 5."""
+_LEAST_TAILS, _LEAST_KURTOSIS = 1.5, 5
+"""A covariance is taken to vary at least this much more than in normal rows, whose kurtosis is 3."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One fit, over the shared variables."""
+
+    basis: Basis
+    """Its ``weight`` is the number of equal, independent rows that it is worth."""
+    kurtosis: Floats
+    loadings: Floats
+    """Those that are compared, which may be rotated. Their scores of unit variance are X_C ``directions``."""
+    directions: Floats
+    is_rotated: bool
+    efficiency: float
+    """Under 1 where the correlations are polychoric, and vary more than Pearson's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,27 +63,36 @@ class Differences:
         return any(map(len, (self.changed, self.moved, self.respread, self.moved_along, self.recoupled)))
 
 
-def find_differences(a: Basis, b: Basis) -> Differences:
-    """For two bases of the same variables, in the same order. Without their n, only sizes are judged."""
+def find_differences(first: Side, second: Side) -> Differences:
+    """For the same variables, in the same order. Without the fits' n, only sizes are judged."""
     from scipy.special import stdtrit
 
+    a, b, is_rotated = first.basis, second.basis, first.is_rotated or second.is_rotated
     active = a.centring.active & b.centring.active
-    first, second = (_unit_columns(each.loadings[active]) for each in (a, b))
-    congruence, count = np.clip(first.T @ second, -1, 1), _judged(a, b)
-    doubt = 1 / (a.weight - 1) + 1 / (b.weight - 1)
+    ours, theirs = (unit_columns(side.loadings[active]) for side in (first, second))
+    congruence = np.clip(ours.T @ theirs, -1, 1)
+    count = min(congruence.shape) if is_rotated else _judged(a, b)
+    sides = [
+        (side, side.basis.weight - 1, np.maximum(side.kurtosis, _LEAST_KURTOSIS)) for side in (first, second)
+    ]
+    # The sampling variance of the difference between two covariances, as a multiple of a normal row's.
+    doubt = sum(_tails(side, count) / (n * side.efficiency) for side, n, _ in sides)
     matched = abs(congruence[:count]).max(axis=1) >= CONGRUENT
     beyond_chance = _turned(a, b, count, doubt) if np.isfinite(doubt) else np.ones(count, bool)
     # What is left of each component when it is rebuilt from as many of the other fit's.
-    rebuilt = np.linalg.norm(np.linalg.qr(second[:, :count])[0].T @ first[:, :count], axis=0)
-    spanned = count < active.sum() and (rebuilt >= CONGRUENT).all()
-    changed = np.flatnonzero(~matched & beyond_chance & (not spanned))
+    rebuilt = np.linalg.qr(theirs if is_rotated else theirs[:, :count])[0].T @ ours[:, :count]
+    spanned = count < active.sum() and (np.linalg.norm(rebuilt, axis=0) >= CONGRUENT).all()
+    # A rotated component is a mixture of all the kept ones, so any of those may have changed it.
+    changed = np.flatnonzero(
+        ~matched & (beyond_chance.any() if is_rotated else beyond_chance) & (not spanned)
+    )
     structure: Literal["same", "mixed", "different", "unclear"] = (
         "same" if matched.all() else "mixed" if spanned else "different" if len(changed) else "unclear"
     )
 
-    def beyond(effects: Floats, errors: Floats | float, least: float) -> NDArray[np.intp]:
+    def beyond(effects: Floats, variances: Floats | float, least: float) -> NDArray[np.intp]:
         limit = -stdtrit(min(a.weight, b.weight) - 1, _CHANCE / 2 / len(effects))
-        found = np.flatnonzero(abs(effects) > np.fmax(limit * errors, least))
+        found = np.flatnonzero(abs(effects) > np.fmax(limit * np.sqrt(variances), least))
         return found[np.argsort(-abs(effects[found]), kind="stable")]
 
     with np.errstate(all="ignore"):
@@ -76,11 +100,14 @@ def find_differences(a: Basis, b: Basis) -> Differences:
         # Fisher's z of each variable's multiple correlation with the components.
         coupling = np.diff(np.arctanh(np.sqrt(np.minimum(carried, 0.99))), axis=0)[0]
         coupling *= abs(carried[1] - carried[0]) >= _LEAST_COMMUNALITY
-        coupling *= any(_is_well_cut(each.first(count)) for each in (a, b))
+        coupling *= any(_is_well_cut(each.first(count), doubt) for each in (a, b))
         step = (b.centring.mean - a.centring.mean) + (b.centring.remainder - a.centring.remainder)
         shift, ratio = step / a.centring.std, b.centring.std / a.centring.std
-        errors = np.sqrt(1 / a.weight + np.nan_to_num(ratio, posinf=0) ** 2 / b.weight)
-        along = (step * a.centring.gain) @ a.vectors[:, :count] / np.sqrt(a.values[:count])
+        per_unit = first.directions[:, :count] * a.centring.gain[:, None]
+        # The variance of the second fit's rows along the first's components, as far as its own show it.
+        along_b = (((b.vectors * np.sqrt(b.values)).T @ (per_unit * b.centring.divisor[:, None])) ** 2).sum(
+            axis=0
+        )
         return Differences(
             congruence,
             _principal_angles(a.vectors, b.vectors),
@@ -89,14 +116,30 @@ def find_differences(a: Basis, b: Basis) -> Differences:
             structure,
             abs(congruence[:count]).argmax(axis=1),
             changed,
-            beyond(shift, errors, _LEAST_SHIFT),
-            beyond(np.log(ratio), np.sqrt(_TAILS_OF_SPREAD * doubt / 2), np.log(_LEAST_RATIO)),
-            beyond(along, np.sqrt(doubt), _LEAST_SHIFT),
-            beyond(coupling, np.sqrt(_TAILS * doubt), 0),
+            beyond(shift, 1 / a.weight + np.nan_to_num(ratio, posinf=0) ** 2 / b.weight, _LEAST_SHIFT),
+            beyond(np.log(ratio), _variance_of_log_ratio(first, second), np.log(_LEAST_RATIO)),
+            beyond(step @ per_unit, 1 / a.weight + np.maximum(along_b, 1) / b.weight, _LEAST_SHIFT),
+            beyond(coupling, np.maximum(doubt, sum(kurtosis / 3 / n for _, n, kurtosis in sides)), 0),
         )
 
 
-def _unit_columns(matrix: Floats) -> Floats:
+def _tails(side: Side, count: int) -> float:
+    """How much more the covariances behind the judged components vary than in normal rows."""
+    squares = unit_columns(side.basis.vectors[:, :count]) ** 2
+    return max(float((side.kurtosis @ squares).max()) / 3, _LEAST_TAILS)
+
+
+def _variance_of_log_ratio(first: Side, second: Side) -> Floats:
+    """Of two standard deviations: (kurtosis − 1) / 4n for each.
+
+    A sample that happens to miss a long tail shows both too little spread and too little kurtosis. So
+    each side is taken to have the larger kurtosis of the two.
+    """
+    kurtosis = np.maximum(np.maximum(first.kurtosis, second.kurtosis), _LEAST_KURTOSIS)
+    return np.asarray((kurtosis - 1) / 4 * sum(1 / (side.basis.weight - 1) for side in (first, second)))
+
+
+def unit_columns(matrix: Floats) -> Floats:
     lengths = np.linalg.norm(matrix, axis=0)
     return np.asarray(matrix / np.where(lengths > 0, lengths, 1))
 
@@ -127,7 +170,7 @@ def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
 
     k = min(len(a.values), len(b.values))
     a, b = a.first(k), b.first(k)
-    leans = (_unit_columns(a.vectors[:, :count]).T @ _unit_columns(b.vectors)) ** 2
+    leans = (unit_columns(a.vectors[:, :count]).T @ unit_columns(b.vectors)) ** 2
     # For each pair of components, the smaller of the two fits' resistance to their mixing.
     stiffness = np.minimum(*(_stiffness(each.values[:count, None], each.values) for each in (a, b)))
     statistic, freedom = (leans * stiffness).sum(axis=1), k - 1.0
@@ -135,14 +178,14 @@ def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
         outside = np.maximum(1 - leans.sum(axis=1), 0)
         statistic += outside * np.min([_stiffness_beyond(each)[:count] for each in rest], axis=0)
         freedom += max(1 / each.residual.second for each in rest)
-    return np.asarray(statistic / doubt > _TAILS * chdtri(max(freedom, 1), _CHANCE / count))
+    return np.asarray(statistic / doubt > chdtri(max(freedom, 1), _CHANCE / count))
 
 
-def _is_well_cut(basis: Basis) -> bool:
+def _is_well_cut(basis: Basis, doubt: float) -> bool:
     """Whether chance turns the last kept axis only a little towards those that were left out."""
     if not basis.residual.variance:
         return False
-    return bool(_stiffness_beyond(basis)[-1] * basis.residual.second * basis.weight > 10)
+    return bool(_stiffness_beyond(basis)[-1] * basis.residual.second > 5 * doubt)
 
 
 def _stiffness(values: Floats, others: Floats) -> Floats:

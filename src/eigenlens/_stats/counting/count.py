@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._advice.fit_notes import dominant_column
+from eigenlens._advice.suited_steps import shares_one_unit
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.analysis import Analysis
@@ -19,15 +20,18 @@ from eigenlens._fit.fit import FIRST_LOOK, Fit, all_are_affordable
 from eigenlens._fit.model import fit_of
 from eigenlens._rows.labelled import as_text, cached_table, series
 from eigenlens._rows.sampling import chosen_variables, sample_rows
+from eigenlens._stats.counting.categories import columns_of_variables, dimensions, shuffled_line
 from eigenlens._stats.counting.parallel import can_simulate, null_line, rows_as_noisy_as
 from eigenlens._stats.counting.recommendation import (
+    advice_in_words,
+    evidence_in_words,
     in_a_row,
-    in_words,
     method_in_words,
     recommend,
     worth_keeping,
 )
 from eigenlens._stats.counting.sequential import Step, sequential_test
+from eigenlens._stats.latent import attenuated_axes, efficiency
 from eigenlens._text import restate, say
 from eigenlens._text.arguments import whole_number
 from eigenlens._text.errors import NotApplicableError
@@ -51,9 +55,16 @@ class ComponentCount:
 
     recommended: int
     reason: str
+    """The advice, and then the ``evidence``."""
+    evidence: str
+    """What speaks for the count. It gives no order, so it can stand beside a count that the user chose."""
     counts: Mapping[str, int | None]
     line: Floats
     """What parallel analysis holds the leading eigenvalues against."""
+    nest_line: Floats
+    """What NEST holds them against, where it carried the count past parallel analysis; otherwise empty."""
+    line_caption: str
+    """How to read these lines on a scree plot. The recommended components lie above the one that decided."""
     remarks: tuple[str, ...]
     """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
     decided_by: tuple[str, ...]
@@ -126,50 +137,85 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     if not (fit.source or fit.moments.full) and fit.basis.residual.variance:
         raise NotApplicableError(say("model.no_matrix"))
     centring, moments = fit.basis.centring, fit.moments
-    whole, p = all_are_affordable(fit.shape), int(centring.active.sum())
+    whole, p = all_are_affordable(fit.shape), dimensions(fit)
+    steps: list[Step] = []
     with task(say("stats.counting")):
         basis, line = against_noise(fit, seed)
-        partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
-        predictive, about_cv = (
-            cross_validate(fit.rows(), centring, moments, seed)
-            if fit.source
-            else (None, [say("stats.needs_rows_for_cv")])
-        )
-        steps = _sequential(basis, whole, _independent_rows(fit), seed)
+        if columns_of_variables(fit) is not None:
+            later: dict[str, int | None] = dict.fromkeys(("nest", "map", "cross-validation"))
+            about_rules: list[str] = [say("stats.categories_suit_parallel")]
+        else:
+            partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
+            predictive, about_cv = (
+                cross_validate(fit.rows(), centring, moments, seed)
+                if fit.source
+                else (None, [say("stats.needs_rows_for_cv")])
+            )
+            steps = _sequential(fit, basis, whole, seed)
+            later = {
+                "nest": sum(step.passed for step in steps),
+                "map": partial,
+                "cross-validation": predictive,
+            }
+            about_rules = [*about_map, *about_cv]
     parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
-    counts = _rules_of_thumb(basis.shares, p, whole)
-    others = {"map": partial, "cross-validation": predictive}
-    counts |= {"parallel": parallel, "nest": sum(step.passed for step in steps), **others}
-    caveats = {
-        "units_decide": dominant_column(centring) is not None,
-        "units_hide": not (parallel or centring.scaling.power) and bool(steps) and steps[0].level == 0.99,
-        "sparse_is_not_normal": fit.shape.entries is not None and parallel > (predictive or 0),
-        "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
-        "leading_only": not whole,
-        "maybe_more": not whole and parallel == len(basis.values),
-        "line_from_formula": not can_simulate(_independent_rows(fit), p),
-    }
-    caveats["units_hide"] &= not caveats["units_decide"]
-    said = [
-        say(f"stats.{key}", k=len(basis.values), n=moments.weight)
-        for key, applies in caveats.items()
-        if applies
-    ]
-    remarks = (*said, *about_map, *about_cv)
-    most, spreads = worth_keeping(basis.shares, p), centring.spread[centring.active]
+    counts = _rules_of_thumb(basis.shares, p, whole) | {"parallel": parallel} | later
+    remarks = (*_caveats(fit, counts, steps, len(basis.values)), *about_rules)
+    spreads = centring.spread[centring.active]
     found = recommend(
         parallel,
         steps,
-        others,
-        most,
+        {rule: counts[rule] for rule in ("map", "cross-validation")},
+        worth_keeping(basis.shares, p),
         p=p,
         n=min(moments.rows, moments.weight),
         mixed_units=spreads.max() > _MIXED_UNITS * np.median(spreads),
     )
-    reason = in_a_row([*in_words(found, counts), *remarks])
+    evidence = in_a_row([*evidence_in_words(found, counts), *remarks])
+    by_nest = steps if found.count > parallel and p > 1 else []
+    nest_line = basis.values[: len(by_nest)] / np.array([step.excess for step in by_nest])
+    in_proportion = not centring.scaling.standardises or fit.estimate.latent
+    caption = [say("stats.line.parallel")]
+    if by_nest:
+        caption = [say("stats.line.nest"), say("stats.line.in_proportion") if in_proportion else ""]
     return ComponentCount(
-        found.count, reason, counts, line, remarks, found.decided_by, found.runner_up, method_in_words(found)
+        found.count,
+        in_a_row([advice_in_words(found), evidence]),
+        evidence,
+        counts,
+        line,
+        nest_line,
+        in_a_row(caption),
+        remarks,
+        found.decided_by,
+        found.runner_up,
+        method_in_words(found),
     )
+
+
+def _caveats(fit: Fit, counts: Mapping[str, int | None], steps: list[Step], examined: int) -> list[str]:
+    centring, moments, whole = fit.basis.centring, fit.moments, all_are_affordable(fit.shape)
+    parallel, is_mixed = counts["parallel"] or 0, columns_of_variables(fit) is not None
+    units_may_differ = not shares_one_unit(fit)
+    units_decide = units_may_differ and dominant_column(centring) is not None and not is_mixed
+    are_correlated = bool(steps) and steps[0].level == 0.99
+    caveats = {
+        "units_decide": units_decide,
+        "units_hide": units_may_differ
+        and are_correlated
+        and not (parallel or units_decide or centring.scaling.power),
+        "sparse_is_not_normal": fit.shape.entries is not None
+        and not is_mixed
+        and parallel > (counts["cross-validation"] or 0),
+        "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
+        "leading_only": not whole,
+        "maybe_more": not whole and parallel == examined,
+        "line_from_formula": not (
+            is_mixed or can_simulate(_independent_rows(fit), int(centring.active.sum()))
+        ),
+        "line_for_polychoric": fit.estimate.latent,
+    }
+    return [say(f"stats.{key}", k=examined, n=moments.weight) for key, applies in caveats.items() if applies]
 
 
 def _independent_rows(fit: Fit) -> float:
@@ -179,18 +225,20 @@ def _independent_rows(fit: Fit) -> float:
         return n
     if "noisy_share" not in fit.memo:
         limit = int(np.clip(_REMEMBERED_CELLS // fit.shape.p, 200, 20_000))
-        weights = sample_rows(fit.rows(), limit, with_gaps=fit.method.across_gaps).frequencies
+        weights = sample_rows(fit.rows(), limit, with_gaps=fit.estimate.across_gaps).frequencies
         # A sample of the weights stands for all of them, with as many variables to a row.
         p = max(fit.basis.centring.active.sum() * len(weights) / fit.basis.n_rows, 1)
         fit.memo["noisy_share"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
     return float(max(n * fit.memo["noisy_share"], 2))
 
 
-def _sequential(basis: Basis, whole: bool, n: float, seed: int) -> list[Step]:
+def _sequential(fit: Fit, basis: Basis, whole: bool, seed: int) -> list[Step]:
     """On the correlation matrix where that is at hand, so that the units do not decide."""
     centring = basis.centring
     active, p = centring.active, int(centring.active.sum())
-    if whole and len(basis.values) <= _RESOLVED_COMPONENTS:
+    if fit.estimate.latent:
+        axes, variances = attenuated_axes(fit), np.ones(p)
+    elif whole and len(basis.values) <= _RESOLVED_COMPONENTS:
         axes, variances = basis.loadings[active], np.ones(p)
         if not centring.scaling.standardises:
             axes = axes @ np.linalg.eigh(axes.T @ axes)[1][:, ::-1]
@@ -199,7 +247,7 @@ def _sequential(basis: Basis, whole: bool, n: float, seed: int) -> list[Step]:
         axes = basis.vectors[active, :MOST_COMPONENTS] * np.sqrt(basis.values[:MOST_COMPONENTS]) / unit
         variances = (centring.spread[active] / unit) ** 2
     most = worth_keeping(np.einsum("kj,kj->j", axes, axes) / variances.sum(), p)
-    return sequential_test(axes, variances, n, min(most, MOST_COMPONENTS), seed)
+    return sequential_test(axes, variances, _independent_rows(fit), min(most, MOST_COMPONENTS), seed)
 
 
 def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
@@ -208,11 +256,15 @@ def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
     known: dict[int, tuple[Basis, Floats]] = fit.memo.setdefault("against_noise", {})
     if seed in known:
         return known[seed]
-    centring, n = fit.basis.centring, _independent_rows(fit)
+    centring, columns = fit.basis.centring, columns_of_variables(fit)
+    n = max(_independent_rows(fit) * efficiency(fit), 2)
     first = None if all_are_affordable(fit.shape) else max(FIRST_LOOK, len(fit.basis.values))
     for count in first, _LONGEST_LOOK:
         basis = fit.leading(count).basis
-        line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
+        if columns is None:
+            line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
+        else:
+            line = shuffled_line(fit, columns, n, seed)[: len(basis.values)]
         if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
             break
     if basis.vectors.size <= _REMEMBERED_CELLS:

@@ -8,7 +8,7 @@ from eigenlens._stats.outlying.bisection import crossing
 from eigenlens._text import say
 from eigenlens._text.progress import task
 
-_LEVEL = 0.95
+LEVEL = 0.95
 _TRACY_WIDOM = {0.9: 0.4501, 0.95: 0.9793, 0.99: 2.0234}
 """Quantiles of the Tracy–Widom law for real matrices."""
 _SHORTEST_LINE = 50
@@ -66,10 +66,10 @@ def _simulated(variances: Floats, freedom: float, seed: int) -> Floats:
         for values in in_parallel(batch, spans(draws, min(max(2**18 // cells, 1), 250))):
             found.append(values)
             advance(len(values))
-    return np.asarray(np.quantile(np.concatenate(found), _LEVEL, axis=0))
+    return np.asarray(np.quantile(np.concatenate(found), LEVEL, axis=0))
 
 
-def largest_eigenvalue(variances: Floats, freedom: float, level: float = _LEVEL) -> float:
+def largest_eigenvalue(variances: Floats, freedom: float, level: float = LEVEL) -> float:
     """Its quantile by the Tracy–Widom law, with El Karoui's centre and scale. ``variances`` descend."""
     top = float(variances[0])
     shares = variances / top
@@ -98,6 +98,6 @@ def rows_as_noisy_as(weights: Floats, p: float) -> float:
 
     def shortfall(n: float) -> float:
         roots = np.sqrt(n) + np.sqrt(p)
-        return float(top - roots * (roots + _TRACY_WIDOM[_LEVEL] * np.cbrt(n**-0.5 + p**-0.5)) / n)
+        return float(top - roots * (roots + _TRACY_WIDOM[LEVEL] * np.cbrt(n**-0.5 + p**-0.5)) / n)
 
     return crossing(shortfall, min(kish, 3.0), kish)

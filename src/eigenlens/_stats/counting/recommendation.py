@@ -1,6 +1,6 @@
 """From what the rules count to one number of components, with the rules that decided it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -14,6 +14,8 @@ _NEARLY_SUBSTANTIAL, _SUBSTANTIAL, _CLEARLY_SUBSTANTIAL = 1.4, 1.5, 1.6
 """With enough rows the test also finds the small misfit of any real questionnaire, which is weaker."""
 _PLENTIFUL = 10
 """Rows to a variable."""
+_TESTS = ("parallel", "nest", "map", "cross-validation")
+"""The rules that take part in the recommendation. The others are only shown."""
 
 
 @dataclass(frozen=True)
@@ -74,27 +76,38 @@ def recommend(
     return Recommendation(count, ("nest", *backers(count)) if count > parallel else ("parallel",), runner_up)
 
 
-def in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
-    """The advice and its reason, a sentence at a time."""
+def advice_in_words(found: Recommendation) -> str:
+    return say("stats.keep", k=found.count) if found.count else ""
+
+
+def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
+    """What speaks for the count, a sentence at a time. Every number in it is one of ``counts``."""
     k, (rule, *backers) = found.count, found.decided_by or [None]
+    known = {each: count for each in _TESTS if (count := counts[each]) is not None}
+
+    def views(rules: Iterable[str]) -> list[str]:
+        return [say("stats.view", rule=say(f"stats.rule.{each}"), k=known[each]) for each in rules]
+
+    fewer, more = [each for each in known if known[each] < k], [each for each in known if known[each] > k]
     if rule is None:
         yield say("stats.one_variable")
     elif rule == "share":
-        yield say("stats.keep_not_negligible", k=k, share=NEGLIGIBLE_SHARE)
+        yield say("stats.negligible", views=views(more), pc=k + 1, share=NEGLIGIBLE_SHARE)
     elif rule == "nest":
-        yield say("stats.keep_more", k=k, parallel=counts["parallel"])
-        if backers:
-            yield say("stats.borne_out", rules=_named(backers))
+        yield say("stats.found_by_nest", parallel=known["parallel"], nest=known["nest"])
+        yield say("stats.borne_out", pc=k, views=views(backers)) if backers else say("stats.strong", pc=k)
+        if known["nest"] > k:
+            doubters = [each for each in ("map", "cross-validation") if each in known and each not in more]
+            yield say(
+                "stats.not_borne_out" if doubters else "stats.too_weak", pc=k + 1, views=views(doubters)
+            )
     else:
-        yield say("stats.keep", k=k) if k else say("stats.keep_none")
-        others = {each: counts[each] for each in ("nest", "map", "cross-validation")}
-        if views := [
-            say("stats.view", rule=say(f"stats.rule.{each}"), k=count)
-            for each, count in others.items()
-            if count not in (None, k)
-        ]:
-            yield say("stats.others_differ", views=views)
-        elif None not in others.values():
+        yield say(f"stats.beyond_chance.{'none' if k == 0 else 'one' if k == 1 else 'several'}", k=k)
+        if fewer:
+            yield say("stats.stricter", views=views(fewer))
+        if more:
+            yield say("stats.more_generous", views=views(more))
+        if len(known) == len(_TESTS) and not (fewer or more):
             yield say("stats.others_agree")
     if (other := found.runner_up) is not None:
         yield say("stats.close_call_more" if other > k else "stats.close_call_fewer", pc=max(other, k))
@@ -112,7 +125,9 @@ def method_in_words(found: Recommendation) -> str:
 
 def in_a_row(sentences: Sequence[str]) -> str:
     """As one message, which can still be restated in another language."""
-    return reduce(lambda first, second: say("stats.and_then", first=first, second=second), sentences)
+    return reduce(
+        lambda first, second: say("stats.and_then", first=first, second=second), filter(None, sentences)
+    )
 
 
 def _named(rules: Sequence[str | None]) -> str:

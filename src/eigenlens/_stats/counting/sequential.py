@@ -27,6 +27,8 @@ class Step:
     """The highest of 0.9, 0.95 and 0.99 at which it stands out from chance, or 0."""
     strength: float
     """Its size beside the later components, as a multiple of what the earlier factors imply."""
+    excess: float = 1.0
+    """Its eigenvalue as a multiple of the least that would pass."""
 
     @property
     def passed(self) -> bool:
@@ -56,7 +58,8 @@ def sequential_test(axes: Floats, variances: Floats, n: float, most: int, seed: 
         if simulated and left[0] < share <= lines[-1]:
             lines = np.quantile(_simulated_shares(model, k, n - 1, seed), _LEVELS)
         level = max((each for each, line in zip(_LEVELS, lines, strict=True) if share > line), default=0.0)
-        steps.append(Step(level, float(share * (1 - left[0]) / (left[0] * max(1 - share, EPS)))))
+        strength = share * (1 - left[0]) / (left[0] * max(1 - share, EPS))
+        steps.append(Step(level, float(strength), float(share / lines[1])))
         if not steps[-1].passed:
             break
         unique -= axes[:, k] ** 2

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import EPS
+from eigenlens._fit.row_facts import Facts
 from eigenlens._stats.outlying.bisection import crossing
 
 _NODES = 64
@@ -39,6 +40,23 @@ def new_limits(basis: Basis, level: float) -> Limits:
     t2 = k * (n + 1) * (n - 1) / (n * (n - k)) * fdtri(k, n - k, level)
     q = _new_mean(basis) * _new_ratio(basis, level) if basis.residual.variance else 0
     return Limits(float(t2), max(float(q), _rounding(basis)))
+
+
+def matched_limits(basis: Basis, facts: Facts, level: float) -> Limits | None:
+    """Those of a χ² with the mean and variance that the rows showed (Box), if the model knows these."""
+    from scipy.special import chdtri
+
+    k = len(basis.values)
+    if len(known := facts.get("distances", np.empty(0))[4 * k - 4 : 4 * k]) < 4:
+        return None
+    t2, q = (
+        variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - level) if mean > 0 < variance else mean
+        for mean, variance in known.reshape(2, 2)
+    )
+    spans_all = k == basis.centring.active.sum()
+    return Limits(
+        float(t2), 0.0 if spans_all else max(float(q) * basis.centring.total_variance, _rounding(basis))
+    )
 
 
 def _fitted_share(basis: Basis, level: float) -> float:

@@ -13,14 +13,17 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, Matrix, spans
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
+from eigenlens._fit.row_facts import distance_facts
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.fingerprint import guarded
 from eigenlens._rows.labelled import as_text, cached_table
 from eigenlens._rows.source import Source
-from eigenlens._stats.outlying.limits import Limits, fitted_limits, new_limits
+from eigenlens._stats.components import recommended_count
+from eigenlens._stats.outlying.limits import Limits, fitted_limits, matched_limits, new_limits
 from eigenlens._text import say
 from eigenlens._text.arguments import fraction
 from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.remedies import remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,10 +49,19 @@ class Monitor:
         n, k = basis.weight, len(basis.values)
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
             key = "stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three"
-            raise NotApplicableError(say(key, n=n, k=k))
+            raise NotApplicableError(say(key, n=n, k=k), recommended_count(fit) if k > 1 else ())
+        if fit.estimate.latent and (own := matched_limits(basis, distance_facts(fit), level)):
+            return cls(basis, own, own, fit.names)
         if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
-            raise NotApplicableError(say("stats.outliers_after_repair", k=k))
-        for_new = new_limits(basis, level)
+            impute = remedy(say("stats.remedy.impute"), missing="impute")
+            raise NotApplicableError(
+                say("stats.outliers_after_repair", k=k), [*recommended_count(fit), impute]
+            )
+        for_new = by_formula = new_limits(basis, level)
+        if (not fitted or _has_rows_outside(fit)) and (
+            seen := matched_limits(basis, distance_facts(fit), level)
+        ):
+            for_new = Limits(max(seen.t2, by_formula.t2), max(seen.q, by_formula.q))
         if not fitted:
             return cls(basis, for_new, for_new, fit.names)
         limits = fitted_limits(basis, level)
@@ -58,7 +70,7 @@ class Monitor:
             # In a wide table the few heavy rows take up the axes, and the others are all as good as new.
             slack = 1 - n / basis.n_rows if len(basis.vectors) < n or n > 0.9 * basis.n_rows else 1
             limits = Limits(
-                limits.t2 + slack * (for_new.t2 - limits.t2), limits.q + slack * (for_new.q - limits.q)
+                limits.t2 + slack * (by_formula.t2 - limits.t2), limits.q + slack * (by_formula.q - limits.q)
             )
         return cls(basis, limits, for_new, fit.names)
 
@@ -116,6 +128,12 @@ class Monitor:
     def _spans_all(self) -> bool:
         """Then Q is 0 by definition, and computing it would give only rounding."""
         return bool(len(self.basis.values) == self.basis.centring.active.sum())
+
+
+def _has_rows_outside(fit: Fit) -> bool:
+    """Whether some of its table's rows may have taken no part in it."""
+    has_supplementary = fit.source is not None and len(fit.source.selection.supplementary) > 0
+    return has_supplementary or fit.method.robust or fit.method.weights is not None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -184,7 +202,8 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
 
     A large T² is an extreme row of the usual kind; a large Q is a row that breaks the usual pattern.
     Each limit is passed by a share 1 − ``level`` of normal rows. The limits for new rows are the wider,
-    and supplementary rows are judged by those. A saved model is enough to judge new rows.
+    and supplementary rows are judged by those. With few rows and many columns they are widened to what
+    rows left out of the fit in turn have shown. A saved model is enough to judge new rows.
 
     The result has ``table`` (``t2``, ``q``, ``flagged``), ``t2_limit``, ``q_limit``, and
     ``t2_contributions`` and ``q_contributions``, which split each statistic over the variables.

@@ -11,7 +11,8 @@ from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Matrix, dense
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._fit.fit import Fit
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.sampling import sample_rows
 from eigenlens._rows.source import Source
 from eigenlens._stats.outlying.majority import FEWEST_ROWS, find_majority, robust_spread
@@ -20,7 +21,6 @@ from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
-from eigenlens._views.drawn.cloud import labels_at
 
 _FALSE_ALARMS = 0.05
 """How many rows of a clean normal table are set aside on average, by each of the two limits."""
@@ -109,9 +109,11 @@ def masked_rows(fit: Fit, level: float = 0.99) -> Masked | None:
 def _searched(fit: Fit, count: int | None) -> tuple[Source, Judge]:
     """The rows, with any gaps filled, and their judge. Each row counts once, whatever its weight."""
     source, centring, n, p = fit.rows(), fit.basis.centring, fit.basis.n_rows, fit.shape.p
+    if categories_of(fit.recipe):
+        raise NotApplicableError(say("robust.categories"))
     if n < FEWEST_ROWS:
         raise NotApplicableError(say("robust.needs_rows", n=n, least=FEWEST_ROWS))
-    if fit.method.estimate == "pairwise":
+    if not fit.estimate.scores_every_row:
         source = source.changed(imputer=Imputer.of(fit.basis))
     limit = _SAMPLE_ROWS if p <= _NARROW else int(np.clip(_SAMPLE_CELLS // p, *_WIDE_SAMPLE_ROWS))
     size = min(limit, n)

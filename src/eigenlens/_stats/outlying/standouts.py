@@ -8,12 +8,12 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
-from eigenlens._views.drawn.cloud import labels_at
+from eigenlens._text.remedies import remedy
 
 _MOST_ROWS = 10
 _MOST_CAUSES = 3
@@ -71,7 +71,9 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
 
     found = source.combine(look, Standouts.__add__, Request(labels=True))
     if not found.judged:
-        raise NotApplicableError(say("stats.none_to_judge"))
+        raise NotApplicableError(
+            say("stats.none_to_judge"), [remedy(say("stats.remedy.impute"), missing="impute")]
+        )
     return found
 
 

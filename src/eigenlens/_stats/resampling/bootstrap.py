@@ -19,7 +19,7 @@ from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._rows.sampling import as_copies, sample_rows
 from eigenlens._rows.source import Source
 from eigenlens._stats.resampling.intervals import Tails, eigenvalue_intervals, tail_share
-from eigenlens._stats.resampling.resamples import PRODUCT_CELLS, CompleteResampler, Draws, GapResampler
+from eigenlens._stats.resampling.resamples import PRODUCT_CELLS, CompleteResampler, Draws, MatrixResampler
 from eigenlens._text import restate, say
 from eigenlens._text.arguments import fraction, whole_number
 from eigenlens._text.errors import InputError
@@ -157,6 +157,8 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
         intervals[:, 1] = np.maximum(np.minimum(intervals[:, 1], most), basis.values)
     if sampled < basis.n_rows:
         remarks.append(say("stats.bootstrap_sample", m=sampled, n=basis.n_rows))
+    if fit.recipe.learns:
+        remarks.append(say("stats.recipe_not_resampled"))
     if basis.weight < max(50, p):
         remarks.append(say("stats.few_rows", n=basis.weight, p=p))
     return Stability(
@@ -172,19 +174,20 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
 
 def _prepare(
     fit: Fit, source: Source, seed: int, remarks: list[str]
-) -> tuple[CompleteResampler | GapResampler, Part, int]:
+) -> tuple[CompleteResampler | MatrixResampler, Part, int]:
     """The resampler, the rows to draw from, and their number. Approximations go into ``remarks``."""
     basis, shape = fit.basis, fit.shape
-    (p, k), gaps = basis.vectors.shape, fit.method.across_gaps
-    resampler: CompleteResampler | GapResampler
+    (p, k), gaps = basis.vectors.shape, fit.estimate.across_gaps
+    resampler: CompleteResampler | MatrixResampler
 
     def drawn_from(sample: Part, limit: int) -> Part:
         return sample if fit.method.weights == "sampling" else as_copies(sample, limit)
 
-    if gaps and (p <= _GAP_VARIABLES or fit.method.estimate == "pairwise"):
+    if fit.estimate.latent or (gaps and (p <= _GAP_VARIABLES or not fit.estimate.scores_every_row)):
         limit = int(np.clip(PRODUCT_CELLS // (2 * p * p), *_SAMPLE))
-        sample = sample_rows(source, limit, seed, with_gaps=True)
-        resampler = GapResampler(basis, fit.matrix(), part := drawn_from(sample, limit))
+        sample = sample_rows(source, limit, seed, with_gaps=gaps)
+        part = drawn_from(sample, limit)
+        resampler = MatrixResampler(basis, fit.matrix(), part, latent=fit.estimate.latent)
     else:
         rank = min(fit.basis.n_rows - 1, int(basis.centring.active.sum()))
         count = rank if rank <= _EXACT_AXES else min(rank, 2 * k + 20)

@@ -14,6 +14,7 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, is_sparse, transposed
 from eigenlens._engine.parts import Part
 from eigenlens._fit.estimates.pair_sums import PairSums
+from eigenlens._fit.estimates.polychoric import polychoric_matrix
 
 PRODUCT_CELLS = 2**24
 _VANISHED = 1e-5
@@ -194,16 +195,17 @@ class CompleteResampler:
         return np.asarray(whole.reshape(-1, *scores.shape[1:]).transpose(1, 0, 2) - within)
 
 
-class GapResampler:
-    """Moves the analysed matrix as far as each resample moves the pairwise one.
+class MatrixResampler:
+    """Moves the analysed matrix as far as each resample moves the pairwise one, or the polychoric one.
 
     Resampling filled rows would count guessed cells as evidence, and the intervals would be too narrow.
     """
 
-    def __init__(self, kept: Basis, matrix: Floats, part: Part) -> None:
+    def __init__(self, kept: Basis, matrix: Floats, part: Part, *, latent: bool = False) -> None:
         self._kept, self._unit = kept, float(kept.values[0])
         self._x = kept.centring.apply(part.x) / np.sqrt(self._unit)
-        self._matrix, self._sample = matrix / self._unit, self._pairwise(part.frequencies)
+        self._estimated = self._polychoric if latent else self._pairwise
+        self._matrix, self._sample = matrix / self._unit, self._estimated(part.frequencies)
         self._shrink = np.sqrt(part.frequencies.sum() / kept.weight)
 
     @property
@@ -212,12 +214,17 @@ class GapResampler:
 
     def __call__(self, counts: Floats) -> Draws:
         matrices = self._matrix + self._shrink * (
-            np.array([self._pairwise(c) for c in counts]) - self._sample
+            np.array([self._estimated(c) for c in counts]) - self._sample
         )
         values, vectors = _leading(matrices, len(self._kept.values))
         gains = _reciprocal_root(np.einsum("bkk->bk", matrices), _VANISHED * self._matrix.diagonal())
         loadings = vectors * np.sqrt(values)[:, None] * gains[:, :, None]
         return _compared(values * self._unit, vectors, loadings, self._kept.vectors)
+
+    def _polychoric(self, counts: Floats) -> Floats:
+        spread = self._kept.centring.spread
+        correlations = polychoric_matrix(self._x[counts > 0], counts[counts > 0])
+        return np.asarray(correlations * np.outer(spread, spread) / self._unit)
 
     def _pairwise(self, counts: Floats) -> Floats:
         sums = PairSums.of(Part(self._x[counts > 0], counts[counts > 0]))

@@ -146,11 +146,14 @@ def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) ->
     return Rotation(rotated(fit, method, normalize=yes_or_no("normalize", normalize)))
 
 
-def components_of(result: object, function: str = "") -> Components:
-    """Those of a rotation, a result or a model that was passed to ``function``."""
+def components_of(result: object, function: str = "", *, as_stored: bool = False) -> Components:
+    """Those of a rotation, a result or a model that was passed to ``function``.
+
+    ``as_stored`` takes a loaded model for the rotation that was saved with it, if there is one.
+    """
     if isinstance(result, Rotation):
         return result._components  # noqa: SLF001
-    return Components.of(fit_of(result, function))
+    return (Components.as_stored if as_stored else Components.of)(fit_of(result, function))
 
 
 def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:

@@ -69,7 +69,7 @@ class Scoring:
 def scoring_of(components: Components) -> Scoring:
     """In one pass over the rows. α is that of the answers as given, also after a polychoric fit."""
     fit = components.fit
-    if fit.preparation:
+    if fit.recipe:
         raise NotApplicableError(say("stats.scales.prepared"))
     source, across_gaps = fit.rows().changed(imputer=None), fit.estimate.across_gaps
     keys = _keys(components.loadings)
