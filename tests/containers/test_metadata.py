@@ -74,7 +74,7 @@ def test_tables_without_labels_are_joined_by_position():
     [
         ({"metadata": ABOUT.drop("s7")}, "sources.no_partner", {"label": "s7"}),
         ({"metadata": pd.concat([ABOUT, ABOUT[9:10]])}, "sources.two_partners", {"label": "s9"}),
-        ({"metadata": ABOUT, "columns": ["a", "b", "age"]}, "sources.metadata_not_fitted", {}),
+        ({"metadata": ABOUT, "columns": ["a", "b", "age"]}, "roles.metadata_not_fitted", {}),
         ({"names": list("xyz")}, "sources.named_already", {}),
         ({"labels": IDS[1:]}, "sources.one_per_row", {"n": 40}),
     ],

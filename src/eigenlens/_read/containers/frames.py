@@ -33,7 +33,8 @@ class PandasReader(InMemoryReader):
         headings = table.columns.tolist()
         names = list(map(heading_text, headings))
         self._block = block = _one_block(self._table)
-        self._dtypes = dtypes = table.dtypes.tolist() if block is None else [block.dtype] * len(names)
+        dtypes: list[Any] = table.dtypes.tolist() if block is None else [block.dtype] * len(names)
+        self._dtypes = dtypes
         types = [self._stored_type(k, dtype, names[k]) for k, dtype in enumerate(dtypes)]
         numbered = named and table.columns.dtype.kind in "iu"
         is_text = numbered or not named or all(isinstance(name, str) for name in headings)
