@@ -1,8 +1,7 @@
 """A bounded look at a fit's rows, which is all that advice may cost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_
 from eigenlens._fit.fit import Fit
 from eigenlens._read.tabular import Batch, is_in_memory
 from eigenlens._rows.chunks import Request, Selection
-from eigenlens._rows.preparing import UnfitWatch
+from eigenlens._rows.preparing import Preparing
 from eigenlens._rows.source import Source
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 60, 10_000, 200_000
@@ -32,12 +31,13 @@ class Glimpse:
     @cached_property
     def typed(self) -> Matrix:
         """The columns of numbers before any step. Do not write to it."""
-        return self._cells(replace(self._selection, recipe=None))
+        return self._cells(None)
 
     @cached_property
     def prepared(self) -> Matrix:
         """The analysed variables, with their gaps."""
-        return self._cells(self._selection) if self._selection.recipe else self.typed
+        recipe = self.source.selection.recipe
+        return self._cells(recipe) if recipe else self.typed
 
     @cached_property
     def complete(self) -> Matrix:
@@ -45,16 +45,13 @@ class Glimpse:
         is_complete = complete_rows(self.typed)
         return self.typed if is_complete.all() else self.typed[is_complete]
 
-    @cached_property
-    def _selection(self) -> Selection:
-        own = self.source.selection
-        if not (own.recipe or own.gaps_are_zero):
-            return Selection(own.columns)
-        kept: dict[str, Any] = {name: getattr(own, name) for name in ("gaps_are_zero", "recipe", "beside")}
-        return Selection(own.columns, unfit=UnfitWatch(), **kept)
-
-    def _cells(self, selection: Selection) -> Matrix:
-        x = selection.chunk(self.batch, 0, _UNCHECKED).x
+    def _cells(self, recipe: Preparing | None) -> Matrix:
+        own, x = self.source.selection, self.batch.numbers
+        if not own.is_plain:
+            alike = Selection(
+                own.columns, gaps_are_zero=own.gaps_are_zero, recipe=recipe, beside=own.beside, is_new=True
+            )
+            x = alike.chunk(self.batch, 0, _UNCHECKED).x
         return x if is_sparse(x) else np.asarray(x, float)
 
 

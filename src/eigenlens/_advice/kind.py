@@ -81,7 +81,10 @@ def is_composition(x: Matrix) -> bool:
     # Beside the range that the totals would have if the parts varied independently.
     slack = (high - low) / (2.56 * np.sqrt(_variances(x).sum()))
     is_nearly_whole = (abs(middle / _WHOLES - 1) < 0.04).any() and high - low < 0.06 * middle
-    return bool(slack < 0.6 if is_nearly_whole else slack < 0.02 and high - low < 0.002 * middle)
+    if is_nearly_whole:
+        return bool(slack < 0.6)
+    # A year of birth and an age add up to a constant too.
+    return bool(slack < 0.02 and high - low < 0.002 * middle and _sums(x, axis=0).max() < 0.9 * totals.sum())
 
 
 def are_counts(x: Matrix) -> bool:
@@ -95,13 +98,20 @@ def are_counts(x: Matrix) -> bool:
     if (cells % 1).any() and not (p >= 10 * _MANY_COUNTED and zeros.mean() >= 0.05 * n and cells.max() > 100):
         return False
     # A 0/1 answer, a rating or a year varies less than a count with its mean would.
-    if (_variances(x) >= 0.7 * means)[means > 0].mean() < 0.85:
+    least = min(0.7, 1 - 2 * (2 / (n - 1)) ** 0.5)
+    if (_variances(x) >= least * means)[means > 0].mean() < 0.85:
         return False
-    if p < _MANY_COUNTED:
-        return bool((zeros > 0).mean() >= 0.7 and zeros.mean() >= 0.2 * n) or (
-            p >= 2 * _FEWEST_COUNTED and depths_differ(x) and (dense(x).min(axis=0) <= 5).mean() >= 0.25
-        )
-    return bool((zeros > 0).mean() >= 0.05) or depths_differ(x)
+    # Some things are counted far more often than others, whereas marks share one scale.
+    rare, common = np.quantile(means, [0.1, 0.9])
+    are_uneven = common >= 4 * rare
+    if p >= _MANY_COUNTED:
+        return bool((zeros > 0).mean() >= 0.05 or (are_uneven and rare <= 10)) or depths_differ(x)
+    x = dense(x)
+    if (x.max(axis=0) == 1).mean() > 0.4:  # dummy variables beside measurements
+        return False
+    is_patchy = (zeros > 0).mean() >= 0.7 and zeros.mean() >= 0.2 * n
+    reaches_low = p >= 2 * _FEWEST_COUNTED and (x.min(axis=0) <= 5).mean() >= 0.25
+    return bool(is_patchy or (are_uneven and reaches_low and depths_differ(x)))
 
 
 def depths_differ(x: Matrix) -> bool:

@@ -25,12 +25,12 @@ def skewed_columns(fit: Fit, rows: Glimpse, options: Options) -> Iterator[Note]:
     if options.prepare or len(numbers := rows.prepared[:, :_MOST_COLUMNS]) < _FEWEST_ROWS:
         return
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    if not (is_positive := low >= 0).any():
-        return
     # Where a few values carry a column, the others lie in the lower half of its range.
-    is_lopsided = (2 * numbers > high).sum(axis=0) <= 0.15 * len(numbers)
-    names, suspects = fit.names, np.flatnonzero(is_positive & is_lopsided).tolist()
-    suspects = [k for k in suspects if not fit.recipe.reshapes(names[k])]
+    is_suspect = (low >= 0) & ((numbers > high / 2).sum(axis=0) <= 0.15 * len(numbers))
+    if not np.count_nonzero(is_suspect):
+        return
+    names = fit.names
+    suspects = [k for k in np.flatnonzero(is_suspect).tolist() if not fit.recipe.reshapes(names[k])]
     with np.errstate(all="ignore"):
         found = [k for k in suspects if _is_skewed(np.sort(numbers[:, k][~np.isnan(numbers[:, k])]))]
     if not found or shares_one_unit(fit):

@@ -102,6 +102,8 @@ def _may_want_steps(fit: Fit) -> bool:
         return False
     if (schema.entries or fit.basis.n_rows * fit.shape.p) > _MOST_CELLS_TRIED:
         return False
+    if fit.shape.p < _FEWEST_COUNTED and fit.moments.full:  # only a composition, whose totals vary little
+        return bool(fit.moments.scatter.sum() < fit.moments.scatter.trace() / 2)
     return fit.shape.p >= _FEWEST_WAVELENGTHS or bool(fit.basis.centring.mean.min() >= 0)
 
 
@@ -139,11 +141,13 @@ def _offers(fit: Fit, options: Options) -> tuple[Remedy, ...]:
     found: list[Remedy] = []
     for words in suited_steps(fit):
         try:
-            unfit = Recipe.learned(source.as_typed(), [parsed(word) for word in words]).unfit_labels()
+            unfit = Recipe.learned(source.as_typed(), [parsed(word) for word in words]).unfit_rows()
         except InputError:
             continue
         if len(unfit) < fit.basis.n_rows / 2:
-            found.append(preparing_with([*words, *picking], restart=has_steps(options), leaving_out=unfit))
+            found.append(
+                preparing_with([*words, *picking], restart=has_steps(options), leaving_out=[*unfit.values()])
+            )
         if len(found) == (1 if is_large else 2):
             break
     return tuple(found)

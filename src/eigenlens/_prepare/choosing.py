@@ -16,6 +16,7 @@ from eigenlens._prepare.steps.categories import Categories, categories_of
 from eigenlens._read.containers.fields import point_weights
 from eigenlens._read.tabular import Schema
 from eigenlens._rows.columns import Columns, Finder, compact
+from eigenlens._rows.preparing import UnfitWatch
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name, yes_or_no
@@ -43,7 +44,7 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     scaling = choose_scaling(power, weights, schema, columns)
     if not steps:
         return source, scaling, notes
-    source = Recipe.learned(source, steps, options.missing).holding()
+    source = Recipe.learned(source, steps, options.missing).changed(unfit=UnfitWatch()).holding()
     recipe = recipe_of(source)
     weights = (
         np.ones(len(recipe.outputs)) if scaling.weights is None else scaling.weights[list(recipe.origins)]

@@ -41,7 +41,7 @@ class Recipe:
     @classmethod
     def learned(cls, source: Source, steps: Sequence[Step], missing: str = "drop") -> Source:
         """``source`` with these steps in place of any that it had, each taught by the rows that it fits."""
-        schema, source = source.reader.schema, source.changed(recipe=None, beside=Beside())
+        schema, source = source.reader.schema, source.as_typed()
         recipe, find = cls(tuple(source.names), (), tuple(steps)), Finder(schema)
         for step in steps:
             if step.learns and schema.access == "once":
@@ -181,7 +181,7 @@ class Recipe:
         if any(type(step) not in OFFERED or not step.is_spelled_in_full for step in steps) or not steps:
             return []
         with suppress(InputError):
-            if steps != list(self.asked[: len(steps)]) and not Recipe.learned(source, steps).unfit_labels():
+            if steps != list(self.asked[: len(steps)]) and not Recipe.learned(source, steps).unfit_rows():
                 return [preparing_with([step.spelling for step in steps], restart=True)]
         return []
 

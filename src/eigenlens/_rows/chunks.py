@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.filling import Imputer
+from eigenlens._engine.filling import Imputer, blank_rows
 from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense, is_sparse
 from eigenlens._engine.parts import Part
 from eigenlens._read.containers.label_texts import label_texts
@@ -116,7 +117,9 @@ class Selection:
     beside: Beside = Beside()  # noqa: RUF009 (it is a tuple)
     """The positions of the columns that the recipe reads besides the variables."""
     unfit: UnfitWatch | None = None
-    """For new rows, where one that a step cannot take is left blank. Without it, a fitted row is refused."""
+    """Warns of the rows that are left blank because a step cannot take them."""
+    is_new: bool = False
+    """Whether these rows are only scored. Otherwise one that has a weight is refused, not left blank."""
     imputer: Imputer | None = None
     """Fills the gaps that the prepared rows have."""
     by_label: tuple[Sequence[Any], Sequence[Any]] | None = None
@@ -143,6 +146,12 @@ class Selection:
     def by_position(self) -> bool:
         return self.weights is not None or bool(len(self.excluded) or len(self.supplementary))
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether a batch of the variables is a chunk as it stands, which spares a small fit much time."""
+        others = self.columns.weight, self.recipe, self.imputer, self.by_label, self.outlying, self.constants
+        return not (self.by_position or self.gaps_are_zero) and all(each is None for each in others)
+
     def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
         """The columns to ask the reader for, as numbers and as text."""
         columns = self.columns
@@ -153,6 +162,10 @@ class Selection:
 
     def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
         x, n = batch.numbers, batch.numbers.shape[0]
+        is_plain = self.is_plain and not (batch.texts or request.numbers)
+        if is_plain and (request.refuse is None or not len(cells_where(request.refuse, x)[0])):
+            own = range(start, start + n) if batch.index is None else batch.index
+            return Chunk(x, None, start, own, np.empty((n, 0)), ())
         p, beside = (len(self.columns.variables), self.beside) if request.variables else (0, Beside())
         x, more = (x[:, :p], dense(x[:, p:]).astype(float)) if x.shape[1] > p else (x, np.empty((n, 0)))
         weights = None if self.weights is None else self.weights[start : start + n]
@@ -193,10 +206,11 @@ class Selection:
 
             def on_fault(rows: Positions, reason: Callable[[int], str]) -> None:
                 unfit.append(rows)
+                weighted = rows if weights is None else rows[weights[rows] > 0]
+                if len(weighted) and not self.is_new:
+                    raise UnfitRowError(start + int(kept[weighted[0]]), reason(int(weighted[0])))
                 if self.unfit is not None:
                     self.unfit.look(rows, reason)
-                elif len(rows := rows if weights is None else rows[weights[rows] > 0]):
-                    raise UnfitRowError(start + int(kept[rows[0]]), reason(int(rows[0])))
 
             i, j = len(beside.numbers), len(beside.texts)
             x, blank = recipe.apply(x, more[:, :i], texts[:j], on_fault)
@@ -236,8 +250,8 @@ class Selection:
 def _with_zero_for_gaps(x: Matrix) -> Matrix:
     if not (is_gap := np.isnan(x.data if is_sparse(x) else x)).any():
         return x
-    if not is_sparse(x):
-        is_gap[is_gap.all(axis=1)] = False
+    is_blank = blank_rows(x)
+    is_gap &= ~(np.repeat(is_blank, np.diff(x.indptr)) if is_sparse(x) else is_blank[:, None])
     x = x.copy()
     (x.data if is_sparse(x) else x)[is_gap] = 0
     return x

@@ -89,7 +89,8 @@ def matched_source(
         replace(columns, variables=variables, weight=place[weight[0]] if weight else None),
         recipe=recipe or None,
         beside=Beside(*(tuple(place[name] for name in names) for names in beside)),
-        unfit=None if weighted else UnfitWatch(),
+        unfit=UnfitWatch(),
+        is_new=not weighted,
     )
     return Source(reader, selection)
 

@@ -1,11 +1,12 @@
 """A reader with a selection: the rows of an analysis, which can be gone through any number of times."""
 
 import functools
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import add
+from operator import or_
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection, labels_at
 from eigenlens._rows.labelled import frame
-from eigenlens._rows.preparing import Beside, UnfitRowError, UnfitWatch
+from eigenlens._rows.preparing import Beside, UnfitRowError
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
@@ -74,7 +75,9 @@ class Source:
 
     def as_typed(self) -> "Source":
         """The same rows with the variables as the table has them: not prepared, and with their gaps."""
-        return self.changed(recipe=None, beside=Beside(), imputer=None, outlying=None, constants=None)
+        return self.changed(
+            recipe=None, beside=Beside(), unfit=None, imputer=None, outlying=None, constants=None
+        )
 
     def holding(self) -> "Source":
         """With its prepared rows kept, if a recipe cuts a large table in memory down to far fewer columns.
@@ -232,14 +235,15 @@ class Source:
         """Raise an error that names the first cell to pass ``test``, if any does."""
         self.combine(len, max, Request(refuse=test, placed=True))
 
-    def unfit_labels(self) -> list[str]:
-        """The labels of the rows with a weight that a step of the recipe cannot take. It takes a pass."""
+    def unfit_rows(self) -> dict[int, str]:
+        """The labels, by position, of the rows with a weight that a step cannot take. It takes a pass."""
 
-        def look(chunk: Chunk) -> list[str]:
-            return list(labels_at(chunk, chunk.unfit[chunk.frequencies[chunk.unfit] > 0]))
+        def look(chunk: Chunk) -> dict[int, str]:
+            rows = chunk.unfit[chunk.frequencies[chunk.unfit] > 0]
+            return dict(zip((chunk.start + rows).tolist(), labels_at(chunk, rows), strict=True))
 
-        lenient = self.changed(unfit=UnfitWatch(told=[True]), imputer=None, outlying=None)
-        return lenient.combine(look, add, Request(labels=True, placed=True))
+        lenient = self.changed(unfit=None, is_new=True, imputer=None, outlying=None)
+        return lenient.combine(look, or_, Request(labels=True, placed=True))
 
     def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
         numbers, texts = self.selection.to_read(request)
@@ -274,13 +278,15 @@ class Source:
         place = self.reader.place(error.args[0])
         if not isinstance(error, UnfitRowError) or not recipe or schema.access == "once":
             return _explained(error, place, schema.names)
-        labels = self.unfit_labels()
-        if self.selection.columns.label is not None and labels:
-            place = say("prepare.labelled_row", label=labels[0], place=place)
+        unfit = self.unfit_rows()
+        labels = list(unfit.values())
+        label = unfit.pop(error.args[0] - bisect_left(self.selection.excluded, error.args[0]), None)
+        if self.selection.columns.label is not None and label:
+            place = say("prepare.labelled_row", label=label, place=place)
         remedies = recipe.alternatives(self)
         if len(labels) < schema.n_rows / 2:
             remedies.append(remedy(say("prepare.leave_rows_out", n=len(labels)), exclude_rows=labels))
-        others = say("prepare.other_unfit_rows", n=len(labels) - 1, labels=labels[1:]) if labels[1:] else ""
+        others = say("prepare.other_unfit_rows", n=len(unfit), labels=list(unfit.values())) if unfit else ""
         return InputError(
             say("prepare.unfit_row", place=place, reason=error.args[1], others=others), remedies
         )

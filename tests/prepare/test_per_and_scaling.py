@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_svd, correlated
+from refusals import refused
 
 import eigenlens
-from eigenlens import InputError, load, pca
+from eigenlens import load, pca
 
 STEPS = {"per": "people", "log": ["a", "b"], "log1p": "c"}
 
@@ -43,7 +44,7 @@ def test_a_saved_model_prepares_raw_rows_and_undoes_the_logarithms(raw, tmp_path
     scores = model.transform(raw[list(raw)[::-1]])
     assert_close(scores, (x - x.mean(axis=0)) @ model.eigenvectors.to_numpy())
     assert_close(model.inverse_transform(scores), raw[list("abcd")].div(raw.people, axis=0))
-    with pytest.raises(InputError, match="people"):
+    with refused("fit.missing_variables", names=["people"]):
         model.transform(raw.drop(columns="people"))
 
 
@@ -55,7 +56,7 @@ def test_a_sparse_table_stays_sparse_and_unchanged():
     assert_promise(result, by_svd(np.log1p(before[:, :6] / before[:, 6:])))
     assert all(result._fit.rows().map(lambda chunk: sp.issparse(chunk.x)))
     assert (counts.toarray() == before).all()
-    with pytest.raises(InputError, match="log1p"):
+    with refused("prepare.unfit_row", reason="prepare.bad.log"):
         pca(counts, log=True)
 
 
@@ -73,20 +74,20 @@ def test_a_named_column_is_an_exception_to_all(raw):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "key"),
     [
-        ({"log": "c"}, "row “0”.*“c” has the value 0.*log1p"),
-        ({"per": "c"}, "row “0”.*“c” has the value 0.*divided"),
-        ({"log": "a", "log1p": "a"}, "both"),
-        ({"log": "people", "per": "people"}, "not among the analysed"),
-        ({"column_weights": {"e": 2}}, "no column “e”"),
-        ({"column_weights": {"a": 0}}, "“a” is 0"),
-        ({"column_weights": [1, 2]}, "5 variables"),
-        ({"column_weights": "heavy"}, "one number for each"),
+        ({"log": "c"}, "prepare.unfit_row"),
+        ({"per": "c"}, "prepare.unfit_row"),
+        ({"log": "a", "log1p": "a"}, "prepare.both_logarithms"),
+        ({"log": "people", "per": "people"}, "prepare.not_analysed"),
+        ({"column_weights": {"e": 2}}, "fit.no_such_column"),
+        ({"column_weights": {"a": 0}}, "prepare.bad_weight"),
+        ({"column_weights": [1, 2]}, "prepare.weights_length"),
+        ({"column_weights": "heavy"}, "prepare.weights_not_numbers"),
     ],
 )
-def test_what_cannot_be_done_is_named(raw, options, message):
-    with pytest.raises(InputError, match=message):
+def test_what_cannot_be_done_is_named(raw, options, key):
+    with refused(key):
         pca(raw, **options)
 
 
@@ -107,8 +108,8 @@ def test_the_divisor_is_a_power_of_the_deviation_over_the_root_of_the_weight(sol
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{"scale": "pareto"}, {"scale": True, "column_weights": [1, 4, 9, 1]}])
-def test_the_bootstrap_scales_each_resample_as_the_fit_did(options):
+def test_the_bootstrap_scales_each_resample_as_the_fit_did():
+    options = {"scale": "pareto", "column_weights": [9, 4, 1, 4]}
     x, rng = correlated(150, 4) * [1, 5, 20, 2], np.random.default_rng(1)
     found = eigenlens.bootstrap(pca(x, 1, **options), 2000)
     refits = [pca(x[rng.integers(150, size=150)], 1, **options) for _ in range(400)]
