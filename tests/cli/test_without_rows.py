@@ -45,7 +45,7 @@ def test_the_preparation():
 
 @pytest.mark.parametrize(
     "options",
-    [["--mergeable"], ["--keep", "x"], ["--no-normalize"], ["--scale", "--pareto"]],
+    [["--mergeable"], ["--keep", "x"], ["--no-normalize"]],
 )
 def test_an_option_that_would_have_no_effect_is_bad_usage(options):
     outcome = run("analyze", "exams.csv", *options)
@@ -92,3 +92,8 @@ def test_a_row_of_averages_can_be_left_out_of_new_rows():
     assert_close(json.loads(merged.out)["eigenvalues"], by_svd(EXAMS)[0][:2])
     succeed("transform", "a.json", "b.csv", "--exclude-rows", "Average,Student 11", "-o", "s.csv")
     assert pd.read_csv("s.csv", index_col=0).index.tolist() == EXAMS.index[11:].tolist()
+
+
+def test_the_later_way_of_scaling_wins():
+    assert as_json("exams.csv", "--pareto", "--scale") == as_json("exams.csv", "--scale")
+    assert as_json("exams.csv", "--scale", "--pareto") == as_json("exams.csv", "--pareto")

@@ -23,6 +23,7 @@ from eigenlens._options import Options
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.table import Table, read_table
 from eigenlens._read.tabular import Reader
+from eigenlens._roles.decide import with_labels_found
 from eigenlens._roles.row_labels import find_rows
 from eigenlens._rows.chunks import Selection
 from eigenlens._rows.columns import Columns, Finder
@@ -43,9 +44,9 @@ def fit_files(given: Given) -> Outcome:
     if "n_components" in arguments:
         arguments["n_components"] = _count(arguments["n_components"], "-k")
     if arguments.pop("pareto", False):
-        if "scale" in arguments:
-            raise click.UsageError(say("cli.usage.either", first="--scale", second="--pareto"))
-        arguments["scale"] = "pareto"
+        # The later of the two wins, so that a remedy can add one to a command that has the other.
+        typed = [word for word in click.get_current_context().obj if word in ("--scale", "--pareto")]
+        arguments["scale"] = "pareto" if typed[-1] == "--pareto" else True
     options = Options(**_reading(given), **_after_the_fit(given))
     if "matrix" in arguments:
         if len(given["files"]) > 1:
@@ -145,7 +146,11 @@ def _rows_of(reader: Reader, arguments: dict[str, Any]) -> Lookup:
         # Metadata is joined only if it holds the labels, since a row to be excluded may have no partner.
         metadata = arguments.get("metadata") if labels not in (None, *reader.schema.names) else None
         table, _ = described(reader, names=arguments.get("names"), labels=labels, metadata=metadata)
-        label = table.schema.label if labels is None else Finder(table.schema).one(labels, "labels")
+        label = (
+            with_labels_found(table).schema.label
+            if labels is None
+            else Finder(table.schema).one(labels, "labels")
+        )
         found = find_rows(Source(table, Selection(Columns((), label))), candidates, strict=False)
         return {label for label, rows in zip(candidates, found, strict=True) if rows}
 

@@ -8,7 +8,7 @@ from eigenlens._fit.fit import Call, Fit
 from eigenlens._fit.fitting import choose_method, fit_as_taken
 from eigenlens._options import Options
 from eigenlens._read.containers.opening import files_behind, opened
-from eigenlens._roles.decide import decide_roles
+from eigenlens._roles.decide import decide_roles, second_look
 from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -25,13 +25,20 @@ def fit_table(data: Any, options: Options) -> Fit:
     if roles.is_matrix:
         from eigenlens._run.from_matrix import fit_matrix
 
-        return replace(fit_matrix(reader, options, roles.notes), inputs=tuple(inputs))
+        return replace(fit_matrix(roles, options), inputs=tuple(inputs))
     if options.n_rows is not None:
         raise InputError(say("common.n_rows_without_matrix"))
     majority_of = None
     if method.robust:
         from eigenlens._stats.outlying.robust import without_outlying_rows as majority_of
     fit = fit_as_taken(roles, wanted, method, options, majority_of)
+    std = fit.basis.centring.std
+    if (
+        roles.sample_spread
+        and not fit.recipe
+        and (roles_now := second_look(reader, options, roles, fit.names, std))
+    ):
+        fit = fit_as_taken(roles_now, wanted, method, options, majority_of)
     schema = reader.schema
     return concluded(
         fit, wanted, fit.notes, Call("pca", options.changed(**schema.options), schema.paths), inputs
