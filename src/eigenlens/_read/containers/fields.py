@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -42,6 +42,8 @@ def field_reader(field: Any) -> Reader:
     if len(others) > 1 or others[0] in field.indexes or _auxiliary(field, others):
         names, headings = distinct(_point_names(field, others)), _headings(field, others)
         schema = replace(schema, names=names, named=True, headings=headings, numbered=True)
+        if not _auxiliary(field, others) and (bare := [each for each in others if each not in field.indexes]):
+            schema = replace(schema, conventions={"grid": {str(each): field.sizes[each] for each in bare}})
     index = field.indexes.get(rows)
 
     def unpack(cells: Any) -> Any:
@@ -62,6 +64,19 @@ def rows_first(field: Any, dimensions: Sequence[Any]) -> Any:
     """A new field for a model of these ``dimensions``: any other is the rows, and a single map is one row."""
     others = [dimension for dimension in field.dims if dimension not in dimensions]
     return field.transpose(*others, ...) if others else field.expand_dims("row")
+
+
+def on_the_grid(field: Any, point: str, sizes: Mapping[str, int]) -> Any:
+    """A new field for a model that has a variable named ``point``.
+
+    ``sizes`` are those of the model's dimensions that had no coordinates. Points along them are known only
+    by their positions, so the new field must be as long there, and its further coordinates are ignored.
+    """
+    for dimension, size in sizes.items():
+        if (n := field.sizes.get(dimension, size)) != size:
+            raise InputError(say("sources.grid_size", dimension=dimension, n=n, expected=size))
+    is_by_dimensions = {term.partition("=")[0] for term in point.split(", ")} <= set(map(str, field.dims))
+    return field.reset_coords(drop=True) if is_by_dimensions else field
 
 
 def _headings(field: Any, dimensions: Sequence[Any]) -> Any:
