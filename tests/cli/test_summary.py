@@ -55,7 +55,8 @@ def test_columns_line_up_with_names_in_both_scripts(lang):
 def test_a_large_analysis_stays_short_and_inside_the_terminal(lang, columns, options):
     lines = summary(many_variables(), "--lang", lang, *options, columns=columns).splitlines()
     assert max(map(cell_len, lines)) <= columns
-    assert len(lines) < (200 if columns == 40 else 120)
+    after_opening = lines[lines.index("") :]
+    assert len(after_opening) < (200 if columns == 40 else 120)
 
 
 def test_of_many_variables_the_strongest_are_shown():

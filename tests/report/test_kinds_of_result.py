@@ -161,3 +161,29 @@ def test_a_result_without_rows_reads_as_a_report_and_not_as_refusals(told, resul
     assert "q5" in text
     assert not re.search(r"(?i)\b(nan|inf)\b|None", text)
     assert not [each for each in report.messages if each.key == "findings.left_out" and each in text]
+
+
+def test_fitted_categories_get_their_squared_loadings_and_mean_scores(told):
+    table = blocks(60)
+    table["size"] = pd.cut(table["q0"], 3, labels=["S", "M", "L"]).astype(str)
+    result = pca(table, 2, mixed=True)
+    report, scores = said(told, result), result.scores
+    means = scores.groupby(table["size"]).transform("mean")
+    eta2 = [f"{each:.2f}" for each in means.var() / scores.var()]
+    assert ["size", *eta2] in table_after(report, "report.variables.squared")
+    wanted = [f"{each:.2f}".replace("-", "−") for each in scores[table["size"] == "L"].mean()]
+    share = f"{(table['size'] == 'L').mean():.1%}"
+    assert ["size=L", share, *wanted] in table_after(report, "report.variables.categories")
+    assert "“size=L”" in report["findings.meaning.high_categories"]["inside"]
+    assert "size" not in report["findings.meaning.high"]["high"]
+    assert report.lacks("report.methods.mixed", "report.methods.column_weights") == [
+        "report.methods.column_weights"
+    ]
+
+
+@pytest.mark.slow
+def test_polychoric_loadings_are_said_to_be_those_of_latent_variables(told):
+    report = said(told, pca((blocks() - 17).round().clip(1, 5), 2, polychoric=True))
+    latent = "findings.components.key.latent", "report.variables.latent_loadings", "report.values.latent"
+    plain = "findings.components.key.loading", "report.variables.loadings", "report.methods.loadings"
+    assert report.lacks(*latent, "report.methods.polychoric", *plain) == list(plain)

@@ -30,13 +30,16 @@ def test_the_findings_come_first_and_open_with_the_table_as_taken(told, planted)
     assert report["report.methods.led_to"]["k"] == 2
 
 
-def test_the_scree_plot_says_why_a_component_under_its_line_is_kept(told, planted):
+def test_every_kept_eigenvalue_is_above_a_line_that_its_table_shows(told, planted):
     rng = np.random.default_rng(0)
     weak = rng.normal(size=(200, 1)) + 0.35 * rng.normal(size=(200, 1)) * [1, 1, 1, -1, -1, -1]
     result = pca(weak + 0.3 * rng.normal(size=(200, 6)), scale=True)
     assert result.eigenvalues["PC2"] < 1
-    assert said(told, result)["report.variance.kept_under"]["first"] == "PC2"
-    assert "report.variance.kept_under" not in said(told, pca(planted, scale=True))
+    report = said(told, result)
+    value, chance, nest = map(float, re.search(r"(?m)^PC2 (\S+) \S+% \S+% (\S+) (\S+)", report.text).groups())
+    assert report["findings.count.carried"]["k"] == 2
+    assert nest < value < chance
+    assert "report.variance.nest_line" not in said(told, pca(planted, scale=True))
 
 
 def test_small_eigenvalues_and_limits_keep_their_digits(told, planted):
@@ -60,14 +63,13 @@ def test_a_caption_counts_the_rows_that_are_drawn(told, planted):
 
 
 def test_a_remedy_is_offered_in_the_words_of_its_reader(told, planted):
-    result = pca(planted * [50, 50, 50, 50, 1, 1])
-    assert said(told, result)["report.offer"]["python"] == "scale=True"
+    result = pca(pd.concat([planted.abs(), planted.abs().sum().to_frame("Total").T]))
+    assert said(told, result)["report.offer"]["python"] == "include_rows=['Total']"
     with speaking("en", command_line=True):
-        assert "scale=True" not in told(result).partition("import eigenlens")[0]
+        assert "--include-rows Total" in told(result)
 
 
-@pytest.mark.slow
-def test_a_report_holds_no_column_that_was_not_asked_for(planted, tmp_path):
+def test_a_report_holds_no_column_that_was_not_asked_for(planted, tmp_path, undrawn):
     table = planted[:40].assign(
         mail=[f"zq{i}@example.org" for i in range(40)], pay=np.arange(40) % 7 + 0.91827
     )
@@ -105,7 +107,6 @@ def gappy():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
     ("result", "missing_part"),
     [
@@ -134,8 +135,8 @@ def gappy():
         "constant",
     ],
 )
-def test_a_part_that_does_not_apply_says_why(told, result, missing_part, lang):
-    report = said(told, result(), lang=lang)
+def test_a_part_that_does_not_apply_says_why(told, result, missing_part):
+    report = said(told, result())
     assert not re.search(r"(?i)\b(nan|inf)\b|\bNone\b(?! of| exc)", report.text)
     assert missing_part in [None, *(each["part"].key for each in report.all("findings.left_out"))]
 

@@ -89,7 +89,7 @@ def test_a_chosen_count_is_kept_and_no_other_is_ordered(planted, options, decisi
     told = topic("count", planted, scale=True, **options)
     assert told[f"summary.count.{decision}"]["k"] == told["findings.count.carried"]["k"] == k
     assert f"summary.count.{opinion}" in told
-    assert eigenlens.choose_components(eigenlens.pca(planted, scale=True)).reason[:20] not in told.text
+    assert eigenlens.choose_components(eigenlens.pca(planted, scale=True)).reason[:18] not in told.text
 
 
 @pytest.mark.parametrize("count", [None, "auto"])

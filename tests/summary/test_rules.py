@@ -57,13 +57,14 @@ def test_a_spectrum_is_read_in_bands_and_shuffled_variables_by_name():
     rng, grid = np.random.default_rng(0), np.arange(80)
     band = np.exp(-(((grid - 20) / 6) ** 2)) - np.exp(-(((grid - 60) / 6) ** 2))
     table = pd.DataFrame(np.outer(rng.normal(size=500), band) + 0.4 * rng.normal(size=(500, 80)))
+    table = table.set_axis(range(400, 560, 2), axis=1)
     result = pca(table, 1)
     found, strong = summary_of(result).meanings[0], result.loadings["PC1"].abs().round(2) >= 0.4
     stretches = [*found.high.stretches, *found.low.stretches]
     assert sorted(
         k for each in stretches for k in range(each.first.position, each.last.position + 1)
     ) == list(grid[strong])
-    assert not summary_of(pca(table[rng.permutation(80)], 1)).meanings[0].high.stretches
+    assert not summary_of(pca(table.iloc[:, rng.permutation(80)], 1)).meanings[0].high.stretches
 
 
 def test_an_oblique_component_is_read_from_its_pattern():

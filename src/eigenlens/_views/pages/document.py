@@ -173,11 +173,17 @@ def statement_blocks(said: Sequence[statements.Statement]) -> list[Element]:
     for style, group in groupby(said, lambda statement: statement.style):
         run = list(group)
         if style == "item":
-            offers = [[*map(_offer, each.remedies[:_MOST_OFFERS])] for each in run]
+            offers = [*map(_offers, run)]
             blocks.append(Bullets([each.text for each in run], [each.lead for each in run], offers))
         else:
             blocks += [Paragraph(str(each), "aside" if style == "aside" else "") for each in run]
     return blocks
+
+
+def _offers(statement: statements.Statement) -> list[tuple[str, str]]:
+    """Those of its remedies that its sentence does not spell out."""
+    offers = map(_offer, statement.remedies[:_MOST_OFFERS])
+    return [(label, words) for label, words in offers if words not in statement.text]
 
 
 def _offer(remedy: Remedy) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from eigenlens._text.numbers import column, count, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
 from eigenlens._views.report.exhibits import MOST_LINES, head, in_blocks
-from eigenlens._views.summary.segments import MOST_DESCRIBED_CLUSTERS, format_of_means, telling_means
+from eigenlens._views.summary.segments import MOST_DESCRIBED_CLUSTERS, formats_of_means, telling_means
 from eigenlens._views.summary.summary import Summary
 
 _SIDE_BY_SIDE = 7
@@ -42,8 +42,7 @@ def _profiles(summary: Summary, clusters: Clustering) -> Iterator[CaptionedTable
     caption = joined(say("report.clusters.profile", notable=NOTABLE_DIFFERENCE, strong=_STRONG), part)
     for block in in_blocks(numbers, _SIDE_BY_SIDE):
         rows: list[list[str | Shaded]] = []
-        for k in shown:
-            written = format_of_means(clusters, k)
+        for k, written in zip(shown, formats_of_means(clusters, shown), strict=True):
             cells = [_tinted(written(clusters.means[j, k]), differences[j, k]) for j in block]
             rows.append([name(variables[k]), written(clusters.overall[k]), *cells])
         headings = [say("report.head.cluster_number", number=numbers[j]) for j in block]

@@ -1,11 +1,14 @@
 """The figures and tables of the variables: loadings, eigenvectors, and a rotation's pattern."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
+from eigenlens._advice.kind import table_kind
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.components import HIDDEN_BELOW, Components, sorted_for_print
-from eigenlens._stats.ordering import field_of, has_ordered_variables
+from eigenlens._stats.ordering import field_of
 from eigenlens._text import say
 from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined, span
@@ -40,6 +43,14 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         ]
         caption = joined(say("report.variables.squared", salient=SALIENT**2), first_lines(len(squared)))
         yield CaptionedTable(caption, [*head("column"), *read.names], rows)
+    if means := read.category_means:
+        shares = categories_of(summary.fit.recipe)
+        rows = [
+            [name(label), percent(shares[label].share), *(fixed(mean, 2) for mean in means[label])]
+            for label in islice(means, MOST_LINES)
+        ]
+        caption = joined(say("report.variables.categories"), first_lines(len(means)))
+        yield CaptionedTable(caption, [*head("category", "part"), *read.names], rows)
     if (extra := read.supplementary) is not None:
         rows = [
             [name(label), *shaded(row)]
@@ -47,16 +58,9 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         ]
         caption = joined(say("report.variables.supplementary"), first_lines(len(extra)))
         yield CaptionedTable(caption, [*head("variable"), *read.names], rows)
-    kind = (
-        "images" if field_of(summary.fit) else "profile" if has_ordered_variables(summary.fit) else "loadings"
-    )
-    measure = (
-        "pattern"
-        if read.components.oblique
-        else "loadings"
-        if rotation or kind == "loadings"
-        else "eigenvectors"
-    )
+    fit = summary.fit
+    kind = "images" if field_of(fit) else "profile" if table_kind(fit) == "spectra" else "loadings"
+    measure = summary.interpreted.measure if rotation or kind == "loadings" else "eigenvectors"
     options = {} if kind == "loadings" else {"of": "loadings" if rotation else "eigenvectors"}
     for block in in_blocks(read.names, _PER_FIGURE):
         names = [read.names[j] for j in block]
@@ -72,13 +76,16 @@ def about_unrotated(summary: Summary) -> Iterator[Element]:
 
 
 def _unrotated(summary: Summary) -> Iterator[Element]:
-    read, basis, variables = summary.unrotated, summary.kept.basis, summary.fit.names
-    (shown, part), columns = shown_variables(summary, read), [*head("variable"), *read.names]
-    carried = Components.of(summary.kept).communalities
-    rows = [[name(variables[k]), *shaded(read.loadings[k]), fixed(carried[k], 2)] for k in shown]
-    caption = say("report.variables.loadings", salient=SALIENT, kept=span(summary.kept.components))
+    """With the component after the kept ones, if the findings describe that too."""
+    read, variables = summary.unrotated, summary.fit.names
+    (shown, part), carried = shown_variables(summary, read), Components.of(summary.kept).communalities
+    fit = summary.with_runner_up if len(read.names) == summary.count.k else summary.described
+    basis, columns = fit.basis, [*head("variable"), *fit.components]
+    rows = [[name(variables[k]), *shaded(basis.loadings[k]), fixed(carried[k], 2)] for k in shown]
+    key = "latent_loadings" if fit.estimate.latent else "loadings"
+    caption = say(f"report.variables.{key}", salient=SALIENT, kept=span(summary.kept.components))
     yield CaptionedTable(joined(caption, part), [*columns, *head("communality")], rows)
-    rows = [[name(variables[k]), *(fixed(u, 3) for u in basis.vectors[k, : len(read.names)])] for k in shown]
+    rows = [[name(variables[k]), *(fixed(u, 3) for u in basis.vectors[k])] for k in shown]
     yield CaptionedTable(joined(say("report.variables.eigenvectors"), part), columns, rows)
 
 
@@ -96,6 +103,7 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
     caption = joined(
         say("report.rotated.pattern" if rotation.oblique else "report.rotated.loadings", method=method),
         "" if rotation.normalized else say("summary.not_normalized"),
+        summary.fit.estimate.description if summary.fit.estimate.latent else "",
         say("report.rotated.key", hide=HIDDEN_BELOW, salient=SALIENT),
         part,
     )

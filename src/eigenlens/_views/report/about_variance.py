@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import fixed, format_for, percent
@@ -13,13 +14,14 @@ from eigenlens._views.pages.document import CaptionedTable, Element, name
 from eigenlens._views.report.exhibits import MOST_LINES, figure, head, in_blocks, shown_variables
 from eigenlens._views.summary.summary import Summary
 
+_NARROW = 0.02
 _EIGENVALUES = 10
 _INTERVALS_SIDE_BY_SIDE = 6
 
 
 def about_variance(summary: Summary) -> Iterator[Element]:
     solution, choice = summary.kept.solution, summary.choice
-    yield figure("scree", summary.kept, {}, *_about_the_line(summary))
+    yield figure("scree", summary.kept, {}, restate(choice.line_caption) if choice else "")
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
     values = spectrum[: int(np.clip(summary.count.k + 2, _EIGENVALUES, MOST_LINES))]
     total = solution.basis.centring.total_variance
@@ -33,9 +35,12 @@ def about_variance(summary: Summary) -> Iterator[Element]:
     }
     if choice:
         columns["chance"] = [*map(written, choice.line), *[""] * len(values)]
+        if len(choice.nest_line):
+            columns["nest_line"] = [*map(written, choice.nest_line), *[""] * len(values)]
     caption = joined(
         say("report.variance.caption", total=written(total)),
         say("report.variance.chance") if choice else "",
+        say("report.variance.nest_line") if "nest_line" in columns else "",
         say("report.variance.leading", shown=len(values)) if shares.sum() < 1 - 1e-9 else "",
     )
     yield CaptionedTable(caption, head(*columns), list(zip(*columns.values(), strict=False)))
@@ -46,20 +51,6 @@ def about_variance(summary: Summary) -> Iterator[Element]:
             if k is not None
         ]
         yield CaptionedTable(say("report.variance.rules"), head("rule", "count", "keeps"), rules, worded=(2,))
-
-
-def _about_the_line(summary: Summary) -> Iterator[str]:
-    """What the line of chance means, and why the kept components are not just those above it."""
-    if (choice := summary.choice) is None:
-        return
-    yield say("report.variance.line")
-    above, k = choice.counts["parallel"] or 0, summary.count.k
-    if summary.count.settled_by != "recommendation" or summary.fit.shape.p == 1:
-        return
-    if k > above:
-        yield say("report.variance.kept_under", first=f"PC{above + 1}")
-    elif k < above:
-        yield say("report.variance.left_above", last=f"PC{k}")
 
 
 def about_intervals(summary: Summary) -> Iterator[Element]:
@@ -86,15 +77,24 @@ def about_intervals(summary: Summary) -> Iterator[Element]:
     )
     (shown, part), variables = shown_variables(summary, summary.unrotated), summary.fit.names
     for block in in_blocks(names, _INTERVALS_SIDE_BY_SIDE):
-        rows = [
-            [name(variables[k]), *map(_interval, *(ends[k, block] for ends in found.loadings))] for k in shown
+        lower, upper = (ends[shown] for ends in found.loadings)
+        cells = [
+            *zip(
+                (name(variables[k]) for k in shown),
+                *(_intervals(lower[:, j], upper[:, j]) for j in block),
+                strict=True,
+            )
         ]
         caption = joined(say("report.intervals.loadings", **values), part, serial)
-        yield CaptionedTable(caption, [*head("variable"), *(names[j] for j in block)], rows)
+        yield CaptionedTable(caption, [*head("variable"), *(names[j] for j in block)], cells)
 
 
-def _interval(lower: float, upper: float) -> str:
-    if not math.isfinite(lower):
-        return ""
-    digits = 2 if upper - lower >= 0.02 else 4
-    return say("report.interval", lower=fixed(lower, digits), upper=fixed(upper, digits))
+def _intervals(lower: Floats, upper: Floats) -> list[str]:
+    """One column. Where most are too narrow for two decimals, all get four."""
+    decimals = 4 if (upper - lower < _NARROW).mean() > 0.5 else 2
+    return [
+        say("report.interval", lower=fixed(low, decimals), upper=fixed(high, decimals))
+        if math.isfinite(low)
+        else ""
+        for low, high in zip(lower, upper, strict=True)
+    ]

@@ -67,9 +67,9 @@ def _components(summary: Summary) -> Iterator[Statement]:
         method = say(f"stats.method.{rotation.rotation}")
         rotated = say("findings.components.rotated", method=method, k=len(rotation.names))
         is_standard = fit.basis.centring.scaling.standardises
-        yield Statement(rotated, "aside")
-        if not is_standard:
-            yield Statement(say("findings.components.standardised"))
+        yield Statement(
+            joined(rotated, "" if is_standard else say("findings.components.standardised")), "aside"
+        )
         if not fit.method.count_was_chosen:
             fewer = remedy(say("findings.count.recommend"), n_components="auto")
             yield Statement(say("summary.rotate_fewer"), remedies=(fewer,))
@@ -81,15 +81,16 @@ def _components(summary: Summary) -> Iterator[Statement]:
         yield Statement(joined(meaning_after.text(), caution), "item", meaning_after.lead)
     if (pair := read.most_correlated) is not None:
         first, second, r = pair
-        yield Statement(say("findings.components.correlated", first=first, second=second, r=fixed(r, 2)))
+        yield Statement(
+            say("findings.components.correlated", first=first, second=second, r=fixed(r, 2)), "aside"
+        )
     kept = rotation.names if rotation else summary.kept.components
     if poor := summary.poorly_carried:
         values = {"names": poor.phrase(values=False), "n": poor.total, "share": POORLY_CARRIED}
         yield Statement(say("findings.components.poor", components=span(kept), k=len(kept), **values))
-    measure = "pattern" if read.components.oblique else "latent" if fit.estimate.latent else "loading"
     remarks = [
         say("findings.components.more", last=read.names[-1]) if len(kept) > len(read.names) else "",
-        say(f"findings.components.key.{measure}", salient=SALIENT),
+        say(f"findings.components.key.{read.measure}", salient=SALIENT),
         say("findings.components.key.category") if categories_of(fit.recipe) else "",
         say("findings.components.key.sign"),
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from operator import add
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +16,10 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.model import Model
 from eigenlens._prepare.steps.categories import categories_of
-from eigenlens._rows.chunks import Request
+from eigenlens._rows.chunks import Request, labels_at
 from eigenlens._rows.supplementary import correlations_with_scores
 from eigenlens._stats.components import Components, sorted_for_print
 from eigenlens._stats.outlying.standouts import extreme_rows
-from eigenlens._views.drawn.cloud import labels_at
 from eigenlens._views.summary.meaning import Meaning, meaning_of
 from eigenlens._views.summary.salience import telling_variables
 
@@ -55,6 +54,12 @@ class Interpretation:
     @cached_property
     def loadings(self) -> Floats:
         return self.components.loadings[:, :MOST_DESCRIBED]
+
+    @property
+    def measure(self) -> Literal["pattern", "latent", "loading"]:
+        """What ``loadings`` are: weights, correlations of latent variables, or plain correlations."""
+        components = self.components
+        return "pattern" if components.oblique else "latent" if components.fit.estimate.latent else "loading"
 
     @cached_property
     def meanings(self) -> list[Meaning]:
@@ -95,6 +100,22 @@ class Interpretation:
         fit = self.components.fit
         is_mixed = bool(categories_of(fit.recipe)) and not self.components.rotation
         return Model(fit).squared_loadings.iloc[:, :MOST_DESCRIBED] if is_mixed else None
+
+    @cached_property
+    def category_means(self) -> dict[str, Floats]:
+        """The mean scores of each fitted category.
+
+        A 0/1 variable with share s has covariance s ȳ W / (W − 1) with a score whose mean in it is ȳ.
+        """
+        fit = self.components.fit
+        categories, basis = categories_of(fit.recipe), self.scoring
+        first, means = fit.shape.p - len(categories), {}
+        for k, (name, category) in enumerate(categories.items(), first):
+            covariances = (
+                self.components.structure[k, :MOST_DESCRIBED] * basis.values**0.5 * basis.centring.std[k]
+            )
+            means[name] = covariances * (basis.weight - 1) / (basis.weight * category.share)
+        return means
 
     @cached_property
     def scores(self) -> ScoreTable | None:

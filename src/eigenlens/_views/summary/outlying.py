@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.outlying.robust import Masked
-from eigenlens._stats.outlying.standouts import Standout
+from eigenlens._stats.outlying.standouts import Cause, Standout
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import brief
@@ -31,7 +33,7 @@ def outlying_rows(summary: Summary) -> Iterator[Statement]:
     rows = found.rows[:MOST_NAMED_ROWS]
     is_masked = summary.thorough and isinstance(summary.masking, Masked)
     chance = found.judged * (1 - OUTLIER_LEVEL ** (2 if monitor.limits.q else 1))
-    is_plain = bool(rows) and not (is_masked or fit.method.robust)
+    is_plain = bool(rows) and not (is_masked or fit.method.robust or categories_of(fit.recipe))
     opening = {
         "some" if rows else "none": True,
         "masked": is_masked,
@@ -50,22 +52,25 @@ def outlying_rows(summary: Summary) -> Iterator[Statement]:
     closing = {
         "robust_advice" if fit.method.robust else "advice": True,
         "from_components": any(cause.against == "components" for row in rows for cause in row.causes),
-        "prepared": fit.recipe,
+        "prepared": len(fit.recipe.steps) > bool(categories_of(fit.recipe)),
         "filled": fit.estimate.fills_gaps,
     }
     yield Statement(joined(*(say(f"findings.rows.{key}") for key in closing if closing[key])), "aside")
 
 
 def _why(summary: Summary, row: Standout) -> str:
-    names, spreads = summary.fit.names, summary.fit.basis.centring.std
-    causes = [
-        say(
-            f"findings.rows.against.{cause.against}",
-            name=names[cause.k],
-            value=brief(cause.value, spread=spreads[cause.k]),
-            expected=brief(cause.expected, spread=spreads[cause.k]),
-        )
-        for cause in row.causes
-    ]
+    causes = [_cause(summary.fit, cause) for cause in row.causes]
     times = brief(row.excess, 3 if row.excess > 1.01 else 5)
     return say(f"findings.rows.{'q' if row.by_q else 't2'}", times=times, causes=phrase(causes))
+
+
+def _cause(fit: Fit, cause: Cause) -> str:
+    name, spread = fit.names[cause.k], fit.basis.centring.std[cause.k]
+    if category := categories_of(fit.recipe).get(name):
+        return say(
+            f"findings.rows.against.{'in' if cause.value > 0.5 else 'not_in'}",
+            name=name,
+            share=category.share,
+        )
+    value, expected = brief(cause.value, spread=spread), brief(cause.expected, spread=spread)
+    return say(f"findings.rows.against.{cause.against}", name=name, value=value, expected=expected)

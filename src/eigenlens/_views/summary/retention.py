@@ -60,8 +60,5 @@ def retention_of(fit: Fit, choice: ComponentCount | None) -> Retention:
 def _opinion(k: int, choice: ComponentCount | None) -> str:
     if choice is None:
         return ""
-    if choice.recommended == k:
-        return say("summary.count.agrees")
-    return say(
-        "summary.count.differs" if choice.recommended else "summary.count.no_support", k=choice.recommended
-    )
+    verdict = "agrees" if choice.recommended == k else "differs" if choice.recommended else "no_support"
+    return joined(say(f"summary.count.{verdict}", k=choice.recommended), restate(choice.evidence))

@@ -66,12 +66,14 @@ def about_clusters(clusters: Clustering, names: RowNames) -> Iterator[Statement]
     yield Statement(say("findings.clusters.key"), "aside")
 
 
-def format_of_means(clusters: Clustering, k: int) -> Callable[[float], str]:
-    """For one variable. The mean of a category is the share of the rows that are in it."""
+def formats_of_means(clusters: Clustering, variables: Sequence[int]) -> list[Callable[[float], str]]:
+    """The numbers share one format. The mean of a category is the share of the rows that are in it."""
     fit = clusters.components.fit
-    if k >= fit.shape.p - len(categories_of(fit.recipe)):
-        return lambda share: f"{share:z.0%}"
-    return format_for(clusters.means[:, k], 2, spread=clusters.std[k] / 2)
+    n_numbers = fit.shape.p - len(categories_of(fit.recipe))
+    numbers = [k for k in variables if k < n_numbers]
+    narrowest = min((clusters.std[k] for k in numbers if clusters.std[k] > 0), default=0)
+    written = format_for(clusters.means[:, numbers].ravel(), 2, spread=narrowest / 2)
+    return [written if k < n_numbers else lambda share: f"{round(share, 9):z.0%}" for k in variables]
 
 
 def telling_means(clusters: Clustering, limit: int) -> list[int]:
@@ -85,15 +87,11 @@ def _what_sets_apart(clusters: Clustering, j: int) -> str:
     variables = clusters.components.fit.names
 
     def with_means(positions: Sequence[int]) -> str:
-        items = [
-            say(
-                "findings.clusters.mean",
-                name=variables[k],
-                mean=format_of_means(clusters, k)(clusters.means[j, k]),
-                overall=format_of_means(clusters, k)(clusters.overall[k]),
-            )
-            for k in positions
-        ]
+        items = []
+        for k in positions:
+            (written,) = formats_of_means(clusters, [k])
+            means = {"mean": written(clusters.means[j, k]), "overall": written(clusters.overall[k])}
+            items.append(say("findings.clusters.mean", name=variables[k], **means))
         return phrase(items) if items else ""
 
     high, low = clusters.distinctive(j)

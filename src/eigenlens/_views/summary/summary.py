@@ -53,6 +53,7 @@ POORLY_CARRIED = 0.3
 _QUICK_CELLS, _QUICK_VARIABLES = 500_000, 300
 """Up to this size the recommendation takes about as long as starting the program."""
 _LARGEST_INVERSE = 2000
+_MOST_RESAMPLED_ITEMS = 40
 _CHEAP_DIRECTIONS, _CHEAP_VARIABLES = 100, 1000
 """Up to these, 1,000 resamples take seconds."""
 
@@ -134,14 +135,16 @@ class Summary:
         return self.interpreted.meanings if self.rotation else []
 
     @cached_property
-    def runner_up(self) -> Meaning | None:
-        """The next component after the recommended ones, if it was a close call or every plane shows it."""
+    def with_runner_up(self) -> Fit:
+        """The kept components and the next one, if that was a close call or every plane shows it."""
         k, choice = self.count.k, self.choice
         if self.rotation or not choice or self.count.settled_by != "recommendation":
-            return None
-        if k > 1 and (choice.runner_up or 0) <= k:
-            return None
-        wider = self.widest.leading(k + 1)
+            return self.kept
+        return self.kept if k > 1 and (choice.runner_up or 0) <= k else self.widest.leading(k + 1)
+
+    @cached_property
+    def runner_up(self) -> Meaning | None:
+        wider, k = self.with_runner_up, self.count.k
         return meaning_of(Components.of(wider), k) if len(wider.components) > k else None
 
     @cached_property
@@ -216,7 +219,12 @@ class Summary:
     def stability(self) -> Stability | InputError:
         p = self.fit.shape.p
         is_cheap = min(self.fit.basis.n_rows, p) <= _CHEAP_DIRECTIONS and p <= _CHEAP_VARIABLES
-        return _attempt(lambda: resample(self.described, 1000 if is_cheap else 200))
+        resamples = 1000 if is_cheap else 200
+        if self.fit.estimate.latent:  # each resample estimates every polychoric correlation again
+            if p > _MOST_RESAMPLED_ITEMS:
+                return NotApplicableError(say("summary.too_many_items_to_resample", p=p))
+            resamples = 100
+        return _attempt(lambda: resample(self.described, resamples))
 
     @property
     def unstable(self) -> list[str]:
@@ -226,8 +234,6 @@ class Summary:
 
     @cached_property
     def adequacy(self) -> Adequacy | InputError:
-        if categories_of(self.fit.recipe):
-            return NotApplicableError(say("summary.no_adequacy_of_categories"))
         if _LARGEST_INVERSE < (p := self.fit.shape.p) < self.fit.basis.n_rows:
             return NotApplicableError(say("summary.too_wide_for_adequacy", p=p))
         return _attempt(lambda: measure_adequacy(self.fit))

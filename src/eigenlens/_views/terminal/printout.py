@@ -51,9 +51,7 @@ def printout(summary: Summary, width: int, opening: str = "") -> Iterator[Text]:
     yield from _variance(screen, fit, _MOST_CHOSEN if chosen else _MOST_IN_VARIANCE)
     yield from screen.heading(say("model.loadings"))
     yield from tables.loadings(Components.of(fit), _TELLING_ROWS // (2 if summary.rotation else 1))
-    if (squared := Interpretation(Components.of(fit)).squared_loadings) is not None:
-        yield from screen.heading(say("terminal.summary.squared"))
-        yield from tables.plain(list(squared.index), list(squared.columns), squared.to_numpy())
+    yield from tables.mixed(Interpretation(Components.of(fit)))
     if fit.has_supplementary_columns:
         yield from tables.supplementary(fit)
     if summary.rotation:
@@ -71,13 +69,12 @@ def printout(summary: Summary, width: int, opening: str = "") -> Iterator[Text]:
 
 def _profile(screen: Screen, clusters: Clustering) -> Iterator[Text]:
     """Each cluster's means, beside those of all rows."""
-    from eigenlens._views.summary.segments import format_of_means, telling_means
+    from eigenlens._views.summary.segments import formats_of_means, telling_means
 
     variables, numbers = clusters.components.fit.names, range(min(clusters.n_clusters, _MOST_CHOSEN))
     shown = telling_means(clusters, _TELLING_ROWS + 1)
     cells = [[Text(f"{count(size)} ") for size in [clusters.sizes.sum(), *clusters.sizes[numbers]]]]
-    for k in shown:
-        written = format_of_means(clusters, k)
+    for k, written in zip(shown, formats_of_means(clusters, shown), strict=True):
         cells.append([_cell(written, mean) for mean in [clusters.overall[k], *clusters.means[numbers, k]]])
     headings = [say("report.head.overall"), *(str(j + 1) for j in numbers)]
     yield from screen.table([say("terminal.summary.rows"), *(variables[k] for k in shown)], headings, cells)
@@ -162,16 +159,25 @@ class _Tables:
                     say(f"terminal.summary.{key}", limit=SALIENT, hide=HIDDEN_BELOW, **sizes)
                 )
 
+    def mixed(self, read: Interpretation) -> Iterator[Text]:
+        """Where categories were fitted."""
+        if (squared := read.squared_loadings) is None:
+            return
+        yield from self.screen.heading(say("terminal.summary.squared"))
+        yield from self._plain(list(squared.index), read.names, squared.to_numpy())
+        yield from self.screen.heading(say("terminal.summary.categories"))
+        yield from self._plain([*read.category_means], read.names, np.array([*read.category_means.values()]))
+
     def supplementary(self, fit: Fit) -> Iterator[Text]:
         source, basis = fit.rows(), fit.basis.first(self.most)
         if len(loadings := correlations_with_scores(source, basis)):
             yield from self.screen.heading(say("terminal.summary.supplementary"))
-            yield from self.plain(list(loadings.index), fit.components, loadings.to_numpy())
+            yield from self._plain(list(loadings.index), fit.components, loadings.to_numpy())
         if len(means := mean_scores_by_category(source, basis)):
             yield from self.screen.heading(say("terminal.summary.categories"))
             names = [f"{column}: {category}" for column, category in means.index]
             written = format_for(means.to_numpy().ravel(), 3, spread=float(np.sqrt(basis.values[-1])))
-            yield from self.plain(names, fit.components, means.to_numpy(), written)
+            yield from self._plain(names, fit.components, means.to_numpy(), written)
 
     def rotated(self, rotation: Components) -> Iterator[Text]:
         names, method = rotation.names, say(f"stats.method.{rotation.rotation}")
@@ -187,9 +193,9 @@ class _Tables:
         yield from self.screen.table(labels, names[: self.most], [variances, shares])
         if rotation.oblique:
             yield from self.screen.heading(say("stats.rotated_correlations"))
-            yield from self.plain(names[: self.most], names, rotation.correlations)
+            yield from self._plain(names[: self.most], names, rotation.correlations)
 
-    def plain(
+    def _plain(
         self,
         names: Sequence[object],
         components: Sequence[str],
