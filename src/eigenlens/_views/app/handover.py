@@ -41,7 +41,9 @@ def hand_over(workspace: Workspace, study: Study, wanted: Json) -> Iterator[Json
                 from eigenlens._views.lesson.lesson import explain
 
                 path = workspace.new_path("lesson.html")
-                explain(Analysis(principal(study.summary)), variable=variable, component=component).save(path)
+                kept = study.summary.kept
+                fit = kept if component in kept.components else principal(study.summary)
+                explain(Analysis(fit), variable=variable, component=component).save(path)
             case {"kind": "new_scores", "upload": key}:
                 file, fit = workspace.uploads[key], read_model(_output(workspace, study, "save", notes))
                 path = workspace.new_path(_stem(file.name) + _ENDINGS["scores"])

@@ -14,6 +14,7 @@ from eigenlens._text import say, speaking
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import watching
 from eigenlens._views.app.messages import Json, as_refusal
+from eigenlens._views.app.workspace import Workspace
 
 _SECONDS_BETWEEN_REPORTS = 0.3
 
@@ -23,7 +24,7 @@ class _Cancelled(BaseException):
 
 
 async def answers(
-    work: Callable[[], Iterable[Json]], lang: str, closing: threading.Event
+    work: Callable[[], Iterable[Json]], lang: str, workspace: Workspace
 ) -> AsyncIterator[str]:
     """A line for each value that ``work`` yields. Work that nobody waits for stops at its next report."""
     loop, abandoned = asyncio.get_running_loop(), threading.Event()
@@ -40,6 +41,7 @@ async def answers(
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
     def run() -> None:
+        workspace.ready.wait()  # two threads that import the same library at once can trip over each other
         with suppress(_Cancelled), speaking(lang, command_line=True), watching(report):
             try:
                 for answer in work():
@@ -57,7 +59,7 @@ async def answers(
 
     threading.Thread(target=run, daemon=True).start()
     try:
-        while not closing.is_set():
+        while not workspace.closing.is_set():
             try:
                 line = await asyncio.wait_for(lines.get(), _SECONDS_BETWEEN_REPORTS)
             except TimeoutError:

@@ -46,7 +46,7 @@ def application(workspace: Workspace, first_language: str) -> Starlette:
                 asked = dict(await request.json())
             except (ValueError, TypeError):
                 return Response(status_code=400)
-            lines = answers(lambda: work(asked), language_of(request), workspace.closing)
+            lines = answers(lambda: work(asked), language_of(request), workspace)
             return StreamingResponse(lines, media_type="application/x-ndjson")
 
         return Route(path, answer, methods=["POST"])

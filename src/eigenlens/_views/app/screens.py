@@ -90,6 +90,7 @@ def _view(study: Study, summary: Summary | None) -> Json:
 
 def _result(summary: Summary) -> Json:
     fit, kept = principal(summary), summary.kept
+    described = fit.first(len(kept.components) + 1) if summary.runner_up else kept
     shares = zip(fit.components[:_MOST_BARS], fit.basis.shares.tolist(), strict=False)
     return {
         "headline": headline(kept, "analysis"),
@@ -104,7 +105,7 @@ def _result(summary: Summary) -> Json:
             }
             for j, (name, share) in enumerate(shares)
         ],
-        "loadings": [_loadings(summary, each) for each in (summary.rotation, Components.of(kept)) if each],
+        "loadings": [_loadings(summary, each) for each in (summary.rotation, Components.of(described)) if each],
     }
 
 

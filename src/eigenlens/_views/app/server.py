@@ -46,6 +46,7 @@ def running(path: str | None = None, port: int | None = None) -> Iterator[str]:
         server = uvicorn.Server(uvicorn.Config(gate, log_config=None, access_log=False, **settings))  # type: ignore[arg-type]
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
+        threading.Thread(target=workspace.warm_up, daemon=True).start()
         try:
             yield f"http://{host}/{secret}/"
         finally:

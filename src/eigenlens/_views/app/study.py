@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from eigenlens._advice.suited_steps import recommended
 from eigenlens._options import READING, Options
@@ -16,6 +16,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
+from eigenlens._views.app.once import once
 from eigenlens._views.app.parsed_once import parsed_once
 from eigenlens._views.app.table_view import TableView
 from eigenlens._views.summary.summary import Summary
@@ -70,13 +71,13 @@ class Study:
     def sheets(self) -> list[str]:
         return self._shelf.sheets(self.step.files[0])
 
-    @cached_property
+    @once
     def roles(self) -> Roles:
         if self._is_fitted and (roles := self.outcome.fit.roles):
             return roles
         return table_as_taken(reader_for(self.table), self._with_metadata(self.step.options))
 
-    @cached_property
+    @once
     def outcome(self) -> Outcome:
         step = self.step
         outcome = self._run(step.options)
@@ -87,7 +88,7 @@ class Study:
             step.options, step.scale_is_open = outcome.options, False
         return outcome
 
-    @cached_property
+    @once
     def summary(self) -> Summary:
         return Summary.of_outcome(self.outcome)
 
@@ -114,11 +115,11 @@ class Study:
     def _is_fitted(self) -> bool:
         return "outcome" in vars(self)
 
-    @cached_property
+    @once
     def _bare_view(self) -> TableView:
         return TableView(self.roles, self.roles.notes, None)
 
-    @cached_property
+    @once
     def _fitted_view(self) -> TableView:
         return TableView(self.roles, self.notes, self.outcome.fit)
 

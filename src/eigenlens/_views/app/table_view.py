@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.numbers import number, trimmed
 from eigenlens._views.app.messages import Json
+from eigenlens._views.app.once import once
 
 Positions = NDArray[np.int64]
 
@@ -31,6 +31,7 @@ _ROWS_IN_A_HISTOGRAM = 20_000
 _MOST_CELLS_AS_TYPED = 1_000_000
 """The variables of a larger table are shown by their values, since their text would take too much memory."""
 _LONGEST_CELL = 200
+_NOTE_ON = {"dropped": "rows-dropped", "set_aside": "rows-set-aside"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class TableView:
         self._roles, self._notes, self._fit = roles, notes, fit
         self._reader, self._label = roles.source.reader, roles.source.selection.columns.label
         self._row_roles = {row.position: row for row in roles.rows}
+        self._columns_by_name = set(self._reader.schema.names)
         self._profiles: dict[int, Json] = {}
         self._last_found: tuple[Search, Positions] | None = None
 
@@ -83,7 +85,7 @@ class TableView:
         found = np.arange(len(self._labels))
         if search.only == "other_rows":
             found = np.union1d(np.array([*self._row_roles], int), np.concatenate([*self._unfitted.values()]))
-        elif subjects := self._subjects(search).difference(self._reader.schema.names):
+        elif subjects := self._subjects(search).difference(self._columns_by_name):
             named = found[[label in subjects for label in self.labels(found)]]
             found = named if len(named) else found
         if query := _folded(search.rows):
@@ -99,7 +101,7 @@ class TableView:
         """Whether the note names columns, or rows that it left out."""
         return not self._named.isdisjoint(note.subjects)
 
-    @cached_property
+    @once
     def _named(self) -> set[str]:
         names = (name for k, name in enumerate(self._reader.schema.names) if k != self._label)
         return {*names, *(row.label for row in self._roles.rows)}
@@ -107,7 +109,7 @@ class TableView:
     def _subjects(self, search: Search) -> set[str]:
         return {name for i, note in enumerate(self._notes) if str(i) == search.only for name in note.subjects}
 
-    @cached_property
+    @once
     def _labels(self) -> Any:
         """An array, or the pandas index that the file has."""
         every_row = Source(self._reader, Selection(Columns(range(0), self._label)))
@@ -116,7 +118,7 @@ class TableView:
             return np.arange(sum(map(len, [first, *others])))
         return np.concatenate([first, *others]) if isinstance(first, np.ndarray) else first.append(others)
 
-    @cached_property
+    @once
     def _unfitted(self) -> dict[str, Positions]:
         """The rows that the fit itself dropped for their gaps, or set aside as outliers."""
         fit, nothing = self._fit, np.empty(0, np.int64)
@@ -131,7 +133,7 @@ class TableView:
         positions = np.delete(np.arange(len(self._labels)), fit.source.selection.excluded)
         return {"set_aside": positions[set_aside], "dropped": positions[dropped]}
 
-    @cached_property
+    @once
     def _notes_on(self) -> dict[str, list[int]]:
         """By the name of a column or the label of a row, the numbers of the notes that concern it."""
         found: dict[str, list[int]] = {}
@@ -152,11 +154,12 @@ class TableView:
 
     def _row(self, position: int, label: str) -> Json:
         role, why = "fitted", ""
+        notes = [] if label in self._columns_by_name else self._notes_on.get(label, [])
         if decided := self._row_roles.get(position):
             role, why = decided.role, decided.why
         elif kind := next((kind for kind, rows in self._unfitted.items() if position in rows), None):
             role, why = kind, say(f"app.why.{kind}")
-        notes = [] if label in self._reader.schema.names else self._notes_on.get(label, [])
+            notes = [i for i, note in enumerate(self._notes) if note.code == _NOTE_ON[kind]]
         return {
             "position": position,
             "label": label[:_LONGEST_CELL],

@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from eigenlens._examples import example_path
+from eigenlens._options import Options
 from eigenlens._read.paths import Renamed
 from eigenlens._text import language, say
 from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
 from eigenlens._views.app.study import Shelf, Step, Study
+from eigenlens._views.summary.findings import QUICK, findings
 
 T = TypeVar("T")
 
@@ -49,7 +51,7 @@ class Workspace:
     def __init__(self, folder: Path, path: str | None) -> None:
         """``path`` is the file on the command line, the only one outside ``folder`` that is read."""
         self._folder, self._shelf = folder, Shelf()
-        self.closing = threading.Event()
+        self.ready, self.closing = threading.Event(), threading.Event()
         self.uploads, self.results, self.steps = Register[Renamed](), Register[Path](), Register[Step]()
         self._studies = lru_cache(_STUDIES_KEPT)(lambda step, _: Study(step, self._shelf))
         self.first_step = None if path is None else self.steps.add(Step((_named_on_command_line(path),)))
@@ -57,6 +59,14 @@ class Workspace:
     def study(self, key: object) -> Study:
         """Its sentences are in the current language."""
         return self._studies(self.steps[key], language())
+
+    def warm_up(self) -> None:
+        """Fit an example while the user looks for a file, so that the libraries are loaded by then."""
+        try:
+            step = Step((self.example("exams"),), Options(clusters=2))
+            findings(Study(step, Shelf()).summary, QUICK)
+        finally:
+            self.ready.set()
 
     def example(self, name: object) -> Renamed:
         path = example_path(one_of("example", name, EXAMPLES))

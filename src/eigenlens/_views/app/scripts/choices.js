@@ -23,7 +23,7 @@ export function startChoices() {
       const remove = button(named, () => change({ set: { [option]: null } }), "×");
       return element("p", { class: "other" }, element("code", {}, shown(words)), remove);
     });
-    fill(byId("menus"), ...(hasTable ? choices.menus.map(menuOf) : []), ...others);
+    fill(byId("menus"), ...(hasTable ? choices.menus.map(menuOf) : []), ...others, element("p", { class: "remark legend" }, say("legend")));
     fill(byId("folded"), ...folded);
   });
 }
@@ -40,21 +40,20 @@ function menuOf({ option, label, reason, entries }) {
     ...options,
   );
   select.addEventListener("change", () => change({ set: entries[select.selectedIndex].set }));
-  const better = entries.find(({ isChosen, isRecommended }) => isRecommended && !isChosen);
-  const follow =
-    better &&
-    button({ class: "link" }, () => change({ set: better.set }), say("recommended", { name: better.label }));
-  return element(
-    "div",
-    {},
-    element("label", { class: "field" }, element("span", {}, label), select),
-    element(
-      "p",
-      { class: "remark", id: `reason-${option}` },
-      ...(follow ? [follow, element("br")] : [reason && `${say("is_recommended")} `]),
-      reason,
-    ),
-  );
+  const field = element("label", { class: "field" }, element("span", {}, label), select);
+  const best = entries.find(({ isRecommended }) => isRecommended);
+  if (!best) return element("div", { class: "menu" }, field);
+  const follow = button({ class: "link" }, () => change({ set: best.set }), say("recommended", { name: best.label }));
+  const why = element("div", { class: "remark", id: `reason-${option}` }, !best.isChosen && element("div", {}, follow), reason);
+  const toggle = button({ class: "link why", "data-key": `why-${option}` }, () => showReason(why.hidden === true), say("why"));
+  /** @param {boolean} isShown */
+  const showReason = (isShown) => {
+    why.hidden = !isShown;
+    toggle.ariaExpanded = `${isShown}`;
+  };
+  // The reason for leaving a choice as it comes waits until it is asked for.
+  showReason(!best.isChosen || option === "scale" || entries.indexOf(best) > 0);
+  return element("div", { class: "menu" }, field, toggle, why);
 }
 
 /** @param {Field} field */

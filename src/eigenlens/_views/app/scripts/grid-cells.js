@@ -99,7 +99,7 @@ function headingOf(column, redraw) {
   const histogram = bars.map((n) =>
     element("span", { style: `--height: ${n && Math.max(n / tallest, 0.06)}` }),
   );
-  const gaps = nGaps > 0 && element("mark", {}, `${say("gaps", { n: nGaps })} `);
+  const gaps = nGaps > 0 && element("mark", {}, say("gaps", { n: nGaps }));
   return element(
     "th",
     { scope: "col", class: lookOf("columns", column.role) },
@@ -108,11 +108,10 @@ function headingOf(column, redraw) {
       { class: "line" },
       redraw && tickBox("columns", column, name, redraw),
       element("b", { title: name }, name),
-      markerOf("columns", column, name),
     ),
     roleMenu("columns", column, name),
-    element("div", { class: "histogram", "aria-hidden": "true" }, ...(redraw ? histogram : [])),
-    element("small", { title: extent }, gaps, extent),
+    element("div", { class: "profile" }, element("div", { class: "histogram", "aria-hidden": "true" }, ...(redraw ? histogram : [])), markerOf("columns", column, name)),
+    element("small", { title: extent }, gaps || extent),
   );
 }
 
@@ -140,7 +139,9 @@ function rowHeadingOf(row, redraw) {
  * @param {string} name
  */
 function roleMenu(side, { position, role, why }, name) {
-  const roles = ROLES[side].includes(role) ? ROLES[side] : [role, ...ROLES[side]];
+  // A row that the fit itself left out comes back by another choice of gaps, which its note offers.
+  const offered = ROLES[side].filter((each) => each !== "fitted" || !["dropped", "set_aside"].includes(role));
+  const roles = offered.includes(role) ? offered : [role, ...offered];
   const options = roles.map((each) => new Option(say(`${side}_${each}`), each, false, each === role));
   const title = [say(`${side}_${role}`), why].filter(Boolean).join(": ");
   const named = { "aria-label": say("role_of", { name }), title, "data-key": `role-${side}-${position}` };

@@ -10,8 +10,8 @@ import { byId, fill } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /** In pixels, down and then across, as in app.css. */
-const CELL = [26, 116];
-const HEADINGS = [107, 216];
+const CELL = [26, 124];
+const HEADINGS = [119, 216];
 /** Browsers cannot scroll much farther than this. Beyond it, a pixel stands for more than usual. */
 const LONGEST = 6_000_000;
 /** How many rows and columns are fetched beyond those in sight, on each side. */

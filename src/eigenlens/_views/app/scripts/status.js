@@ -88,7 +88,8 @@ export function popUp(title, ...contents) {
   popup.showModal();
 }
 
-export const popup = /** @type {HTMLDialogElement} */ (byId("popup"));
+const popup = /** @type {HTMLDialogElement} */ (byId("popup"));
+popup.addEventListener("close", () => popup.open || fill(byId("popup-body")));
 popup.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLButtonElement) popup.close();
 });
