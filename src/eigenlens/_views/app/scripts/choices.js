@@ -23,7 +23,12 @@ export function startChoices() {
       const remove = button(named, () => change({ set: { [option]: null } }), "×");
       return element("p", { class: "other" }, element("code", {}, shown(words)), remove);
     });
-    fill(byId("menus"), ...(hasTable ? choices.menus.map(menuOf) : []), ...others, element("p", { class: "remark legend" }, say("legend")));
+    fill(
+      byId("menus"),
+      ...(hasTable ? choices.menus.map(menuOf) : []),
+      ...others,
+      element("p", { class: "remark legend" }, say("legend")),
+    );
     fill(byId("folded"), ...folded);
   });
 }
@@ -43,9 +48,22 @@ function menuOf({ option, label, reason, entries }) {
   const field = element("label", { class: "field" }, element("span", {}, label), select);
   const best = entries.find(({ isRecommended }) => isRecommended);
   if (!best) return element("div", { class: "menu" }, field);
-  const follow = button({ class: "link" }, () => change({ set: best.set }), say("recommended", { name: best.label }));
-  const why = element("div", { class: "remark", id: `reason-${option}` }, !best.isChosen && element("div", {}, follow), reason);
-  const toggle = button({ class: "link why", "data-key": `why-${option}` }, () => showReason(why.hidden === true), say("why"));
+  const follow = button(
+    { class: "link" },
+    () => change({ set: best.set }),
+    say("recommended", { name: best.label }),
+  );
+  const why = element(
+    "div",
+    { class: "remark", id: `reason-${option}` },
+    !best.isChosen && element("div", {}, follow),
+    reason,
+  );
+  const toggle = button(
+    { class: "link why", "data-key": `why-${option}` },
+    () => showReason(why.hidden === true),
+    say("why"),
+  );
   /** @param {boolean} isShown */
   const showReason = (isShown) => {
     why.hidden = !isShown;

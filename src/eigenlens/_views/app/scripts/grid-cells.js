@@ -110,7 +110,12 @@ function headingOf(column, redraw) {
       element("b", { title: name }, name),
     ),
     roleMenu("columns", column, name),
-    element("div", { class: "profile" }, element("div", { class: "histogram", "aria-hidden": "true" }, ...(redraw ? histogram : [])), markerOf("columns", column, name)),
+    element(
+      "div",
+      { class: "profile" },
+      element("div", { class: "histogram", "aria-hidden": "true" }, ...(redraw ? histogram : [])),
+      markerOf("columns", column, name),
+    ),
     element("small", { title: extent }, gaps || extent),
   );
 }
