@@ -22,7 +22,10 @@ def visit(browser):
     context, trouble = browser.new_context(viewport={"width": 1024, "height": 700}), []
     context.set_default_timeout(60_000)
     context.on("weberror", lambda error: trouble.append(error.error))
-    context.on("request", lambda sent: re.match("http://127.0.0.1:|data:|blob:", sent.url) or trouble.append(sent.url))
+    context.on(
+        "request",
+        lambda sent: re.match("http://127.0.0.1:|data:|blob:", sent.url) or trouble.append(sent.url),
+    )
 
     def open_tab(address):
         page = context.new_page()
@@ -82,10 +85,10 @@ def test_a_table_is_put_right_undone_and_kept_apart_from_another_tab(visit, addr
     drop(page, "empty.csv", "")
     page.locator("#alert", has_text="empty.csv").wait_for()
     page.get_by_label("Find rows").fill("student 1")
-    page.get_by_label("Set 10 rows to…").select_option("excluded")
-    page.locator("#taken", has_text="20 rows").wait_for()
+    page.get_by_label("Set 11 rows to…").select_option("excluded")
+    page.locator("#taken", has_text="19 rows").wait_for()
     page.get_by_role("link", name="日本語").click()
-    page.locator("#taken", has_text="20 個体").wait_for()
+    page.locator("#taken", has_text="19 個体").wait_for()
     page.keyboard.press("Control+z")
     wait_for_command(page, "marks.csv --exclude c -k auto")
     other.reload()

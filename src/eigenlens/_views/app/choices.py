@@ -97,7 +97,7 @@ def _advice_of(summary: Summary) -> dict[str, tuple[Any, str]]:
     has_gaps = on_gaps or summary.fit.moments.gaps.any() or summary.fit.source is None
     advice = {"missing": ("auto", say("app.missing.rule" if has_gaps else "app.missing.none"))}
     if summary.choice:
-        advice["n_components"] = "auto", summary.choice.reason
+        advice["n_components"] = "auto", summary.choice.evidence
     return advice
 
 
@@ -112,7 +112,7 @@ def _menu(option: str, entries: Mapping[str, Any], value: Any, advice: tuple[Any
     listed = [(label, as_list(each), each) for label, each in entries.items()]
     for extra in [value, *([advice[0]] if advice else [])]:
         if all(as_list(extra) != items for _, items, _ in listed):
-            listed.append((" → ".join(map(str, as_list(extra))), as_list(extra), extra))
+            listed.append((" → ".join(map(str, as_list(extra))) or say("app.all"), as_list(extra), extra))
     # Steps replace the options for single steps, and a count replaces a share of the variance.
     replaced = dict.fromkeys(
         {"prepare": ("per", "log", "log1p"), "n_components": ("variance",)}.get(option, ())

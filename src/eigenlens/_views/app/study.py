@@ -80,7 +80,14 @@ class Study:
     @once
     def outcome(self) -> Outcome:
         step = self.step
-        outcome = self._run(step.options)
+        try:
+            outcome = self._run(step.options)
+        except InputError:
+            # No count can be recommended for a matrix whose number of rows is not known.
+            if not (step.options.matrix or self.roles.is_matrix) or step.options.n_components != "auto":
+                raise
+            outcome = self._run(step.options.changed(n_components=None))
+            step.options = outcome.options
         if step.scale_is_open:
             advice = recommended(outcome.fit).get("scale")
             if advice and advice.value and not outcome.fit.basis.centring.scaling.standardises:

@@ -13,11 +13,10 @@ from eigenlens._engine.filling import Imputer
 from eigenlens._engine.matrices import Floats, Matrix, dense
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part
-from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.chunks import Chunk, labels_at
 from eigenlens._rows.sampling import lowest, random_keys
 from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.outlying.outliers import Monitor
-from eigenlens._views.drawn.cloud import labels_at
 
 Positions = NDArray[np.int64]
 

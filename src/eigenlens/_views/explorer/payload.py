@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._rows.chunks import Request, Selection
+from eigenlens._rows.chunks import Request, Selection, labels_at
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.source import Source
 from eigenlens._rows.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import as_scale
 from eigenlens._text import say
-from eigenlens._views.drawn.cloud import labels_at
 from eigenlens._views.explorer import captions
 from eigenlens._views.explorer.contents import (
     FEWEST_HELD,
