@@ -136,7 +136,8 @@ def _filled(x: Matrix, mean: Floats) -> Matrix:
 
 
 def _sampled_rows(source: Source) -> int:
-    return max(_CHECKED_CELLS // len(source.selection.columns.variables), 2)
+    selection = source.selection
+    return max(_CHECKED_CELLS // (len(selection.columns.variables) + len(selection.beside.texts)), 2)
 
 
 def _is_small(source: Source) -> bool:
@@ -151,4 +152,6 @@ def _checksum(source: Source) -> int:
     rows = (
         slice(0, n) if _is_small(source) else np.linspace(0, n - 1, _sampled_rows(source), dtype=int).tolist()
     )
-    return zlib.crc32(dense(reader.take(rows, *source.selection.to_read(Request())).numbers).tobytes())
+    batch = reader.take(rows, *source.selection.to_read(Request()))
+    checksum = zlib.crc32(dense(batch.numbers).tobytes())
+    return zlib.crc32(ascii([cells.tolist() for cells in batch.texts]).encode(), checksum)
