@@ -138,16 +138,25 @@ def test_rows_outside_the_fit_are_labelled_if_they_have_scores_but_not_counted(t
     assert found.predict(table[1:2], missing="impute").notna().all()
 
 
-@pytest.mark.parametrize("kind", ["sparse", "file", pytest.param("dask", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "sparse",
+        "file",
+        pytest.param("dask", marks=pytest.mark.slow),
+        pytest.param("dask array", marks=pytest.mark.slow),
+    ],
+)
 def test_every_source_gives_the_frames_clusters(table, kind, tmp_path):
     table.to_csv(tmp_path / "t.csv")
     data = {
         "sparse": lambda: sp.csr_array(table.to_numpy()),
         "file": lambda: tmp_path / "t.csv",
         "dask": lambda: pytest.importorskip("dask.dataframe").from_pandas(table, npartitions=3, sort=False),
+        "dask array": lambda: pytest.importorskip("dask.array").from_array(table.to_numpy(), (25, 6)),
     }[kind]()
     found, expected = cluster(pca(data, 2)), cluster(pca(table, 2))
-    assert (found.labels.compute() if kind == "dask" else found.labels).tolist() == expected.labels.tolist()
+    assert (found.labels.compute() if "dask" in kind else found.labels).tolist() == expected.labels.tolist()
     np.testing.assert_allclose(found.profile, expected.profile)
 
 

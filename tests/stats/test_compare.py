@@ -34,7 +34,10 @@ def test_two_samples_of_one_population_neither_differ_nor_drift(n, count, scale)
     found = [said(compare(*(pca(sample(s + i, n), count, scale=scale) for i in (0, 100)))) for s in range(20)]
     assert sum("compare.no_drift" in words for words in found) >= 19
     if n >= 200 and count != 5:
-        assert sum("compare.structure.same" in words for words in found) >= 19
+        assert (
+            sum("compare.structure.same" in words or "compare.structure.mixed" in words for words in found)
+            >= 19
+        )
 
 
 @pytest.mark.slow

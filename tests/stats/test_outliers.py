@@ -58,7 +58,7 @@ def test_few_rows_of_many_columns_widen_the_limits_for_new_rows():
         rates.append([outliers(each, x[30:]).table["flagged"].mean() for each in (result.model, by_formula)])
         assert outliers(result.model, x[30:] + np.eye(200)[77] * 20).table["flagged"].all()
     learnt, by_formula = np.mean(rates, axis=0)
-    assert 0.01 < learnt < 0.055 < by_formula
+    assert 0.01 < learnt < 0.04 < by_formula
 
 
 @pytest.mark.parametrize("scale", [False, True])

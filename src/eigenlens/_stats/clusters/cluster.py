@@ -102,10 +102,10 @@ class Clusters:
 
     def _labels_of(self, source: Source) -> pd.Series[int]:
         scoring, anchors = self._found.components.basis.scores, self._found.anchors
-        table = source.tabulate(
-            lambda chunk: cluster_numbers(scoring(chunk.x), anchors)[:, None], ["cluster"]
-        )
-        labels: pd.Series[int] = table["cluster"].astype("Int64")
+        blankable: dict[str, Any] = {"cluster": "Int64"}
+        labels: pd.Series[int] = source.tabulate(
+            lambda chunk: cluster_numbers(scoring(chunk.x), anchors)[:, None], ["cluster"], dtypes=blankable
+        )["cluster"]
         return labels
 
 

@@ -87,7 +87,9 @@ class Comparison:
     def _on_drift(self) -> Iterator[str]:
         found, known = self._found, self._a.names
         names = [known[k] for k in self._shared]
-        if not _are_measured_alike(self._a, self._b):  # then their components must differ
+        # Components must differ where S is another kind of matrix, or a step has picked other variables.
+        is_picked = self._a.recipe.learns and len(self._shared) < max(self._a.shape.p, self._b.shape.p)
+        if is_picked or not _are_measured_alike(self._a, self._b):
             found = replace(found, changed=found.changed[:0], recoupled=found.recoupled[:0])
         if self._same_rows:
             yield say("compare.reweighted")

@@ -230,5 +230,6 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
             [distances, np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)]
         )
 
-    table = source.tabulate(judged, ["t2", "q", "flagged"]).astype({"flagged": "boolean"})
+    blankable: dict[str, Any] = {"flagged": "boolean"}
+    table = source.tabulate(judged, ["t2", "q", "flagged"], dtypes=blankable)
     return Outliers(monitor, level, fit.variables, table, rows)
