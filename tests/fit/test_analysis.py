@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, codes, correlated, subjects
+from refusals import refused
 from sklearn.datasets import load_iris
 
 import eigenlens
@@ -66,9 +67,9 @@ def test_the_two_maps_keep_labels_and_follow_them(table):
     pd.testing.assert_series_equal(result.to_data_space(v[::-1]), x @ v, check_names=False)
     pd.testing.assert_series_equal(result.to_feature_space(w[::-1]), x.T @ w / 11, check_names=False)
     pd.testing.assert_frame_equal(result.to_feature_space(result.scores), result.cross_covariance)
-    with pytest.raises(InputError, match=r"per variable \(4\)"):
+    with refused("model.needs_one_per_variable", length=4):
         result.to_data_space([1, 2])
-    with pytest.raises(InputError, match=r"per row.*\(12\)"):
+    with refused("model.needs_one_per_row", length=12):
         result.to_feature_space([1, 2])
 
 
@@ -89,7 +90,7 @@ def test_inverse_transform(table):
     assert_close(
         result.inverse_transform(result.scores[["PC1", "PC2"]]), two.inverse_transform(two.scores.to_numpy())
     )
-    with pytest.raises(InputError, match="2 are needed"):
+    with refused("fit.wrong_width", expected=2):
         two.inverse_transform([[1, 2, 3]])
 
 
@@ -103,7 +104,7 @@ def test_signs():
     result = pca(DIAMOND)
     assert_close(result.flip("PC2").scores, result.scores * [1, -1])
     assert_close(result.flip(1, "PC2").model.loadings, -result.loadings)
-    with pytest.raises(InputError, match="PC1, PC2"):
+    with refused("model.no_such_component"):
         result.flip("PC3")
 
 
@@ -159,28 +160,28 @@ def test_a_tie_with_the_first_component_left_out_is_noted():
 
 def test_the_rank_is_a_note_and_a_warning_only_when_more_was_asked(table):
     table["total"] = table.sum(axis=1)
-    assert "rank-deficient" in codes(pca(table, 2), "info")
-    asked = pca(table, 5)
+    assert "rank-deficient" in codes(pca(table, 2, as_is=True), "info")
+    asked = pca(table, 5, as_is=True)
     assert len(asked.eigenvalues) == 4
     assert "rank-deficient" in codes(asked, "warning")
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "key"),
     [
-        ({"n_components": 0}, "at least 1"),
-        ({"n_components": True}, "whole number"),
-        ({"n_components": "all"}, "whole number"),
-        ({"n_components": 5}, "at most 4"),
-        ({"n_components": 0.8}, "variance=0.8"),
-        ({"n_components": 1, "variance": 0.8}, "not both"),
-        ({"variance": 80}, "write 0.9"),
-        ({"variance": np.nan}, "share"),
-        ({"scale": "no"}, "True, False"),
-        ({"missing": "mean"}, "drop, pairwise, impute, error"),
-        ({"solver": "svd"}, "covariance, gram, qr, krylov"),
+        ({"n_components": 0}, "fit.whole_number"),
+        ({"n_components": True}, "fit.whole_number"),
+        ({"n_components": "all"}, "fit.whole_number"),
+        ({"n_components": 5}, "fit.too_many_components"),
+        ({"n_components": 0.8}, "fit.count_is_a_share"),
+        ({"n_components": 1, "variance": 0.8}, "fit.count_and_variance"),
+        ({"variance": 80}, "fit.share"),
+        ({"variance": np.nan}, "fit.share"),
+        ({"scale": "no"}, "common.one_of"),
+        ({"missing": "mean"}, "common.one_of"),
+        ({"solver": "svd"}, "common.one_of"),
     ],
 )
-def test_a_bad_argument_is_named(table, options, message):
-    with pytest.raises(InputError, match=message):
+def test_a_bad_argument_is_named(table, options, key):
+    with refused(key):
         pca(table, **options)

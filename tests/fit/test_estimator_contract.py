@@ -13,6 +13,7 @@ import scipy.sparse as sp
 import sklearn
 import sklearn.decomposition
 from oracles import assert_close, correlated
+from refusals import refused
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -145,7 +146,7 @@ def test_use_before_fit_or_with_the_wrong_scores():
     assert not hasattr(PCA(), "loadings_")
     with pytest.raises(NotFittedError):
         PCA().get_precision()
-    with pytest.raises(InputError, match="3 columns"):
+    with refused("estimator.scores_width", found=3):
         PCA(2).fit(correlated(9, 3)).inverse_transform(np.ones((1, 3)))
 
 

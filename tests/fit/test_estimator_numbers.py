@@ -5,9 +5,10 @@ import pytest
 import scipy.sparse as sp
 import sklearn.decomposition
 from oracles import assert_close, by_mpmath, correlated
+from refusals import refused
 from scipy.stats import multivariate_normal
 
-from eigenlens import AnalysisWarning, InputError
+from eigenlens import AnalysisWarning
 from eigenlens.sklearn import PCA
 
 pytestmark = pytest.mark.filterwarnings("error::eigenlens.AnalysisWarning")
@@ -113,7 +114,7 @@ def test_a_singular_model_has_no_likelihood():
     model = PCA().fit(x := correlated(4, 6))
     with pytest.warns(AnalysisWarning, match="no likelihood"):
         assert model.score(x) == -np.inf
-    with pytest.raises(InputError, match="no inverse"):
+    with refused("estimator.singular"):
         model.get_precision()
 
 

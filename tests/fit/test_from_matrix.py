@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
+from refusals import offered, refused
 
 import eigenlens
 from eigenlens import InputError, pca_from_matrix
@@ -54,42 +55,44 @@ def test_bartletts_test_uses_the_given_number_of_rows():
 @pytest.mark.parametrize(
     ("use", "lacking"),
     [
-        (lambda result: result.scores, "rows of the data"),
-        (eigenlens.bootstrap, "rows of the data"),
-        (eigenlens.verify, "rows of the data"),
-        (eigenlens.adequacy, "n_rows"),
-        (eigenlens.choose_components, "n_rows"),
-        (lambda result: eigenlens.convert(result, "princomp").eigenvalues, "n_rows"),
-        (lambda result: result.mean, "mean="),
-        (lambda result: result.std, "std="),
-        (lambda result: result.transform([1, 2, 3]), "mean=.*std="),
-        (lambda result: result.save("never.json"), "n_rows"),
+        (lambda result: result.scores, "model.no_rows.given"),
+        (eigenlens.bootstrap, "model.no_rows.given"),
+        (eigenlens.verify, "model.no_rows.given"),
+        (eigenlens.adequacy, "matrix.fact.n_rows"),
+        (eigenlens.choose_components, "matrix.fact.n_rows"),
+        (lambda result: eigenlens.convert(result, "princomp").eigenvalues, "matrix.fact.n_rows"),
+        (lambda result: result.mean, "matrix.fact.mean"),
+        (lambda result: result.std, "matrix.fact.std"),
+        (lambda result: result.transform([1, 2, 3]), "matrix.fact.std"),
+        (lambda result: result.save("never.json"), "matrix.fact.n_rows"),
     ],
 )
 def test_what_is_lacking_is_named(use, lacking):
     result = pca_from_matrix(R)
     assert result.n_rows is None
     assert "nan" not in repr(result)
-    with pytest.raises(InputError, match=lacking):
+    with pytest.raises(InputError) as caught:
         use(result)
+    message = caught.value.args[0]
+    assert lacking in [said.key for said in (message, *message.values.get("facts", ()))]
 
 
 @pytest.mark.parametrize(
-    ("matrix", "options", "message"),
+    ("matrix", "options", "key", "values"),
     [
-        ([[1, 0.2], [0.3, 1]], {}, "row “x1”, column “x2” has 0.2"),
-        ([[1, 0.2, 0], [0.2, 1, 0]], {}, "2 rows and 3 columns"),
-        ([[1, 0], [0, -4]], {}, "“x2”.*-4"),
-        ([[1, 1.2], [1.2, 1]], {}, "larger than 1"),
-        ([[1, np.nan], [np.nan, 1]], {}, "blank"),
-        ([[1, np.inf], [np.inf, 1]], {}, "inf"),
-        ([[2, 1], [1, 2]], {"std": [1, 1]}, "leave std out"),
-        ([[2, 1], [1, 2]], {"mean": [1]}, "2 finite numbers"),
-        ([[2, 1], [1, 2]], {"n_components": 3}, "at most 2"),
+        ([[1, 0.2], [0.3, 1]], {}, "not_symmetric", {"row": "x1", "column": "x2", "value": 0.2}),
+        ([[1, 0.2, 0], [0.2, 1, 0]], {}, "not_square", {"n": 2, "p": 3}),
+        ([[1, 0], [0, -4]], {}, "negative_variance", {"row": "x2", "value": -4}),
+        ([[1, 1.2], [1.2, 1]], {}, "beyond_one", {"value": 1.2}),
+        ([[1, np.nan], [np.nan, 1]], {}, "blank", {"row": "x1"}),
+        ([[1, np.inf], [np.inf, 1]], {}, "infinite", {"row": "x1"}),
+        ([[2, 1], [1, 2]], {"std": [1, 1]}, "std_of_covariances", {}),
+        ([[2, 1], [1, 2]], {"mean": [1]}, "one_per_variable", {"p": 2}),
+        ([[2, 1], [1, 2]], {"n_components": 3}, "too_many_components", {"p": 2}),
     ],
 )
-def test_a_bad_matrix_is_refused_by_its_cell(matrix, options, message):
-    with pytest.raises(InputError, match=message):
+def test_a_bad_matrix_is_refused_by_its_cell(matrix, options, key, values):
+    with refused(f"matrix.{key}", **values):
         pca_from_matrix(matrix, **options)
 
 
@@ -103,3 +106,14 @@ def test_negative_eigenvalues_are_left_out_with_a_warning():
 def test_a_matrix_that_is_merely_singular_gets_no_warning():
     result = pca_from_matrix(TABLE.assign(total=TABLE.sum(axis=1)).corr())
     assert (len(result.eigenvalues), codes(result, "warning")) == (4, set())
+
+
+def test_a_table_that_is_a_matrix_is_analysed_as_one_from_any_source(tmp_path):
+    matrix, path = TABLE.corr(), tmp_path / "r.csv"
+    matrix.to_csv(path, sep=";", decimal=",")
+    table = eigenlens.read_table(path, decimal=",")
+    for result in (*map(eigenlens.pca, (matrix, path, table)), pca_from_matrix(table)):
+        assert_close(result.eigenvalues, by_svd(TABLE, scale=True)[0])
+    with refused("matrix.needs_rows") as caught:
+        eigenlens.pca(matrix.abs(), log=True)
+    assert eigenlens.pca(matrix.abs(), log=True, **offered(caught.value)[0]).n_rows == 4

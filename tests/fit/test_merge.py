@@ -5,9 +5,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
+from refusals import refused
 
 import eigenlens
-from eigenlens import InputError, load, merge, pca, pca_from_matrix
+from eigenlens import load, merge, pca, pca_from_matrix
 from eigenlens.sklearn import PCA
 
 TABLE = pd.DataFrame(correlated(90, 4) + np.linspace(0, 3, 90)[:, None] + 1e9, columns=list("abcd"))
@@ -49,7 +50,7 @@ def test_a_first_part_that_kept_all_gains_components_with_its_rows():
 
 
 def test_a_column_that_was_constant_in_each_part_varies_in_the_whole(tmp_path):
-    table = (TABLE - 1e9).assign(site=[1.0] * 45 + [4.0] * 45)
+    table = (TABLE - 1e9).assign(dose=[1.0] * 45 + [4.0] * 45)
     for name, rows in ("a", table[:45]), ("b", table[45:]):
         pca(rows, 2, scale=True).save(tmp_path / f"{name}.json", mergeable=True)
     assert_promise(merge(load(tmp_path / "a.json"), load(tmp_path / "b.json")), by_svd(table, scale=True))
@@ -79,24 +80,31 @@ def test_the_result_answers_what_needs_no_rows():
     values = by_svd(x, scale=True)[0]
     assert eigenlens.choose_components(result).counts["kaiser"] == (values > 1).sum()
     assert eigenlens.adequacy(result).chi2 == pytest.approx(-(89 - 13 / 6) * np.log(values).sum())
-    with pytest.raises(InputError, match="merged result holds none"):
+    with refused("model.no_rows.merged"):
         _ = result.scores
 
 
 def test_what_does_not_match_is_refused(tmp_path):
     first, gappy = pca(TABLE, 2), TABLE.mask(np.eye(90, 4, dtype=bool))
     pca(TABLE).save(tmp_path / "thin.json")
-    for parts, message in [
-        ((), "first part"),
-        ((TABLE, first), "first part"),
-        ((load(tmp_path / "thin.json"), TABLE), "mergeable=True"),
-        ((first, pca(TABLE.drop(columns="c"))), "“c”"),
-        ((first, TABLE.drop(columns="c")), "“c”"),
-        ((first, pca(TABLE, log=True)), "prepared differently"),
-        ((first, pca(gappy, missing="pairwise")), "across gaps"),
-        ((pca(TABLE, weights=np.arange(90)), TABLE), "weights"),
+    pca(TABLE, 2).save(tmp_path / "same.json", mergeable=True)
+    TABLE[:9].to_csv(rows := tmp_path / "rows.csv", index=False)
+    for parts, key in [
+        ((), "merge.first_part"),
+        ((TABLE, first), "merge.first_part"),
+        ((load(tmp_path / "thin.json"), TABLE), "merge.not_mergeable"),
+        ((first, pca(TABLE.drop(columns="c"))), "merge.other_variables"),
+        ((first, TABLE.drop(columns="c")), "fit.missing_variables"),
+        ((first, pca(TABLE, log=True)), "merge.other_preparation"),
+        ((first, pca(gappy, missing="pairwise")), "merge.across_gaps"),
+        ((pca(TABLE, weights=np.arange(90)), TABLE), "merge.weights_not_a_column"),
+        ((pca(TABLE.assign(e=list("uv") * 45), mixed=True), TABLE), "merge.mixed"),
+        ((first, load(tmp_path / "same.json")), "merge.same_rows"),
+        ((pca(TABLE[:9]), first, first), "merge.same_rows"),
+        ((pca(rows), rows), "merge.same_rows"),
+        ((first, rows, tmp_path / "." / "rows.csv"), "merge.same_file"),
     ]:
-        with pytest.raises(InputError, match=message):
+        with refused(key):
             merge(*parts)
 
 
@@ -117,18 +125,33 @@ def test_new_rows_are_excluded_from_whichever_part_has_them():
     first = pca(TABLE[:30])
     merged = merge(first, TABLE[30:60], TABLE[60:], exclude_rows=[31, 80])
     assert_close(merged.eigenvalues, by_svd((TABLE - 1e9).drop([31, 80]))[0])
-    with pytest.raises(InputError, match="No row is labelled “5”"):
+    with refused("fit.no_such_row"):
         merge(first, TABLE[30:60], TABLE[60:], exclude_rows=[5])
     for part in pca(TABLE[30:]), iter([TABLE[30:]]):
-        with pytest.raises(InputError, match="only to tables"):
+        with refused("merge.no_rows_to_exclude"):
             merge(first, part, exclude_rows=[31])
 
 
 def test_vectors_longer_than_the_models_get_a_warning():
     rows = correlated(30, 8)
-    model = pca(pl.DataFrame({"vector": rows[:, :4]}), 2)
+    model = pca(pl.DataFrame({"vector": rows[:20, :4]}), 2)
     longer = pl.DataFrame({"vector": rows})
     assert "layout" in codes(merge(model, longer), "warning")
-    with pytest.warns(eigenlens.AnalysisWarning, match="have 8 entries, and the model uses 4"):
+    with pytest.warns(eigenlens.AnalysisWarning, match="8.*4"):
         model.transform(longer)
     assert "layout" not in codes(merge(model, pl.DataFrame({"id": range(30), "vector": rows[:, :4]})))
+
+
+def test_models_whose_cells_had_other_units_are_refused(tmp_path):
+    for unit in "kg", "g":
+        lines = (f"{a:.2f} {unit},{b}" for a, b in correlated(9, 2).round(2) + 9 * len(unit))
+        (tmp_path / f"{unit}.csv").write_text("\n".join(["mass,length", *lines]))
+    with refused("merge.other_units", columns=["mass"]):
+        merge(pca(tmp_path / "kg.csv"), pca(tmp_path / "g.csv"))
+
+
+def test_what_a_step_learnt_from_the_first_part_is_kept_and_said():
+    table = (TABLE - 1e9) * [1, 1e-9, 1e-9, 1]
+    merged = merge(pca(table[:40], prepare="top:2"), table[40:])
+    assert_close(merged.covariance, table[["a", "d"]].cov())
+    assert "recipe-reused" in codes(merged, "info")

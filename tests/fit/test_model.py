@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, by_svd, correlated
+from refusals import refused
 
 import eigenlens
-from eigenlens import InputError, load, pca
+from eigenlens import load, pca
 
 X = correlated(80, 5)
 
@@ -32,7 +33,7 @@ def test_its_first_components_leave_the_others_to_q(model):
     residual = (z @ np.linalg.eigh(np.corrcoef(X.T))[1][:, :4]) ** 2
     assert_close(eigenlens.outliers(model.first(1), X).table["q"], residual.sum(axis=1))
     assert type(model.first(1)) is eigenlens.Model
-    with pytest.raises(InputError, match="has 3"):
+    with refused("model.too_few_kept", kept=3):
         model.first(4)
 
 
@@ -49,7 +50,7 @@ def test_new_rows_whitened_in_single_precision_or_one_at_a_time(model):
     assert_close(np.cov(white.T), np.eye(3), 1e-5)
     for row in X[7], list(X[7]):
         assert_close(model.transform(row), model.transform(X)[7:8])
-    with pytest.raises(InputError, match="float32"):
+    with refused("common.one_of"):
         model.transform(X, dtype=int)
 
 
@@ -62,13 +63,18 @@ def test_a_gap_is_filled_with_what_the_other_cells_say(tmp_path):
     assert_close(model.transform(gappy, missing="impute"), model.transform(x), 0.01)
 
 
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 @pytest.mark.parametrize("kind", ["fit", "all", "partial"])
-def test_an_estimator_pickled_by_the_first_release_scores_and_learns(kind):
+def test_an_estimator_pickled_by_a_release_scores_and_learns(kind, release):
     """The fixture holds PCA(2, scale=True), PCA() and, in two batches, PCA(2, whiten=True), all of ``x``."""
     x = np.array([[12, 21, 3], [8, 19, 1], [11, 22, 7], [9, 18, 2], [10, 25, 4], [14, 20, 9.0]])
     estimator = pickle.loads(
-        (Path(__file__).parent.parent / "fixtures/estimators-0.1.0.pickle").read_bytes()
+        (Path(__file__).parent.parent / f"fixtures/estimators-{release}.pickle").read_bytes()
     )[kind]
+    plain = pickle.dumps(estimator)
+    assert b"eigenlens._" not in plain
+    assert b"sklearn._tally" not in plain
+    estimator = pickle.loads(plain)
     k, scale = estimator.n_components_, estimator.scale
     variances = estimator.transform(x).var(axis=0, ddof=1)
     assert_close(variances, np.ones(k) if estimator.whiten else by_svd(x, scale)[0][:k])
@@ -77,3 +83,52 @@ def test_an_estimator_pickled_by_the_first_release_scores_and_learns(kind):
     )
     more = x[:3] ** 1.1
     assert_close(estimator.partial_fit(more).explained_variance_, by_svd(np.vstack([x, more]), scale)[0][:k])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"columns": ["x2", "x1", "x3", "x5", "x4"]}, {"names": list("abcde")}]
+)
+def test_a_few_rows_of_an_array_are_scored_like_any_others(options):
+    result = pca(X + 1e8, 2, scale=True, **options)
+    rows = (X + 1e8)[:3]
+    pd.testing.assert_frame_equal(result.transform(rows), result.scores[:3])
+    rows[0, 0] = np.nan
+    assert result.transform(rows)["PC1"].isna().tolist() == [True, False, False]
+    rows[0, 0] = np.inf
+    with refused("fit.infinite", column="x1"):
+        result.transform(rows)
+
+
+@pytest.mark.parametrize("prepare", [None, "top:3", "derivative1:5"])
+@pytest.mark.parametrize("whiten", [False, True])
+def test_the_affine_map_gives_the_scores(prepare, whiten):
+    x = np.column_stack([correlated(30, 8) + 5, np.ones(30)])
+    model = pca(x, 2, scale=True, prepare=prepare).model
+    weights, offset = model.affine(whiten)
+    assert_close(x @ weights + offset, model.transform(x, whiten=whiten))
+    with refused("prepare.not_linear"):
+        pca(abs(x), log1p=True).affine()
+
+
+def test_squared_loadings_are_r2_and_eta2():
+    table = pd.DataFrame(X[:, :2], columns=["a", "b"]).assign(
+        kind=np.array(list("uvw"))[np.digitize(X[:, 2], np.quantile(X[:, 2], [0.2, 0.7]))]
+    )
+    result = pca(table, 2, mixed=True)
+    scores = result.scores
+    between = scores.groupby(table["kind"]).transform("mean").var() / scores.var()
+    assert_close(result.squared_loadings.loc[["a", "kind"]], [scores.corrwith(table["a"]) ** 2, between])
+    assert_close(pca(X).squared_loadings.sum(axis=1), np.ones(5))
+
+
+def test_an_anndata_gets_each_cells_scores_and_each_genes_weights():
+    anndata = pytest.importorskip("anndata")
+    table = pd.DataFrame(X, [f"cell {i}" for i in range(80)], list("abcde"))
+    result = pca(table[:70], 2, exclude="c")
+    for rows in table[:70], table[60::-1], table.iloc[:, ::-1]:
+        result.annotate(cells := anndata.AnnData(rows))
+        assert not cells.varm["PCs"][2].any()
+        assert_close(cells.obsm["X_pca"], (rows - table[:70].mean()[rows.columns]) @ cells.varm["PCs"])
+        assert_close(cells.uns["pca"]["variance"], result.eigenvalues)
+    with refused("model.needs_anndata"):
+        result.annotate(table)

@@ -1,17 +1,19 @@
 """A saved model opens whole, in this release and every later one."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, correlated
+from refusals import refused
 
-from eigenlens import InputError, load, merge, outliers, pca
+from eigenlens import InputError, load, merge, outliers, pca, read_table
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "model-version-1.json"
-VERSION_2 = VERSION_1.with_name("model-version-2.json")
+VERSION_2, VERSION_3 = (VERSION_1.with_name(f"model-version-{n}.json") for n in (2, 3))
 
 
 def test_the_file_of_version_1():
@@ -66,26 +68,28 @@ def test_any_key_removed_or_replaced_is_an_input_error(tmp_path, key, value):
 
 
 @pytest.mark.parametrize(
-    ("damage", "message"),
+    ("damage", "key"),
     [
-        (lambda text: text.replace(b"20.0", b"21.0"), "checksum"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 3'), "Upgrade"),
-        (lambda text: text[:-20], "cut short"),
-        (lambda text: b"\xff\x00\x80", "not valid JSON"),
-        (lambda text: b"[" * 50_000, "not valid JSON"),
+        (lambda text: text.replace(b"20.0", b"21.0"), "damaged"),
+        (lambda text: text.replace(b'"version": 1', b'"version": 4'), "later_version"),
+        (lambda text: text[:-20], "not_json"),
+        (lambda text: b"\xff\x00\x80", "not_json"),
+        (lambda text: b"[" * 50_000, "not_json"),
     ],
 )
-def test_damage_is_named(tmp_path, damage, message):
+def test_damage_is_named(tmp_path, damage, key):
     (tmp_path / "m.json").write_bytes(damage(VERSION_1.read_bytes()))
-    with pytest.raises(InputError, match=message):
+    with refused(f"model.{key}"):
         load(tmp_path / "m.json")
 
 
 def test_a_path_that_cannot_be_used_is_an_input_error(tmp_path):
-    with pytest.raises(InputError, match="Cannot read"):
+    with refused("common.cannot_read"):
         load(tmp_path / "absent.json")
-    with pytest.raises(InputError, match="Cannot write"):
+    with refused("write.no_folder"):
         load(VERSION_1).save(tmp_path / "absent" / "m.json")
+    with refused("write.bad_suffix"):
+        load(VERSION_1).save(tmp_path / "m.onnx")
 
 
 def test_the_file_of_version_2():
@@ -110,11 +114,84 @@ def test_a_key_of_version_2_cannot_be_changed_unseen(tmp_path, key):
     for value in None, "other", 1, [0, 1], [9], [[1, 2], [3, 4]]:
         if value != content[key]:
             (tmp_path / "m.json").write_text(json.dumps(content | {key: value}))
-            with pytest.raises(InputError, match="damaged"):
+            with refused("model.damaged"):
                 load(tmp_path / "m.json")
 
 
-def test_version_1_is_written_wherever_it_is_enough(tmp_path):
-    for options, mergeable, version in ({"scale": True}, False, 1), ({}, True, 2), ({"log": True}, False, 2):
-        pca(correlated(9, 2) + 50, **options).save(tmp_path / "m.json", mergeable=mergeable)
-        assert json.loads((tmp_path / "m.json").read_bytes())["version"] == version
+@pytest.mark.parametrize("old", [VERSION_1, VERSION_2])
+def test_an_old_file_is_saved_again_as_version_3(old, tmp_path):
+    load(old).save(tmp_path / "m.json")
+    assert json.loads((tmp_path / "m.json").read_bytes())["version"] == 3
+    assert load(tmp_path / "m.json").loadings.equals(load(old).loadings)
+
+
+def test_the_file_of_version_3(tmp_path):
+    """A turned table, in which 99 marks a gap. The roots of its cells were the rows of version 1.
+
+    It has both components, their varimax rotation and two clusters, and is mergeable.
+    """
+    model, new = load(VERSION_3), tmp_path / "new.csv"
+    assert_close(model.eigenvalues, [6, 2 / 3])
+    new.write_text("item,one,two\nb,441,400\na,169,99\n")
+    assert_close(model.transform(new), np.array([[4, 2], [np.nan, np.nan]]) / np.sqrt(2))
+    assert_close(merge(model, new).covariance, np.cov([[12, 8, 11, 9, 13], [21, 19, 22, 18, 21]]))
+    fit = model._fit
+    assert (fit.rotation.method, fit.cluster_centres.shape) == ("varimax", (2, 2))
+    assert_close(fit.rotation.weights.T @ np.diag([6, 2 / 3]) @ fit.rotation.weights, np.eye(2))
+
+
+def changed_copies(value):
+    """One for each value inside ``value``, with only that one changed."""
+    if isinstance(value, dict) and value:
+        return [value | {key: other} for key in value for other in changed_copies(value[key])]
+    if isinstance(value, list) and value:
+        return [
+            [*value[:i], other, *value[i + 1 :]]
+            for i in range(len(value))
+            for other in changed_copies(value[i])
+        ]
+    return [
+        value + "x" if isinstance(value, str) else value * 2 if type(value) is float and value else not value
+    ]
+
+
+def test_no_value_of_version_3_can_be_changed_unseen_but_it_can_be_reformatted(tmp_path):
+    content, path = json.loads(VERSION_3.read_bytes()), tmp_path / "m.json"
+    for damaged in (
+        *changed_copies(content),
+        *({k: content[k] for k in content if k != key} for key in content),
+    ):
+        path.write_text(json.dumps(damaged))
+        with pytest.raises(InputError):
+            load(path)
+    path.write_text(
+        re.sub(
+            r"\.0\b(?!\.)", "", json.dumps(content | {"written_by": "@"}, sort_keys=True, indent=1)
+        ).replace("@", content["written_by"])
+    )
+    assert load(path).loadings.equals(load(VERSION_3).loadings)
+
+
+def test_new_tables_are_read_as_the_fitted_one_was(tmp_path):
+    table = pd.DataFrame(correlated(12, 3).round(3), [f"s{i}" for i in range(12)], list("abc"))
+    table.iloc[2, 1] = 77.0
+    turned, plain = tmp_path / "turned.csv", tmp_path / "plain.csv"
+    table.T.to_csv(turned)
+    table.to_csv(plain)
+    result = pca(read_table(turned, transpose=True, na_values=77), 2)
+    result.save(tmp_path / "m.json")
+    model = load(tmp_path / "m.json")
+    for data in turned, plain, read_table(turned), read_table(plain), table, table.to_numpy():
+        assert_close(model.transform(data), result.scores)
+    assert model.transform(read_table(turned, na_values="none")).notna().all(axis=None)
+
+
+def test_a_model_of_a_grid_without_coordinates_goes_by_position_on_that_grid_alone(tmp_path):
+    xr = pytest.importorskip("xarray")
+    field = xr.DataArray(correlated(9, 6).reshape(9, 2, 3), dims=["time", "y", "x"])
+    result = pca(field, 2)
+    result.save(tmp_path / "m.json")
+    model, latitudes = load(tmp_path / "m.json"), (("y", "x"), np.arange(6.0).reshape(2, 3))
+    assert_close(model.transform(field.assign_coords(lat=latitudes)), result.scores)
+    with refused("sources.grid_size", dimension="x", n=6, expected=3):
+        model.transform(xr.concat([field, field], "x"))

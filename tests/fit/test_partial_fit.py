@@ -7,9 +7,10 @@ import pytest
 import scipy.sparse as sp
 import sklearn.decomposition
 from oracles import assert_close, by_mpmath, correlated
+from refusals import refused
 from sklearn.exceptions import NotFittedError
 
-from eigenlens import AnalysisWarning, InputError
+from eigenlens import AnalysisWarning
 from eigenlens.sklearn import PCA
 
 pytestmark = pytest.mark.filterwarnings("error::eigenlens.AnalysisWarning")
@@ -69,7 +70,7 @@ def test_a_wide_table_goes_on_only_if_nothing_was_forgotten():
     expected = sklearn.decomposition.PCA(19, svd_solver="full").fit(x).components_
     assert_close(PCA().fit(x[:9]).partial_fit(x[9:]).components_[:19], expected)
     assert_close(fed(PCA(3), x, 10).components_, expected[:3])
-    with pytest.raises(InputError, match="Give every batch"):
+    with refused("estimator.cannot_continue"):
         PCA(3).fit(x[:9]).partial_fit(x[9:])
 
 

@@ -3,10 +3,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from refusals import offered, refused
 from simulated import grouped, with_gaps
 
 import eigenlens
-from eigenlens import InputError, pca
+from eigenlens import pca
 from eigenlens._fit.model import fit_of
 from eigenlens._stats.counting.count import against_noise
 
@@ -94,7 +95,7 @@ def test_ties_go_by_the_effective_number_of_rows():
     x, w = grouped(60, 2, [0]), 1e4 * survey_weights(60)
     x = x @ np.linalg.inv(np.linalg.cholesky(np.cov(x.T, aweights=w))).T * [1.05, 1]
     assert "tied-components" in codes(sampled(x, w))
-    assert "tied-components" not in codes(pca(x, weights=w))
+    assert "tied-components" not in codes(pca(x, weights=w, weight_kind="frequency"))
 
 
 def test_a_saved_model_keeps_the_limits_but_cannot_be_merged(tmp_path):
@@ -109,28 +110,37 @@ def test_a_saved_model_keeps_the_limits_but_cannot_be_merged(tmp_path):
         lambda: eigenlens.merge(pca(x), result),
         lambda: result.save(tmp_path / "m.json", mergeable=True),
     ):
-        with pytest.raises(InputError, match="sampling weights cannot be merged"):
+        with refused("weights.sampling_not_mergeable"):
             attempt()
 
 
-@pytest.mark.parametrize(
-    ("weights", "kind", "warned"),
-    [([1, 2.5], None, True), ([90, 200], None, True), ([1, 8], None, False), ([1, 2.5], "frequency", False)],
-)
-def test_weights_that_are_no_counts_get_a_warning_unless_their_kind_is_stated(weights, kind, warned):
-    table = pd.DataFrame(grouped(20, 3, [1])).add_prefix("v")
-    for data, given in (table, weights * 10), (table.assign(w=weights * 10), "w"):
-        assert ("weights-not-counts" in codes(pca(data, weights=given, weight_kind=kind))) == warned
+@pytest.mark.parametrize("given", [pd.DataFrame, lambda table: iter([table[:7], table[7:]])])
+@pytest.mark.parametrize("solver", ["auto", "qr"])
+def test_weights_of_no_stated_kind_go_by_their_values(given, solver):
+    table, counts = pd.DataFrame(grouped(20, 3, [1])).add_prefix("v"), np.array([1, 8] * 10)
+
+    def fit(weights, **options):
+        return pca(given(table.assign(w=weights)), weights="w", solver=solver, **options)
+
+    np.testing.assert_allclose(fit(counts).covariance, np.cov(table.T, fweights=counts))
+    assert "weights-not-counts" not in codes(fit(counts))
+    shares = np.r_[counts[:-1], 2.5]  # only the last is not whole
+    np.testing.assert_allclose(fit(shares).covariance, np.cov(table.T, aweights=shares))
+    (note,) = (note for note in fit(shares).notes if note.code == "weights-not-counts")
+    assert "weights-not-counts" not in codes(fit(shares, **offered(note)[0]))
+    with refused("weights.large", mean=450) as caught:
+        fit(100 * counts)
+    for changes, kind in zip(offered(caught.value), ("aweights", "fweights"), strict=True):
+        expected = np.cov(table.T, **{kind: 100 * counts})
+        np.testing.assert_allclose(fit(100 * counts, **changes).covariance, expected)
 
 
 def test_a_kind_that_cannot_apply_is_refused():
     table = pd.DataFrame(grouped(20, 3, [1])).add_prefix("v").assign(w=0.01)
-    with pytest.raises(InputError, match="there are none"):
+    with refused("weights.kind_without_weights"):
         pca(table, weight_kind="sampling")
-    with pytest.raises(InputError, match="frequency"):
+    with refused("common.one_of"):
         pca(table, weights="w", weight_kind="survey")
-    with pytest.raises(InputError, match='weight_kind="sampling"'):
-        pca(table, weights="w")
-    with pytest.raises(InputError, match="weight_kind"):
-        sampled(iter([table]), "w")
-    assert "weights-not-counts" in codes(pca(iter([table.assign(w=1.5)]), weights="w"))
+    with refused("fit.weights_too_small") as caught:
+        pca(table, weights="w", weight_kind="frequency")
+    assert offered(caught.value) == [{"weight_kind": "sampling"}]

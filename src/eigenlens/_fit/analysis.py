@@ -189,6 +189,7 @@ class Analysis(Model):
                 headline(self._fit, "analysis"),
                 as_text(variance),
                 loadings,
+                *([self._fit.estimate.description] if self._fit.estimate.latent else []),
                 *map(restate, left_out),
                 *warnings,
             ]

@@ -164,6 +164,15 @@ class Fit:
         return component_names(len(self.basis.values))
 
     @property
+    def matrix_name(self) -> str:
+        """What was analysed, in a few words."""
+        if self.recipe.beside.texts:
+            return say("model.mixed" if self.recipe.inputs else "model.categories")
+        return say(
+            "model.polychoric" if self.estimate.latent else f"model.{self.basis.centring.scaling.matrix}"
+        )
+
+    @property
     def has_supplementary_columns(self) -> bool:
         return bool(self.source and self.source.selection.columns.supplementary)
 

@@ -175,7 +175,12 @@ def _treatment(source: Source, moments: Moments, options: Options, roles: Roles 
     """``"drop"``, ``"pairwise"`` or ``"impute"``, for a table whose complete rows have these moments."""
     missing, needs_whole_rows = options.missing, recipe_of(source).reads_whole_rows
     if missing == "error":
-        source.refuse(np.isnan)
+        try:
+            source.refuse(np.isnan)
+        except InputError as error:
+            raise InputError(
+                error.args[0], gaps.treating("drop", "zero") if moments.rows > 1 else gaps.treating("zero")
+            ) from None
     if missing in ("drop", "zero", "error") or (
         missing == "auto" and gaps.can_be_spared(moments.dropped, moments.rows)
     ):
@@ -241,14 +246,17 @@ def _about_gaps(estimated: Estimated, complete: Moments, wanted: Wanted, missing
 
 
 def _about_drops(source: Source, moments: Moments, method: Method) -> list[Note]:
-    names, recipe = source.names, recipe_of(source)
-    if recipe.reads_whole_rows or recipe.beside.numbers:
-        # The step has blanked whole rows, and a gap may be in the column that divides.
-        cells = source.as_typed()
+    names, recipe, divisors = source.names, recipe_of(source), source.selection.beside.numbers
+    can_be_used = not recipe.reads_whole_rows and method.solver in _FOR_A_MATRIX
+    if recipe.reads_whole_rows or divisors:
+        # Such a step blanks whole rows, so the gaps are counted in the cells as typed.
+        columns = source.selection.columns
+        cells = source.as_typed().changed(columns=replace(columns, variables=[*columns.variables, *divisors]))
         if (typed := gather(cells, full=False)).dropped:
             moments, names = replace(moments, gaps=typed.gaps), cells.names
-    if not recipe.beside.numbers and moments.gaps.min() == moments.dropped and len(names) > 1:
+            can_be_used &= not typed.gaps[len(columns.variables) :].any()
+    if moments.gaps.min() == moments.dropped and len(names) > 1:
         return list(gaps.blank_rows_note(moments.dropped))
-    if recipe.reads_whole_rows or method.solver not in _FOR_A_MATRIX:
-        return list(gaps.dropped_rows(moments, names, "gaps.rows_dropped_for_good"))
-    return list(gaps.dropped_rows(moments, names, "gaps.rows_dropped", "impute", "pairwise"))
+    if can_be_used:
+        return list(gaps.dropped_rows(moments, names, "gaps.rows_dropped", "impute", "pairwise"))
+    return list(gaps.dropped_rows(moments, names, "gaps.rows_dropped_for_good"))

@@ -47,19 +47,26 @@ def without_empty_columns(roles: Roles, values: Mapping[int, int], options: Opti
     ):
         if not isinstance(names, bool):
             named |= {k for k, itself in find.many(names, "columns").items() if itself}
-    empty = {k: schema.names[k] for k in columns.variables if k in values and k not in named}
+    empty = {
+        k: schema.names[k]
+        for k in (*columns.variables, *columns.categories)
+        if k in values and k not in named
+    }
     if not empty:
         return None
     kept, names = [k for k in columns.variables if k not in empty], tuple(empty.values())
     remedies = treating("zero")
-    if len(kept) < 2 and not options.mixed:
+    categories = tuple(k for k in columns.categories if k not in empty)
+    left = len(kept) + len(categories)
+    # A long table that lacks most of its pairs may well list only what was present.
+    if left < 2 or ("long" in schema.conventions and left < len(empty)):
         can_be_filled = min(values.values()) > 1
         raise InputError(say("gaps.mostly_gaps"), remedies + (treating("impute") if can_be_filled else ()))
     if usable := [name for k, name in empty.items() if values[k] > 1]:
         remedies = (remedy(say("gaps.remedy.include", columns=usable), include=usable), *remedies)
     return replace(
         roles,
-        source=roles.source.changed(columns=replace(columns, variables=compact(kept))),
+        source=roles.source.changed(columns=replace(columns, variables=compact(kept), categories=categories)),
         columns={**roles.columns, **dict.fromkeys(empty, ColumnRole("empty", "empty"))},
         notes=(
             *roles.notes,

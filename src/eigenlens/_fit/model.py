@@ -276,5 +276,4 @@ def headline(fit: Fit, kind: Literal["model", "analysis"]) -> str:
     basis = fit.basis
     sizes = {"n": basis.n_rows, "p": len(basis.vectors), "k": len(basis.values)}
     key = f"model.{kind}" if fit.n_rows else "model.of_matrix"
-    matrix = say(f"model.{basis.centring.scaling.matrix}")
-    return str(say(key, matrix=matrix, share=basis.cumulative_shares[-1], **sizes))
+    return str(say(key, matrix=fit.matrix_name, share=basis.cumulative_shares[-1], **sizes))

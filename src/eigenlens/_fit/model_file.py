@@ -146,7 +146,7 @@ def _pieces(value: Any) -> Iterator[bytes]:
 
 def _as_bytes(numbers: Any) -> bytes:
     # Adding 0 turns −0 into 0, as some JSON tools do.
-    return (np.asarray(numbers, float) + 0.0).astype("<f8").tobytes()
+    return np.asarray(np.asarray(numbers, float) + 0.0, "<f8").tobytes()
 
 
 @dataclass(frozen=True)

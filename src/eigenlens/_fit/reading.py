@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._fit.fit import Fit
 from eigenlens._options import as_list
-from eigenlens._read.containers.fields import rows_first
+from eigenlens._read.containers.fields import on_the_grid, rows_first
 from eigenlens._read.containers.opening import has_layers
 from eigenlens._read.containers.readers import is_anndata, is_paths, reader_for, with_paths_listed
 from eigenlens._read.table import Table, read_table
@@ -25,8 +25,10 @@ _FOR_THE_READER = ("na_values", "below_limit", "layer", "transpose")
 def reader_as_fitted(fit: Fit, data: Any) -> Reader:
     """``data`` is anything that ``transform`` takes."""
     stored = fit.reading.options
-    if fit.naming.by_coordinates and hasattr(data, "dims") and not hasattr(data, "data_vars"):
-        data = rows_first(data, fit.naming.headings.names)
+    if hasattr(data, "dims") and not hasattr(data, "data_vars"):  # a DataArray
+        data = rows_first(data, fit.naming.headings.names) if fit.naming.by_coordinates else data
+        point = (fit.recipe.inputs or fit.naming.variables)[0]
+        data = on_the_grid(data, str(point), fit.reading.conventions.get("grid", {}))
     if stored and is_paths(data := with_paths_listed(data)):
         data = table_as_fitted(fit, as_list(data))
     elif stored and isinstance(data, Table):

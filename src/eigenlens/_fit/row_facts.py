@@ -80,7 +80,7 @@ def _measure_columns(fit: Fit) -> Facts:
         return sums
 
     across_gaps = fit.estimate.across_gaps
-    count, total, squared, plain, second, fourth = fit.rows().combine(look, np.add)
+    count, total, squared, plain, second, fourth = fit.rows().combine(look, lambda a, b: a + b)
     facts = {"kurtosis": np.where(second > 0, total * fourth / second**2, 3).round(2)}
     if fit.method.weights:
         facts["effective_rows"] = (total**2 / squared).max(keepdims=True)

@@ -24,7 +24,7 @@ from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
-from eigenlens._run.stages import concluded
+from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name, whole_number, yes_or_no
 from eigenlens._text.errors import InputError
@@ -81,23 +81,24 @@ def pca_from_matrix(
     return finished(fit_matrix(matrix, options))
 
 
-def fit_matrix(given: Any, options: Options, notes: Sequence[Note] = ()) -> Fit:
+def fit_matrix(given: Any, options: Options) -> Fit:
     """``given`` may also be the roles of a table that was found to be a matrix."""
     try:
-        return _fit_matrix(given, options, notes)
+        return _fit_matrix(given, options)
     except InputError as error:
         if not options.matrix:
             error.remedies = (*error.remedies, remedy(say("matrix.as_rows"), as_is=True))
         raise
 
 
-def _fit_matrix(given: Any, options: Options, notes: Sequence[Note]) -> Fit:
+def _fit_matrix(given: Any, options: Options) -> Fit:
     usable = (*_FOR_A_MATRIX, "columns", "exclude") if isinstance(given, Roles) else _FOR_A_MATRIX
     if unusable := [option_name(name) for name in options.given() if name not in usable]:
         raise InputError(say("matrix.needs_rows", options=unusable))
     wanted, method = choose_count(options.n_components, options.variance, Method(GIVEN))
     scale = yes_or_no("scale", options.scale)
     n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
+    notes: Sequence[Note] = ()
     if isinstance(given, Roles):
         assert given.matrix is not None
         schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
@@ -106,7 +107,7 @@ def _fit_matrix(given: Any, options: Options, notes: Sequence[Note]) -> Fit:
         paths = (os.fspath(given),)
         naming, cells = _from_file(paths[0], options.given(READING))
     else:
-        reader = given if isinstance(getattr(given, "schema", None), Schema) else reader_for(_padded(given))
+        reader = reader_for(_padded(given))
         paths, options = reader.schema.paths, options.changed(**reader.schema.options)
         # Only the file itself shows how a triangle was typed. Standard input cannot be read again.
         is_file = len(paths) == 1 and Path(paths[0]).is_file()

@@ -59,8 +59,8 @@ def merge(
     method = Method(MERGED, weights=first.method.weights)
     wanted, method = choose_count(count if n_components is None else n_components, None, method)
     with task(say("merge.merging")):
-        others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
         pool = _pool_of(first)
+        others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
         places = {_signature(pool.moments): 1}
         for place, (part, labels) in enumerate(
             zip(others, _labels_in_each(others, as_list(exclude_rows)), strict=True), 2
