@@ -143,11 +143,11 @@ def test_vectors_longer_than_the_models_get_a_warning():
 
 
 def test_models_whose_cells_had_other_units_are_refused(tmp_path):
-    for unit in "kg", "g":
-        lines = (f"{a:.2f} {unit},{b}" for a, b in correlated(9, 2).round(2) + 9 * len(unit))
-        (tmp_path / f"{unit}.csv").write_text("\n".join(["mass,length", *lines]))
-    with refused("merge.other_units", columns=["mass"]):
-        merge(pca(tmp_path / "kg.csv"), pca(tmp_path / "g.csv"))
+    for name, unit in ("dollars", "$"), ("yen", "¥"):
+        lines = (f"{unit}{a:.2f},{b}" for a, b in correlated(9, 2).round(2) + 9 * len(name))
+        (tmp_path / f"{name}.csv").write_text("\n".join(["price,length", *lines]), "utf-8")
+    with refused("merge.other_units", columns=["price"]):
+        merge(pca(tmp_path / "dollars.csv"), pca(tmp_path / "yen.csv"))
 
 
 def test_what_a_step_learnt_from_the_first_part_is_kept_and_said():
