@@ -107,6 +107,7 @@ def pca(
         A step's name, or a list of them to run in order: ``"log"``, ``"log1p"``, ``"sqrt"``, ``"snv"``,
         ``"msc"``, ``"smooth:W"``, ``"derivative1:W"``, ``"derivative2:W"``, ``"total:T"``,
         ``"size-factors"``, ``"hellinger"``, ``"clr:C"`` or ``"top:N"``. The model repeats them on new rows.
+        ``"per:COLUMN"`` divides by a column, and ``"log:COLUMN"`` takes the logarithm of just that one.
     long
         For a table with one measurement per line: the columns that hold its row, its variable and its value.
     answers

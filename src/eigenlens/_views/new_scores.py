@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -44,18 +44,11 @@ class Scoring:
     figures: str | None = None
 
 
-@dataclass
-class _Blanks:
-    """The rows that got no scores, and the variables whose gaps caused that."""
-
-    n_rows: int = 0
-    variables: set[int] = field(default_factory=set)
-
-
 def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring) -> list[Note]:
     """Write to ``path``, or as CSV to standard output. The notes tell of gaps, doubts and alarms."""
     suffix, dtype = Path(path or "out.csv").suffix.lower(), float_type("dtype", scoring.dtype)
-    basis, names, blanks = fit.basis, fit.components, _Blanks()
+    basis, names = fit.basis, fit.components
+    blanks: list[tuple[int, set[int]]] = []  # for each chunk: its rows with gaps, and the variables at fault
     spreads = np.sqrt(basis.values) if scoring.whiten else 1
     alarms = Alarms(fit, fraction("level", scoring.level)) if scoring.outliers else None
     further = stored_columns(fit, dtype)
@@ -63,14 +56,15 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
 
     def work(chunk: Chunk) -> NamedColumns:
         scores = basis.scores(chunk.x)
-        blanks.variables.update(cells_where(np.isnan, chunk.x[np.isnan(scores[:, 0])])[1].tolist())
+        is_blank = np.isnan(scores[:, 0])
+        is_blank[list(chunk.unfit)] = False  # a row that a step cannot take has a warning of its own
+        blanks.append((int(is_blank.sum()), set(cells_where(np.isnan, chunk.x[is_blank])[1].tolist())))
         shown = (scores / spreads).astype(dtype, copy=False)
         columns = {as_list: shown} if as_list else dict(zip(names, shown.T, strict=True))
         return columns | (alarms.judge(chunk) if alarms else {}) | further(scores)
 
     def watched(chunks: Iterator[NamedColumns]) -> Iterator[NamedColumns]:
         for columns in chunks:
-            blanks.n_rows += int(np.isnan(columns[as_list][:, 0] if as_list else columns[names[0]]).sum())
             if alarms:
                 alarms.record(columns)
             # A .npy file holds no text.
@@ -93,9 +87,9 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
             save_chart(fit, source.changed(constants=None), scoring.figures)  # the scores' pass will warn
         write_rows(path, watched(chunks), source.reader.schema.paths)
     sentences: list[Any] = list(dict.fromkeys(str(doubt.message) for doubt in doubts))
-    if blanks.n_rows:
-        columns = [fit.names[k] for k in sorted(blanks.variables)]
-        sentences.append(say("scoring.blank_scores", n=blanks.n_rows, columns=columns))
+    if n_blank := sum(n for n, _ in blanks):
+        columns = [fit.names[k] for k in sorted({k for _, variables in blanks for k in variables})]
+        sentences.append(say("scoring.blank_scores", n=n_blank, columns=columns))
     notes = [
         *table.notes,
         *_unknown_codes(source, fit),
