@@ -8,7 +8,8 @@ import numpy as np
 
 from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
 from eigenlens._read.layout.flags import find_flags
-from eigenlens._read.layout.headings import Headings, category_row, find_headings, with_names, without_names
+from eigenlens._read.layout.grouping import find_grouping
+from eigenlens._read.layout.headings import Headings, find_headings, with_names, without_names
 from eigenlens._read.layout.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers, is_id_name
 from eigenlens._read.layout.names import column_names
 from eigenlens._read.layout.orientation import labels_name_variables
@@ -184,9 +185,7 @@ def _layout_of_numbers(
         raise _no_table(rows, where)
     is_whole_table = complete and end <= len(sample.rows)
     layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)
-    turned = layout.turned
-    if (row := category_row(sample, headings)) is not None:
-        turned = " ".join(sample.texts(row, ~sample.numeric)), int(rows.lines[row])
+    turned = find_grouping(sample, headings) or layout.turned
     return replace(
         layout, units=units, na_values=options.na_values, turned=None if options.transpose else turned
     )

@@ -4,8 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from eigenlens._read.layout.flags import FLAG_WORD
-from eigenlens._read.layout.headings import CellKind, Headings, cell_kind, is_flag_row
+from eigenlens._read.layout.headings import FLAG_WORD, CellKind, Headings, cell_kind, is_flag_row
 from eigenlens._read.layout.identifiers import are_whole
 from eigenlens._read.layout.preview import Sample
 from eigenlens._read.text.number_parsing import BLANK

@@ -104,7 +104,7 @@ class Pattern:
         """A first row of whole numbers could hold years or codes."""
         layout = self.text.grid.layout
         labels = [cells[position] for position in layout.positions[~layout.numeric]]
-        return bool(np.nanmin(values) >= 1800 or any(c in "-" or ABOUT_COLUMNS.fullmatch(c) for c in labels))
+        return bool(np.nanmin(values) >= 1800 or any(not c or ABOUT_COLUMNS.fullmatch(c) for c in labels))
 
 
 @dataclass(frozen=True)

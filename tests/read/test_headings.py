@@ -1,0 +1,114 @@
+"""Each rule for header rows, on the smallest file that needs it and on one just across its line.
+
+In these files "/" ends a line, ">" marks the line of the names, and "*" the table's first row.
+"""
+
+import pytest
+
+from eigenlens._read.layout.layout import find_layout
+from eigenlens._read.read_options import Reading
+from eigenlens._read.text.splitting import split
+
+ROWS = "p,1.5,20,7/q,2.5,35,4/r,0.5,10,9"
+BARE = "1.5,20,7/2.5,35,4/0.5,10,9"
+WHOLE = "3,20,7/5,35,4/4,10,9/3,12,5/5,30,6"
+WIDE = "5,7,3,8,2,6,4,9/4,2,9,1,7,3,8,5/6,8,1,5,9,2,7,3/2,5,6,9,3,8,1,4/7,3,8,2,5,9,6,1"
+CASES = {
+    "rising numbers after an empty line": f">a,b,c//*100,2000,30000/{WHOLE}",
+    "years after a short title": f"Made,by,us//>town,2019,2020,2021/*{ROWS}",
+    "better names after an empty line": f"Survey,of,the,towns//>town,a1,b1,c1/*{ROWS}",
+    "units after an empty line": f">town,a,b,c//,kg,cm,shops/*{ROWS}",
+    "names of which one is a unit": f"Survey,of,the,towns//>town,kg,rent,shops/*{ROWS}",
+    "names that are all flags": f">town,flag,status,qc/*{ROWS}",
+    "two languages after settings": f"Gain,2//>town,area,rent,shops/Ort,Fläche,Miete,Läden/*{ROWS}",
+    "two languages after a title": f"Towns/>town,area,rent,shops/Ort,Fläche,Miete,Läden/*{ROWS}",
+    "a remark under the names": f">town,a,b,c/Note: rounded,,,/*{ROWS}",
+    "a label like a remark": f">town,a,b,c/*Note: Aue,,,3/{ROWS}",
+    "a short line under the names": f">town,a,b,c/Coast/*{ROWS}",
+    "a first row of gaps": f"*NA,NA,NA/{BARE}",
+    "a first row with one number": f"*,,7/{BARE}",
+    "a setting above bare numbers": f"Gain: high,2/*{BARE}",
+    "a count above bare numbers": f"3//*{BARE}",
+    "gaps after an empty line": f"*1.5,20,7//{BARE}",
+    "values and flags": f">town,rain,rain,wind/,value,flag,value/*{ROWS}",
+    "names of which one is a flag": f"code,A1,A2,B1/>town,rain,status,wind/*{ROWS}",
+    "dashes beside a label": f">town,a,b,c/*s,-,-,-/{ROWS}",
+    "gaps without a label": f">town,a,b,c/*,NA,NA,NA/{ROWS}",
+    "one unit for all": f">a,b,c/kg,kg,kg/*{BARE}",
+    "units for half": ">a,b/kg,share/*1.5,20/2.5,35/0.5,10",
+    "a unit among marks": f">a,b,c/*kg,lost,lost/{BARE}/1,lost,2",
+    "one year for all": f">a,b,c/2020年,2020年,2020年/*{BARE}",
+    "one word without a label": f">town,a,b,c/,share,share,share/*{ROWS}",
+    "typos in every cell": f">town,a,b,c/*s,1o,2O,3l/{ROWS}",
+    "one name like a typo": f">town,a,b,c/Ort,2D,Miete,Läden/*{ROWS}",
+    "two words in a wide row": f">a,b,c,d,e,f,g,h/*lost,ill,,,,,,/{WIDE}",
+    "names under one merged cell": f">a,b,c,d,e,f,g,/,,,,,,left,right/*{WIDE}",
+    "a header as a comment, and units": f"># a,b,c/kg,kg,kg/*{BARE}",
+    "a sparse line of codes": f"town,size,,money/>,A1,A2,B2/*{ROWS}",
+    "settings above the names": f"1,2,3/>a,b,c/*{BARE}",
+    "a line of words among few rows": "*1.5,20,7/2.5,35,4/0.5,10,9/ill,lost,away/1,2,3",
+    "a line of marks among the rows": f"*1.5,20,7/ill,ill,ill/{BARE}",
+    "a word in the only column": ">town,a/*p,/q,lost/r,1/s,2/t,4",
+    "fractions without a label": f">town,a,b,c/*,1.5,2.5,3.5/{ROWS}",
+    "a first row that counts": f">a,b,c/*1,2,3/{BARE}",
+    "numbered columns": f">town,a,b,c/,1,2,3/*{ROWS}",
+    "codes with zeros": f">town,a,b,c/,07,02,15/*{ROWS}",
+    "one number with a zero": f">town,a,b,c/*,07,2,15/{ROWS}",
+    "two years without a label": ">a,b/2020,2019/*1.5,20/2.5,35/0.5,10",
+    "two large numbers with a label": ">town,a,b/*s,2020,2019/p,1.5,20/q,2.5,35/r,0.5,10",
+    "numbers like years throughout": ">a,b,c/*1990,2005,1950/1991,2001,1940/1985,2010,1960",
+    "a first label that is missing": "*,1.5,20/,2.5,35/p,0.5,10/q,4,2",
+    "falling wavelengths": f">900,700,650/*{BARE}",
+    "large numbers in no order": f"*900,300,650/{WHOLE}",
+    "years in no order": f">2020,2018,2021/*{BARE}",
+    "two years": ">town,2019,2020/*p,1500,2500/q,2300,900",
+    "one year alone": "*2020/1500/2500",
+    "a word and one year": ">age,2020/*3,1500/5,2500",
+    "years above years": "*1950,1990,2005/1940,1991,2001/1960,1985,2010",
+    "a run of years above years": ">2019,2020,2021/*1940,1991,2001/1960,1985,2010",
+    "months": ">202401,202402,202405/*200500,300100,100200/100700,200300,400100",
+    "amounts like months": "*202401,202402/200500,300100/100700,200300",
+    "amounts like months in no order": "*202405,202401,202402/200500,300100,100200/100700,200300,400100",
+    "a long run": f">1,2,3,4,5,6,7,8/*{WIDE}",
+    "a short run": "*1,2,3,4/5,7,3,8/4,2,9,1/6,8,1,5",
+    "a short run beside an empty corner": ">,1,2,3/*0,5,7,3/1,4,2,9/2,6,8,1",
+    "rows that are all runs": "*1,2,3,4,5/2,4,6,8,10/3,6,9,12,15",
+    "a constant row": f"*5,5,5,5,5,5,5,5/{WIDE}",
+    "a rising row": f"*1,2,3,4,5,6,7,9/{WIDE}",
+    "doses, of which half are large": f">1,2,5,10,20,50,100,200/*{WIDE}",
+    "a rising row with three large numbers": f"*1,2,3,5,9,50,100,200/{WIDE}",
+    "two large numbers": "*500,9000/3,20/5,35/4,10",
+    "fractions above fractions": "*0.5,1.5,4.5/1.5,2.2,7.1/2.5,3.5,4.4/0.5,1.1,9.3",
+    "large beside five rows": f">9,90,95/*{WHOLE}",
+    "large beside four rows": "*20,200,205/3,20,7/5,35,4/4,10,9/3,12,5",
+    "huge beside four rows": ">30,300,305/*3,20,7/5,35,4/4,10,9/3,12,5",
+    "infinities": "*-inf,1,inf/1,2,inf/-inf,3,4/2,2,2",
+    "codes above years": f">code,A1,A2,B1/year,2019,2020,2021/*{ROWS}",
+    "codes above eras": f">code,A1,A2,B1/year,令和元年,令和2年,令和3年/*{ROWS}",
+    "numbers above codes": f",01,02,05/>town,A1,A2,B1/*{ROWS}",
+}
+
+
+def layout_of(lines):
+    text = "".join(line.lstrip(">*") + "\n" for line in lines)
+    return find_layout(split(text, ",")[0].filled(), Reading(), "", complete=True)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_lines_of_the_names_and_of_the_first_row(case):
+    lines = CASES[case].split("/")
+    marked = {line[0]: number for number, line in enumerate(lines, 1) if line}
+    layout = layout_of(lines)
+    assert (layout.header_line, layout.first_line) == (marked.get(">"), marked["*"])
+
+
+@pytest.mark.parametrize(
+    ("above", "names"),
+    [
+        ("Made,by/town,,b,c", ["town", "x2", "b", "c"]),
+        ("town,rain,,wind/,mm,flag,km", ["town", "rain", "rain flag", "wind"]),
+        ("town,rain,rain,wind/,value,flag,value", ["town", "rain", "rain flag", "wind"]),
+    ],
+)
+def test_what_the_other_header_rows_add_to_the_names(above, names):
+    assert layout_of(f"{above}/{ROWS}".split("/")).names == names
