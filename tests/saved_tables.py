@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from eigenlens import InputError, read_table
+from eigenlens._roles.decide import with_labels_found
 
 FULL_WIDTH = str.maketrans("0123456789.,-", "０１２３４５６７８９．，－")
 SWAPPED = str.maketrans(",.", ".,")
@@ -27,7 +28,7 @@ class Found:
 
 def analysed(table):
     """The variables that an analysis takes by default, and the row labels."""
-    reader = table._reader
+    reader = with_labels_found(table._reader)
     schema = reader.schema
     numbers = [c for c, kind in enumerate(schema.types) if kind is not None and c not in schema.set_aside]
     batches = list(reader.batches(numbers, [] if schema.label is None else [schema.label]))
@@ -40,7 +41,7 @@ def read(folder, content, **options):
 
 
 def refusal(job, *arguments, **options):
-    """The message with which ``job`` is refused. It has a ``key`` and ``values``, and here ``remedies`` too."""
+    """The message with which ``job`` is refused. It has a ``key``, ``values`` and here ``remedies``."""
     with pytest.raises(InputError) as caught:
         job(*arguments, **options)
     message = caught.value.args[0]

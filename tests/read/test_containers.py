@@ -223,7 +223,7 @@ def test_a_folder_partitioned_by_key(tmp_path, writer):
 )
 def test_metadata_need_hold_no_numbers(tmp_path, content):
     reader = read_metadata(save(tmp_path, content))
-    assert (reader.schema.names[:2], reader.schema.label) == (["sample", "group"], 0)
+    assert reader.schema.names[:2] == ["sample", "group"]
     labels, groups = reader.ends([], [0, 1], 10).texts
     assert (labels.tolist(), groups.tolist()) == (["s1", "s2", "s3"], ["dose 10", "dose 20", "dose 10"])
 

@@ -131,12 +131,11 @@ def test_parquet_keeps_types_gaps_and_the_index(tmp_path):
     np.testing.assert_array_equal(ends, values[[*range(10), *range(145, 150)], ::-1])
 
 
-def test_parquet_codes_are_set_aside_and_text_is_judged_when_asked_for(tmp_path):
+def test_parquet_text_is_judged_when_asked_for(tmp_path):
     pd.DataFrame({"id": [7, 3, 9], "a": [1.5, 2, 4], "b": ["1", "2", "two"]}).to_parquet(
         tmp_path / "t.parquet"
     )
     reader = read_table(tmp_path / "t.parquet")._reader
-    assert reader.schema.set_aside == (0,)
     with pytest.raises(InputError, match="row 3, column “b”: “two”"):
         list(reader.batches([2]))
 

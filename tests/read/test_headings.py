@@ -24,7 +24,6 @@ CASES = {
     "two languages after a title": f"Towns/>town,area,rent,shops/Ort,Fläche,Miete,Läden/*{ROWS}",
     "a remark under the names": f">town,a,b,c/Note: rounded,,,/*{ROWS}",
     "a label like a remark": f">town,a,b,c/*Note: Aue,,,3/{ROWS}",
-    "a short line under the names": f">town,a,b,c/Coast/*{ROWS}",
     "a first row of gaps": f"*NA,NA,NA/{BARE}",
     "a first row with one number": f"*,,7/{BARE}",
     "a setting above bare numbers": f"Gain: high,2/*{BARE}",

@@ -185,33 +185,6 @@ def test_the_note_says_how_the_file_was_read(tmp_path):
         assert fact in note.message
 
 
-@pytest.mark.parametrize(
-    ("names", "leading", "label", "set_aside"),
-    [
-        ("", ["7", "3", "12", "5"], 0, (0,)),
-        ("n", ["1", "2", "3", "4"], 0, (0,)),
-        ("学籍番号", ["2407", "2403", "2412", "2405"], 0, (0,)),
-        ("StudentID", ["7", "3", "12", "5"], 0, (0,)),
-        ("site", ["007", "003", "012", "005"], 0, (0,)),
-        ("code,name", ["7,Aue", "3,Ulm", "12,Hof", "5,Ahr"], 1, (0,)),
-        ("key,name", ["R07,Aue", "R03,Ulm", "R12,Hof", "R05,Ahr"], 1, ()),
-        ("kind,No.", ["a,7", "a,3", "b,12", "b,5"], 1, (1,)),
-        ("age", ["7", "3", "12", "5"], None, ()),
-        ("NO", ["7", "3", "12", "5"], None, ()),
-        ("acid", ["7", "3", "12", "5"], None, ()),
-        ("ID", ["7", "7", "5", "5"], None, (0,)),
-        ("No.,name", ["1,Aue", "2,Ulm", "1,Hof", "2,Ahr"], 1, (0,)),
-        ("年,組,番号,氏名", ["3,1,1,青木", "3,1,2,石井", "3,2,1,上田", "3,2,2,江口"], 3, (0, 1, 2)),
-        ("site", ["01", "01", "02", "02"], None, ()),
-        ("kind", ["a", "a", "b", "b"], None, ()),
-    ],
-)
-def test_leading_columns_that_identify_the_rows(tmp_path, names, leading, label, set_aside):
-    rows = [f"{start},{rest}" for start, rest in zip(leading, BARE.splitlines(), strict=True)]
-    schema = read_table(save(tmp_path, "\n".join([f"{names},a,b,c", *rows])))._reader.schema
-    assert (schema.label, schema.set_aside) == (label, set_aside)
-
-
 def test_labels_are_kept_as_typed(tmp_path):
     frame = read_table(save(tmp_path, 'id,name,a,b\n007,NA,1,2.5\n010,"null",3,\n="02",x,2,1\n')).to_pandas()
     assert frame["id"].tolist() == ["007", "010", "02"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from saved_tables import save
 
-from eigenlens import InputError, read_table
+from eigenlens import InputError, pca, read_table
 from eigenlens._read.formats.matrix_file import read_matrix
 
 R = np.array([[1, 0.45, -0.3], [0.45, 1, 0.12], [-0.3, 0.12, 1]])
@@ -90,6 +90,7 @@ def test_what_is_no_matrix_is_refused_by_its_place(content, words, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["header only", "labels only", "upper", "bare lower", "aligned", "japanese"])
-def test_a_triangle_is_not_read_as_rows(form, tmp_path):
-    with pytest.raises(InputError, match="pca_from_matrix"):
-        read_table(save(tmp_path, TYPED[form][0]))
+def test_a_triangle_is_a_table_that_is_analysed_as_a_matrix(form, tmp_path):
+    result = pca(read_table(save(tmp_path, TYPED[form][0])))
+    np.testing.assert_allclose(result.eigenvalues, np.linalg.eigvalsh(R)[::-1])
+    assert result.variables == (TYPED[form][1] or ["x1", "x2", "x3"])

@@ -94,7 +94,7 @@ def test_a_clean_file_is_not_split_cell_by_cell(tmp_path, monkeypatch):
     monkeypatch.setattr(
         text_file, "split", lambda text, *rest, last: sizes.append(len(text)) or split(text, *rest, last=last)
     )
-    assert len(analysed(table).values) == 600
+    assert sum(len(batch.numbers) for batch in table._reader.batches([1, 2, 3], [0])) == 600
     assert len(sizes) == 1, "only the end, where footnotes could be"
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from saved_tables import analysed, read, save
+from saved_tables import analysed, read, refusal, save
 
 from eigenlens import InputError, pca, read_table
 
@@ -93,49 +93,40 @@ def test_a_fault_is_named_by_its_place_in_the_file(tmp_path):
         read(tmp_path, text().replace(f"{VALUES[1, 2]},", ""), transpose=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("content", "is_warned"),
+    ("content", "label"),
     [
-        (text(between=GROUPS), True),
-        (text(between=GROUPS * 5), True),
-        (text(between=GROUPS.removeprefix("diet")), True),
-        (text(between="class,1,1,1,2,2,2\n"), True),
-        (text(between="sex,M,F,M,F,M,F\n"), True),
-        (text("Gene Symbol"), True),
-        (text("遺伝子名"), True),
-        (
-            text("", names=[f"ENSMUSG0000000{k}123" for k in range(1000, 1004)]).replace("G0000000", "G0000"),
-            True,
-        ),
-        (text("Wavelength (nm)", names=["400", "402", "404", "406"]), True),
-        (text(), False),
-        (text(between="unit,mg,mg,mg,NTU,NTU,NTU\n"), False),
-        (text(between=",kg,kg,cm,cm,%,%\n"), False),
-        (text(between="type,float,float,float,int,int,int\n"), False),
-        (text(between="year,2040,2040,2040,2041,2041,2041\n"), False),
-        (
-            text(
-                cases=["hip", "arm", "leg", "run", "hop", "row"],
-                between=",body,body,body,sport,sport,sport\n",
-            ),
-            False,
-        ),
-        (text("protein", names=["3.1", "2.5", "4.4", "1.9"]), False),
-        (text("Probe").replace(",", ";").replace(".", ","), False),
-        (text("wavelength", names=["450", "620", "450", "530"]), False),
+        (text(between=GROUPS), "diet"),
+        (text(between=GROUPS.replace("fasted\n", "\n")), "diet"),
+        (text(between=GROUPS * 5), "diet"),
+        (text(between=GROUPS.removeprefix("diet")), ""),
+        (text(between="class,1,1,1,2,2,2\n"), "class"),
+        (text(between="sex,M,F,M,F,M,F\n"), "sex"),
+        (text(between="group,a1,b1,c1,d1,d1,e1\n"), "group"),
+        (text(between="class,1,2,3,4,4,5\n"), None),
+        (text(between=",1,1,1,2,2,2\n"), None),
+        (text(between="diet,fed,fed,fasted,fasted,sugar,fat\n"), None),
+        (text(between="diet,fed,,,fasted,,\n"), None),
+        (text(between="unit,mg,mg,mg,NTU,NTU,NTU\n"), None),
+        (text(between=",kg,kg,cm,cm,%,%\n"), None),
+        (text(between=",value,flag,value,flag,value,flag\n"), None),
+        (text(between="type,real,real,real,whole,whole,whole\n"), None),
+        (text(between="as of,2040,2040,2040,2041,2041,2041\n"), None),
+        (text(cases=[f"Q{k}" for k in range(6)], between=GROUPS), None),
+        (text(cases=["hip", "arm", "leg", "run", "hop", "row"], between=GROUPS.removeprefix("diet")), None),
     ],
 )
-def test_signs_of_a_case_per_column(tmp_path, content, is_warned):
-    path = save(tmp_path, content)
-    assert (
-        "looks-transposed" in {note.code for note in pca(path).notes if note.level == "warning"}
-    ) == is_warned
-    if is_warned:
-        assert [note.code for note in read_table(path, transpose=True).notes] == ["layout"]
+def test_a_line_that_sorts_the_columns_into_groups(tmp_path, content, label):
+    grouping = read_table(save(tmp_path, content))._reader.schema.grouping
+    assert grouping == (None if label is None else (label, 2))
+
+
+@pytest.mark.parametrize(("corner", "name"), [("gene_id", "row"), ("Indicator", "row"), ("Sample", "Sample")])
+def test_the_corner_names_the_labels_only_if_it_is_a_word_for_cases(tmp_path, corner, name):
+    schema = read_table(save(tmp_path, text(corner)), transpose=True)._reader.schema
+    assert (schema.names[0], schema.index, schema.unnamed) == (name, (0,), (0,) if name == "row" else ())
 
 
 @pytest.mark.parametrize("between", ["age,9,7,8,9,7,6\n" + GROUPS, "age,9,7,8,9,7,6\n" + GROUPS * 9])
 def test_a_refusal_that_annotations_cause_names_the_option(tmp_path, between):
-    with pytest.raises(InputError, match="transpose=True"):
-        pca(save(tmp_path, text(between=between)))
+    assert {"transpose": True} in refusal(pca, save(tmp_path, text(between=between))).remedies

@@ -1,6 +1,7 @@
 """``read_table``: a file as people save it, opened as a table."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -10,6 +11,7 @@ import numpy as np
 
 from eigenlens._engine.matrices import dense
 from eigenlens._read.batching import joined
+from eigenlens._read.layout.identifiers import is_id_name
 from eigenlens._read.opening_files import identified, open_all, open_one, whole_tables
 from eigenlens._read.paths import expanded
 from eigenlens._read.read_options import Reading, checked
@@ -20,6 +22,8 @@ from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LEADING, _ROWS_JUDGED = 20, 2000
 
 
 class Table:
@@ -45,7 +49,7 @@ class Table:
         import pandas as pd
 
         schema = self._reader.schema
-        codes = set(schema.set_aside).difference(schema.flags)
+        codes = _codes(self._reader)
         numbers = [c for c, kind in enumerate(schema.types) if kind is not None and c not in codes]
         texts = sorted(set(range(len(schema.names))).difference(numbers))
         batches = list(self._reader.batches(numbers, texts))
@@ -60,6 +64,22 @@ class Table:
 
     def __repr__(self) -> str:
         return say("files.table", file=self._reader.schema.origin, n=len(self.columns), names=self.columns)
+
+
+def _codes(reader: Reader) -> set[int]:
+    """The columns of numbers whose spelling matters: an index, an ID, or one with cells such as 007."""
+    schema = reader.schema
+    whole = [k for k, kind in enumerate(schema.types[:_LEADING]) if kind is not None and kind.kind == "i"]
+    codes = {*schema.index, *(k for k in whole if is_id_name(schema.names[k]))}
+    for k, cells in zip(whole, reader.ends((), whole, _ROWS_JUDGED).texts, strict=True):
+        if any(re.fullmatch(r"0\d+|\d{17,}", str(cell)) for cell in cells):
+            codes.add(k)
+    if whole[:1] == [0] and 0 not in codes:
+        try:
+            reader.ends([0], (), _ROWS_JUDGED)
+        except InputError:  # the rows' numbers end with a word such as Total
+            codes.add(0)
+    return codes
 
 
 def read_table(

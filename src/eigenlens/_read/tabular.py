@@ -42,7 +42,7 @@ class Schema:
     is_array: bool = False
     """True for a bare grid of numbers, which is taken literally."""
     label: int | None = None
-    """The column that names the rows unless the user picks another."""
+    """The column that names the rows. No reader fills this, ``set_aside`` or ``flags``: the roles do."""
     set_aside: tuple[int, ...] = ()
     """Counters and codes, which are analysed only when the user names them."""
     notes: tuple[Note, ...] = ()

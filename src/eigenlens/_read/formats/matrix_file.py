@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from eigenlens._read.formats.typed_columns import TypedReader
+from eigenlens._read.input_file import InputFile
 from eigenlens._read.layout.cell_rows import header_remedy
 from eigenlens._read.layout.grid import place_of
 from eigenlens._read.layout.identifiers import distinct
 from eigenlens._read.layout.layout import NoTableError
 from eigenlens._read.layout.remarks import opens_remark
 from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.opening_files import identified, whole_tables
+from eigenlens._read.opening_files import identified, open_one, whole_tables
 from eigenlens._read.read_options import Reading, checked
-from eigenlens._read.table import read_table
+from eigenlens._read.tabular import Reader
 from eigenlens._read.text.number_parsing import (
     BLANK,
     NUMBER,
@@ -29,7 +31,9 @@ from eigenlens._read.text.number_parsing import (
 )
 from eigenlens._read.text.refused_cells import decimal_remedies, fault
 from eigenlens._text import say
+from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
 
 _DASHES = frozenset("-–—―−－ー") | {"--", "---"}
 _STARS = r"(\d)\s*[*＊†]+$"  # marks of significance
@@ -57,10 +61,12 @@ def read_matrix(path: str | os.PathLike[str], **options: Any) -> tuple[list[str]
 
     ``options`` are those of ``read_table``.
     """
+    for name in options.keys() & {"long", "answers"}:
+        raise InputError(say("files.option_unused", file=os.fspath(path), option=option_name(name)))
     given = checked(**options)
-    tables = whole_tables(*identified(path, given), given)
-    if tables is None:
-        return _stored_matrix(path, options)
+    file, kind = identified(path, given)
+    if (tables := whole_tables(file, kind, given)) is None:
+        return _stored_matrix(open_one(file, kind, given, {}))
     for table in tables:
         try:
             return _typed_matrix(table, given)
@@ -69,16 +75,31 @@ def read_matrix(path: str | os.PathLike[str], **options: Any) -> tuple[list[str]
     raise NoTableError(say("files.no_table", where=os.fspath(path)))
 
 
-def _stored_matrix(path: str | os.PathLike[str], options: dict[str, Any]) -> tuple[list[str] | None, Floats]:
+def triangle_reader(file: InputFile, table: WholeTable, options: Reading) -> TypedReader:
+    """A triangle as a square table, with gaps for its other half and its names down the side."""
+    names, matrix = _typed_matrix(table, options)
+    made_up = distinct([""] * len(matrix))
+    frame = pl.LazyFrame({"": names or made_up, **dict(zip(names or made_up, matrix.T, strict=True))})
+    reader = TypedReader(file, "", frame, Reading())
+    note = Note(
+        "layout",
+        "info",
+        say("files.read.note", file=file.name, facts=[*table.facts, say("files.read.triangle")]),
+    )
+    reader.schema = replace(reader.schema, sheet=table.sheet, notes=(note,))
+    return reader
+
+
+def _stored_matrix(reader: Reader) -> tuple[list[str] | None, Floats]:
     """From a format that says itself which cells are names and which are numbers."""
-    reader = read_table(path, **options)._reader  # noqa: SLF001
     schema = reader.schema
-    columns = [k for k, kind in enumerate(schema.types) if kind is not None and k != schema.label]
+    labels = [*schema.index, *(k for k, kind in enumerate(schema.types) if kind is None)]
+    columns = [k for k in range(len(schema.names)) if k not in labels]
     if len(columns) != schema.n_rows:
         raise InputError(
             say("files.matrix.not_square", where=schema.origin, rows=schema.n_rows, n=len(columns))
         )
-    batch = reader.ends(columns, [] if schema.label is None else [schema.label], schema.n_rows)
+    batch = reader.ends(columns, labels[:1], schema.n_rows)
     names = [schema.names[k] for k in columns]
     for row, label in enumerate(batch.texts[0] if batch.texts and schema.named else ()):
         if str(label) != names[row]:

@@ -18,6 +18,7 @@ from eigenlens._read.tabular import Schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 
 def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
@@ -37,6 +38,8 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
     n, p = x.shape
     # 10x Genomics writes a line per gene, and lists the cells in a file beside it.
     is_turned = not transpose and any(Path(file.name).parent.glob("*barcodes.tsv*"))
+    turn = remedy(say("files.remedy.transpose"), transpose=True)
+    note = Note("looks-transposed", "warning", say("sources.genes_in_rows", file=file.name), (), (turn,))
     schema = Schema(
         [f"x{position}" for position in range(1, p + 1)],
         [x.dtype] * p,
@@ -44,8 +47,7 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
         named=False,
         origin=file.name,
         is_array=True,
-        notes=(Note("looks-transposed", "warning", say("sources.genes_in_rows", file=file.name)),)
-        * is_turned,
+        notes=(note,) if is_turned else (),
         entries=x.nnz if is_sparse(x) else None,
     )
     return StoredReader(schema, partial(nullcontext, x.tocsr() if is_sparse(x) else x))

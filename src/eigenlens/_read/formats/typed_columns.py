@@ -16,9 +16,7 @@ from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import PandasMetadata
 from eigenlens._read.formats.vectors import holds_vectors, vector_cells, vector_length, vector_names
 from eigenlens._read.input_file import InputFile, damaged
-from eigenlens._read.layout.flags import find_flags
-from eigenlens._read.layout.identifiers import LEADING, ROWS_JUDGED, UNNAMED, distinct, find_identifiers
-from eigenlens._read.layout.orientation import labels_name_variables, transposed_note
+from eigenlens._read.layout.identifiers import UNNAMED, distinct
 from eigenlens._read.read_options import Reading
 from eigenlens._read.tabular import Batch, Schema
 from eigenlens._read.text.number_parsing import Floats, Style, limits_of, loses_digits
@@ -236,7 +234,6 @@ class TypedReader:
                 for k in filter(self._holds_limits, range(len(types))):
                     types[k] = np.dtype(np.float64)
                 self.schema = replace(self.schema, types=types)
-            self.schema = self._with_roles(self.schema)
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         """In slices, because ``collect_batches`` decodes whole row groups, of a million rows from pandas."""
@@ -262,34 +259,6 @@ class TypedReader:
             return False
         cells = pl.Series(_as_text(self.ends((), [column], _LIMITS_JUDGED).texts[0])).str.strip_chars()
         return bool((limits_of(cells) != "").any() and self._style.parse(cells)[1].mean() < 0.5)
-
-    def _with_roles(self, schema: Schema) -> Schema:
-        names, types, origins = schema.names, schema.types, self.columns.origins
-        first = range(min(schema.n_rows, ROWS_JUDGED))
-
-        def first_cells(column: int) -> tuple[list[str], Floats]:
-            if origins[column].place is not None:
-                return [], np.empty(0)
-            (batch,) = self._slices([] if types[column] is None else [column], [column], [first])
-            return _as_text(batch.texts[0]), batch.numbers[~np.isnan(batch.numbers)].astype(float)
-
-        numeric = [kind is not None for kind in types]
-        n_leading = next(k for k, o in enumerate([*origins, None]) if not o or o != _Origin(o.stored or ""))
-        label, set_aside = find_identifiers(names[: min(n_leading, LEADING)], numeric, first_cells)
-        index = schema.index
-        codes = [column for column in index if numeric[column]]
-        is_name = label is not None and label not in set_aside
-        if index and not (is_name and index[0] in codes):
-            label = index[0]
-        flags = find_flags(names, numeric, {*set_aside, *codes}, first_cells)
-        is_turned = label is not None and labels_name_variables(names[label], *first_cells(label))
-        return replace(
-            schema,
-            label=label,
-            set_aside=tuple(sorted({*set_aside, *codes, *flags})),
-            flags=flags,
-            notes=(transposed_note(self._file.name, names[label or 0]),) if is_turned else (),
-        )
 
     def _slices(
         self, numbers: Sequence[int], texts: Sequence[int], parts: Iterable[range]

@@ -30,10 +30,7 @@ class PolarsReader(InMemoryReader):
         self._frame: pl.DataFrame = table.to_polars().clone()
         about = pandas_metadata(recorded.get(b"pandas"))
         self._columns = TypedColumns(self._frame.lazy(), len(self._frame), about)
-        index = self._columns.schema.index
-        self.schema = replace(
-            self._columns.schema, access="memory", label=next(iter(index), None), set_aside=index
-        )
+        self.schema = replace(self._columns.schema, access="memory")
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         cells = (self._frame.to_series(k)[rows] for k in self._columns.needed([*numbers, *texts]))

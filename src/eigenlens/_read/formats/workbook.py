@@ -11,12 +11,13 @@ import fastexcel
 import numpy as np
 import polars as pl
 
+from eigenlens._read.batching import FileReader
+from eigenlens._read.formats.matrix_file import triangle_reader
 from eigenlens._read.formats.workbook_parts import mended
 from eigenlens._read.input_file import InputFile, damaged
 from eigenlens._read.layout.cell_rows import CellRows
-from eigenlens._read.layout.grid import HeldReader
 from eigenlens._read.layout.held_table import held_reader
-from eigenlens._read.layout.layout import NoTableError
+from eigenlens._read.layout.layout import NoTableError, TriangleError
 from eigenlens._read.layout.whole_table import WholeTable
 from eigenlens._read.read_options import Reading
 from eigenlens._read.text.number_parsing import choose_decimal
@@ -55,18 +56,20 @@ class Workbook:
                 yield sheet
 
 
-def open_workbook(file: InputFile, options: Reading) -> HeldReader:
-    """The first sheet with two rows and two variables, else the largest of the lesser tables."""
+def open_workbook(file: InputFile, options: Reading) -> FileReader:
+    """The first sheet with two rows and two columns of numbers beside its key, else the largest table."""
     book, lesser = Workbook(file), []
     for sheet in book.sheets(options):
         try:
             reader = held_reader(sheet, options, file.name)
+        except TriangleError:
+            return triangle_reader(file, sheet, options)
         except NoTableError:
             if options.sheet is not None:
                 raise
             continue
-        schema = reader.schema
-        n_variables = sum(kind is not None for kind in schema.types) - len(schema.set_aside)
+        schema, layout = reader.schema, reader.grid.layout
+        n_variables = np.delete(layout.numeric, list(layout.keys)).sum()
         if min(schema.n_rows, n_variables) >= 2:
             return reader
         lesser.append((schema.n_rows * len(schema.names), reader))

@@ -1,6 +1,6 @@
 """Rows of text cells as batches: where a line or a cell that does not fit is refused."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -14,8 +14,6 @@ from eigenlens._read.batching import LAST_ROWS, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask, header_remedy
 from eigenlens._read.layout.layout import Layout
-from eigenlens._read.layout.orientation import transposed_note
-from eigenlens._read.layout.summaries import with_summary_labels
 from eigenlens._read.tabular import Batch, Schema
 from eigenlens._read.text.number_parsing import NUMBER, WORD, Floats, Style, classify, limits_of
 from eigenlens._read.text.refused_cells import MOST_MARKS, RefusedCells
@@ -25,11 +23,16 @@ from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy, remedy
 
-_MOST_BESIDE = 3
-
 
 def place_of(where: str, line: int, *, is_sheet: bool) -> str:
     return say("files.sheet_row" if is_sheet else "files.line", where=where, line=int(line))
+
+
+def as_typed(cells: pl.Series) -> NDArray[Any]:
+    """A column's cells as a batch holds them, with ``None`` for an empty one."""
+    texts = cells.to_numpy(writable=True).astype(object, copy=False)
+    texts[(cells == "").to_numpy()] = None
+    return texts
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,7 @@ class Grid:
         _, values, refused = self.numbers(rows, numbers)
         if refused.any():
             raise self._refusal(rows, numbers, table)
-        return Batch(
-            values, [self.texts(column, lambda position: rows.columns([position])) for column in texts]
-        )
+        return Batch(values, [as_typed(rows.columns([self.layout.positions[column]])) for column in texts])
 
     def numbers(self, rows: CellRows, columns: Sequence[int]) -> tuple[pl.Series, Floats, Mask]:
         """The cells of these columns, row after row; their values; and which of them are refused."""
@@ -109,7 +110,7 @@ class Grid:
         """A hint and its remedy, if a refused line seems to be no row of the table."""
         kinds = classify(cells.filter(limits_of(cells) == ""))[0]
         is_annotation = (kinds == WORD).sum() > max(2, 2 * (kinds == NUMBER).sum())
-        may_turn = self.turned_from is None and (is_annotation or self.layout.turned)
+        may_turn = self.turned_from is None and (is_annotation or self.layout.grouping)
         if self.layout.header_line is None and line == self.layout.first_line and not may_turn:
             return say("files.header_hint", line=line), [header_remedy(line)]
         if is_name:
@@ -117,22 +118,6 @@ class Grid:
         if may_turn and len(set(cells)) > 1:
             return say("files.transpose_hint"), [remedy(say("files.remedy.transpose"), transpose=True)]
         return "", []
-
-    def texts(self, column: int, cells_at: Callable[[int], pl.Series]) -> NDArray[Any]:
-        """A column as typed. ``cells_at`` gives the cells at a position in the rows, ``""`` if empty."""
-        layout = self.layout
-        cells = cells_at(layout.positions[column])
-        identifiers = [*layout.set_aside, *([] if layout.label is None else [layout.label])]
-        if column in identifiers:
-            leading = (k for k in range(self._first_variable(max(identifiers) + 1)) if k != column)
-            beside = ((cells_at(layout.positions[k]), bool(layout.numeric[k])) for k in leading)
-            cells = with_summary_labels(cells, beside)
-        texts = cells.to_numpy(writable=True).astype(object, copy=False)
-        texts[(cells == "").to_numpy()] = None
-        return texts
-
-    def _first_variable(self, start: int) -> int:
-        return start + int(np.argmax([*self.layout.numeric[start : start + _MOST_BESIDE], True]))
 
     def place(self, line: int, position: int | None = None) -> str:
         if self.turned_from is None:
@@ -166,10 +151,6 @@ class Grid:
             found.append(say("files.read.next_table", line=layout.next_table.header))
         if n_footnotes:
             found.append(say("files.read.footnotes", n=n_footnotes))
-        notes = [Note("layout", "info", say("files.read.note", file=origin, facts=found))]
-        # In German, which writes decimal commas, a Probe is a sample.
-        if layout.turned and (layout.turned[0] != "Probe" or self.style.decimal == "."):
-            notes.append(transposed_note(origin, *layout.turned))
         types = [
             np.dtype(np.int64 if whole else np.float64) if numeric else None
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
@@ -183,16 +164,13 @@ class Grid:
             origin,
             layout.index,
             layout.unnamed,
-            grouping=(layout.turned[0], layout.turned[1]) if layout.turned and layout.turned[1] else None,
+            grouping=layout.grouping,
             decimal=self.style.decimal,
-            label=layout.label,
-            set_aside=tuple(sorted([*layout.set_aside, *layout.flags])),
-            notes=tuple(notes),
+            notes=(Note("layout", "info", say("files.read.note", file=origin, facts=found)),),
             conventions={
                 "units": {name: unit for name, unit in zip(layout.names, units, strict=True) if unit}
             },
             repeats=layout.repeats,
-            flags=layout.flags,
             overlong=layout.overlong,
             non_numeric=dict.fromkeys(layout.lettered, "lettered"),
         )
@@ -202,21 +180,21 @@ class HeldReader:
     """A table whose cells are all in memory."""
 
     def __init__(self, grid: Grid, rows: CellRows, schema: Schema) -> None:
-        self._grid, self._rows, self.schema = grid, rows, schema
+        self.grid, self._rows, self.schema = grid, rows, schema
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int] = ()) -> Iterator[Batch]:
         step = rows_per_batch(len(numbers) + len(texts))
         for start in range(0, len(self._rows), step):
-            yield self._grid.batch(self._rows[start : start + step], numbers, texts, [self._rows])
+            yield self.grid.batch(self._rows[start : start + step], numbers, texts, [self._rows])
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         index = np.arange(len(self._rows))
-        return self._grid.batch(
+        return self.grid.batch(
             self._rows[(index < limit) | (index >= len(index) - LAST_ROWS)], numbers, texts, [self._rows]
         )
 
     def place(self, row: int) -> str:
-        return self._grid.place(self._rows.lines[row])
+        return self.grid.place(self._rows.lines[row])
 
     def lines(self, rows: Sequence[int]) -> list[int] | None:
-        return self._rows.lines[list(rows)].tolist() if self._grid.turned_from is None else None
+        return self._rows.lines[list(rows)].tolist() if self.grid.turned_from is None else None

@@ -34,7 +34,7 @@ def find_grouping(sample: Sample, headings: Headings) -> tuple[str, int] | None:
                 and not _describes_variables(sample, row, label)
                 and _are_groups(cells)
             )
-        if is_grouping and len(cells) == sample.numeric.sum():
+        if is_grouping and 2 * len(cells) > sample.numeric.sum():
             return label, int(sample.rows.lines[row])
     return None
 

@@ -7,30 +7,34 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
-from eigenlens._read.layout.flags import find_flags
 from eigenlens._read.layout.grouping import find_grouping
 from eigenlens._read.layout.headings import Headings, find_headings, with_names, without_names
-from eigenlens._read.layout.identifiers import ROWS_JUDGED, UNNAMED, distinct, find_identifiers, is_id_name
+from eigenlens._read.layout.identifiers import UNNAMED, distinct, is_id_name
 from eigenlens._read.layout.names import column_names
-from eigenlens._read.layout.orientation import labels_name_variables
 from eigenlens._read.layout.preview import Sample, mostly_numbers
 from eigenlens._read.layout.remarks import table_end
 from eigenlens._read.layout.stacked import NextTable, next_tables
 from eigenlens._read.read_options import Reading
 from eigenlens._read.text.lettered import are_marked_numbers, is_eurostat, status_letters, without_status
-from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Floats, classify, overlong_columns
-from eigenlens._read.text.units import find_symbols, find_units, has_unit, without_units
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, classify, overlong_columns
+from eigenlens._read.text.units import find_symbols, find_units, without_units
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import remedy
 
 _MOST_CELLS = 2_000_000
+_ROWS_JUDGED = 200
+_MOST_KEYS = 20
 _MOST_FOOTNOTES = 500
 _MOST_TEXTS_JUDGED = 500
 
 
 class NoTableError(InputError):
     """There are no rows of numbers. A workbook may have them on another sheet."""
+
+
+class TriangleError(InputError):
+    """The numbers are one triangle of a symmetric matrix, whose lines have a layout of their own."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class Layout:
     whole: Mask
     undecided: Mask
     """Columns with neither a number nor a word in the sample."""
-    label: int | None
-    set_aside: tuple[int, ...]
+    keys: tuple[int, ...]
+    """Those of the first columns that tell the rows apart by a name or a count."""
     header_line: int | None
     header_cells: list[str]
     first_line: int
@@ -57,7 +61,6 @@ class Layout:
     """By position, the numbers' currency or percent sign."""
     na_values: tuple[str, ...]
 
-    flags: tuple[int, ...] = ()
     overlong: tuple[int, ...] = ()
     lettered: tuple[int, ...] = ()
     """Columns of text that seem to be numbers with marks."""
@@ -66,8 +69,7 @@ class Layout:
     next_table: NextTable | None = None
     index: tuple[int, ...] = ()
     unnamed: tuple[int, ...] = ()
-    turned: tuple[str, int | None] | None = None
-    """If the cases seem to be in the columns: the name that says so, and its line if it heads categories."""
+    grouping: tuple[str, int] | None = None
 
     def body(self, rows: CellRows, *, last: bool) -> CellRows:
         """Those of ``rows`` that belong to the table. Only the ``last`` of a file can have footnotes."""
@@ -82,7 +84,7 @@ class Layout:
 
     def with_empty_rows(self, body: CellRows, everything: CellRows) -> CellRows:
         """``body`` with the lines of bare separators among it, if rows are known only by their places."""
-        if self.label is not None or self.width < 2 or len(body) in (0, len(everything)):
+        if self.keys or self.width < 2 or len(body) in (0, len(everything)):
             return body
         is_empty = (everything.counts == self.width) & (
             everything.total((everything.cells != "").to_numpy()) == 0
@@ -173,8 +175,7 @@ def _layout_of_numbers(
     if not sample.solid.any():
         raise _no_table(rows, where)
     if complete and not options.transpose and _is_triangle(sample):
-        offer = remedy(say("files.remedy.matrix"), matrix=True)
-        raise InputError(say("files.matrix.triangle", where=where), [offer])
+        raise TriangleError(say("files.matrix.triangle", where=where))
     headings = _headings(sample, options.header)
     end = _end_of_table(rows, sample.numeric, options.na_values) if complete else len(rows)
     body = slice(headings.first_row, end)
@@ -185,10 +186,8 @@ def _layout_of_numbers(
         raise _no_table(rows, where)
     is_whole_table = complete and end <= len(sample.rows)
     layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)
-    turned = find_grouping(sample, headings) or layout.turned
-    return replace(
-        layout, units=units, na_values=options.na_values, turned=None if options.transpose else turned
-    )
+    grouping = None if options.transpose else find_grouping(sample, headings)
+    return replace(layout, units=units, na_values=options.na_values, grouping=grouping)
 
 
 def _layout_of_words(rows: CellRows, options: Reading, where: str) -> Layout | None:
@@ -204,7 +203,7 @@ def _layout_of_words(rows: CellRows, options: Reading, where: str) -> Layout | N
     sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, options.na_values)
     headings = Headings(0) if options.header == 0 else Headings(1, 0)
     layout = _described(sample, headings, slice(headings.first_row, None), where, is_whole_table=True)
-    return replace(layout, na_values=options.na_values, turned=None)
+    return replace(layout, na_values=options.na_values)
 
 
 def _described(
@@ -229,22 +228,22 @@ def _described(
     unnamed_first = named and not typed[0]
     names = distinct([UNNAMED, *typed[1:]] if unnamed_first else typed)
 
-    def first_cells(column: int) -> tuple[list[str], Floats]:
-        numbers = values[:ROWS_JUDGED, positions[column]]
-        return rows[body][:ROWS_JUDGED].columns([positions[column]]).to_list(), numbers[~np.isnan(numbers)]
+    index = (0,) if unnamed_first or labelled else ()
 
-    is_numeric = numeric.tolist()
-    label, set_aside = find_identifiers(
-        names, is_numeric, first_cells, unnamed_first=unnamed_first or labelled
-    )
-    leading = [k for k in dict.fromkeys([0, label]) if k is not None and sum(is_numeric[k + 1 :]) > 1]
-    listing = [names[k] for k in leading if labels_name_variables(names[k], *first_cells(k))]
+    def first_cells(column: int) -> list[str]:
+        return rows[body][:_ROWS_JUDGED].columns([positions[column]]).to_list()
+
+    def is_key(column: int) -> bool:
+        cells = first_cells(column)
+        counts = len(cells) > 1 and (np.diff(values[:_ROWS_JUDGED, positions[column]]) == 1).mean() > 2 / 3
+        is_distinct = len(set(cells) - {""}) > 2 / 3 * sum(map(bool, cells))
+        return column in index or (
+            is_distinct and (not numeric[column] or counts or is_id_name(names[column]))
+        )
+
     symbols = find_symbols(rows[body].columns(positions[numeric]), kinds[:, positions[numeric]] == NUMBER)
     texts = np.flatnonzero(~numeric & (kinds == WORD).any(axis=0)[keep])[:_MOST_TEXTS_JUDGED].tolist()
-    lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k)[0][:200])]
-    # Doses such as 0.5mg may name the rows; measurements with footnote marks do not.
-    if label is not None and label in lettered and not all(map(has_unit, first_cells(label)[0][:200])):
-        label = None
+    lettered = [k for k in texts if not is_id_name(names[k]) and are_marked_numbers(first_cells(k))]
     return Layout(
         width=sample.width,
         positions=positions,
@@ -253,22 +252,17 @@ def _described(
         numeric=numeric,
         whole=np.asarray(((values == np.floor(values)) | np.isnan(values)).all(axis=0))[keep],
         undecided=~np.asarray(np.isin(kinds, (NUMBER, WORD)).any(axis=0))[keep],
-        label=label,
-        set_aside=set_aside,
+        keys=tuple(filter(is_key, range(min(len(names), int(np.argmax([*numeric, True])) + 1, _MOST_KEYS)))),
         header_line=None if headings.names is None else int(rows.lines[headings.names]),
         header_cells=[] if headings.names is None else rows.row(headings.names),
         first_line=int(rows.lines[headings.first_row]),
         units={},
         symbols={int(positions[numeric][k]): symbol for k, symbol in symbols.items()},
         na_values=(),
-        flags=find_flags(names, is_numeric, set_aside, first_cells),
-        overlong=overlong_columns(
-            np.where(numeric, values[:, keep], np.nan), lambda k: first_cells(k)[0][:200]
-        ),
+        overlong=overlong_columns(np.where(numeric, values[:, keep], np.nan), first_cells),
         lettered=tuple(lettered),
-        index=(0,) if unnamed_first or labelled else (),
+        index=index,
         unnamed=tuple(k for k, name in enumerate(typed) if not name),
-        turned=(listing[0], None) if listing else None,
     )
 
 

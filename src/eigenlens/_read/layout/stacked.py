@@ -9,7 +9,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._read.layout.cell_rows import CellRows, Mask, header_remedy
-from eigenlens._read.layout.summaries import LETTER
 from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -49,7 +48,7 @@ def next_tables(
     after_gap = steps > (np.median(steps) if len(steps) > 4 else 1)
     breaks = np.flatnonzero(is_title | after_gap | is_ragged)
     if len(breaks) > _MOST_BREAKS:
-        words = rows.total(rows.cells.str.contains(LETTER).to_numpy())
+        words = rows.total(rows.cells.str.contains(r"[^\W\d_]").to_numpy())
         breaks = breaks[words[breaks] > np.where(is_title[breaks], 0, np.median(words))]
     found: list[NextTable] = []
     for row in breaks[:_MOST_BREAKS].tolist():

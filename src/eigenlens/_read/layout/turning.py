@@ -138,11 +138,15 @@ def _without_remarks(rows: CellRows, options: Reading, where: str) -> CellRows:
 def turned_reader(reader: Reader, file: InputFile) -> TypedReader:
     """A table whose format stores types, with its rows as columns. Its other text has no place there."""
     schema = reader.schema
-    numbers = [k for k, kind in enumerate(schema.types) if kind is not None and k not in schema.set_aside]
+    is_key = is_id_name(schema.names[0]) or _VARIABLES.search(schema.names[0])
+    texts = [k for k, kind in enumerate(schema.types) if kind is None]
+    # The variables' names are in the first of these columns. A frame's row numbers are the last choice.
+    keys = [*(k for k in schema.index if k in texts), *([0] if is_key else []), *texts, *schema.index]
+    numbers = [k for k, kind in enumerate(schema.types) if kind is not None and k not in keys]
     if not numbers:
         raise NoTableError(say("files.no_table", where=schema.origin))
     require_memory(3.0 * schema.n_rows * len(numbers), str(schema.origin))
-    whole = joined(list(reader.batches(numbers, [] if schema.label is None else [schema.label])))
+    whole = joined(list(reader.batches(numbers, keys[:1])))
     labels = whole.texts[0] if whole.texts else [None] * schema.n_rows
     names = distinct(["" if label is None else str(label) for label in labels])
     cases = pl.Series([schema.names[k] for k in numbers])

@@ -10,7 +10,7 @@ from eigenlens._read.batching import FileReader, NoRowsError
 from eigenlens._read.input_file import SMALL, InputFile
 from eigenlens._read.layout.grid import Grid
 from eigenlens._read.layout.held_table import held_reader
-from eigenlens._read.layout.layout import NoTableError, find_layout
+from eigenlens._read.layout.layout import NoTableError, TriangleError, find_layout
 from eigenlens._read.layout.preview import mostly_numbers
 from eigenlens._read.layout.turning import require_memory
 from eigenlens._read.layout.whole_table import WholeTable
@@ -56,6 +56,10 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
     rows = (everything[:-1] if unclosed and len(everything) > _FEWEST_LINES else everything).filled()
     try:
         layout = find_layout(rows, options, file.name, complete=complete)
+    except TriangleError:
+        from eigenlens._read.formats.matrix_file import triangle_reader
+
+        return triangle_reader(file, whole_text(file, options), options)
     except NoTableError as error:
         raise (NoRowsError(*error.args) if complete and len(rows) == 1 else error) from None
     complete = complete or layout.next_table is not None

@@ -5,12 +5,11 @@ block is split cell by cell, which is slower and can name the line.
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import polars as pl
 
-from eigenlens._read.layout.grid import Grid
+from eigenlens._read.layout.grid import Grid, as_typed
 from eigenlens._read.read_options import SPACES
 from eigenlens._read.tabular import Batch
 from eigenlens._read.text.decoding import Block, count, follows
@@ -34,15 +33,16 @@ class FastPath:
         self, grid: Grid, separator: str, mark: str | None, numbers: Sequence[int], texts: Sequence[int]
     ) -> None:
         layout = grid.layout
-        self._grid, self._style, self._separator, self._texts = grid, grid.style, separator, texts
-        self._numbers, as_typed = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
+        self._style, self._separator = grid.style, separator
+        self._numbers, self._texts = ([str(layout.positions[c]) for c in part] for part in (numbers, texts))
         self._units = grid.units(numbers)
-        as_typed += map(str, layout.symbols)  # only its text shows that a number lacks the percent sign
+        # Only its text shows that a number lacks the percent sign of the others.
+        untyped = {*self._texts, *map(str, layout.symbols)}
         self._outside = [str(p) for p in np.setdiff1d(np.arange(layout.width), layout.positions)]
         is_bare = not layout.units and layout.status_letters is None
         self._usable = len(separator.encode()) == 1 and layout.width <= _MOST_COLUMNS and is_bare
         self._as_text: dict[str, type[pl.DataType]] = {str(p): pl.String for p in range(layout.width)}
-        self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in as_typed}
+        self._typed = self._as_text | {name: pl.Float64 for name in self._numbers if name not in untyped}
         self._marks = {name: mark for name, kind in self._typed.items() if mark and kind is pl.Float64}
 
     def read(self, block: Block) -> Batch | None:
@@ -59,7 +59,7 @@ class FastPath:
         numbers = self._values(frame)
         if numbers is None or _may_have_empty_row(frame, numbers):
             return None
-        return Batch(numbers, [self._grid.texts(column, partial(_cells, frame)) for column in self._texts])
+        return Batch(numbers, [as_typed(frame[name].fill_null("").str.strip_chars()) for name in self._texts])
 
     def _is_plain(self, text: bytes, quote: str | None) -> bool:
         """Whether Polars would take the quotes and the spaces as ``split`` does."""
@@ -116,10 +116,6 @@ class FastPath:
                 columns[k] = pl.Series(values)
         values = pl.concat(columns, rechunk=True).to_numpy().reshape(len(columns), -1)
         return self._style.without_codes(values).T
-
-
-def _cells(frame: pl.DataFrame, position: int) -> pl.Series:
-    return frame[str(position)].cast(pl.String).fill_null("").str.strip_chars()
 
 
 def _may_have_empty_row(frame: pl.DataFrame, numbers: Floats) -> bool:
