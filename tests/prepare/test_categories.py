@@ -54,6 +54,8 @@ def test_weights_and_gaps_decide_the_shares(table):
     options = {"mixed": True, "categorical": "grade"}
     assert_close(pca(table, 4, weights=weights, **options).eigenvalues, famd(repeated)[:4])
     table.loc[0, "soil"], table.loc[1, ["soil", "height"]] = None, ["peat", np.nan]
+    with refused("fit.gap_refused", column="soil"):
+        pca(table.drop(index=1), missing="error", **options)
     result = pca(table, 4, **options)
     assert_close(result.eigenvalues, famd(table[2:])[:4])
     assert result.scores["PC1"].isna().tolist() == [True] * 2 + [False] * 46

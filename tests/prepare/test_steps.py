@@ -48,6 +48,10 @@ def top(x, fitted, count):
 # For each recipe: its table, and what rows x become when the rows f were fitted.
 BY_HAND = {
     "log": (SPECTRA, lambda x, f: np.log(x)),
+    "per:V1,log:V3..V5": (
+        SPECTRA,
+        lambda x, f: np.c_[x[:, 1] / x[:, 0], np.log(x[:, 2:5] / x[:, :1]), x[:, 5:] / x[:, :1]],
+    ),
     "sqrt": (READS, lambda x, f: x**0.5),
     "snv": (SPECTRA, lambda x, f: ((x.T - x.mean(axis=1)) / x.std(axis=1, ddof=1)).T),
     "msc": (SPECTRA, msc),
@@ -138,6 +142,7 @@ def test_a_supplementary_row_that_cannot_be_prepared_is_blank():
     [
         ("--prepare", "clr,top:30"),
         ("--log", "*"),
+        ("--prepare", "top:9", "--per", "g7", "--log1p", "g7..g48"),
         ("--prepare", "total", "--log1p", "*"),
         ("--prepare", "total,log"),
     ],
@@ -167,6 +172,9 @@ def test_a_refusal_names_the_row_by_its_label(tmp_path):
         ("total:-1", "needs_positive"),
         ("clr:nan", "needs_positive"),
         ("top", "needs_count"),
+        ("per", "needs_column"),
+        ("per:V1,per:V2", "needs_column"),
+        ("per:V1,log:V1", "not_analysed"),
         ("top:0.5", "needs_count"),
         ("derivative1,sqrt", "unfit_row"),
     ],

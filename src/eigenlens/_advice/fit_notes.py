@@ -19,10 +19,6 @@ _DOMINANT_SHARE = 0.8
 _ROWS_CHECKED_FOR_DIGITS = 1000
 
 
-def suspicious_cells(*_: object) -> list[Note]:  # TRANSITIONAL
-    return []
-
-
 def dominant_column(centring: Centring) -> tuple[int, float] | None:
     """The column that holds most of the variance because of its units, with its share."""
     largest = int(centring.spread.argmax())

@@ -36,6 +36,9 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     power, steps = scale_power(options.scale), steps_asked_for(options)
     if steps is None:
         columns, steps = _per_and_logarithms(schema, columns, options)
+    else:
+        for divisor in (name for step in steps for name in step.beside.numbers):
+            columns, _ = _without_divisor(schema, columns, divisor, "prepare")
     if columns is not source.selection.columns:
         source = source.changed(columns=columns)
     if options.mixed is not False and yes_or_no("mixed", options.mixed):
@@ -86,14 +89,7 @@ def _per_and_logarithms(schema: Schema, columns: Columns, options: Options) -> t
     per, log, log1p = options.per, options.log, options.log1p
     if per is None and log is None and log1p is None:
         return columns, ()
-    find = Finder(schema)
-    place = None if per is None else find.one(per, "per")
-    if place is not None:
-        if schema.types[place] is None:
-            raise InputError(say("fit.text_column", column=schema.names[place]))
-        columns = replace(columns, variables=compact([k for k in columns.variables if k != place]))
-        if not columns.variables:
-            raise InputError(say("fit.no_columns"))
+    columns, name = (columns, None) if per is None else _without_divisor(schema, columns, per, "per")
     logs, shifted = (_among(columns, schema, *each) for each in ((log, "log"), (log1p, "log1p")))
     # A column that is named for one logarithm is an exception to "all of them" for the other.
     for ours, theirs in (logs, shifted), (shifted, logs):
@@ -101,8 +97,17 @@ def _per_and_logarithms(schema: Schema, columns: Columns, options: Options) -> t
             del ours[k]
     if both := [schema.names[columns.variables[k]] for k in logs if k in shifted]:
         raise InputError(say("prepare.both_logarithms", columns=both))
-    name = None if place is None else schema.names[place]
     return columns, Recipe.of_logarithms(columns.variables, name, list(logs), list(shifted)).steps
+
+
+def _without_divisor(schema: Schema, columns: Columns, divisor: object, option: str) -> tuple[Columns, str]:
+    """The other columns, and the divisor's name as the table spells it."""
+    place = Finder(schema).one(divisor, option)
+    if schema.types[place] is None:
+        raise InputError(say("fit.text_column", column=schema.names[place]))
+    if not (others := [k for k in columns.variables if k != place]):
+        raise InputError(say("fit.no_columns"))
+    return replace(columns, variables=compact(others)), schema.names[place]
 
 
 def _among(columns: Columns, schema: Schema, names: Any, option: str) -> dict[int, bool]:

@@ -177,8 +177,8 @@ class Recipe:
     def alternatives(self, source: Source) -> list[Remedy]:
         """For a refusal: the same recipe with steps that allow zeros, if all these rows can take that."""
         rows = FittedRows(source.as_typed(), "drop")
-        steps = [step.allowing_zeros(rows) for step in self.asked if not step.beside.texts]
-        if any(type(step) not in OFFERED or not step.is_spelled_in_full for step in steps) or not steps:
+        steps = [step.allowing_zeros(rows) for step in self.asked if type(step) in OFFERED]
+        if not all(step.is_spelled_in_full for step in steps):
             return []
         with suppress(InputError):
             if steps != list(self.asked[: len(steps)]) and not Recipe.learned(source, steps).unfit_rows():

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
+
 from eigenlens._options import Options, as_list
 from eigenlens._prepare.step import Step
 from eigenlens._prepare.steps import OFFERED
@@ -18,14 +20,16 @@ RESTART = "none"
 _BY_NAME = {step.name: step for step in OFFERED}
 
 
-def steps_asked_for(options: Options) -> list[Step] | None:
+def steps_asked_for(options: Options) -> Sequence[Step] | None:
     """``None`` if ``prepare`` says nothing, so that the options for single steps hold."""
     if options.prepare is None or not (words := _words(options.prepare)):
         return None
     steps = [parsed(word) for word in _after_restart(words)]
     if RESTART not in words and (others := _single_steps(options)):
-        # Logarithms come last in almost every recipe.
-        ordered = [*words, *(name for name in others if name != "per" and name not in words)]
+        # A division comes first in almost every recipe, and logarithms last.
+        singles = {name: _as_words(name, getattr(options, name)) for name in others}
+        ordered = [*singles.pop("per", ()), *words]
+        ordered += [word for each in singles.values() for word in each if word not in words]
         raise InputError(
             say(
                 "prepare.order_unclear",
@@ -56,9 +60,20 @@ def _single_steps(options: Options) -> list[str]:
     return [name for name, value in given.items() if value is not False and as_list(value)]
 
 
+def _as_words(option: str, columns: object) -> list[str]:
+    names = as_list(columns)
+    if any(isinstance(name, bool | np.bool_) or name == "*" for name in names):
+        return [option]
+    return [f"{option}:{name}" for name in names]
+
+
 def _words(given: object) -> list[str]:
-    text = unicodedata.normalize("NFKC", ",".join(map(str, as_list(given)))).lower()
-    return [word for piece in re.split("[,、]", text) if (word := re.sub(r"\s*:\s*", ":", piece.strip()))]
+    """Each step's name in its usual spelling. What follows the colon may be a column's name, so it stays."""
+    words = []
+    for piece in re.split("[,、，]", ",".join(map(str, as_list(given)))):
+        name, *argument = (part.strip() for part in re.split("[:：]", piece, maxsplit=1))
+        words.append(":".join([unicodedata.normalize("NFKC", name).lower().replace("_", "-"), *argument]))
+    return [word for word in words if word]
 
 
 def _after_restart(words: list[str]) -> list[str]:
@@ -67,9 +82,11 @@ def _after_restart(words: list[str]) -> list[str]:
 
 def parsed(word: str) -> Step:
     name, colon, argument = word.partition(":")
-    if (kind := _BY_NAME.get(name.replace("_", "-"))) is None:
+    if (kind := _BY_NAME.get(name)) is None:
         # The names are so short that two swapped letters leave little for the usual comparison.
         swapped = [known for known in _BY_NAME if sorted(known) == sorted(name)]
         hint = suggestion(swapped[0] if swapped else name, list(_BY_NAME))
+        if hint.key != "common.did_you_mean":
+            hint = say("prepare.all_steps", names=", ".join(_BY_NAME))
         raise InputError(say("prepare.unknown_step", step=word, hint=hint))
     return kind.parse(argument if colon else None)

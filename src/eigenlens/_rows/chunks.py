@@ -201,6 +201,10 @@ class Selection:
             for cells, names in (x, self.columns.variables), (more, (*beside.numbers, *request.numbers)):
                 for row, k in zip(*cells_where(refuse, cells), strict=True) if names else ():
                     raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
+            if refuse is np.isnan:  # a category may be missing too
+                for cells, k in zip(texts, beside.texts, strict=False):
+                    for row in (row for row, cell in enumerate(cells) if cell is None):
+                        raise BadCellError(start + int(kept[row]), k, np.nan)
         blank, unfit = _NO_ROWS, [_NO_ROWS]
         if recipe:
 
@@ -209,8 +213,10 @@ class Selection:
                 weighted = rows if weights is None else rows[weights[rows] > 0]
                 if len(weighted) and not self.is_new:
                     raise UnfitRowError(start + int(kept[weighted[0]]), reason(int(weighted[0])))
-                if self.unfit is not None:
-                    self.unfit.look(rows, reason)
+                if self.unfit is not None and not self.unfit.examples:
+                    self.unfit.examples.append(
+                        (label_texts(labels[rows[0] : rows[0] + 1])[0], reason(int(rows[0])))
+                    )
 
             i, j = len(beside.numbers), len(beside.texts)
             x, blank = recipe.apply(x, more[:, :i], texts[:j], on_fault)

@@ -59,21 +59,19 @@ class UnfitRowError(Exception):
 
 @dataclass(frozen=True)
 class UnfitWatch:
-    """Gathers the reasons why rows were left blank, to warn of them once."""
+    """Warns once that rows were left blank, with one of them as an example."""
 
-    reasons: list[str] = field(default_factory=list)
-    told: list[bool] = field(default_factory=list)
-
-    def look(self, rows: Positions, reason: Callable[[int], str]) -> None:
-        if not self.told and len(self.reasons) < 3:
-            self.reasons.append(reason(int(rows[0])))
+    warned: list[bool] = field(default_factory=list)
+    examples: list[tuple[str, str]] = field(default_factory=list)
+    """Each a row's label and the reason. Any thread may add one."""
 
     def warn(self) -> None:
-        if self.reasons and not self.told:
-            self.told.append(True)
-            reasons = list(dict.fromkeys(self.reasons))
-            text = " ".join(map(str, [say("prepare.left_blank"), *reasons]))
-            warnings.warn(text, AnalysisWarning, stacklevel=5)
+        if self.examples and not self.warned:
+            self.warned.append(True)
+            label, reason = self.examples[0]
+            warnings.warn(
+                say("prepare.left_blank", label=label, reason=reason), AnalysisWarning, stacklevel=5
+            )
 
 
 def blanked(x: Matrix, rows: Positions) -> Matrix:

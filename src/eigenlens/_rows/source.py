@@ -281,7 +281,7 @@ class Source:
         unfit = self.unfit_rows()
         labels = list(unfit.values())
         label = unfit.pop(error.args[0] - bisect_left(self.selection.excluded, error.args[0]), None)
-        if self.selection.columns.label is not None and label:
+        if label and label != str(error.args[0]) and getattr(place, "key", "") != "fit.row_named":
             place = say("prepare.labelled_row", label=label, place=place)
         remedies = recipe.alternatives(self)
         if len(labels) < schema.n_rows / 2:

@@ -28,8 +28,9 @@ OFFERED: tuple[type[Step], ...] = (
     total.Hellinger,
     clr.Clr,
     top.Top,
+    per.Per,
 )
 """Those that ``prepare=`` takes."""
 
-STORED = {step.name: step for step in (*OFFERED, per.Per, categories.Categories)}
-"""With those that other options put in."""
+STORED = {step.name: step for step in (*OFFERED, categories.Categories)}
+"""With the one that ``mixed`` puts in."""

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from eigenlens._engine.matrices import Floats, is_sparse
 from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.step import Block, Step
+from eigenlens._rows.columns import Finder
 from eigenlens._text import say
+from eigenlens._text.errors import InputError
 
 
 @dataclass(frozen=True)
 class Cellwise(Step):
     columns: tuple[int, ...] | None = None
     """Positions among the variables; ``None`` for all."""
+    which: str | None = None
+    """The name, range or pattern after the colon, by which ``learned`` finds those positions."""
 
     reads_whole_rows, keeps_sparse, can_be_undone = False, True, True
     function: ClassVar[np.ufunc]
@@ -23,9 +27,27 @@ class Cellwise(Step):
     highest_refused: ClassVar[float]
     form: ClassVar[str]
 
+    @classmethod
+    def parse(cls, argument: str | None) -> Self:
+        return cls(which=argument or None)
+
+    @property
+    def spelling(self) -> str:
+        return self.name if self.which is None else f"{self.name}:{self.which}"
+
     @property
     def is_spelled_in_full(self) -> bool:
-        return self.columns is None
+        return self.columns is None or self.which is not None
+
+    def learned(self, rows: FittedRows) -> Self:
+        if self.which is None:
+            return self
+        schema = rows.source.reader.schema
+        names = [schema.names[k] for k in Finder(schema).many([self.which], "prepare")]
+        wanted = set(names)
+        if not (columns := tuple(k for k, name in enumerate(rows.source.names) if name in wanted)):
+            raise InputError(say("prepare.not_analysed", option=self.spelling, columns=names))
+        return type(self)(columns, self.which)
 
     def apply(self, block: Block) -> None:
         block.reject_cells(
@@ -69,7 +91,7 @@ class Log(Cellwise):
     name, function, inverse, highest_refused, form = "log", np.log, np.exp, 0.0, "ln({})"
 
     def allowing_zeros(self, rows: FittedRows) -> Step:
-        return Log1p(self.columns)
+        return Log1p(self.columns, self.which)
 
 
 class Log1p(Cellwise):
