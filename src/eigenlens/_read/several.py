@@ -37,6 +37,7 @@ class SeveralReader:
             types=[_usual_type(n_rows) for n_rows in types.values()],
             n_rows=sum(schema.n_rows for schema in schemas),
             index=tuple(column for column in first.index if names[column] in in_all),
+            partial=tuple(column for column, name in enumerate(names) if name not in in_all),
             overlong=tuple(column for column, name in enumerate(names) if name in overlong),
             non_numeric={names.index(s.names[k]): what for s in schemas for k, what in s.non_numeric.items()},
             conventions={"units": units} if any("units" in s.conventions for s in schemas) else {},

@@ -31,6 +31,8 @@ class Schema:
     """The columns that the file itself marks as its rows' names, as a blank corner cell or pandas does."""
     unnamed: tuple[int, ...] = ()
     """The columns that have no name in the file, and were given one such as "row" or "x3"."""
+    partial: tuple[int, ...] = ()
+    """The columns that some of several files lack."""
     weight: int | None = None
     """The column that the file itself marks as its rows' weights, as SPSS does."""
     grouping: tuple[str, int] | None = None
