@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from taken_tables import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 
 NAMES = ["q1", "q2", "q10", "q?", "v[0]", "v[1]", "age"]
 TABLE = pd.DataFrame(np.random.default_rng(0).standard_normal((20, 7)), columns=NAMES).assign(quote="text")
@@ -33,8 +34,8 @@ def test_columns_named_true_and_false_are_no_mask():
 
 
 @pytest.mark.parametrize(
-    ("given", "message"), [("z*", "No column matches “z"), ([True, False], "has 2 values")]
+    ("given", "key"), [("z*", "sources.no_match"), ([True, False], "sources.mask_length")]
 )
-def test_a_pattern_or_mask_that_does_not_fit_is_refused(given, message):
-    with pytest.raises(InputError, match=message):
+def test_a_pattern_or_mask_that_does_not_fit_is_refused(given, key):
+    with refused(key):
         pca(TABLE, exclude=given)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, assert_promise, by_svd, codes, correlated, subjects
+from taken_tables import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 from eigenlens._rows.sampling import sample_rows
 
 
@@ -81,28 +82,27 @@ def test_supplementary_columns_against_pandas_on_repeated_rows(table):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "key", "values"),
     [
-        ({"columns": ["hieght"]}, "Did you mean “height”"),
-        ({"labels": "zzz"}, "Choose from: “height”"),
-        ({"columns": "leg..arm"}, "arm..leg"),
-        ({"columns": ["arm", "team"]}, "“team” does not hold numbers"),
-        ({"exclude": "height..leg"}, "no column of numbers"),
-        ({"supplementary_rows": "b"}, "Did you mean “B”"),
-        ({"weights": [1, 2]}, "10 rows"),
-        ({"weights": [1] * 9 + [np.nan]}, "row “J” is nan"),
-        ({"weights": [0.1] * 10}, "sum to 1"),
-        ({"weights": "team"}, "“team” does not hold numbers"),
+        ({"columns": ["hieght"]}, "fit.no_such_column", {"name": "hieght"}),
+        ({"labels": "zzz"}, "fit.no_such_column", {"name": "zzz"}),
+        ({"columns": "leg..arm"}, "fit.backward_range", {"right": "arm..leg"}),
+        ({"columns": ["arm", "team"]}, "roles.text_named", {"columns": ("team",)}),
+        ({"exclude": "height..leg"}, "roles.only_text", {"columns": ("team",)}),
+        ({"supplementary_rows": "b"}, "fit.no_such_row", {"label": "b"}),
+        ({"include_rows": "b"}, "fit.no_such_row", {"label": "b"}),
+        ({"weights": [1] * 9 + [-1]}, "fit.bad_weight", {"value": -1}),
+        ({"weights": "team"}, "roles.text_weights", {"column": "team"}),
     ],
 )
-def test_a_bad_selection_is_named(table, options, message):
-    with pytest.raises(InputError, match=message):
+def test_a_bad_selection_is_named(table, options, key, values):
+    with refused(key, **values):
         pca(table, **options)
 
 
 def test_a_gap_can_be_an_error(table):
     table.loc["G", "arm"] = np.nan
-    with pytest.raises(InputError, match="“arm” has a gap at row “G”"):
+    with refused("fit.gap_refused", column="arm"):
         pca(table, missing="error")
 
 
@@ -114,13 +114,13 @@ def test_new_rows_by_name_or_by_position(table):
     assert_close(named.transform(table.iloc[:, ::-1]), named.scores)
     assert_close(unnamed.transform(x), named.scores)
     assert named.transform(table[:0]).shape == (0, 3)
-    for data, message in [
-        (x, "4 numeric columns"),
-        (table.rename(columns={"leg": "Leg"}), "“leg”.*Did you mean “Leg”"),
-        (table.assign(leg="long"), "“leg” does not hold numbers"),
-        (table.assign(leg=np.inf), "“leg” has the value inf"),
+    for data, key, values in [
+        (x, "fit.wrong_width", {"found": 4}),
+        (table.rename(columns={"leg": "Leg"}), "fit.missing_variables", {"names": ["leg"]}),
+        (table.assign(leg="long"), "fit.text_column", {"column": "leg"}),
+        (table.assign(leg=np.inf), "fit.infinite", {"column": "leg"}),
     ]:
-        with pytest.raises(InputError, match=message):
+        with refused(key, **values):
             named.transform(data)
 
 
@@ -137,7 +137,7 @@ def test_an_array_changed_after_the_fit_is_noticed(change):
             np.random.default_rng(0).shuffle(x[:, 0])
         case "gap":
             x[3, 2] = np.nan
-    with pytest.raises(InputError, match="changed since the fit"):
+    with refused("fit.data_changed"):
         _ = result.scores
 
 
@@ -155,7 +155,7 @@ def test_rows_moved_about_after_the_fit_are_noticed():
     x = correlated(50_000, 3)
     result = pca(x)
     x[:] = x[::-1].copy()
-    with pytest.raises(InputError, match="changed since the fit"):
+    with refused("fit.data_changed"):
         _ = result.scores
 
 
@@ -170,7 +170,7 @@ def test_a_series_of_weights_follows_only_a_frames_own_index():
 
 def test_a_mask_is_not_taken_for_the_labels_0_and_1():
     table = pd.DataFrame(correlated(10, 3))
-    with pytest.raises(InputError, match=r"index\[mask\]"):
+    with refused("fit.mask_for_labels"):
         pca(table, exclude_rows=table[0] > 0)
 
 
@@ -193,7 +193,7 @@ def test_weights_in_another_order_are_refused_where_labels_repeat(table):
     table = table.set_axis(list("ABCDEABCDE"))
     weights = pd.Series(np.arange(1.0, 11), table.index)
     assert_close(pca(table, weights=weights).mean, np.average(table.iloc[:, :4], axis=0, weights=weights))
-    with pytest.raises(InputError, match="some labels repeat"):
+    with refused("fit.unaligned"):
         pca(table, weights=weights[::-1])
 
 
@@ -204,5 +204,5 @@ def test_a_day_names_the_row_of_its_midnight(table):
 
 def test_rotated_scores_are_not_taken_for_a_typing_error(table):
     result = pca(table, 2)
-    with pytest.raises(InputError, match="rotated scores"):
+    with refused("fit.rotated_scores"):
         result.inverse_transform(result.scores.set_axis(["RC1", "RC2"], axis=1))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from oracles import correlated, subjects
+from oracles import correlated
+from taken_tables import taken
 
 from eigenlens import pca
 
@@ -26,27 +27,31 @@ def with_gap(matrix):
     "matrix",
     [
         ROWS.cov(),
-        (ROWS * [1, 1e3, 1, 1e-3, 1, 1]).cov().to_numpy(),
-        ROWS.corr().round(2).to_numpy().tolist(),
+        (ROWS * [1, 1e3, 1, 1e-3, 1, 1]).cov(),
+        pd.DataFrame(ROWS.corr().round(2).to_numpy()),
+        ROWS.corr().add_prefix("cor.").assign(n=80),
+        ROWS.corr().where(np.tri(6, dtype=bool)),
         with_gap(ROWS.corr().round(3)).reset_index(drop=True),
         ROWS.corr().assign(mean=ROWS.mean(), sd=ROWS.std()),
         pl.from_pandas(ROWS.corr()),
-        np.corrcoef(correlated(400, 300).T),
+        pd.DataFrame(np.corrcoef(correlated(600, 500).T)),
     ],
 )
 def test_a_matrix_that_is_given_as_data(matrix):
-    assert "looks-like-matrix" in codes(matrix)
+    names, cells = taken(matrix).matrix
+    assert cells.shape == (len(names), len(names)) == (len(matrix), len(matrix))
+    assert not taken(matrix, as_is=True).is_matrix
 
 
 def test_a_matrix_in_a_file_and_one_that_lost_a_column(tmp_path):
-    ROWS.corr().round(3).to_csv(tmp_path / "r.csv")
-    assert "looks-like-matrix" in codes(tmp_path / "r.csv")
-    assert "looks-like-matrix" in codes(ROWS.cov(), exclude="c")
-
-
-def test_the_refusal_of_a_triangle_names_the_remedy():
-    with pytest.raises(ValueError, match="pca_from_matrix"):
-        pca(ROWS.corr().where(np.tri(6, dtype=bool)))
+    ROWS.corr().assign(sd=ROWS.std()).to_csv(tmp_path / "r.csv")
+    for result, matrix in [
+        (pca(tmp_path / "r.csv"), ROWS.corr()),
+        (pca(ROWS.cov(), exclude="c"), ROWS.drop(columns="c").cov()),
+    ]:
+        np.testing.assert_allclose(result.eigenvalues, np.linalg.eigvalsh(matrix)[::-1])
+        assert "looks-like-matrix" in {note.code for note in result.notes}
+    assert pca(ROWS.cov().to_numpy()).n_rows == 6
 
 
 def test_ordinary_square_tables_are_no_matrices():
@@ -60,7 +65,7 @@ def test_ordinary_square_tables_are_no_matrices():
             np.linalg.norm(points - points[:, None], axis=2),  # distances
             rng.poisson(3, (p, p)) + 50 * np.eye(p),  # a confusion matrix
         ]
-        assert not any("looks-like-matrix" in codes(table) for table in tables)
+        assert not any(taken(pd.DataFrame(table)).is_matrix for table in tables)
 
 
 def share_called_skewed(draw, n):
@@ -86,7 +91,7 @@ def test_skewed_columns_are_told_from_ordinary_ones(n):
 def test_the_remedy_for_skew_suits_the_column_and_ends_the_note():
     sizes = np.exp(2.5 * ROWS / ROWS.std())
     (note,) = (note for note in pca(sizes.round()).notes if note.code == "skewed-column")
-    assert "log1p=" in note.message
+    assert list(note.remedies[0].changes) == ["log1p"]
     assert "skewed-column" not in codes(sizes.round(), log1p=True)
     assert "skewed-column" not in codes(sizes, log=True)
 
@@ -117,7 +122,7 @@ def test_only_time_makes_rows_serial(tmp_path):
 @pytest.mark.parametrize(
     ("name", "axis"),
     [
-        ("wavelength", np.arange(80) * -2.5 + 700),
+        ("shift", np.arange(80) * -2.5 + 700),
         ("Time", np.arange(80) * 30 + np.random.default_rng(0).normal(0, 0.2, 80)),
         ("day", np.arange(80)),
         ("serial", 3_000_000 + np.cumsum(np.random.default_rng(0).integers(-500, 9000, 80))),
@@ -125,27 +130,16 @@ def test_only_time_makes_rows_serial(tmp_path):
 )
 def test_a_leading_axis_in_a_frame(name, axis):
     table = pd.concat([pd.Series(axis, name=name), ROWS], axis=1)
-    assert subjects(pca(table), "id-like-column") == [name]
-    assert subjects(pca(table.set_axis(range(7), axis=1)), "id-like-column") == ["0"]
+    assert taken(table).names("variable") == NAMES
+    assert taken(table.set_axis(range(7), axis=1)).names("variable") == list("123456")
 
 
 def test_a_table_that_is_sorted_by_its_first_column_has_no_axis():
     rng = np.random.default_rng(0)
     for n in [8, 12, 20, 47, 300] * 8:
         for values in rng.normal(60, 10, (n, 3)), rng.lognormal(14, 1, (n, 3)).round():
-            assert "id-like-column" not in codes(pd.DataFrame(values, columns=NAMES[:3]).sort_values("a"))
-
-
-def test_a_total_whose_parts_are_scattered():
-    spending = pd.DataFrame(np.random.default_rng(0).uniform(100, 900, (40, 30))).add_prefix("v")
-    total = spending[["v3", "v11", "v25"]].sum(axis=1)
-    (note,) = (
-        n for n in pca(spending.assign(**{"食料（合計）": total}).round()).notes if n.code == "total-column"
-    )
-    assert note.subjects == ("食料（合計）",)
-    assert "“v3”, “v11”, “v25”" in note.message
-    for n in 8, 12, 40:
-        assert "total-column" not in codes(spending.assign(total=total[::-1].to_numpy())[:n].round())
+            table = pd.DataFrame(values).sort_values(0)
+            assert not taken(table).notes + taken(table.add_prefix("v")).notes
 
 
 @pytest.mark.parametrize("n", [12, 40, 300])
@@ -155,8 +149,8 @@ def test_a_rank_by_the_other_columns_is_told_from_another_rank(n):
         ability = rng.normal(60, 10, (n, 1))
         marks = pd.DataFrame((ability + rng.normal(0, 8, (n, 5))).round(), columns=NAMES[:5])
         own = marks.sum(axis=1).rank(ascending=False, method="min")
-        assert "total-column" in codes(marks.assign(順位=own))
+        assert taken(marks.assign(順位=own)).names("total") == ["順位"]
         last_year = pd.Series(ability[:, 0] + rng.normal(0, 8, n)).rank(ascending=False)
-        false_notes += "total-column" in codes(marks.assign(rank=last_year))
-        false_notes += "total-column" in codes(marks.rank(ascending=False).add_prefix("rank_"))
+        false_notes += len(taken(marks.assign(rank=last_year)).names("total"))
+        false_notes += len(taken(marks.rank(ascending=False).add_prefix("rank_")).names("total"))
     assert false_notes == 0

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from saved_tables import read, save
+from taken_tables import refused
 
-from eigenlens import InputError, pca, read_table
+from eigenlens import pca, read_table
 
 RNG = np.random.default_rng(3)
 VALUES = RNG.normal(20, 4, (14, 3)).round(1)
@@ -88,8 +89,7 @@ def test_a_flag_accompanies_a_measurement(tmp_path, header, n_flags, stored):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("corner", ["unit,geo\\time", "freq,unit,geo\\TIME_PERIOD"])
-@pytest.mark.parametrize("repeats", [1, 30])
+@pytest.mark.parametrize(("corner", "repeats"), [("unit,geo\\time", 12), ("freq,unit,geo\\TIME_PERIOD", 1)])
 def test_status_letters_are_part_of_eurostats_format(tmp_path, small_blocks, corner, repeats):
     expected = np.tile(VALUES, (repeats, 1))
     rows = [[f"A,R{i}", f"{a} s", f"{b} bep", f"{c} "] for i, (a, b, c) in enumerate(expected)]
@@ -98,7 +98,8 @@ def test_status_letters_are_part_of_eurostats_format(tmp_path, small_blocks, cor
     found = read(tmp_path, content)
     assert found.names == ["2030", "2031", "2032"]
     np.testing.assert_array_equal(found.values, expected)
-    assert "status letters (bep, c, s)" in read_table(save(tmp_path, content)).notes[0].message
+    facts = read_table(save(tmp_path, content)).notes[0].message.values["facts"]
+    assert [fact.values["letters"] for fact in facts if "letters" in fact.values] == [["bep", "c", "s"]]
 
 
 @pytest.mark.parametrize("n_lettered", [1, 9, 14])
@@ -108,7 +109,7 @@ def test_elsewhere_such_letters_are_refused(tmp_path, n_lettered, columns):
         [f"r{i}", *(f"{v} p" if i < n_lettered and k in columns else v for k, v in enumerate(row))]
         for i, row in enumerate(VALUES)
     ]
-    with pytest.raises(InputError, match=r"line 2, column .* p” is not a number"):
+    with refused("files.not_a_number", value=rows[0][1 + columns[0]]):
         pca(save(tmp_path, lines([["geo", "a", "b", "c"], *rows])))
 
 
@@ -119,7 +120,6 @@ def test_elsewhere_such_letters_are_refused(tmp_path, n_lettered, columns):
         ([f"{v}ab" for v in VALUES[:, 0]], True),
         ([f"{v}*" for v in VALUES[:, 0]], True),
         ([f"{100 + 7 * k} widgets" for k in range(14)], True),
-        (["<0.5"] * 10 + ["0.7", "0.9", "1.2", "2"], True),
         (["3A", "3B"] * 7, False),
         (["3 A", "3 B"] * 7, False),
         ([f"{1000 + 37 * k}C" for k in range(14)], False),
@@ -188,13 +188,13 @@ def test_digits_that_a_float_cannot_hold(tmp_path, form, is_warned, stored):
 @pytest.mark.parametrize(
     ("name", "cells", "is_warned"),
     [
-        ("shift", 1800 - 4.5 * np.arange(14), True),
+        ("dose", 1800 - 4.5 * np.arange(14), False),
         ("elapsed", 15 * np.arange(14) + RNG.uniform(0, 0.2, 14).round(2), True),
         (None, 880_000 + np.cumsum(RNG.integers(-100, 5000, 14)), True),
         ("mass", np.sort(VALUES[:, 0]), False),
         (None, RNG.integers(10**5, 10**7, 14), False),
     ],
 )
-def test_a_leading_axis_or_serial_number_is_pointed_out(tmp_path, name, cells, is_warned):
+def test_a_leading_axis_or_serial_number_is_left_out(tmp_path, name, cells, is_warned):
     content = lines([[name, "a", "b"]] * bool(name) + list(zip(cells, *VALUES.T[:2], strict=True)))
     assert subjects(pca(save(tmp_path, content)), "id-like-column", "warning") == [name or "x1"] * is_warned

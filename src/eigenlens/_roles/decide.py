@@ -91,8 +91,10 @@ def table_as_taken(reader: Reader, options: Options, *, thoroughly: bool = False
     supplementary = (*named.supplementary, *(sorted(shown) if schema.access != "once" else ()))
     columns = Columns(compact(variables), table.label, table.weight, supplementary, categories)
     source, rows = settle_rows(table, reader, columns, options.weights if is_vector else None)
-    for k in set(range(len(reader.schema.names))).difference(roles, variables):
-        roles[k] = ColumnRole("excluded", "not_listed" if k < reader.schema.n_own else "metadata")
+    width, n_own = len(reader.schema.names), reader.schema.n_own
+    if len(roles) + len(variables) < width:
+        others = ColumnRole("excluded", "not_listed"), ColumnRole("excluded", "metadata")
+        roles |= {k: others[k >= n_own] for k in set(range(width)).difference(roles, variables)}
     notes = (*reader.schema.notes, *table.notes)
     return Roles(source, notes, roles, rows, codes, table.matrix, table.refusal, _spread(table, variables))
 
@@ -207,8 +209,8 @@ def _spread(table: Draft, variables: Sequence[int]) -> dict[str, float]:
     sample = table.sample
     if sample.has_seen_all or table.options.as_is or table.schema.access == "once" or not len(sample.x):
         return {}
-    columns = [k for k in variables if k in sample.places]
-    x = sample.x[:, [sample.places[k] for k in columns]]
+    columns = sorted(filter(sample.places.__contains__, variables))
+    x = table.cells(columns)
     with np.errstate(all="ignore"):
         # A few rows show less than the whole spread, by chance alone.
         allowance = 1 + 4 / np.sqrt(len(x))

@@ -47,7 +47,7 @@ class Draft:
     refusal: InputError | None = None
 
     def names(self, columns: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.schema.names[k] for k in columns)
+        return tuple(map(self.schema.names.__getitem__, columns))
 
     def variables(self) -> list[int]:
         """The columns of numbers that would be fitted as things stand."""
@@ -66,7 +66,7 @@ class Draft:
 
     def measured(self) -> list[int]:
         """The unexplained columns of which the sample has the numbers."""
-        return [k for k in self.unexplained if k in self.sample.places]
+        return list(filter(self.sample.places.__contains__, self.unexplained))
 
     def ordinary(self) -> NDArray[np.bool_] | slice:
         """The sample's rows that are not totals."""
@@ -85,6 +85,8 @@ class Draft:
         index = self.sample.index
         if index is None:
             return False
+        if hasattr(index, "step") and index.name is None:  # a RangeIndex
+            return (index.start, index.step) != (0, 1)
         is_default = index.dtype.kind == "i" and index.name is None
         return not (
             is_default and np.array_equal(index[: self.sample.n_first], np.arange(self.sample.n_first))

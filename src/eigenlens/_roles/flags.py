@@ -18,7 +18,7 @@ _NUMBERED = r"(?:[_.]\d+)?"
 _ALWAYS = re.compile(rf"(?:{_JAPANESE})\)?{_NUMBERED}$")
 _AFTER = re.compile(rf"(?P<stem>.*?)(?:^|[ _.:(-]+|(?<=[^\x00-\x7f]))(?:{_WORD})\)?{_NUMBERED}")
 _BEFORE = re.compile(rf"(?:{_WORD})[ _.:-]+(?P<stem>.+)")
-_HINT = re.compile(r"(?i)q[cafu]|fla?g|status|attrib|品質|均質|現象|フラグ|^q_")
+_HINT = re.compile(r"q[cafu_]|fla?g|status|attrib|品質|均質|現象|フラグ")
 _MOST_CODES = 10
 
 
@@ -30,9 +30,9 @@ def find_flags(
     A name alone seldom decides: a wine has a quality, and a customer a churn_flag. What does is that the
     column accompanies a measurement, whose name it carries or which it follows.
     """
-    hinted = {k: _plain(names[k]) for k in columns if _HINT.search(names[k])}
-    if not hinted:
+    if not _HINT.search("\n".join(names).lower()):
         return ()
+    hinted = {k: _plain(names[k]) for k in columns if _HINT.search(names[k].lower())}
     flags = {k for k, name in hinted.items() if _ALWAYS.search(name)}
     parts = {k: _parts(name) for k, name in hinted.items() if k not in flags}
     candidates = {k: found for k, found in parts.items() if found}
@@ -44,7 +44,7 @@ def find_flags(
     n_following = Counter(candidates[k][1] for k in follows)
     for k, (stem, strength) in candidates.items():
         is_pattern = k in paired and n_alike[strength] > 1 and 2 * n_alike[strength] >= len(measured)
-        if strength != "possible" and stem and k in paired:
+        if strength != "possible" and stem and k in paired and not (values_of(k) % 1).any():
             flags.add(k)
         elif is_pattern or (strength == "sure" and (not stem or n_following[strength] > 1)):
             values = values_of(k)

@@ -21,17 +21,14 @@ def matrix_lines(
     rows = {label: row for row, label in enumerate(labels)}
     lines = {k: rows[name] for k, name in enumerate(names) if name in rows}
     by_name = 2 * len(lines) > max(min(len(names), len(x)), len(rows)) and not labels[0].isdigit()
-    if not by_name or (is_square and len(lines) < len(x) and all(k == row for k, row in lines.items())):
-        # Names may differ a little, as when R makes a column's name fit to be a variable's.
-        square = {k: k for k in range(min(x.shape))} if is_square else {}
-        if square and _is_covariance(x[:_CORNER, :_CORNER][: len(square), : len(square)], by_name=False):
-            return square
-    corner = list(lines)[:_CORNER]
-    return (
-        lines
-        if by_name and _is_covariance(x[np.ix_([lines[k] for k in corner], corner)], by_name=True)
-        else {}
-    )
+    corner, size = list(lines)[:_CORNER], min(*x.shape, _CORNER)
+    if by_name and _is_covariance(x[np.ix_([lines[k] for k in corner], corner)], by_name=True):
+        # Some names may differ a little, as when R makes a column's name fit to be a variable's.
+        is_in_order = x.shape[0] == x.shape[1] and all(k == row for k, row in lines.items())
+        if not (is_in_order and np.allclose(x, x.T, rtol=0, atol=_PRINTED_ROUNDING)):
+            return lines
+    is_matrix = is_square and _is_covariance(x[:size, :size], by_name=False)
+    return {k: k for k in range(min(x.shape))} if is_matrix else {}
 
 
 def _is_covariance(square: Floats, *, by_name: bool) -> bool:

@@ -17,7 +17,7 @@ _DOSE = re.compile(r"[\d.]+ ?[^\W\d]{2,4}")
 _SURELY_A_CODE = re.compile(r"(?i)id\b|code|zip|fips|番号|コード")
 _SERIAL = re.compile(r"(?i)serial|\bs/?n$")
 _CELLS_JUDGED, _ROWS_OF_AN_AXIS, _FIRST_STEPS = 50, 200, 12
-_MOST_CLASSES = 30
+_MOST_CLASSES, _SHORTEST_RUN = 30, 4
 
 
 def leading_codes(table: Draft) -> list[int]:
@@ -42,7 +42,10 @@ def _leading(table: Draft) -> Iterator[tuple[int, bool]]:
 
 
 def _is_code(table: Draft, column: int, n_others: int) -> bool:
-    names, kind, values = table.schema.names, table.kinds.get(column), table.values(column)
+    names, kind = table.schema.names, table.kinds.get(column)
+    if any(value % 1 > 0 for value in table.sample.values(column)[1:2].tolist()) and not table.words:
+        return False  # which is all that most tables need
+    values = table.values(column)
     if n_others < 1 or not len(values) or not are_whole(values) or _is_vote(table, column):
         return False
     if kind == "id":  # it may repeat, as numbers do that start again in each class
@@ -83,6 +86,8 @@ def _counts(values: Floats, fewest: int) -> bool:
     ):
         return False
     steps = np.diff(values)
+    if (steps[:_SHORTEST_RUN] == 1).all():  # It may start again, in each class or each file.
+        steps[(values[1:] == values[0]) & (steps < 0)] = 1
     return bool((steps > 0).all() and (steps == 1).mean() >= (1 if len(values) < 10 else 0.85))
 
 
@@ -122,14 +127,27 @@ def identifiers(table: Draft) -> Iterator[int]:
         if len(values) < 3 or not are_whole(values) or _is_vote(table, k):
             continue
         if kind == "id":
-            is_sure = _SURELY_A_CODE.search(table.schema.names[k])
-            if _are_distinct(values) or (is_sure and len(np.unique(values)) > 2):
+            if _identify(table.schema.names[k], values):
                 yield k
-        elif kind not in ("measure", "rank") and _counts(values, 6) and not _describes(table, k):
+        elif (
+            len(columns) > 2
+            and kind not in ("measure", "rank")
+            and _counts(values, 6)
+            and not _describes(table, k)
+        ):
             yield k
     is_ordered = len(columns) > 2 and abs(np.sign(steps[:, 0]).sum()) >= len(steps) / 3
     if is_ordered and columns[0] == table.unexplained[0] and _places_rows(table, columns[0]):
         yield columns[0]
+
+
+def _identify(name: str, values: Floats) -> bool:
+    """A test of coding and the length of a tax code are measurements, whose numbers differ in length."""
+    n_distinct = len(np.unique(values))
+    if name.casefold().endswith("code"):
+        digits = np.floor(np.log10(values.clip(1)))
+        return n_distinct > 2 and (np.ptp(digits) == 0 or _are_classes(values) or "zip" in name.casefold())
+    return n_distinct == len(values) or (n_distinct > 2 and bool(_SURELY_A_CODE.search(name)))
 
 
 def _places_rows(table: Draft, column: int) -> bool:
@@ -139,7 +157,9 @@ def _places_rows(table: Draft, column: int) -> bool:
         return False
     # The few levels of a dose are evenly spaced too, and they are a variable.
     if is_axis(values):
-        return kind == "time" or len(values) >= (8 if is_unnamed else 20)
+        return kind == "time" or (
+            _are_distinct(table.values(column)) and len(values) >= (8 if is_unnamed else 20)
+        )
     rises = (np.diff(values) > 0).mean() >= 0.75
     if is_unnamed or _SERIAL.search(schema.names[column]):
         is_sorted = (np.diff(values) >= 0).all() and values[-1] > 2 * values[0]
@@ -170,10 +190,8 @@ def _are_dates(values: Floats) -> bool:
         values, (1500, 2100), (20_000, 60_000), (5e8, 4e9), (5e11, 4e12), (1.5e11, 2.2e11), (1.5e13, 2.2e13)
     ):
         return True
-    months = [values % 100] * _within(values, (150_000, 210_012)) + [values // 100 % 100] * (
-        values.min() >= 101
-    )
-    return are_whole(values) and any(_within(month, (1, 12)) for month in months)
+    months = values % 100 if values.max() <= 210_012 and values.min() >= 150_000 else values // 100 % 100
+    return are_whole(values) and values.min() >= 10_101 and _within(months, (1, 12))
 
 
 def _are_classes(values: Floats) -> bool:
@@ -189,7 +207,13 @@ def _are_numbers_of_things(values: Floats) -> bool:
     """Each thing has its own number, or nearly all the numbers up to the highest are in use."""
     n_things = len(np.unique(values))
     is_dense = np.ptp(values) < 1.5 * n_things and (values.min() <= 1 or values.min() % 100 == 1)
-    return are_whole(values) and values.min() >= 0 and (is_dense or n_things == len(values))
+    return _are_used_evenly(values) and values.min() >= 0 and (is_dense or n_things == len(values))
+
+
+def _are_used_evenly(values: Floats) -> bool:
+    """A count of runs or of weeks piles up at one value, as the numbers of runs or weeks do not."""
+    counts = np.unique(values, return_counts=True)[1]
+    return are_whole(values) and bool(counts.max() <= 10 * np.median(counts))
 
 
 _FITTING_VALUES: dict[str | None, Callable[[Floats], object]] = {
@@ -198,7 +222,7 @@ _FITTING_VALUES: dict[str | None, Callable[[Floats], object]] = {
     ),
     "year": lambda values: are_whole(values) and _within(values, (1700, 2100)),
     "date": _are_dates,
-    "calendar": lambda values: are_whole(values) and _within(values, (0, 366)),
+    "calendar": lambda values: _are_used_evenly(values) and _within(values, (0, 366)),
     "latitude": lambda values: _within(values, (-90, 90)),
     "longitude": lambda values: _within(values, (-180, 360)),
     "lon": lambda values: _within(values, (-180, 360)),

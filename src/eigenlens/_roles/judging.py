@@ -113,7 +113,7 @@ def _raises_doubt(table: Draft) -> bool:
     ):  # A long table may list one variable after another.
         return True
     # A total of many rows dwarfs them in most columns. It stands first or last.
-    sizes = np.nan_to_num(abs(sample.x))
+    sizes = np.nan_to_num(abs(sample.x[:, :_FIRST_NAMES]))
     ends = np.r_[sizes[:3], sizes[3:][-5:]]
     return len(sizes) > 20 and bool(
         ((ends > _FAR_LARGER * sizes[3:-5].max(axis=0)).mean(axis=1) >= 1 / 3).any()

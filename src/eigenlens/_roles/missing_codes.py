@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
@@ -11,23 +12,14 @@ from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
-_PLAIN = np.array(
-    [
-        *_NINES,
-        *(nines + tail for nines in _NINES[:5] for tail in (0.9, 0.99, 0.999)),
-        32767,
-        32768,
-        65535,
-        2**31 - 1,
-        2**31,
-    ]
-)
+_FRACTIONS = [99.9, 99.99, 99.999, 999.9, 999.99, 999.999, 9999.9, 9999.99, 99999.9]
+_FILL_VALUES = [32767, 32768, 65535, 2**31 - 1, 2**31, 1e20, 1e30, 1e35, 1e36, 9.96921e36, 1e38, 3.4028235e38]
+_PLAIN = np.array([*_NINES, *_FRACTIONS, *_FILL_VALUES])
 """Codes of either sign that hardly any measurement hits by chance."""
 _OTHERS = [nines - less for nines in _NINES[:5] for less in (1, 2)] + [77, 88, 777, 888, 7777, 8888]
 _ONLY_NEGATIVE = [1, 7, 8, 9, 9.9, 9.99, 9.999, 100, 200, 1000, 10_000]
 _CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE]), 9])
-_FILL_VALUES = 1e20
-"""Grids mark a gap with 1e20, 9.97e36 or the largest float."""
+_BETWEEN_CODES = (_CODES[1:] + _CODES[:-1]) / 2
 _FEWEST_VALUES = 4
 
 
@@ -54,12 +46,9 @@ def missing_codes(x: Floats) -> dict[int, tuple[float, ...]]:
     return {k: codes for k, codes in found.items() if codes}
 
 
-def _are_codes(values: Floats) -> Floats:
-    nearest = _CODES[np.searchsorted(_CODES[1:] / 2 + _CODES[:-1] / 2, values)]
-    return np.asarray(
-        (abs(values - nearest) <= 6e-8 * abs(nearest))
-        | ((abs(values) >= 0.99 * _FILL_VALUES) & np.isfinite(values))
-    )
+def _are_codes(values: Floats) -> NDArray[np.bool_]:
+    nearest = _CODES[np.searchsorted(_BETWEEN_CODES, values)]
+    return np.asarray(abs(values - nearest) <= 6e-8 * abs(nearest))
 
 
 def _values(column: Floats) -> tuple[Floats, Floats]:
@@ -102,8 +91,6 @@ def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
     """The less a code looks like one and the rarer it is, the farther from the ``rest`` it has to be."""
     low, high, size, recurs = rest[0], rest[-1], abs(code), n_cells > 1
     distance = max(low - code, code - high) / (high - low)
-    if size >= _FILL_VALUES / 2:
-        return bool(distance > 1e6)
     is_plain = bool(np.isclose(_PLAIN, size, rtol=1e-7).any())
     if code == 9:  # among the answers to a question
         return bool(n_cells > 2 and n_rest >= 20 and rest[0] >= 1 and high <= 5 and not (rest % 1).any())
@@ -122,7 +109,7 @@ def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
     if not recurs or n_rest < 8 or len(rest) < 3:
         return False
     if code == -1:
-        return bool(low > 0 and distance > 1 and len(rest) > 4)
+        return bool(low > 0 and distance > 0.5 and len(rest) > 7)
     return bool((low >= 0 and (size > 8 or distance > 1)) or distance > 2)
 
 

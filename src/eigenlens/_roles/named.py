@@ -53,8 +53,7 @@ def named_columns(schema: Schema, options: Options, labels: Any, weight: Any) ->
     if described := [schema.names[k] for k, itself in wanted.items() if itself and k >= schema.n_own]:
         raise InputError(say("roles.metadata_not_fitted", columns=described))
     is_listed = options.columns is not None
-    offered = [
-        k for k in (wanted if is_listed else range(schema.n_own)) if k not in roles and k < schema.n_own
-    ]
+    own = range(schema.n_own)
+    offered = [k for k in (wanted if is_listed else own) if k not in roles and k in own]
     aside = tuple(supplementary | categorical)
     return Named(offered, wanted, frozenset(included), roles, label, weights, aside, is_listed)

@@ -19,7 +19,7 @@ from eigenlens._text import say
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
 
-_COLUMNS_FOR_TOTAL_ROWS, _CELLS_FOR_TOTAL_COLUMNS, _ROWS_FOR_TOTAL_COLUMNS = 24, 200_000, (20, 250)
+_COLUMNS_FOR_TOTAL_ROWS, _CELLS_FOR_TOTAL_COLUMNS, _FEWEST_ROWS, _MOST_ROWS = 24, 200_000, 20, 250
 
 
 @dataclass(frozen=True)
@@ -110,11 +110,13 @@ def _unassigned_reads(table: Draft) -> Iterable[int]:
 def _matrix(table: Draft) -> None:
     sample, p = table.sample, len(table.sample.numeric)
     n = len(sample.x) if sample.is_whole else max(table.schema.n_rows, len(sample.x))
-    if n > 2 * p + 5 or p < 2:
+    if n > 2 * p + 5 or p < 2 or (p > 4 * n and p > 20):
         return
     columns = [k for k in table.measured() if k != table.label]
     x, names = table.cells(columns), table.names(columns)
-    is_square = n == len(columns) or (not sample.has_seen_all and abs(n - p) < p / 5)
+    # A printed matrix may have a few more rows or columns, and the length of a long file is an estimate.
+    spare = p / 5 if not sample.has_seen_all else 3 if min(n, len(columns)) > 3 else 0
+    is_square = abs(n - len(columns)) <= spare
     lines = matrix_lines(names, table.labels(), x, is_square=is_square)
     places = {columns[place]: place for place in lines}
     if chosen := [places[k] for k in table.variables() if k in places]:
@@ -157,7 +159,7 @@ def _total_rows(table: Draft) -> None:
 
 def _total_columns(table: Draft) -> dict[int, str]:
     columns = table.measured()
-    n_rows = int(np.clip(_CELLS_FOR_TOTAL_COLUMNS // max(len(columns), 1), *_ROWS_FOR_TOTAL_COLUMNS))
+    n_rows = min(max(_CELLS_FOR_TOTAL_COLUMNS // max(len(columns), 1), _FEWEST_ROWS), _MOST_ROWS)
     x = table.cells(columns)[table.ordinary()]
     totals, ranks = (
         [columns.index(k) for k, kind in table.kinds.items() if kind == wanted and k in columns]

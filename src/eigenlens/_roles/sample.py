@@ -74,6 +74,8 @@ class Sample:
 
 def spread(x: Floats) -> Floats:
     """Each column's standard deviation, with divisor n, leaving out its gaps."""
+    if np.isfinite(plain := x.std(axis=0)).all():
+        return np.asarray(plain)
     counts = np.isfinite(x).sum(axis=0)
     return np.asarray(np.sqrt(np.nansum((x - np.nansum(x, axis=0) / counts) ** 2, axis=0) / counts))
 

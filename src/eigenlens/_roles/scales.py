@@ -78,7 +78,7 @@ def shared_scale(table: Draft, columns: Sequence[int]) -> Scale | None:
         return None
     counts = Counter(word for k in group for word in cells[k] if word not in gaps)
     answers = [word for word in counts if not _NO_OPINION.fullmatch(word)]
-    if not 1 < len(answers) <= min(_MOST_ANSWERS, counts.total() / 2):
+    if not 1 < len(answers) <= min(_MOST_ANSWERS, counts.total() / 2) or all(map(str.isdigit, answers)):
         return None
     levels = _usual_levels(answers)
     order = np.argsort(levels or _guessed_levels(answers, [cells[k] for k in group]), kind="stable")

@@ -34,7 +34,7 @@ _KNOWN_GENES = frozenset([
 ])  # fmt: skip
 _NAMES_OF_VARIABLES = re.compile(
     r"(?i)variable|indicator|measure|metric|parameter|analyte|element|compound|feature|item|question|species|taxon"
-    r"|gene|attribute|series|^(?:key|name|test|subject)$|項目|指標|変数|科目|教科|設問|品目|成分|種名"
+    r"|gene|attribute|series|wave ?(?:length|number)|^key$|波長|項目|指標|変数|科目|教科|設問|品目|成分|種名"
 )
 _NAMES_OF_VALUES = re.compile(
     r"(?i)(?:obs[ _])?values?|val|result|measurement|wert|valeur|valor|値|測定値|数値"
@@ -100,6 +100,7 @@ def one_measurement_per_line(table: Draft, measured: Sequence[int]) -> InputErro
         or len(sample.x) < _FEWEST_LINES
     ):
         return None
+    measured = [k for k in measured if not _SPECTRAL.fullmatch(schema.names[k])]
     # Beside a column that is called "value", the other numbers are its errors and limits.
     values = (
         measured
@@ -112,8 +113,12 @@ def one_measurement_per_line(table: Draft, measured: Sequence[int]) -> InputErro
     cells = {k: sample.texts(k) for k in read if k not in table.named.roles or k == table.named.label}
     keys = [k for k in cells if 1 < len(set(cells[k])) <= 0.75 * len(sample.x)][:_MOST_KEYS]
 
-    def names_variables(k: int) -> tuple[bool, bool, int]:
-        return bool(_NAMES_OF_VARIABLES.search(schema.names[k])), schema.types[k] is None, k
+    def names_variables(k: int) -> tuple[bool, bool, int, int]:
+        """A table mostly has fewer variables than rows."""
+        names_rows = (
+            table.kinds.get(k) in ("id", "serial", "date") and schema.names[k].casefold() != "subject"
+        )
+        return bool(_NAMES_OF_VARIABLES.search(schema.names[k])), not names_rows, -len(set(cells[k])), k
 
     for size in 2, 3:
         unique = [

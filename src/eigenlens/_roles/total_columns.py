@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ _BEYOND_CHANCE, _WITH_A_NAME = 1e-6, 1e-2
 _AGREEING, _AGREEING_WITH_A_NAME = 0.95, 0.8
 _MOST_LEVELS, _MOST_PAIRS, _FEWEST_SUSPECTS, _MOST_TRIES = 6, 90_000, 8, 3
 _MOST_SCATTERED, _MOST_RANKED, _FEWEST_RANKS = 5, 200, 6
+_ROWS_GLANCED_AT, _MOST_GLANCED_AT = 6, 16
 _PROBES = [0, 1, -3, -2, -1]
 """Among the rows in the order of a column, those that are tried first."""
 Places = NDArray[np.int64]
@@ -23,7 +25,7 @@ def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) ->
 
     ``totals`` and ``ranks`` are the columns whose names say so.
     """
-    if len(x) < 3 or x.shape[1] < 3:
+    if len(x) < 3 or x.shape[1] < 3 or not (totals or ranks or _may_have_totals(x)):
         return {}
     found: dict[int, str] = {}
     left = np.delete(np.arange(x.shape[1]), list(ranks))
@@ -37,6 +39,29 @@ def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) ->
         found |= {int(left[place]): reason for place, reason in level.items() if reason}
         left = np.delete(left, list(level))
     return found | {k: "rank" for k in ranks if _is_rank(x, k, left, list(found))}
+
+
+def _may_have_totals(x: Floats) -> bool:
+    """A look at a few rows, which clears most small tables for less than setting up the search would cost."""
+    rows = x[:_ROWS_GLANCED_AT]
+    if x.shape[1] > _MOST_GLANCED_AT or not np.isfinite(rows).all():
+        return True
+    differences, errors = _differences(x.shape[1])
+    allowed = (last_digit(rows).min(axis=0) / 2 + 10 * SINGLE_PRECISION * abs(rows)) @ errors
+    return bool((abs(rows @ differences) > allowed).sum(axis=0).min() <= 1)
+
+
+@cache
+def _differences(p: int) -> tuple[Floats, Floats]:
+    """Weights that take a sum or mean of a column's neighbours from it, and the sizes of those weights."""
+    one = np.eye(p)
+    runs = [
+        (k, one[run].sum(axis=0))
+        for k in range(p)
+        for run in [*(slice(j, k) for j in range(k - 1)), *(slice(k + 1, j) for j in range(k + 3, p + 1))]
+    ]
+    weights = np.array([one[k] - run / divisor for k, run in runs for divisor in (1, run.sum())]).T
+    return weights, abs(weights)
 
 
 def _of_neighbours(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
@@ -128,7 +153,8 @@ def _agrees(total: Floats, terms: Floats, is_mean: bool, is_named: bool, n_tried
 def _of_scattered(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
     """Named columns whose terms stand anywhere. Least squares then gives each term the same weight."""
     for k in named[:_MOST_SCATTERED]:
-        rows = x[np.isfinite(x[:, k])]
+        rows = x[np.isfinite(x).all(axis=1)]
+        rows = rows if len(rows) > x.shape[1] else x[np.isfinite(x[:, k])]
         others = np.delete(np.arange(x.shape[1]), k)
         if len(rows) < len(others) + 2:
             continue

@@ -5,6 +5,7 @@ bar, but never decides alone.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, last_digit
 from eigenlens._roles.sample import Sums, spread
 from eigenlens._roles.vocabulary import Word
 
-_BEYOND_CHANCE, _WITH_A_WORD, _AS_ONE_OF_MANY = 1e-5, 1e-2, 0.05
+_BEYOND_CHANCE, _WITH_A_WORD, _AS_ONE_OF_MANY = 1e-5, 1e-2, 0.2
 _MOST_LEVELS, _MOST_IN_A_NAMED_GROUP, _MOST_STATISTICS = 6, 1000, 300
 _ROWS_AT_AN_END = 6
 _ROWS_FOR_SPREAD = 2000
@@ -72,7 +73,7 @@ class _Search:
     def sums_of_others(self) -> dict[int, str]:
         """A row that is the sum of all the others is half of each column's sum."""
         is_half = abs(2 * self.filled - self.totals) < 0.03 * abs(self.totals)
-        for row in np.flatnonzero(is_half.sum(axis=1) >= self.fewest_columns).tolist():
+        for row in (is_half.sum(axis=1) >= self.fewest_columns).nonzero()[0].tolist():
             others = self.rows[self.rows != row]
             if row not in self.found and len(others) > 1:
                 chance = self._chance(row, others, self.totals - self.filled[row], self.counts - 1)
@@ -81,10 +82,10 @@ class _Search:
         return {}
 
     def sums_of_neighbours(self) -> dict[int, str]:
-        consecutive = self.rows[self.rows < self.n_first]
-        is_positive = ~(self.filled < 0).any(axis=0)
-        if is_positive.sum() < 2 and not self.words:
+        is_positive = self.filled.min(axis=0) >= 0
+        if np.count_nonzero(is_positive) < 2 and not self.words:
             return {}
+        consecutive = self.rows[self.rows < self.n_first]
         found: dict[int, str] = {}
         for rows in consecutive, consecutive[::-1]:
             groups = []
@@ -92,7 +93,7 @@ class _Search:
                 row, members = int(rows[place]), rows[place - size : place]
                 chance = self._chance(row, members, self.filled[members].sum(axis=0), size)
                 groups.append(_Group(row, members, chance * size))
-            found |= dict.fromkeys(self._subtotals(rows, groups), "subtotal")
+            found |= dict.fromkeys(self._subtotals(rows, groups) if groups else (), "subtotal")
         return found
 
     def _sizes(self, rows: Rows, is_positive: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
@@ -130,20 +131,32 @@ class _Search:
 
     def _subtotals(self, rows: Rows, groups: list[_Group]) -> list[int]:
         sure = [group for group in groups if self._is_sure(group.row, group.chance)]
+        # On a menu, twenty nuggets are about the sum of ten, six and four. That is no subtotal.
+        if 4 * sum(len(group.members) + 1 for group in sure) < len(rows):
+            sure = [group for group in sure if group.row in self.words or self._is_exact(group)]
         # Small numbers prove little in one group, but chance does not divide a whole table into groups.
-        likely = [group for group in groups if group.chance < _AS_ONE_OF_MANY]
-        covered = [row for group in likely for row in (group.row, *group.members)]
-        is_divided = len(likely) > 1 and 0.75 * len(rows) <= len(covered) == len(set(covered))
+        likely, covered = [], set[int]()
+        for group in sorted(groups, key=lambda group: group.chance):
+            if group.chance < _AS_ONE_OF_MANY and covered.isdisjoint(its_rows := [group.row, *group.members]):
+                likely.append(group)
+                covered.update(its_rows)
+        is_divided = len(likely) > 1 and len(covered) >= 0.75 * len(rows)
         if not is_divided or math.prod(group.chance for group in likely) > _BEYOND_CHANCE / 10:
             return [group.row for group in sure]
         # The subtotal of a group of one repeats its row.
-        is_left = ~np.isin(rows, covered)
+        is_left = ~np.isin(rows, list(covered))
         repeats = is_left[1:] & is_left[:-1] & (self.filled[rows[1:]] == self.filled[rows[:-1]]).all(axis=1)
         return [*(group.row for group in likely), *rows[1:][repeats].tolist()]
 
+    def _is_exact(self, group: _Group) -> bool:
+        is_equal = np.isclose(
+            self.filled[group.members].sum(axis=0), self.filled[group.row], rtol=1e-6, atol=0
+        )
+        return len(group.members) > 2 and bool(is_equal.mean() >= 0.6)
+
     def _is_sure(self, row: int, chance: float) -> bool:
-        if row in self.words and self.words[row].kind == "total":
-            return chance < _WITH_A_WORD
+        if (word := self.words.get(row)) and word.kind == "total":
+            return chance * (1 if word.is_sure else self.times_used[word.text] ** 2) < _WITH_A_WORD
         # Any row that is about as large had the same opportunity.
         sizes = abs(self.filled[self.rows]) >= abs(self.filled[row]) / 2 if chance < _BEYOND_CHANCE else None
         return sizes is not None and chance * (sizes.mean(axis=1) > 0.5).sum() < _BEYOND_CHANCE
@@ -174,6 +187,11 @@ class _Search:
         return float(chances[distinct].prod() * math.comb(int((size > 0).sum()), int(agree.sum())))
 
     @cached_property
+    def times_used(self) -> Counter[str]:
+        """A word that many rows have is more likely a category, such as ALL among the kinds of leukaemia."""
+        return Counter(word.text for word in self.words.values())
+
+    @cached_property
     def steps(self) -> Floats:
         return column_steps(self.x[:100])
 
@@ -193,15 +211,15 @@ class _Search:
             return {}
         depth = min(_ROWS_AT_AN_END, len(self.rows) - 4)
         ends = np.array([self.rows[:depth], self.rows[: -depth - 1 : -1]])
-        cells = self.x[ends]
-        means = (self.totals - self.filled[ends].cumsum(axis=1)) / (
-            self.counts - self.is_filled[ends].cumsum(axis=1)
-        )
-        error = abs(cells - means)
-        is_near = error <= np.minimum(0.501, 0.3 * abs(self.x[ends[::-1, ::-1]] - means).max(axis=(0, 1)))
+        cells, counts = self.filled[ends], self.counts - self.is_filled[ends].cumsum(axis=1)
+        error = abs(cells - (self.totals - cells.cumsum(axis=1)) / counts)
+        first = self.filled[self.rows[:50]]
+        is_near = error <= 0.05 * (first.max(axis=0) - first.min(axis=0))
         found = {}
-        for end, k in np.argwhere(is_near.sum(axis=2) >= max(3, 0.6 * self.x.shape[1])).tolist():
+        for end, k in zip(*(is_near.sum(axis=2) >= max(3, 0.6 * self.x.shape[1])).nonzero(), strict=True):
             rounding = last_digit(cells[end, k]) / 2 + SINGLE_PRECISION * abs(cells[end, k])
+            if (error[end, k] <= rounding).sum() < 3:
+                continue
             within = self.x[np.setdiff1d(self.rows, ends[end, : k + 1])]
             chances = rounding / spread(within)
             near = np.flatnonzero((error[end, k] <= rounding) & (chances < 0.1)).tolist()
@@ -228,19 +246,31 @@ class _Search:
             everything[0] = (self.totals - self.filled[named].sum(axis=0)) / (
                 self.counts - self.is_filled[named].sum(axis=0)
             )
-        texts = [self.words[row].text for row in named]
         runs = np.split(ordinary, np.flatnonzero(np.diff(ordinary) > 1) + 1)
         starts = [run[0] for run in runs]
         for row in named[:_MOST_STATISTICS]:
             word, after = self.words[row], int(np.searchsorted(starts, row))
             is_at_an_end = after in (0, len(runs))
+            # South Dakota and the newton are written like statistics, but those stand at an end.
+            if not (
+                word.is_sure
+                or word.kind in ("total", "mean")
+                or (is_at_an_end and self.times_used[word.text] <= 1)
+            ):
+                continue
             beside = [run for run in runs[max(after - 1, 0) : after + 1] if 1 < len(run) < len(ordinary)]
             chance = min(
-                self._chance_of_statistic(row, each, everything)
+                self._chance_of_statistic(row, each)
                 for each in (everything, *(_statistics(self.x[run]) for run in beside))
             )
-            is_rare = texts.count(word.text) <= max(1, len(ordinary) / 10)
-            bar = 1 if word.is_sure and is_rare else _WITH_A_WORD if is_at_an_end else 10 * _BEYOND_CHANCE
+            is_rare = self.times_used[word.text] <= (max(1, len(ordinary) / 10) if word.is_sure else 1)
+            bar = (
+                (1 if is_rare else _WITH_A_WORD)
+                if word.is_sure
+                else _WITH_A_WORD
+                if is_at_an_end and is_rare
+                else 10 * _BEYOND_CHANCE
+            )
             if chance < bar:
                 found[row] = "mean_of_rows" if word.kind in ("total", "mean") else "statistic"
             elif (
@@ -249,7 +279,7 @@ class _Search:
                 found[row] = reason
         return found
 
-    def _chance_of_statistic(self, row: int, statistics: Floats, everything: Floats) -> float:
+    def _chance_of_statistic(self, row: int, statistics: Floats) -> float:
         cells, is_filled = self.x[row], self.is_filled[row]
         unit = last_digit(cells) + SINGLE_PRECISION * abs(cells)
         kinds = statistics[:1] if self.words[row].kind in ("total", "mean") else statistics
@@ -257,7 +287,7 @@ class _Search:
         agree = agree[agree.sum(axis=1).argmax()]
         if agree.sum() < 0.7 * is_filled.sum():
             return 1.0
-        return float(np.fmin(unit / everything[1], 0.9)[agree].prod())
+        return float(np.fmin(unit / statistics[1], 0.9)[agree].prod())
 
     def _roughly(self, row: int, word: Word, ordinary: Rows) -> str | None:
         """A national mean is weighted, a total may count unlisted rows, and full marks are only a bound."""

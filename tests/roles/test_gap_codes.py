@@ -1,0 +1,78 @@
+"""Codes are written over known cells. What is fitted must equal the table with those cells as gaps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from taken_tables import marks, taken, with_row
+
+from eigenlens import load, pca
+
+pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
+
+
+def coded(table, column, code, every=20):
+    table = table.astype(float)
+    table.iloc[::every, column] = code
+    return table
+
+
+@pytest.mark.parametrize("code", [-999, -9999, -200, -99.9, -99, -9, -1, 999, 9999, 999.9, 32767, 1e20])
+def test_a_code_far_from_the_other_values(code):
+    table = coded(marks(100) / 2 + 20, 2, code)
+    assert taken(table).gap_codes == {"v2": (code,)}
+    assert taken(table.astype("f4")).gap_codes["v2"] == pytest.approx((code,))
+
+
+@pytest.mark.parametrize("code", [-999, 999, 9999])
+def test_a_plain_code_need_not_recur(code):
+    assert taken(coded(marks(12), 1, code)).gap_codes == {"v1": (code,)}
+
+
+def test_codes_among_answers():
+    answers = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (100, 4))).add_prefix("q")
+    answers.iloc[:3] = [[99, 98, 9, -9], [3, 99, 9, -8], [3, 3, 9, -9]]
+    assert taken(answers).gap_codes == {"q0": (99,), "q1": (98, 99), "q2": (9,), "q3": (-9, -8)}
+
+
+def test_only_the_far_one_of_two_likely_values():
+    table = coded(marks(100), 0, 999)
+    table.iloc[1:4, 0] = [97, 99, 99]
+    assert taken(table).gap_codes == {"v0": (999,)}
+
+
+def test_a_total_row_hides_no_code():
+    table = coded(marks(60), 1, 999)
+    roles = taken(with_row(table, "Total", table.replace(999, np.nan).sum()))
+    assert (roles.gap_codes, len(roles.rows)) == ({"v1": (999,)}, 1)
+
+
+def test_real_values_that_look_like_codes():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "top-coded": np.minimum(rng.normal(75, 14, 400).round(), 99),
+            "income": np.minimum(rng.lognormal(8, 1, 400).round(), 9999),
+            "frost": np.maximum(rng.normal(5, 7, 400).round(), -9),
+            "lean": rng.integers(-1, 2, 400),
+            "nine-point": rng.integers(1, 10, 400),
+            "giant": np.r_[rng.normal(50, 5, 398).round(), 5000, 5000],
+        }
+    )
+    assert taken(table).gap_codes == {}
+
+
+def test_among_many_skewed_counts_some_end_in_99():
+    counts = np.random.default_rng(0).negative_binomial(0.15, 0.02, (12, 5000))
+    assert (counts.max(axis=0) == 99).sum() > 5
+    assert taken(pd.DataFrame(counts).add_prefix("g")).gap_codes == {}
+
+
+def test_the_fit_and_its_saved_model_read_the_code_as_a_gap(tmp_path):
+    table = coded(marks(100), 2, -999)
+    result = pca(table)
+    np.testing.assert_allclose(result.covariance, table.replace(-999, np.nan).dropna().cov())
+    result.save(tmp_path / "m.json")
+    for rows in table[:2], table[:2].to_numpy():
+        assert load(tmp_path / "m.json").transform(rows)["PC1"].isna().tolist() == [True, False]
+    (note,) = (note for note in result.notes if note.code == "missing-code")
+    np.testing.assert_allclose(pca(table, **note.remedies[0].changes).covariance, table.cov())
