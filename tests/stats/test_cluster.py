@@ -71,6 +71,7 @@ CLOUDS = {
     "skewed": lambda rng: rng.lognormal(size=(200, 3)),
     "long tails": lambda rng: rng.standard_t(2, (200, 3)),
     "two rating scales": lambda rng: answers(rng, 300, 2, [-1.3, -0.5, 0.5, 1.3]),
+    "logarithms of small counts": lambda rng: np.log1p(rng.poisson(1.5, (600, 2))),
     "yes or no": lambda rng: rng.integers(2, size=(200, 4)),
     "few rows": lambda rng: rng.random((16, 3)),
     "more components than it can fill": lambda rng: rng.normal(size=(30, 80)),
@@ -89,6 +90,12 @@ def test_one_cloud_is_seldom_divided(kind):
 def test_groups_that_are_apart_are_counted(sizes):
     found = [cluster(pca(planted(sizes, 7, seed)[0], len(sizes))).n_clusters for seed in range(6)]
     assert found.count(len(sizes)) >= 5
+
+
+def test_long_groups_that_lie_side_by_side_are_found():
+    x, truth = planted([200, 200], 0, p=3)
+    found = cluster(pca(x * [5, 1, 1] + np.outer(truth, [0, 8, 0])))
+    assert adjusted_rand_score(found.labels.to_numpy(int), truth) > 0.98
 
 
 def test_a_wild_row_does_not_hide_the_groups():

@@ -15,7 +15,7 @@ from eigenlens._rows.sampling import sample_rows
 from eigenlens._stats.clusters.dendrogram import Dendrogram, dendrogram_of
 from eigenlens._stats.clusters.partition import Points, Tree, cluster_numbers, k_means
 from eigenlens._stats.clusters.profiles import profiles_of
-from eigenlens._stats.clusters.separation import FEWEST_ROWS, Cloud, centres_apart
+from eigenlens._stats.clusters.separation import FEWEST_ROWS, Cloud, centres_apart, linked
 from eigenlens._stats.components import Components
 from eigenlens._text import say
 from eigenlens._text.arguments import whole_number
@@ -148,10 +148,7 @@ def _verdict(count: int, touching: tuple[tuple[int, int], ...], n_rows: int, *, 
         return "found" if count > 1 else "too-few-rows" if n_rows < 3 * FEWEST_ROWS else "one-cloud"
     if not touching:
         return "apart" if count > 1 else "one"
-    reached = {1}
-    for _ in range(count):
-        reached.update(*(pair for pair in touching if not reached.isdisjoint(pair)))
-    return "slices" if len(reached) == count else "partly"
+    return "partly" if linked(count, ((a - 1, b - 1) for a, b in touching)).any() else "slices"
 
 
 def _steps(sample: Part, components: Components) -> Floats:
@@ -164,5 +161,7 @@ def _steps(sample: Part, components: Components) -> Floats:
         values, counts = np.unique(cells, return_counts=True)
         common = counts >= max(0.005 * len(cells), 1)
         is_discrete = common.sum() > 1 and counts[common & (counts > 1)].sum() > len(cells) / 2
-        steps.append(np.median(np.diff(values[common].astype(float))) if is_discrete else 0.0)
+        gaps = np.diff(values[common].astype(float)) if is_discrete else np.zeros(1)
+        # A logarithm makes the steps unequal. A gap of many steps is a real one.
+        steps.append(gaps[gaps <= 4 * np.median(gaps)].max())
     return np.asarray(per_unit[columns] * np.array(steps)[:, None])

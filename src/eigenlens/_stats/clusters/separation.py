@@ -5,19 +5,20 @@ rows are at least as dense between two places as at the thinner of them. So two 
 stretch between the centres is clearly emptier than the stretches around both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._stats.clusters.partition import Points, Tree, k_means, nearest
+from eigenlens._stats.clusters.partition import Members, Points, Tree, k_means, nearest
 
 MOST_GROUPS = 20
 FEWEST_ROWS = 4
 """A smaller group cannot be told from a few outliers."""
 _STRAY_ROWS = 10
+_SLICINGS = (4, 6, 9)
 _VALLEY_HEIGHT = 0.65
 """The most that the density between two groups may be, beside that at the thinner centre."""
 _CHANCE = 0.008
@@ -87,11 +88,28 @@ def _along(group: Points, own: Floats, other: Floats) -> Floats:
 def centres_apart(cloud: Cloud, tree: Tree) -> Floats:
     """The centres of the most groups that are all apart from each other. There is one for a single cloud."""
     most = max(min(MOST_GROUPS, len(cloud.points) // FEWEST_ROWS, tree.most_groups), 1)
-    joined = _joined_until_apart(cloud, tree, tree.centres(most))
-    for count in range(most, max(len(joined) - 1, 1), -1):
+    best = _joined_until_apart(cloud, tree, tree.centres(most))
+    for count in range(most, max(len(best) - 1, 1), -1):
         if not any(cloud.touching(centres := tree.centres(count))):
-            return k_means(cloud.points, centres)
-    return joined
+            best = k_means(cloud.points, centres)
+            break
+    # Every cut slices long groups that lie side by side. The slices of one group all touch each other.
+    for count in (each for each in _SLICINGS if len(best) + 1 < each <= most):
+        centres = tree.centres(count)
+        families = linked(count, cloud.touching(centres))
+        if (n_families := int(families.max()) + 1) > len(best):
+            members = families[nearest(tree.leaves.scores, centres)[0]]
+            centres = k_means(cloud.points, tree.leaves.means(members, n_families))
+            best = best if any(cloud.touching(centres)) else centres
+    return best
+
+
+def linked(count: int, pairs: Iterable[tuple[int, int]]) -> Members:
+    """For each of ``count`` groups, the number of the set that these pairs link it into."""
+    sets = np.arange(count)
+    for a, b in pairs:
+        sets[sets == sets[b]] = sets[a]
+    return np.unique(sets, return_inverse=True)[1]
 
 
 def _joined_until_apart(cloud: Cloud, tree: Tree, centres: Floats) -> Floats:

@@ -48,8 +48,8 @@ class Monitor:
         basis = fit.basis
         n, k = basis.weight, len(basis.values)
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
-            key = "stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three"
-            raise NotApplicableError(say(key, n=n, k=k), recommended_count(fit) if k > 1 else ())
+            why = say("stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three", n=n, k=k)
+            raise NotApplicableError(why, recommended_count(fit) if k > 1 else ())
         if fit.estimate.latent and (own := matched_limits(basis, distance_facts(fit), level)):
             return cls(basis, own, own, fit.names)
         if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
@@ -64,7 +64,9 @@ class Monitor:
             for_new = Limits(max(seen.t2, by_formula.t2), max(seen.q, by_formula.q))
         if not fitted:
             return cls(basis, for_new, for_new, fit.names)
-        limits = fitted_limits(basis, level)
+        if (key := ("fitted_limits", k, level)) not in fit.memo:
+            fit.memo[key] = fitted_limits(basis, level)
+        limits = fit.memo[key]
         if fit.method.weights == "sampling":
             # A row pulls the fit towards itself by its weight, which averages under 1. A new row's is 0.
             # In a wide table the few heavy rows take up the axes, and the others are all as good as new.
