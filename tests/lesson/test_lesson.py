@@ -63,7 +63,10 @@ RESULTS = {
     "huge-units": lambda: pca(correlated(12, 3) * 1e30),
     "tiny-units": lambda: pca(correlated(12, 3) * 1e-30),
     "gaps-and-extra-rows": lambda: pca(
-        np.where(np.eye(20, 4), np.nan, correlated(20, 4)), supplementary_rows=[5], exclude_rows=[6]
+        np.where(np.eye(20, 4), np.nan, correlated(20, 4)),
+        supplementary_rows=[5],
+        exclude_rows=[6],
+        missing="drop",
     ),
     "two-variables": lambda: pca(correlated(9, 2) * [3, -1]),
     "two-unlike-variables": lambda: pca(correlated(9, 2) * [300, 1]),
@@ -75,6 +78,11 @@ RESULTS = {
     "robust": lambda: pca(np.vstack([correlated(60, 3), np.full((4, 3), 40)]), robust=True),
     "imputed": lambda: pca(with_gaps(), 2, scale=True, missing="impute"),
     "pairwise": lambda: pca(with_gaps(), missing="pairwise"),
+    "roots": lambda: pca(positive(), prepare=["sqrt"]),
+    "whole-rows": lambda: pca(positive(), prepare=["snv"]),
+    "top": lambda: pca(positive(), prepare=["log", "top:3"]),
+    "mixed": lambda: pca(positive().assign(kind=list("xyz") * 10), mixed=True),
+    "polychoric": lambda: pca(np.digitize(correlated(90, 4), [-1, 0, 1]), polychoric=True),
     "textbook": lambda: pca_from_matrix([[5, 2], [2, 2]]),
     "given-and-scaled": lambda: pca_from_matrix(np.cov(correlated(30, 8).T), 3, scale=True, n_rows=30),
     "merged": lambda: merge(pca(positive()[:12], log=True), positive()[12:]),
@@ -88,7 +96,7 @@ def test_the_printed_numbers_add_up(case, component):
     lesson, checked = explain(RESULTS[case](), component=component), 0
     assert not re.search(r"(?i)\b(nan|inf)\b", str(lesson))
     for line in worked_lines(lesson):
-        assert "≈" not in line.replace("≈ cos", "") or case in ("imputed", "pairwise"), line
+        assert "≈" not in line.replace("≈ cos", "") or case in ("imputed", "pairwise", "polychoric"), line
         line = line.partition(" ≈ ")[0] if line.startswith("(X_C") else line
         values = [value for side in re.split(" [=≈] ", line) if (value := evaluated(side)) is not None]
         for left, right in itertools.pairwise([] if ", p =" in line else values):

@@ -18,7 +18,6 @@ from eigenlens.plot._canvas import WIDTH
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._style import DARK_GREEN, LETTER_WIDTH, NORMAL, SMALL, short, words
-from eigenlens.plot._subject import scoring_basis
 
 _MOST_TO_SHOW_ALL = 30
 _SHOWN_WHEN_CROWDED = 15
@@ -39,7 +38,7 @@ def supplementary_loadings(shown: Components, components: list[int]) -> tuple[li
     """Names and loadings of the numeric supplementary columns: the best represented, if there are many."""
     if not shown.fit.has_supplementary_columns:
         return [], np.empty((0, len(components)))
-    table = correlations_with_scores(shown.fit.rows(), scoring_basis(shown))
+    table = correlations_with_scores(shown.fit.rows(), shown.basis)
     if shown.oblique:  # the correlations are the structure L Φ, and it is the pattern L that is drawn
         table = table.dot(np.linalg.inv(shown.correlations))
     table = table.iloc[:, components].dropna()

@@ -48,8 +48,8 @@ def control(
         source = fit.rows() if data is None else data if isinstance(data, Source) else new_rows(fit, data)
 
         def judge(chunk: Chunk) -> Floats:
-            judged = monitor.judge(chunk)
-            return np.column_stack([judged["t2"], judged["q"], judged["flagged"], ~np.isnan(judged["t2"])])
+            distances, _, ratios = monitor.measure(chunk)
+            return np.column_stack([distances, ratios.max(axis=1) > 1, ~np.isnan(distances[:, 0])])
 
         timeline = Timeline.of(trace := gather_trace(source, judge), source.label_name)
         flagged, judged = map(int, trace.totals[2:])

@@ -43,9 +43,9 @@ def outliers(
         limits, new_limits = (_in_the_plane(each) for each in (monitor.limits, monitor.new_limits))
 
         def place(chunk: Chunk) -> Floats:
-            judged = monitor.judge(chunk)
+            t2, q = monitor.distances(chunk.x)
             counted = chunk.start + 1 + np.arange(len(chunk))
-            return np.column_stack([judged["t2"], judged["q"]] if has_q else [counted, judged["t2"]])
+            return np.column_stack([t2, q] if has_q else [counted, t2])
 
         def excess(xy: Floats) -> Floats:
             return np.asarray((xy / limits).max(axis=1))
@@ -82,14 +82,14 @@ def _draw_frame(ax: Axes, fit: Fit, reach: Floats, has_q: bool) -> None:
 def _draw_flagged(
     ax: Axes, labels: Labels, key: Key, cloud: Cloud, excess: Callable[[Floats], Floats]
 ) -> None:
-    drawn = cloud.sample if cloud.whole else cloud.prominent.foremost(MOST_NAMED)
+    drawn = cloud.sample if cloud.whole else cloud.prominent.lowest_ranked(MOST_NAMED)
     flagged = drawn.take(excess(drawn.xy) > 1)
     if len(flagged):
         dots(ax, flagged.xy, min(cloud.count, 500), color=style.VERMILION, alpha=1, zorder=3)
         name = say("plot.past_limit" if cloud.whole else "plot.farthest_past_limit")
         key.add(name, color=style.VERMILION, marker="o", markersize=4.5)
-    name_rows(labels, cloud.supplementary.foremost(MOST_NAMED), insistent=True)
-    name_rows(labels, cloud.prominent.take(excess(cloud.prominent.xy) > 1).foremost(MOST_NAMED))
+    name_rows(labels, cloud.supplementary.lowest_ranked(MOST_NAMED), insistent=True)
+    name_rows(labels, cloud.prominent.take(excess(cloud.prominent.xy) > 1).lowest_ranked(MOST_NAMED))
 
 
 def _draw_limits(

@@ -14,15 +14,15 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._stats.groups.grouping import as_scale
 from eigenlens._text import say
 from eigenlens._views.drawn.cloud import Cloud, Points
-from eigenlens._views.drawn.coloring import as_scale
 from eigenlens._views.drawn.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._views.drawn.histogram import Histogram
+from eigenlens._views.drawn.legend_groups import Group, split
 from eigenlens.plot._canvas import color_bar, show_dates
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._legend_groups import Group, split
 from eigenlens.plot._style import BLUE, GREY, INK, MARKERS, MUTED, PALETTE, SMALL, short, words
 
 _MOST_VECTOR_DOTS = 600
@@ -102,11 +102,11 @@ class RowPainter:
     def name(self, ax: Axes, labels: Labels) -> None:
         """Every row that has room, if they are few; else the farthest, unless they are merely numbered."""
         cloud = self._cloud
-        name_rows(labels, cloud.supplementary.foremost(MOST_NAMED), insistent=True)
+        name_rows(labels, cloud.supplementary.lowest_ranked(MOST_NAMED), insistent=True)
         if cloud.count <= _MOST_TO_NAME_ALL:
-            name_rows(labels, cloud.prominent.foremost(cloud.count))
+            name_rows(labels, cloud.prominent.lowest_ranked(cloud.count))
         elif (cloud.whole or self._color is None) and not all(map(str.isdigit, cloud.prominent.labels)):
-            name_rows(labels, farthest := cloud.prominent.foremost(MOST_NAMED))
+            name_rows(labels, farthest := cloud.prominent.lowest_ranked(MOST_NAMED))
             if not cloud.whole:
                 dots(ax, farthest.xy, _MOST_VECTOR_DOTS, color=MUTED)
 

@@ -9,6 +9,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of
 from eigenlens._text import say, speaking
 from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.drawn.focus import Pair, Row, choose_axes, choose_row, plane_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
@@ -48,7 +49,7 @@ def column_title(fit: Fit, pair: Pair, longest: int = 30) -> str:
     """For an axis that shows the variable's column of X_C."""
     scaling = fit.basis.centring.scaling
     kind = "standardised" if scaling.standardises else "centred"
-    is_plain = not fit.preparation and (scaling.standardises or scaling.keeps_units)
+    is_plain = not fit.recipe and (scaling.standardises or scaling.keeps_units)
     return say(f"plot.{kind}" if is_plain else "lesson.prepared", name=style.short(pair.variable, longest))
 
 
@@ -67,11 +68,7 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
         _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"$f_{{{pair.k + 1}}}$", style.BLUE)
         _draw_axis(ax, labels, frame, axis, f"$u_{{{pair.j + 1}}}$", style.VERMILION)
         _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
-        score = (
-            style.number(chosen.score, ",.4f")
-            if 1e-3 < abs(chosen.score) < 1e6
-            else style.rough(chosen.score)
-        )
+        score = precise(chosen.score)
         middle, away = chosen.score * axis / 2, chosen.score * axis - point
         labels.add(score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN))
         key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")

@@ -11,6 +11,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking, wrapping
 from eigenlens._text.arguments import whole_number
+from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.overview import covariances_among, shares_by_step
 from eigenlens._views.summary.salience import ranked, telling_variables
 from eigenlens.plot import _style as style
@@ -98,9 +99,7 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     ax.set_yticks(range(len(names)), names, **look)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    texts = [
-        style.number(value, ".2f") if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()
-    ]
+    texts = [fixed(value, 2) if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()]
     if max(map(len, texts)) * 0.62 * style.SMALL < cell:
         for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
             color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK

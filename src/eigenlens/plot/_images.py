@@ -91,7 +91,7 @@ def _pixels(fit: Fit, shape: object) -> Field:
     height, width = (whole_number("shape", side, least=1) for side in sides)
     places: Any = range(fit.shape.p)
     if fit.source and fit.source.reader.schema.n_own == height * width != len(places):
-        places = fit.source.selection.columns.variables
+        places = fit.source.origins
     elif height * width != len(places):
         raise InputError(say("plot.wrong_shape", value=str(shape), cells=height * width, p=len(places)))
     return Field(("", ""), (np.arange(height), np.arange(width)), np.divmod(np.asarray(places), width))

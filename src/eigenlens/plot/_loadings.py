@@ -12,6 +12,7 @@ from eigenlens._fit.model import Model
 from eigenlens._stats.components import Components
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
+from eigenlens._text.numbers import fixed
 from eigenlens._views.summary.meaning import meaning_of
 from eigenlens._views.summary.salience import ranked, telling_variables
 from eigenlens.plot import _style as style
@@ -98,7 +99,7 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) 
         ax.text(
             zero + (-0.05 if value >= 0 else 0.05) * unit,
             row,
-            style.number(value, ".2f"),
+            fixed(value, 2),
             ha="right" if value >= 0 else "left",
             va="center_baseline",
             in_layout=False,

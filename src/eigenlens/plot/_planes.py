@@ -16,21 +16,22 @@ from eigenlens._fit.model import Model
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.supplementary import mean_scores_by_category
 from eigenlens._stats.components import Components
+from eigenlens._stats.groups.grouping import coloring_of
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.cloud import gather_cloud
-from eigenlens._views.drawn.coloring import coloring_of
 from eigenlens._views.drawn.groups import FEWEST_ROWS, arc, sums_of
+from eigenlens._views.drawn.legend_groups import Group, group_names
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
 from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._legend_groups import Group, group_names
-from eigenlens.plot._subject import loading_title, scoring_basis, subject_of, title_of, two_of
+from eigenlens.plot._subject import loading_title, subject_of, title_of, two_of
 
 _MOST_CATEGORIES = 20
 _LOADING_TICKS = [-1, -0.5, 0, 0.5, 1]
@@ -191,7 +192,7 @@ def _rows(
         rows.add_ellipses(kind, sums, sampling=fit.method.weights == "sampling")
     categories = []
     if fit.has_supplementary_columns:
-        means = mean_scores_by_category(source, scoring_basis(shown)).iloc[:, chosen]
+        means = mean_scores_by_category(source, shown.basis).iloc[:, chosen]
         names = means.index.get_level_values("category")
         if names.has_duplicates:
             names = means.index.map(lambda pair: f"{pair[0]}: {pair[1]}")
@@ -207,7 +208,7 @@ def _start(ax: Axes, shown: Components, chosen: list[int], frame: Floats) -> tup
     key, names = Key(), [shown.names[j] for j in chosen]
     if shown.rotation:
         kind, method = "oblique" if shown.oblique else "rotated", say(f"stats.method.{shown.rotation}")
-        r = style.number(shown.correlations[*chosen], ".2f")
+        r = fixed(shown.correlations[*chosen], 2)
         key.notes.append(say(f"plot.{kind}", method=method, first=names[0], second=names[1], r=r))
     return Labels(ax), key
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from eigenlens._advice.variable_axis import variable_axis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.model import Model
-from eigenlens._stats.ordering import variable_axis
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style

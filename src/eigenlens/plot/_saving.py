@@ -10,11 +10,11 @@ from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
+from eigenlens._stats.groups.grouping import coloring_of
 from eigenlens._stats.ordering import field_of, has_ordered_variables, has_timed_rows
 from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.progress import task
-from eigenlens._views.drawn.coloring import coloring_of
 from eigenlens._views.summary.summary import Summary
 from eigenlens._write.atomic import expanded, replacing
 from eigenlens.plot._rendering import Drawing, drawn, encode
@@ -40,7 +40,7 @@ def save_figures(
     skipped: Callable[[str], object] = lambda _: None,
 ) -> list[Path]:
     """Write an SVG and a PNG named after each function. ``skipped`` is told why one does not apply."""
-    fit, coloring = summary.fit, coloring_of(summary.fit, summary.color)
+    fit, coloring = summary.fit, coloring_of(summary.fit, summary.coloring)
     numbers = plane_numbers(summary, plane) if plane else (1, 2)
     timed = has_timed_rows(fit)
     suits = {
@@ -70,9 +70,9 @@ def save_figures(
     return _write(files)
 
 
-def save_chart(fit: Fit, rows: Source, folder: str | os.PathLike[str]) -> list[Path]:
+def save_chart(fit: Fit, rows: Source, folder: str | os.PathLike[str], level: float = 0.99) -> list[Path]:
     """Write the control chart of new rows."""
-    return _write(_encoded(_made(folder), "control", partial(plot.control, data=rows), fit))
+    return _write(_encoded(_made(folder), "control", partial(plot.control, data=rows, level=level), fit))
 
 
 def plane_numbers(summary: Summary, plane: Sequence[int | str]) -> tuple[int, ...]:

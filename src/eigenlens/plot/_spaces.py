@@ -70,7 +70,7 @@ def one_space(fit: Fit, pair: Pair, side: int) -> Figure:
 
 def _small_print(fit: Fit, pair: Pair) -> str:
     """The arrows in data space have lengths only if n is known and S is exactly that of the rows."""
-    if fit.n_rows is None or fit.method.across_gaps:
+    if fit.n_rows is None or not fit.estimate.exact:
         return say("lesson.angle.small_print")
     root = math.sqrt(fit.basis.weight - 1)
     column, scores = root * fit.basis.centring.spread[pair.k], root * math.sqrt(fit.basis.values[pair.j])

@@ -10,6 +10,7 @@ from matplotlib import font_manager
 from matplotlib.colors import LinearSegmentedColormap
 
 from eigenlens._text import printable
+from eigenlens._text.numbers import brief
 from eigenlens._text.wrapping import width_of
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -88,18 +89,10 @@ def line_look(i: int, *, dotted: bool) -> dict[str, Any]:
     return look | ({"marker": MARKERS[i % len(MARKERS)], "markersize": 3.2} if dotted else {})
 
 
-def number(value: float, spec: str) -> str:
-    """With a true minus sign, and none before a zero."""
-    return format(value, f"z{spec}").replace("-", "−")
-
-
 def rough(value: float) -> str:
-    """Three significant digits, written as in print: 0.0123, 2,610, 6.43×10⁶."""
-    rounded = float(f"{value:.3g}")
-    if 1e-3 <= abs(rounded) < 1e6 or not rounded:
-        return number(rounded, ",g")
-    digits, exponent = f"{value:.2e}".split("e")
-    return f"{number(float(digits), '.2f')}×10{raised(int(exponent))}"
+    """Three significant digits, or all those before the point, written as in print: 0.0123, 6.43×10¹²."""
+    digits, _, exponent = brief(value).partition("e")
+    return f"{digits}×10{raised(int(exponent))}" if exponent else digits
 
 
 def raised(exponent: int) -> str:

@@ -1,8 +1,5 @@
 """What a figure is of: the components of a result or a rotation, and those of them that were asked for."""
 
-from dataclasses import replace
-
-from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._options import as_list
@@ -62,8 +59,3 @@ def entries_of(shown: Components, of: str) -> tuple[Floats, str]:
 
 def loading_title(shown: Components) -> str:
     return say("plot.pattern" if shown.oblique else "plot.loading")
-
-
-def scoring_basis(shown: Components) -> Basis:
-    """A basis whose scores are those that are shown."""
-    return replace(shown.fit.basis, vectors=shown.directions, values=shown.score_variances)

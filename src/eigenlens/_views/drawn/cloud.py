@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.containers.label_texts import label_texts
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.sampling import lowest, random_keys
 from eigenlens._rows.source import Source
+from eigenlens._stats.groups.grouping import Grouping
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
-from eigenlens._views.drawn.coloring import Coloring
 from eigenlens._views.drawn.histogram import Histogram
 
 MOST_POINTS = 10_000
@@ -41,7 +40,7 @@ class Points:
     def take(self, rows: NDArray[Any]) -> "Points":
         return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def foremost(self, count: int) -> "Points":
+    def lowest_ranked(self, count: int) -> "Points":
         """Those of the lowest ranks, the lowest first."""
         return self.take(np.argsort(self.ranks, kind="stable")[:count])
 
@@ -94,7 +93,7 @@ def gather_cloud(
     place: Callable[[Chunk], Floats],
     *,
     prominence: Callable[[Floats], Floats] = distance,
-    coloring: Coloring | None = None,
+    coloring: Grouping | None = None,
 ) -> Cloud:
     """``place`` gives each row's two coordinates, or NaN."""
     request = Request(labels=True, placed=True, refuse=None)
@@ -104,22 +103,21 @@ def gather_cloud(
         xy, weights = place(chunk), chunk.frequencies
         colors = coloring.cells(chunk) if coloring else np.zeros(len(chunk))
         placed = np.isfinite(xy).all(axis=1)
-        fitted, aside = np.flatnonzero(placed & (weights > 0)), np.flatnonzero(placed & np.isnan(weights))
-        luck = random_keys(chunk)
-        standing = -prominence(xy)
+        fitted, keys, standing = placed & (weights > 0), random_keys(chunk), -prominence(xy)
 
-        def best(rows: NDArray[np.int64], ranks: Floats, limit: int) -> Points:
-            rows = rows[lowest(ranks[rows], limit)]
+        def best(among: NDArray[np.bool_], ranks: Floats, limit: int) -> Points:
+            rows = lowest(ranks, limit, among)
             labels = labels_at(chunk, rows)
             return Points(xy[rows], chunk.start + rows, labels, weights[rows], colors[rows], ranks[rows])
 
-        # A row this unlucky has no real chance of staying in the sample, so its label is not spelled out.
-        hopeful = fitted[luck[fitted] * n_rows < 2 * MOST_POINTS]
+        # The sample will hold the keys up to about MOST_POINTS / n_rows. Rows with more than twice that
+        # are passed over at once, which saves writing out their labels.
+        candidates = fitted & (keys * n_rows < 2 * MOST_POINTS)
         return Cloud(
-            len(fitted),
-            best(hopeful if n_rows > MOST_POINTS else fitted, luck, MOST_POINTS),
+            int(fitted.sum()),
+            best(candidates, keys, MOST_POINTS),
             best(fitted, standing, _MOST_PROMINENT),
-            best(aside, standing, _MOST_SUPPLEMENTARY),
+            best(placed & np.isnan(weights), standing, _MOST_SUPPLEMENTARY),
             Histogram.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
         )
 
@@ -127,9 +125,3 @@ def gather_cloud(
     if not len(cloud.sample):
         raise NotApplicableError(say("plot.no_complete_row"))
     return cloud
-
-
-def labels_at(chunk: Chunk, rows: NDArray[np.int64]) -> NDArray[Any]:
-    """The labels of these rows of the chunk, as text."""
-    labels = chunk.labels
-    return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)

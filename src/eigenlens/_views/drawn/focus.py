@@ -10,12 +10,11 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._fit.fit import Fit
 from eigenlens._roles.row_labels import find_rows
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.hints import suggestion
-from eigenlens._views.drawn.cloud import labels_at
 
 # Past this cosine, about 8°, the old axis and the new look like one.
 _NEARLY_PARALLEL = 0.99

@@ -1,12 +1,13 @@
 """The last two steps: S read as self-attention, and what its output means."""
 
 from eigenlens._text import say
+from eigenlens._text.numbers import percent
 from eigenlens._text.phrases import joined
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.lesson.worked_sums import dot, equals, factor, mixture, product, telling, total, vector
 from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, symbol
-from eigenlens._views.pages.number_formats import percent, precise
 
 _SHARES_DIFFER = 5e-4
 

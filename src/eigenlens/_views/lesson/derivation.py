@@ -51,7 +51,7 @@ class Derivation:
         rows, products = sum_over_rows(fit, pair, row, directions) if row else (None, None)
         if row and not rows and label is not None:
             raise InputError(say("lesson.too_few_rows"))
-        if products is None or (fit.method.across_gaps and fit.moments.full):
+        if products is None or (not fit.estimate.exact and fit.moments.full):
             products = times_matrix(fit, directions)
         su, sv, sx = products[:, :3].T
         columns = tidy(products[:, 3:], np.outer(spread, spread[shown]))
@@ -71,7 +71,15 @@ class Derivation:
     @property
     def from_matrix(self) -> bool:
         """Whether the worked numbers must come from S, since no rows give exactly that matrix."""
-        return self.rows is None or self.fit.method.across_gaps
+        return self.rows is None or not self.fit.estimate.exact
+
+    @property
+    def approximation(self) -> str:
+        """Why the rows at hand do not give exactly S, as part of a sentence's key. Empty if they do."""
+        estimate = self.fit.estimate
+        if estimate.exact or self.rows is None:
+            return ""
+        return "polychoric" if estimate.latent else estimate.name
 
     @property
     def value(self) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens._text import say
 from eigenlens._text.phrases import joined
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.lesson.worked_sums import (
@@ -18,12 +19,11 @@ from eigenlens._views.lesson.worked_sums import (
     vector,
 )
 from eigenlens._views.pages.document import Element, Equations, Paragraph, symbol
-from eigenlens._views.pages.number_formats import precise
 
 
 def eigenproblem(d: Derivation, words: Wording) -> list[Element]:
     j, k = words.j, words.k
-    sign = "≈" if d.fit.method.across_gaps else "="
+    sign = "=" if d.fit.estimate.exact else "≈"
     spread = rf"V[X_C u] {sign} \frac{{Σ_i {words.w}⟨x^{{(i)}}, u⟩^2}}{{n − 1}}"
     spread += rf" = \frac{{u^T X_C^T {words.W}X_C u}}{{n − 1}} {sign} u^T S u"
     found = d.su[k - 1]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from eigenlens._stats.identities import identity_errors
+from eigenlens._stats.identities import errors_of
 from eigenlens._text import say
+from eigenlens._text.numbers import Format
 from eigenlens._text.phrases import joined
 from eigenlens._views.lesson.derivation import Derivation, times_matrix
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, symbol
-from eigenlens._views.pages.number_formats import error
 
 _STATEMENTS = {
     "orthonormal": "U^T U = I",
@@ -24,17 +24,17 @@ _STATEMENTS = {
 
 def final_check(d: Derivation, words: Wording) -> list[Element]:
     fit, tolerance = d.fit, d.fit.shape.tolerance
-    errors = identity_errors(fit.basis, fit.rows()) if d.rows else _errors_of_matrix(d)
+    errors = errors_of(fit) if d.rows else _errors_of_matrix(d)
     rows = [
         [
             say(f"lesson.identity.{identity}"),
             say("lesson.check.yes" if size <= tolerance else "lesson.check.no"),
-            error(size),
+            Format(1, exponent=True)(size) or "∞",
             _breakable(_STATEMENTS[identity].replace("{W}", words.W)),
         ]
         for identity, size in errors.items()
     ]
-    failure = "across_gaps" if fit.method.across_gaps else "some_fail"
+    failure = "across_gaps" if fit.estimate.across_gaps and not fit.estimate.latent else "some_fail"
     verdict = "all_hold" if max(errors.values()) <= tolerance else failure
     head = [say(f"lesson.check.{column}") for column in ("identity", "holds", "error", "statement")]
     caption = joined(

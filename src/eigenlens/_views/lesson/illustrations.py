@@ -6,13 +6,14 @@ import numpy as np
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
+from eigenlens._text.numbers import percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.cloud import MOST_POINTS
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.pages.document import Arrow, Bars, Figure, Panels, name, symbol
-from eigenlens._views.pages.number_formats import percent, precise
 
 _MOST_BARS = 9
 _MOST_COMPONENTS = 6
@@ -57,7 +58,7 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
         return found
     scores = _by_row(d.rows, words)
     cloud = words.tell(
-        "loading.caption_across_gaps" if d.from_matrix else "loading.caption", most=MOST_POINTS
+        "loading.caption_of_estimate" if d.from_matrix else "loading.caption", most=MOST_POINTS
     )
     found["projection"] = drawn(
         "projection", "_views.lesson.sketches:projection", words.tell("projection.caption")

@@ -19,9 +19,10 @@ from eigenlens._views.lesson.setting import setting
 from eigenlens._views.lesson.turning_axis import turning_axis
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.pages.document import Bullets, Element, Paragraph, Section
-from eigenlens._views.pages.page import Page, checked_path
+from eigenlens._views.pages.page import Page
 from eigenlens._views.pages.plain_text import as_text
-from eigenlens._write.atomic import replacing
+from eigenlens._write.atomic import write_file
+from eigenlens._write.guard import PAGE
 
 _STEPS = {
     "eigen": eigenproblem,
@@ -46,8 +47,8 @@ class Lesson:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the lesson, with its figures and with formulas in MathML, as one HTML file."""
-        with speaking(self._language), replacing(checked_path(path, self._fit)) as draft:
-            draft.write_bytes(self._page.html().encode())
+        with speaking(self._language):
+            write_file(path, lambda: self._page.html().encode(), PAGE, self._fit.inputs)
 
     def __repr__(self) -> str:
         return as_text(self._page.title, self._page.blocks)
@@ -94,9 +95,9 @@ def lesson_blocks(
     numbers = Derivation.of(fit, choose_axes(fit, variable, component), row)
     words = Wording(numbers)
     figures = illustrations(numbers, words)
-    gaps = say(f"lesson.{fit.method.estimate}") if fit.method.across_gaps and numbers.rows else ""
+    estimate = say(f"lesson.{numbers.approximation}") if numbers.approximation else ""
     blocks: list[Element] = [
-        Paragraph(joined(words.either("opening"), say("lesson.digits"), gaps)),
+        Paragraph(joined(words.either("opening"), say("lesson.digits"), estimate)),
         Section(say("lesson.turning.title"), turning_axis(numbers, words)),
         Section(words.either("setting.title"), setting(numbers, words)),
     ]

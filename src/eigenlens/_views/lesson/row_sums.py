@@ -7,10 +7,8 @@ import numpy as np
 
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._fit.fit import Fit
-from eigenlens._prepare.preparation import Preparation
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
-from eigenlens._views.drawn.cloud import labels_at
 from eigenlens._views.drawn.focus import Pair, Row
 from eigenlens._views.lesson.worked_sums import leading, tidy
 
@@ -100,9 +98,9 @@ def sum_over_rows(fit: Fit, pair: Pair, row: Row, directions: Floats) -> tuple[R
 
 
 def _as_typed(source: Source, row: Row) -> tuple[Floats, float]:
-    """The row's cells as the table has them, and what they are divided by."""
-    selection = source.selection
-    if not (selection.preparation or selection.imputer):
+    """The row's cell for each variable as the table has it, and what the cells are divided by."""
+    selection, recipe = source.selection, source.selection.recipe
+    if not (recipe or selection.imputer):
         return row.cells, 1.0
 
     def look(chunk: Chunk) -> tuple[Floats, float] | None:
@@ -110,8 +108,10 @@ def _as_typed(source: Source, row: Row) -> tuple[Floats, float]:
             return None
         return dense(chunk.x[[i]]).astype(float)[0], float(chunk.numbers[i].prod())
 
-    request = Request(numbers=() if selection.per is None else (selection.per,), placed=True)
-    as_stored = source.changed(preparation=Preparation(), per=None, imputer=None)
-    found = as_stored.combine(look, lambda a, b: a or b, request)
+    request = Request(numbers=selection.beside.numbers, placed=True, refuse=None)
+    found = source.as_typed().combine(look, lambda a, b: a or b, request)
     assert found is not None
-    return found
+    cells, denominator = found
+    if recipe:  # A category has no number in the table, so it keeps its 0 or 1.
+        cells = np.array([cells[i] if i < len(cells) else row.cells[k] for k, i in enumerate(recipe.origins)])
+    return cells, denominator

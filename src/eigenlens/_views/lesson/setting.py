@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from eigenlens._text import say
+from eigenlens._text.numbers import number, trimmed
 from eigenlens._text.phrases import joined
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums
 from eigenlens._views.lesson.wording import Wording, subscript
-from eigenlens._views.lesson.worked_sums import bracketed, entry_of_matrix
+from eigenlens._views.lesson.worked_sums import bracketed, entry_of_matrix, row_count
 from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, name, symbol
-from eigenlens._views.pages.number_formats import count, measurement, number, precise, trimmed
 
 _SYMBOLS = {
     "sizes": "n, p",
@@ -39,13 +40,14 @@ def setting(d: Derivation, words: Wording) -> list[Element]:
         f"x_k = {_scaled(d, _cell(d) + '_k − m_k', 'd_k', 'g_k')}",
     ]
     covariance = rf"S = \frac{{X_C^T {words.W}X_C}}{{n − 1}}"
+    kind = "_polychoric" if d.fit.estimate.latent else "" if d.fit.estimate.exact else "_across_gaps"
     n = d.basis.weight if d.fit.n_rows else None
-    sizes = f"n = {count(n)}, p = {d.p}" if n else f"p = {d.p}"
+    sizes = f"n = {row_count(n)}, p = {d.p}" if n else f"p = {d.p}"
     if d.rows:
         worked, tables = _worked_cell(d, d.rows), [_row_table(d, d.rows, words)]
     else:
         worked, tables = [], []
-    if d.fit.method.estimate == "given":
+    if not d.fit.estimate.observed:
         general, worked = _standardising(d)
     if d.rows and d.fit.method.weights == "sampling":
         general += [r"n = \frac{(Σ_i v_i)^2}{Σ_i v_i^2}", r"w_i = v_i \frac{n}{Σ_i v_i}"]
@@ -55,8 +57,8 @@ def setting(d: Derivation, words: Wording) -> list[Element]:
         CaptionedTable(say("lesson.symbols.caption"), head, symbols, worded=(1,)),
         Paragraph(words.either("setting.spaces")),
         *words.step(
-            words.tell("setting.matrix_across_gaps" if d.fit.method.across_gaps else "setting.matrix"),
-            [*general, covariance.replace("=", "≈") if d.fit.method.across_gaps else covariance],
+            words.tell(f"setting.matrix{kind}"),
+            [*general, covariance.replace("=", "≈") if kind else covariance],
             [*worked, sizes],
             *tables,
             _matrix_table(d, words),
@@ -66,8 +68,8 @@ def setting(d: Derivation, words: Wording) -> list[Element]:
 
 def _origin(d: Derivation, words: Wording) -> str:
     """How the table became X_C and S."""
-    fit, preparation, scaling = d.fit, d.fit.preparation, d.basis.centring.scaling
-    if fit.method.estimate == "given":
+    fit, recipe, scaling = d.fit, d.fit.recipe, d.basis.centring.scaling
+    if not fit.estimate.observed:
         kind = "standardised" if _was_standardised(d) else scaling.matrix
         return joined(
             words.tell(f"setting.given_{kind}", ckl=symbol("c_{kl}")), words.tell("setting.any_table")
@@ -75,23 +77,17 @@ def _origin(d: Derivation, words: Wording) -> str:
     parts = (
         []
         if d.rows
-        else [words.tell("setting.merged" if fit.method.estimate == "merged" else "setting.no_rows")]
+        else [words.tell("setting.merged" if fit.estimate.name == "merged" else "setting.no_rows")]
     )
     parts.append(words.tell("setting.typed"))
-    if preparation.per is not None:
-        parts.append(words.tell("setting.per", column=preparation.per))
-    for step, columns in ("log", preparation.log), ("log1p", preparation.log1p):
-        if columns:
-            names = [fit.names[k] for k in columns]
-            which = (
-                say("lesson.setting.every") if len(names) == d.p else say("lesson.setting.some", names=names)
-            )
-            parts.append(words.tell(f"setting.{step}", which=which))
-    parts += [words.tell("setting.prepared")] if preparation else []
+    if recipe:
+        parts += [say("lesson.setting.recipe"), *recipe.sentences(), words.tell("setting.prepared")]
+        parts += [words.tell("setting.per", column=column) for column in recipe.beside.numbers]
+        parts += [words.tell("setting.whole_rows")] if recipe.reads_whole_rows else []
     centring = "standardised" if scaling.power == 1 else "pareto" if scaling.power else "centred"
     parts.append(words.tell(f"setting.{centring}"))
     parts += [] if scaling.weights is None else [words.tell("setting.column_weights")]
-    parts.append(words.tell(f"setting.{scaling.matrix}"))
+    parts.append(words.tell("setting.polychoric" if fit.estimate.latent else f"setting.{scaling.matrix}"))
     if fit.method.weights:
         parts.append(words.tell(f"setting.{fit.method.weights}" if d.rows else "setting.weights_in_matrix"))
     parts += [words.tell("setting.robust")] if fit.method.robust else []
@@ -100,18 +96,16 @@ def _origin(d: Derivation, words: Wording) -> str:
 
 def _cell(d: Derivation) -> str:
     """The letter of the value that is centred."""
-    return "b" if d.fit.preparation else "a"
+    return "b" if d.fit.recipe else "a"
 
 
 def _preparing(d: Derivation, typed: str, denominator: str, prepared: str) -> list[str]:
-    """What is done to a cell of the chosen variable before it is centred, if the fit has such a stage."""
-    preparation, k = d.fit.preparation, d.pair.k
-    value = typed if preparation.per is None else rf"\frac{{{typed}}}{{{denominator}}}"
-    if k in preparation.log:
-        value = f"ln({value})"
-    elif k in preparation.log1p:
-        value = f"ln(1 + {bracketed(value)})"
-    return [f"{prepared} = {value}"] if preparation else []
+    """What is done to a cell of the chosen variable before it is centred, if one cell is enough to tell."""
+    recipe = d.fit.recipe
+    if not recipe or recipe.reads_whole_rows:
+        return []
+    value = recipe.formula(d.pair.variable, typed, lambda cell, _: rf"\frac{{{cell}}}{{{denominator}}}")
+    return [f"{prepared} = {value}"]
 
 
 def _scaled(d: Derivation, difference: str, deviation: str, weight: str) -> str:
@@ -170,30 +164,27 @@ def _standardising(d: Derivation) -> tuple[list[str], list[str]]:
 
 
 def _measured(d: Derivation, k: int, value: float) -> str:
-    """With enough decimals for its distance from the mean to have four significant digits."""
-    std = d.basis.centring.std[k]
-    return trimmed(measurement(value, std, 5 - math.floor(math.log10(std)) if 0.01 <= std < 1 else 4))
+    """With enough decimals for its distance from the mean to have four or five significant digits."""
+    return trimmed(number(value, 6, spread=min(d.basis.centring.std[k], 10), grouped=False))
 
 
 def _in_full(value: float) -> str:
     """For a number that is divided or logged, where the digits count and not the decimals."""
-    return trimmed(
-        number(value, max(6 - math.floor(math.log10(abs(value) or 1)), 0) if 1e-3 <= abs(value) < 1e9 else 6)
-    )
+    return trimmed(number(value, 7, grouped=False))
 
 
 def _typed(d: Derivation, k: int, value: float) -> str:
     if math.isnan(value):
         return say("lesson.setting.gap")
-    return _in_full(value) if d.fit.preparation else _measured(d, k, value)
+    return _in_full(value) if d.fit.recipe else _measured(d, k, value)
 
 
 def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     centring, shown = d.basis.centring, d.shown
     filled = not np.isfinite([*rows.typed, rows.denominator]).all()
     columns: dict[str, list[str]] = {symbol("a_k"): [_typed(d, k, rows.typed[k]) for k in shown]}
-    if d.fit.preparation or filled:
-        title = symbol("b_k") if d.fit.preparation else say("lesson.setting.as_filled")
+    if d.fit.recipe or filled:
+        title = symbol("b_k") if d.fit.recipe else say("lesson.setting.as_filled")
         columns[title] = [_measured(d, k, rows.row.cells[k]) for k in shown]
     columns[symbol("m_k")] = [_measured(d, k, centring.mean[k]) for k in shown]
     if centring.scaling.power:

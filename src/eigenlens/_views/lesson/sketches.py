@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
 from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
-from eigenlens._views.pages.number_formats import precise
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, title_axes
 from eigenlens.plot._dots import dots
@@ -48,7 +48,7 @@ def loading(d: Derivation) -> Axes:
         key = _scatter(ax, cloud.sample.xy, np.array([row.score, row.centred[pair.k]]), row.label)
         title_axes(ax, say("lesson.loading.axis", component=pair.component), column_title(d.fit, pair, 20))
         if not d.from_matrix:
-            ax.set_title(f"r = {style.number(pair.loading, '.4f')}", y=1, **style.words(style.LARGE))
+            ax.set_title(f"r = {precise(pair.loading)}", y=1, **style.words(style.LARGE))
         key.draw(ax)
     return ax
 

@@ -7,13 +7,24 @@ import math
 from collections.abc import Callable
 
 from eigenlens._text import say
+from eigenlens._text.numbers import fixed, percent, trimmed
 from eigenlens._text.phrases import joined
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums, RowTerm
 from eigenlens._views.lesson.wording import Wording
-from eigenlens._views.lesson.worked_sums import dot, equals, factor, listing, mixture, product, total, vector
+from eigenlens._views.lesson.worked_sums import (
+    dot,
+    equals,
+    factor,
+    listing,
+    mixture,
+    product,
+    row_count,
+    total,
+    vector,
+)
 from eigenlens._views.pages.document import CaptionedTable, Element, Equations, Paragraph, name, symbol
-from eigenlens._views.pages.number_formats import count, fixed, percent, precise, trimmed
 
 
 def projection(d: Derivation, words: Wording) -> list[Element]:
@@ -81,7 +92,7 @@ def maps(d: Derivation, words: Wording) -> list[Element]:
         by_rows = [
             f"X_C f_{k} = x̆_{k} = {listing([term.x for term in rows.written], places, rows.count)}",
             f"X_C u_{j} = y_{j} = {listing([term.y for term in rows.written], places, rows.count)}",
-            f"{back(f'y_{j}', count(rows.n - 1))} = {vector(rows.back, d.shown, d.p)}"
+            f"{back(f'y_{j}', row_count(rows.n - 1))} = {vector(rows.back, d.shown, d.p)}"
             f" {equals(rows.back, d.value * d.u)} {axis}",
         ]
     return words.step(
@@ -167,7 +178,7 @@ def angle(d: Derivation, words: Wording) -> list[Element]:
 
 def _sign(d: Derivation) -> str:
     """Between a sum over the rows and what S says of it."""
-    return "≈" if d.fit.method.across_gaps else "="
+    return "=" if d.fit.estimate.exact else "≈"
 
 
 def _equals_loading(d: Derivation) -> str:
@@ -188,7 +199,7 @@ def _over_rows(
 
 
 def _averaged(rows: RowSums, whole: float) -> str:
-    return rf"\frac{{{precise(whole)}}}{{{count(rows.n)} − 1}} = {precise(whole / (rows.n - 1))}"
+    return rf"\frac{{{precise(whole)}}}{{{row_count(rows.n)} − 1}} = {precise(whole / (rows.n - 1))}"
 
 
 def _weight(term: RowTerm) -> str:
@@ -210,6 +221,6 @@ def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     caption = joined(
         words.tell("scores.table"),
         say("lesson.scores.part", shown=len(lines), count=rows.count) if len(lines) < rows.count else "",
-        say("lesson.scores.filled") if d.fit.method.estimate == "imputed" else "",
+        say("lesson.scores.filled") if d.fit.estimate.fills_gaps else "",
     )
     return CaptionedTable(caption, [say("lesson.row"), *map(symbol, head)], lines)

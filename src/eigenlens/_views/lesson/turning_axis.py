@@ -14,14 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
+from eigenlens._text.numbers import fixed
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.cloud import gather_cloud
+from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.lesson.worked_sums import ROUNDING
 from eigenlens._views.pages.document import CaptionedTable, Element, LiveFigure, Paragraph, symbol
 from eigenlens._views.pages.notation import typeset
-from eigenlens._views.pages.number_formats import fixed, precise
 
 _MOST_DOTS = 200
 _START = 40
@@ -190,7 +191,7 @@ class Scene:
         cloud = gather_cloud(
             self._d.fit.rows(), basis.n_rows, lambda chunk: basis.centring.times(chunk.x, axes)
         )
-        return np.asarray(cloud.sample.foremost(_MOST_DOTS).xy @ [1, 1j])
+        return np.asarray(cloud.sample.lowest_ranked(_MOST_DOTS).xy @ [1, 1j])
 
 
 def _polar(length: float, angle: float) -> complex:

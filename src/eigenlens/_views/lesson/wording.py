@@ -57,11 +57,11 @@ class Wording:
         return Equations(say(f"lesson.{label}"), lines, "worked alone")
 
     def by_rows(self, lines: list[str]) -> Equations:
-        """Sums over the rows. After gaps they are only a comparison, and their label says so."""
-        method, rows = self._numbers.fit.method, self._numbers.rows
-        if not (rows and method.across_gaps):
+        """Sums over the rows. Where S is an estimate they are only a comparison, and their label says so."""
+        rows, kind = self._numbers.rows, self._numbers.approximation
+        if not (rows and kind):
             return Equations(say("lesson.by_rows"), lines, "worked")
-        return Equations(say(f"lesson.by_{method.estimate}_rows", count=rows.count), lines, "worked rough")
+        return Equations(say(f"lesson.by_{kind}_rows", count=rows.count), lines, "worked rough")
 
 
 def subscript(first: int, second: int) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
-from eigenlens._views.pages.number_formats import precise, trimmed
+from eigenlens._text.numbers import trimmed
+from eigenlens._views.drawn.digits import precise
 
 ROUNDING = 1e-12
 _ALL_TERMS = 6
@@ -45,6 +46,11 @@ def entry_of_matrix(value: float) -> str:
     return (
         trimmed(precise(value)) if math.isclose(value, round(value, 3), rel_tol=ROUNDING) else precise(value)
     )
+
+
+def row_count(n: float) -> str:
+    """Weights can make it fractional. A formula has no separators of thousands."""
+    return trimmed(precise(n))
 
 
 def product(*values: float) -> str:
