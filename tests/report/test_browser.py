@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import eigenlens
+from eigenlens._text import speaking
+from eigenlens._views.report.report import write_page
+from eigenlens._views.summary.summary import Summary
 
 pytestmark = pytest.mark.slow
 
@@ -68,6 +71,39 @@ def test_a_page_is_small_whole_and_fits_a_phone(visit, pages, name):
     assert (
         page.locator("figure").count() == page.locator("figure:has(svg, .bars):has(figcaption)").count() >= 8
     )
+
+
+@pytest.mark.parametrize("name", ["odd", "lesson"])
+def test_no_print_is_under_12_pixels_on_a_phone(visit, name):
+    sizes = visit(name, 360).eval_on_selector_all(
+        "article :not(svg, svg *, math, math *, style, script)",
+        "all => all.map(each => parseFloat(getComputedStyle(each).fontSize))",
+    )
+    assert min(sizes) >= 12
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_no_name_or_option_is_broken_on_a_phone(visit, pages, undrawn, lang):
+    table = eigenlens.example("exams").set_axis(["国語の得点", "x-ray dose", "理科", "社会"], axis=1)
+    command = ["eigenlens", "analyze", "成績-2031.csv", "--exclude-rows", "a-b", "--supplementary-rows", "c"]
+    with speaking(lang, command_line=True):
+        summary = Summary.of(eigenlens.pca(table * [1, 40, 1, 1], 3), "")
+        write_page(summary, pages[0] / "words.html", command=command)
+    words, page = [*table.columns[:2], "--scale", *command[2:6]], visit("words", 360)
+    lines_of_each = """words => words.map(word => {
+        const lines = [], nodes = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+        while (nodes.nextNode()) {
+            const node = nodes.currentNode, at = node.data.indexOf(word), range = new Range();
+            if (at < 0 || !node.parentElement.closest(".findings, pre")) continue;
+            range.setStart(node, at);
+            range.setEnd(node, at + word.length);
+            lines.push(new Set([...range.getClientRects()].map(box => box.top)).size);
+        }
+        return Math.max(...lines);
+    })"""
+    for width in range(320, 400, 8):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate(lines_of_each, words) == [1] * len(words)
 
 
 def test_the_heaviest_page_still_names_its_rows(visit):

@@ -11,6 +11,10 @@ from scipy import stats
 import eigenlens
 from eigenlens import pca
 from eigenlens._fit.model import fit_of
+from eigenlens._options import Options
+from eigenlens._run.outcome import run
+from eigenlens._views.report.report import write_page
+from eigenlens._views.summary.summary import Summary
 
 
 def blocks(n=150, factors=2, each=3, seed=0):
@@ -126,6 +130,15 @@ def test_the_rows_set_aside_have_that_name_throughout(told):
     assert [report[key]["n"] for key in keys] == [15] * 3
     others = "report.drawn.supplementary", "report.methods.supplementary_rows", "findings.rows.advice"
     assert report.lacks(*others) == list(others)
+    label, *statistics = next(
+        line for line in table_after(report, "report.outliers.new_limits") if line[0] in table.index
+    )[:3]
+    limits = [float(each.partition("= ")[2]) for each in report["report.outliers.new_limits"]["limits"]]
+    worst = next(each for each in report.messages if each.key in ("findings.rows.t2", "findings.rows.q"))
+    assert report["findings.rows.lead"]["name"] == f"“{label}”"
+    assert float(worst.values["times"]) == pytest.approx(
+        max(np.divide([float(x) for x in statistics], limits)), rel=0.01
+    )
 
 
 def test_no_q_is_claimed_when_nothing_is_left_out(told):
@@ -187,3 +200,23 @@ def test_polychoric_loadings_are_said_to_be_those_of_latent_variables(told):
     latent = "findings.components.key.latent", "report.variables.latent_loadings", "report.values.latent"
     plain = "findings.components.key.loading", "report.variables.loadings", "report.methods.loadings"
     assert report.lacks(*latent, "report.methods.polychoric", *plain) == list(plain)
+
+
+def test_clusters_are_tabulated_and_each_row_is_given_its_own(tmp_path, undrawn, text_of):
+    table = blocks(40)
+    table.iloc[3, 0] = np.nan
+    labels = eigenlens.cluster(pca(table, 2), 3).labels.dropna()
+
+    def write():
+        write_page(Summary.of_outcome(run(table, Options(n_components=2, clusters=3))), tmp_path / "r.html")
+        return text_of(tmp_path / "r.html")
+
+    report = said(write)
+    listed = {
+        line[0]: int(line[1]) for line in table_after(report, "report.scores.cos2") if line[0] in table.index
+    }
+    assert listed == labels.to_dict()
+    means = next(line[1:] for line in table_after(report, "report.clusters.profile") if line[0] == "q1")
+    wanted = [table.dropna()["q1"].mean(), *table["q1"].groupby(labels).mean()]
+    assert list(map(float, means)) == pytest.approx(wanted, abs=0.005)
+    assert report["report.methods.clusters_given"]["n"] == 3

@@ -47,7 +47,7 @@ def test_small_eigenvalues_and_limits_keep_their_digits(told, planted):
     result = pca(planted / 50, 2)
     report, values = said(told, result), np.linalg.eigvalsh((planted / 50).cov())[::-1]
     written = re.findall(r"(?m)^PC\d (\S+) \S+% \S+%", report.text)
-    assert list(map(float, written)) == pytest.approx(values, rel=1e-3)
+    assert list(map(float, written)) == pytest.approx(values, rel=5e-3)  # three digits
     assert len(set(map(len, written))) == 1
     q = report["report.outliers.caption"]["limits"][1].removeprefix("Q = ")
     assert float(q) == pytest.approx(eigenlens.outliers(result).q_limit, rel=5e-3)

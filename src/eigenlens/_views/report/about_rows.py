@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import add
 
 from eigenlens._stats.ordering import has_timed_rows
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.numbers import Format, column, count, fixed, format_for, percent
+from eigenlens._text.numbers import Format, count, fixed, format_for, percent
 from eigenlens._text.phrases import joined, phrase, span
 from eigenlens._views.drawn.cloud import MOST_POINTS
 from eigenlens._views.pages.document import CaptionedTable, Element, name
@@ -36,10 +37,15 @@ def about_scores(summary: Summary) -> Iterator[Element]:
         yield figure("series", read.components, {"components": span(names)}, components=names)
     if (table := read.scores) is None:
         return
+    first_columns = {}
+    if (clusters := summary.clusters) and clusters.n_clusters > 1:
+        numbers = fit.rows().combine(lambda chunk: [*clusters.numbers(chunk)], add)
+        first_columns["cluster"] = [f"{number:.0f}" for number in numbers if number > 0]
     for block in in_blocks(read.names, _SCORES_SIDE_BY_SIDE):
-        names, spreads = [read.names[j] for j in block], read.scoring.values**0.5
+        names, spread = [read.names[j] for j in block], float(read.scoring.values[block].min() ** 0.5)
+        written = format_for(table.scores[:, block].ravel(), 3, spread=2 * spread)
         columns = {
-            "score": [column(table.scores[:, j], 3, spread=spreads[j]) for j in block],
+            "score": [list(map(written, table.scores[:, j])) for j in block],
             "contribution": [list(map(percent, table.contributions[:, j])) for j in block],
         }
         if table.cos2 is not None:
@@ -47,6 +53,7 @@ def about_scores(summary: Summary) -> Iterator[Element]:
         headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
         rows = zip(
             _row_names(summary, table.labels),
+            *first_columns.values(),
             *(cells for group in columns.values() for cells in group),
             strict=True,
         )
@@ -54,7 +61,7 @@ def about_scores(summary: Summary) -> Iterator[Element]:
             say("report.scores.table", components=span(names)),
             "" if table.cos2 is None else say("report.scores.cos2"),
         )
-        yield CaptionedTable(caption, [*head("row"), *headings], list(rows))
+        yield CaptionedTable(caption, [*head("row", *first_columns), *headings], list(rows))
 
 
 def about_groups(summary: Summary) -> Iterator[Element]:
@@ -103,8 +110,14 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
         ]
         for row, label in zip(found.rows, _row_names(summary, [row.label for row in found.rows]), strict=True)
     ]
-    bounds = [f"T² = {t2(limits.t2)}", f"Q = {q(limits.q)}"][: len(statistics)]
-    caption = say("report.outliers.caption", shown=len(rows), count=found.flagged, limits=bounds)
+    own, new = (
+        [f"T² = {t2(each.t2)}", f"Q = {q(each.q)}"][: len(statistics)]
+        for each in (limits, monitor.new_limits)
+    )
+    caption = joined(
+        say("report.outliers.caption", shown=len(rows), count=found.flagged, limits=own),
+        say("report.outliers.new_limits", limits=new) if summary.n_scored[1] else "",
+    )
     yield CaptionedTable(
         caption, [*head("row"), *statistics, *head("through")], rows, worded=(len(statistics) + 1,)
     )

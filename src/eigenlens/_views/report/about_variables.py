@@ -66,7 +66,8 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         names = [read.names[j] for j in block]
         words: dict[str, object] = {"components": span(names), "values": say(f"report.values.{measure}")}
         yield figure(kind, read.components, words, components=names, **options)
-    yield from plane_figures("circle", summary, {})
+    # Of a curve's many variables, the later components have no arrows long enough to read.
+    yield from islice(plane_figures("circle", summary, {}), 1 if kind == "profile" else None)
 
 
 def about_unrotated(summary: Summary) -> Iterator[Element]:

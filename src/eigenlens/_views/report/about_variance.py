@@ -26,7 +26,7 @@ def about_variance(summary: Summary) -> Iterator[Element]:
     values = spectrum[: int(np.clip(summary.count.k + 2, _EIGENVALUES, MOST_LINES))]
     total = solution.basis.centring.total_variance
     shares = values / total
-    written = format_for([total, *values])
+    written = format_for([total, *values], 3)
     columns = {
         "component": [f"PC{j + 1}" for j in range(len(values))],
         "eigenvalue": list(map(written, values)),
@@ -58,7 +58,7 @@ def about_intervals(summary: Summary) -> Iterator[Element]:
     if isinstance(found := summary.stability, InputError):
         return
     basis, names = summary.described.basis, summary.described.components
-    written = format_for(basis.values)
+    written = format_for(basis.values, 3)
     rows = [
         [
             names[j],

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from eigenlens._advice.kind import table_kind
 from eigenlens._stats.components import Components
 from eigenlens._text import say
 from eigenlens._text.numbers import fixed
@@ -42,6 +43,8 @@ def shown_variables(summary: Summary, read: Interpretation) -> tuple[list[int], 
     """Those that a table has room for, and a sentence if they are not all."""
     limit, p = max(MOST_LINES, _LINES_PER_COMPONENT * len(read.names)), summary.fit.shape.p
     shown = read.table_rows(limit, summary.named_variables).tolist()
+    if table_kind(summary.fit) == "spectra":
+        shown.sort()
     return shown, say("report.variables.part", shown=len(shown), p=p) if len(shown) < p else ""
 
 

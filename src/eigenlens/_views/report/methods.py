@@ -36,7 +36,7 @@ def _table(fit: Fit) -> Iterator[str]:
     elif not estimate.observed:
         kind = "given" if fit.n_rows else "given_without_n"
     sizes = {"numbers": fit.shape.p - len(categories), "columns": len(fit.recipe.beside.texts)}
-    yield _say(kind, **sizes, n=fit.n_rows, p=fit.shape.p, matrix=say(f"model.{scaling.matrix}"))
+    yield _say(kind, **sizes, n=fit.n_rows, p=fit.shape.p, matrix=fit.matrix_name)
     if estimate == MERGED:
         yield _say("merged")
     if apart.get("excluded"):

@@ -109,7 +109,7 @@ def _findings(summary: Summary) -> Section:
 def _subtitle(summary: Summary) -> str:
     fit = summary.fit
     kind = "rows" if fit.estimate.observed else "matrix" if fit.n_rows else "bare_matrix"
-    matrix = say(f"model.{fit.basis.centring.scaling.matrix}")
+    matrix = fit.matrix_name
     sizes = say(f"report.subtitle.{kind}", n=fit.n_rows, p=fit.shape.p, matrix=matrix)
     if summary.rotation:
         sizes = say(

@@ -86,8 +86,12 @@ def _components(summary: Summary) -> Iterator[Statement]:
         )
     kept = rotation.names if rotation else summary.kept.components
     if poor := summary.poorly_carried:
-        values = {"names": poor.phrase(values=False), "n": poor.total, "share": POORLY_CARRIED}
-        yield Statement(say("findings.components.poor", components=span(kept), k=len(kept), **values))
+        values = {"components": span(kept), "k": len(kept), "n": poor.total, "share": POORLY_CARRIED}
+        text = say("findings.components.poor", names=poor.phrase(values=False), **values)
+        counted = say(
+            "findings.components.poor", names=say("findings.components.variables", n=poor.total), **values
+        )
+        yield Statement(text, short=counted if poor.total > len(poor.named) else "")
     remarks = [
         say("findings.components.more", last=read.names[-1]) if len(kept) > len(read.names) else "",
         say(f"findings.components.key.{read.measure}", salient=SALIENT),

@@ -19,7 +19,7 @@ class Statement:
     """What it is about, such as a component or a row. A page sets it in bold before ``text``."""
     remedies: tuple[Remedy, ...] = ()
     short: str = ""
-    """``text`` without the numbers that a table nearby gives, if it has such."""
+    """``text`` with less detail, for a view where the tables stand nearby."""
 
     def __str__(self) -> str:
         return f"{self.lead} {self.text}" if self.lead else self.text

@@ -28,9 +28,7 @@ def _what_was_fitted(summary: Summary) -> str:
     fit, source = summary.fit, summary.fit.source
     values = {"p": fit.shape.p, "names": _variables(fit)}
     if not fit.estimate.observed:
-        return say(
-            "findings.taken.matrix", matrix=say(f"model.{fit.basis.centring.scaling.matrix}"), **values
-        )
+        return say("findings.taken.matrix", matrix=fit.matrix_name, **values)
     rows = say("findings.taken.rows", n=fit.n_rows)
     if source and source.label_name:
         is_unnamed = source.selection.columns.label in source.reader.schema.unnamed
