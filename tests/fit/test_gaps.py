@@ -90,6 +90,7 @@ def test_the_note_gives_the_cells_and_the_rank():
 @pytest.mark.slow
 def test_an_iteration_that_does_not_settle_is_a_warning(monkeypatch):
     monkeypatch.setattr(imputation.Imputer, "distance", lambda *_: 1.0)
+    monkeypatch.setattr(imputation, "_SMALL_TABLE", 0)  # a larger table gets fewer rounds
     result = pca(with_gaps(grouped(8, 2, [2]), 0.2), 1, missing="impute")
     assert codes(result)["not-converged"].level == "warning"
 

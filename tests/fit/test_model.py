@@ -121,6 +121,7 @@ def test_squared_loadings_are_r2_and_eta2():
     assert_close(pca(X).squared_loadings.sum(axis=1), np.ones(5))
 
 
+@pytest.mark.slow
 def test_an_anndata_gets_each_cells_scores_and_each_genes_weights():
     anndata = pytest.importorskip("anndata")
     table = pd.DataFrame(X, [f"cell {i}" for i in range(80)], list("abcde"))

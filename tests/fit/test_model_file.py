@@ -172,6 +172,7 @@ def test_no_value_of_version_3_can_be_changed_unseen_but_it_can_be_reformatted(t
     assert load(path).loadings.equals(load(VERSION_3).loadings)
 
 
+@pytest.mark.slow
 def test_new_tables_are_read_as_the_fitted_one_was(tmp_path):
     table = pd.DataFrame(correlated(12, 3).round(3), [f"s{i}" for i in range(12)], list("abc"))
     table.iloc[2, 1] = 77.0

@@ -115,7 +115,9 @@ def test_what_does_not_suit_it_is_refused():
         pca(table, polychoric=True)
     assert pca(table, polychoric=True, **offered(caught.value)[0]).variables == list("abcd")
     for options in {"log": True}, {"scale": "pareto"}, {"robust": True}, {"solver": "qr"}:
-        with refused("polychoric.not_with"):
+        with refused("polychoric.not_with") as caught:
             pca(ANSWERS, polychoric=True, **options)
+        for changes in offered(caught.value):
+            assert pca(ANSWERS, polychoric=True, **options | changes).total_variance == pytest.approx(4)
     with refused("sources.option_once"):
         pca(iter([ANSWERS]), polychoric=True)

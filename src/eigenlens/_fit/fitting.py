@@ -25,7 +25,7 @@ from eigenlens._fit.estimates.weighted import WeightSums
 from eigenlens._fit.fit import FIRST_LOOK, Fit, Method, all_are_affordable
 from eigenlens._fit.refusals import check_problem, refuse_triangle
 from eigenlens._fit.stored import StoredReading
-from eigenlens._options import Options
+from eigenlens._options import Options, as_list
 from eigenlens._prepare.choosing import prepared, recipe_of
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.fingerprint import Fingerprint
@@ -35,11 +35,11 @@ from eigenlens._text import say
 from eigenlens._text.arguments import fraction, one_of, option_name, whole_number, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
 
 _MISSING = ("auto", "drop", "pairwise", "impute", "zero", "error")
 _FOR_A_MATRIX = ("auto", "covariance")
 """The solvers that can work on an estimated matrix."""
-_NOT_WITH_POLYCHORIC = ("prepare", "per", "log", "log1p", "mixed", "robust")
 
 
 class _EmptyColumnsError(Exception):
@@ -57,13 +57,23 @@ def choose_method(options: Options) -> tuple[Wanted, Method]:
         one_of("weight_kind", options.weight_kind, ("frequency", "sampling"))
         method = replace(method, weights="sampling" if options.weight_kind == "sampling" else "frequency")
     if yes_or_no("polychoric", options.polychoric):
-        others = [option_name(name) for name in options.given(_NOT_WITH_POLYCHORIC)]
-        others += ["pareto"] if options.scale == "pareto" else []
-        others += [] if method.solver in _FOR_A_MATRIX else [option_name("solver")]
-        if others:
-            raise InputError(say("polychoric.not_with", options=others))
+        _refuse_beside_polychoric(options)
         method = replace(method, estimated_by=POLYCHORIC)
     return choose_count(options.n_components, options.variance, method)
+
+
+def _refuse_beside_polychoric(options: Options) -> None:
+    def refusal(others: Sequence[str], *remedies: Remedy) -> InputError:
+        return InputError(say("polychoric.not_with", options=others), remedies)
+
+    others = [option_name(name) for name in options.given(("mixed", "robust"))]
+    if others or options.scale == "pareto":
+        raise refusal(others or ["pareto"])
+    steps = options.given(("prepare", "per", "log", "log1p"))
+    if steps and as_list(options.prepare)[-1:] != ["none"]:
+        raise refusal([*map(option_name, steps)], remedy(say("polychoric.no_steps"), prepare=["none"]))
+    if options.solver not in _FOR_A_MATRIX:
+        raise refusal([option_name("solver")], gaps.any_solver())
 
 
 def choose_count(n_components: object, variance: object, method: Method) -> tuple[Wanted, Method]:

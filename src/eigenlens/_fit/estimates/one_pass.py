@@ -21,7 +21,7 @@ from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.estimates.weighted import WeightSums
 from eigenlens._fit.fit import Method
-from eigenlens._fit.gaps import can_be_spared, cannot_fill, costliest_columns, dropped_rows
+from eigenlens._fit.gaps import can_be_spared, cannot_fill, costliest_columns, dropped_rows, treating
 from eigenlens._fit.refusals import check_problem
 from eigenlens._rows.source import Source
 from eigenlens._text import say
@@ -56,7 +56,8 @@ def from_one_pass(
     pool = Pool.of_rows(rows) if method.solver == "qr" else None
     moments = pool.moments if pool else gather(rows, full=True)
     if moments.dropped and missing == "error":
-        raise InputError(say("sources.gaps_refused", columns=costliest_columns(moments, names)[1]))
+        message = say("sources.gaps_refused", columns=costliest_columns(moments, names)[1])
+        raise InputError(message, treating("drop", "zero"))
     if missing == "auto" and not can_be_spared(moments.dropped - sum(rows.blank), moments.rows):
         raise cannot_fill(moments, names, "once")
     notes = list(dropped_rows(moments, names, "gaps.rows_dropped_for_good"))

@@ -27,7 +27,10 @@ from eigenlens._text.notes import Note
 def from_pairs(source: Source, problem: Problem, sought: Wanted) -> Estimated:
     """``problem`` comes from ``observed_problem``."""
     p = problem.shape.p
-    memory.require(24.0 * p * p, say("gaps.pairwise_matrix", p=p), say("gaps.impute_instead"))
+    if not memory.fits(needed := 24.0 * p * p):
+        raise memory.refusal(
+            needed, say("gaps.pairwise_matrix", p=p), say("gaps.impute_instead"), treating("impute")
+        )
     active = problem.centring.active
     centring = problem.centring.select(active).standardised()
 
