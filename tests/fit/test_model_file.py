@@ -140,6 +140,22 @@ def test_the_file_of_version_3(tmp_path):
     assert_close(fit.rotation.weights.T @ np.diag([6, 2 / 3]) @ fit.rotation.weights, np.eye(2))
 
 
+CELLS = pd.DataFrame(np.arange(1, 57).reshape(8, 7) ** 2 % 23 + 1.0).add_prefix("v")
+RECIPES = {
+    "spectra": (CELLS, {"prepare": ["smooth:5", "msc", "derivative1:5", "derivative2:5", "snv", "top:3"]}),
+    "counts": (CELLS, {"prepare": ["size-factors", "log1p", "total:10", "hellinger", "clr:1"]}),
+    "mixed": (CELLS.iloc[:, :3].assign(kind=list("uvwuuvwv")), {"per": "v0", "log": "v1", "mixed": True}),
+}
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_every_step_stored_in_version_3_still_runs(name):
+    """Each fixture is the first component of ``RECIPES[name]``, as release 0.3.0 saved it."""
+    table, options = RECIPES[name]
+    model = load(VERSION_3.with_name(f"model-version-3-{name}.json"))
+    assert_close(model.transform(table), pca(table, 1, **options).scores)
+
+
 def changed_copies(value):
     """One for each value inside ``value``, with only that one changed."""
     if isinstance(value, dict) and value:

@@ -38,8 +38,8 @@ _LARGEST_WHOLE = 2500
 class Method:
     """How a fit was made, which says what may be inferred from it and how to make it again."""
 
-    estimated_by: Estimate = COMPLETE
-    """Where the centre and S came from. Read it as ``Fit.estimate``."""
+    estimate: Estimate = COMPLETE
+    """Where the centre and S came from."""
     counted_by: Literal["rank", "count", "variance", "recommendation"] = "count"
     """What settled the number of components. ``rank`` means that all were kept."""
     variance: float | None = None
@@ -50,21 +50,13 @@ class Method:
     robust: bool = False
 
     @property
-    def estimate(self) -> str:
-        return self.estimated_by.name
-
-    @property
-    def across_gaps(self) -> bool:
-        return self.estimated_by.across_gaps
-
-    @property
     def count_was_chosen(self) -> bool:
         return self.counted_by != "rank"
 
     def require_poolable(self) -> None:
         """Refuse a fit whose S is no sum over its rows, since more rows could not be added to it exactly."""
-        if self.estimated_by.unmergeable:
-            raise InputError(say(self.estimated_by.unmergeable))
+        if self.estimate.unmergeable:
+            raise InputError(say(self.estimate.unmergeable))
         if self.robust:
             raise InputError(say("merge.robust"))
         if self.weights == "sampling":
@@ -139,7 +131,7 @@ class Fit:
 
     @property
     def estimate(self) -> Estimate:
-        return self.method.estimated_by
+        return self.method.estimate
 
     @property
     def moments(self) -> Moments:

@@ -58,7 +58,7 @@ def choose_method(options: Options) -> tuple[Wanted, Method]:
         method = replace(method, weights="sampling" if options.weight_kind == "sampling" else "frequency")
     if yes_or_no("polychoric", options.polychoric):
         _refuse_beside_polychoric(options)
-        method = replace(method, estimated_by=POLYCHORIC)
+        method = replace(method, estimate=POLYCHORIC)
     return choose_count(options.n_components, options.variance, method)
 
 
@@ -102,7 +102,7 @@ def fit_as_taken(
     For a robust fit, ``majority_of`` gives the rows to fit a second time, with a note if it sets any aside.
     """
     typed = roles.source.changed(gaps_are_zero=True) if options.missing == "zero" else roles.source
-    preparing = options.changed(scale=True) if method.estimated_by.latent else options
+    preparing = options.changed(scale=True) if method.estimate.latent else options
     source, scaling, notes = prepared(typed, preparing)
     try:
         fit = fitted(source, scaling, wanted, method, options, roles)
@@ -157,7 +157,7 @@ def fitted(
     else:
         problem = Problem(source.shape, moments, scaling, wanted)
         check_problem(problem, source.names, source.reader.schema.notes)
-        if method.estimated_by.latent:
+        if method.estimate.latent:
             estimated = from_answers(CompleteRows(source), source.names, problem, sought)
         else:
             estimated = Estimated(solve(problem.asking(sought) if first_look else problem, source, attempts))
@@ -165,13 +165,13 @@ def fitted(
             estimated = replace(estimated, notes=(*_about_drops(source, moments, method), *estimated.notes))
 
     if selection.beside.texts:
-        method = replace(method, estimated_by=replace(method.estimated_by, unmergeable="merge.mixed"))
+        method = replace(method, estimate=replace(method.estimate, unmergeable="merge.mixed"))
     basis, notes = estimated.solution.basis, estimated.notes
     if sums and not is_stated:
         notes = (sums.taken_for_sampling(basis.weight), *notes)
     fingerprint = (
         Fingerprint.of_fit(source, basis)
-        if method.estimated_by.exact
+        if method.estimate.exact
         else Fingerprint.measure(source, basis, counts_gaps=True)
     )
     return Fit(
@@ -224,7 +224,7 @@ def _treatment(source: Source, moments: Moments, options: Options, roles: Roles 
 def _across_gaps(
     source: Source, problem: Problem, sought: Wanted, method: Method, treatment: str
 ) -> tuple[Estimated, Method]:
-    if method.estimated_by.latent:
+    if method.estimate.latent:
         estimated = from_answers(source, source.names, problem, sought)
         estimate = replace(POLYCHORIC, across_gaps=True, fills_gaps=treatment == "impute")
         if estimate.fills_gaps:
@@ -238,7 +238,7 @@ def _across_gaps(
     else:
         whole_matrix = method.solver == "covariance"
         estimate, estimated = IMPUTED, from_filled_rows(source, problem, sought, whole_matrix=whole_matrix)
-    return estimated, replace(method, estimated_by=estimate)
+    return estimated, replace(method, estimate=estimate)
 
 
 def _about_gaps(estimated: Estimated, complete: Moments, wanted: Wanted, missing: str) -> tuple[Note, ...]:
