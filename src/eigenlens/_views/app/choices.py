@@ -102,8 +102,8 @@ def _advice_of(summary: Summary) -> dict[str, tuple[Any, str]]:
 
 
 def _automatic_count(summary: Summary | None) -> str:
-    if summary and summary.choice:
-        return say("app.n_components.found", k=max(summary.choice.recommended, 1))
+    if summary and summary.choice and summary.choice.recommended:
+        return say("app.n_components.found", k=summary.choice.recommended)
     return say("app.n_components.auto")
 
 

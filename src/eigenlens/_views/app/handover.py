@@ -16,7 +16,6 @@ from eigenlens._views.app.messages import Json, as_message
 from eigenlens._views.app.screens import ROW_LIST, command_of
 from eigenlens._views.app.study import Study
 from eigenlens._views.app.workspace import Workspace
-from eigenlens._views.explorer.contents import principal
 from eigenlens._views.new_scores import Scoring, write_new_scores
 from eigenlens._views.outputs import Outputs, write_outputs
 
@@ -42,7 +41,7 @@ def hand_over(workspace: Workspace, study: Study, wanted: Json) -> Iterator[Json
 
                 path = workspace.new_path("lesson.html")
                 kept = study.summary.kept
-                fit = kept if component in kept.components else principal(study.summary)
+                fit = kept if component in kept.components else kept.leading(int(component.removeprefix("PC")))
                 explain(Analysis(fit), variable=variable, component=component).save(path)
             case {"kind": "new_scores", "upload": key}:
                 file, fit = workspace.uploads[key], read_model(_output(workspace, study, "save", notes))

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from eigenlens._fit.fit import Fit, all_are_affordable
 from eigenlens._fit.model import headline
 from eigenlens._options import as_list
 from eigenlens._options.printing import as_command, as_python, shell_line
@@ -16,7 +17,7 @@ from eigenlens._text.errors import InputError
 from eigenlens._views.app.choices import choices
 from eigenlens._views.app.messages import Json, as_message, as_refusal, as_topics
 from eigenlens._views.app.study import Step, Study
-from eigenlens._views.explorer.contents import contents_of, principal
+from eigenlens._views.explorer.contents import contents_of
 from eigenlens._views.explorer.payload import packed_payload
 from eigenlens._views.summary.findings import QUICK, SLOW, findings
 from eigenlens._views.summary.salience import is_salient, telling_variables
@@ -26,6 +27,7 @@ ROW_LIST = "rows-to-exclude.txt"
 _LONGEST_ROW_LIST = 2000
 """In characters. The Command Prompt takes only 8,191 in a line."""
 _MOST_VARIABLES, _MOST_COMPONENTS, _MOST_BARS = 40, 12, 30
+_FEWEST_BARS = 10
 _QUICK_CELLS = 2_000_000
 
 
@@ -89,8 +91,9 @@ def _view(study: Study, summary: Summary | None) -> Json:
 
 
 def _result(summary: Summary) -> Json:
-    fit, kept = principal(summary), summary.kept
-    described = fit.first(len(kept.components) + 1) if summary.runner_up else kept
+    kept = summary.kept
+    fit = _with_lesser_components(summary)
+    described = fit.leading(len(kept.components) + 1) if summary.runner_up else kept
     shares = zip(fit.components[:_MOST_BARS], fit.basis.shares.tolist(), strict=False)
     return {
         "headline": headline(kept, "analysis"),
@@ -107,6 +110,12 @@ def _result(summary: Summary) -> Json:
         ],
         "loadings": [_loadings(summary, each) for each in (summary.rotation, Components.of(described)) if each],
     }
+
+
+def _with_lesser_components(summary: Summary) -> Fit:
+    """The scree plot shows some that are not kept, where those are cheap, so that more can be chosen."""
+    fit = summary.widest
+    return fit.leading(max(summary.count.k + 4, _FEWEST_BARS)) if all_are_affordable(fit.shape) else fit
 
 
 def _loadings(summary: Summary, components: Components) -> Json:

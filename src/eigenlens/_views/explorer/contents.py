@@ -65,7 +65,7 @@ def contents_of(summary: Summary, keep: Sequence[object]) -> Contents:
     coloring = coloring_of(fit, summary.color)
     n = min(fit.basis.n_rows, MOST_ROWS) if fit.source else 1
     count = min(max(_MOST_SCORES // n, _FEWEST_COMPONENTS), _MOST_COMPONENTS)
-    sets = [*filter(None, [summary.rotation]), Components.of(principal(summary).first(count))]
+    sets = [*filter(None, [summary.rotation]), Components.of(_principal(summary).first(count))]
     variables = _telling_first(summary, sets, count, coloring)
     if fit.source is None:
         return Contents(summary, sets, count, variables, None, None)
@@ -83,7 +83,7 @@ def variable_of(source: Source, column: int | None) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def principal(summary: Summary) -> Fit:
+def _principal(summary: Summary) -> Fit:
     """With some components beyond the kept ones, for the scree chart, where those are cheap."""
     fit = summary.widest
     if len(fit.components) < _FEWEST_COMPONENTS and all_are_affordable(fit.shape) and fit.moments.full:

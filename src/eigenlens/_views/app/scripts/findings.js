@@ -17,7 +17,11 @@ export function startFindings() {
     const result = current.view?.result;
     byId("headline").textContent = result?.headline ?? "";
     if (!result) return;
+    const hadClusters = byId("topics").querySelector("#topic-clusters") !== null;
     fill(byId("topics"), ...result.topics.map(topicOf));
+    // The clusters come after much else, where asking for them would seem to change nothing.
+    if (!hadClusters && !current.isNewFile) document.getElementById("topic-clusters")?.scrollIntoView();
+    drawJumps();
     fill(byId("loadings"), ...result.loadings.map(loadingsOf));
     const kept = result.scree.flatMap(({ kept }, j) => (kept ? [j] : []));
     drawScree(byId("kept-scree"), result.scree, kept, (j) =>
@@ -30,13 +34,25 @@ export function startFindings() {
     const check = async (watch) => {
       const { topics } = await ask("checks", { step: current.step }, watch);
       fill(byId("slow-topics"), ...topics.map(topicOf));
+      drawJumps();
     };
     return attempt("checks", check, true);
   });
 }
 
+function drawJumps() {
+  const links = [...document.querySelectorAll(".prose section")].map((topic) =>
+    button(
+      { class: "link", "data-key": topic.id },
+      () => topic.scrollIntoView(),
+      topic.firstChild?.textContent ?? "",
+    ),
+  );
+  fill(byId("jumps"), ...links.slice(1));
+}
+
 /** @param {Topic} topic */
-function topicOf({ title, statements }) {
+function topicOf({ key, title, statements }) {
   const parts = statements.map(({ lead, text, style, remedies }) =>
     element(
       "div",
@@ -45,7 +61,7 @@ function topicOf({ title, statements }) {
       remediesOf(remedies, false),
     ),
   );
-  return element("section", {}, element("h2", {}, title), ...parts);
+  return element("section", { id: `topic-${key}` }, element("h2", {}, title), ...parts);
 }
 
 /** @param {Loadings} loadings */

@@ -5,6 +5,10 @@
 
 import { change } from "app/steps.js";
 import { button, element } from "explorer/dom.js";
+import { shown } from "explorer/words.js";
+
+/** A label may list many columns, which its note has just named. Japanese characters are twice as wide. */
+const LONGEST_LABEL = document.documentElement.lang === "ja" ? 36 : 72;
 
 /**
  * @param {Message} message
@@ -22,7 +26,11 @@ export function messageOf({ level, text, remedies }, ...more) {
  */
 export function remediesOf(remedies, isNextStep, ...more) {
   const buttons = remedies.map(({ label, changes }, i) =>
-    button({ class: isNextStep && !i ? "primary" : "" }, () => change({ mend: changes }), label),
+    button(
+      { class: isNextStep && !i ? "primary" : "", title: label },
+      () => change({ mend: changes }),
+      isNextStep ? label : shown(label, LONGEST_LABEL),
+    ),
   );
   const all = [...buttons, ...more.filter(Boolean)];
   return all.length > 0 && element("div", { class: "remedies" }, ...all);

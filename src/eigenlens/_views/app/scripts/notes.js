@@ -14,7 +14,7 @@ export function startNotes() {
     fill(byId("refusal"), refusal ? messageOf(refusal, undo) : null);
 
     const taken = result?.topics.find(({ key }) => key === "taken")?.statements[0]?.text;
-    fill(byId("taken"), element("p", {}, taken ?? "", taken ? " " : "", say("table_hint")));
+    byId("taken").textContent = taken ?? "";
     announce(result?.headline ?? "");
 
     const boxes = notes.map((note, i) => {
@@ -25,8 +25,8 @@ export function startNotes() {
       );
       return messageOf(note, note.hasSubjects === true && show);
     });
-    const warnings = boxes.filter((_, i) => notes[i].level === "warning");
-    const others = boxes.filter((box) => !warnings.includes(box));
+    const warnings = boxes.filter((_, i) => notes[i].level === "warning" && notes[i].text !== refusal?.text);
+    const others = boxes.filter((_, i) => notes[i].level !== "warning");
     const summary = element(
       "summary",
       { "data-key": "other-notes" },

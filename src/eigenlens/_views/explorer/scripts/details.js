@@ -67,6 +67,7 @@ export function startDetails() {
 /** On a narrow screen the panel covers the lower part, so the first chart moves up. @param {HTMLElement} panel */
 function reveal(panel) {
   panel.scrollTop = 0;
+  panel.querySelector(".primary")?.scrollIntoView({ block: "nearest" });
   const above = byId("charts").getBoundingClientRect().top;
   if (above > 0 && getComputedStyle(panel).position === "fixed") scrollBy(0, above);
 }

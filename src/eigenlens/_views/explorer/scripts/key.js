@@ -27,7 +27,7 @@ export function keyOf({ title, layers }, selected, choose) {
     const count = element(
       "small",
       {},
-      [...among, members.length].map((n) => n.toLocaleString("en")).join(" / "),
+      `(${[...among, members.length].map((n) => n.toLocaleString("en")).join(" / ")})`,
     );
     return button(
       { class: "group", "data-key": `${position}` },
