@@ -49,7 +49,8 @@ def next_step(workspace: Workspace, change: Json) -> Step:
         case {"example": name}:
             return Step((workspace.example(name),))
     study = workspace.study(change.get("from"))
-    step, given = study.step, {}
+    step = study.step
+    given: Json = {}
     match change:
         case {"metadata": key}:
             options = _with_metadata(study, key and workspace.uploads[key])

@@ -95,7 +95,9 @@ def _menus(study: Study, summary: Summary | None) -> Iterator[Json]:
 def _advice_of(summary: Summary) -> dict[str, tuple[Any, str]]:
     on_gaps = [note.message for note in summary.notes if note.code in _NOTES_ON_GAPS]
     has_gaps = on_gaps or summary.fit.moments.gaps.any() or summary.fit.source is None
-    advice = {"missing": ("auto", say("app.missing.rule" if has_gaps else "app.missing.none"))}
+    advice: dict[str, tuple[Any, str]] = {
+        "missing": ("auto", say("app.missing.rule" if has_gaps else "app.missing.none"))
+    }
     if summary.choice:
         advice["n_components"] = "auto", summary.choice.evidence
     return advice

@@ -80,9 +80,9 @@ class _Parsed:
                     parts.append(batch)
                     advance(len(batch.numbers))
             for place, k in enumerate(numbers):
-                self._numbers[k] = np.concatenate([part.numbers[:, place] for part in parts] or [[]])
+                self._numbers[k] = np.concatenate([part.numbers[:, place] for part in parts] or [np.empty(0)])
             for place, k in enumerate(texts):
-                self._texts[k] = np.concatenate([part.texts[place] for part in parts] or [[]])
+                self._texts[k] = np.concatenate([part.texts[place] for part in parts] or [np.empty(0)])
             if parts and parts[0].index is not None:
                 self._index = parts[0].index.append([part.index for part in parts[1:]])
             self._n_rows = sum(len(part.numbers) for part in parts)

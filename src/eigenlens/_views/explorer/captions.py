@@ -73,12 +73,12 @@ def set_caption(contents: Contents, components: Components) -> str:
 
 def as_analysed(fit: Fit, variables: Sequence[int]) -> list[str]:
     """A heading for each variable's values, which says what was done to them, as in ln(sales / staff)."""
-    recipe, names = fit.preparation, fit.names
+    recipe, names = fit.recipe, fit.names
     return [recipe.formula(names[k], names[k]) for k in variables]
 
 
 def value_remark(fit: Fit) -> str:
-    prepared = say("explorer.prepared") if fit.preparation else ""
+    prepared = say("explorer.prepared") if fit.recipe else ""
     return joined(prepared, say("explorer.filled") if fit.estimate.fills_gaps else "")
 
 

@@ -134,7 +134,7 @@ def _read(
         np.hstack([each.directions[:, :count] for each in sets]),
         None if isinstance(summary.monitor, InputError) else summary.monitor,
         source.selection.imputer,
-        summary.clusters and (summary.clusters.components.basis, summary.clusters.anchors),
+        (summary.clusters.components.basis, summary.clusters.anchors) if summary.clusters else None,
         held,
         len(set(numbers) & set(supplementary)),
         MOST_ROWS,

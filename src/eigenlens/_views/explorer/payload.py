@@ -15,6 +15,7 @@ from eigenlens._rows.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import as_scale
 from eigenlens._text import say
+from eigenlens._views.drawn.legend_groups import split
 from eigenlens._views.explorer import captions
 from eigenlens._views.explorer.contents import (
     FEWEST_HELD,
@@ -81,7 +82,7 @@ def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: S
 def _first_color(contents: Contents) -> str | None:
     fit, coloring = contents.summary.fit, contents.coloring
     if coloring is None or fit.source is None:
-        return contents.summary.clusters and say("explorer.cluster")
+        return say("explorer.cluster") if contents.summary.clusters else None
     if (k := variable_of(fit.source, coloring.column)) is not None:
         return _cut(captions.as_analysed(fit, [k])[0])
     return _cut(coloring.title or say("explorer.given_color"))
@@ -221,8 +222,6 @@ def _column(name: str, cells: NDArray[Any], numbers: Floats | None = None) -> Js
         return column | {
             "values": (scale - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_dated else scale
         }
-    from eigenlens.plot._legend_groups import split  # it loads Matplotlib, which only groups should cost
-
     groups = split(cells)
     return column | {
         "values": np.argmax([group.members for group in groups], axis=0),
