@@ -3,19 +3,15 @@
 import cmath
 import itertools
 import math
-import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from eigenlens._fit.fit import Fit
 from eigenlens._text import language, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.wrapping import width_of
@@ -51,17 +47,6 @@ class Page:
         values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
         blocks = [_drawn(block, drawings) for block in self.blocks]
         return _environment().get_template(template).render(values, page=self, blocks=blocks)
-
-
-def checked_path(path: object, fit: Fit) -> str | os.PathLike[str]:
-    """``path``, unless it is no path or is that of the data."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(say("report.not_a_path", kind=type(path).__name__))
-    for read in fit.call.paths if fit.call else ():
-        with suppress(OSError, RuntimeError):  # no such file, or no such home folder
-            if Path(path).expanduser().samefile(Path(read).expanduser()):
-                raise InputError(say("report.is_the_data", path=os.fspath(path)))
-    return path
 
 
 def _figures(blocks: Sequence[Element]) -> Iterator[Figure]:

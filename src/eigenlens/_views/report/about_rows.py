@@ -13,7 +13,6 @@ from eigenlens._views.drawn.cloud import MOST_POINTS
 from eigenlens._views.pages.document import CaptionedTable, Element, name
 from eigenlens._views.report.exhibits import MOST_LINES, figure, first_lines, head, in_blocks, plane_figures
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
-from eigenlens.plot._dots import _MOST_TARGETS
 
 _SERIES_PER_FIGURE = 6
 _SCORES_SIDE_BY_SIDE = 3
@@ -24,11 +23,9 @@ def about_scores(summary: Summary) -> Iterator[Element]:
     if fit.source is None:
         return
     fitted, words = summary.n_scored[0], {"rows": _drawn_rows(summary)}
-    remarks = [
-        say("report.scores.with_gaps", n=fit.basis.n_rows - fitted) if fitted < fit.basis.n_rows else "",
-        say("report.scores.some_named", n=_MOST_TARGETS) if fitted > _MOST_TARGETS else "",
-    ]
-    planes = plane_figures("scores", summary, words, *remarks, color=summary.coloring)
+    undrawn = fit.basis.n_rows - fitted
+    gaps = say("report.scores.with_gaps", n=undrawn) if undrawn > 0 else ""
+    planes = plane_figures("scores", summary, words, gaps, color=summary.coloring)
     yield from islice(planes, 1)
     yield from islice(plane_figures("biplot", summary, words, color=summary.coloring), 1)
     yield from planes

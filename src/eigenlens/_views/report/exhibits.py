@@ -1,7 +1,7 @@
 """What the report's figures and tables have in common."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -20,14 +20,16 @@ _LINES_PER_COMPONENT = 10
 _STRONG = 0.7
 
 
-def figure(kind: str, subject: object, words: dict[str, object], *remarks: str, **options: object) -> Figure:
+def figure(
+    kind: str, subject: object, words: Mapping[str, object], *remarks: str, **options: object
+) -> Figure:
     """``words`` fill its name and caption, and ``options`` go to the function of ``plot`` that draws it."""
     title, caption = (say(f"report.figures.{kind}.{part}", **words) for part in ("name", "caption"))
     return Figure(title, joined(caption, *remarks), f"plot:{kind}", subject, options)
 
 
 def plane_figures(
-    kind: str, summary: Summary, words: dict[str, object], *remarks: str, **options: object
+    kind: str, summary: Summary, words: Mapping[str, object], *remarks: str, **options: object
 ) -> Iterator[Figure]:
     """Each described component appears in one. A single one has PC2 beside it."""
     shown, k = summary.rotation or Components.of(summary.widest), len(summary.interpreted.names)
@@ -36,7 +38,7 @@ def plane_figures(
         places = [j - 1 for j in pair]
         x, y = (shown.names[j] for j in places)
         plane = {"x": x, "y": y, "share": shown.shares[places].sum()}
-        yield figure(kind, shown, words | plane, *remarks, second, components=pair, **options)
+        yield figure(kind, shown, {**words, **plane}, *remarks, second, components=pair, **options)
 
 
 def shown_variables(summary: Summary, read: Interpretation) -> tuple[list[int], str]:

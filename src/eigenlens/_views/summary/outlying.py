@@ -43,8 +43,15 @@ def outlying_rows(summary: Summary) -> Iterator[Statement]:
         "worst": len(rows) < found.flagged,
     }
     values = {"count": found.flagged, "n": found.judged, "level": OUTLIER_LEVEL, "shown": len(rows)}
-    values["expected"] = brief(chance, 1)
-    yield Statement(joined(*(say(f"findings.rows.{key}", **values) for key in opening if opening[key])))
+    yield Statement(
+        joined(
+            *(
+                say(f"findings.rows.{key}", expected=brief(chance, 1), **values)
+                for key in opening
+                if opening[key]
+            )
+        )
+    )
     if not rows:
         return
     for row, name in zip(rows, summary.row_names.each([row.label for row in rows]), strict=True):

@@ -1,51 +1,19 @@
-"""The clusters in words, and as colours."""
+"""The clusters in words."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import Floats
 from eigenlens._prepare.steps.categories import categories_of
-from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._stats.clusters.clustering import Clustering
-from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._text import say
 from eigenlens._text.numbers import count, format_for
 from eigenlens._text.phrases import joined, phrase
 from eigenlens._text.remedies import remedy
-from eigenlens._views.drawn.coloring import Coloring
 from eigenlens._views.summary.row_names import RowNames
 from eigenlens._views.summary.salience import telling_variables
 from eigenlens._views.summary.statements import Statement
 
 MOST_DESCRIBED_CLUSTERS = 20
 _TYPICAL_ROWS = 3
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ClusterColoring(Coloring):
-    """Colours each row by the cluster of its scores, with nothing kept for each row."""
-
-    basis: Basis
-    anchors: Floats = field(repr=False)
-
-    def request(self, others: Request) -> Request:
-        return others
-
-    def cells(self, chunk: Chunk) -> NDArray[Any]:
-        """As text, since more than a few numbers would be taken for a scale."""
-        numbers = np.nan_to_num(cluster_numbers(self.basis.scores(chunk.x), self.anchors)).astype(int)
-        return np.array([None, *map(str, range(1, len(self.anchors) + 1))], object)[numbers]
-
-
-def cluster_coloring(clusters: Clustering) -> Coloring:
-    return ClusterColoring(
-        say("findings.clusters.name"), basis=clusters.components.basis, anchors=clusters.anchors
-    )
 
 
 def about_clusters(clusters: Clustering, names: RowNames) -> Iterator[Statement]:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._advice.kind import table_kind
 from eigenlens._engine.matrices import Floats, complete_rows
@@ -195,14 +194,11 @@ class Summary:
         found = _attempt(lambda: scoring_of(rotation))
         return found if not isinstance(found, InputError) and found.is_questionnaire else None
 
-    @cached_property
+    @property
     def coloring(self) -> object:
         """What a figure is to colour the rows by: what was asked for, or else the clusters."""
-        if self.color is not None or self.clusters is None or self.clusters.n_clusters == 1:
-            return self.color
-        from eigenlens._views.summary.segments import cluster_coloring
-
-        return cluster_coloring(self.clusters)
+        has_groups = self.clusters is not None and self.clusters.n_clusters > 1
+        return self.clusters if self.color is None and has_groups else self.color
 
     # How far they can be trusted.
 
@@ -294,12 +290,10 @@ class Summary:
     def n_scored(self) -> tuple[int, int]:
         """How many of the fitted rows have scores, and how many of the others. A figure draws these."""
 
-        def look(chunk: Chunk) -> NDArray[np.int64]:
-            unfitted = np.isnan(chunk.frequencies) & complete_rows(chunk.x)
-            return np.array([chunk.fitted.sum(), unfitted.sum()])
+        def look(chunk: Chunk) -> tuple[int, int]:
+            return int(chunk.fitted.sum()), int((np.isnan(chunk.frequencies) & complete_rows(chunk.x)).sum())
 
-        fitted, others = self.fit.rows().combine(look, np.add, Request(refuse=None))
-        return int(fitted), int(others)
+        return self.fit.rows().combine(look, lambda a, b: (a[0] + b[0], a[1] + b[1]), Request(refuse=None))
 
     # Which figures suit it.
 
