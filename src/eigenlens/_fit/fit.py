@@ -126,10 +126,6 @@ class Fit:
         return self.solution.basis
 
     @property
-    def preparation(self) -> Recipe:
-        return self.recipe
-
-    @property
     def estimate(self) -> Estimate:
         return self.method.estimate
 

@@ -12,6 +12,7 @@ import numpy as np
 from eigenlens._engine.matrices import Floats, complete_rows
 from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.sampling import sample_rows
 from eigenlens._text.errors import InputError
@@ -41,20 +42,20 @@ def column_facts(fit: Fit, *, any_size: bool = False) -> Facts:
 
 
 def distance_facts(fit: Fit) -> Facts:
-    """``distances``: for 1, 2, … components, the mean and variance of T², and those of Q over trace S.
+    """For 1, 2, … components, the mean and variance of T², and those of Q over trace S.
 
-    They are those of rows left out of the fit in turn, where there are too few rows for the formulas. After a
-    polychoric fit they are those of the answers, which vary otherwise than the latent variables.
+    ``distances`` are those of rows left out of the fit in turn, where there are too few rows for the
+    formulas. ``own_distances`` are those of the fitted rows, where these are categories or the answers
+    behind a polychoric matrix, for which the formulas were not made.
     """
-    n, p, key = (
-        fit.basis.n_rows,
-        int(fit.basis.centring.active.sum()),
-        ("distance_facts", len(fit.basis.values)),
-    )
-    if fit.estimate.latent:
-        return _learnt(fit, key, _distances_of_answers, is_wanted=True)
-    is_short = n >= 6 and n <= _MOST_LEFT_OUT_ROWS and n * fit.shape.p <= _MOST_LEFT_OUT_CELLS
-    return _learnt(fit, key, _distances_left_out, is_wanted=is_short and 2 * p >= fit.basis.weight)
+    n, p, k = fit.basis.n_rows, int(fit.basis.centring.active.sum()), len(fit.basis.values)
+    is_short = 6 <= n <= _MOST_LEFT_OUT_ROWS and n * fit.shape.p <= _MOST_LEFT_OUT_CELLS
+    is_wide = 2 * p >= fit.basis.weight and not fit.estimate.latent
+    is_discrete = fit.estimate.latent or bool(categories_of(fit.recipe))
+    return {
+        **_learnt(fit, ("distances", k), _distances_left_out, is_wanted=is_short and is_wide),
+        **_learnt(fit, ("own_distances", k), _own_distances, is_wanted=is_discrete),
+    }
 
 
 def _learnt(fit: Fit, key: object, learn: Callable[[Fit], Facts], *, is_wanted: bool) -> Facts:
@@ -88,13 +89,14 @@ def _measure_columns(fit: Fit) -> Facts:
     return facts
 
 
-def _distances_of_answers(fit: Fit) -> Facts:
+def _own_distances(fit: Fit) -> Facts:
     basis, sample = fit.basis, sample_rows(fit.rows(), min(_MOST_CELLS // fit.shape.p, _MOST_ROWS))
     if len(sample) < 2:
         return {}
     unit = np.sqrt(basis.centring.total_variance)
     lengths = basis.centring.squared_lengths(sample.x) / unit**2
-    return _summed_up(_distances(basis.scores(sample.x) / unit, basis.shares, lengths), sample.frequencies)
+    found = _distances(basis.scores(sample.x) / unit, basis.shares, lengths)
+    return {"own_distances": _summed_up(found, sample.frequencies)}
 
 
 def _distances_left_out(fit: Fit) -> Facts:
@@ -127,7 +129,7 @@ def _distances_left_out(fit: Fit) -> Facts:
     resolved = int(
         np.cumprod((found[:, :, 1].mean(axis=0) > 1e-10) & np.isfinite(found).all(axis=(0, 2))).sum()
     )
-    return _summed_up(found[:, :resolved], weights) if resolved else {}
+    return {"distances": _summed_up(found[:, :resolved], weights)} if resolved else {}
 
 
 def _distances(scores: Floats, values: Floats, lengths: Floats) -> Floats:
@@ -136,8 +138,8 @@ def _distances(scores: Floats, values: Floats, lengths: Floats) -> Floats:
     return np.stack([np.cumsum(scores**2 / values, axis=1), left], axis=2)
 
 
-def _summed_up(distances: Floats, weights: Floats) -> Facts:
+def _summed_up(distances: Floats, weights: Floats) -> Floats:
     shares = weights / weights.sum()
     means = np.tensordot(shares, distances, 1)
     variances = np.tensordot(shares, (distances - means) ** 2, 1) / (1 - shares @ shares)
-    return {"distances": np.stack([means, variances], axis=2).ravel()}
+    return np.stack([means, variances], axis=2).ravel()
