@@ -53,6 +53,12 @@ def test_polychoric_limits_hold_for_the_answers_also_in_a_saved_model(tmp_path):
         assert 0.03 < (found.table["q"] > found.q_limit).mean() < 0.08
 
 
+def test_the_limits_allow_for_rare_categories():
+    result = pca(survey(1000, 1), 2, mixed=True)
+    for found in eigenlens.outliers(result), eigenlens.outliers(result.model, survey(3000, 1, 5)):
+        assert 0.002 < (found.table["q"] > found.q_limit).mean() < 0.035
+
+
 def test_polychoric_identities_are_those_of_the_matrix_that_was_analysed():
     x = answers(200, 6, [1.5, 1])
     result = pca(x, 2, polychoric=True)

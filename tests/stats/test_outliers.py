@@ -71,7 +71,7 @@ def test_the_limits_come_from_refits_without_each_row_and_outlive_saving_and_sho
     matched = t2.var() / (2 * t2.mean()) * stats.chi2(2 * t2.mean() ** 2 / t2.var()).ppf(0.999)
     pca(x, 5, scale=scale).save(tmp_path / "m.json")
     fit = load(tmp_path / "m.json").first(3)._fit
-    assert matched_limits(fit.basis, fit.row_facts, 0.999).t2 == pytest.approx(matched, rel=0.02)
+    assert matched_limits(fit.basis, fit.row_facts["distances"], 0.999).t2 == pytest.approx(matched, rel=0.02)
 
 
 def test_an_alarm_has_its_limits_and_its_cause():

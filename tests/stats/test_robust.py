@@ -62,7 +62,7 @@ def test_masking_is_told_from_outliers_that_the_limits_find():
         ordinary = pca(spoiled(80, 8, 12, seed), 2)
         found, flagged = masked_rows(fit_of(ordinary)), eigenlens.outliers(ordinary).table["flagged"]
         assert {str(row) for row in range(12) if not flagged[row]} <= set(found.labels)
-        assert found.sentence.key == "robust.masked"
+        assert found.count <= found.set_aside
         assert masked_rows(fit_of(pca(spoiled(200, 8, 2, seed), 2))) is None
 
 

@@ -14,8 +14,8 @@ from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, series
-from eigenlens._stats.counting.categories import columns_of_variables
 from eigenlens._stats.latent import efficiency
 from eigenlens._text import numbers, say
 from eigenlens._text.errors import InputError, NotApplicableError
@@ -83,7 +83,7 @@ def measure_adequacy(fit: Fit) -> Adequacy:
     from scipy.special import chdtrc
 
     fit.require(say("stats.adequacy"), "n_rows")
-    if columns_of_variables(fit) is not None:
+    if categories_of(fit.recipe):
         raise NotApplicableError(say("stats.adequacy_of_categories"))
     active = fit.basis.centring.active
     n, p = rows_per_pair(fit.moments), int(active.sum())

@@ -66,21 +66,20 @@ def verify(result: Analysis, data: Any = None) -> pd.DataFrame:
 
 
 def errors_of(fit: Fit, other_rows: Source | None = None) -> dict[str, float]:
-    """The relative error of each identity that applies to the fit, on its own rows or on others."""
+    """The relative error of each identity that applies to the fit, on its own rows or on others.
+
+    It is infinite if it cannot be computed.
+    """
     if fit.estimate.latent and other_rows:
         raise NotApplicableError(say("stats.verify_polychoric"))
     analysed = fit.moments if fit.moments.full and not (fit.estimate.exact or other_rows) else None
-    errors = identity_errors(fit.basis, other_rows or fit.rows(), analysed)
-    return {
-        name: errors[name] for name in errors if not (fit.estimate.latent and name in _BETWEEN_S_AND_ROWS)
-    }
-
-
-def identity_errors(basis: Basis, source: Source, analysed: Moments | None = None) -> dict[str, float]:
-    """S is that of ``analysed``, or else of the rows. An error is infinite if it cannot be computed."""
     with np.errstate(all="ignore"):
-        errors = _errors(basis, source, analysed)
-    return {name: np.inf if np.isnan(size) else size for name, size in errors.items()}
+        errors = _errors(fit.basis, other_rows or fit.rows(), analysed)
+    return {
+        name: np.inf if np.isnan(size) else size
+        for name, size in errors.items()
+        if not (fit.estimate.latent and name in _BETWEEN_S_AND_ROWS)
+    }
 
 
 def _selected_alike(fit: Fit, data: Any) -> Source:
@@ -133,6 +132,7 @@ def _sums(part: Part, basis: Basis) -> _Sums:
 
 
 def _errors(basis: Basis, source: Source, analysed: Moments | None) -> dict[str, float]:
+    """S is that of ``analysed``, or else of the rows."""
     u, centring = basis.vectors, basis.centring
     moments = gather(source, full=len(u) <= _LARGEST_MATRIX)
     if moments.rows < 2:

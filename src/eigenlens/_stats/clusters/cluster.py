@@ -74,8 +74,9 @@ class Clusters:
         found = self._found
         variables = pd.Index(list(found.components.fit.variables), tupleize_cols=False)
         # Levels in their own order keep the index sorted for pandas, which otherwise warns on look-ups.
-        codes = list(np.indices(found.means.shape).reshape(2, -1))
-        index = pd.MultiIndex([self._index, variables], codes, names=["cluster", "variable"])
+        codes: Any = np.indices(found.means.shape).reshape(2, -1)
+        levels: Any = [self._index, variables]
+        index = pd.MultiIndex(levels, list(codes), names=["cluster", "variable"])
         cells = np.broadcast_arrays(found.means, found.overall, found.differences)
         return frame(np.reshape(cells, (3, -1)).T, index, ["mean", "overall", "difference"])
 

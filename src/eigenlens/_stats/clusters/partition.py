@@ -107,7 +107,7 @@ class Tree:
 def _by_weight(weights: Floats, count: int) -> Members:
     """``count`` positions, at even steps along the running sum of the weights."""
     running = np.cumsum(weights)
-    return np.searchsorted(running, (np.arange(count) + 0.5) * running[-1] / max(count, 1))
+    return np.asarray(np.searchsorted(running, (np.arange(count) + 0.5) * running[-1] / max(count, 1)))
 
 
 def cluster_numbers(scores: Floats, centres: Floats) -> Floats:

@@ -13,11 +13,11 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
 from eigenlens._fit.row_facts import Facts, column_facts
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._stats.comparing.align import shared_variables
 from eigenlens._stats.comparing.differences import CONGRUENT, Differences, Side, find_differences
 from eigenlens._stats.components import Components
-from eigenlens._stats.counting.categories import columns_of_variables
 from eigenlens._stats.latent import efficiency
 from eigenlens._stats.rotation.rotate import Rotation, components_of
 from eigenlens._text import say
@@ -175,7 +175,7 @@ def _are_measured_alike(a: Fit, b: Fit) -> bool:
     ours, theirs = a.basis.centring.scaling, b.basis.centring.scaling
     if ours.power != theirs.power or a.estimate.latent != b.estimate.latent:
         return False
-    if columns_of_variables(a) is not None:
+    if categories_of(a.recipe):
         return True
     weights = [
         np.ones(len(columns)) if scaling.weights is None else scaling.weights[columns]

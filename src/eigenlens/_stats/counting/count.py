@@ -175,7 +175,7 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     by_nest = steps if found.count > parallel and p > 1 else []
     nest_line = basis.values[: len(by_nest)] / np.array([step.excess for step in by_nest])
     in_proportion = not centring.scaling.standardises or fit.estimate.latent
-    caption = [say("stats.line.parallel")]
+    caption: list[str] = [say("stats.line.parallel")]
     if by_nest:
         caption = [say("stats.line.nest"), say("stats.line.in_proportion") if in_proportion else ""]
     return ComponentCount(

@@ -4,7 +4,7 @@ import numpy as np
 
 from eigenlens._engine.matrices import Floats, spans
 from eigenlens._engine.threads import in_parallel
-from eigenlens._stats.outlying.bisection import crossing
+from eigenlens._stats.bisection import crossing
 from eigenlens._text import say
 from eigenlens._text.progress import task
 

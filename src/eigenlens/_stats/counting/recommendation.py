@@ -82,14 +82,14 @@ def advice_in_words(found: Recommendation) -> str:
 
 def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
     """What speaks for the count, a sentence at a time. Every number in it is one of ``counts``."""
-    k, (rule, *backers) = found.count, found.decided_by or [None]
+    k, (rule, *backers) = found.count, found.decided_by or ("",)
     known = {each: count for each in _TESTS if (count := counts[each]) is not None}
 
     def views(rules: Iterable[str]) -> list[str]:
         return [say("stats.view", rule=say(f"stats.rule.{each}"), k=known[each]) for each in rules]
 
     fewer, more = [each for each in known if known[each] < k], [each for each in known if known[each] > k]
-    if rule is None:
+    if not rule:
         yield say("stats.one_variable")
     elif rule == "share":
         yield say("stats.negligible", views=views(more), pc=k + 1, share=NEGLIGIBLE_SHARE)

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import EPS
-from eigenlens._fit.row_facts import Facts
-from eigenlens._stats.outlying.bisection import crossing
+from eigenlens._engine.matrices import EPS, Floats
+from eigenlens._stats.bisection import crossing
 
 _NODES = 64
 
@@ -19,6 +18,9 @@ _NODES = 64
 class Limits:
     t2: float
     q: float
+
+    def at_least(self, other: "Limits | None") -> "Limits":
+        return Limits(max(self.t2, other.t2), max(self.q, other.q)) if other else self
 
 
 def fitted_limits(basis: Basis, level: float) -> Limits:
@@ -42,12 +44,12 @@ def new_limits(basis: Basis, level: float) -> Limits:
     return Limits(float(t2), max(float(q), _rounding(basis)))
 
 
-def matched_limits(basis: Basis, facts: Facts, level: float) -> Limits | None:
+def matched_limits(basis: Basis, moments: Floats | None, level: float) -> Limits | None:
     """Those of a χ² with the mean and variance that the rows showed (Box), if the model knows these."""
     from scipy.special import chdtri
 
     k = len(basis.values)
-    if len(known := facts.get("distances", np.empty(0))[4 * k - 4 : 4 * k]) < 4:
+    if moments is None or len(known := moments[4 * k - 4 : 4 * k]) < 4:
         return None
     t2, q = (
         variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - level) if mean > 0 < variance else mean

@@ -14,6 +14,7 @@ from eigenlens._engine.matrices import Floats, Matrix, spans
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
 from eigenlens._fit.row_facts import distance_facts
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.fingerprint import guarded
 from eigenlens._rows.labelled import as_text, cached_table
@@ -50,18 +51,20 @@ class Monitor:
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
             why = say("stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three", n=n, k=k)
             raise NotApplicableError(why, recommended_count(fit) if k > 1 else ())
-        if fit.estimate.latent and (own := matched_limits(basis, distance_facts(fit), level)):
+        is_discrete = fit.estimate.latent or categories_of(fit.recipe)
+        facts = distance_facts(fit) if is_discrete or not fitted or _has_rows_outside(fit) else {}
+        own, left_out = (
+            matched_limits(basis, facts.get(name), level) for name in ("own_distances", "distances")
+        )
+        if own and fit.estimate.latent:
             return cls(basis, own, own, fit.names)
         if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
             impute = remedy(say("stats.remedy.impute"), missing="impute")
             raise NotApplicableError(
                 say("stats.outliers_after_repair", k=k), [*recommended_count(fit), impute]
             )
-        for_new = by_formula = new_limits(basis, level)
-        if (not fitted or _has_rows_outside(fit)) and (
-            seen := matched_limits(basis, distance_facts(fit), level)
-        ):
-            for_new = Limits(max(seen.t2, by_formula.t2), max(seen.q, by_formula.q))
+        by_formula = new_limits(basis, level)
+        for_new = by_formula.at_least(left_out).at_least(own)
         if not fitted:
             return cls(basis, for_new, for_new, fit.names)
         if (key := ("fitted_limits", k, level)) not in fit.memo:
@@ -74,7 +77,7 @@ class Monitor:
             limits = Limits(
                 limits.t2 + slack * (by_formula.t2 - limits.t2), limits.q + slack * (by_formula.q - limits.q)
             )
-        return cls(basis, limits, for_new, fit.names)
+        return cls(basis, limits.at_least(own), for_new, fit.names)
 
     def judge(self, chunk: Chunk) -> dict[str, NDArray[Any]]:
         """``t2``, ``q``, ``flagged``, ``t2_limit``, ``q_limit`` and ``cause``, as columns for a file.

@@ -68,10 +68,6 @@ class Masked:
     def count(self) -> int:
         return len(self.labels)
 
-    @property
-    def sentence(self) -> str:
-        return say("robust.masked", n=self.count, total=self.set_aside, labels=self.labels)
-
 
 def without_outlying_rows(fit: Fit, source: Source) -> tuple[Source, tuple[Note, ...]]:
     """``source``, of which ``fit`` is the ordinary fit, with its outlying rows made supplementary."""

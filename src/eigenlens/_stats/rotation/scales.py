@@ -59,7 +59,7 @@ class Scoring:
     def unassigned(self) -> list[int]:
         """The positions of the variables that are in no scale."""
         assigned = np.concatenate([scale.items for scale in self.scales])
-        return np.setdiff1d(np.arange(self.components.fit.shape.p), assigned).tolist()
+        return sorted(set(range(self.components.fit.shape.p)) - set(assigned.tolist()))
 
     def means(self, chunk: Chunk) -> Floats:
         """Rows × scales."""
