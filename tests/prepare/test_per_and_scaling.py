@@ -9,7 +9,7 @@ from oracles import assert_close, assert_promise, by_svd, correlated
 from refusals import refused
 
 import eigenlens
-from eigenlens import load, pca
+from eigenlens import InputError, load, pca
 
 STEPS = {"per": "people", "log": ["a", "b"], "log1p": "c"}
 
@@ -128,3 +128,10 @@ def test_the_bootstrap_scales_each_resample_as_the_fit_did():
 def test_pairs_are_taken_after_the_logarithms(raw):
     gappy = raw[["a", "b", "d"]].mask(np.random.default_rng(0).random((60, 3)) < 0.1)
     assert_close(pca(gappy, log=True, scale=True, missing="pairwise").covariance, np.log(gappy).corr())
+
+
+@pytest.mark.parametrize("weights", [{"b": 0}, [1, 0, 1, 1, 1]])
+def test_a_column_of_no_weight_can_be_left_out(raw, weights):
+    with pytest.raises(InputError) as caught:
+        pca(raw, column_weights=weights)
+    assert "b" not in pca(raw, column_weights=weights, **caught.value.remedies[0].changes).variables

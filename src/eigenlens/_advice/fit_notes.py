@@ -13,7 +13,7 @@ from eigenlens._fit.ties import tied_components
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.notes import Note
-from eigenlens._text.remedies import remedy
+from eigenlens._text.remedies import Remedy, remedy
 
 _DOMINANT_SHARE = 0.8
 _ROWS_CHECKED_FOR_DIGITS = 1000
@@ -99,8 +99,13 @@ def about_components(
         yield Note("not-converged", "warning", say("notes.not_converged", tolerance=tolerance))
     if doubtful := tuple(f"PC{j + 1}" for j in solution.imprecise):
         message = say("notes.imprecise", components=doubtful, tolerance=tolerance, advice=say(advice))
-        yield Note("low-precision", "warning", message, doubtful)
+        yield Note("low-precision", "warning", message, doubtful, _solver_remedies(advice))
     elif solution.unresolved:
         message = say("notes.unresolved", last=f"PC{count}", solver=solution.solver, advice=say(advice))
-        yield Note("low-precision", "warning", message, (f"PC{count + 1}",))
+        yield Note("low-precision", "warning", message, (f"PC{count + 1}",), _solver_remedies(advice))
     yield from tied_components(solution)
+
+
+def _solver_remedies(advice: str) -> tuple[Remedy, ...]:
+    solver = {"notes.try_auto": "auto", "sources.try_qr": "qr"}.get(advice)
+    return (remedy(say("advice.use_solver", solver=solver), solver=solver),) if solver else ()

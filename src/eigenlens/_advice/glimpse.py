@@ -75,7 +75,7 @@ def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
         else:
             batch = reader.ends(*selection.to_read(_UNCHECKED), limit + 1)
             positions = np.arange(min(batch.numbers.shape[0], limit))
-        is_whole = not spread and len(positions) == batch.numbers.shape[0]
+        is_whole = not spread and batch.numbers.shape[0] == len(positions) >= fit.basis.n_rows
         kept = _fitted_among(positions, batch, selection)
         if len(kept) < batch.numbers.shape[0]:
             index = None if batch.index is None else batch.index[kept]

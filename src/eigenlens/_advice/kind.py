@@ -128,7 +128,7 @@ def _variances(x: Matrix) -> Floats:
     if not is_sparse(x):
         return np.asarray(x.var(axis=0, ddof=1))
     n = x.shape[0]
-    return (_sums(x * x, axis=0) - _sums(x, axis=0) ** 2 / n) / (n - 1)
+    return np.asarray((_sums(x * x, axis=0) - _sums(x, axis=0) ** 2 / n) / (n - 1))
 
 
 def _are_ordered(fit: Fit) -> bool:

@@ -51,7 +51,9 @@ def suited_steps(fit: Fit) -> list[tuple[str, ...]]:
         if not is_sparse(x) and not (cells == 0).any():
             return [("clr",), ("hellinger",)]
         # Half of the smallest part that was detected usually stands in for a zero.
-        return [("hellinger",), (f"clr:{cells[cells > 0].min() / 2:.1g}",)][:: 1 if p > 20 else -1]
+        clr = (f"clr:{cells[cells > 0].min() / 2:.1g}",)
+        # Where zeros abound, the log-ratios would mostly show that stand-in.
+        return [clr, ("hellinger",)] if (cells > 0).sum() > 0.8 * x.shape[0] * p else [("hellinger",), clr]
     if p < _FEWEST_GENES:
         return [("hellinger",)]
     has_no_zero = np.asarray((x > 0).sum(axis=0)) == x.shape[0]

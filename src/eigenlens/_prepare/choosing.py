@@ -140,9 +140,12 @@ def choose_scaling(power: float, weights: Any, schema: Schema, columns: Columns)
             error if isinstance(error, InputError) else InputError(say("prepare.weights_not_numbers"))
         ) from None
     for k in np.flatnonzero(~((vector > 0) & (vector < np.inf))).tolist():
-        raise InputError(
-            say("prepare.bad_weight", column=schema.names[columns.variables[k]], value=vector[k])
-        )
+        name = schema.names[columns.variables[k]]
+        # Weights that go by the analysed columns' positions would be one too many afterwards.
+        can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and vector[k] == 0
+        zeros = [schema.names[columns.variables[j]] for j in np.flatnonzero(vector == 0)]
+        remedies = [remedy(say("gaps.remedy.exclude", columns=zeros), exclude=zeros)] if can_go else []
+        raise InputError(say("prepare.bad_weight", column=name, value=vector[k]), remedies)
     return Scaling(power, None if (vector == 1).all() else vector)
 
 
@@ -153,6 +156,10 @@ def _column_weights(weights: Any, schema: Schema, columns: Columns) -> Floats:
     if isinstance(weights, Mapping) or (hasattr(weights, "iloc") and not by_position):
         vector = np.ones(p)
         for name, weight in weights.items():
+            if weight == 0 and Finder(schema).many([name], "column_weights").keys().isdisjoint(
+                columns.variables
+            ):
+                continue  # a weight of 0 agrees with leaving the column out
             vector[list(_among(columns, schema, [name], "column_weights"))] = float(weight)
         return vector
     vector = np.ma.filled(np.ma.array(weights, dtype=float), np.nan)

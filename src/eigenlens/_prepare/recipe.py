@@ -157,7 +157,7 @@ class Recipe:
             for step, names in reversed(list(self.stages())):
                 if not step.can_be_undone:
                     break
-                step.undo(x[:, : len(names) or None])  # TRANSITIONAL
+                step.undo(x[:, : len(names)])
         return x
 
     def pulled_back(self, matrix: Floats) -> Floats:
@@ -241,21 +241,6 @@ class Recipe:
         except (LookupError, TypeError, AttributeError) as error:
             raise ValueError("recipe") from error
         return recipe
-
-    # TRANSITIONAL
-    @property
-    def per(self) -> str | None:
-        return next((step.column for step in self.steps if isinstance(step, Per)), None)
-
-    def _logged(self, kind: type[Log] | type[Log1p]) -> tuple[int, ...]:
-        found = [(step, names) for step, names in self.stages() if isinstance(step, kind)]
-        if not found or len(found[0][1]) != len(self.outputs):
-            return ()
-        return tuple(found[0][0].columns or range(len(self.inputs)))
-
-    log = property(lambda self: self._logged(Log))
-    log1p = property(lambda self: self._logged(Log1p))
-    undo_logarithms = undo
 
 
 def _as(kind: type, value: Any) -> Any:

@@ -14,16 +14,16 @@ from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_row
 from eigenlens._engine.parts import Part
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Batch
+from eigenlens._rows.bad_rows import BadCellError, UnfitRowError
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.constants import ConstantWatch
-from eigenlens._rows.preparing import Beside, Positions, Preparing, UnfitRowError, UnfitWatch, blanked
+from eigenlens._rows.preparing import Beside, Positions, Preparing, UnfitWatch, blanked
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class BadCellError(Exception):
-    """Arguments: the row's position, the column's position (``None`` for the weights) and the value."""
+_NO_ROWS: Positions = np.empty(0, np.intp)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Chunk:
         labels = self.labels.tolist()
         index: pd.Index[Any] = pd.Index(labels, name=name)
         if index.dtype.kind == "f" and any(type(label) is int for label in labels):
-            return pd.Index(labels, object, name=name)  # as floats, long keys would lose digits
+            return pd.Index(labels, dtype=object, name=name)  # as floats, long keys would lose digits
         return index
 
 
@@ -96,9 +96,6 @@ def labels_at(chunk: Chunk, rows: NDArray[Any]) -> NDArray[Any]:
     """The labels of the chunk's rows at these positions, as text."""
     labels = chunk.labels
     return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)
-
-
-_NO_ROWS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -130,17 +127,6 @@ class Selection:
     """And for that reason too, tells by their prepared cells which rows a robust fit made supplementary."""
     constants: ConstantWatch | None = None
     """Looks over new rows for variables that no longer have the constant value of the fit."""
-
-    # TRANSITIONAL
-    @property
-    def preparation(self) -> Any:
-        from eigenlens._prepare.recipe import Recipe
-
-        return self.recipe or Recipe()
-
-    @property
-    def per(self) -> int | None:
-        return next(iter(self.beside.numbers), None)
 
     @property
     def by_position(self) -> bool:
@@ -193,44 +179,48 @@ class Selection:
             x, more, texts = x[kept], more[kept], [column[kept] for column in texts]
             weights = None if weights is None else weights[kept]
             labels = (np.asarray(labels) if labels is positions else labels)[kept]
-        recipe = self.recipe if request.variables else None
         if self.gaps_are_zero and request.variables:
             x = _with_zero_for_gaps(x)
+        chunk = Chunk(x, weights, start - bisect_left(self.excluded, start), labels, more, texts)
+        self._refuse_cells(chunk, request, beside, lambda row: start + int(kept[row]))
+        return self._finished(chunk, lambda row: start + int(kept[row])) if request.variables else chunk
+
+    def _refuse_cells(
+        self, chunk: Chunk, request: Request, beside: Beside, position: Callable[[int], int]
+    ) -> None:
         # A step may turn an infinity into a gap, which no later sum would show.
-        if refuse := request.refuse or (np.isinf if recipe else None):
-            for cells, names in (x, self.columns.variables), (more, (*beside.numbers, *request.numbers)):
-                for row, k in zip(*cells_where(refuse, cells), strict=True) if names else ():
-                    raise BadCellError(start + int(kept[row]), names[k], float(cells[row, k]))
-            if refuse is np.isnan:  # a category may be missing too
-                for cells, k in zip(texts, beside.texts, strict=False):
-                    for row in (row for row, cell in enumerate(cells) if cell is None):
-                        raise BadCellError(start + int(kept[row]), k, np.nan)
-        blank, unfit = _NO_ROWS, [_NO_ROWS]
-        if recipe:
+        if not (refuse := request.refuse or (np.isinf if self.recipe else None)):
+            return
+        others = (*beside.numbers, *request.numbers)
+        for cells, columns in (chunk.x, self.columns.variables), (chunk.numbers, others):
+            for row, k in zip(*cells_where(refuse, cells), strict=True) if columns else ():
+                raise BadCellError(position(row), columns[k], float(cells[row, k]))
+        for categories, k in zip(chunk.texts, beside.texts, strict=False) if refuse is np.isnan else ():
+            for row in (row for row, category in enumerate(categories) if category is None):
+                raise BadCellError(position(row), k, np.nan)
 
-            def on_fault(rows: Positions, reason: Callable[[int], str]) -> None:
-                unfit.append(rows)
-                weighted = rows if weights is None else rows[weights[rows] > 0]
-                if len(weighted) and not self.is_new:
-                    raise UnfitRowError(start + int(kept[weighted[0]]), reason(int(weighted[0])))
-                if self.unfit is not None and not self.unfit.examples:
-                    self.unfit.examples.append(
-                        (label_texts(labels[rows[0] : rows[0] + 1])[0], reason(int(rows[0])))
-                    )
+    def _finished(self, chunk: Chunk, position: Callable[[int], int]) -> Chunk:
+        """``chunk``, whose cells are as typed, prepared and filled. ``position`` finds a row in the input."""
+        x, weights, blank, unfit = chunk.x, chunk.weights, _NO_ROWS, [_NO_ROWS]
 
-            i, j = len(beside.numbers), len(beside.texts)
-            x, blank = recipe.apply(x, more[:, :i], texts[:j], on_fault)
-            more, texts = more[:, i:], texts[j:]
-        if self.constants is not None and request.variables:
+        def on_fault(rows: Positions, reason: Callable[[int], str]) -> None:
+            unfit.append(rows)
+            if not self.is_new and len(weighted := rows[chunk.frequencies[rows] > 0]):
+                raise UnfitRowError(position(weighted[0]), reason(int(weighted[0])))
+            if self.unfit is not None and not self.unfit.examples:
+                self.unfit.examples.append((labels_at(chunk, rows[:1])[0], reason(int(rows[0]))))
+
+        i, j = map(len, self.beside)
+        if self.recipe:
+            x, blank = self.recipe.apply(x, chunk.numbers[:, :i], chunk.texts[:j], on_fault)
+        if self.constants is not None:
             self.constants.look(x)
-        if self.outlying is not None and request.variables:
+        if self.outlying is not None:
             weights = np.where(self.outlying(x), np.nan, 1.0 if weights is None else weights)
-        if self.imputer is not None and request.variables:
+        if self.imputer is not None:
             x = blanked(self.imputer.fill(x), blank)
-        start -= bisect_left(self.excluded, start)
-        return Chunk(
-            x, weights, start, labels, more, texts, np.sort(np.concatenate(unfit)) if recipe else _NO_ROWS
-        )
+        rows = np.sort(np.concatenate(unfit)) if unfit[1:] else _NO_ROWS
+        return Chunk(x, weights, chunk.start, chunk.labels, chunk.numbers[:, i:], chunk.texts[j:], rows)
 
     def warn(self) -> None:
         """Of what the chunks so far have shown."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
+import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._text import printable
@@ -116,7 +117,7 @@ def as_text(
 
     shown = pd.DataFrame(table).iloc[:most, :widest].rename(index=printable, columns=printable)
     cut_short = shown.shape != pd.DataFrame(table).shape
-    for name, values in shown.select_dtypes("floating").items():
+    for name, values in shown.select_dtypes(np.floating).items():
         largest = values.abs().max()
         write = Format(decimals) if 1e-2 <= largest <= 1 else format_for(values, 4, spread=largest)
         shown[name] = [write(value).replace("−", "-") for value in values]

@@ -8,13 +8,14 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
-from eigenlens._roles.row_labels import in_row_order
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.labelled import frame
-from eigenlens._rows.per_row import computed
+from eigenlens._rows.per_row import computed, following
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+
+_LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 
 
 def to_data_space(source: Source, basis: Basis, variables: Sequence[Any], v: Any) -> Any:
@@ -30,7 +31,10 @@ def to_feature_space(source: Source, basis: Basis, variables: Sequence[Any], w: 
     """X_Cᵀ w / (n − 1)."""
     w = computed(w)
     matrix, names = _columns(w, source.combine(len, add, Request(variables=False)), "model.needs_one_per_row")
-    matrix, centring = in_row_order(w, matrix, source), basis.centring
+    if hasattr(w, "reindex"):  # a pandas object may have the rows' labels in another order
+        first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
+        matrix = following(first.append(others), w.index, matrix)
+    centring = basis.centring
 
     def back(chunk: Chunk) -> Floats:
         fitted = chunk.fitted

@@ -77,8 +77,6 @@ def matched_source(
     inputs, beside = (
         (recipe.inputs, recipe.beside) if recipe else (tuple(map(str, naming.variables)), Beside())
     )
-    if not inputs and not beside.texts:  # TRANSITIONAL
-        inputs = tuple(map(str, naming.variables))
     others = [*beside.numbers, *beside.texts, *weight]
     if others and not reader.schema.named and reader.schema.n_own != naming.unnamed_width:
         raise InputError(say("prepare.needs_names", names=others))

@@ -53,10 +53,6 @@ class Preparing(Protocol):
     def alternatives(self, source: "Source") -> list[Remedy]: ...
 
 
-class UnfitRowError(Exception):
-    """Arguments: the position of a row that should be fitted, and why a step cannot take it."""
-
-
 @dataclass(frozen=True)
 class UnfitWatch:
     """Warns once that rows were left blank, with one of them as an example."""

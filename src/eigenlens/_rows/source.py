@@ -13,23 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine import memory
-from eigenlens._engine.matrices import EPS, row_range, spans, stacked
+from eigenlens._engine.matrices import EPS, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
-from eigenlens._rows.chunks import BadCellError, Chunk, Request, Selection, labels_at
+from eigenlens._rows.bad_rows import BadRowError, UnfitRowError, explained, unfit_refusal
+from eigenlens._rows.batches import placed_batches
+from eigenlens._rows.chunks import Chunk, Request, Selection, labels_at
 from eigenlens._rows.labelled import frame
-from eigenlens._rows.preparing import Beside, UnfitRowError
+from eigenlens._rows.preparing import Beside
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
-from eigenlens._text.remedies import remedy
 
 T = TypeVar("T")
-_ROW_ERRORS = BadCellError, UnfitRowError
-_MOST_CELLS_MADE_DENSE = 2**21
 _ROWS_FOR_DENSITY = 500
 _PLAIN = Request()
 _UNCHECKED = Request(refuse=None)
@@ -46,7 +45,7 @@ class Source:
     @cached_property
     def names(self) -> list[str]:
         """Those of the analysed variables, which a recipe may have picked or made."""
-        if (recipe := self.selection.recipe) and (recipe.inputs or recipe.beside.texts):
+        if recipe := self.selection.recipe:
             return list(recipe.outputs)
         names = self.reader.schema.names
         return [names[k] for k in self.selection.columns.variables]
@@ -55,7 +54,7 @@ class Source:
     def origins(self) -> Sequence[int]:
         """For each analysed variable, the position of the table's column that it comes from."""
         selection = self.selection
-        if not selection.recipe or not (selection.recipe.inputs or selection.beside.texts):
+        if not selection.recipe:
             return selection.columns.variables
         read = [*selection.columns.variables, *selection.beside.texts]
         return [read[k] for k in selection.recipe.origins]
@@ -67,10 +66,6 @@ class Source:
 
     def changed(self, **changes: Any) -> "Source":
         """The same reader, with these fields of the selection replaced."""
-        if "preparation" in changes:  # TRANSITIONAL
-            changes["recipe"] = changes.pop("preparation") or None
-        if "per" in changes:  # TRANSITIONAL
-            changes["beside"] = Beside(() if (per := changes.pop("per")) is None else (per,))
         return Source(self.reader, replace(self.selection, **changes))
 
     def as_typed(self) -> "Source":
@@ -140,7 +135,7 @@ class Source:
             try:
                 batch = reader.take(slice(0, schema.n_rows), *self.selection.to_read(request))
                 result = work(self.selection.chunk(batch, 0, request))
-            except _ROW_ERRORS as error:
+            except BadRowError as error:
                 raise self._explain(error) from None
             yield result
         else:
@@ -155,7 +150,7 @@ class Source:
         with (
             self._naming_bad_cells(),
             task(say("fit.reading"), None if schema.access == "once" else schema.n_rows) as advance,
-            closing(in_parallel(run, self._placed_batches(request))) as results,
+            closing(in_parallel(run, placed_batches(self.reader, self.selection, request))) as results,
         ):
             for result, length in results:
                 advance(length)
@@ -174,7 +169,7 @@ class Source:
 
         try:
             return self.reader.reduce(run, merge, *selection.to_read(request), placed)
-        except _ROW_ERRORS as error:
+        except BadRowError as error:
             if placed:
                 raise self._explain(error) from None
         return self.combine(work, merge, replace(request, placed=True))  # to learn where that cell is
@@ -198,8 +193,8 @@ class Source:
         def piece(batch: Batch, start: int) -> pd.DataFrame:
             try:
                 chunk = selection.chunk(batch, start, request)
-            except _ROW_ERRORS as error:
-                raise _explained(
+            except BadRowError as error:
+                raise explained(
                     error, say("fit.row_of_partition", row=error.args[0] - start), names
                 ) from None
             selection.warn()
@@ -245,86 +240,25 @@ class Source:
         lenient = self.changed(unfit=None, is_new=True, imputer=None, outlying=None)
         return lenient.combine(look, or_, Request(labels=True, placed=True))
 
-    def _placed_batches(self, request: Request) -> Iterator[tuple[Batch, int]]:
-        numbers, texts = self.selection.to_read(request)
-        if is_in_memory(self.reader):
-            batches = self.reader.batches(numbers, texts, request.at_least)
-        else:
-            batches = _joined(self.reader.batches(numbers, texts), request.at_least)
-        recipe = self.selection.recipe
-        if (
-            recipe
-            and request.variables
-            and self.reader.schema.entries is not None
-            and not recipe.keeps_sparse
-        ):
-            batches = _cut(batches, max(_MOST_CELLS_MADE_DENSE // len(numbers), request.at_least, 1))
-        start, batch = 0, None
-        for batch in batches:
-            yield batch, start
-            start += batch.numbers.shape[0]
-        if batch is None:
-            yield Batch(np.empty((0, len(numbers))), [np.empty(0, object) for _ in texts]), 0
-
     @contextmanager
     def _naming_bad_cells(self) -> Iterator[None]:
         try:
             yield
-        except _ROW_ERRORS as error:
+        except BadRowError as error:
             raise self._explain(error) from None
 
-    def _explain(self, error: Exception) -> InputError:
-        schema, recipe = self.reader.schema, self.selection.recipe
-        place = self.reader.place(error.args[0])
+    def _explain(self, error: BadRowError) -> InputError:
+        schema, recipe, row = self.reader.schema, self.selection.recipe, error.args[0]
+        place = self.reader.place(row)
         if not isinstance(error, UnfitRowError) or not recipe or schema.access == "once":
-            return _explained(error, place, schema.names)
-        unfit = self.unfit_rows()
-        labels = list(unfit.values())
-        label = unfit.pop(error.args[0] - bisect_left(self.selection.excluded, error.args[0]), None)
-        if label and label != str(error.args[0]) and getattr(place, "key", "") != "fit.row_named":
-            place = say("prepare.labelled_row", label=label, place=place)
-        remedies = recipe.alternatives(self)
-        if len(labels) < schema.n_rows / 2:
-            remedies.append(remedy(say("prepare.leave_rows_out", n=len(labels)), exclude_rows=labels))
-        others = say("prepare.other_unfit_rows", n=len(unfit), labels=list(unfit.values())) if unfit else ""
-        return InputError(
-            say("prepare.unfit_row", place=place, reason=error.args[1], others=others), remedies
-        )
+            return explained(error, place, schema.names)
+        unfit, among_kept = self.unfit_rows(), row - bisect_left(self.selection.excluded, row)
+        return unfit_refusal(error, place, unfit, among_kept, schema.n_rows, recipe.alternatives(self))
 
 
 def resolution_of(kind: np.dtype[Any] | None) -> float:
     """Whole numbers are exact, and anything longer than float64 is rounded to it."""
     return max(float(np.finfo(kind).eps), EPS) if kind is not None and kind.kind == "f" else 0.0
-
-
-def _explained(error: Exception, place: str, names: Sequence[str]) -> InputError:
-    if isinstance(error, UnfitRowError):
-        return InputError(say("prepare.unfit_row", place=place, reason=error.args[1], others=""))
-    _, column, value = error.args
-    if column is None:
-        return InputError(say("fit.bad_weight", place=place, value=value))
-    key = "fit.gap_refused" if np.isnan(value) else "fit.infinite"
-    return InputError(say(key, place=place, column=names[column], value=value))
-
-
-def _cut(batches: Iterator[Batch], length: int) -> Iterator[Batch]:
-    for batch in batches:
-        for span in spans(batch.numbers.shape[0], length):
-            index = None if batch.index is None else batch.index[span]
-            yield Batch(row_range(batch.numbers, span), [cells[span] for cells in batch.texts], index)
-
-
-def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
-    for batch in batches:
-        pieces, n = [batch], batch.numbers.shape[0]
-        while n < at_least and (following := next(batches, None)):
-            pieces.append(following)
-            n += following.numbers.shape[0]
-        if len(pieces) > 1:
-            texts = [np.concatenate(cells) for cells in zip(*(piece.texts for piece in pieces), strict=True)]
-            yield Batch(stacked([piece.numbers for piece in pieces]), texts)
-        else:
-            yield batch
 
 
 def stack_parts(parts: Sequence[Part]) -> Part:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._advice.kind import table_kind
-from eigenlens._advice.variable_axis import variable_axis as variable_axis  # TRANSITIONAL
 from eigenlens._fit.fit import Fit
 from eigenlens._read.containers.times import in_order, times_of
 

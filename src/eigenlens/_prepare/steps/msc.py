@@ -32,7 +32,7 @@ class Msc(Step):
 
     def apply(self, block: Block) -> None:
         x, level = block.x, np.mean(self.reference)
-        shape, largest = self.reference - level, abs(x).max(axis=1)
+        shape, largest = np.subtract(self.reference, level), abs(x).max(axis=1)
         x -= x.mean(axis=1, keepdims=True)
         slopes = x @ shape / (shape @ shape)
         is_unrelated = abs(slopes) * abs(shape).max() <= 16 * EPS * largest

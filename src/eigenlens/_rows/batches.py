@@ -1,0 +1,49 @@
+"""A reader's batches, cut or joined to the size that a pass needs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenlens._engine.matrices import row_range, spans, stacked
+from eigenlens._read.tabular import Batch, Reader, is_in_memory
+from eigenlens._rows.chunks import Request, Selection
+
+_MOST_CELLS_MADE_DENSE = 2**21
+
+
+def placed_batches(reader: Reader, selection: Selection, request: Request) -> Iterator[tuple[Batch, int]]:
+    """At least one batch, each with the position of its first row."""
+    numbers, texts = selection.to_read(request)
+    if is_in_memory(reader):
+        batches = reader.batches(numbers, texts, request.at_least)
+    else:
+        batches = _joined(reader.batches(numbers, texts), request.at_least)
+    turns_dense = request.variables and selection.recipe and not selection.recipe.keeps_sparse
+    if turns_dense and reader.schema.entries is not None:
+        batches = _cut(batches, max(_MOST_CELLS_MADE_DENSE // len(numbers), request.at_least, 1))
+    start, batch = 0, None
+    for batch in batches:
+        yield batch, start
+        start += batch.numbers.shape[0]
+    if batch is None:
+        yield Batch(np.empty((0, len(numbers))), [np.empty(0, object) for _ in texts]), 0
+
+
+def _cut(batches: Iterator[Batch], length: int) -> Iterator[Batch]:
+    for batch in batches:
+        for span in spans(batch.numbers.shape[0], length):
+            index = None if batch.index is None else batch.index[span]
+            yield Batch(row_range(batch.numbers, span), [cells[span] for cells in batch.texts], index)
+
+
+def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:
+    for batch in batches:
+        pieces, n = [batch], batch.numbers.shape[0]
+        while n < at_least and (following := next(batches, None)):
+            pieces.append(following)
+            n += following.numbers.shape[0]
+        if len(pieces) > 1:
+            texts = [np.concatenate(cells) for cells in zip(*(piece.texts for piece in pieces), strict=True)]
+            yield Batch(stacked([piece.numbers for piece in pieces]), texts)
+        else:
+            yield batch
