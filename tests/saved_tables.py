@@ -1,6 +1,7 @@
 """Tables saved in the many ways that people save them, and what a reader makes of them."""
 
 import gzip
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +48,28 @@ def refusal(job, *arguments, **options):
     message = caught.value.args[0]
     message.remedies = [dict(each.changes) for each in caught.value.remedies]
     return message
+
+
+@contextmanager
+def refused(code, **values):
+    """The block is refused with this message of the "files" catalogue, which holds these values."""
+    with pytest.raises(InputError) as caught:
+        yield
+    found = values_in(message := caught.value.args[0])
+    assert (message.key, {name: found.get(name) for name in values}) == (f"files.{code}", values)
+
+
+def values_in(message):
+    """A message's values, with those of the messages inside it."""
+    inner = [values_in(value) for value in message.values.values() if hasattr(value, "key")]
+    return {name: value for values in [*inner, message.values] for name, value in values.items()}
+
+
+def facts(table):
+    """What the note on how a file was read says, by code."""
+    return {
+        fact.key.removeprefix("files.read."): fact.values for fact in table.notes[0].message.values["facts"]
+    }
 
 
 def pick(rng, *choices):

@@ -14,10 +14,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.io
-from saved_tables import analysed, read, save
+from saved_tables import analysed, read, refusal, refused, save
 
-from eigenlens import InputError, pca, read_table
-from eigenlens._read import batching
+from eigenlens import pca, read_table
+from eigenlens._read import batching, forking
 from eigenlens._read.table import read_metadata
 
 VALUES = np.random.default_rng(4).normal(size=(30, 3)).round(2)
@@ -47,9 +47,37 @@ def test_a_zip_of_one_table(tmp_path, kind):
     assert read(tmp_path, zipped({f"d/t.{kind}": table, **others})).values.tolist() == VALUES.tolist()
 
 
+def test_a_zip_of_two_tables_is_refused_whatever_their_names(tmp_path):
+    table = FRAME.to_csv(index=False)
+    assert read(tmp_path, zipped({"./data.csv": table})).values.tolist() == VALUES.tolist()
+    for other in "excitation.csv", "licences.txt", "more.asc":
+        with refused("zip_of_several", names=["emission.csv", other]):
+            read(tmp_path, zipped({"emission.csv": table, other: table}))
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_LZMA, zipfile.ZIP_BZIP2])
+def test_a_damaged_zip_of_any_method(tmp_path, method):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", method) as archive:
+        archive.writestr("t.csv", FRAME.to_csv())
+    content = stream.getvalue()
+    assert refusal(read, tmp_path, content[:60] + b"\xff" * 20 + content[80:]).key in (
+        "files.damaged",
+        "common.cannot_read",
+    )
+
+
+def test_matrix_market_values_are_read_whole_or_refused(tmp_path):
+    content = (
+        "%%MatrixMarket matrix coordinate integer general\n% made by R\n2 2 3\n1 1 1e+05\n2 1 -3\n2 2 2.5\n"
+    )
+    assert read_table(save(tmp_path, content)).to_pandas().to_numpy().tolist() == [[1e5, 0], [-3, 2.5]]
+    with refused("damaged", kind="Matrix Market"):
+        read_table(save(tmp_path, content.replace("2.5", "2,5")))
+
+
 def test_a_zip_that_fails_its_checksum(tmp_path):
     content = zipped({"t.csv": "a,b\n1,2\n3,5\n4,4\n"})
-    with pytest.raises(InputError, match="CRC"):
+    with refused("damaged", kind="zip"):
         read(tmp_path, content.replace(b"3,5", b"3,7"))
 
 
@@ -57,7 +85,7 @@ def test_a_workbook_that_fails_its_checksum(tmp_path):
     with zipfile.ZipFile(io.BytesIO(workbook(id))) as archive:
         content = zipped({name: archive.read(name) for name in archive.namelist()})
     assert read(tmp_path, content).values.tolist() == VALUES.tolist()
-    with pytest.raises(InputError, match="CRC"):
+    with refused("damaged"):
         read(tmp_path, content.replace(b"<v>0.", b"<v>9.", 1))
 
 
@@ -107,7 +135,7 @@ def test_a_far_cell_matters_only_if_it_is_filled_and_its_sheet_is_read(tmp_path)
         notes["A1"] = notes["XFD1048576"] = 1
 
     assert read(tmp_path, workbook(decorate)).values.tolist() == VALUES.tolist()
-    with pytest.raises(InputError, match="XFD1048576"):
+    with refused("far_cell", cell="XFD1048576"):
         read(tmp_path, workbook(decorate), sheet="notes")
 
 
@@ -135,9 +163,8 @@ def test_a_known_format_is_named(tmp_path):
     save(tmp_path, gzip.compress(b"X\n\0\0\0\x03\0\x04\x03\x01"), "RData")
     save(tmp_path, zipped({"word/document.xml": ""}), "Word")
     for path in tmp_path.iterdir():
-        with pytest.raises(InputError, match=f"is in the .*{path.name}.* format"):
-            read_table(path)
-    with pytest.raises(InputError, match="neither a text table"):
+        assert path.name in refusal(read_table, path).values["format"]
+    with refused("not_text"):
         read(tmp_path, np.arange(500.0).tobytes())
 
 
@@ -190,7 +217,7 @@ def test_a_column_of_vectors(tmp_path, monkeypatch, dtype):
 
 def test_a_vector_of_another_length_is_refused_by_its_row(tmp_path):
     pl.DataFrame({"v": [*VALUES.tolist(), [1.0, 2.0]]}).write_parquet(tmp_path / "t.parquet")
-    with pytest.raises(InputError, match="row 31, column “v”: the list has 2 numbers, but the others have 3"):
+    with refused("uneven_list", row=31, column="v", found=2, n=3):
         pca(tmp_path / "t.parquet")
 
 
@@ -207,8 +234,21 @@ def test_a_folder_partitioned_by_key(tmp_path, writer):
     assert (found.names, found.values.tolist()) == (["a", "b", "c"], VALUES.tolist())
     assert len(pca(tmp_path / "d", supplementary="week").category_means) == 3
     (tmp_path / "d" / "_delta_log").mkdir()
-    with pytest.raises(InputError, match="Delta"):
-        read_table(tmp_path / "d")
+    for folder in tmp_path, tmp_path / "d", tmp_path / "d" / "week=2":
+        with refused("versioned_folder"):
+            read_table(folder)
+
+
+def test_parts_are_known_by_their_content_and_may_lack_all_their_lists(tmp_path):
+    vectors = [[None] * 10, VALUES[10:20].tolist(), pl.Series([None] * 10, dtype=pl.List(pl.Float64))]
+    for name, cells in zip(
+        ["_site=a/feb.parquet.gzip", "_site=b/export-01", "_site=c/0.pq"], vectors, strict=True
+    ):
+        (tmp_path / name).parent.mkdir()
+        pl.DataFrame({"v": cells, "w": VALUES[:10, 0]}).write_parquet(tmp_path / name)
+    frame = read_table(tmp_path).to_pandas()
+    assert (list(frame), "".join(frame["_site"][::10])) == (["v[0]", "v[1]", "v[2]", "w", "_site"], "abc")
+    np.testing.assert_array_equal(frame["v[2]"], [*[np.nan] * 10, *VALUES[10:20, 2], *[np.nan] * 10])
 
 
 @pytest.mark.parametrize(
@@ -232,5 +272,15 @@ def test_metadata_need_hold_no_numbers(tmp_path, content):
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 def test_a_forked_child_is_refused_and_does_not_hang(tmp_path):
     read_table(path := save(tmp_path, FRAME.to_csv()))
-    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(InputError, match="spawn"):
+    with multiprocessing.get_context("fork").Pool(1) as pool, refused("forked"):
+        pool.apply_async(read_table, [path]).get(60)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_so_is_a_child_whose_parent_used_polars_itself(tmp_path, monkeypatch):
+    pl.read_csv(path := save(tmp_path, FRAME.to_csv()))
+    monkeypatch.setattr(forking, "_owner", [])
+    monkeypatch.setattr(forking, "_PATIENCE", 0.2)
+    with multiprocessing.get_context("fork").Pool(1) as pool, refused("forked"):
         pool.apply_async(read_table, [path]).get(60)

@@ -11,11 +11,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from saved_tables import analysed, read, save
+from saved_tables import analysed, facts, read, refusal, refused, save
 
 from eigenlens import InputError, read_table
 from eigenlens._read import batching
 from eigenlens._read.formats import workbook_parts
+from eigenlens._read.table import sheet_names
 
 TABLE = [["town", "area", "rent"], ["Aue", 1.5, 20], ["Ulm", 2.5, 35], ["Hof", 0.5, 10]]
 VALUES = [row[1:] for row in TABLE[1:]]
@@ -41,10 +42,16 @@ def test_the_first_sheet_with_a_table_is_read_and_the_others_are_named(tmp_path)
     )
     table = read_table(path)
     assert analysed(table).values.tolist() == VALUES
-    assert "sheet “towns” (not read: “cover”" in table.notes[0].message
+    assert facts(table)["sheet_among"] == {
+        "sheet": "towns",
+        "others": ["cover", "blank", "contents", "old", "last"],
+    }
+    assert (table._reader.schema.sheet, sheet_names(path)) == (
+        "towns",
+        ["cover", "blank", "contents", "towns", "last"],
+    )
     assert read_table(path, sheet="old").columns == read_table(path, sheet=6).columns == ["a", "b"]
-    with pytest.raises(InputError, match="Did you mean “towns”"):
-        read_table(path, sheet="town")
+    assert refusal(read_table, path, sheet="town").remedies == [{"sheet": "towns"}]
 
 
 def test_cells_of_a_workbook_keep_their_digits_and_their_text(tmp_path):
@@ -72,7 +79,7 @@ def test_text_with_decimal_commas_does_not_change_the_stored_numbers(tmp_path):
 @pytest.mark.parametrize("cell", ["3S", True, datetime.datetime(2024, 3, 1)])
 def test_a_stray_cell_in_a_workbook_is_refused_with_its_row(tmp_path, cell):
     rows = [[], [], *([None, *row] for row in [*TABLE, *TABLE[1:] * 400, ["Elz", 1, cell]])]
-    with pytest.raises(InputError, match="sheet “data”, row 1207, column “rent”"):
+    with refused("not_a_number", sheet="data", line=1207, column="rent"):
         analysed(read_table(book(tmp_path, data=rows)))
 
 
@@ -94,10 +101,10 @@ def test_limits_of_a_workbook(tmp_path, monkeypatch):
     far = openpyxl.load_workbook(book(tmp_path, data=TABLE))
     far.active["XFD1048576"] = 1
     far.save(tmp_path / "far.xlsx")
-    with pytest.raises(InputError, match="XFD1048576"):
+    with refused("far_cell", cell="XFD1048576"):
         read_table(tmp_path / "far.xlsx")
     monkeypatch.setattr(workbook_parts, "_LARGEST_UNPACKED", 1000)
-    with pytest.raises(InputError, match="limit for a workbook"):
+    with refused("large_workbook"):
         read_table(tmp_path / "book.xlsx")
 
 
@@ -136,7 +143,7 @@ def test_parquet_text_is_judged_when_asked_for(tmp_path):
         tmp_path / "t.parquet"
     )
     reader = read_table(tmp_path / "t.parquet")._reader
-    with pytest.raises(InputError, match="row 3, column “b”: “two”"):
+    with refused("not_a_number", row=3, column="b", value="two"):
         list(reader.batches([2]))
 
 
@@ -164,18 +171,24 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
         ("BMI,身長", "cp932"),
         ("BMI,身長", "utf-8"),
         ("Durée,Température", "cp1252"),
+        ("지역,인구", "cp949"),
+        ("学生人数,面积", "gbk"),
+        ("學生人數,面積", "big5"),
+        ("Население,Площадь", "cp1251"),
+        ("ビール,北海道の人口", "euc_jp"),
+        ("Ludność,Długość", "cp1250"),
+        ("身長,体重", "utf-16"),
         ("体重\x1b[31m,身長", "utf-8"),
     ],
 )
 def test_encodings(tmp_path, names, encoding):
-    assert read(tmp_path, f"{names}\n21,2\n23,5\n".encode(encoding)).names == names.split(",")
+    assert read(tmp_path, (f"{names}\n" + "21,2\n23,5\n" * 200).encode(encoding)).names == names.split(",")
 
 
 def test_utf16_without_its_mark_needs_the_option(tmp_path):
     content = "a,b\n1,2\n3,5\n".encode("utf-16-le")
-    with pytest.raises(InputError, match="utf-16-le"):
-        read(tmp_path, content)
-    assert read(tmp_path, content, encoding="utf-16-le").names == ["a", "b"]
+    (offer,) = refusal(read, tmp_path, content).remedies
+    assert read(tmp_path, content, **offer).names == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -185,6 +198,8 @@ def test_utf16_without_its_mark_needs_the_option(tmp_path):
         *({"separator": value} for value in ("", ";;", '"')),
         *({"header": value} for value in (-1, True, "1", 99)),
         *({"sheet": value} for value in ("first", 1.5)),
+        *({"below_limit": value} for value in (-1, 2, True, "half")),
+        {"layer": "counts"},
         {"decimal": ";"},
         {"na_values": {"a": 1}},
     ],
@@ -196,18 +211,8 @@ def test_a_bad_argument_is_named(tmp_path, options):
 
 
 def test_what_is_no_file_of_a_table(tmp_path):
-    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
-        archive.writestr("t.csv", "a,b\n1,2\n")
-        archive.writestr("u.csv", "a,b\n3,4\n")
-    causes = {
-        tmp_path: "folder",
-        tmp_path / "absent.csv": "absent.csv",
-        tmp_path / "t.zip": "Unpack",
-        3: "path",
-    }
-    for path, cause in causes.items():
-        with pytest.raises(InputError, match=cause):
-            read_table(path)
+    causes = {tmp_path: "files.folder", tmp_path / "absent.csv": "common.cannot_read", 3: "files.not_a_path"}
+    assert {path: refusal(read_table, path).key for path in causes} == causes
 
 
 @pytest.mark.slow

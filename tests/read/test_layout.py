@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from saved_tables import read, save
+from saved_tables import facts, read, refused, save
 
-from eigenlens import InputError, read_table
+from eigenlens import read_table
 
 BODY = "Aue,1.5,20,7\nUlm,2.5,35,4\nHof,0.5,10,9\nAhr,4.5,15,2\n"
 VALUES = [[1.5, 20, 7], [2.5, 35, 4], [0.5, 10, 9], [4.5, 15, 2]]
@@ -173,16 +173,19 @@ def test_the_header_can_be_given(tmp_path):
     assert read(tmp_path, content, header=3).names == ["A1", "A2", "B2"]
     assert read(tmp_path, "1,2,3\n" + BARE, header=1).names == ["1", "2", "3"]
     assert len(read(tmp_path, "2019,2020,2021\n" + BARE, header=0).values) == 5
-    with pytest.raises(InputError, match="no column names on line 2"):
+    with refused("no_such_header", line=2):
         read(tmp_path, content, header=2)
 
 
 def test_the_note_says_how_the_file_was_read(tmp_path):
     content = "都市の面積\n" + (HEAD + BODY).replace(",", ";").replace(".", ",") + "注) 速報値です\n"
-    (note,) = read_table(save(tmp_path, content.encode("cp932"))).notes
-    assert (note.code, note.level) == ("layout", "info")
-    for fact in "CP932", "semicolons", "decimal comma", "names on line 2", "1 line of footnotes":
-        assert fact in note.message
+    assert facts(read_table(save(tmp_path, content.encode("cp932")))) == {
+        "encoding": {"encoding": "CP932"},
+        "semicolon": {},
+        "decimal_comma": {},
+        "names_line": {"line": 2},
+        "footnotes": {"n": 1},
+    }
 
 
 def test_labels_are_kept_as_typed(tmp_path):
@@ -194,47 +197,53 @@ def test_labels_are_kept_as_typed(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("content", "code", "values"),
     [
-        (HEAD + BODY.replace("20", "2O"), "line 2, column “rent”: “2O” is not"),
-        (HEAD + BODY.replace("1.5,20", "abc,def"), "line 2, column “area”: “abc”"),
-        (HEAD + BODY.replace("1.5,20,7", "shut,shut,shut"), "line 2, column “area”"),
-        (HEAD + BODY.replace("1.5,20,7", "shut,,"), "line 2, column “area”"),
-        (HEAD + BODY.replace("4.5,15,2", "shut,shut,shut"), "line 5, column “area”"),
-        ("town,Q1\nAue,none yet\nUlm,2\nHof,3\n", "line 2, column “Q1”"),
-        ("a,b\noops,2\n3,4\n5,7\n", "line 2, column “a”"),
-        ("a,b\n1,2\n3,4\noops,7\n", "line 4, column “a”"),
-        (BARE.replace("20", "2O"), "line 1, column “x2”.*header=1"),
-        (HEAD + BODY + HEAD + BODY, "line 6, column “area”"),
+        (HEAD + BODY.replace("20", "2O"), "not_a_number", {"line": 2, "column": "rent"}),
+        (HEAD + BODY.replace("1.5,20", "abc,def"), "not_a_number", {"line": 2, "column": "area"}),
+        (HEAD + BODY.replace("1.5,20,7", "shut,shut,shut"), "not_a_number", {"line": 2, "column": "area"}),
+        (HEAD + BODY.replace("1.5,20,7", "shut,,"), "not_a_number", {"line": 2, "column": "area"}),
+        (HEAD + BODY.replace("4.5,15,2", "shut,shut,shut"), "not_a_number", {"line": 5, "column": "area"}),
+        ("town,Q1\nAue,none yet\nUlm,2\nHof,3\n", "not_a_number", {"line": 2, "column": "Q1"}),
+        ("a,b\noops,2\n3,4\n5,7\n", "not_a_number", {"line": 2, "column": "a"}),
+        ("a,b\n1,2\n3,4\noops,7\n", "not_a_number", {"line": 4, "column": "a"}),
+        (BARE.replace("20", "2O"), "not_a_number", {"line": 1, "column": "x2"}),
+        (HEAD + BODY + HEAD + BODY, "not_a_number", {"line": 6, "column": "area"}),
         (
             HEAD
             + BODY.replace("35", "35 kg").replace("20", "20 g").replace("10", "10 g").replace("15", "15 g"),
-            "line 3.*35 kg",
+            "other_unit",
+            {"line": 3, "value": "35 kg"},
         ),
-        (HEAD + BODY.replace("20,7", "20"), "line 2: the line has 3 cells"),
-        (HEAD + BODY.replace("20,7", "2,0,7"), "line 2: the line has 5 cells"),
-        (HEAD + BODY + "Elz,3\n", "line 6: the line has 2 cells"),
-        (BARE + "3\n", "line 5: the line has 1 cell"),
-        ("a,b,c,d,e\n" + BARE, "line 2: the line has 3 cells, but the table has 5"),
-        ("a,b\n" + BARE, "line 2: the line has 3 cells, but the table has 2"),
-        ("town,a,b\nAue,1,250,3\nUlm,980,4\nHof,2,310,5\n", "line 2: the line has 4 cells"),
-        (HEAD + BODY.replace("Aue", '"Aue'), "line 2: a quotation mark"),
-        (HEAD + BODY.replace("Ahr", '"Ahr'), "line 5: a quotation mark"),
-        (HEAD + BODY.replace("Ulm", '"Ulm').replace("Ahr", '"Ahr"'), "line 3: a quotation mark"),
-        (HEAD.replace("rent", '"rent') + BODY, "line 1: a quotation mark"),
-        (HEAD + BODY.replace("Aue", '"A\nue"').replace("35", "?5"), "line 4, column “rent”"),
+        (HEAD + BODY.replace("20,7", "20"), "too_few_cells", {"line": 2, "found": 3}),
+        (HEAD + BODY.replace("20,7", "2,0,7"), "too_many_cells", {"line": 2, "found": 5}),
+        (HEAD + BODY + "Elz,3\n", "too_few_cells", {"line": 6, "found": 2}),
+        (BARE + "3\n", "too_few_cells", {"line": 5, "found": 1}),
+        ("a,b,c,d,e\n" + BARE, "too_few_cells", {"line": 2, "found": 3}),
+        ("a,b\n" + BARE, "too_many_cells", {"line": 2, "found": 3}),
+        ("town,a,b\nAue,1,250,3\nUlm,980,4\nHof,2,310,5\n", "too_many_cells", {"line": 2, "found": 4}),
+        (HEAD + BODY.replace("Aue", '"Aue'), "open_quote", {"line": 2}),
+        (HEAD + BODY.replace("Ahr", '"Ahr'), "open_quote", {"line": 5}),
+        (HEAD + BODY.replace("Ulm", '"Ulm').replace("Ahr", '"Ahr"'), "open_quote", {"line": 3}),
+        (HEAD.replace("rent", '"rent') + BODY, "open_quote", {"line": 1}),
+        (
+            HEAD + BODY.replace("Aue", '"A\nue"').replace("35", "?5"),
+            "not_a_number",
+            {"line": 4, "column": "rent"},
+        ),
         pytest.param(
             "1," * 50_000 + "\n1" * 50_000,
-            "line 1: the line has 50,001|line 2: the line has 1 ",
+            "too_many_cells",
+            {"line": 1, "found": 50_001},
             id="one long line",
         ),
-        (HEAD, "no rows of numbers"),
-        ("Dear reader,\nthere is nothing here.\n", "no rows of numbers"),
-        (" \n\n", "is empty"),
+        (HEAD, "no_rows", {}),
+        ("Dear reader,\nthere is nothing here.\n", "no_table", {}),
+        (" \n\n", "empty", {}),
     ],
 )
-def test_a_refusal_names_the_place(tmp_path, content, cause):
-    with pytest.raises(InputError, match=cause):
+def test_a_refusal_names_the_place(tmp_path, content, code, values):
+    with refused(code, **values):
         read(tmp_path, content)
 
 

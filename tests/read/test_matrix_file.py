@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from saved_tables import save
+from saved_tables import refused, save
 
-from eigenlens import InputError, pca, read_table
+from eigenlens import pca, read_table
 from eigenlens._read.formats.matrix_file import read_matrix
 
 R = np.array([[1, 0.45, -0.3], [0.45, 1, 0.12], [-0.3, 0.12, 1]])
@@ -69,23 +69,27 @@ def test_whole_numbers_that_count_are_still_covariances(tmp_path):
 
 def test_one_of_two_matrices_is_chosen_by_its_header(tmp_path):
     path = save(tmp_path, "Boys\n,p,q\np,1\nq,.2,1\n\nGirls\n,p,q\np,1\nq,.7,1\n")
-    with pytest.raises(InputError, match=r"line 7.*header="):
+    with refused("matrix.several", line=7):
         read_matrix(path)
     assert [read_matrix(path, header=line)[1][1, 0] for line in (2, 7)] == [0.2, 0.7]
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "code", "values"),
     [
-        (",p,q\nq,1,.5\np,.5,1\n", "line 2: the row is named “q”, but its column is named “p”"),
-        (",p,q\np,1,.5\nq,.5,1\nmean,3,4\n", "line 2 to 4: the numbers fill 3 rows and 2 columns"),
-        ("1,.5,.2\n.5,1,.1\n", "2 rows and 3 columns"),
-        (",p,q,r\np,1\nq,.5,1\nr,O.2,.1,1\n", "line 4, column “p”: “O.2” is not a number"),
-        ("only,words\n", "no rows of numbers"),
+        (",p,q\nq,1,.5\np,.5,1\n", "matrix.other_name", {"line": 2, "row": "q", "column": "p"}),
+        (",p,q\np,1,.5\nq,.5,1\nmean,3,4\n", "matrix.not_square", {"line": 2, "last": 4, "rows": 3, "n": 2}),
+        ("1,.5,.2\n.5,1,.1\n", "matrix.not_square", {"rows": 2, "n": 3}),
+        (
+            ",p,q,r\np,1\nq,.5,1\nr,O.2,.1,1\n",
+            "matrix.not_a_number",
+            {"line": 4, "column": "p", "value": "O.2"},
+        ),
+        ("only,words\n", "no_table", {}),
     ],
 )
-def test_what_is_no_matrix_is_refused_by_its_place(content, words, tmp_path):
-    with pytest.raises(InputError, match=words):
+def test_what_is_no_matrix_is_refused_by_its_place(content, code, values, tmp_path):
+    with refused(code, **values):
         read_matrix(save(tmp_path, content))
 
 

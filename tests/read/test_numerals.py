@@ -3,9 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
-from saved_tables import read
+from saved_tables import read, refusal, refused, values_in
 
-from eigenlens import InputError
 from eigenlens._read.text.number_parsing import Style
 
 
@@ -135,16 +134,16 @@ def test_the_other_numbers_show_the_decimal_mark(tmp_path, content, first):
     ],
 )
 def test_numbers_that_read_either_way_need_the_option(tmp_path, content):
-    with pytest.raises(InputError, match=r"line 2, column “a”.*decimal="):
-        read(tmp_path, content)
-    assert {read(tmp_path, content, decimal=mark).values[0, 0] for mark in ".,"} == {1.25, 1250}
+    found = refusal(read, tmp_path, content)
+    assert (found.key, values_in(found)["line"], found.values["column"]) == ("files.either_way", 2, "a")
+    assert {read(tmp_path, content, **offer).values[0, 0] for offer in found.remedies[:2]} == {1.25, 1250}
 
 
 def test_one_typo_does_not_change_the_decimal_mark(tmp_path):
-    with pytest.raises(InputError, match="line 7, column “a”: “1,25” does not fit"):
+    with refused("other_decimal", line=7, column="a", value="1,25"):
         read(tmp_path, "a,b\n" + '"1,250",2\n' * 5 + '"1,25",1\n')
 
 
 def test_a_column_of_numbers_in_brackets_is_not_taken_for_text(tmp_path):
-    with pytest.raises(InputError, match="brackets"):
+    with refused("in_brackets", value="(2)"):
         read(tmp_path, "a,b\n4,(2)\n3,(1.5)\n7,4\n")

@@ -12,9 +12,10 @@ import tracemalloc
 import numpy as np
 import polars as pl
 import pytest
-from saved_tables import analysed, read, save
+from saved_tables import analysed, read, refusal, refused, save
 
-from eigenlens import InputError, read_table
+from eigenlens import read_table
+from eigenlens._read.tabular import lines_of
 from eigenlens._read.text import decoding, text_file
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
@@ -33,17 +34,17 @@ def text(changes=(), end="\n"):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("r,1,oops,3", ", column “b”: “oops”"),
-        ("r,1,2", ": the line has 3 cells"),
-        ("r,1,2,3,", ": the line has 5 cells"),
-        ('"r,s",1,2', ": the line has 3 cells"),
-        ('"r,1,2,3', ": a quotation mark"),
-        ('r,1,2,"3', ": a quotation mark"),
-        ('r,1,"2,5",3', ", column “b”: “2,5” does not fit"),
+        ("r,1,oops,3", "not_a_number"),
+        ("r,1,2", "too_few_cells"),
+        ("r,1,2,3,", "too_many_cells"),
+        ('"r,s",1,2', "too_few_cells"),
+        ('"r,1,2,3', "open_quote"),
+        ('r,1,2,"3', "open_quote"),
+        ('r,1,"2,5",3', "other_decimal"),
     ],
 )
 def test_a_late_fault_is_refused_with_its_line(tmp_path, number, line, cause):
-    with pytest.raises(InputError, match=f"line {number}{cause}"):
+    with refused(cause, line=number):
         read(tmp_path, text({number: line}, "\r\n"))
 
 
@@ -72,7 +73,7 @@ def test_late_gaps_fractions_and_empty_rows(tmp_path):
 def test_a_decimal_mark_that_first_appears_late(tmp_path):
     content = text({300: "r,1:5,2,3"}).replace(",", ";")
     assert read(tmp_path, content.replace(":", ",")).values[298, 0] == 1.5
-    with pytest.raises(InputError, match=r"line 300.*decimal="):
+    with refused("either_way", line=300):
         read(tmp_path, content.replace(":5", ",250"))
 
 
@@ -84,7 +85,7 @@ def test_columns_that_start_empty_are_judged_by_their_later_cells(tmp_path):
 
 
 def test_a_late_cell_in_an_empty_column_is_refused(tmp_path):
-    with pytest.raises(InputError, match="line 300: “4” stands in a column"):
+    with refused("outside", line=300, value="4"):
         read(tmp_path, text(end=",\n").replace(LINES[299] + ",", "r,1,2,3,4"))
 
 
@@ -106,22 +107,47 @@ def test_ends_and_places(tmp_path, pack):
     np.testing.assert_array_equal(reader.ends([1, 2, 3], [], 10).numbers, [*rows[:10], *rows[-5:]])
     for limit in 597, 1000:
         np.testing.assert_array_equal(reader.ends([1, 2, 3], [], limit).numbers, rows)
-    assert reader.place(598).endswith("table.csv, line 602")
+    assert reader.place(598).values["line"] == 602
+
+
+def test_lines_are_the_same_before_and_after_a_pass(tmp_path):
+    reader = read_table(save(tmp_path, "Title\n" + text({9: "", 300: '"two\nlines",1,2,3'})))._reader
+    for _ in range(2):
+        assert lines_of(reader, [598, 0, 7, 200, 298]) == [603, 3, 11, 204, 303]
+        list(reader.batches([1]))
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("cp932", "\r"), ("utf-16", "\r\n")])
+def test_the_last_rows_are_reached_without_the_lines_before_them(tmp_path, monkeypatch, encoding, end):
+    monkeypatch.setattr(text_file, "_BLOCK", 16_000)
+    content = (text({400: "a fault"}, end) + f"合計,1,2,3{end}{end}注) 速報値です{end}").encode(encoding)
+    ends = read_table(save(tmp_path, content), encoding=encoding)._reader.ends([1], [0], 2)
+    assert ends.texts[0].tolist() == ["r0", "r1", "r596", "r597", "r598", "r599", "合計"]
+
+
+def test_the_last_rows_are_those_of_the_table_that_was_chosen(tmp_path):
+    reader = read_table(save(tmp_path, text() + "\nMore\n" + text().replace("r", "s")), header=1)._reader
+    assert reader.ends([], [0], 2).texts[0][-1] == "r599"
 
 
 def test_undecodable_bytes_are_refused_with_their_line(tmp_path):
-    with pytest.raises(InputError, match=r"line 400: this is not utf-8.*encoding="):
-        read(tmp_path, text({400: "é,1,2,3"}).encode("cp1252"), encoding="utf-8")
+    content = text({400: "Orléans,1,2,3"}).encode("cp1252")
+    found = refusal(read, tmp_path, content, encoding="utf-8")
+    assert (found.key, found.values["line"], found.remedies) == (
+        "files.undecodable",
+        400,
+        [{"encoding": "cp1252"}],
+    )
 
 
 def test_the_limit_on_a_line(tmp_path, monkeypatch):
     monkeypatch.setattr(decoding, "LONGEST_LINE", 5000)
-    with pytest.raises(InputError, match="line 300: the line is longer"):
+    with refused("long_line", line=300):
         read(tmp_path, text({300: "r" * 6000}))
 
 
 def test_a_gzip_file_that_is_cut_short(tmp_path):
-    with pytest.raises(InputError, match="cut short"):
+    with refused("damaged", kind="gzip"):
         read(tmp_path, gzip.compress(text().encode())[:-200])
 
 
@@ -135,7 +161,7 @@ def test_a_changed_file_is_refused_but_a_change_of_folder_is_not(tmp_path, monke
     save(tmp_path, text({2: "r0,11,11,11"}))
     os.utime(path, ns=(0, 0))
     for attempt in (lambda: list(batches)), table.to_pandas:
-        with pytest.raises(InputError, match=r"table\.csv has changed"):
+        with refused("changed", file="table.csv"):
             attempt()
 
 
@@ -175,7 +201,7 @@ def test_several_files_are_matched_by_name(tmp_path):
     table = read_table([save(tmp_path, text()), save(tmp_path, second, "more.txt")])
     np.testing.assert_array_equal(analysed(table).values, [*VALUES, [3, 2, 1.5], [6, 5, 4]])
     assert table._reader.ends([1], [0], 2).texts[0].tolist() == ["r0", "r1", "s", "t"]
-    assert table._reader.place(601).endswith("more.txt, line 4")
+    assert table._reader.place(601).values == {"where": str(tmp_path / "more.txt"), "line": 4}
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -183,7 +209,7 @@ def test_a_column_that_one_file_lacks_is_refused_unless_left_out(tmp_path, order
     table = read_table(
         [save(tmp_path, text()), save(tmp_path, "name,a,b\ns,1,2\nt,4,1\n", "more.csv")][::order]
     )
-    with pytest.raises(InputError, match=r"more\.csv lacks the column “c”"):
+    with refused("missing_columns", file=str(tmp_path / "more.csv"), columns=["c"]):
         analysed(table)
     assert sum(len(batch.numbers) for batch in table._reader.batches([1, 2])) == 602
 
@@ -193,6 +219,6 @@ def test_parts_without_rows_are_skipped_and_named(tmp_path):
     empty = [save(tmp_path, LINES[0], "header.csv"), tmp_path / "none.parquet"]
     table = read_table([*empty, save(tmp_path, text())])
     np.testing.assert_array_equal(table.to_pandas()[["a", "b", "c"]], VALUES)
-    assert all(str(path) in table.notes[-1].message for path in empty)
-    with pytest.raises(InputError, match="has no rows"):
+    assert table.notes[-1].message.values["files"] == list(map(str, empty))
+    with refused("no_rows"):
         read_table(empty)

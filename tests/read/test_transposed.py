@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from saved_tables import analysed, read, refusal, save
+from saved_tables import analysed, read, refusal, refused, save
 
-from eigenlens import InputError, pca, read_table
+from eigenlens import pca, read_table
 
 VALUES = np.random.default_rng(1).normal(30, 5, (6, 4)).round(2)
 CASES, NAMES = [f"m{k}" for k in range(1, 7)], ["alanine", "glycine", "serine", "valine"]
@@ -78,7 +78,7 @@ def test_other_formats_are_turned_too(tmp_path, suffix):
 
 def test_of_stacked_tables_one_is_turned(tmp_path):
     content = text() + "\nSecond assay\n" + text(names=list("pqrs"))
-    with pytest.raises(InputError, match="header=1 or header=8"):
+    with refused("stacked", first=1, line=8):
         read(tmp_path, content, transpose=True)
     assert [read(tmp_path, content, transpose=True, header=line).names for line in (1, 8)] == [
         NAMES,
@@ -87,9 +87,9 @@ def test_of_stacked_tables_one_is_turned(tmp_path):
 
 
 def test_a_fault_is_named_by_its_place_in_the_file(tmp_path):
-    with pytest.raises(InputError, match="line 4, cell 3, column “serine”: “oops”"):
+    with refused("not_a_number", line=4, n=3, column="serine", value="oops"):
         read(tmp_path, text().replace(str(VALUES[1, 2]), "oops"), transpose=True)
-    with pytest.raises(InputError, match="line 4: the line has 6 cells"):
+    with refused("too_few_cells", line=4, found=6):
         read(tmp_path, text().replace(f"{VALUES[1, 2]},", ""), transpose=True)
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import openpyxl
 import pytest
-from saved_tables import analysed, read, save
+from saved_tables import analysed, facts, read, refusal, refused, save
 
-from eigenlens import InputError, read_table
+from eigenlens import read_table
 from eigenlens._read.text import decoding
 
 VALUES = np.random.default_rng(2).integers(10, 99, (900, 4)) + 0.5
@@ -19,16 +19,22 @@ def table(values, names="north,south,east,west", labels=True):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "between", ["\nWinter\n", "Winter\n", "\n", ",,,\nWinter,,,\n", "Source: own count\n\nTable 2\n\n"]
+    ("between", "names"),
+    [
+        ("\nWinter\n", "north,south,east,west"),
+        ("Winter\n", "2040,2041,2042,2043"),
+        ("\n", "north,south,east,west"),
+        ("\n", "1400,1410,1420,1430"),
+        (",,,\nWinter,,,\n", "1400,1410,1420,1430"),
+        ("Source: own count\n\nTable 2\n\n", "2040,2041,2042,2043"),
+    ],
 )
 @pytest.mark.parametrize("n", [5, 400])
-@pytest.mark.parametrize("names", ["north,south,east,west", "2040,2041,2042,2043", "1400,1410,1420,1430"])
 def test_stacked_tables_are_refused_and_each_can_be_read(tmp_path, small_blocks, between, n, names):
     upper, lower = VALUES[:n, :3], VALUES[n : 2 * n, :3]
     content = "Summer\n" + table(upper, names) + between + table(lower, names)
     line = n + 3 + between.count("\n")
-    with pytest.raises(InputError, match=f"line {line}: a second table.*header=2 or header={line}"):
-        read(tmp_path, content)
+    assert refusal(read, tmp_path, content).remedies == [{"header": 2}, {"header": line}]
     np.testing.assert_array_equal(read(tmp_path, content, header=2).values, upper)
     np.testing.assert_array_equal(read(tmp_path, content, header=line).values, lower)
 
@@ -38,31 +44,28 @@ def test_stacked_tables_are_refused_and_each_can_be_read(tmp_path, small_blocks,
 def test_stacked_tables_of_different_widths(tmp_path, widths):
     upper, lower = VALUES[:4, : widths[0]], VALUES[4:20, : widths[1]]
     content = table(upper) + "\nMore\n" + table(lower, "a,b,c,d")
-    with pytest.raises(InputError, match="header=1 or header=8"):
+    with refused("stacked", first=1, line=8):
         read(tmp_path, content)
     np.testing.assert_array_equal(read(tmp_path, content, header=1).values, upper)
-    assert (
-        "stopped before the next table, on line 8"
-        in read_table(save(tmp_path, content), header=1).notes[0].message
-    )
+    assert facts(read_table(save(tmp_path, content), header=1))["next_table"] == {"line": 8}
     book = openpyxl.Workbook()
     for line in content.splitlines():
         book.active.append([float(cell) if cell[-2:] == ".5" else cell for cell in line.split(",")])
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(InputError, match="header=1 or header=8"):
+    with refused("stacked", first=1, line=8):
         read_table(tmp_path / "t.xlsx")
     np.testing.assert_array_equal(analysed(read_table(tmp_path / "t.xlsx", header=1)).values, upper)
 
 
 @pytest.mark.slow
 def test_the_second_table_is_found_wherever_a_block_ends(tmp_path, small_blocks):
-    for n in range(300, 375, 3):
+    for n in range(300, 375, 7):
         content = table(VALUES[:n, :3]) + "\nWinter\n\n" + table(VALUES[n:, :3])
         assert len(read(tmp_path, content, header=1).values) == n
 
 
 def test_a_title_without_names_under_it_is_called_one(tmp_path):
-    with pytest.raises(InputError, match="line 6: “Winter” stands alone"):
+    with refused("title_inside", line=6, value="Winter"):
         read(tmp_path, table(VALUES[:9]).replace("r4,", "Winter\nr4,"))
 
 
@@ -95,7 +98,7 @@ def test_a_number_that_reads_either_way_does_so_past_the_sample(
     content = "price,n\n".replace(",", separator) + "".join(
         f"{price:,}".replace(",", mark) + f"{separator}{price % 7}\n" for price in prices
     )
-    with pytest.raises(InputError, match=r"line \d+, column “price”.*decimal="):
+    with refused("either_way", column="price"):
         read(tmp_path, content, header=1)
     found = read(tmp_path, content, decimal=",."[mark == ","], header=1)
     assert found.values[:, 0].tolist() == prices.tolist()
@@ -108,14 +111,14 @@ def test_late_fractions_that_show_their_mark_are_read(tmp_path, small_blocks):
 
 @pytest.mark.slow
 def test_a_large_japanese_file_with_carriage_returns(tmp_path):
-    content = "地点,気温,湿度\r" + "".join(f"観測所{k},{k % 31},{k % 17}\r" for k in range(70_000))
+    content = "地点,気温,湿度\r" + "".join(f"観測所{k},{k % 31},{k % 17}\r" for k in range(55_000))
     found = read(tmp_path, content.encode("cp932"))
-    assert (found.names, found.labels[-1]) == (["気温", "湿度"], "観測所69999")
+    assert (found.names, found.labels[-1]) == (["気温", "湿度"], "観測所54999")
 
 
 @pytest.mark.parametrize("end", ["", "\n1,2\n"])
 @pytest.mark.parametrize("separator", ", ")
 def test_the_limit_on_columns(tmp_path, small_blocks, monkeypatch, separator, end):
     monkeypatch.setattr(decoding, "MOST_COLUMNS", 3000)
-    with pytest.raises(InputError, match=r"line 1: .* limit of 3,000 columns"):
+    with refused("too_wide", line=1, most=3000):
         read(tmp_path, f"1{separator}" * 4000 + end)

@@ -80,9 +80,8 @@ class Grid:
 
     def units(self, columns: Sequence[int]) -> NDArray[Any]:
         units = self.layout.units | self.layout.symbols
-        return np.array(
-            [units.get(position, "") for position in self.layout.positions[list(columns)].tolist()]
-        )
+        positions = self.layout.positions[list(columns)].tolist()
+        return np.array([units.get(position, "") for position in positions], str)
 
     def _refusal(self, rows: CellRows, numbers: Sequence[int], table: Iterable[CellRows]) -> InputError:
         layout, found = self.layout, RefusedCells(self.style)

@@ -171,7 +171,7 @@ def _names_follow(sample: Sample, row: int) -> bool:
         sample.n_words[row:] + np.minimum(sample.n_marks[row:], 1) == n_numeric
     )
     for offset in np.flatnonzero(is_wordy & (n_passed <= 3)).tolist():
-        if offset and len(set(sample.texts(row + offset))) == n_numeric:
+        if len(set(sample.texts(row + offset))) == n_numeric:
             enough = n_passed[-1] >= 2 * n_passed[offset]
             return bool(enough and (n_numeric > 1 or sample.solid[row]))
     return False
@@ -213,7 +213,7 @@ def _are_numbers_names(sample: Sample, row: int) -> bool:
         over_years = 2 * sum(map(_are_years, below)) > len(below)
         return length > 1 and bool(_is_run(values) or (not over_years and (is_ordered or is_foreign.all())))
     if are_whole(values) and len(below) > 1:
-        is_foreign |= (below % 1 > 0).mean(axis=0) > 0.5
+        is_foreign |= 2 * (below % 1 > 0).sum(axis=0) > len(below)
     if (_is_run(values) or values.tolist() == [0, 1]) and not any(map(_is_run, below[:1])):
         return bool(is_foreign.mean() > 0.5 or length >= 5 or empty_corner)
     return bool(is_ordered and is_foreign.sum() >= min(len(values), max(4, len(values) / 2)) and length >= 3)

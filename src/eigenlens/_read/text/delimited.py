@@ -60,8 +60,10 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
         from eigenlens._read.formats.matrix_file import triangle_reader
 
         return triangle_reader(file, whole_text(file, options), options)
-    except NoTableError as error:
-        raise (NoRowsError(*error.args) if complete and len(rows) == 1 else error) from None
+    except NoTableError:
+        if complete and len(rows) == 1:
+            raise NoRowsError(say("files.no_rows", where=file.name)) from None
+        raise
     complete = complete or layout.next_table is not None
     body = layout.body(rows, last=complete)
     regular = layout.bare(body[body.counts == layout.width])
