@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from planted import two_groups_of_variables
 from said import said
 from scipy import sparse
 
@@ -12,14 +13,7 @@ import eigenlens
 from eigenlens import InputError, pca
 from eigenlens._text import speaking
 
-
-@pytest.fixture
-def planted():
-    """a, b and c rise together against d; e and f are a second, weaker group."""
-    rng = np.random.default_rng(1)
-    signal = rng.normal(size=(300, 2)) @ [[1, 1, 1, -1, 0, 0], [0, 0, 0, 0, 1, 1]]
-    cells = signal + 0.4 * rng.normal(size=(300, 6))
-    return pd.DataFrame(cells, [f"r{i}" for i in range(300)], list("abcdef"))
+planted = pytest.fixture(two_groups_of_variables, name="planted")
 
 
 def test_the_findings_come_first_and_open_with_the_table_as_taken(told, planted):

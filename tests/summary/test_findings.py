@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from planted import two_groups_of_variables
 from said import said
 
 import eigenlens
@@ -23,13 +24,7 @@ def topic(key, data, **options):
     return said(write)
 
 
-@pytest.fixture
-def planted():
-    """a, b and c rise together against d; e and f are a second, weaker group."""
-    rng = np.random.default_rng(1)
-    signal = rng.normal(size=(300, 2)) @ [[1, 1, 1, -1, 0, 0], [0, 0, 0, 0, 1, 1]]
-    cells = signal + 0.4 * rng.normal(size=(300, 6))
-    return pd.DataFrame(cells, [f"r{i}" for i in range(300)], list("abcdef"))
+planted = pytest.fixture(two_groups_of_variables, name="planted")
 
 
 # The table as taken.
@@ -56,6 +51,14 @@ def test_all_that_was_not_fitted_is_listed(planted):
     assert (told["findings.taken.dropped"]["n"], told["findings.taken.rows"]["n"]) == (2, 296)
 
 
+def test_how_the_cells_were_read_is_part_of_the_table_as_taken(planted):
+    scale = ["no", "maybe", "yes"]
+    words = pd.DataFrame(np.array(scale)[np.digitize(planted, [-0.5, 0.5])], columns=planted.columns)
+    assert topic("taken", words, answers=scale)["summary.treatment.answers"]["highest"] == "yes"
+    lines = planted.rename_axis("who").reset_index().melt("who")
+    assert topic("taken", lines, long=["who", "variable", "value"])["findings.taken.long"]["rows"] == ["who"]
+
+
 def test_a_row_without_a_label_is_given_by_its_line(planted, tmp_path):
     planted.iloc[40, 1] = 30
     (path := tmp_path / "t.csv").write_text("A title\n\n" + planted.to_csv(index=False))
@@ -66,6 +69,12 @@ def test_a_row_without_a_label_is_given_by_its_line(planted, tmp_path):
     numbers = run_of["first"], run_of["last"], single["line"], worst["line"]
     assert [float(lines[n - 1].split(",")[1]) for n in numbers] == list(planted["b"].iloc[[3, 5, 9, 40]])
     assert "findings.line" not in topic("rows", planted.to_numpy(), n_components=2)
+
+
+def test_a_row_whose_label_is_blank_is_given_by_its_line(planted, tmp_path):
+    planted.iloc[40, 1] = 30
+    planted.rename({"r40": ""}).to_csv(path := tmp_path / "t.csv", index_label="name")
+    assert topic("rows", path, n_components=2, exclude_rows=["r3", "r99"])["findings.line"]["line"] == 42
 
 
 # How many components.

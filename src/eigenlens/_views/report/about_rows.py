@@ -1,6 +1,6 @@
 """The figures and tables of the rows: their scores, their groups, and the outliers among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from operator import add
 
@@ -49,7 +49,7 @@ def about_scores(summary: Summary) -> Iterator[Element]:
             columns["cos2"] = [[fixed(share, 2) for share in table.cos2[:, j]] for j in block]
         headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
         rows = zip(
-            _row_names(summary, table.labels),
+            map(name, summary.row_names.each(table.labels, quoted=False)),
             *first_columns.values(),
             *(cells for group in columns.values() for cells in group),
             strict=True,
@@ -101,11 +101,13 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
     q = format_for([limits.q, *(row.q for row in found.rows)], 3, spread=limits.q)
     rows = [
         [
-            label,
+            name(label),
             *[t2(row.t2), q(row.q)][: len(statistics)],
             say("common.comma").join(name(variables[cause.k]) for cause in row.causes),
         ]
-        for row, label in zip(found.rows, _row_names(summary, [row.label for row in found.rows]), strict=True)
+        for row, label in zip(
+            found.rows, summary.row_names.of_standouts(found.rows, quoted=False), strict=True
+        )
     ]
     own, new = (
         [f"T² = {t2(each.t2)}", f"Q = {q(each.q)}"][: len(statistics)]
@@ -118,10 +120,6 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
     yield CaptionedTable(
         caption, [*head("row"), *statistics, *head("through")], rows, worded=(len(statistics) + 1,)
     )
-
-
-def _row_names(summary: Summary, labels: Sequence[str]) -> list[str]:
-    return [*map(name, summary.row_names.each(labels, quoted=False))]
 
 
 def _drawn_rows(summary: Summary) -> str:

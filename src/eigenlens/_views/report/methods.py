@@ -41,6 +41,8 @@ def _table(fit: Fit) -> Iterator[str]:
         yield _say("merged")
     if apart.get("excluded"):
         yield _say("excluded", n=apart["excluded"])
+    if fit.roles and (codes := {code for each in fit.roles.gap_codes.values() for code in each}):
+        yield _say("gap_codes", codes=[f"{code:.15g}" for code in sorted(codes)])
     if estimate.across_gaps and moments.gaps.any():
         yield _say("imputed" if estimate.fills_gaps else "pairwise", n=int(moments.gaps.sum()))
     elif moments.dropped and estimate.refits:  # a model does not remember how many rows it dropped

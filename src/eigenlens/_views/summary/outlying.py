@@ -54,7 +54,7 @@ def outlying_rows(summary: Summary) -> Iterator[Statement]:
     )
     if not rows:
         return
-    for row, name in zip(rows, summary.row_names.each([row.label for row in rows]), strict=True):
+    for row, name in zip(rows, summary.row_names.of_standouts(rows), strict=True):
         yield Statement(_why(summary, row), "item", say("findings.rows.lead", name=name))
     closing = {
         "robust_advice" if fit.method.robust else "advice": True,

@@ -6,8 +6,11 @@ from itertools import groupby
 from numbers import Integral
 from typing import Self
 
+import numpy as np
+
 from eigenlens._read.tabular import lines_of
 from eigenlens._rows.source import Source
+from eigenlens._stats.outlying.standouts import Standout
 from eigenlens._text import say
 
 
@@ -45,6 +48,15 @@ class RowNames:
     ) -> list[str]:
         lines = self.lines(labels, positions)
         return [_placed(label, line, quoted=quoted) for label, line in zip(labels, lines, strict=True)]
+
+    def of_standouts(self, rows: Sequence[Standout], *, quoted: bool = True) -> list[str]:
+        """Their positions are counted among the rows that were not excluded, and are unknown on Dask."""
+        labels, places = [row.label for row in rows], np.array([row.position for row in rows])
+        if self.source is None or (places < 0).any():
+            return self.each(labels, quoted=quoted)
+        excluded = self.source.selection.excluded
+        skipped = np.searchsorted(excluded - np.arange(len(excluded)), places, "right")
+        return self.each(labels, (places + skipped).tolist(), quoted=quoted)
 
     def listed(self, labels: Sequence[str], positions: Sequence[int] | None = None, most: int = 8) -> str:
         """Numbered rows that follow each other are given as a range, which counts as one of the ``most``."""

@@ -17,7 +17,7 @@ _MOST_LISTED = 8
 
 def as_taken(summary: Summary) -> Iterator[Statement]:
     """A clean table that was fitted as it stands takes one line."""
-    fit, sentences = summary.fit, [_what_was_fitted(summary)]
+    fit, sentences = summary.fit, [_what_was_fitted(summary), *_layout(summary.fit)]
     if roles := fit.roles:
         sentences += [*_other_columns(roles), *_other_rows(roles, summary.row_names), *_gap_codes(roles)]
     for sentence in [*sentences, *_estimate(fit), *treatment(fit)]:
@@ -55,6 +55,14 @@ def _variables(fit: Fit) -> str:
     if len(positions) == len(names) > _MOST_LISTED and positions[-1] - positions[0] + 1 == len(names):
         return say("summary.from_to", first=names[0], last=names[-1])
     return say("summary.names", names=names)
+
+
+def _layout(fit: Fit) -> Iterator[str]:
+    read = fit.reading.options
+    if read.get("transpose"):
+        yield say("findings.taken.transposed")
+    if long := read.get("long"):
+        yield say("findings.taken.long", rows=[*long[:-2]], variables=long[-2], values=long[-1])
 
 
 def _other_columns(roles: Roles) -> Iterator[str]:

@@ -12,6 +12,7 @@ from eigenlens._text.numbers import fixed
 from eigenlens._text.phrases import phrase
 
 _MOST_NAMED = 5
+_MOST_STRETCHES = 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Terms:
     named: tuple[Term, ...] = ()
     total: int = 0
     stretches: tuple[Stretch, ...] = ()
-    """Where there are any, they hold all the variables, and ``named`` has their ends and peaks."""
+    """Where there are any, ``named`` has their ends and peaks."""
 
     @classmethod
     def of(cls, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
@@ -58,11 +59,13 @@ class Terms:
 
     @classmethod
     def in_stretches(cls, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
-        """For ordered variables: a few runs of neighbours, if they are too many to name."""
+        """For ordered variables: the strongest runs of neighbours, if they are too many to name."""
         plain, places = cls.of(chosen, values, names), np.sort(chosen)
         runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
-        if len(plain.named) == plain.total or len(runs) > _MOST_NAMED:
+        if len(plain.named) == plain.total:
             return plain
+        strongest = np.argsort([-abs(values[run]).max() for run in runs], kind="stable")[:_MOST_STRETCHES]
+        runs = [runs[i] for i in sorted(strongest)]
         marks = [(run[0], run[-1], run[abs(values[run]).argmax()]) for run in runs]
         terms = [[Term(int(k), names[k], float(values[k])) for k in each] for each in marks]
         return cls(tuple(chain(*terms)), plain.total, tuple(Stretch(*each) for each in terms))
@@ -72,7 +75,8 @@ class Terms:
 
     def phrase(self, *, values: bool = True) -> str:
         if self.stretches:
-            return phrase([stretch.phrase(values=values) for stretch in self.stretches])
+            rest = self.total - sum(each.last.position - each.first.position + 1 for each in self.stretches)
+            return phrase([each.phrase(values=values) for each in self.stretches], len(self.stretches) + rest)
         return phrase([term.phrase(values=values) for term in self.named], self.total) if self else ""
 
 

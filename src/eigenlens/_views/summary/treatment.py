@@ -13,6 +13,11 @@ from eigenlens._text.numbers import brief, count
 def treatment(fit: Fit, section: str = "summary.treatment") -> Iterator[str]:
     """A sentence for each step, in order. ``section`` of the catalogue has the words."""
     names, scaling = fit.names, fit.basis.centring.scaling
+    read = fit.reading.options
+    if words := read.get("answers"):
+        yield say(f"{section}.answers", lowest=words[0], highest=words[-1], n=len(words))
+    if (fraction := read.get("below_limit")) is not None:
+        yield say(f"{section}.below_limit", fraction=fraction)
     yield from fit.recipe.sentences()
     categories = categories_of(fit.recipe)
     if scaling.power and not scaling.standardises and not categories:
