@@ -13,6 +13,7 @@ import scipy.sparse
 from command_line import succeed
 
 import eigenlens
+from eigenlens._fit.model import fit_of
 from eigenlens._text import say
 from eigenlens._views.explorer import contents, payload
 
@@ -222,3 +223,19 @@ def test_the_data_file_is_not_overwritten(tmp_path):
     eigenlens.example("exams").to_csv(tmp_path / "exams.csv")
     with pytest.raises(eigenlens.InputError, match="exams"):
         eigenlens.explore(eigenlens.pca(tmp_path / "exams.csv")).save(tmp_path / "exams.csv")
+
+
+def test_the_page_is_coloured_by_clusters_and_says_what_was_analysed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    eigenlens.example("penguins").dropna().drop(columns="year").to_csv("t.csv", index=False)
+    options = ["--mixed", "-k", 2, "--clusters", 3, "--explore", "page.html", "--scores", "scores.csv"]
+    succeed("analyze", "t.csv", *options)
+    page, scores = read(tmp_path / "page.html"), pd.read_csv("scores.csv")
+    assert columns_of(page)[page["color"]]["numbers"].tolist() == scores["cluster"].tolist()
+    assert {"species", "island", "sex"} < columns_of(page).keys()
+    opening = html.unescape(
+        re.search('id="taken"[^>]*>(.*?)</p>', (tmp_path / "page.html").read_text("utf-8"))[1]
+    )
+    assert all(
+        sentence in opening for sentence in fit_of(eigenlens.pca("t.csv", mixed=True)).recipe.sentences()
+    )

@@ -76,7 +76,8 @@ def _menus(study: Study, summary: Summary | None) -> Iterator[Json]:
     )
     if summary:
         advice |= _advice_of(summary)
-    counts = range(1, min(summary.fit.shape.p if summary else _MOST_COMPONENTS, _MOST_COMPONENTS) + 1)
+    limits = [summary.fit.shape.p, (summary.fit.n_rows or 0) - 1] if summary else []
+    counts = range(1, min([_MOST_COMPONENTS, *(limit for limit in limits if limit > 0)]) + 1)
     menus: dict[str, Mapping[str, Any]] = {
         "scale": {say("app.scale.on"): True, say("app.scale.off"): False, say("app.scale.pareto"): "pareto"},
         "prepare": {say("app.none"): None}

@@ -34,8 +34,7 @@ _QUICK_CELLS = 2_000_000
 def screens(study: Study) -> Iterator[Json]:
     """The whole view. That of a large table comes after one of the table alone, which need not wait."""
     try:
-        schema = reader_for(study.table).schema
-        if schema.n_rows * len(schema.names) > _QUICK_CELLS:
+        if not study.step.options.matrix and _n_cells(study) > _QUICK_CELLS:
             yield {"view": _view(study, None) | {"isPending": True}}
         view = _view(study, study.summary)
     except InputError as refusal:
@@ -63,6 +62,11 @@ def command_of(step: Step) -> tuple[list[str], list[str]]:
         step.options.changed(exclude_rows=sorted({*labels} - {*listed}) or None) if listed else step.options,
     )
     return [*command, *(["--exclude-rows", f"@{ROW_LIST}"] if listed else [])], listed
+
+
+def _n_cells(study: Study) -> int:
+    schema = reader_for(study.table).schema
+    return schema.n_rows * len(schema.names)
 
 
 def _view(study: Study, summary: Summary | None) -> Json:
@@ -93,7 +97,6 @@ def _view(study: Study, summary: Summary | None) -> Json:
 def _result(summary: Summary) -> Json:
     kept = summary.kept
     fit = _with_lesser_components(summary)
-    described = fit.leading(len(kept.components) + 1) if summary.runner_up else kept
     shares = zip(fit.components[:_MOST_BARS], fit.basis.shares.tolist(), strict=False)
     return {
         "headline": headline(kept, "analysis"),
@@ -108,7 +111,11 @@ def _result(summary: Summary) -> Json:
             }
             for j, (name, share) in enumerate(shares)
         ],
-        "loadings": [_loadings(summary, each) for each in (summary.rotation, Components.of(described)) if each],
+        "loadings": [
+            _loadings(summary, each)
+            for each in (summary.rotation, Components.of(summary.with_runner_up))
+            if each
+        ],
     }
 
 

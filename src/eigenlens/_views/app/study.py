@@ -19,6 +19,7 @@ from eigenlens._text.progress import task
 from eigenlens._views.app.once import once
 from eigenlens._views.app.parsed_once import parsed_once
 from eigenlens._views.app.table_view import TableView
+from eigenlens._views.outputs import Outputs, check_outputs
 from eigenlens._views.summary.summary import Summary
 
 FIRST_OPTIONS = Options(n_components="auto")
@@ -135,7 +136,9 @@ class Study:
 
     def _run(self, options: Options) -> Outcome:
         with task(say("fit.solving")):
-            outcome = run(self.table, self._with_metadata(options))
+            data = self.step.files[0] if options.matrix and len(self.step.files) == 1 else self.table
+            outcome = run(data, self._with_metadata(options))
+        check_outputs(outcome, Outputs())
         # The pages name the files as the user knows them, and not by their places in the private folder.
         if call := outcome.fit.call:
             named = call.options.changed(metadata=options.metadata and options.metadata.name)

@@ -10,7 +10,7 @@ import secrets
 import threading
 from collections.abc import AsyncIterable
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Generic, TypeVar
 
 from eigenlens._examples import example_path
@@ -92,7 +92,7 @@ class Workspace:
             if isinstance(error, OSError):
                 raise InputError(say("app.not_stored", file=name, reason=error.strerror)) from None
             raise
-        return self.uploads.add(Renamed(path, path.name))
+        return self.uploads.add(Renamed(path, PureWindowsPath(name).name or path.name))
 
 
 def _named_on_command_line(name: str) -> Renamed:

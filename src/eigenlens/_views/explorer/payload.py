@@ -82,7 +82,8 @@ def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: S
 def _first_color(contents: Contents) -> str | None:
     fit, coloring = contents.summary.fit, contents.coloring
     if coloring is None or fit.source is None:
-        return say("explorer.cluster") if contents.summary.clusters else None
+        clusters = contents.summary.clusters
+        return say("explorer.cluster") if clusters and clusters.n_clusters > 1 else None
     if (k := variable_of(fit.source, coloring.column)) is not None:
         return _cut(captions.as_analysed(fit, [k])[0])
     return _cut(coloring.title or say("explorer.given_color"))

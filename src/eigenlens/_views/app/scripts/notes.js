@@ -6,12 +6,20 @@ import { current, onView, travel } from "app/steps.js";
 import { announce, button, byId, element, fill } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
+/** A large table is shown before its fit, which may then be cancelled. */
+const cancelled = () =>
+  messageOf(
+    { level: "warning", text: say("cancelled"), remedies: [] },
+    button({}, () => travel(0), say("analyse")),
+  );
+
 export function startNotes() {
   onView(() => {
     if (!current.view) return;
-    const { refusal, notes, result } = current.view;
+    const { refusal, notes, result, isPending } = current.view;
+    const wasCancelled = isPending === true && !document.body.classList.contains("busy");
     const undo = current.trail.at > 0 && button({}, () => travel(-1), say("undo_last"));
-    fill(byId("refusal"), refusal ? messageOf(refusal, undo) : null);
+    fill(byId("refusal"), refusal ? messageOf(refusal, undo) : wasCancelled && cancelled());
 
     const taken = result?.topics.find(({ key }) => key === "taken")?.statements[0]?.text;
     byId("taken").textContent = taken ?? "";
