@@ -37,7 +37,14 @@ def with_dummies(seed):
     return labelled(np.c_[rng.lognormal(8, 1, (80, 3)).round(), rng.random((80, 17)) < 0.15], "firm", "v")
 
 
+def one_band(seed):
+    rng = np.random.default_rng(seed)
+    band = np.exp(-(np.linspace(-3, 3, 80) ** 2))
+    return labelled(rng.uniform(1, 2, (20, 1)) * band + 0.005 * rng.standard_normal((20, 80)), "s", "V")
+
+
 TABLES = {
+    "one band": (one_band, "spectra"),
     "reads": (reads, "counts"),
     "reads of equal depth": (lambda seed: reads(seed, depths=1), "counts"),
     "reads sorted by size": (lambda seed: sorted_by_size(reads(seed)), "counts"),

@@ -159,9 +159,13 @@ class _Roughness(NamedTuple):
     """By the variance of their difference."""
     of_correlation: float = np.nan
     """Without the part that is due to unequal spreads, which is small wherever columns are sorted by size."""
+    is_sorted: bool = False
+    """Whether the spreads mostly rise, or mostly fall, from the first column to the last."""
 
     def is_below(self, limit: float) -> bool:
-        return self.plain < limit and self.of_correlation < max(limit, 0.5)
+        # One band of varying height correlates perfectly throughout, so only its shape shows the order.
+        is_one_band = self.plain < _SMOOTH / 3 and not self.is_sorted
+        return is_one_band or (self.plain < limit and self.of_correlation < max(limit, 0.5))
 
 
 def _roughness(fit: Fit) -> _Roughness:
@@ -197,4 +201,5 @@ def _measured(x: Floats, noise: Floats | float) -> _Roughness:
         # Columns that are all one variable leave only rounding on both sides.
         if not variances.mean() - far > 1e-10 * variances.mean():
             return _Roughness()
-        return _Roughness(float(plain), float((near_most - near) / (far_most - far)))
+        is_sorted = abs(np.corrcoef(spreads.argsort(kind="stable"), np.arange(p))[0, 1]) > 0.8
+        return _Roughness(float(plain), float((near_most - near) / (far_most - far)), bool(is_sorted))

@@ -256,6 +256,7 @@ class Source:
         return unfit_refusal(error, place, unfit, among_kept, schema.n_rows, recipe.alternatives(self))
 
 
+@functools.cache
 def resolution_of(kind: np.dtype[Any] | None) -> float:
     """Whole numbers are exact, and anything longer than float64 is rounded to it."""
     return max(float(np.finfo(kind).eps), EPS) if kind is not None and kind.kind == "f" else 0.0
