@@ -147,6 +147,35 @@ def test_which_column_names_the_rows(leading, label):
     assert taken(pd.DataFrame(leading).join(marks(6).reset_index(drop=True))).source.label_name == label
 
 
+@pytest.mark.parametrize(
+    ("names", "leading", "left"),
+    [
+        ("", "7 3 12 5", ["row"]),
+        ("n", "1 2 3 4", ["n"]),
+        ("学籍番号", "2407 2403 2412 2405", ["学籍番号"]),
+        ("ID", "7 7 5 5", ["ID"]),
+        ("stand", "007 003 012 005", ["stand"]),
+        ("年,組,番号", "3,1,1 3,1,2 3,2,1 3,2,2", ["年", "組", "番号"]),
+        ("NO", "7 3 12 5", []),
+        ("acid", "7 3 12 5", []),
+        ("stand", "01 01 02 02", []),
+    ],
+)
+def test_leading_codes_are_left_out_even_of_a_file_as_it_is(tmp_path, names, leading, left):
+    rows = [
+        f"{start},{a},{b},{c}" for start, (a, b, c, _) in zip(leading.split(), CLEAN.values, strict=False)
+    ]
+    path = save(tmp_path, "\n".join([f"{names},a,b,c", *rows]))
+    assert taken(path, as_is=True).names("label", "identifier") == left
+    assert taken(path).names("label", "identifier", "descriptive") == left
+
+
+def test_a_column_that_is_prepared_by_name_is_a_variable():
+    table = CLEAN.assign(Sum=CLEAN.sum(axis=1))
+    for options in {"log": "Sum"}, {"column_weights": {"Sum": 2}}:
+        assert pca(table, **options).variables == list(table)
+
+
 def test_both_the_name_and_the_values_make_a_column_descriptive():
     rng = np.random.default_rng(0)
     years, few, whole = rng.integers(1990, 2020, 40), rng.integers(1, 4, 40), rng.poisson(3, 40) ** 3

@@ -125,6 +125,28 @@ def test_ordered_categories_count_in_their_own_order():
     np.testing.assert_allclose(result.transform(words), result.scores)
 
 
+@pytest.mark.parametrize(
+    ("corner", "names", "is_turned"),
+    [
+        ("Gene Symbol", "a b c d", True),
+        ("遺伝子名", "a b c d", True),
+        ("", "ENSG00000000003 ENSG00000000005 ENSG00000000419 ENSG00000000457", True),
+        ("Wavelength (nm)", "400 402 404 406", True),
+        ("name", "a b c d", False),
+        ("protein", "3.1 2.5 4.4 1.9", False),
+        ("wavelength", "450 620 450 530", False),
+    ],
+)
+def test_signs_of_a_case_in_each_column(tmp_path, corner, names, is_turned):
+    marks(4).set_axis(pd.Index(names.split(), name=corner)).to_csv(path := tmp_path / "t.csv")
+    assert (taken(path).refusal is not None) == is_turned
+
+
+def test_a_german_probe_is_a_sample(tmp_path):
+    (marks(4) / 8).rename_axis("Probe").to_csv(path := tmp_path / "t.csv", sep=";", decimal=",")
+    assert taken(path).refusal is None
+
+
 def test_genes_down_the_side_and_the_reads_without_a_gene(tmp_path):
     counts = marks(9).set_axis([*(f"ABC{k}" for k in range(7)), "__no_feature", "__ambiguous"])
     counts.to_csv(path := tmp_path / "t.tsv", sep="\t")

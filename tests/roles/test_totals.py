@@ -38,6 +38,12 @@ def test_the_sum_of_the_other_rows_whatever_its_name(at, label):
         assert left_out(with_row(table, label, table.sum(), at)) == [label]
 
 
+def test_a_total_of_two_columns_and_one_that_is_written_twice():
+    table = marks(12)
+    assert left_out(with_row(marks(12, 2), "x", marks(12, 2).sum())) == ["x"]
+    assert left_out(with_row(with_row(table, "x", table.sum(), 0), "y", table.sum())) == ["x", "y"]
+
+
 def test_a_sum_beside_rates_and_gaps():
     table = marks(8, 5)
     table.iloc[2, 1] = np.nan
@@ -52,9 +58,9 @@ def test_a_sum_of_numbers_that_were_rounded_afterwards():
 
 @pytest.mark.parametrize("first", [False, True])
 @pytest.mark.parametrize("sizes", [(4, 4, 4), (2, 7, 3, 5), (5, 1, 4, 6)])
-@pytest.mark.parametrize("divisor", [1, 10])
-def test_subtotals_and_the_total_over_them(first, sizes, divisor):
-    table = (marks(sum(sizes), 5) / divisor).round()
+@pytest.mark.parametrize(("less", "divisor"), [(0, 1), (0, 10), (60, 1)])
+def test_subtotals_and_the_total_over_them(first, sizes, less, divisor):
+    table = ((marks(sum(sizes), 5) - less) / divisor).round()
     groups = [table[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
     parts = [with_row(group, f"g{k}", group.sum(), 0 if first else None) for k, group in enumerate(groups)]
     found = left_out(with_row(pd.concat(parts), "land", table.sum(), 0 if first else None))
@@ -152,6 +158,18 @@ def test_a_column_that_sums_up_others(name, make):
 def test_the_sum_of_two_columns_is_a_measure_of_its_own():
     table = marks()
     assert totals(table.assign(both=table.v2 + table.v3)) == []
+
+
+def test_a_sum_of_two_among_subtotals_is_one_too():
+    a, b = marks(p=2), marks(p=3, seed=1).add_prefix("b")
+    table = a.assign(first=a.sum(axis=1)).join(b).assign(second=b.sum(axis=1))
+    assert totals(table) == ["second"]
+    assert totals(table.assign(both=table["first"] + table["second"])) == ["first", "second", "both"]
+
+
+def test_the_margins_of_a_small_cross_table():
+    table = pd.crosstab(*np.random.default_rng(0).integers(0, [[6], [4]], (2, 300)), margins=True)
+    assert (totals(table), left_out(table)) == (["All"], ["All"])
 
 
 def test_a_mark_sheet_with_its_total_mean_and_rank_and_a_row_of_means():

@@ -25,8 +25,8 @@ def matrix_lines(
     if by_name and _is_covariance(x[np.ix_([lines[k] for k in corner], corner)], by_name=True):
         # Some names may differ a little, as when R makes a column's name fit to be a variable's.
         is_in_order = x.shape[0] == x.shape[1] and all(k == row for k, row in lines.items())
-        if not (is_in_order and np.allclose(x, x.T, rtol=0, atol=_PRINTED_ROUNDING)):
-            return lines
+        is_symmetric = is_in_order and np.allclose(x, x.T, rtol=0, atol=_PRINTED_ROUNDING)
+        return {k: k for k in range(len(x))} if is_symmetric else lines
     is_matrix = is_square and _is_covariance(x[:size, :size], by_name=False)
     return {k: k for k in range(min(x.shape))} if is_matrix else {}
 

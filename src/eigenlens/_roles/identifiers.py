@@ -64,7 +64,11 @@ def _is_code(table: Draft, column: int, n_others: int) -> bool:
         return bool(n_others > 1 and values[0] == 1 and len(values) > 3 and (np.diff(values) >= 0).all())
     # The x of a small textbook table often is 1, 2, 3, 4, 5.
     is_telling = n_others > 1 or (len(values) >= 10 and table.options.as_is)
-    return is_telling and (kind != "measure" or table.options.as_is) and _counts(values, 4)
+    return (
+        is_telling
+        and (kind != "measure" or table.options.as_is)
+        and _counts(values, 4, may_restart=column == 0 and kind is None)
+    )
 
 
 def _is_vote(table: Draft, column: int) -> bool:
@@ -76,7 +80,7 @@ def _are_distinct(values: Floats) -> bool:
     return len(np.unique(values)) == len(values)
 
 
-def _counts(values: Floats, fewest: int) -> bool:
+def _counts(values: Floats, fewest: int, *, may_restart: bool = False) -> bool:
     """Whether whole numbers go up by one, for longer than measurements would. A few may be skipped.
 
     Heights from 58 to 72 are the levels of a measurement, so a counter starts at the start or far above it.
@@ -86,7 +90,7 @@ def _counts(values: Floats, fewest: int) -> bool:
     ):
         return False
     steps = np.diff(values)
-    if (steps[:_SHORTEST_RUN] == 1).all():  # It may start again, in each class or each file.
+    if may_restart and (steps[:_SHORTEST_RUN] == 1).all():  # in each class or each file
         steps[(values[1:] == values[0]) & (steps < 0)] = 1
     return bool((steps > 0).all() and (steps == 1).mean() >= (1 if len(values) < 10 else 0.85))
 
@@ -95,7 +99,7 @@ def label_columns(table: Draft) -> list[int]:
     """The leading columns that could name the rows, the best first."""
     schema, grades = table.schema, {}
     for k, is_code in _leading(table):
-        if not is_code or schema.non_numeric.get(k) == "lists":
+        if not is_code or k in schema.partial or schema.non_numeric.get(k) == "lists":
             continue
         # A row that is called 平均 or Total in another column needs no name in this one.
         cells = [text for row, text in enumerate(table.sample.texts(k)) if row not in table.words]
@@ -222,7 +226,7 @@ _FITTING_VALUES: dict[str | None, Callable[[Floats], object]] = {
     ),
     "year": lambda values: are_whole(values) and _within(values, (1700, 2100)),
     "date": _are_dates,
-    "calendar": lambda values: _are_used_evenly(values) and _within(values, (0, 366)),
+    "calendar": lambda values: _are_dates(values) or (_are_used_evenly(values) and _within(values, (0, 366))),
     "latitude": lambda values: _within(values, (-90, 90)),
     "longitude": lambda values: _within(values, (-180, 360)),
     "lon": lambda values: _within(values, (-180, 360)),

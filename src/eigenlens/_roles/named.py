@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eigenlens._options import Options
+from eigenlens._options import Options, as_list
 from eigenlens._read.tabular import Schema
 from eigenlens._roles.taken import ColumnRole
 from eigenlens._rows.columns import Finder
@@ -28,6 +28,17 @@ class Named:
     """Whether ``columns`` was given, so that no other column is offered."""
 
 
+def _prepared_by_name(find: Finder, options: Options) -> list[int]:
+    """Whoever takes a column's logarithm or gives it a weight means it to be a measurement."""
+    weighted = options.column_weights.keys() if hasattr(options.column_weights, "keys") else None
+    given = [
+        each
+        for each in (options.per, options.log, options.log1p, weighted)
+        if each is not None and each is not True
+    ]
+    return [k for each in given for name in as_list(each) if (k := find.get(name)) is not None]
+
+
 def named_columns(schema: Schema, options: Options, labels: Any, weight: Any) -> Named:
     """``labels`` and ``weight`` are those options if they name a column."""
     find = Finder(schema)
@@ -49,10 +60,15 @@ def named_columns(schema: Schema, options: Options, labels: Any, weight: Any) ->
         roles[label] = ColumnRole("label")
     if weights is not None:
         roles[weights] = ColumnRole("weight")
+    is_listed = options.columns is not None
     wanted = {k: itself for k, itself in (asked | included).items() if k not in roles}
+    wanted |= {
+        k: False
+        for k in _prepared_by_name(find, options)
+        if k not in wanted and k not in roles and not is_listed
+    }
     if described := [schema.names[k] for k, itself in wanted.items() if itself and k >= schema.n_own]:
         raise InputError(say("roles.metadata_not_fitted", columns=described))
-    is_listed = options.columns is not None
     own = range(schema.n_own)
     offered = [k for k in (wanted if is_listed else own) if k not in roles and k in own]
     aside = tuple(supplementary | categorical)

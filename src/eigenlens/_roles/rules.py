@@ -80,7 +80,7 @@ def choose_label(table: Draft) -> None:
         for each in table.names(k for k in others if k not in schema.unnamed)
     ]
     if table.label in schema.unnamed:
-        table.notes.append(Note("label-column", "info", say("roles.unnamed_label"), (name,), tuple(remedies)))
+        table.notes.append(Note("label-column", "info", say("roles.unnamed_label"), (), tuple(remedies)))
         return
     if schema.types[table.label] is not None:
         remedies.append(remedy(say("roles.do.include", columns=[name]), include=[name]))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, last_digit, rounding_of_sum
 
-_BEYOND_CHANCE, _WITH_A_NAME = 1e-6, 1e-2
+_BEYOND_CHANCE, _WITH_A_NAME = 1e-5, 1e-2
 _AGREEING, _AGREEING_WITH_A_NAME = 0.95, 0.8
 _MOST_LEVELS, _MOST_PAIRS, _FEWEST_SUSPECTS, _MOST_TRIES = 6, 90_000, 8, 3
 _MOST_SCATTERED, _MOST_RANKED, _FEWEST_RANKS = 5, 200, 6
@@ -28,15 +28,20 @@ def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) ->
     if len(x) < 3 or x.shape[1] < 3 or not (totals or ranks or _may_have_totals(x)):
         return {}
     found: dict[int, str] = {}
+    pairs: dict[int, str] = {}
     left = np.delete(np.arange(x.shape[1]), list(ranks))
     # Once the subtotals are gone, the total beside them is the sum of its neighbours in turn.
     for _ in range(_MOST_LEVELS):
         named = [place for place, k in enumerate(left.tolist()) if k in totals] if totals else []
         level = dict(_of_neighbours(x if len(left) == x.shape[1] else x[:, left], named))
-        level = level or dict(_of_scattered(x[:, left], named) if named else ())
-        if not level:
+        if not any(level.values()) and named:
+            level = dict(_of_scattered(x[:, left], named))
+        if not any(level.values()) and not (level and found):
             break
-        found |= {int(left[place]): reason for place, reason in level.items() if reason}
+        # A sum of two is a subtotal too, where it stands among others under a total.
+        found |= pairs if any(level.values()) else {}
+        for place, reason in level.items():
+            (found if reason else pairs)[int(left[place])] = reason or "sum_of_columns"
         left = np.delete(left, list(level))
     return found | {k: "rank" for k in ranks if _is_rank(x, k, left, list(found))}
 
@@ -103,7 +108,7 @@ def _of_neighbours(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]
         for best in np.argsort(tries)[:_MOST_TRIES]:
             is_mean, edge = divmod(int(best), len(edges))
             terms = x[:, edge:k] if edge < k else x[:, k + 1 : edge]
-            if tries[best] < np.inf and _agrees(x[:, k], terms, bool(is_mean), k in named, x.shape[1] ** 2):
+            if tries[best] < np.inf and _agrees(x[:, k], terms, bool(is_mean), k in named, x.shape[1]):
                 is_told = k in named or (np.nan_to_num(terms) != 0).any(axis=0).sum() > 2
                 yield k, ("mean_of_columns" if is_mean else "sum_of_columns") if is_told else ""
                 break

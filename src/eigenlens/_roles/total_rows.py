@@ -18,9 +18,9 @@ from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, last_digit
 from eigenlens._roles.sample import Sums, spread
 from eigenlens._roles.vocabulary import Word
 
-_BEYOND_CHANCE, _WITH_A_WORD, _AS_ONE_OF_MANY = 1e-5, 1e-2, 0.2
-_MOST_LEVELS, _MOST_IN_A_NAMED_GROUP, _MOST_STATISTICS = 6, 1000, 300
-_ROWS_AT_AN_END = 6
+_BEYOND_CHANCE, _WITH_A_WORD, _AS_ONE_OF_MANY = 1e-5, 1e-2, 0.05
+_MOST_LEVELS, _LARGEST_GROUP, _MOST_STATISTICS = 6, 1000, 300
+_ROWS_AT_AN_END, _USUAL_GROUP, _MOST_TRIES = 6, 64, 12
 _ROWS_FOR_SPREAD = 2000
 Rows = NDArray[np.int64]
 
@@ -54,6 +54,7 @@ class _Search:
         self.is_filled = np.isfinite(x)
         self.filled = np.where(self.is_filled, x, 0.0)
         self.totals, self.counts = sums or (self.filled.sum(axis=0), self.is_filled.sum(axis=0))
+        self.low, self.high = self.filled.min(axis=0), self.filled.max(axis=0)
         self.rows = np.arange(len(x))
         """Those that have not been found to be summaries."""
         self.found: dict[int, str] = {}
@@ -77,30 +78,67 @@ class _Search:
             others = self.rows[self.rows != row]
             if row not in self.found and len(others) > 1:
                 chance = self._chance(row, others, self.totals - self.filled[row], self.counts - 1)
-                if self._is_sure(row, chance):
+                towers = (abs(self.filled[row]) > 3 * abs(self.filled[others]).max(axis=0))[
+                    is_half[row]
+                ].all()
+                if self._is_sure(row, chance) or ((towers or self.found) and chance < _WITH_A_WORD / 10):
                     return {row: "sum_of_rows"}
         return {}
 
     def sums_of_neighbours(self) -> dict[int, str]:
-        is_positive = self.filled.min(axis=0) >= 0
-        if np.count_nonzero(is_positive) < 2 and not self.words:
-            return {}
-        consecutive = self.rows[self.rows < self.n_first]
-        found: dict[int, str] = {}
+        consecutive, found = self.rows[: np.searchsorted(self.rows, self.n_first)], []
+        is_positive = self.low >= 0
+        may_be_large = np.count_nonzero(is_positive & (self.high > 1.8 * self.low)) >= self.fewest_columns
         for rows in consecutive, consecutive[::-1]:
-            groups = []
-            for place, size in dict([*self._sizes(rows, is_positive), *self._sizes_of_named(rows)]).items():
-                row, members = int(rows[place]), rows[place - size : place]
-                chance = self._chance(row, members, self.filled[members].sum(axis=0), size)
-                groups.append(_Group(row, members, chance * size))
-            found |= dict.fromkeys(self._subtotals(rows, groups) if groups else (), "subtotal")
-        return found
+            groups = list(self._groups_from_the_start(rows))
+            # Small numbers prove little in one group, but chance does not divide a whole table into groups.
+            chance = math.prod(min(group.chance, 1) for group in groups)
+            if len(groups) > 1 and _n_rows(groups) >= 0.75 * len(rows) and chance < _BEYOND_CHANCE / 10:
+                return dict.fromkeys((group.row for group in groups), "subtotal")
+            sizes = [*(self._sizes(rows, is_positive) if may_be_large else ()), *self._sizes_of_named(rows)]
+            groups += [self._group(rows, place, size) for place, size in sizes]
+            sure = list(
+                {group.row: group for group in groups if self._is_sure(group.row, group.chance)}.values()
+            )
+            # On a menu, twenty nuggets are about the sum of ten, six and four. That is no subtotal.
+            is_lonely = 4 * _n_rows(sure) < len(rows)
+            found += [
+                group.row
+                for group in sure
+                if not is_lonely or group.row in self.words or self._is_exact(group)
+            ]
+        return dict.fromkeys(found, "subtotal")
+
+    def _group(self, rows: Rows, place: int, size: int) -> _Group:
+        row, members = int(rows[place]), rows[place - size : place]
+        return _Group(row, members, size * self._chance(row, members, self.filled[members].sum(axis=0), size))
+
+    def _groups_from_the_start(self, rows: Rows) -> Iterator[_Group]:
+        """One group after another, as long as each ends in a row that is its sum."""
+        start, length = 0, _USUAL_GROUP
+        while start + 1 < len(rows):
+            x = self.filled[rows[start : start + length]]
+            sums = x.cumsum(axis=0)
+            n_near = (abs(2 * x - sums) <= 0.03 * abs(sums) + (start > 0)).sum(axis=1)
+            for size in (n_near >= self.fewest_columns).nonzero()[0][:_MOST_TRIES].tolist():
+                # A group of one is repeated by its subtotal, and one of small numbers proves nothing.
+                is_equal = size > (start == 0) and np.allclose(2 * x[size], sums[size], rtol=1e-9, atol=0)
+                if (size > 1 or is_equal) and (start or n_near[size] > (x[size] == 0).sum() + 1):
+                    group = self._group(rows, start + size, size)
+                    if is_equal or group.chance < _AS_ONE_OF_MANY * size:
+                        yield group
+                        start, length = start + size + 1, _USUAL_GROUP
+                        break
+            else:
+                if length == _LARGEST_GROUP or start + length >= len(rows):
+                    return
+                length = _LARGEST_GROUP
 
     def _sizes(self, rows: Rows, is_positive: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
         """Places among ``rows``, each with how many rows before it add up to it in several columns."""
         x = self.filled[rows][:, is_positive]
         is_large = (x[2:] > 0.9 * (x[1:-1] + x[:-2])).sum(axis=1) >= self.fewest_columns
-        if not len(places := np.flatnonzero(is_large) + 2):
+        if not len(places := is_large.nonzero()[0] + 2):
             return
         before = np.vstack([np.zeros(x.shape[1]), x.cumsum(axis=0)])
         targets = before[places] - x[places]
@@ -125,28 +163,9 @@ class _Search:
         named = [row for row, word in self.words.items() if word.kind == "total"]
         for place in np.flatnonzero(np.isin(rows[1:], named)) + 1 if named else ():
             cells = self.filled[rows[place]]
-            sums = self.filled[rows[max(place - _MOST_IN_A_NAMED_GROUP, 0) : place][::-1]].cumsum(axis=0)
+            sums = self.filled[rows[max(place - _LARGEST_GROUP, 0) : place][::-1]].cumsum(axis=0)
             misfit = np.fmin(abs(sums - cells) / abs(cells), 0.1).sum(axis=1)
             yield int(place), int(misfit.argmin()) + 1
-
-    def _subtotals(self, rows: Rows, groups: list[_Group]) -> list[int]:
-        sure = [group for group in groups if self._is_sure(group.row, group.chance)]
-        # On a menu, twenty nuggets are about the sum of ten, six and four. That is no subtotal.
-        if 4 * sum(len(group.members) + 1 for group in sure) < len(rows):
-            sure = [group for group in sure if group.row in self.words or self._is_exact(group)]
-        # Small numbers prove little in one group, but chance does not divide a whole table into groups.
-        likely, covered = [], set[int]()
-        for group in sorted(groups, key=lambda group: group.chance):
-            if group.chance < _AS_ONE_OF_MANY and covered.isdisjoint(its_rows := [group.row, *group.members]):
-                likely.append(group)
-                covered.update(its_rows)
-        is_divided = len(likely) > 1 and len(covered) >= 0.75 * len(rows)
-        if not is_divided or math.prod(group.chance for group in likely) > _BEYOND_CHANCE / 10:
-            return [group.row for group in sure]
-        # The subtotal of a group of one repeats its row.
-        is_left = ~np.isin(rows, list(covered))
-        repeats = is_left[1:] & is_left[:-1] & (self.filled[rows[1:]] == self.filled[rows[:-1]]).all(axis=1)
-        return [*(group.row for group in likely), *rows[1:][repeats].tolist()]
 
     def _is_exact(self, group: _Group) -> bool:
         is_equal = np.isclose(
@@ -177,9 +196,10 @@ class _Search:
         scatter = np.full(len(cells), self.scatter)
         scatter[agree.argmax()] = 1
         room = scatter * size
+        room = np.where(self.low < 0, np.maximum(room, terms.std(axis=0)), room)  # Such a sum may be near 0.
         if not is_named:  # A row that nearly repeats one large neighbour proves nothing.
-            room = np.minimum(room, abs(size - abs(terms).max(axis=0)))
-        how_common = ((self.x[:_ROWS_FOR_SPREAD] == cells).sum(axis=0) - 1) / min(
+            room = np.where(self.low < 0, room, np.minimum(room, abs(size - terms.max(axis=0))))
+        how_common = ((self.x[:_ROWS_FOR_SPREAD] == cells).sum(axis=0) - 2) / min(
             len(self.x), _ROWS_FOR_SPREAD
         )
         chances = np.fmin(np.maximum((self.steps + 2 * error) / room, how_common), 1)[agree]
@@ -213,8 +233,7 @@ class _Search:
         ends = np.array([self.rows[:depth], self.rows[: -depth - 1 : -1]])
         cells, counts = self.filled[ends], self.counts - self.is_filled[ends].cumsum(axis=1)
         error = abs(cells - (self.totals - cells.cumsum(axis=1)) / counts)
-        first = self.filled[self.rows[:50]]
-        is_near = error <= 0.05 * (first.max(axis=0) - first.min(axis=0))
+        is_near = error <= np.minimum(0.05 * (self.high - self.low), 0.51 + SINGLE_PRECISION * abs(cells))
         found = {}
         for end, k in zip(*(is_near.sum(axis=2) >= max(3, 0.6 * self.x.shape[1])).nonzero(), strict=True):
             rounding = last_digit(cells[end, k]) / 2 + SINGLE_PRECISION * abs(cells[end, k])
@@ -264,13 +283,10 @@ class _Search:
                 for each in (everything, *(_statistics(self.x[run]) for run in beside))
             )
             is_rare = self.times_used[word.text] <= (max(1, len(ordinary) / 10) if word.is_sure else 1)
-            bar = (
-                (1 if is_rare else _WITH_A_WORD)
-                if word.is_sure
-                else _WITH_A_WORD
-                if is_at_an_end and is_rare
-                else 10 * _BEYOND_CHANCE
-            )
+            if is_rare and (word.is_sure or (is_at_an_end and word.kind == "mean")):
+                bar = 1.0
+            else:
+                bar = _WITH_A_WORD if word.is_sure or (is_at_an_end and is_rare) else 10 * _BEYOND_CHANCE
             if chance < bar:
                 found[row] = "mean_of_rows" if word.kind in ("total", "mean") else "statistic"
             elif (
@@ -307,6 +323,10 @@ class _Search:
         distance, *distances = np.sqrt((scores**2).mean(axis=1))
         nearer_than = 0.8 * np.median(distances) if word.is_sure else min(max(min(distances) / 2, 0.05), 0.3)
         return "named_mean" if is_inside.mean() >= 0.8 and distance < nearer_than else None
+
+
+def _n_rows(groups: list[_Group]) -> int:
+    return sum(len(group.members) + 1 for group in groups)
 
 
 def _statistics(x: Floats) -> Floats:

@@ -17,7 +17,7 @@ _KINDS = {
     "total": r"(?:\w+ )*(?:tot|(?:sub)?total\w{0,2}|sum|summe|somme|suma|soma|gesamt\w*|insgesamt|overall"
     r"|mean|average|avg"
     r"|mittel(?:wert)?|durchschnitt|moy|moyenne|media|média|promedio|всего|итого|сумма|среднее)(?: \w+)*"
-    r"|.*(?:合計|総[計数額合点]|小計|平均|合计|总[计分]|합계|평균|총).*|.*計",
+    r"|.*(?:合計|総[計数額合点]|小計|平均|合计|总[计分]|합계|평균|총).*|.*計|all",
     "own_year": r"year|yr|jahr|ann[ée]e|a[ñn]o|anno|jaar|год|연도|년도|年度?|西暦|年份",
     "year": r"(?:\w+ )*(?:year|yr)(?: \w+)*|\w+(?:year|yr|jahr)|born|birth|yob|season|cohort|.*(?:年|年度)",
     "date": r"(?:\w+ )*(?:date|datetime|timestamp)(?: \w+)?|datum|fecha|дата|날짜|ymd|yyyymm(?:dd)?|yearmonth"
