@@ -28,7 +28,14 @@ class SeveralReader:
             for name, kind in zip(schema.names, schema.types, strict=True):
                 types.setdefault(name, Counter()).update({} if kind is None else {kind: schema.n_rows})
         first, names = schemas[0], list(types)
-        units = {name: unit for s in schemas for name, unit in s.conventions.get("units", {}).items()}
+        units: dict[str, str] = {}
+        self._units: dict[str | None, dict[str, str]] = {}
+        for schema in schemas:
+            if new := {
+                name: unit for name, unit in schema.conventions.get("units", {}).items() if name not in units
+            }:
+                self._units[schema.origin] = new
+                units |= new
         overlong = {schema.names[column] for schema in schemas for column in schema.overlong}
         in_all = set(first.names).intersection(*(schema.names for schema in schemas))
         self.schema = replace(
@@ -74,16 +81,11 @@ class SeveralReader:
         return self.readers[-1].place(row)
 
     def _require_one_unit(self, columns: Sequence[int]) -> None:
-        units = self.schema.conventions.get("units", {})
-        for column in (column for column in columns if self.schema.names[column] in units):
-            name = self.schema.names[column]
-            source = next(
-                r.schema
-                for r in self.readers
-                if r.schema.conventions.get("units", {}).get(name) == units[name]
-            )
-            for reader in self.readers:
-                require_units(reader.schema, self._own(reader, [column]), {name: units[name]}, source.origin)
+        """Each column is held to the unit of the first file that gives it one."""
+        for origin, units in self._units.items():
+            if concerned := [column for column in columns if self.schema.names[column] in units]:
+                for reader in self.readers:
+                    require_units(reader.schema, self._own(reader, concerned), units, origin)
 
     def _own(self, reader: Reader, columns: Sequence[int]) -> list[int]:
         positions = {name: position for position, name in enumerate(reader.schema.names)}

@@ -53,7 +53,7 @@ def open_spss(file: InputFile, options: Reading) -> TypedReader:
             weight = _spss_weight(stream)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, struct.error) as error:
             raise damaged(file, "SPSS", error) from error
-    formats = [about.original_variable_types[name] for name in about.column_names]
+    formats = [about.original_variable_types[name] or "" for name in about.column_names]
     reader = TypedReader(file, "SPSS", _in_polars(file, table, formats, options.encoding), options)
     numeric = [k for k, kind in enumerate(about.readstat_variable_types.values()) if kind != "string"]
     reader.schema = replace(reader.schema, weight=None if weight is None else numeric[weight])
@@ -82,6 +82,7 @@ class _UndecodedStata(StataReader):
     """pandas assumes an encoding and takes no other. Latin-1 keeps the bytes, to be decoded afterwards."""
 
     _fmtlist: list[str]
+    read: Callable[[], pd.DataFrame]
 
     def _set_encoding(self) -> None:
         self._encoding = "latin-1"
@@ -125,7 +126,7 @@ def _in_polars(file: InputFile, table: Any, formats: Sequence[str], encoding: st
             return pl.Series([None if gap else decoded(text) or None for text, gap in texts], dtype=pl.String)
         numbers = pl.Series(cells.to_numpy(), nan_to_null=True)
         for pattern, as_times in _TIME_FORMATS.items():
-            if re.fullmatch(pattern, shown_as or ""):
+            if re.fullmatch(pattern, shown_as):
                 times = as_times(np.nan_to_num(cells.to_numpy(float)).clip(-_LATEST, _LATEST))
                 return pl.Series(_time_texts(np.asarray(times)), dtype=pl.String).set(numbers.is_null(), None)
         # SPSS stores every number as a float, which would turn the ID 1370 into 1370.0.

@@ -75,8 +75,13 @@ class Grid:
     def numbers(self, rows: CellRows, columns: Sequence[int]) -> tuple[pl.Series, Floats, Mask]:
         """The cells of these columns, row after row; their values; and which of them are refused."""
         cells = (self.layout.bare(rows) if columns else rows).columns(self.layout.positions[list(columns)])
-        values, refused = (each.reshape(len(rows), len(columns)) for each in self.style.parse(cells))
-        return cells, values, refused | in_other_unit(cells, values, self.units(columns))
+        parsed, refused = self.style.parse(cells)
+        values = parsed.reshape(len(rows), len(columns))
+        return (
+            cells,
+            values,
+            refused.reshape(values.shape) | in_other_unit(cells, values, self.units(columns)),
+        )
 
     def units(self, columns: Sequence[int]) -> NDArray[Any]:
         units = self.layout.units | self.layout.symbols
@@ -88,7 +93,7 @@ class Grid:
         with suppress(InputError):  # a later line may have a fault of another kind
             for part in chain([rows], table):
                 cells, _, refused = self.numbers(part, numbers)
-                names = (layout.names[numbers[k]] for k in np.flatnonzero(refused.any(axis=0)))
+                names = (layout.names[numbers[k]] for k in np.flatnonzero(refused.any(axis=0)).tolist())
                 found.add(cells.filter(refused.ravel()), names)
                 if len(found.marks) > MOST_MARKS:
                     break

@@ -87,7 +87,8 @@ def with_names(sample: Sample, names: int, known: list[int]) -> Headings:
 def without_names(sample: Sample, solid: int) -> Headings:
     """The table starts with the rows that have numbers or gaps, up from a row that is plainly its own."""
     while solid and sample.n_numbers[solid - 1] + sample.n_marks[solid - 1]:
-        if opens_remark(sample.rows.row(solid - 1)[0]) or sample.after_gap(solid) > sample.solid[solid - 1]:
+        is_apart = sample.after_gap(solid) and not sample.solid[solid - 1]
+        if opens_remark(sample.rows.row(solid - 1)[0]) or is_apart:
             break
         solid -= 1
     return Headings(solid)
@@ -194,7 +195,7 @@ def _are_codes_or_years(sample: Sample, row: int) -> bool:
     if _is_unlabelled(sample, row):
         is_numbered = _is_run(values) or share(sample, row, _NUMBERING) > 0.5
         return any(map(ABOUT_COLUMNS.fullmatch, labels)) or is_numbered or _are_years(values)
-    return len(values) > 1 + bool(labels) and _are_years(values) and _lie_outside(values, below).all()
+    return len(values) > 1 + bool(labels) and _are_years(values) and all(_lie_outside(values, below))
 
 
 def _are_numbers_names(sample: Sample, row: int) -> bool:

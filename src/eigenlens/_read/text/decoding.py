@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Generator, Iterator
-from itertools import filterfalse
 from typing import IO, NamedTuple
 
 import chardet
@@ -32,7 +31,8 @@ class Block(NamedTuple):
 def detect_encoding(sample: bytes) -> str | None:
     """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
     if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        sample = b"\t".join(filterfalse(bytes.isascii, sample.translate(_SEPARATORS_AS_SPACES).split()))
+        words = sample.translate(_SEPARATORS_AS_SPACES).split()
+        sample = b"\t".join(word for word in words if not word.isascii())
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
     )

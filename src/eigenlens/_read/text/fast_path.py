@@ -109,7 +109,8 @@ class FastPath:
         columns = [by_name[name] for name in self._numbers]
         if as_text := [k for k, column in enumerate(columns) if column.dtype == pl.String]:
             cells = pl.concat(columns[k] for k in as_text).fill_null("").str.strip_chars()
-            parsed, refused = (each.reshape(len(as_text), -1) for each in self._style.parse(cells))
+            parsed, refused = self._style.parse(cells)
+            parsed = parsed.reshape(len(as_text), -1)
             if refused.any() or in_other_unit(cells, parsed, self._units[as_text, None]).any():
                 return None
             for k, values in zip(as_text, parsed, strict=True):
