@@ -25,7 +25,7 @@ from eigenlens._text.remedies import remedy
 
 NOTABLE_DIFFERENCE = 0.3
 """In standard deviations: from here on, a cluster's mean is worth a mention."""
-_SAMPLED_ROWS, _SAMPLED_CELLS = 20_000, 2**24
+_SAMPLED_ROWS, _SAMPLED_CELLS = 10_000, 2**24
 _MOST_CLUSTERS = 100
 
 Verdict = Literal["one-cloud", "too-few-rows", "found", "one", "apart", "partly", "slices"]
@@ -116,7 +116,7 @@ def clustered(components: Components, count: object = None, seed: int = 0) -> Cl
                 [remedy(say("clusters.remedy.auto"), clusters="auto")],
             )
         anchors = k_means(points, tree.centres(wanted)) if wanted else centres_apart(cloud, tree)
-    found = profiles_of(source, components, anchors)
+    found = profiles_of(source, components, anchors, points)
     # Clusters of equal size stand in the order of their centres, which no order of the rows changes.
     order = np.lexsort((*-found.centres.T[::-1], -found.weights.round(9)))
     anchors, weights = anchors[order], found.weights[order]

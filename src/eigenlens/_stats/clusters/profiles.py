@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats, dense, is_sparse
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.source import Source
-from eigenlens._stats.clusters.partition import nearest
+from eigenlens._stats.clusters.partition import Points, nearest
 from eigenlens._stats.components import Components
 
 _TYPICAL_ROWS = 5
@@ -53,12 +53,13 @@ class _Sums:
         )
 
 
-def profiles_of(source: Source, components: Components, anchors: Floats) -> Profiles:
+def profiles_of(source: Source, components: Components, anchors: Floats, sample: Points) -> Profiles:
     fit, count, scoring = components.fit, len(anchors), components.basis.scores
     recipe, centring = fit.recipe, fit.basis.centring
     # Means are given in the units that the user knows, so steps such as logarithms are undone first.
     undoes = bool(recipe) and recipe.steps[-1].can_be_undone
     origin = recipe.undo(centring.mean[None].copy())[0] if undoes else np.zeros(fit.shape.p)
+    reaches = _reaches(sample, anchors)
 
     def look(chunk: Chunk) -> _Sums:
         scores = scoring(chunk.x)
@@ -74,7 +75,11 @@ def profiles_of(source: Source, components: Components, anchors: Floats) -> Prof
             x = recipe.undo(dense(x).astype(float)) - origin
             squares = weights @ x**2
         cells = (x.T @ shares.T).T if is_sparse(x) else shares @ x
-        closest = [_closest(chunk, rows[members == j], distances[members == j]) for j in range(count)]
+        near = np.flatnonzero(distances <= reaches[members])
+        closest = [
+            _closest(chunk, rows[own], distances[own])
+            for own in (near[members[near] == j] for j in range(count))
+        ]
         return _Sums(len(rows), shares.sum(axis=1), shares @ scores, cells, squares, closest)
 
     sums = source.combine(look, add, Request(labels=True, placed=True))
@@ -88,10 +93,15 @@ def profiles_of(source: Source, components: Components, anchors: Floats) -> Prof
     return Profiles(sums.n_rows, sums.weights, sums.scores / weights, typical, means, origin + offset, std)
 
 
+def _reaches(sample: Points, anchors: Floats) -> Floats:
+    """For each cluster, a distance within which its typical rows lie, so that few rows need be sorted."""
+    members, distances = nearest(sample.scores, anchors)
+    ranked = (np.sort(distances[members == j]) for j in range(len(anchors)))
+    reaches = [each[_TYPICAL_ROWS - 1] if len(each) >= _TYPICAL_ROWS else np.inf for each in ranked]
+    return np.asarray(np.array(reaches) + 1e-4 * abs(sample.scores).max())  # a margin for rounding
+
+
 def _closest(chunk: Chunk, rows: NDArray[np.intp], distances: Floats) -> list[tuple[float, Hashable]]:
-    if len(rows) > _TYPICAL_ROWS:
-        near = distances <= np.partition(distances, _TYPICAL_ROWS - 1)[_TYPICAL_ROWS - 1]
-        rows, distances = rows[near], distances[near]
     order = np.argsort(distances, kind="stable")[:_TYPICAL_ROWS]
     labels = (chunk.labels[int(row)] for row in rows[order])
     plain = (label.item() if isinstance(label, np.generic) else label for label in labels)

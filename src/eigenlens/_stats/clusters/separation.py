@@ -7,6 +7,7 @@ stretch between the centres is clearly emptier than the stretches around both.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -37,15 +38,16 @@ class Cloud:
 
     def touching(self, centres: Floats) -> Iterator[tuple[int, int]]:
         """The pairs of groups that are not apart, the nearest first."""
-        members, scores, weights = (
-            nearest(self.points.scores, centres)[0],
-            self.points.scores,
-            self.points.weights,
-        )
-        groups = [Points(scores[members == j], weights[members == j]) for j in range(len(centres))]
+        members = nearest(self.points.scores, centres)[0]
+
+        @cache
+        def group(j: int) -> Points:
+            rows = np.flatnonzero(members == j)
+            return Points(self.points.scores[rows], self.points.weights[rows])
+
         distances = np.linalg.norm(centres[:, None] - centres, axis=2)
         for a, b in sorted(combinations(range(len(centres)), 2), key=distances.__getitem__):
-            if not self._are_apart(groups[a], groups[b], centres[a], centres[b]):
+            if not self._are_apart(group(a), group(b), centres[a], centres[b]):
                 yield a, b
 
     def _are_apart(self, first: Points, second: Points, start: Floats, end: Floats) -> bool:
