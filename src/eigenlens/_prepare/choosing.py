@@ -143,7 +143,7 @@ def choose_scaling(power: float, weights: Any, schema: Schema, columns: Columns)
         name = schema.names[columns.variables[k]]
         # Weights that go by the analysed columns' positions would be one too many afterwards.
         can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and vector[k] == 0
-        zeros = [schema.names[columns.variables[j]] for j in np.flatnonzero(vector == 0)]
+        zeros = [schema.names[columns.variables[j]] for j in np.flatnonzero(vector == 0).tolist()]
         remedies = [remedy(say("gaps.remedy.exclude", columns=zeros), exclude=zeros)] if can_go else []
         raise InputError(say("prepare.bad_weight", column=name, value=vector[k]), remedies)
     return Scaling(power, None if (vector == 1).all() else vector)

@@ -88,7 +88,7 @@ class Chunk:
         labels = self.labels.tolist()
         index: pd.Index[Any] = pd.Index(labels, name=name)
         if index.dtype.kind == "f" and any(type(label) is int for label in labels):
-            return pd.Index(labels, dtype=object, name=name)  # as floats, long keys would lose digits
+            index = pd.Index(labels, dtype=object, name=name)  # as floats, long keys would lose digits
         return index
 
 
