@@ -105,7 +105,7 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
         paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
     elif isinstance(given, str | os.PathLike):
         paths = (os.fspath(given),)
-        naming, cells = _from_file(paths[0], options.given(READING))
+        naming, cells = _from_file(given, options.given(READING))
     else:
         reader = reader_for(_padded(given))
         paths, options = reader.schema.paths, options.changed(**reader.schema.options)
@@ -138,7 +138,7 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     return concluded(fit, wanted, (*notes, *estimate.notes), call)
 
 
-def _from_file(path: str, reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
+def _from_file(path: str | os.PathLike[str], reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
     from eigenlens._read.formats.matrix_file import read_matrix
 
     names, cells = read_matrix(path, **reading)

@@ -74,9 +74,11 @@ def merge(
                 method = replace(method, weights=method.weights or other.method.weights)
             else:
                 own = _pool_of_new_rows(first, part, labels, notes)
-            if earlier := places.get(signature := _signature(own.moments)):
+            # A model or a file is easily named twice. Rows in memory are taken as they come.
+            signature, is_named = _signature(own.moments), isinstance(part, Model) or part.reader.schema.paths
+            if is_named and (earlier := places.get(signature)):
                 raise InputError(say("merge.same_rows", first=earlier, second=place))
-            if isinstance(part, Model):  # two batches of rows may well be alike, if they are short
+            if isinstance(part, Model):  # two files may well be alike, if they are short
                 places[signature] = place
             pool = pool.joined(own)
         check_problem(problem := pool.problem(first.basis.centring.scaling, wanted), names)
