@@ -31,11 +31,16 @@ def lowest(keys: Floats, limit: int, among: NDArray[np.bool_] | None = None) -> 
     return np.sort(rows[np.argsort(keys[rows], kind="stable")[:limit]])
 
 
-def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False) -> Part:
+def sample_rows(
+    source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False, n_rows: int = 0
+) -> Part:
     """The complete rows of positive weight, as stored: all of them, or ``limit`` drawn uniformly.
 
-    ``with_gaps`` lets the rows that have some gaps take part too, unfilled.
+    ``with_gaps`` lets the rows that have some gaps take part too, unfilled. ``n_rows`` is how many can be
+    drawn, if that is known. It only saves time.
     """
+    # The chance that fewer than ``limit`` keys lie under this bound is about 1e-15.
+    bound = (limit + 8 * limit**0.5 + 20) / n_rows if n_rows else 1
 
     def pick(keys: Floats, part: Part, among: NDArray[np.bool_] | None = None) -> tuple[Floats, Part]:
         keep = lowest(keys, limit, among)
@@ -43,7 +48,8 @@ def sample_rows(source: Source, limit: int, seed: int = 0, *, with_gaps: bool = 
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
         among = (chunk.frequencies > 0) & ~blank_rows(chunk.x) if with_gaps else chunk.fitted
-        return pick(random_keys(chunk, seed), Part(chunk.x, chunk.weights), among)
+        keys = random_keys(chunk, seed)
+        return pick(keys, Part(chunk.x, chunk.weights), among & (keys < bound))
 
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:
         keys, both = np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]])

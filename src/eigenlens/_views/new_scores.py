@@ -84,7 +84,9 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
         if scoring.figures:
             from eigenlens.plot._saving import save_chart
 
-            save_chart(fit, source.changed(constants=None), scoring.figures)  # the scores' pass will warn
+            save_chart(
+                fit, source.changed(constants=None), scoring.figures, scoring.level
+            )  # the scores' pass will warn
         write_rows(path, watched(chunks), source.reader.schema.paths)
     sentences: list[Any] = list(dict.fromkeys(str(doubt.message) for doubt in doubts))
     if n_blank := sum(n for n, _ in blanks):
