@@ -27,12 +27,14 @@ def require_units(
     for name in (schema.names[column] for column in columns if schema.types[column] is not None):
         here, there = own.get(name, ""), units.get(name, "")
         if units_conflict(here, there):
-            values = {"file": schema.origin, "column": name, "here": _typed(here), "there": _typed(there)}
+            hint = say("files.units.percent_cells") if {here, there} == {"", "%"} else ""
+            values = {"column": name, "here": unit_words(here), "there": unit_words(there), "hint": hint}
+            values["file"] = schema.origin or ""
             if other_file is None:
                 raise InputError(say("files.units.as_fitted", **values))
             leave_out = remedy(say("files.remedy.exclude", columns=[name]), exclude=[name])
             raise InputError(say("files.units.across_files", other=other_file, **values), [leave_out])
 
 
-def _typed(unit: str) -> str:
+def unit_words(unit: str) -> str:
     return say("files.units.in_unit", unit=unit) if unit else say("files.units.bare")

@@ -36,16 +36,21 @@ class SeveralReader:
             }:
                 self._units[schema.origin] = new
                 units |= new
-        overlong = {schema.names[column] for schema in schemas for column in schema.overlong}
         in_all = set(first.names).intersection(*(schema.names for schema in schemas))
+
+        def in_any(field: str) -> tuple[int, ...]:
+            chosen = {schema.names[column] for schema in schemas for column in getattr(schema, field)}
+            return tuple(column for column, name in enumerate(names) if name in chosen)
+
         self.schema = replace(
             first,
             names=names,
             types=[_usual_type(n_rows) for n_rows in types.values()],
             n_rows=sum(schema.n_rows for schema in schemas),
-            index=tuple(column for column in first.index if names[column] in in_all),
+            index=in_any("index"),
+            unnamed=in_any("unnamed"),
             partial=tuple(column for column, name in enumerate(names) if name not in in_all),
-            overlong=tuple(column for column, name in enumerate(names) if name in overlong),
+            overlong=in_any("overlong"),
             non_numeric={names.index(s.names[k]): what for s in schemas for k, what in s.non_numeric.items()},
             conventions={"units": units} if any("units" in s.conventions for s in schemas) else {},
             repeats={name: old for schema in schemas for name, old in schema.repeats.items()},

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from eigenlens._read.column_units import unit_words
 from eigenlens._read.text.number_parsing import NUMBER, Style, classify, limits_of
 from eigenlens._read.text.units import has_unit
 from eigenlens._text import say
@@ -48,8 +49,9 @@ class RefusedCells:
         reason = fault(cell, self.style)
         others = [mark for mark in (*self.marks, self.limit) if mark and mark != cell]
         hint = hint or (say("files.also_refused", values=others) if others else "")
-        typed = say("files.units.in_unit", unit=unit) if unit else say("files.units.bare")
-        message = say(f"files.{reason}", place=place, column=column, value=cell, unit=typed, hint=hint)
+        message = say(
+            f"files.{reason}", place=place, column=column, value=cell, unit=unit_words(unit), hint=hint
+        )
         return InputError(
             message, [*first, *(decimal_remedies() if reason == "either_way" else self._as_gaps())]
         )
