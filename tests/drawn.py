@@ -7,10 +7,11 @@ from matplotlib.collections import PathCollection
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
-from eigenlens import plot
+from eigenlens import cluster, plot
 
 FIGURES = {name: getattr(plot, name) for name in plot.__all__}
 FIGURES["images"] = lambda result, **options: plot.images(result, (1, len(result.variables)), **options)
+FIGURES["dendrogram"] = lambda result, **options: plot.dendrogram(cluster(result, 2), **options)
 
 
 def all_text(drawn):

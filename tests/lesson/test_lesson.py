@@ -14,6 +14,11 @@ from scipy import sparse
 
 from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix, plot
 from eigenlens._fit.model import fit_of
+from eigenlens._text import say
+from eigenlens._views.drawn.focus import choose_axes
+from eigenlens._views.lesson.derivation import Derivation
+from eigenlens._views.lesson.turning_axis import Turn, _reading
+from eigenlens._views.lesson.wording import Wording
 from eigenlens.plot._heat_map import weights_alone
 from eigenlens.plot._rendering import drawn
 
@@ -134,8 +139,8 @@ def test_the_steps_come_in_order_and_end_with_the_check(marks):
     text = str(explain(pca(marks)))
     titles = re.findall(r"(.+)\n-{5,}\n", text)
     topics = [
-        "Turn the axis",
         "table",
+        "Turn the axis",
         "eigenvector",
         "projection",
         "scores",
@@ -297,7 +302,7 @@ def test_a_row_cannot_be_followed_without_rows():
         explain(pca_from_matrix([[5, 2], [2, 2]]), row="A")
 
 
-@pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, max), (4, min)])
+@pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, min), (4, min)])
 def test_the_variance_is_extreme_at_the_eigenvector(marks, component, extreme):
     turns = re.findall(
         r"^  \S+°( \(u.\))? +([\d.]+) .*cos = (\S+)\)$",
@@ -361,3 +366,37 @@ def test_a_row_without_a_label_is_not_called_nan(marks):
 def test_the_text_needs_no_matplotlib():
     code = "import sys, eigenlens as e; str(e.explain(e.pca([[1, 2], [3, 1], [4, 6]]))); print(*sys.modules)"
     assert "matplotlib" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_a_cell_is_shown_as_typed_after_some_variables_were_picked():
+    table = positive()
+    result = pca(table, prepare=["log", "top:2"])
+    variable = result.variables[-1]
+    cell, value = worked_lines(explain(result, row=3, variable=variable))[0].split(" = ")[1:]
+    assert [evaluated(cell), evaluated(value)] == pytest.approx([np.log(table[variable][3])] * 2, abs=1e-4)
+
+
+def test_after_imputation_the_identities_of_the_matrix_and_of_a_row_hold():
+    text = str(explain(pca(with_gaps(), scale=True, missing="impute")))
+    verdicts = dict(re.findall(r"^  (eigen|length|dual) +(\w+) ", text, re.MULTILINE))
+    assert verdicts == {
+        "eigen": say("lesson.check.yes"),
+        "length": say("lesson.check.yes"),
+        "dual": say("lesson.check.no"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("variances", "shape"), [([2, 2], "level"), ([3, 2], "first")], ids=["tied", "distinct"]
+)
+def test_only_a_distinct_eigenvalue_is_a_peak(variances, shape):
+    fit = fit_of(pca_from_matrix(np.diag(variances)))
+    numbers = Derivation.of(fit, choose_axes(fit, "x1"))
+    assert _reading(numbers, Turn.of(numbers), Wording(numbers))[0].key == f"lesson.turning.{shape}"
+
+
+def test_small_numbers_keep_enough_digits_to_recompute_the_loading():
+    spectra = np.outer(np.linspace(-0.6, 0.6, 20), np.linspace(0.01, 0.13, 90)) + correlated(20, 90) / 1000
+    line = next(line for line in worked_lines(explain(pca(spectra, 2))) if line.startswith("r"))
+    _, formula, loading = line.split(" = ")
+    assert evaluated(formula) == pytest.approx(evaluated(loading), abs=1.2e-4)

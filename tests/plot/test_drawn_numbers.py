@@ -137,7 +137,7 @@ def test_the_foot_is_the_score_along_the_new_axis(result, measured, k, j):
     assert_close(dot_sets(ax)[0] @ new, scores[:, j])
     point, foot = lines(ax, linestyle="--")[0]
     assert_close([point, foot], [dot_sets(ax)[0][40], scores[40, j] * new])
-    assert f"{scores[40, j]:.4f}".replace("-", "−") in words(ax)
+    assert float(legend(ax)[-1].split()[-1].replace("−", "-")) == pytest.approx(scores[40, j], abs=5e-5)
 
 
 @pytest.mark.slow
@@ -149,7 +149,7 @@ def test_the_two_spaces_show_the_two_cosines(measured, k, j):
     for ax, cosine in zip(figure.axes, (u[k, j], correlations[k, j]), strict=False):
         old, new = ax.transData.transform(arrows(ax)) - ax.transData.transform((0, 0))
         assert_close(old @ new / np.hypot(*old) / np.hypot(*new), cosine, 1e-8)
-        assert any(f"{cosine:.4f}" in text for text in words(ax))
+        assert any(f"{cosine:.4f}".replace("-", "−") in text for text in words(ax))
 
 
 def test_attention_shows_the_weights_and_the_shares_of_the_output(measured):

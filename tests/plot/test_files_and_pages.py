@@ -1,5 +1,6 @@
 """Figures as SVG for a page and as files in a folder."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
@@ -13,8 +14,9 @@ from oracles import assert_close, correlated
 
 from eigenlens import InputError, pca, pca_from_matrix, plot, rotate
 from eigenlens._views.summary.summary import Summary
-from eigenlens.plot._rendering import drawn, encode, to_svg
-from eigenlens.plot._saving import FILE_NAMES, save_figures
+from eigenlens.plot._own_files import encode
+from eigenlens.plot._rendering import drawn, to_svg
+from eigenlens.plot._saving import FILE_NAMES, check_folder, save_figures
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -23,6 +25,11 @@ SVG = "{http://www.w3.org/2000/svg}"
 def svg_only(monkeypatch):
     """The PNG of each figure doubles the time."""
     monkeypatch.setattr("eigenlens.plot._saving._KINDS", ("svg",))
+
+
+def parsed(fragment):
+    """The svg element, without the small print that follows it."""
+    return ElementTree.fromstring(f"<div>{fragment}</div>")[0]
 
 
 def save(result, folder, color=None, **options):
@@ -38,23 +45,23 @@ def test_an_svg_is_the_same_under_any_settings_and_bypasses_pyplot(result):
     assert plt.get_fignums() == []
 
 
-def test_ids_are_prefixed_and_all_references_resolve(result):
-    svg = to_svg(plot.attention, result, prefix="fig3-", lang="ja")
-    ids = [element.get("id") for element in ElementTree.fromstring(svg).iter() if element.get("id")]
+def test_two_figures_share_no_id_and_all_references_resolve(result):
+    svg, other = (to_svg(plot.scree, result, prefix=prefix, lang="ja") for prefix in "ab")
+    ids = [element.get("id") for element in parsed(svg).iter() if element.get("id")]
     assert len(set(ids)) == len(ids)
-    assert all(name.startswith("fig3-") for name in ids)
+    assert not any(name in other for name in ids)
     assert set(re.findall(r'(?:href="|url\()#([^")]+)', svg)) <= set(ids)
     assert "<style" not in svg
 
 
-def test_each_dot_has_a_target_that_names_it_as_text():
-    names = ['</title><script id="x">', "a --> b & c", "bell\x07", "国", "e"]
-    page = ElementTree.fromstring(to_svg(plot.scores, pca(pd.DataFrame(correlated(5, 3), names)), prefix="s"))
-    targets = list(page.iter(f"{SVG}circle"))
-    assert [target[0].text for target in targets] == [name.replace("\x07", "\\x07") for name in names]
-    dots = page.find(".//*[@id='sPathCollection_1']").iter(f"{SVG}use")
-    centres = [(target.get("cx"), target.get("cy")) for target in targets]
-    assert_close(centres, [(dot.get("x"), dot.get("y")) for dot in dots], 1e-3)
+def test_each_dot_is_listed_and_labelled_as_text():
+    names = ['</text><b id="x">', "a --> b & c's", "bell\x07", "国", "e"]
+    page = parsed(to_svg(plot.scores, pca(pd.DataFrame(correlated(5, 3), names)), prefix="s"))
+    rows, spelled = json.loads(page.get("data-rows")), [name.replace("\x07", "\\x07") for name in names]
+    assert [label for *_, label in rows] == spelled
+    assert set(spelled) <= {text.text for text in page.iter(f"{SVG}text")}
+    dots = [(dot.get("x"), dot.get("y")) for dot in page.iter(f"{SVG}use") if "fill" in dot.get("style")]
+    assert_close([row[:2] for row in rows], dots[-5:], 1e-3)
 
 
 @pytest.mark.slow
@@ -104,8 +111,8 @@ def test_characters_that_xml_forbids_are_spelled_out():
     result = pca(pd.DataFrame(correlated(5, 5), pd.Index(names, object), pd.Index(names, object)))
     with drawn(plot.biplot, result) as figure:
         ElementTree.fromstring(encode(figure, "svg"))
-    page = ElementTree.fromstring(to_svg(plot.scores, result, prefix="s"))
-    assert next(page.iter(f"{SVG}circle"))[0].text == "a\\uffff"
+    page = parsed(to_svg(plot.scores, result, prefix="s"))
+    assert json.loads(page.get("data-rows"))[0][2] == "a\\uffff"
 
 
 @pytest.mark.slow
@@ -147,3 +154,40 @@ def test_a_matrix_gets_its_figures_without_complaint_in_a_folder_with_a_tilde(
     save(pca_from_matrix(measured.corr()), "~no-such-user", skipped=reasons.append)
     stems = {path.stem for path in (tmp_path / "~no-such-user").iterdir()}
     assert (stems, reasons) == ({"scree", "loadings", "circle", "spaces", "attention"}, [])
+
+
+@pytest.fixture
+def only_planes(monkeypatch):
+    """Two figures, of which a result with one component gets only the first."""
+    monkeypatch.setattr("eigenlens.plot._saving._FIGURES", {"loadings": plot.loadings, "circle": plot.circle})
+    monkeypatch.setattr("eigenlens.plot._own_files._DPI", 20)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("only_planes")
+def test_a_reused_folder_keeps_no_figure_of_the_last_table_and_all_else(measured, tmp_path):
+    save(pca(measured), tmp_path)
+    (tmp_path / "circle.svg").rename(tmp_path / "kept.svg")
+    (tmp_path / "circle.svg").write_bytes((tmp_path / "kept.svg").read_bytes())
+    save(pca(measured, 1), tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"loadings.svg", "loadings.png", "kept.svg"}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("only_planes")
+@pytest.mark.parametrize("name", ["circle.svg", "circle.png"])
+def test_a_users_file_that_would_pass_for_a_figure_is_refused_and_kept(measured, tmp_path, name):
+    save(pca(measured), tmp_path)
+    if name.endswith("svg"):
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"#0072b2", b"#000000"))
+    else:
+        plt.imsave(tmp_path / name, np.eye(2))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for attempt in check_folder, save_figures:
+        with pytest.raises(InputError) as refusal:
+            attempt(Summary.of(pca(measured, 1), ""), tmp_path)
+        assert (refusal.value.args[0].key, refusal.value.args[0].values["names"]) == (
+            "plot.foreign_files",
+            [name],
+        )
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -100,7 +100,7 @@ def test_a_long_name_keeps_both_ends():
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(0, "0"), (-0.012345, "−0.0123"), (2606, "2,610"), (999_999, "1.00×10⁶"), (3e-7, "3.00×10⁻⁷")],
+    [(0, "0"), (-0.012345, "−0.0123"), (2606, "2606"), (6.432e12, "6.43×10¹²"), (3e-7, "3.00×10⁻⁷")],
 )
 def test_numbers_are_written_as_in_print(value, text):
     assert rough(value) == text

@@ -10,7 +10,7 @@ from drawn import all_text, dot_sets, lines, small_print
 from oracles import assert_close, correlated
 
 from eigenlens import InputError, load, outliers, pca, plot, rotate
-from eigenlens._stats.ordering import has_ordered_variables, has_timed_rows
+from eigenlens._stats.ordering import has_timed_rows
 
 DAYS = pd.date_range("2031-03-01", periods=120)
 
@@ -28,33 +28,6 @@ def leading_axis(table):
 def ticks(ax):
     ax.figure.draw_without_rendering()
     return [label.get_text() for label in ax.get_xticklabels()]
-
-
-@pytest.mark.parametrize(
-    ("names", "ordered"),
-    [
-        (np.arange(850, 900, 2.5), True),
-        (np.arange(1600.0, 1640, 2), True),
-        (range(4000, 3900, -4), True),
-        ([f"{length}nm" for length in range(1100, 1120, 2)], True),
-        ([f"X{length}" for length in range(850, 860)], True),
-        ([f"y{years}" for years in range(1, 21)], True),
-        ([f"{hour}時" for hour in range(24)], True),
-        ([0.25, 0.5, 1, 2, 5, 10, 30], True),
-        (DAYS[:9], True),
-        (range(20), False),
-        ([f"x{k}" for k in range(1, 21)], False),
-        ([f"x{k}" for k in range(200, 260, 2)], False),
-        ([f"Q{k}" for k in range(1, 21)], False),
-        ([f"問{k}" for k in range(1, 21)], False),
-        ([f"{scale}{k}" for scale in "AC" for k in range(1, 6)], False),
-        ([f"{part}.{k}" for part in (1, 2, 3) for k in range(1, 5)], False),
-        ([101, 102, 103, 201, 202, 203], False),
-        ([850, 870, 860, 880, 890], False),
-    ],
-)
-def test_names_that_measure_something_are_ordered(names, ordered):
-    assert has_ordered_variables(pca(named(names))._fit) == ordered
 
 
 def test_a_profile_stands_against_its_wavelengths_in_any_order_of_the_columns():

@@ -6,6 +6,7 @@ Each function draws on ``ax``, or on a new pyplot figure, and returns the axes; 
 """
 
 from eigenlens.plot._control import control
+from eigenlens.plot._dendrogram import dendrogram
 from eigenlens.plot._distances import outliers
 from eigenlens.plot._foot import projection
 from eigenlens.plot._heat_map import attention
@@ -22,6 +23,7 @@ __all__ = [
     "biplot",
     "circle",
     "control",
+    "dendrogram",
     "images",
     "loadings",
     "outliers",

@@ -9,6 +9,7 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.supplementary import correlations_with_scores
 from eigenlens._stats.components import Components
 from eigenlens._text import say
@@ -63,7 +64,8 @@ class ArrowPainter:
 
     def __init__(self, shown: Components, components: list[int]) -> None:
         loadings, names = shown.loadings[:, components], shown.fit.names
-        order = best_by_direction(loadings)
+        # Categories, which are the last variables, are drawn as points.
+        order = best_by_direction(loadings[: len(names) - len(categories_of(shown.fit.recipe))])
         count = len(order) if len(order) <= _MOST_TO_SHOW_ALL else _SHOWN_WHEN_CROWDED
         extra_names, extra = supplementary_loadings(shown, components)
         self._count = count

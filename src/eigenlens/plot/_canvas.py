@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 import matplotlib.dates
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say, wrapping
 from eigenlens._text.errors import InputError
+from eigenlens.plot._page_canvas import PageCanvas
 from eigenlens.plot._style import (
     FAINT,
     INK,
@@ -28,6 +28,7 @@ from eigenlens.plot._style import (
     MUTED,
     NORMAL,
     font_families,
+    medium,
     raised,
     short,
     words,
@@ -37,11 +38,12 @@ WIDTH = 4.3
 """Of the plotting area, in inches. With its titles, a figure is about as wide as a page's text."""
 LONG_WIDTH = 5.4
 """Of a chart whose horizontal axis holds all the rows or all the variables."""
+_WIDEST_FOR_A_PHONE = 3.6
 _MARGIN = 0.06
 _BEYOND_LATIN = re.compile("[^\x00-\u024f−…“”]")
 
-offscreen: ContextVar[bool] = ContextVar("offscreen", default=False)
-"""While set, new figures are unknown to pyplot and need no backend."""
+_NARROWER_ON_A_PAGE = 0.84
+"""A phone shrinks a figure to its own width, so the lettering of a narrower one stays larger."""
 
 
 class _PrintedNumbers(ScalarFormatter):
@@ -53,7 +55,9 @@ class _PrintedNumbers(ScalarFormatter):
 
 
 def new_figure(width: float, height: float) -> Figure:
-    if offscreen.get():
+    if medium.get() == "page":
+        return PageCanvas(Figure((width, height), dpi=72, facecolor="white")).figure
+    if medium.get() == "file":
         return Figure((width, height), facecolor="white")
     import matplotlib.pyplot as plt
 
@@ -68,12 +72,15 @@ def drawing_on(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator
             raise InputError(say("plot.not_axes", kind=type(ax).__name__))
         yield dress(ax)
         return
+    if medium.get() == "page" and width >= _WIDEST_FOR_A_PHONE:
+        # Only a plane, which has the usual width, must keep its proportions.
+        width, height = _NARROWER_ON_A_PAGE * width, (_NARROWER_ON_A_PAGE if width == WIDTH else 1) * height
     figure = new_figure(width, height)
     figure.subplots_adjust(0, 0, 1, 1)
     yield dress(figure.add_subplot())
     _fit_around(figure, width, height)
     # This makes room for a title that the caller adds. Panels that stand side by side have their own.
-    if not offscreen.get() and len(figure.axes) == 1:
+    if medium.get() == "pyplot" and len(figure.axes) == 1:
         figure.set_layout_engine("constrained")
 
 
@@ -83,6 +90,8 @@ def panels(
 ) -> Iterator[list[Axes]]:
     """A new figure of ``count`` axes, each of this size in inches, which grows around them like the above."""
     rows = -(-count // columns)
+    if medium.get() == "page" and size[0] == LONG_WIDTH:
+        size = _NARROWER_ON_A_PAGE * LONG_WIDTH, size[1]
     width, height = (np.add(size, gaps) * [columns, rows] - gaps).tolist()
     figure = new_figure(width, height)
     figure.subplots_adjust(0, 0, 1, 1, gaps[0] / size[0], gaps[1] / size[1])
@@ -93,11 +102,13 @@ def panels(
 
 def _fit_around(figure: Figure, width: float, height: float) -> None:
     """Give the figure margins that hold all its lettering, and keep the axes at their size."""
-    if offscreen.get():
+    is_final = medium.get() != "pyplot"
+    if is_final:
         _fix_ticks(figure)
+    if medium.get() == "file":
         _use_one_font_where_it_does(figure)
     box = figure.get_tightbbox().padded(_MARGIN)
-    if offscreen.get():
+    if is_final:
         _pin_axis_titles(figure, box.p0)
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height

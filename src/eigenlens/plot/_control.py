@@ -20,9 +20,11 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, panels
 from eigenlens.plot._dots import dots
 from eigenlens.plot._key import Key
+from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
 from eigenlens.plot._timeline import MOST_DOTTED, Timeline
 
+_MOST_NAMED = 5
 _FARTHEST_ON_EVEN_SCALE = 30
 """In limits. Beyond this, the limit could not be told from zero, so the scale is logarithmic."""
 
@@ -33,7 +35,8 @@ def control(
     """T² and Q of each row, as ``eigenlens.outliers`` gives them, with their limits at ``level``.
 
     The rows are those of the fit, or the new ones in ``data``, for which a saved model is enough. They
-    stand against the dates that label them, or else in their order.
+    stand against the dates that label them, or else in their order, and those farthest past a limit are
+    named.
 
     >>> import eigenlens
     >>> model = eigenlens.pca([[i, i + (-1) ** i] for i in range(30)], 1).model
@@ -83,12 +86,18 @@ def _draw_chart(ax: Axes, key: Key, timeline: Timeline, column: int, limits: Flo
         look = {"color": style.MUTED, "linestyle": (0, dashes), "linewidth": 0.9}
         ax.axhline(limit, zorder=2.5, **look)
         key.add(say(f"plot.{name}", percent=100 * level), **look)
-        place: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
         if name == "limit":
-            ax.annotate(style.rough(limit), (1, limit), (3, -2.5), **place, **style.words(8, style.MUTED))
+            ax.annotate(style.rough(limit), (1, limit), (3, -2.5), **beside, **style.words(8, style.MUTED))
     if (past := values > np.where(in_fit, *limits)).any():
         xy = np.column_stack([ax.xaxis.convert_units(timeline.x[past]), values[past]])  # type: ignore[no-untyped-call]
         dots(ax, xy, max(len(xy), min(len(values), 500)), color=style.VERMILION, alpha=1, zorder=3)
+        if timeline.is_named:
+            worst, labels = np.argsort(-values[past], kind="stable")[:_MOST_NAMED], Labels(ax)
+            labels.avoid_dots(xy)
+            for name, place in zip(timeline.labels_of(np.flatnonzero(past)[worst]), xy[worst], strict=True):
+                look = style.words(style.SMALL, style.DARK_VERMILION)
+                labels.add(style.short(name, 20), place, optional=True, **look)
     top = max(values[np.isfinite(values)].max(initial=0), *drawn)
     if top > _FARTHEST_ON_EVEN_SCALE * limits[0]:
         ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(limits[0] / 3)), linscale=0.5)

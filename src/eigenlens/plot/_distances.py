@@ -56,7 +56,7 @@ def outliers(
             reach = np.vstack([cloud.corners, np.where(np.isfinite(lines), lines, 0)]).max(axis=0)
             _draw_frame(ax, fit, reach, has_q)
             labels, key = Labels(ax), Key()
-            RowPainter(cloud).draw(ax, labels, key)
+            RowPainter(fit, cloud).draw(ax, labels, key)
             _draw_flagged(ax, labels, key, cloud, excess)
             for corner, name, dashes in zip(lines, ("limit", "new_limit"), ((5, 2), (1, 2)), strict=False):
                 _draw_limits(ax, labels, key, corner, say(f"plot.{name}", percent=100 * level), dashes)

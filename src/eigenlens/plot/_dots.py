@@ -1,6 +1,6 @@
 """The rows of a figure: dots, groups or a density, with the names of those that stand out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.fit import Fit
 from eigenlens._stats.groups.grouping import as_scale
 from eigenlens._text import say
 from eigenlens._views.drawn.cloud import Cloud, Points
@@ -23,14 +24,15 @@ from eigenlens._views.drawn.legend_groups import Group, split
 from eigenlens.plot._canvas import color_bar, show_dates
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import BLUE, GREY, INK, MARKERS, MUTED, PALETTE, SMALL, short, words
+from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_look, short, words
 
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
 MOST_NAMED = 10
-_MOST_TARGETS = 1000
+_MOST_TARGETS = 1000  # TRANSITIONAL
 _CELLS_ACROSS = 220
-SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
+_SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
+_SET_ASIDE: dict[str, Any] = _SUPPLEMENTARY | {"marker": "X", "markersize": 6.5, "markeredgewidth": 0.8}
 # Without the palest yellow, which is lost on white.
 _AMOUNTS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
 
@@ -38,24 +40,22 @@ _AMOUNTS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
 class RowTargets(Artist):
     """Draws nothing. It tells a page where the rows are, so that pointing at one can name it."""
 
-    def __init__(self, cloud: Cloud) -> None:
+    def __init__(self, rows: list[Points], *, whole: bool) -> None:
+        """``whole`` is false if the picture also shows rows that are not among these."""
         super().__init__()
         self.set_in_layout(False)
-        # Sampling ranks are positive and those of prominence negative, so the prominent rows come first.
-        drawn = cloud.prominent
-        if cloud.whole:
-            drawn = drawn.joined(
-                cloud.sample.take(~np.isin(cloud.sample.positions, drawn.positions)), _MOST_TARGETS
-            )
-        self.rows = drawn.joined(cloud.supplementary, 2 * _MOST_TARGETS)
+        self.xy = np.vstack([each.xy for each in rows])
+        self.labels = [label for each in rows for label in each.labels]
+        self.whole = whole
 
 
 class RowPainter:
     """Draws a cloud. Making one draws nothing, so that the view can first be fitted to ``corners``."""
 
-    def __init__(self, cloud: Cloud, color: str | None = None) -> None:
+    def __init__(self, fit: Fit, cloud: Cloud, color: str | None = None) -> None:
         """``color`` is the title of what colours the rows, if anything does."""
         self._cloud, self._color, rows = cloud, color, cloud.sample
+        self._fit = fit
         self._scale = None if color is None else as_scale(rows.colors, color)
         self.groups = [] if color is None or self._scale is not None else split(rows.colors)
         self._ellipses: dict[int, Floats] = {}
@@ -93,11 +93,19 @@ class RowPainter:
             key.notes.append(say("plot.density", n=cloud.count))
         if self._color is not None and not cloud.whole:
             key.notes.append(say("plot.sample", shown=len(cloud.sample), n=cloud.count))
-        if len(cloud.supplementary):
-            ax.plot(*cloud.supplementary.xy.T, linestyle="none", zorder=3.5, **SUPPLEMENTARY)
-            key.add(say("plot.supplementary_rows"), **SUPPLEMENTARY)
+        for name, members, look in kinds_outside(self._fit, cloud.supplementary.labels):
+            ax.plot(*cloud.supplementary.xy[members].T, linestyle="none", zorder=3.5, **look)
+            key.add(name, **look)
+        if len(cloud.supplementary) < cloud.n_supplementary:
+            key.notes.append(
+                say("plot.farthest_outside", shown=len(cloud.supplementary), n=cloud.n_supplementary)
+            )
+        if cloud.unplaced:
+            key.notes.append(say("plot.not_judged", n=cloud.unplaced))
         labels.avoid_dots(np.vstack([cloud.sample.xy, cloud.prominent.xy, cloud.supplementary.xy]))
-        ax.add_artist(RowTargets(cloud))
+        as_dots = cloud.whole or self._color is not None or cloud.density is None
+        drawn = [cloud.sample if as_dots else cloud.prominent, cloud.supplementary]
+        ax.add_artist(RowTargets(drawn, whole=as_dots))
 
     def name(self, ax: Axes, labels: Labels) -> None:
         """Every row that has room, if they are few; else the farthest, unless they are merely numbered."""
@@ -113,8 +121,7 @@ class RowPainter:
     def _draw_groups(self, ax: Axes, key: Key) -> None:
         rows, key.title = self._cloud.sample, short(self._color, 50)
         for i, group in enumerate(self.groups):
-            # Shapes tell the groups apart in grey print, and once the colours have run out.
-            color, marker = PALETTE[i % len(PALETTE)], MARKERS[(i + i // len(PALETTE)) % len(MARKERS)]
+            color, marker = group_look(i).values()
             if not group.real:
                 color, marker = GREY, "o" if i == 0 or self.groups[i - 1].real else "X"
             dots(
@@ -137,6 +144,17 @@ class RowPainter:
         if not known.all():
             dots(ax, rows.xy[~known], len(rows), color=GREY, marker="X")
             key.add(say("plot.blank_group"), color=GREY, marker="X", markeredgewidth=0)
+
+
+def kinds_outside(fit: Fit, labels: Iterable[str]) -> list[tuple[str, NDArray[np.bool_], dict[str, Any]]]:
+    """For each kind among these rows outside the fit: its name in a legend, its members, and its look."""
+    set_aside = {label for note in fit.notes if note.code == "rows-set-aside" for label in note.subjects}
+    is_set_aside = np.array([label in set_aside for label in labels], bool)
+    kinds = [
+        (say("plot.supplementary_rows"), ~is_set_aside, _SUPPLEMENTARY),
+        (say("plot.rows_set_aside"), is_set_aside, _SET_ASIDE),
+    ]
+    return [(name, members, look) for name, members, look in kinds if members.any()]
 
 
 def dots(ax: Axes, xy: Floats, among: int, **look: Any) -> None:

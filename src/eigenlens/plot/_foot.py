@@ -64,9 +64,9 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
         show_plane(ax, frame)
         title_axes(ax, column_title(fit, pair), say("plot.perpendicular"))
         labels, key = Labels(ax), Key()
-        RowPainter(cloud).draw(ax, labels, key, plain=style.GREY)
-        _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"$f_{{{pair.k + 1}}}$", style.BLUE)
-        _draw_axis(ax, labels, frame, axis, f"$u_{{{pair.j + 1}}}$", style.VERMILION)
+        RowPainter(fit, cloud).draw(ax, labels, key, plain=style.GREY)
+        _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"f{style.lowered(pair.k + 1)}", style.BLUE)
+        _draw_axis(ax, labels, frame, axis, f"u{style.lowered(pair.j + 1)}", style.VERMILION)
         _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
         score = precise(chosen.score)
         middle, away = chosen.score * axis / 2, chosen.score * axis - point
@@ -98,7 +98,7 @@ def _draw_axis(ax: Axes, labels: Labels, frame: Floats, direction: Floats, symbo
     start, end = 0.94 * reaches[0].max() * direction, 0.94 * reaches[1].min() * direction
     arrow(ax, start, end, color, 1.3)
     labels.avoid_line(start, end)
-    labels.add(symbol, end, toward=(direction[1], -direction[0]), insistent=True, **style.formula(14, color))
+    labels.add(symbol, end, toward=(direction[1], -direction[0]), insistent=True, **style.symbol(12, color))
 
 
 def _draw_foot(ax: Axes, labels: Labels, point: Floats, foot: Floats, name: str, corner: float) -> None:

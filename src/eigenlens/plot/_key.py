@@ -11,6 +11,7 @@ from matplotlib.transforms import ScaledTranslation
 from eigenlens._text import wrapping
 from eigenlens.plot._canvas import width_of
 from eigenlens.plot._labels import Labels
+from eigenlens.plot._page_canvas import PageCanvas
 from eigenlens.plot._style import (
     LETTER_WIDTH,
     MUTED,
@@ -37,6 +38,9 @@ class Key:
         above: Artist = ax
         if self.entries:
             above, drop = self._legend(ax, drop), 5
+        if isinstance(canvas := ax.figure.canvas, PageCanvas):
+            canvas.small_print += self.notes
+            return
         room = int((self.width or width_of(ax)) / (SMALL * LETTER_WIDTH))
         lines = [line for note in self.notes for line in wrapping.wrap(note, room)]
         # Which labels find no room is known only when the figure is drawn, so a line is kept free for them.

@@ -54,6 +54,8 @@ class Labels(Artist):
         self._labels: list[_Label] = []
         self._dots, self._strokes = [np.empty((0, 2))], [np.empty((0, 2))]
         self._leaders = LineCollection([], colors=MUTED, linewidths=0.5, zorder=4.2)
+        self.missed: list[str] = []
+        """The labels that were in view and found no room when the figure was last drawn."""
         self._view: tuple[float, ...] = ()
         self._small_print: tuple[Text, list[str], int] | None = None
         self.set_in_layout(False)
@@ -100,7 +102,8 @@ class Labels(Artist):
         view = (*np.round(np.multiply(ax.bbox.size, 72 / ax.figure.dpi), 1), *ax.viewLim.extents)
         if view != self._view:
             self._view = view
-            self._report(self._arrange(renderer))
+            self.missed = self._arrange(renderer)
+            self._report(self.missed)
 
     def _arrange(self, renderer: RendererBase) -> list[str]:
         """Returns the labels that are in view and found no room."""

@@ -19,7 +19,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on
 from eigenlens.plot._key import Key
-from eigenlens.plot._subject import left_unshown, some_of, subject_of
+from eigenlens.plot._subject import latent_note, left_unshown, loading_title, some_of, subject_of
 
 _MOST_VARIABLES = 30
 _LARGEST, _AT_EACH_END = 10, 3
@@ -60,8 +60,9 @@ def loadings(
                 heading = f"{shown.names[j]}\n{shown.shares[j]:.1%}"
                 ax.text(column * _PITCH * unit, -0.8, heading, ha="center", va="bottom", **style.words())
             title = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
+            title = loading_title(shown) if shown.fit.estimate.latent else title
             ax.set_xlabel(title, **style.words(style.LARGE))
-            key = Key()
+            key = Key(notes=latent_note(shown))
             if extra_names:
                 key.entries.append(
                     (Patch(fill=False, edgecolor=style.MUTED), say("plot.supplementary_columns"))

@@ -14,7 +14,6 @@ from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
 from eigenlens._rows.chunks import Chunk, Request
-from eigenlens._rows.supplementary import mean_scores_by_category
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import coloring_of
 from eigenlens._stats.rotation.rotate import Rotation
@@ -28,12 +27,12 @@ from eigenlens._views.drawn.legend_groups import Group, group_names
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
+from eigenlens.plot._categories import Categories, category_loadings, category_means
 from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._subject import loading_title, subject_of, title_of, two_of
+from eigenlens.plot._subject import latent_note, loading_title, subject_of, title_of, two_of
 
-_MOST_CATEGORIES = 20
 _LOADING_TICKS = [-1, -0.5, 0, 0.5, 1]
 
 
@@ -51,6 +50,7 @@ def scores(
     ``color`` names any column of the data, or is one value per row. Text, or a few whole numbers, makes
     groups; other numbers and dates make a colour scale. Each group has a 95 % ``ellipse`` of its
     ``"data"``, or for its ``"mean"``, or ``None``. More than 10,000 rows are drawn as a density.
+    The categories of a mixed fit stand at the mean of their rows.
 
     >>> import eigenlens
     >>> scores(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).get_xlabel()
@@ -64,7 +64,8 @@ def scores(
         with drawing_on(ax, height_for(frame)) as ax:
             labels, key = _start(ax, shown, chosen, frame)
             rows.draw(ax, labels, key)
-            _draw_categories(ax, labels, key, categories)
+            for each in categories:
+                each.draw(ax, labels, key)
             rows.name(ax, labels)
             key.draw(ax)
         return ax
@@ -90,16 +91,19 @@ def circle(
     with speaking(lang):
         shown = subject_of(result, "circle")
         chosen = two_of(shown, components)
-        arrows = ArrowPainter(shown, chosen)
+        arrows, categories = ArrowPainter(shown, chosen), category_loadings(shown, chosen)
         frame = np.array([[-1, -1], [1, 1]]) * (
-            0.2 + abs(np.vstack([arrows.tips, arrows.others])).max(initial=1)
+            0.2 + abs(np.vstack([arrows.tips, arrows.others, categories.xy])).max(initial=1)
         )
         with drawing_on(ax, height_for(frame)) as ax:
             labels, key = _start(ax, shown, chosen, frame)
             ax.set(xticks=_LOADING_TICKS, yticks=_LOADING_TICKS)
             ax.plot(*arc(0, 360).T, color=style.GREY, linewidth=0.8, zorder=1)
-            key.notes.append(say("plot.circle_of_pattern" if shown.oblique else "plot.circle_scaling"))
+            if len(arrows.tips):
+                key.notes.append(say("plot.circle_of_pattern" if shown.oblique else "plot.circle_scaling"))
+            key.notes += latent_note(shown)
             arrows.draw(ax, labels, key, (style.BLUE, style.INK))
+            categories.draw(ax, labels, key)
             if len(arrows.others):
                 dots(ax, arrows.others, max(len(arrows.others), 1000), color=style.GREY)
                 key.add(say("plot.other_variables"), color=style.GREY, marker="o", markersize=3)
@@ -131,7 +135,7 @@ def biplot(
         chosen = two_of(shown, components)
         rows, categories = _rows(shown, chosen, color, ellipse, np.sqrt(shown.score_variances[chosen]))
         arrows = ArrowPainter(shown, chosen)
-        stretch = 0.75 * float(abs(rows.corners).max() / (abs(arrows.tips).max() or 1))
+        stretch = 0.75 * float(abs(rows.corners).max() / (abs(arrows.tips).max(initial=0) or 1))
         reach = arrows.reach(
             stretch, 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
         )
@@ -139,13 +143,18 @@ def biplot(
         colors = (style.VERMILION, style.DARK_VERMILION) if color is None else (style.INK, style.INK)
         with drawing_on(ax, height_for(frame)) as ax:
             labels, key = _start(ax, shown, chosen, frame)
-            _add_loading_axes(ax, stretch, colors[1], loading_title(shown))
-            key.notes.append(say("plot.biplot_of_pattern" if shown.oblique else "plot.biplot_scaling"))
+            if len(arrows.tips):
+                _add_loading_axes(ax, stretch, colors[1], loading_title(shown))
+                key.notes.append(say("plot.biplot_of_pattern" if shown.oblique else "plot.biplot_scaling"))
+            else:
+                key.notes.append(say("plot.standardised_scores"))
+            key.notes += latent_note(shown)
             rows.draw(
                 ax, labels, key, plain=style.BLUE if shown.fit.basis.n_rows <= 200 else style.SKY, bar_at=1.14
             )
             arrows.draw(ax, labels, key, colors, stretch)
-            _draw_categories(ax, labels, key, categories)
+            for each in categories:
+                each.draw(ax, labels, key)
             rows.name(ax, labels)
             key.draw(ax)
         return ax
@@ -157,8 +166,8 @@ def component_title(fit: Fit, j: int) -> str:
 
 def _rows(
     shown: Components, chosen: list[int], color: object, ellipse: str | None, units: Floats
-) -> tuple[RowPainter, list[tuple[str, Floats]]]:
-    """The rows, and the means of the supplementary categories, at their scores in these units."""
+) -> tuple[RowPainter, list[Categories]]:
+    """The rows, and the means of the categories, at their scores in these units."""
     fit, kind = shown.fit, None if ellipse is None else one_of("ellipse", ellipse, tuple(FEWEST_ROWS))
     source, coloring = fit.rows(), coloring_of(fit, color)
     centring, axes = fit.basis.centring, shown.directions[:, chosen] / units
@@ -185,21 +194,12 @@ def _rows(
 
         return list(source.combine(look, add, coloring.request(Request(refuse=None))))
 
-    rows = RowPainter(cloud, coloring.title if coloring else None)
+    rows = RowPainter(fit, cloud, coloring.title if coloring else None)
     if kind == "mean" and not rows.groups:
         raise InputError(say("plot.mean_needs_groups"))
     if kind:
         rows.add_ellipses(kind, sums, sampling=fit.method.weights == "sampling")
-    categories = []
-    if fit.has_supplementary_columns:
-        means = mean_scores_by_category(source, shown.basis).iloc[:, chosen]
-        names = means.index.get_level_values("category")
-        if names.has_duplicates:
-            names = means.index.map(lambda pair: f"{pair[0]}: {pair[1]}")
-        categories = sorted(
-            zip(names, means.to_numpy() / units, strict=True), key=lambda each: -np.hypot(*each[1])
-        )
-    return rows, categories
+    return rows, category_means(shown, chosen, units)
 
 
 def _start(ax: Axes, shown: Components, chosen: list[int], frame: Floats) -> tuple[Labels, Key]:
@@ -211,26 +211,6 @@ def _start(ax: Axes, shown: Components, chosen: list[int], frame: Floats) -> tup
         r = fixed(shown.correlations[*chosen], 2)
         key.notes.append(say(f"plot.{kind}", method=method, first=names[0], second=names[1], r=r))
     return Labels(ax), key
-
-
-def _draw_categories(ax: Axes, labels: Labels, key: Key, categories: list[tuple[str, Floats]]) -> None:
-    if not categories:
-        return
-    shown = categories[:_MOST_CATEGORIES]
-    places = np.array([xy for _, xy in shown])
-    look: dict[str, Any] = {
-        "marker": "s",
-        "color": style.DARK_GREEN,
-        "markerfacecolor": "white",
-        "markeredgewidth": 1.4,
-    }
-    ax.plot(*places.T, linestyle="none", markersize=5.5, zorder=5, **look)
-    labels.avoid_dots(places)
-    for name, xy in shown:
-        labels.add(style.short(name), xy, toward=xy, insistent=True, **style.words(color=style.DARK_GREEN))
-    key.add(say("plot.category_means"), **look)
-    if len(shown) < len(categories):
-        key.notes.append(say("plot.farthest_categories", shown=len(shown), n=len(categories)))
 
 
 def _add_loading_axes(ax: Axes, stretch: float, color: str, title: str) -> None:

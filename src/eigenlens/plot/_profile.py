@@ -5,20 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenlens._advice.variable_axis import variable_axis
-from eigenlens._engine.matrices import Floats
 from eigenlens._fit.model import Model
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import LONG_WIDTH, drawing_on, name_ticks, show_dates, title_axes
+from eigenlens.plot._across import MOST_NAMED, Across
+from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
 from eigenlens.plot._key import Key
 from eigenlens.plot._subject import entries_of, left_unshown, some_of, subject_of, title_of
 
 _LINES_OF_ALL = 4
-_MOST_NAMED = 30
-_BREAK = 5
-"""A step so many times as long as those on either side is a band that was left out."""
 
 
 def profile(
@@ -40,40 +36,16 @@ def profile(
     with speaking(lang):
         shown = subject_of(result, "profile")
         chosen, (values, title) = some_of(shown, components, _LINES_OF_ALL), entries_of(shown, of)
-        names, axis = shown.fit.names, variable_axis(shown.fit)
-        if axis and not axis.measured and not all(name.replace(".", "").isdigit() for name in names):
-            axis = None
-        x = np.arange(1, len(names) + 1) if axis is None else axis.values
-        falls = bool((x[1:] < x[:-1]).all()) and len(x) > 1
-        order = np.arange(len(x)) if falls else np.argsort(x, kind="stable")
-        x, values = x[order], values[order][:, chosen]
-        if axis and axis.measured:
-            breaks = _breaks(x.astype(float))
-            x, values = np.insert(x, breaks, x[breaks]), np.insert(values, breaks, np.nan, axis=0)
+        across = Across(shown.fit)
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
             key = Key(notes=left_unshown(shown, components, chosen))
             for i, j in enumerate(chosen):
-                look = style.line_look(i, dotted=len(x) <= _MOST_NAMED)
-                ax.plot(x, values[:, i], **look)
+                look = style.line_look(i, dotted=len(across.x) <= MOST_NAMED)
+                ax.plot(across.x, across.arranged(values[:, j]), **look)
                 key.add(title_of(shown, j), **look)
             ax.axhline(0, color=style.GREY, linewidth=0.7, zorder=0.6)
-            ax.margins(x=0.015)
-            ax.xaxis.set_inverted(falls)
-            across, drop = str(say("plot.variable_number")), 0.0
-            if axis is None and len(names) <= _MOST_NAMED:
-                across, drop = "", name_ticks(ax, x, names)
-            elif axis and axis.values.dtype.kind == "M":
-                across = ""
-                show_dates(ax.xaxis, axis.values)
-            elif axis:
-                across = style.short(axis.unit) or say("plot.variable_value")
-            title_axes(ax, across, title)
+            ax.set_ylabel(title, **style.words(style.LARGE))
             if np.isnan(shown.loadings[:, 0]).any() and of == "loadings":
                 key.notes.append(say("plot.constant_has_none"))
-            key.draw(ax, 38 if across else 24 + drop)
+            key.draw(ax, across.draw_axis(ax))
         return ax
-
-
-def _breaks(x: Floats) -> list[int]:
-    steps = abs(np.diff(x))
-    return list(np.flatnonzero(steps[1:-1] > _BREAK * np.maximum(steps[:-2], steps[2:])) + 2)

@@ -1,79 +1,83 @@
-"""Any figure as SVG or PNG, without pyplot, and the same whatever the caller's Matplotlib settings."""
+"""Any figure for a file or a page, without pyplot, and the same whatever the caller's Matplotlib settings."""
 
-import io
+import json
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._text import printable
-from eigenlens.plot._canvas import offscreen
+from eigenlens._text import printable, say
 from eigenlens.plot._dots import RowTargets
-from eigenlens.plot._style import LATIN_FONT
+from eigenlens.plot._labels import Labels
+from eigenlens.plot._page_canvas import PageCanvas
+from eigenlens.plot._style import LATIN_FONT, medium
 
 Drawing = Callable[..., Axes | Figure]
 
-PRINT_DPI = 300
-_SCREEN_DPI = 144
-_LONGEST_TITLE = 60
+_LONGEST_LABEL = 60
 # A title at a fixed height and a font that is named spare Matplotlib a search for every text.
-_SETTINGS = {"svg.hashsalt": "eigenlens", "axes.titley": 1.0, "font.family": [LATIN_FONT]}
+_SETTINGS = {"axes.titley": 1.0, "font.family": [LATIN_FONT]}
 _ONE_AT_A_TIME = threading.RLock()
 """All threads share Matplotlib's settings and its parser of formulas."""
 
 
 @contextmanager
 def drawn(draw: Drawing, result: object, **options: Any) -> Iterator[Figure]:
-    """The figure, to be encoded inside the block."""
-    defaults: Any = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
-    token = offscreen.set(True)
-    try:
-        with _ONE_AT_A_TIME, mpl.rc_context(defaults | _SETTINGS):
-            figure = draw(result, **options).figure
-            assert isinstance(figure, Figure)
-            yield figure
-    finally:
-        offscreen.reset(token)
-
-
-def encode(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
-    """``kind`` is ``"svg"`` or ``"png"``. In an SVG, ``dpi`` is that of the crowds of dots."""
-    buffer = io.BytesIO()
-    unsaid = ("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",)
-    figure.savefig(buffer, format=kind, dpi=dpi, metadata=dict.fromkeys(unsaid))
-    return buffer.getvalue()
-
-
-def to_png(draw: Drawing, result: object, *, dpi: int = PRINT_DPI, **options: Any) -> bytes:
-    with drawn(draw, result, **options) as figure:
-        return encode(figure, "png", dpi)
+    """The figure for a file, to be saved inside the block."""
+    with _settings("file", "eigenlens"):
+        yield _figure_of(draw(result, **options))
 
 
 def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str:
-    """One ``<svg>`` element for a page, sized by the page. Every id in it starts with ``prefix``.
+    """One ``<svg>`` element for a page, sized by the page, and after it a ``<p>`` of any small print.
 
-    A drawn row has an invisible ``<circle class="row">`` whose ``<title>`` is its label.
+    Figures with different ``prefix`` share no id. ``data-rows`` lists [x, y, label] for each drawn row.
     """
-    with drawn(draw, result, **options) as figure:
-        svg = encode(figure, "svg", _SCREEN_DPI).decode()
-    # The comments quote the texts, and the style sheet would apply to the whole page.
-    svg = re.sub(r"(?s)<!--.*?-->|<style.*?</style>", "", svg[svg.index("<svg") :])
-    svg = re.sub(r' width="[^"]*" height="[^"]*"', ' stroke-linejoin="round"', svg, count=1)
-    svg = re.sub(r'( id="|href="#|url\(#)', lambda match: match[0] + prefix, svg)
-    return re.sub(r"\s+", " ", svg).removesuffix("</svg> ") + "".join(_row_targets(figure)) + "</svg>"
+    with _settings("page", prefix):
+        figure = _figure_of(draw(result, **options))
+        canvas = figure.canvas
+        assert isinstance(canvas, PageCanvas)
+        svg = canvas.as_svg()
+    artists = [artist for ax in figure.axes for artist in ax.artists]
+    rows = "".join(_row_attributes(each) for each in artists if isinstance(each, RowTargets))
+    # The style sheet would apply to the whole page.
+    svg = re.sub(r"(?s)<style.*?</style>", "", svg[svg.index("<svg") :], count=1)
+    svg = re.sub(r"\n *", " ", svg).strip()
+    svg = re.sub(r' width="[^"]*" height="[^"]*"', lambda _: f' stroke-linejoin="round"{rows}', svg, count=1)
+    missed = [name for each in artists if isinstance(each, Labels) for name in each.missed]
+    notes = [*canvas.small_print, *([say("plot.unlabelled", n=len(missed))] if missed else [])]
+    return svg + (f'<p class="small-print">{escape(" ".join(notes))}</p>' if notes else "")
 
 
-def _row_targets(figure: Figure) -> Iterator[str]:
-    for targets in figure.findobj(RowTargets):
-        places = targets.get_transform().transform(targets.rows.xy) * 72 / figure.dpi
-        yield '<g fill="none" pointer-events="all">'
-        for (x, y), label in zip(places, targets.rows.labels, strict=True):
-            title, down = escape(printable(label[:_LONGEST_TITLE])), figure.get_figheight() * 72 - y
-            yield f'<circle class="row" cx="{x:.1f}" cy="{down:.1f}" r="4"><title>{title}</title></circle>'
-        yield "</g>"
+@contextmanager
+def _settings(target: Literal["file", "page"], salt: str) -> Iterator[None]:
+    """The ids in an SVG are hashes, which ``salt`` makes repeatable."""
+    defaults: Any = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
+    token = medium.set(target)
+    try:
+        with _ONE_AT_A_TIME, mpl.rc_context(defaults | _SETTINGS | {"svg.hashsalt": salt}):
+            yield
+    finally:
+        medium.reset(token)
+
+
+def _figure_of(drawing: Axes | Figure) -> Figure:
+    assert isinstance(drawing.figure, Figure)
+    return drawing.figure
+
+
+def _row_attributes(targets: RowTargets) -> str:
+    """What pointing.js reads."""
+    assert targets.figure is not None
+    places = targets.get_transform().transform(targets.xy) * [1, -1] + [0, targets.figure.bbox.height]
+    labels = (printable(label[:_LONGEST_LABEL]).strip() or say("report.unnamed") for label in targets.labels)
+    rows = [[*place, label] for place, label in zip(places.round(1).tolist(), labels, strict=True)]
+    listed = escape(json.dumps(rows, ensure_ascii=False, separators=(",", ":")), quote=False)
+    listed = listed.replace("'", "&#39;")
+    return f" data-rows='{listed}'" + ("" if targets.whole else " data-among-others=''")

@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
-from eigenlens._stats.counting.count import against_noise
+from eigenlens._stats.counting.count import against_noise, count_components
 from eigenlens._text import say, speaking
+from eigenlens._text.errors import NotApplicableError
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes
 from eigenlens.plot._key import Key
@@ -25,8 +27,9 @@ _MOST_SHARES = 5
 def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
     """The eigenvalues λ_j with their shares of the variance, and the line of parallel analysis.
 
-    The components before the first that falls below the line are stronger than chance. Those that the
-    result left out are hollow. At most 30 are shown. The line needs the number of rows.
+    The components before the first that falls below the line are stronger than chance. Where more are
+    recommended, the line of NEST that they pass is drawn too. Those that the result
+    left out are hollow. At most 30 are shown. The line needs the number of rows.
 
     >>> import eigenlens
     >>> scree(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).lines[0].get_ydata().round(3).tolist()
@@ -37,6 +40,7 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
         basis, line = against_noise(fit) if fit.n_rows else (fit.leading().basis, np.empty(0))
         values, total = basis.values[:_MOST_COMPONENTS], fit.basis.centring.total_variance
         chance = line[: len(values)]
+        stepwise = _deciding_line(fit, values, chance)
         with drawing_on(ax, 2.7, 4.0) as ax:
             labels, key = Labels(ax), Key()
             _draw_values(ax, labels, key, values, len(fit.components))
@@ -45,6 +49,11 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
                 _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
                 key.add(say("plot.parallel"), **look)
                 key.notes.append(say("plot.parallel_meaning"))
+            if len(stepwise):
+                look = {"color": style.DARK_GREEN, "linestyle": (0, (1, 1.4)), "linewidth": 1.5}
+                _draw_line(ax, labels, stepwise, **look)
+                key.add(say("plot.nest"), **look)
+                key.notes.append(say("plot.nest_meaning"))
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
@@ -59,6 +68,17 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
             _draw_frame(ax, len(values), chance.max(initial=values[0]), total)
             key.draw(ax)
         return ax
+
+
+def _deciding_line(fit: Fit, values: Floats, chance: Floats) -> Floats:
+    """That of NEST, where it is why more components are recommended than parallel analysis finds."""
+    kept = min(len(fit.components), len(chance))
+    if (values[:kept] > chance[:kept]).all():  # nothing to explain, so the slower rules are spared
+        return np.empty(0)
+    try:
+        return count_components(fit).nest_line[: len(values)]
+    except NotApplicableError:
+        return np.empty(0)
 
 
 def _draw_line(ax: Axes, labels: Labels, values: Floats, **look: Any) -> Floats:

@@ -6,12 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from eigenlens._fit.analysis import Analysis
+from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
-from eigenlens.plot._dots import SUPPLEMENTARY
+from eigenlens.plot._dots import kinds_outside
 from eigenlens.plot._key import Key
 from eigenlens.plot._subject import left_unshown, some_of, subject_of, title_of
 from eigenlens.plot._timeline import MOST_DOTTED, Timeline
@@ -40,7 +41,7 @@ def series(
         centring, directions = shown.fit.basis.centring, shown.directions[:, chosen]
         trace = gather_trace(source, lambda chunk: centring.times(chunk.x, directions))
         timeline = Timeline.of(trace, source.label_name)
-        values, aside = timeline.trace.values, ~timeline.trace.in_fit
+        values, aside = timeline.trace.values, np.flatnonzero(~timeline.trace.in_fit)
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
             key = Key(notes=[*left_unshown(shown, components, chosen), *timeline.notes])
             width = float(np.interp(np.log10(len(values)), [1.7, 3.3], [1.2, 0.5]))
@@ -49,10 +50,11 @@ def series(
                 look = style.line_look(i, dotted=len(values) <= MOST_DOTTED) | {"linestyle": "-"}
                 timeline.draw_line(ax, values[:, i], **look | {"linewidth": width})
                 key.add(title_of(shown, j), **look)
-            if aside.any():
-                x, y = timeline.x[aside].repeat(len(chosen)), values[aside].ravel()
-                ax.scatter(x, y, 12, "white", marker="D", edgecolors=style.INK, linewidths=0.7, zorder=3)
-                key.add(say("plot.supplementary_rows"), **SUPPLEMENTARY)
+            labels = label_texts(timeline.trace.labels[aside]) if len(aside) else []
+            for name, members, look in kinds_outside(shown.fit, labels):
+                x, y = timeline.x[aside[members]].repeat(len(chosen)), values[aside[members]].ravel()
+                ax.scatter(x, y, 14, "white", look["marker"], edgecolors=style.INK, linewidths=0.7, zorder=3)
+                key.add(name, **look)
             ax.axhline(0, color=style.GREY, linewidth=0.7, zorder=0.6)
             ax.set_ylabel(say("plot.score_axis"), **style.words(style.LARGE))
             key.draw(ax, timeline.draw_axis(ax))

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking
+from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.focus import Pair, choose_axes
 from eigenlens._views.drawn.groups import arc
 from eigenlens.plot import _style as style
@@ -70,6 +71,8 @@ def one_space(fit: Fit, pair: Pair, side: int) -> Figure:
 
 def _small_print(fit: Fit, pair: Pair) -> str:
     """The arrows in data space have lengths only if n is known and S is exactly that of the rows."""
+    if fit.estimate.latent:
+        return say("plot.spaces_of_latent")
     if fit.n_rows is None or not fit.estimate.exact:
         return say("lesson.angle.small_print")
     root = math.sqrt(fit.basis.weight - 1)
@@ -79,24 +82,24 @@ def _small_print(fit: Fit, pair: Pair) -> str:
 
 def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
     k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 20)
-    both = f"{k}{j}" if max(k, j) < 10 else f"{k}{{,}}{j}"
+    old, new, both = style.lowered(k), style.lowered(j), style.lowered(k, j)
     return [
         _Panel(
             say("plot.feature_space", size=style.raised(len(fit.basis.vectors))),
-            (f"f_{{{k}}}", f"u_{{{j}}}"),
+            (f"f{old}", f"u{new}"),
             (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(fit, pair.j))),
             pair.feature_angle,
             pair.entry,
-            f"u_{{{both}}}",
+            f"u{both}",
             say("plot.cosine_is_entry"),
         ),
         _Panel(
             say("plot.data_space", size=style.raised(fit.n_rows) if fit.n_rows else "ⁿ"),
-            (rf"\breve{{x}}_{{{k}}}", f"y_{{{j}}}"),
+            (f"x̆{old}", f"y{new}"),
             (say("plot.column", name=name), say("plot.scores_on", j=j)),
             pair.data_angle,
             pair.loading,
-            f"r_{{{both}}}",
+            f"r{both}",
             say("plot.cosine_is_loading"),
         ),
     ]
@@ -137,7 +140,7 @@ def _draw_angle(ax: Axes, panel: _Panel) -> None:
     for i, color in enumerate((style.BLUE, style.VERMILION)):
         arrow(ax, (0, 0), tips[i], color, 1.9)
         x, y = places[i]
-        ax.text(x, y, f"${panel.symbols[i]}$", ha="center", va="center", **style.formula(15, color))
+        ax.text(x, y, panel.symbols[i], ha="center", va="center", **style.symbol(13, color))
 
     ax.fill(*np.vstack([(0, 0), 0.2 * arc(0, panel.angle)]).T, color=style.FAINT, linewidth=0)
     # The size of a narrow angle is written above it, and that of any other inside.
@@ -149,8 +152,8 @@ def _draw_angle(ax: Axes, panel: _Panel) -> None:
 
     ax.plot([panel.cosine] * 2, [tips[1, 1], -0.07], color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 2)))
     ax.plot([0, panel.cosine], [-0.07] * 2, color=style.GREEN, linewidth=3.5, solid_capstyle="butt")
-    value = f"${panel.cosine_symbol} = {panel.cosine:z.4f}$"
-    ax.text(panel.cosine / 2, -0.13, value, ha="center", va="top", **style.formula(13, style.DARK_GREEN))
+    value = f"{panel.cosine_symbol} = {fixed(panel.cosine, 4)}"
+    ax.text(panel.cosine / 2, -0.13, value, ha="center", va="top", **style.symbol(11, style.DARK_GREEN))
 
 
 def _write_meanings(ax: Axes, panel: _Panel) -> None:
@@ -160,10 +163,10 @@ def _write_meanings(ax: Axes, panel: _Panel) -> None:
         (style.BLUE, style.VERMILION, style.DARK_GREEN),
         strict=True,
     )
-    indent = 16 + 4.7 * (len(panel.cosine_symbol) - len("r_{}"))
+    indent = 16 + 4.7 * (len(panel.cosine_symbol) - 1)
     for i, (symbol, meaning, color) in enumerate(lines):
         for text, x, look in (
-            (f"${symbol}$", 2, style.formula(14, color)),
+            (symbol, 2, style.symbol(12, color)),
             (meaning, indent, style.words(9.5)),
         ):
             ax.annotate(text, (0, 0), (x, -18 * (i + 1)), "axes fraction", "offset points", **look)

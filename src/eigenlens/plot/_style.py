@@ -1,9 +1,10 @@
 """Colours, type and lettering. Each is set on the artist itself, so that no global setting is touched."""
 
 import importlib.util
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -33,10 +34,16 @@ LETTER_WIDTH = 0.54
 
 _LONGEST_NAME = 30
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+medium: ContextVar[Literal["pyplot", "file", "page"]] = ContextVar("medium", default="pyplot")
+"""What new figures are drawn for. Those for a file or a page are unknown to pyplot and need no backend."""
 
 
 def font_families() -> list[str]:
     """Tried in order for each character. The user's own come last, for scripts that ours lack."""
+    if medium.get() == "page":  # where the browser finds the fonts
+        return [LATIN_FONT]
     return list(dict.fromkeys([LATIN_FONT, _japanese_font(), *mpl.rcParams["font.family"]]))
 
 
@@ -61,6 +68,11 @@ def words(size: float = NORMAL, color: str = INK) -> dict[str, Any]:
     }
 
 
+def symbol(size: float = 12, color: str = INK) -> dict[str, Any]:
+    """Properties of a letter of a formula, such as u₁. This is far quicker than ``formula``."""
+    return words(size, color) | {"fontfamily": "DejaVu Serif", "fontstyle": "italic"}
+
+
 def formula(size: float = 13, color: str = INK) -> dict[str, Any]:
     """Properties of ``$…$``, which must hold no name and no Japanese."""
     return {"math_fontfamily": "stix", "fontsize": size, "color": color, "parse_math": True, "usetex": False}
@@ -79,6 +91,11 @@ def short(name: object, limit: int = _LONGEST_NAME) -> str:
     return f"{head}…{tail}"
 
 
+def group_look(i: int) -> dict[str, Any]:
+    """Of the i-th group of rows. Shapes tell them apart in grey print, and once the colours have run out."""
+    return {"color": PALETTE[i % len(PALETTE)], "marker": MARKERS[(i + i // len(PALETTE)) % len(MARKERS)]}
+
+
 def line_look(i: int, *, dotted: bool) -> dict[str, Any]:
     """Of the i-th line of a figure. Dashes and shapes tell the lines apart in grey print."""
     look = {
@@ -93,6 +110,10 @@ def rough(value: float) -> str:
     """Three significant digits, or all those before the point, written as in print: 0.0123, 6.43×10¹²."""
     digits, _, exponent = brief(value).partition("e")
     return f"{digits}×10{raised(int(exponent))}" if exponent else digits
+
+
+def lowered(*indices: int) -> str:
+    return ("," if max(indices) > 9 else "").join(map(str, indices)).translate(_LOWERED)
 
 
 def raised(exponent: int) -> str:

@@ -45,6 +45,11 @@ def left_unshown(shown: Components, components: object, chosen: list[int]) -> li
     return [say("plot.first_components", shown=len(chosen))] if is_cut else []
 
 
+def latent_note(shown: Components) -> list[str]:
+    """The small print for a figure of loadings that are not the observed variables' own."""
+    return [say("plot.latent")] if shown.fit.estimate.latent else []
+
+
 def title_of(shown: Components, j: int) -> str:
     return say("plot.component", name=shown.names[j], share=shown.shares[j])
 
@@ -58,4 +63,6 @@ def entries_of(shown: Components, of: str) -> tuple[Floats, str]:
 
 
 def loading_title(shown: Components) -> str:
-    return say("plot.pattern" if shown.oblique else "plot.loading")
+    if shown.oblique:
+        return say("plot.pattern")
+    return say("plot.latent_loading_axis" if shown.fit.estimate.latent else "plot.loading")

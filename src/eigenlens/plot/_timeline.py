@@ -17,7 +17,7 @@ from eigenlens._views.drawn.trace import Trace
 from eigenlens.plot._canvas import name_ticks, show_dates
 from eigenlens.plot._style import LARGE, words
 
-_MOST_NAMED = 30
+_MOST_NAMED, _SOME_NAMED = 30, 10
 _MOST_AS_VECTORS = 3000
 MOST_DOTTED = 60
 
@@ -27,6 +27,8 @@ class Timeline:
     trace: Trace
     x: NDArray[Any]
     notes: list[str]
+    is_named: bool = True
+    """False if the labels merely count the rows."""
 
     @classmethod
     def of(cls, trace: Trace, label_name: str | None) -> "Timeline":
@@ -37,7 +39,10 @@ class Timeline:
         is_labelled = label_name is not None or not isinstance(trace.labels, np.ndarray)
         times = times_of(trace.labels, label_name) if is_labelled else None
         if times is None:
-            return cls(trace, trace.positions + 1, notes)
+            is_named = label_name is not None or not all(
+                map(str.isdigit, label_texts(trace.labels[:_MOST_NAMED]))
+            )
+            return cls(trace, trace.positions + 1, notes, is_named)
         dated = np.flatnonzero(~np.isnat(times))
         if not in_order(times):
             if not trace.whole or len(np.unique(times[dated])) < len(dated):
@@ -46,6 +51,9 @@ class Timeline:
         if len(dated) < len(times):
             notes.append(say("plot.undated", n=len(times) - len(dated)))
         return cls(trace.take(dated), times[dated], notes)
+
+    def labels_of(self, rows: NDArray[np.intp]) -> list[str]:
+        return list(label_texts(self.trace.labels[rows]))
 
     def draw_line(self, ax: Axes, values: Floats, **look: Any) -> None:
         """A row between two gaps has no line, so it gets a dot even where the others do not."""
@@ -61,9 +69,10 @@ class Timeline:
         if self.x.dtype.kind == "M":
             show_dates(ax.xaxis, self.x)
             return 24
-        names = label_texts(self.trace.labels[: _MOST_NAMED + 1])
-        if len(names) <= _MOST_NAMED and not all(map(str.isdigit, names)):
-            return 24 + name_ticks(ax, self.x, names)
+        if self.is_named:
+            count = len(self.x)
+            rows = np.linspace(0, count - 1, count if count <= _MOST_NAMED else _SOME_NAMED).astype(int)
+            return 24 + name_ticks(ax, self.x[rows], self.labels_of(rows))
         ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
         ax.set_xlabel(say("plot.row_number"), **words(LARGE))
         return 38

@@ -55,11 +55,15 @@ class Points:
 class Cloud:
     count: int
     """How many fitted rows have a place in the plane."""
+    unplaced: int
+    """How many others have none, because of a gap."""
     sample: Points
     """All of them, or a uniform sample."""
     prominent: Points
     """Those of them that stand out most, ranked from the most prominent."""
     supplementary: Points
+    """The rows outside the fit, or the most prominent of them."""
+    n_supplementary: int
     density: Histogram | None
     """Of all the fitted rows, when they may be too many for ``sample``."""
 
@@ -76,9 +80,11 @@ class Cloud:
     def merged(self, other: "Cloud") -> "Cloud":
         return Cloud(
             self.count + other.count,
+            self.unplaced + other.unplaced,
             self.sample.joined(other.sample, MOST_POINTS),
             self.prominent.joined(other.prominent, _MOST_PROMINENT),
             self.supplementary.joined(other.supplementary, _MOST_SUPPLEMENTARY),
+            self.n_supplementary + other.n_supplementary,
             self.density and other.density and self.density.merged(other.density),
         )
 
@@ -103,7 +109,8 @@ def gather_cloud(
         xy, weights = place(chunk), chunk.frequencies
         colors = coloring.cells(chunk) if coloring else np.zeros(len(chunk))
         placed = np.isfinite(xy).all(axis=1)
-        fitted, keys, standing = placed & (weights > 0), random_keys(chunk), -prominence(xy)
+        fitted, outside = placed & (weights > 0), placed & np.isnan(weights)
+        keys, standing = random_keys(chunk), -prominence(xy)
 
         def best(among: NDArray[np.bool_], ranks: Floats, limit: int) -> Points:
             rows = lowest(ranks, limit, among)
@@ -115,9 +122,11 @@ def gather_cloud(
         candidates = fitted & (keys * n_rows < 2 * MOST_POINTS)
         return Cloud(
             int(fitted.sum()),
+            int((~placed & (weights > 0)).sum()),
             best(candidates, keys, MOST_POINTS),
             best(fitted, standing, _MOST_PROMINENT),
-            best(placed & np.isnan(weights), standing, _MOST_SUPPLEMENTARY),
+            best(outside, standing, _MOST_SUPPLEMENTARY),
+            int(outside.sum()),
             Histogram.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
         )
 

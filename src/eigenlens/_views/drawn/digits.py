@@ -1,6 +1,12 @@
 """How the lesson and its figures write a number that a reader may recompute by hand."""
 
-from eigenlens._text.numbers import Format, fixed, number
+from collections.abc import Iterable
+
+from eigenlens._text.numbers import Format, format_for
+
+_FIFTH_DIGIT_BELOW = 0.3
+"""Rounding 0.13264 to four decimals would spoil the fourth digit of what is computed from it."""
+_EXPONENT_FROM = 1e9
 
 
 def precise(value: float) -> str:
@@ -9,6 +15,14 @@ def precise(value: float) -> str:
     >>> precise(2.12132), precise(0.0123456), precise(3e-12)
     ('2.1213', '0.012346', '3.0000e-12')
     """
-    if value == 0 or 0.1 <= abs(value) < 1e9:
-        return fixed(value, 4)
-    return number(value, 5, grouped=False) if abs(value) < 1 else Format(4, exponent=True)(value)
+    return precise_column([value])[0]
+
+
+def precise_column(values: Iterable[float]) -> list[str]:
+    """In one format, in which each has at least the digits of ``precise``."""
+    numbers = list(values)
+    sizes = [abs(value) for value in numbers if value]
+    if max(sizes, default=0) >= _EXPONENT_FROM:
+        return list(map(Format(4, exponent=True), numbers))
+    is_small = min(sizes, default=1) < _FIFTH_DIGIT_BELOW
+    return list(map(format_for(numbers, 5, grouped=False) if is_small else Format(4), numbers))

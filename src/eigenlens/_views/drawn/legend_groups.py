@@ -25,7 +25,7 @@ def split(cells: NDArray[Any]) -> list[Group]:
     """A group per value, in natural order. When there are too many, the smallest go together."""
     names = group_names(cells)
     sizes = Counter(name for name in names if name)
-    room = len(sizes) if len(sizes) <= _MOST_GROUPS else _MOST_GROUPS - 1
+    room = named_groups(len(sizes))
     kept = sorted((name for name, _ in sizes.most_common(room)), key=_natural)
     groups = [Group(name, names == name) for name in kept]
     blank = names == ""
@@ -35,6 +35,11 @@ def split(cells: NDArray[Any]) -> list[Group]:
         Group(say("plot.blank_group"), blank, real=False),
     ]
     return groups + [group for group in rest if group.members.any()]
+
+
+def named_groups(count: int) -> int:
+    """How many of so many groups have a colour and a name of their own."""
+    return count if count <= _MOST_GROUPS else _MOST_GROUPS - 1
 
 
 def group_names(cells: NDArray[Any]) -> NDArray[Any]:

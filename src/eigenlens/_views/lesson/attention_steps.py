@@ -3,7 +3,7 @@
 from eigenlens._text import say
 from eigenlens._text.numbers import percent
 from eigenlens._text.phrases import joined
-from eigenlens._views.drawn.digits import precise
+from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.lesson.worked_sums import dot, equals, factor, mixture, product, telling, total, vector
@@ -67,7 +67,8 @@ def _component_table(d: Derivation, words: Wording, shown: list[int]) -> Caption
     columns = {"λ_j": values, entry: d.entries, f"λ_j {entry}": values * d.entries}
     if d.rows:
         columns["⟨x, u_j⟩"] = d.rows.scores
-    rows = [[d.fit.components[j], *(precise(column[j]) for column in columns.values())] for j in shown]
+    cells = (precise_column(column[shown]) for column in columns.values())
+    rows = list(zip([d.fit.components[j] for j in shown], *cells, strict=True))
     return CaptionedTable(
         words.either("output.table"), [say("lesson.component"), *map(symbol, columns)], rows
     )

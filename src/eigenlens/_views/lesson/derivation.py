@@ -18,7 +18,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._views.drawn.focus import Pair, Row, choose_row, plane_of
 from eigenlens._views.lesson.row_sums import RowSums, sum_over_rows
-from eigenlens._views.lesson.worked_sums import ROUNDING, telling, tidy
+from eigenlens._views.lesson.worked_sums import telling, tidy
 
 
 @dataclass(frozen=True)
@@ -140,18 +140,10 @@ def _example_row(fit: Fit, pair: Pair, label: object) -> Row | None:
 
 
 def _across(basis: Basis, pair: Pair) -> Floats:
-    """What is left of an old axis, f_k if possible, once u_j and the earlier components are taken out of it.
+    """The direction at right angles to u_j in the plane of u_j and f_k.
 
-    In the plane of that and u_j the variance peaks at u_j. The last component leaves nothing, so it gets
-    the plane of f_k, where the variance is least at u_j.
+    X_C carries that plane to one that holds x̆_k and y_j, so all the angles among them can be drawn true.
     """
-    taken = basis.vectors[:, : pair.j + 1]
-    left = 1 - (taken**2).sum(axis=1)
-    if left.max() < ROUNDING:
-        plane = plane_of(basis, pair)
-        cos, sin = taken[:, -1] @ plane
-        return np.asarray(plane @ [-sin, cos])
-    k = pair.k if left[pair.k] > ROUNDING else int(np.argmax(left * (basis.centring.active + 1e-6)))
-    rest = (np.arange(len(taken)) == k) - taken @ taken[k]
-    rest -= taken @ (taken.T @ rest)  # a second time, as the first may have cancelled most digits
-    return np.asarray(rest / np.linalg.norm(rest))
+    plane = plane_of(basis, pair)
+    cos, sin = basis.vectors[:, pair.j] @ plane
+    return np.asarray(plane @ [-sin, cos])

@@ -77,7 +77,9 @@ def _two_variables(d: Derivation, words: Wording) -> list[Element]:
     lines = [
         rf"det(S − λ I) = \det{{{sa} − λ}}{{{sb}}}{{{sb}}}{{{sc} − λ}}"
         f" = ({sa} − λ)({sc} − λ) − {bracketed(sb)}^2 = {polynomial} = 0",
-        rf"λ = \frac{{{total} ± \sqrt{{{bracketed(total)}^2 − 4 × {bracketed(product)}}}}}{{2}}",
+        f"D = {bracketed(total)}^2 − 4 × {bracketed(product)} = {precise(root**2)}",
+        rf"\sqrt{{D}} = \sqrt{{{precise(root**2)}}} = {precise(root)}",
+        rf"λ = \frac{{{total} ± \sqrt{{D}}}}{{2}}",
         rf"λ_1 = \frac{{{total} + {precise(root)}}}{{2}} = {precise(values[0])}",
     ]
     # The difference of two nearly equal numbers would leave a student no digits.
@@ -111,9 +113,10 @@ def _eigenvector(d: Derivation, j: int, value: float) -> list[str]:
     sign = direction @ d.basis.vectors[:, j] if j < len(d.basis.values) else direction.sum()
     direction = direction * (-1 if sign < 0 else 1) + 0.0
     first, second = map(entry_of_matrix, direction)
-    length = rf"\sqrt{{{bracketed(first)}^2 + {bracketed(second)}^2}}"
+    length = float(np.hypot(*direction))
     return [
         f"{texts[0]} u_{{1{j + 1}}} + {texts[1]} u_{{2{j + 1}}} = 0",
-        rf"u_{j + 1} = \frac{{({first}, {second})^T}}{{{length}}}"
-        f" = {vector(direction / np.hypot(*direction), [0, 1], 2)}",
+        f"{bracketed(first)}^2 + {bracketed(second)}^2 = {precise(length**2)}",
+        rf"u_{j + 1} = ({first}, {second})^T / \sqrt{{{precise(length**2)}}}"
+        f" = {vector(direction / length, [0, 1], 2)}",
     ]

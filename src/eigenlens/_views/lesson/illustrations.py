@@ -9,10 +9,10 @@ from eigenlens._text import say
 from eigenlens._text.numbers import percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.cloud import MOST_POINTS
-from eigenlens._views.drawn.digits import precise
+from eigenlens._views.drawn.digits import precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums
-from eigenlens._views.lesson.wording import Wording
+from eigenlens._views.lesson.wording import Wording, rows_drawn
 from eigenlens._views.pages.document import Arrow, Bars, Figure, Panels, name, symbol
 
 _MOST_BARS = 9
@@ -57,8 +57,9 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
     if not d.rows:
         return found
     scores = _by_row(d.rows, words)
-    cloud = words.tell(
-        "loading.caption_of_estimate" if d.from_matrix else "loading.caption", most=MOST_POINTS
+    cloud = joined(
+        words.tell("loading.caption_of_estimate" if d.from_matrix else "loading.caption"),
+        rows_drawn(d.rows.count, MOST_POINTS),
     )
     found["projection"] = drawn(
         "projection", "_views.lesson.sketches:projection", words.tell("projection.caption")
@@ -78,7 +79,7 @@ def _leading(sizes: Floats, chosen: int, most: int) -> list[int]:
 
 
 def _bars(title: str, labels: Sequence[str], values: Sequence[float], marked: int, style: str = "") -> Bars:
-    return Bars(title, list(map(name, labels)), values, list(map(precise, values)), marked, style)
+    return Bars(title, list(map(name, labels)), values, precise_column(values), marked, style)
 
 
 def _by_variable(d: Derivation, words: Wording, formula: str, values: Floats) -> Bars:

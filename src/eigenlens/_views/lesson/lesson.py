@@ -8,6 +8,7 @@ from typing import Any
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import language, restate, say, speaking
+from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.focus import choose_axes
 from eigenlens._views.lesson import attention_steps, steps
@@ -96,10 +97,13 @@ def lesson_blocks(
     words = Wording(numbers)
     figures = illustrations(numbers, words)
     estimate = say(f"lesson.{numbers.approximation}") if numbers.approximation else ""
+    loading = numbers.pair.loading
+    aim = words.tell("what_a_loading_is", loading=fixed(loading, 4), share=percent(loading**2))
     blocks: list[Element] = [
-        Paragraph(joined(words.either("opening"), say("lesson.digits"), estimate)),
-        Section(say("lesson.turning.title"), turning_axis(numbers, words)),
+        Paragraph(joined(aim, words.either("opening"), estimate)),
+        Paragraph(say("lesson.digits"), "aside"),
         Section(words.either("setting.title"), setting(numbers, words)),
+        Section(say("lesson.turning.title"), turning_axis(numbers, words)),
     ]
     for place, (step, blocks_of) in enumerate(_STEPS.items(), 1):
         title = say("lesson.numbered", number=place, title=say(f"lesson.{step}.title"))

@@ -7,7 +7,7 @@ import numpy as np
 from eigenlens._text import say
 from eigenlens._text.numbers import number, trimmed
 from eigenlens._text.phrases import joined
-from eigenlens._views.drawn.digits import precise
+from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums
 from eigenlens._views.lesson.wording import Wording, subscript
@@ -26,6 +26,10 @@ _SYMBOLS = {
     "entry": "s_{kl}, s_{kk}",
     "axes": "f_k, x̆_k",
     "eigenvector": "u_j, u_{kj}",
+    "eigenvalue": "λ_j",
+    "scores": "y_j",
+    "loading": "r_{kj}",
+    "output": "z_k",
 }
 
 
@@ -188,10 +192,10 @@ def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
         columns[title] = [_measured(d, k, rows.row.cells[k]) for k in shown]
     columns[symbol("m_k")] = [_measured(d, k, centring.mean[k]) for k in shown]
     if centring.scaling.power:
-        columns[symbol("d_k")] = [precise(centring.std[k]) for k in shown]
+        columns[symbol("d_k")] = precise_column(centring.std[shown])
     if centring.scaling.weights is not None:
         columns[symbol("g_k")] = [trimmed(precise(centring.scaling.weights[k])) for k in shown]
-    columns[symbol("x_k")] = [precise(rows.x[k]) for k in shown]
+    columns[symbol("x_k")] = precise_column(rows.x[shown])
     caption = joined(
         words.tell("setting.table"),
         say("lesson.setting.part", shown=len(shown)) if len(shown) < d.p else "",

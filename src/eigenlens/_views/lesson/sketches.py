@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
+from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.cloud import gather_cloud
 from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
@@ -32,7 +33,10 @@ def covariance(d: Derivation) -> Axes:
     ends += 0.08 * np.array([-1, 1]) * np.ptp(ends)
     with drawing_on(None, 2.2, 3.4) as ax:
         ax.plot(ends, d.value * ends, color=style.GREY, linewidth=0.9, zorder=1)
-        key = _scatter(ax, points[:: 1 + len(points) // _MOST_DOTS], points[k], d.pair.variable)
+        some = points[:: 1 + len(points) // _MOST_DOTS]
+        key = _scatter(ax, some, points[k], d.pair.variable)
+        if len(some) < len(points):
+            key.notes.append(say("lesson.covariance.some", shown=len(some), p=len(points)))
         key.add(say("lesson.covariance.slope", value=precise(d.value)), color=style.GREY, linestyle="-")
         title_axes(ax, say("lesson.covariance.entry"), say("lesson.covariance.axis"))
         key.draw(ax)
@@ -48,7 +52,7 @@ def loading(d: Derivation) -> Axes:
         key = _scatter(ax, cloud.sample.xy, np.array([row.score, row.centred[pair.k]]), row.label)
         title_axes(ax, say("lesson.loading.axis", component=pair.component), column_title(d.fit, pair, 20))
         if not d.from_matrix:
-            ax.set_title(f"r = {precise(pair.loading)}", y=1, **style.words(style.LARGE))
+            ax.set_title(f"r = {fixed(pair.loading, 4)}", y=1, **style.words(style.LARGE))
         key.draw(ax)
     return ax
 

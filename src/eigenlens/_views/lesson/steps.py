@@ -9,7 +9,7 @@ from collections.abc import Callable
 from eigenlens._text import say
 from eigenlens._text.numbers import fixed, percent, trimmed
 from eigenlens._text.phrases import joined
-from eigenlens._views.drawn.digits import precise
+from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums, RowTerm
 from eigenlens._views.lesson.wording import Wording
@@ -208,15 +208,16 @@ def _weight(term: RowTerm) -> str:
 
 def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     head = ["i", *["w_i"][: words.weighted], f"x̆_{words.k}", f"y_{words.j}"]
+    xs, ys = (precise_column(getattr(term, entry) for term in rows.written) for entry in "xy")
     lines = [
         [
             name(term.label),
             str(term.index + 1),
             *[_weight(term)][: words.weighted],
-            precise(term.x),
-            precise(term.y),
+            x,
+            y,
         ]
-        for term in rows.written
+        for term, x, y in zip(rows.written, xs, ys, strict=True)
     ]
     caption = joined(
         words.tell("scores.table"),

@@ -4,6 +4,7 @@ This gives the still that is printed, and the few numbers from which ``turning_a
 A point of a drawing is a complex number, and an angle is in degrees from the horizontal.
 """
 
+import cmath
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,23 +18,26 @@ from eigenlens._text import say
 from eigenlens._text.numbers import fixed
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.cloud import gather_cloud
-from eigenlens._views.drawn.digits import precise
+from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
-from eigenlens._views.lesson.wording import Wording
-from eigenlens._views.lesson.worked_sums import ROUNDING
+from eigenlens._views.lesson.wording import Wording, rows_drawn
 from eigenlens._views.pages.document import CaptionedTable, Element, LiveFigure, Paragraph, symbol
 from eigenlens._views.pages.notation import typeset
 
 _MOST_DOTS = 200
 _START = 40
 """How far from u_j the axis stands at first."""
-# Sizes in the drawings' own units. The script has the last three too.
-_CLOUD_RADIUS, _AXIS_LENGTH, _IMAGE_LENGTH, _HANDLE_DISTANCE, _CURVE_HEIGHT = 100, 98, 104, 121, 70
+_TIED = 1e-9
+"""Variances whose relative difference is less than this count as equal."""
+# Sizes in the drawings' own units. The script has the last three too. In data space each arrow has a length
+# of its own, so that none hides another when they point the same way.
+_CLOUD_RADIUS, _AXIS_LENGTH, _COLUMN_LENGTH, _SCORES_LENGTH = 100, 98, 116, 92
+_IMAGE_LENGTH, _HANDLE_DISTANCE, _CURVE_HEIGHT = 66, 121, 70
 
 
 @dataclass(frozen=True)
 class Turn:
-    """The plane of u_j and v. Its horizontal is the direction nearest to the old axis f_k."""
+    """The plane of u_j and v. Its horizontal is the old axis f_k."""
 
     best: float
     """The angle of u_j."""
@@ -45,8 +49,6 @@ class Turn:
     """Those two, as shares of ``largest``."""
     covariances: Floats
     """Of the chosen variable with the two directions' scores, over √(s_kk × largest)."""
-    flat: bool
-    """Whether the plane holds f_k, so that its image in data space holds x̆_k."""
 
     @classmethod
     def of(cls, d: Derivation) -> "Turn":
@@ -59,9 +61,7 @@ class Turn:
         variances = np.array([d.value, max(v @ sv, 0)])
         largest = float(variances.max())
         covariances = np.array([d.value * u[k], sv[k]]) / math.sqrt(d.variance) / math.sqrt(largest)
-        return cls(
-            math.degrees(best), axes, largest, variances / largest, covariances, bool(axes[k, 0] > 1 - 1e-9)
-        )
+        return cls(math.degrees(best), axes, largest, variances / largest, covariances)
 
     def share(self, angle: ArrayLike) -> Any:
         """uᵀSu, as a share of ``largest``."""
@@ -72,10 +72,9 @@ class Turn:
         length = np.sqrt(np.maximum(self.share(angle), 1e-20))
         return np.clip(self.covariances @ self._parts(angle) / length, -1, 1)
 
-    def image(self, angle: ArrayLike) -> Any:
-        """X_C u, at its true angle to x̆_k and with a length of at most 1."""
-        side = np.where(self.flat & np.less(angle, 0), -1, 1)
-        return np.sqrt(self.share(angle)) * np.exp(1j * side * np.arccos(self.cosine(angle)))
+    def heading(self, angle: float) -> complex:
+        """The direction of X_C u, at its true angle to x̆_k."""
+        return _polar(1, math.copysign(math.degrees(math.acos(self.cosine(angle))), angle))
 
     def between(self, angle: float) -> str:
         """That angle and its cosine. An image of length 0 has none."""
@@ -92,34 +91,58 @@ def turning_axis(d: Derivation, words: Wording) -> list[Element]:
     if d.p < 2:
         return [Paragraph(say("lesson.turning.one_variable"))]
     turn = Turn.of(d)
-    place = "first" if d.pair.j == 0 else "later" if turn.variances[0] > 1 - ROUNDING else "last"
     caption = joined(
-        words.either("turning.caption", most=_MOST_DOTS),
-        words.tell("turning.caption_of_image", image=symbol("y")),
-        words.tell("turning.plane" if turn.flat else "turning.tilted_plane") if d.p > 2 else "",
+        say("lesson.turning.how"),
+        words.either("turning.caption"),
+        rows_drawn(d.rows.count, _MOST_DOTS) if d.rows else "",
+        say("lesson.turning.caption_of_image"),
+        words.tell("angle.implied") if d.from_matrix else "",
     )
     figure = LiveFigure(
         say("lesson.turning.name"), caption, lambda: Scene(d, turn, words), _table(turn, words)
     )
-    reading = words.tell(f"turning.{place}", angle=_degrees(turn.best), value=precise(d.value))
+    plane = words.tell("turning.plane") if d.p > 2 else ""
     return [
-        Paragraph(words.either("turning.text")),
+        Paragraph(joined(words.either("turning.text"), words.tell("turning.axes"), plane)),
+        Paragraph(words.tell("turning.images", image=symbol("y"))),
         figure,
-        Paragraph(joined(reading, words.tell("turning.onward"))),
+        Paragraph(joined(*_reading(d, turn, words), words.tell("turning.onward"))),
     ]
+
+
+def _reading(d: Derivation, turn: Turn, words: Wording) -> list[str]:
+    """What the variance does at u_j, and how firmly that fixes the axis."""
+    along, across = turn.variances
+    values = np.concatenate([d.basis.values, d.fit.solution.left_out])
+    is_tied = (abs(values - d.value) <= _TIED * d.value).sum() > 1
+    if abs(along - across) <= _TIED:
+        shape = "level"
+    elif is_tied:
+        shape = "tied"
+    else:
+        shape = "first" if d.pair.j == 0 else "later" if along > across else "least"
+    parts = [words.tell(f"turning.{shape}", angle=_degrees(turn.best), value=precise(d.value))]
+    if d.pair.j and shape in ("later", "least"):
+        parts.append(words.tell("turning.last" if d.pair.j == d.p - 1 else "turning.after_the_others"))
+    if is_tied:
+        parts.append(words.tell("turning.any_will_do"))
+    elif any(note.code == "tied-components" and d.pair.component in note.subjects for note in d.fit.notes):
+        parts.append(words.tell("turning.nearly_tied"))
+    return parts
 
 
 def _table(turn: Turn, words: Wording) -> CaptionedTable:
     angles = {turn.best + step: "" for step in range(-90, 91, 30)} | {
         turn.best: f" ({symbol(f'u_{words.j}')})"
     }
+    variances = precise_column(round(turn.share(angle), 15) * turn.largest for angle in angles)
     rows = [
         [
             _degrees((angle + 180) % 360 - 180) + mark,
-            precise(round(turn.share(angle), 15) * turn.largest),
+            variance,
             turn.between(angle),
         ]
-        for angle, mark in angles.items()
+        for (angle, mark), variance in zip(angles.items(), variances, strict=True)
     ]
     head = [say("lesson.turning.direction"), symbol("u^T S u"), words.tell("turning.between")]
     return CaptionedTable(words.tell("turning.table"), head, rows)
@@ -142,23 +165,21 @@ class Scene:
         self.handle = _HANDLE_DISTANCE * direction
 
         new_axis = _lettered(f"u_{words.j}")
-        old_axes = [(0, d.pair.k), (90, 1 - d.pair.k)][: 2 if d.p == 2 else turn.flat]
-        self.axes = [("old", _lettered(f"f_{k + 1}"), _polar(_AXIS_LENGTH, angle)) for angle, k in old_axes]
-        self.axes.append(("best", new_axis, _polar(_AXIS_LENGTH, best)))
+        old_axes = {0: d.pair.k, 90: 1 - d.pair.k} if d.p == 2 else {0: d.pair.k}
+        self.axes = _arrows(
+            *(("old", _lettered(f"f_{k + 1}"), _polar(_AXIS_LENGTH, angle)) for angle, k in old_axes.items()),
+            ("best", new_axis, _polar(_AXIS_LENGTH, best)),
+        )
+
+        self.heading = turn.heading(self.angle)
+        self.image = _IMAGE_LENGTH * self.heading
+        self.image_label = self.heading * complex(_IMAGE_LENGTH - 8, 12 if self.angle >= 0 else -12)
+        self.images = _arrows(
+            ("old", _lettered(f"x̆_{words.k}"), complex(_COLUMN_LENGTH)),
+            ("best", _lettered(f"y_{words.j}"), _SCORES_LENGTH * turn.heading(best)),
+        )
 
         angles = np.union1d(np.arange(-180, 181, 2), [best])
-        self.track = list(_IMAGE_LENGTH * turn.image(angles))
-        self.image = complex(_IMAGE_LENGTH * turn.image(self.angle))
-        self.heading = self.image / abs(self.image)
-        column, scores = (
-            _IMAGE_LENGTH * min(math.sqrt(d.variance / turn.largest), 1),
-            _IMAGE_LENGTH * turn.image(best),
-        )
-        self.images = [
-            ("old", _lettered(f"x̆_{words.k}"), complex(column), complex(max(column, 40), -12)),
-            ("best", _lettered(f"y_{words.j}"), scores, scores * (1 + 12 / abs(scores))),
-        ]
-
         self.curve = list(angles + 1j * _CURVE_HEIGHT * turn.share(angles))
         self.height, self.peak_height = (
             round(_CURVE_HEIGHT * each, 1) for each in (share, turn.variances[0])
@@ -178,7 +199,6 @@ class Scene:
             "format": kind,
             "decimals": decimals,
             "radius": float(radius),
-            "flat": turn.flat,
             "points": [[round(float(point.real), 1), round(float(point.imag), 1)] for point in self.points],
         }
 
@@ -192,6 +212,17 @@ class Scene:
             self._d.fit.rows(), basis.n_rows, lambda chunk: basis.centring.times(chunk.x, axes)
         )
         return np.asarray(cloud.sample.lowest_ranked(_MOST_DOTS).xy @ [1, 1j])
+
+
+def _arrows(*arrows: tuple[str, str, complex]) -> list[tuple[str, str, complex, complex]]:
+    """Each style, letter and tip, and where the letter goes: on the side away from the nearest arrow."""
+    placed = []
+    for i, (style, letter, tip) in enumerate(arrows):
+        turns = [(cmath.phase(other / tip), j) for j, (*_, other) in enumerate(arrows) if j != i]
+        toward, j = min(turns, key=lambda each: abs(each[0]))
+        side = -1 if (toward > 0 if abs(toward) > 1e-9 else j > i) else 1
+        placed.append((style, letter, tip, tip * (1 + (14j * side - 3) / abs(tip))))
+    return placed
 
 
 def _polar(length: float, angle: float) -> complex:

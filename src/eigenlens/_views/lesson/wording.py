@@ -64,5 +64,9 @@ class Wording:
         return Equations(say(f"lesson.by_{kind}_rows", count=rows.count), lines, "worked rough")
 
 
+def rows_drawn(count: int, most: int) -> str:
+    return say("plot.sample", shown=most, n=count) if count > most else say("lesson.all_drawn", n=count)
+
+
 def subscript(first: int, second: int) -> str:
     return f"{{{first}{',' if max(first, second) > 9 else ''}{second}}}"

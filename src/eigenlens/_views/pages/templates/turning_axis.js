@@ -11,13 +11,12 @@
    * @property {string} format "f" or "e", with `decimals`.
    * @property {number} decimals
    * @property {number} radius The drawn length of the larger standard deviation, in feature space.
-   * @property {boolean} flat Whether the variable's column lies in the image of the plane.
    * @property {[number, number][]} points The rows, as drawn.
    */
 
   const DEGREE = Math.PI / 180;
-  // These three are the sizes of the still, in _lesson/turning_axis.py.
-  const [IMAGE_LENGTH, HANDLE_DISTANCE, CURVE_HEIGHT] = [104, 121, 70];
+  // These three are the sizes of the still, in lesson/turning_axis.py.
+  const [IMAGE_LENGTH, HANDLE_DISTANCE, CURVE_HEIGHT] = [66, 121, 70];
 
   /** @type {(length: number, degrees: number) => string} */
   const polar = (length, degrees) =>
@@ -40,8 +39,9 @@
     const share = plane.variances[0] * cos ** 2 + plane.variances[1] * sin ** 2;
     const cosine = (plane.covariances[0] * cos + plane.covariances[1] * sin) / Math.sqrt(share);
     const between = share > 1e-20 ? Math.acos(Math.max(-1, Math.min(cosine, 1))) / DEGREE : null;
-    const heading = (between ?? 0) * (plane.flat && angle < 0 ? -1 : 1);
-    const [spread, length] = [plane.radius * Math.sqrt(share), IMAGE_LENGTH * Math.sqrt(share)];
+    const side = Math.sin(angle * DEGREE) < 0 ? -1 : 1;
+    const heading = (between ?? 0) * side;
+    const spread = plane.radius * Math.sqrt(share);
     const feet = plane.points.map(([x, y]) =>
       polar(x * Math.cos(angle * DEGREE) + y * Math.sin(angle * DEGREE), angle),
     );
@@ -52,9 +52,12 @@
     set(".feet", "d", feet.map((foot) => `M${foot}h0`).join(""));
     set(".drops", "d", feet.map((foot, i) => `M${plane.points[i]}L${foot}`).join(""));
     set(".feature text.turned", "transform", `translate(${polar(HANDLE_DISTANCE, angle)}) scale(1 -1)`);
-    set(".data g.turned", "transform", `translate(${polar(length, heading)}) rotate(${heading})`);
-    set(".data g.turned path", "d", `M${-length} 0H0M0 0l-8 -3v6z`);
-    set(".data text.turned", "transform", `translate(${polar(length + 12, heading)}) scale(1 -1)`);
+    set(".data g.turned", "transform", `translate(${polar(IMAGE_LENGTH, heading)}) rotate(${heading})`);
+    const beside = `translate(${polar(IMAGE_LENGTH - 8, heading)}) translate(${polar(12, heading + 90 * side)})`;
+    set(".data text.turned", "transform", `${beside} scale(1 -1)`);
+    for (const part of [".data g.turned", ".data text.turned"]) {
+      set(part, "visibility", between === null ? "hidden" : "visible");
+    }
     set(".opening", "d", `M0 0H26A26 26 0 0 ${Number(heading >= 0)} ${polar(26, heading)}z`);
     set(".mark", "cx", angle);
     set(".mark", "cy", CURVE_HEIGHT * share);
@@ -72,7 +75,10 @@
     /** @type {Plane} */
     const plane = JSON.parse(figure.getAttribute("data-plane") ?? "");
     const [slider, cloud] = [figure.querySelector("input"), figure.querySelector("svg")];
-    if (!slider || !cloud) continue;
+    const grip = figure.querySelector(".grip");
+    if (!slider || !cloud || !grip) continue;
+    /** @type {number | null} The pointer that holds the axis. */
+    let dragging = null;
 
     // The slider stops at whole degrees, so the stop that is nearest to u_j or −u_j stands for it.
     const turn = () => {
@@ -82,8 +88,11 @@
     };
     /** @param {PointerEvent} event */
     const drag = (event) => {
-      if (event.type === "pointerdown") cloud.setPointerCapture(event.pointerId);
-      if (!cloud.hasPointerCapture(event.pointerId)) return;
+      // A finger that lands elsewhere than on the handle is scrolling the page.
+      const isMeant = event.pointerType !== "touch" || event.target === grip;
+      if (event.type === "pointerdown" && isMeant) dragging = event.pointerId;
+      if (dragging !== event.pointerId) return;
+      cloud.setPointerCapture(event.pointerId);
       const box = cloud.getBoundingClientRect();
       const [x, y] = [event.clientX - box.x - box.width / 2, box.y + box.height / 2 - event.clientY];
       slider.valueAsNumber = Math.round(Math.atan2(y, x) / DEGREE);
@@ -92,5 +101,8 @@
     slider.hidden = false;
     slider.oninput = turn;
     cloud.onpointerdown = cloud.onpointermove = drag;
+    cloud.onpointerup = cloud.onpointercancel = () => (dragging = null);
+    // Browsers ignore touch-action on a part of an SVG, so the handle has to refuse the scroll itself.
+    grip.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
   }
 })();

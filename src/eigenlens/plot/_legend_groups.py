@@ -1,1 +1,0 @@
-from eigenlens._views.drawn.legend_groups import split as split  # TRANSITIONAL
