@@ -13,6 +13,7 @@ ROWS = "p,1.5,20,7/q,2.5,35,4/r,0.5,10,9"
 BARE = "1.5,20,7/2.5,35,4/0.5,10,9"
 WHOLE = "3,20,7/5,35,4/4,10,9/3,12,5/5,30,6"
 WIDE = "5,7,3,8,2,6,4,9/4,2,9,1,7,3,8,5/6,8,1,5,9,2,7,3/2,5,6,9,3,8,1,4/7,3,8,2,5,9,6,1"
+YEARS = ",".join(f"{year}年" for year in range(2011, 2019))
 CASES = {
     "rising numbers after an empty line": f">a,b,c//*100,2000,30000/{WHOLE}",
     "wavelengths after a short title": f"Made,by,us//>town,400,410,420/*{ROWS}",
@@ -23,8 +24,8 @@ CASES = {
     "a short line under a title": f"Survey,of,the,towns/Gain,2/>town,a,b,/*{ROWS}",
     "a comment for names, and a spoilt row": f"># a,b,c/*,,3/{BARE}",
     "a long title above bare numbers": f"A,title,that,has,many,commas/,,3/>a,b,/*{BARE}",
-    "a quarter of the names missing": f">a,b,c,d,e,f,,/*,,,,,,,3/{WIDE}",
-    "three of eight names missing": f">a,b,c,d,e,,,/*1,,,,,,,3/{WIDE}",
+    "a quarter of the names missing": f">a,b,c,d,e,f,,/{YEARS}/*{WIDE}",
+    "three of eight names missing": f"a,b,c,d,e,,,/>{YEARS}/*{WIDE}",
     "one setting above the only column": "Gain,2/>town,a/*p,1/q,2/r,4",
     "units above a last column of text": ">town,a,b,kind/,share,share,text/*p,1,2,big/q,4,1,small/r,2,2,big",
     "codes with a label": f">town,a,b,c/code,17,12,45/*{ROWS}",
