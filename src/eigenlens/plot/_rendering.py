@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eigenlens._text import printable, say
+from eigenlens._text.phrases import joined
 from eigenlens.plot._dots import RowTargets
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._page_canvas import PageCanvas
@@ -52,7 +53,7 @@ def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str
     svg = re.sub(r' width="[^"]*" height="[^"]*"', lambda _: f' stroke-linejoin="round"{rows}', svg, count=1)
     missed = [name for each in artists if isinstance(each, Labels) for name in each.missed]
     notes = [*canvas.small_print, *([say("plot.unlabelled", n=len(missed))] if missed else [])]
-    return svg + (f'<p class="small-print">{escape(" ".join(notes))}</p>' if notes else "")
+    return svg + (f'<p class="small-print">{escape(joined(*notes))}</p>' if notes else "")
 
 
 @contextmanager
