@@ -195,7 +195,7 @@ def _are_dates(values: Floats) -> bool:
     ):
         return True
     months = values % 100 if values.max() <= 210_012 and values.min() >= 150_000 else values // 100 % 100
-    return are_whole(values) and values.min() >= 10_101 and _within(months, (1, 12))
+    return are_whole(values) and bool(values.min() >= 10_101) and _within(months, (1, 12))
 
 
 def _are_classes(values: Floats) -> bool:
@@ -211,7 +211,7 @@ def _are_numbers_of_things(values: Floats) -> bool:
     """Each thing has its own number, or nearly all the numbers up to the highest are in use."""
     n_things = len(np.unique(values))
     is_dense = np.ptp(values) < 1.5 * n_things and (values.min() <= 1 or values.min() % 100 == 1)
-    return _are_used_evenly(values) and values.min() >= 0 and (is_dense or n_things == len(values))
+    return _are_used_evenly(values) and bool(values.min() >= 0 and (is_dense or n_things == len(values)))
 
 
 def _are_used_evenly(values: Floats) -> bool:

@@ -51,12 +51,12 @@ def _are_codes(values: Floats) -> NDArray[np.bool_]:
     return np.asarray(abs(values - nearest) <= 6e-8 * abs(nearest))
 
 
-def _values(column: Floats) -> tuple[Floats, Floats]:
+def _values(column: Floats) -> tuple[Floats, NDArray[np.intp]]:
     return np.unique(column[np.isfinite(column)], return_counts=True)
 
 
 def _far_codes(
-    values: Floats, counts: Floats, in_table: Counter[float] | None, may_be_high: bool
+    values: Floats, counts: NDArray[np.intp], in_table: Counter[float] | None, may_be_high: bool
 ) -> Iterator[tuple[float, int]]:
     """The codes among a column's distinct values, with their counts.
 
@@ -118,7 +118,7 @@ def codes_in_new_rows(names: Sequence[str], x: Floats, mean: Floats, std: Floats
     is_far = np.isin(abs(x), _PLAIN) & (abs(x - mean) > 15 * std)
     notes = []
     for code in np.unique(x[is_far]).tolist():
-        columns = tuple(names[k] for k in np.flatnonzero((is_far & (x == code)).any(axis=0)))
+        columns = tuple(names[k] for k in np.flatnonzero((is_far & (x == code)).any(axis=0)).tolist())
         text = f"{code:.15g}"
         as_gap = remedy(say("roles.do.as_gaps", words=[text]), na_values=[text])
         notes.append(

@@ -14,7 +14,7 @@ from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Reader, is_on_cluster
 from eigenlens._rows.chunks import Chunk, Request, Selection
 from eigenlens._rows.columns import Columns
-from eigenlens._rows.per_row import computed, following, index_of, one_per_row
+from eigenlens._rows.per_row import computed, index_of, one_per_row
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -139,11 +139,3 @@ def _as_numbers(weights: Any) -> Floats:
         )
     except (TypeError, ValueError):
         raise InputError(say("fit.weights_not_numbers")) from None
-
-
-def in_row_order(given: Any, values: Floats, source: Source) -> Floats:
-    """``values``, reordered if ``given`` is a pandas object that has the rows' labels in another order."""
-    if not hasattr(given, "reindex"):
-        return values
-    first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
-    return following(first.append(others), given.index, values)

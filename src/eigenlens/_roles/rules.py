@@ -11,6 +11,7 @@ from eigenlens._roles.flags import find_flags
 from eigenlens._roles.given_matrix import matrix_lines
 from eigenlens._roles.identifiers import descriptive, identifiers, label_columns, leading_codes
 from eigenlens._roles.missing_codes import missing_codes
+from eigenlens._roles.sample import Sums
 from eigenlens._roles.shapes import as_is, one_measurement_per_line, variables_down_the_side
 from eigenlens._roles.taken import ColumnRole, Role
 from eigenlens._roles.total_columns import total_columns
@@ -151,7 +152,7 @@ def _total_rows(table: Draft) -> None:
         return
     columns = columns[:: -(-len(columns) // _COLUMNS_FOR_TOTAL_ROWS)]
     places = [sample.places[k] for k in columns]
-    sums = sample.sums and sample.sums._make(each[places] for each in sample.sums)
+    sums = None if sample.sums is None else Sums(*(each[places] for each in sample.sums))
     table.totals = total_rows(table.cells(columns), table.words, sample.n_first, sums)
     if table.totals:  # which may have hidden how far out a code is
         _gap_codes(table)

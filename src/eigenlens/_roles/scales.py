@@ -66,9 +66,9 @@ def shared_scale(table: Draft, columns: Sequence[int]) -> Scale | None:
     for k in columns:
         texts = table.sample.texts(k)[:_ROWS_JUDGED]
         if len(set(texts)) <= 3 * _MOST_ANSWERS:
-            words = {text: plain(text) for text in dict.fromkeys(texts)}
-            typed = {word: text.strip() for text, word in words.items()} | typed
-            cells[k] = [words[text] for text in texts]
+            plainly = {text: plain(text) for text in dict.fromkeys(texts)}
+            typed = {word: text.strip() for text, word in plainly.items()} | typed
+            cells[k] = [plainly[text] for text in texts]
     used = {k: words for k in cells if 1 < len(words := set(cells[k]) - gaps) <= _MOST_ANSWERS + 2}
     alike = [
         [k for k in used if 2 * len(used[k] & words) > min(len(used[k]), len(words))]

@@ -54,7 +54,7 @@ def variables_down_the_side(table: Draft) -> InputError | None:
         why = say("roles.groups_across", line=schema.grouping[1])
     else:
         leading = [k for k in dict.fromkeys([0, table.label]) if k is not None and schema.names]
-        sides = [
+        sides: list[tuple[str, int | None]] = [
             (schema.names[k], k) for k in leading if sum(other > k for other in table.unexplained[:22]) > 1
         ]
         sides += (
@@ -124,8 +124,8 @@ def one_measurement_per_line(table: Draft, measured: Sequence[int]) -> InputErro
         unique = [
             each
             for each in combinations(keys, size)
-            if len(set(zip(*map(cells.get, each), strict=True))) == len(sample.x)
-        ]  # type: ignore[arg-type]
+            if len(set(zip(*(cells[k] for k in each), strict=True))) == len(sample.x)
+        ]
         if unique:
             chosen = max(unique, key=lambda each: max(map(names_variables, each))[:2])
             variable = max(chosen, key=names_variables)

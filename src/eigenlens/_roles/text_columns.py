@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from eigenlens._roles.draft import Draft
 from eigenlens._roles.taken import ColumnRole
@@ -103,7 +104,7 @@ def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:
                 "ordered": (remedy(say("roles.do.include", columns=names), include=list(names)),),
                 "lettered": (remedy(say("roles.do.exclude", columns=names), exclude=list(names)),),
             }
-            level = "warning" if what == "lettered" else "info"
+            level: Literal["info", "warning"] = "warning" if what == "lettered" else "info"
             notes.append(
                 Note(
                     "non-numeric-column",
@@ -112,7 +113,7 @@ def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:
                     names,
                     ways.get(what, ()),
                 )
-            )  # type: ignore[arg-type]
+            )
     # A file's reader refuses a word among numbers. In a frame, it has already made its column text.
     for k in (k for k in columns if not held[k] and schema.origin is None):
         cells = [text for text in table.sample.texts(k)[:_CELLS_JUDGED] if text]

@@ -150,7 +150,8 @@ def _agrees(total: Floats, terms: Floats, is_mean: bool, is_named: bool, n_tried
     differences = total[:, None] - terms
     likest = differences[:, abs(differences).mean(axis=0).argmin()]
     chance = width / (2.5 * min(total.std(), np.sqrt((likest**2).mean())))
-    n_telling = len(np.unique(terms[abs(likest) > width / 2], axis=0))
+    is_telling = (abs(likest) > width / 2) & (np.count_nonzero(terms, axis=1) > 1)
+    n_telling = len(np.unique(terms[is_telling], axis=0))
     bar = _WITH_A_NAME if is_named else _BEYOND_CHANCE / n_tried
     return bool(chance < (0.8 if is_named else 0.5) and n_telling * math.log(chance) < math.log(bar))
 

@@ -79,7 +79,7 @@ class AnswerReader(WrappingReader):
             cells = dict(zip(worded, batch.texts, strict=True))
             x = np.empty((batch.numbers.shape[0], len(numbers)))
             x[:, is_plain] = dense(batch.numbers)
-            for place in np.flatnonzero(~is_plain):
+            for place in np.flatnonzero(~is_plain).tolist():
                 x[:, place] = scales[numbers[place]].counted(cells[numbers[place]])
             return replace(batch, numbers=x, texts=[cells[k] for k in texts])
 
