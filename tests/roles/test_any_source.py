@@ -86,6 +86,11 @@ def test_a_total_and_a_code_anywhere_in_a_long_table(tmp_path, at):
         np.testing.assert_allclose(pca(data).covariance, clean.dropna().cov())
 
 
+def test_a_row_of_means_under_a_long_table():
+    table = marks(6000)
+    assert [row.position for row in taken(with_row(table, "x", table.mean().round(2))).rows] == [6000]
+
+
 @pytest.mark.usefixtures("short_samples")
 def test_subtotals_are_all_found_or_the_table_is_refused():
     def grouped(n):

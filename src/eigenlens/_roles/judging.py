@@ -10,13 +10,13 @@ from eigenlens._read.tabular import Reader, Schema
 from eigenlens._roles.draft import LEADING, Draft
 from eigenlens._roles.named import Named
 from eigenlens._roles.rules import apply_rules
-from eigenlens._roles.sample import Sample, all_rows, first_rows
+from eigenlens._roles.sample import Sample, all_rows, first_rows, spread
 from eigenlens._roles.vocabulary import name_kind
 from eigenlens._rows.columns import compact
 from eigenlens._text.errors import InputError
 
 _FIRST_NAMES, _LAST_NAMES, _MOST_TEXTS, _LEADING_AS_TYPED = 500, 50, 200, 3
-_FAR_LARGER = 10
+_FAR_LARGER, _NEAR_THE_MEAN = 10, 0.1
 
 
 def judged(
@@ -112,9 +112,15 @@ def _raises_doubt(table: Draft) -> bool:
         len(table.variables()) == 1 and table.schema.n_own > 2
     ):  # A long table may list one variable after another.
         return True
-    # A total of many rows dwarfs them in most columns. It stands first or last.
-    sizes = np.nan_to_num(abs(sample.x[:, :_FIRST_NAMES]))
-    ends = np.r_[sizes[:3], sizes[3:][-5:]]
-    return len(sizes) > 20 and bool(
-        ((ends > _FAR_LARGER * sizes[3:-5].max(axis=0)).mean(axis=1) >= 1 / 3).any()
+    # A summary stands first or last. A total of many rows dwarfs them, and a mean lies right in their middle.
+    x = sample.x[:, :_FIRST_NAMES]
+    if len(x) <= 20:
+        return False
+    ends, within = np.r_[x[:3], x[-5:]], x[3:-5]
+    with np.errstate(all="ignore"):
+        is_huge = abs(ends) > _FAR_LARGER * np.fmax.reduce(abs(within))
+        counts = np.isfinite(within).sum(axis=0)
+        is_central = abs(ends - np.nansum(within, axis=0) / counts) < _NEAR_THE_MEAN * spread(within)
+    return bool(
+        (is_huge.mean(axis=1) >= 1 / 3).any() or (is_central.sum(axis=1) >= max(3, 0.8 * x.shape[1])).any()
     )
