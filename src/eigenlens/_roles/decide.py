@@ -152,15 +152,14 @@ def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
 def _with_identifiers(reader: Reader, table: Draft) -> Reader:
     """Later stages copy these columns as they were typed, and never take them for measurements."""
     schema, roles = reader.schema, table.columns
-    flags = tuple(k for k in sorted(roles) if roles[k].role == "flag")
     codes = tuple(
         k
         for k in sorted(roles)
         if roles[k].role in ("identifier", "flag", "label") and schema.types[k] is not None
     )
-    if (table.label, codes, flags) == (schema.label, schema.set_aside, schema.flags):
+    if (table.label, codes) == (schema.label, schema.set_aside):
         return reader
-    return WrappingReader(reader, replace(schema, label=table.label, set_aside=codes, flags=flags))
+    return WrappingReader(reader, replace(schema, label=table.label, set_aside=codes))
 
 
 def _leave_out_empty(table: Draft, reader: Reader) -> None:
