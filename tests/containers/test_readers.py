@@ -98,7 +98,7 @@ def test_sparse_tables_match_their_dense_form(solver):
         (X * 1j, "fit.not_real", {}),
         (pd.DataFrame(X * 1j, columns=list("abc")), "fit.complex_column", {"column": "a"}),
         (pd.DataFrame(X, columns=list("aba")), "fit.repeated_names", {"names": ["a"]}),
-        (pd.DataFrame({"a": ["1", "2"]}), "fit.only_text", {}),
+        (pd.DataFrame({"a": ["1", "2"]}), "roles.only_text", {}),
         (np.where(np.isnan(HOLED), np.inf, X), "fit.infinite", {"column": "x2", "value": np.inf}),
         (
             sp.csr_array(np.where(np.isnan(HOLED), -np.inf, X)),

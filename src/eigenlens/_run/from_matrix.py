@@ -102,6 +102,8 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     if isinstance(given, Roles):
         assert given.matrix is not None
         schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
+        if n_rows is None and np.isnan(cells).any():  # half a table may also be rows with gaps
+            raise InputError(say("matrix.triangle"), [remedy(say("matrix.as_matrix"), matrix=True)])
         paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
     elif isinstance(given, str | os.PathLike):
         paths = (os.fspath(given),)

@@ -100,6 +100,10 @@ def _write_views(
         from eigenlens.plot._saving import plane_numbers
 
         plane_numbers(summary, outputs.components)
+    if outputs.figures:
+        from eigenlens.plot._saving import check_folder
+
+        check_folder(summary, outputs.figures)
     if outputs.explore:
         from eigenlens._views.explorer.explorer import explorer_of
 
