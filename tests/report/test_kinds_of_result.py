@@ -149,7 +149,7 @@ def test_no_q_is_claimed_when_nothing_is_left_out(told):
 def test_ordered_variables_and_timed_rows_get_their_figures_and_the_caveat(told):
     table = blocks().cumsum() - 20 * np.arange(150)[:, None]
     timed = table.set_axis(pd.date_range("2031", periods=150)).set_axis(range(400, 700, 50), axis=1)
-    keys = [f"report.figures.{kind}.name" for kind in ("profile", "series", "control")]
+    keys = [f"report.figures.{kind}.name" for kind in ("profile", "curves", "series", "control")]
     keys += ["report.intervals.serial", "report.methods.serial"]
     assert said(told, pca(timed, 2)).lacks(*keys) == []
     assert said(told, pca(table, 2)).lacks(*keys) == keys
@@ -219,4 +219,16 @@ def test_clusters_are_tabulated_and_each_row_is_given_its_own(tmp_path, undrawn,
     means = next(line[1:] for line in table_after(report, "report.clusters.profile") if line[0] == "q1")
     wanted = [table.dropna()["q1"].mean(), *table["q1"].groupby(labels).mean()]
     assert list(map(float, means)) == pytest.approx(wanted, abs=0.005)
-    assert report["report.methods.clusters_given"]["n"] == 3
+    assert report["report.methods.clusters_given"]["n"] == report["report.clusters.cut"]["n"] == 3
+
+
+def test_clusters_of_noise_are_tabulated_on_the_one_component_that_they_were_found_on(
+    tmp_path, undrawn, text_of
+):
+    outcome = run(np.random.default_rng(3).normal(size=(100, 6)), Options(scale=True, clusters=2))
+
+    def write():
+        write_page(Summary.of_outcome(outcome), tmp_path / "r.html")
+        return text_of(tmp_path / "r.html")
+
+    assert said(write)["report.figures.dendrogram.caption"]["components"] == "PC1"

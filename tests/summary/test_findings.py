@@ -188,6 +188,13 @@ def test_each_cluster_is_described_in_the_variables_own_units(planted):
     assert float(written["overall"]) == pytest.approx(planted["e"].mean(), abs=0.05)
 
 
+@pytest.mark.parametrize(("step", "key"), [("sqrt", "own_units"), ("snv", "prepared")])
+def test_the_means_of_clusters_say_whether_they_are_prepared(planted, step, key):
+    assert f"findings.clusters.{key}" in topic(
+        "clusters", planted + 9, prepare=step, n_components=2, clusters=2
+    )
+
+
 def test_one_cloud_is_not_described_but_can_be_sliced(planted):
     options = Options(n_components=2, clusters="auto")
     ((statement,),) = (

@@ -23,6 +23,7 @@ _CLOSING = ",.:;)、。）"
 _NAME_OR_OPTION = re.compile(r"(“[^”]*”|「[^」]*」|(?<![!-~])--?[a-z][-a-z0-9]*)")
 _BREAKABLE_WORD = re.compile(r"(?<!\S)(\S*[^\s!-,.-~]\S*)")
 """One with a hyphen, or with a letter outside ASCII."""
+_WIDEST_UNBROKEN_CELL = 16
 _WIDEST_TERM = 30
 """In Latin letters. Anything wider may break, since it would not fit a phone's line."""
 
@@ -118,5 +119,6 @@ def _environment() -> Environment:
         at=lambda point: f"{point.real:z.1f} {point.imag:z.1f}",
         heading=lambda point: f"{math.degrees(cmath.phase(point)):z.1f}",
     )
+    environment.tests.update(short=lambda text: width_of(text) <= _WIDEST_UNBROKEN_CELL)
     environment.globals.update(say=say)
     return environment

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from eigenlens._stats.clusters.clustering import NOTABLE_DIFFERENCE, Clustering
 from eigenlens._text import say
 from eigenlens._text.numbers import column, count, percent
-from eigenlens._text.phrases import joined
+from eigenlens._text.phrases import joined, span
 from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
-from eigenlens._views.report.exhibits import MOST_LINES, head, in_blocks
-from eigenlens._views.summary.segments import MOST_DESCRIBED_CLUSTERS, formats_of_means, telling_means
+from eigenlens._views.report.exhibits import MOST_LINES, figure, head, in_blocks
+from eigenlens._views.summary.interpretation import MOST_DESCRIBED
+from eigenlens._views.summary.segments import (
+    MOST_DESCRIBED_CLUSTERS,
+    formats_of_means,
+    telling_means,
+    units_of_means,
+)
 from eigenlens._views.summary.summary import Summary
 
 _SIDE_BY_SIDE = 7
@@ -19,13 +25,16 @@ _STRONG = 1.0
 def about_clusters(summary: Summary) -> Iterator[Element]:
     if (clusters := summary.clusters) is None:
         return
-    if clusters.n_clusters > 1:
-        yield _centres(summary, clusters)
+    is_cut = clusters.n_clusters > 1
+    cut = say("report.clusters.cut", n=clusters.n_clusters) if is_cut else ""
+    yield figure("dendrogram", clusters, {"components": span(clusters.components.names)}, cut)
+    if is_cut:
+        yield _centres(clusters)
         yield from _profiles(summary, clusters)
 
 
-def _centres(summary: Summary, clusters: Clustering) -> CaptionedTable:
-    names, spreads = summary.interpreted.names, clusters.components.score_variances**0.5
+def _centres(clusters: Clustering) -> CaptionedTable:
+    names, spreads = clusters.components.names[:MOST_DESCRIBED], clusters.components.score_variances**0.5
     centres = [column(clusters.centres[:, j], 3, spread=spreads[j]) for j in range(len(names))]
     numbers = [str(j + 1) for j in range(clusters.n_clusters)]
     rows = zip(numbers, map(count, clusters.sizes), map(percent, clusters.shares), *centres, strict=True)
@@ -39,7 +48,11 @@ def _profiles(summary: Summary, clusters: Clustering) -> Iterator[CaptionedTable
     part = (
         say("report.clusters.part", shown=len(shown), p=len(variables)) if len(shown) < len(variables) else ""
     )
-    caption = joined(say("report.clusters.profile", notable=NOTABLE_DIFFERENCE, strong=_STRONG), part)
+    caption = joined(
+        say("report.clusters.profile", notable=NOTABLE_DIFFERENCE, strong=_STRONG),
+        units_of_means(clusters),
+        part,
+    )
     for block in in_blocks(numbers, _SIDE_BY_SIDE):
         rows: list[list[str | Shaded]] = []
         for k, written in zip(shown, formats_of_means(clusters, shown), strict=True):

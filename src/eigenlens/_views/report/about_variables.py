@@ -1,7 +1,7 @@
 """The figures and tables of the variables: loadings, eigenvectors, and a rotation's pattern."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -30,7 +30,16 @@ _PER_FIGURE = 6
 
 
 def about_variables(summary: Summary) -> Iterator[Element]:
-    """Of the rotated components, if there are any."""
+    """Of the rotated components, if there are any. Curves and maps come before their long tables."""
+    fit = summary.fit
+    kind = "images" if field_of(fit) else "profile" if table_kind(fit) == "spectra" else "loadings"
+    if kind == "profile" and fit.source:
+        yield figure("curves", Components.of(fit), {}, say("report.variables.prepared") if fit.recipe else "")
+    parts = [_tables(summary), _figures(summary, kind)]
+    yield from chain(*parts if kind == "loadings" else reversed(parts))
+
+
+def _tables(summary: Summary) -> Iterator[Element]:
     read, rotation = summary.interpreted, summary.rotation
     yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
     if (squared := read.squared_loadings) is not None:
@@ -58,8 +67,10 @@ def about_variables(summary: Summary) -> Iterator[Element]:
         ]
         caption = joined(say("report.variables.supplementary"), first_lines(len(extra)))
         yield CaptionedTable(caption, [*head("variable"), *read.names], rows)
-    fit = summary.fit
-    kind = "images" if field_of(fit) else "profile" if table_kind(fit) == "spectra" else "loadings"
+
+
+def _figures(summary: Summary, kind: str) -> Iterator[Element]:
+    read, rotation = summary.interpreted, summary.rotation
     measure = summary.interpreted.measure if rotation or kind == "loadings" else "eigenvectors"
     options = {} if kind == "loadings" else {"of": "loadings" if rotation else "eigenvectors"}
     for block in in_blocks(read.names, _PER_FIGURE):

@@ -21,7 +21,7 @@ _INTERVALS_SIDE_BY_SIDE = 6
 
 def about_variance(summary: Summary) -> Iterator[Element]:
     solution, choice = summary.kept.solution, summary.choice
-    yield figure("scree", summary.kept, {}, restate(choice.line_caption) if choice else "")
+    yield figure("scree", summary.kept, {})
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
     values = spectrum[: int(np.clip(summary.count.k + 2, _EIGENVALUES, MOST_LINES))]
     total = solution.basis.centring.total_variance

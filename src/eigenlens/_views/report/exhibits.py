@@ -25,7 +25,8 @@ def figure(
 ) -> Figure:
     """``words`` fill its name and caption, and ``options`` go to the function of ``plot`` that draws it."""
     title, caption = (say(f"report.figures.{kind}.{part}", **words) for part in ("name", "caption"))
-    return Figure(title, joined(caption, *remarks), f"plot:{kind}", subject, options)
+    module = "plot._curves" if kind == "curves" else "plot"
+    return Figure(title, joined(caption, *remarks), f"{module}:{kind}", subject, options)
 
 
 def plane_figures(

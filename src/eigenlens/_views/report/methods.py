@@ -49,6 +49,8 @@ def _table(fit: Fit) -> Iterator[str]:
         yield _say("drop", n=moments.dropped)
     if fit.reading.gaps_are_zero:
         yield _say("zero")
+    if len(fit.recipe.steps) > bool(categories):
+        yield _say("prepared")
     yield from treatment(fit, "report.methods")
     if constant := int((~centring.active).sum()):
         yield _say("constant", n=constant)

@@ -31,7 +31,13 @@ def about_clusters(clusters: Clustering, names: RowNames) -> Iterator[Statement]
         yield Statement(joined(_what_sets_apart(clusters, j), rows), "item", lead)
     if (rest := clusters.n_clusters - MOST_DESCRIBED_CLUSTERS) > 0:
         yield Statement(say("findings.clusters.more", n=rest))
-    yield Statement(say("findings.clusters.key"), "aside")
+    yield Statement(joined(say("findings.clusters.key"), units_of_means(clusters)), "aside")
+
+
+def units_of_means(clusters: Clustering) -> str:
+    """The means are in the table's own units, unless a step of the recipe cannot be undone."""
+    is_undone = all(step.can_be_undone for step in clusters.components.fit.recipe.steps)
+    return say("findings.clusters.own_units" if is_undone else "findings.clusters.prepared")
 
 
 def formats_of_means(clusters: Clustering, variables: Sequence[int]) -> list[Callable[[float], str]]:

@@ -66,7 +66,6 @@ class Summary:
     color: object = None
     thorough: bool = True
     """False where a quick answer is expected: then a large table goes without the recommended count."""
-
     keep: tuple[Any, ...] = ()
     """The columns that a page may hold besides those of the analysis."""
     clusters: Clustering | None = None
