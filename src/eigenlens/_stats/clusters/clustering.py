@@ -103,7 +103,9 @@ def clustered(components: Components, count: object = None, seed: int = 0) -> Cl
     source = fit.rows()
     with task(say("clusters.working")):
         width = fit.shape.p if fit.shape.entries is None else fit.shape.entries / max(fit.shape.n, 1)
-        sample = sample_rows(source, int(np.clip(_SAMPLED_CELLS / max(width, 1), 2000, _SAMPLED_ROWS)), seed)
+        limit = int(np.clip(_SAMPLED_CELLS / max(width, 1), 2000, _SAMPLED_ROWS))
+        n_scored = fit.basis.n_rows if fit.estimate.scores_every_row else 0
+        sample = sample_rows(source, limit, seed, n_rows=n_scored)
         if len(sample) < 2:
             raise InputError(
                 say("clusters.no_scores"), [remedy(say("stats.remedy.impute"), missing="impute")]
