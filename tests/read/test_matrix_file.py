@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from saved_tables import refused, save
 
-from eigenlens import pca, read_table
+from eigenlens import pca_from_matrix, read_table
 from eigenlens._read.formats.matrix_file import read_matrix
 
 R = np.array([[1, 0.45, -0.3], [0.45, 1, 0.12], [-0.3, 0.12, 1]])
@@ -94,7 +94,7 @@ def test_what_is_no_matrix_is_refused_by_its_place(content, code, values, tmp_pa
 
 
 @pytest.mark.parametrize("form", ["header only", "labels only", "upper", "bare lower", "aligned", "japanese"])
-def test_a_triangle_is_a_table_that_is_analysed_as_a_matrix(form, tmp_path):
-    result = pca(read_table(save(tmp_path, TYPED[form][0])))
+def test_a_triangle_is_a_table_that_can_be_analysed_as_a_matrix(form, tmp_path):
+    result = pca_from_matrix(read_table(save(tmp_path, TYPED[form][0])))
     np.testing.assert_allclose(result.eigenvalues, np.linalg.eigvalsh(R)[::-1])
     assert result.variables == (TYPED[form][1] or ["x1", "x2", "x3"])

@@ -44,7 +44,7 @@ class Schema:
     is_array: bool = False
     """True for a bare grid of numbers, which is taken literally."""
     label: int | None = None
-    """The column that names the rows. No reader fills this, ``set_aside`` or ``flags``: the roles do."""
+    """The column that names the rows. No reader fills this or ``set_aside``: the roles do."""
     set_aside: tuple[int, ...] = ()
     """Counters and codes, which are analysed only when the user names them."""
     notes: tuple[Note, ...] = ()
@@ -64,8 +64,6 @@ class Schema:
     """The names that a reader made by numbering a repeated one, each with that one."""
     numbered: bool = False
     """True when the names are a frame's whole numbers or a field's ``headings``, which results give back."""
-    flags: tuple[int, ...] = ()
-    """Those of ``set_aside`` that give the quality or status of a measurement."""
     overlong: tuple[int, ...] = ()
     """Columns written with more digits than a float holds."""
     access: Literal["memory", "stream", "cluster", "once"] = "stream"
