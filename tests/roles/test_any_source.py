@@ -175,6 +175,12 @@ def test_leading_codes_are_left_out_even_of_a_file_as_it_is(tmp_path, names, lea
     assert taken(path).names("label", "identifier", "descriptive") == left
 
 
+def test_a_frame_keeps_its_default_index_if_that_is_given_as_its_labels():
+    table = CLEAN.reset_index()
+    assert pca(table).scores.index.equals(CLEAN.index)
+    assert pca(table, labels=table.index).scores.index.equals(table.index)
+
+
 def test_a_column_that_is_prepared_by_name_is_a_variable():
     table = CLEAN.assign(Sum=CLEAN.sum(axis=1))
     for options in {"log": "Sum"}, {"column_weights": {"Sum": 2}}:

@@ -200,11 +200,8 @@ def _are_dates(values: Floats) -> bool:
 
 def _are_classes(values: Floats) -> bool:
     n_classes = len(np.unique(values))
-    return (
-        are_whole(values)
-        and n_classes <= min(_MOST_CLASSES, len(values) / 2)
-        and np.ptp(values) <= 3 * n_classes + 10
-    )
+    are_few = n_classes <= min(_MOST_CLASSES, len(values) / 2)
+    return are_whole(values) and are_few and bool(np.ptp(values) <= 3 * n_classes + 10)
 
 
 def _are_numbers_of_things(values: Floats) -> bool:

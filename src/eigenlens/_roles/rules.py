@@ -62,7 +62,7 @@ class _TakeOut:
 
 def choose_label(table: Draft) -> None:
     schema, named = table.schema, table.named
-    if named.label is not None or table.has_index:
+    if named.label is not None or table.options.labels is not None or table.has_index:
         return
 
     def is_free(k: int) -> bool:
