@@ -17,7 +17,8 @@ from playwright.sync_api import sync_playwright
 
 REPEATS = 5
 # Acts on an element, and waits for the watched one to be drawn anew.
-TIMED = """([target, index, watched]) => new Promise((resolve) => {
+TIMED = """([target, index, watched]) => new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${watched} was not drawn anew`)), 120000);
     let start;
     addEventListener("change", () => { start = performance.now(); }, { capture: true, once: true });
     const observer = new MutationObserver(() => {
