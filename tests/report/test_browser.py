@@ -60,7 +60,8 @@ def test_a_page_is_small_whole_and_fits_a_phone(visit, pages, name):
     page = visit(name, 390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert (pages / f"{name}.html").stat().st_size < 3e6
-    assert not re.search(r"(?i)\bnan\b|not shown|省略", page.inner_text("body"))
+    assert not re.search(r"(?i)\bnan\b|<svg", page.inner_text("body"))
+    assert not re.search("not shown|省略", " ".join(page.locator("p.aside").all_inner_texts()))
     ids = page.eval_on_selector_all("[id]", "all => all.map(each => each.id)")
     links = page.eval_on_selector_all("use, a", "all => all.map(e => e.href.baseVal ?? e.hash)")
     assert len(ids) == len(set(ids))

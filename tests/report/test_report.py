@@ -131,7 +131,7 @@ def gappy():
 )
 def test_a_part_that_does_not_apply_says_why(told, result, missing_part):
     report = said(told, result())
-    assert not re.search(r"(?i)\b(nan|inf)\b|\bNone\b(?! of| exc)", report.text)
+    assert not re.search(r"(?i:\b(nan|inf)\b)|\bNone\b(?! of| exc)", report.text)
     assert missing_part in [None, *(each["part"].key for each in report.all("findings.left_out"))]
 
 

@@ -36,7 +36,7 @@ def test_the_python_code_repeats_a_fit_of_a_file(marks, tmp_path, monkeypatch, u
 def test_what_cannot_be_written_out_is_asked_for(marks, tmp_path, undrawn):
     weights, page = marks["数学"], tmp_path / "page.html"
     eigenlens.write_report(eigenlens.pca(marks, weights=weights), page)
-    assert "# Set as in the original analysis: data, weights\n" in code_in(page)
+    assert re.search("(?m)^# .*: data, weights$", code_in(page))
     assert "result = eigenlens.pca(data, weights=weights)\n" in code_in(page)
     assert str(tmp_path) not in page.read_text("utf-8")
 

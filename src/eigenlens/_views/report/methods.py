@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from eigenlens import __version__
-from eigenlens._fit.estimates.kinds import MERGED
 from eigenlens._fit.fit import Fit
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.components import HIDDEN_BELOW
@@ -37,8 +36,8 @@ def _table(fit: Fit) -> Iterator[str]:
         kind = "given" if fit.n_rows else "given_without_n"
     sizes = {"numbers": fit.shape.p - len(categories), "columns": len(fit.recipe.beside.texts)}
     yield _say(kind, **sizes, n=fit.n_rows, p=fit.shape.p, matrix=fit.matrix_name)
-    if estimate == MERGED:
-        yield _say("merged")
+    if estimate.observed and not estimate.refits:
+        yield _say(estimate.name)
     if apart.get("excluded"):
         yield _say("excluded", n=apart["excluded"])
     if fit.roles and (codes := {code for each in fit.roles.gap_codes.values() for code in each}):
