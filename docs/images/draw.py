@@ -6,11 +6,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import eigenlens
 from eigenlens import plot
+from eigenlens.plot._curves import curves
 
 JAPANESE = {
     "bill_length_mm": "くちばしの長さ",
@@ -43,6 +46,7 @@ def main(folder: Path) -> None:
         explorer = eigenlens.explore(result, color=names["species"], lang=lang)
         photograph(explorer, names.get("Gentoo", "Gentoo"), folder / f"explorer-{lang}.png")
     draw_control_chart(folder)
+    draw_gallery(folder, penguins.rename(columns=ENGLISH))
 
 
 def draw_control_chart(folder: Path) -> None:
@@ -53,6 +57,23 @@ def draw_control_chart(folder: Path) -> None:
         exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
     plot.control(names["model"], names["new"], lang="en").savefig(folder / "control.png", dpi=150)
     shrink(folder / "control.png")
+
+
+def draw_gallery(folder: Path, penguins: pd.DataFrame) -> None:
+    """The dendrogram of the penguins, and simulated spectra before and after their preparation."""
+    clusters = eigenlens.cluster(eigenlens.pca(penguins, 2, scale=True), 3)
+    rng, wavelengths = np.random.default_rng(0), np.arange(1100, 1700, 4)
+    bands = np.exp(-(((wavelengths - np.array([[1210], [1450], [1580]])) / [[35], [55], [40]]) ** 2))
+    spectra = rng.normal([0.5, 1, 0.4], 0.05, (30, 3)) @ bands
+    spectra = spectra * rng.normal(1, 0.15, (30, 1)) + rng.normal(0.4, 0.12, (30, 1))  # scatter and baseline
+    table = pd.DataFrame(spectra, columns=[f"{length} nm" for length in wavelengths])
+    figures = {
+        "dendrogram": plot.dendrogram(clusters, lang="en").figure,
+        "curves": curves(eigenlens.pca(table, 2, prepare=["snv"]), lang="en"),
+    }
+    for name, figure in figures.items():
+        figure.savefig(folder / f"{name}.png", dpi=150)
+        shrink(folder / f"{name}.png")
 
 
 def photograph(explorer, group: str, path: Path) -> None:

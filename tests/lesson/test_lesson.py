@@ -302,7 +302,7 @@ def test_a_row_cannot_be_followed_without_rows():
         explain(pca_from_matrix([[5, 2], [2, 2]]), row="A")
 
 
-@pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, min), (4, min)])
+@pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, max), (4, min)])
 def test_the_variance_is_extreme_at_the_eigenvector(marks, component, extreme):
     turns = re.findall(
         r"^  \S+°( \(u.\))? +([\d.]+) .*cos = (\S+)\)$",

@@ -1,5 +1,7 @@
 """The rows of a table of spectra as curves, as they were typed and as they were prepared."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 
 from eigenlens._prepare import curves as sampled
@@ -28,7 +30,7 @@ def curves(result: object, *, lang: str | None = None) -> Figure:
                 prepared
             )
         across, n = Across(fit), fit.basis.n_rows
-        look = {"color": style.BLUE, "linewidth": 0.6, "alpha": 0.55}
+        look: dict[str, Any] = {"color": style.BLUE, "linewidth": 0.6, "alpha": 0.55}
         with panels(len(shown), 1, (LONG_WIDTH, 1.6 if fit.recipe else 2.4), (0, 0.4)) as axes:
             for ax, (title, rows) in zip(axes, shown.items(), strict=True):
                 ax.set_title(title, loc="left", pad=5, **style.words(style.LARGE))

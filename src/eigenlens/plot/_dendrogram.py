@@ -17,6 +17,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on
 from eigenlens.plot._key import Key
 
+_TIP: dict[str, Any] = {"linestyle": "none", "markersize": 4.5, "markeredgewidth": 0}
 _CUT: dict[str, Any] = {"color": style.MUTED, "linestyle": (0, (4, 2)), "linewidth": 0.9}
 
 
@@ -45,8 +46,7 @@ def dendrogram(clusters: Clusters, *, ax: Axes | None = None, lang: str | None =
             key = Key(say("clusters.title"), notes=_small_print(tree))
             for i, look in enumerate(looks):
                 places = np.flatnonzero(tree.tip_clusters == i + 1)
-                marker = {"linestyle": "none", "markersize": 4.5, "markeredgewidth": 0, "clip_on": False}
-                ax.plot(0 * places, places, zorder=3, **marker, **look)
+                ax.plot(0 * places, places, zorder=3, clip_on=False, **_TIP, **look)
                 if i < coloured:
                     key.add(say("plot.cluster_size", number=i + 1, n=count(found.sizes[i])), **look)
             if coloured < found.n_clusters:

@@ -29,7 +29,6 @@ from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
 MOST_NAMED = 10
-_MOST_TARGETS = 1000  # TRANSITIONAL
 _CELLS_ACROSS = 220
 _SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
 _SET_ASIDE: dict[str, Any] = _SUPPLEMENTARY | {"marker": "X", "markersize": 6.5, "markeredgewidth": 0.8}

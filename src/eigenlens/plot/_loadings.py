@@ -59,7 +59,7 @@ def loadings(
             for column, j in enumerate(chosen):
                 heading = f"{shown.names[j]}\n{shown.shares[j]:.1%}"
                 ax.text(column * _PITCH * unit, -0.8, heading, ha="center", va="bottom", **style.words())
-            title = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
+            title: str = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
             title = loading_title(shown) if shown.fit.estimate.latent else title
             ax.set_xlabel(title, **style.words(style.LARGE))
             key = Key(notes=latent_note(shown))

@@ -4,6 +4,9 @@ Real text can be searched for and copied. It also spares Matplotlib its slowest 
 every string in a font and to trace the letters.
 """
 
+# Matplotlib's backends have no annotations.
+# mypy: allow-untyped-calls
+
 import io
 import unicodedata
 from functools import cache, cached_property
@@ -44,7 +47,7 @@ class PageCanvas(FigureCanvasSVG):
     def as_svg(self) -> str:
         file, (width, height) = io.StringIO(), self.figure.get_size_inches()
         renderer = _PageRenderer(72 * width, 72 * height, file)
-        self.figure.draw(MixedModeRenderer(self.figure, width, height, _DPI_OF_CROWDS, renderer))  # type: ignore[arg-type]
+        self.figure.draw(MixedModeRenderer(self.figure, width, height, _DPI_OF_CROWDS, renderer))
         renderer.finalize()
         return file.getvalue()
 

@@ -53,7 +53,9 @@ def series(
             labels = label_texts(timeline.trace.labels[aside]) if len(aside) else []
             for name, members, look in kinds_outside(shown.fit, labels):
                 x, y = timeline.x[aside[members]].repeat(len(chosen)), values[aside[members]].ravel()
-                ax.scatter(x, y, 14, "white", look["marker"], edgecolors=style.INK, linewidths=0.7, zorder=3)
+                ax.scatter(
+                    x, y, 14, "white", marker=look["marker"], edgecolors=style.INK, linewidths=0.7, zorder=3
+                )
                 key.add(name, **look)
             ax.axhline(0, color=style.GREY, linewidth=0.7, zorder=0.6)
             ax.set_ylabel(say("plot.score_axis"), **style.words(style.LARGE))

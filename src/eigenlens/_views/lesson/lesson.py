@@ -100,8 +100,8 @@ def lesson_blocks(
     loading = numbers.pair.loading
     aim = words.tell("what_a_loading_is", loading=fixed(loading, 4), share=percent(loading**2))
     blocks: list[Element] = [
-        Paragraph(joined(aim, words.either("opening"), estimate)),
-        Paragraph(say("lesson.digits"), "aside"),
+        Paragraph(joined(aim, words.either("opening"))),
+        Paragraph(joined(estimate, say("lesson.digits"))),
         Section(words.either("setting.title"), setting(numbers, words)),
         Section(say("lesson.turning.title"), turning_axis(numbers, words)),
     ]

@@ -1,3 +1,0 @@
-from eigenlens._stats.groups.grouping import Grouping  # TRANSITIONAL
-
-Coloring = Grouping
