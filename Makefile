@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test quick lint format bench clean
+.PHONY: demo test quick lint format docs outputs bench clean
 
 demo: $(VENV)/.has-eigenlens
 	$(BIN)/eigenlens demo
@@ -25,12 +25,19 @@ format: $(VENV)/.has-dev node_modules/.installed
 	$(BIN)/ruff check --fix .
 	npm run --silent format
 
+docs: $(VENV)/.has-docs
+	$(BIN)/mkdocs $(or $(ARGS),build --strict)
+
+outputs: $(VENV)/.has-test
+	$(BIN)/python -m pip install --quiet nbclient ipykernel
+	$(BIN)/python docs/refresh_outputs.py $(ARGS)
+
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 	$(if $(ARGS),,$(BIN)/python benchmarks/jobs.py)
 
 clean:
-	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache build dist eigenlens-demo*.html
+	rm -rf .venv node_modules .mypy_cache .pytest_cache .ruff_cache build dist site eigenlens-demo*.html
 
 node_modules/.installed: package.json
 	npm install --loglevel=error

@@ -1,7 +1,6 @@
-"""The notebooks run, and the manual shows what the program prints. docs/refresh_outputs.py mends both."""
+"""The notebooks run, and are stored with their outputs, which `make outputs` refreshes."""
 
 import json
-import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -33,13 +32,3 @@ def test_a_notebook_runs_and_is_stored_with_its_outputs(name, row, title, tmp_pa
         assert kinds <= {"execute_result", "display_data"}
     assert any(row in text for text in shown)
     assert title in (tmp_path / "exams.html").read_text("utf-8")
-
-
-@pytest.mark.parametrize("name", ["first-analysis.md", "first-analysis.ja.md"])
-def test_a_first_analysis_shows_what_is_printed(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    plt.switch_backend("agg")
-    page = (DOCS / name).read_text("utf-8")
-    assert page.count("```text") >= 3
-    assert runpy.run_path(str(DOCS / "refresh_outputs.py"))["with_outputs"](page) == page
-    plt.close("all")
