@@ -38,7 +38,7 @@ def draw_all(figures: Sequence[Figure], prefix: str) -> list[Drawing | InputErro
     drawings = [each for each in outcomes if isinstance(each, Drawing)]
     for drawing in reversed(drawings):
         if sum(each.size for each in drawings) > _MOST_BYTES:
-            drawing.svg = Markup(_ROWS.sub(r"\1", drawing.svg))
+            drawing.svg = Markup(_ROWS.sub(r"\1", str(drawing.svg)))
     return outcomes
 
 
