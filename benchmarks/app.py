@@ -39,7 +39,7 @@ CHANGES = {
     "standardising, in the findings": ("findings", "[data-key=scale]", (0, 1), "#topics"),
     "rotation, in the findings": ("findings", "[data-key=rotate]", (1, 0), "#topics"),
     "clusters, in the findings": ("findings", "[data-key=clusters]", (3, 0), "#topics"),
-    "standardising, in the explorer": ("explore", "[data-key=scale]", (0, 1), "#row-key"),
+    "standardising, in the explorer": ("explore", "[data-key=scale]", (0, 1), "#variable-key"),
 }
 
 

@@ -148,7 +148,10 @@ def test_standardising_is_on_at_first_only_where_a_column_would_dominate(page):
     view = page.change(set={"scale": False})
     assert shares(view) == expected_shares(unequal.cov())
     entries = view["choices"]["menus"][0]["entries"]
-    assert [(each["isChosen"], each["isRecommended"]) for each in entries[:2]] == [(False, True), (True, False)]
+    assert [(each["isChosen"], each["isRecommended"]) for each in entries[:2]] == [
+        (False, True),
+        (True, False),
+    ]
 
 
 def test_roles_change_in_place_and_the_code_repeats_the_result(page, tmp_path, monkeypatch):
@@ -217,7 +220,10 @@ def test_a_workbook_offers_its_sheets_and_metadata_comes_and_goes(page):
     assert page.window()["columns"][-1]["cells"] == about["arm"].tolist()
     assert "--metadata about.csv" in page.change(set={"color": "arm"})["command"]
     view = page.change(metadata=None)
-    assert (view["command"], bool(view["result"])) == ("eigenlens analyze book.xlsx --sheet second -k auto", True)
+    assert (view["command"], bool(view["result"])) == (
+        "eigenlens analyze book.xlsx --sheet second -k auto",
+        True,
+    )
 
 
 def test_a_change_does_not_parse_the_file_again(page, monkeypatch):
@@ -249,7 +255,9 @@ def test_a_long_job_reports_and_stops_when_the_page_hangs_up(page, address, monk
     monkeypatch.setattr(study, "run", endless_if_scaled)
     endless = page.ask("change", **{"from": page.step}, set={"scale": True})
     response = page.request("view", json.dumps(endless))
-    assert {"progress": {"label": "counting", "share": 0.25}} in (json.loads(response.readline()) for _ in range(50))
+    assert {"progress": {"label": "counting", "share": 0.25}} in (
+        json.loads(response.readline()) for _ in range(50)
+    )
     assert Page(address).open(table(20))["result"]
     assert not stopped.is_set()
     response.close()
@@ -268,13 +276,17 @@ def test_the_files_are_those_of_the_command(page, tmp_path, monkeypatch, undrawn
     assert page.take("explore").count(b'"name":"mail"') == 0 < page.ask("explorer")["outline"].count('"mail"')
     report = page.take("report").decode()
     assert "t.csv" in report
-    assert Path(tempfile.gettempdir()).name not in report
+    assert str(Path(tempfile.gettempdir(), "eigenlens-")) not in report
     assert zipfile.is_zipfile(io.BytesIO(page.take("tables")))
 
     Path("app.json").write_bytes(page.take("save"))
-    new = pd.read_csv(io.BytesIO(page.take("new_scores", upload=page.upload("new.csv", frame[:5] ))), index_col=0)
+    new = pd.read_csv(
+        io.BytesIO(page.take("new_scores", upload=page.upload("new.csv", frame[:5]))), index_col=0
+    )
     for model in "m.json", "app.json":
-        assert new[["PC1", "PC2"]].to_numpy() == pytest.approx(eigenlens.load(model).transform(frame[:5]).to_numpy())
+        assert new[["PC1", "PC2"]].to_numpy() == pytest.approx(
+            eigenlens.load(model).transform(frame[:5]).to_numpy()
+        )
 
 
 def test_the_page_has_a_word_for_every_role():

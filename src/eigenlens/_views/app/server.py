@@ -26,7 +26,7 @@ _ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 def serve(path: str | None, port: int | None, open_browser: bool) -> None:
     """Print the app's address, and serve it until a signal ends it."""
-    with _until_a_signal() as ended, running(path, port) as address:
+    with _until_a_signal() as ended, _one_folder_for_temporary_files(), running(path, port) as address:
         print(address, flush=True)
         print(say("app.running"), file=sys.stderr, flush=True)
         if open_browser:
@@ -39,7 +39,7 @@ def serve(path: str | None, port: int | None, open_browser: bool) -> None:
 def running(path: str | None = None, port: int | None = None) -> Iterator[str]:
     """The app on a thread of its own. Yields its address, which holds the secret."""
     with _listening(port) as listener, _private_folder() as folder:
-        workspace = Workspace(folder, path)
+        workspace = Workspace(Path(folder), path)
         host, secret = f"{_LOOPBACK}:{listener.getsockname()[1]}", secrets.token_urlsafe(24)
         gate = Gate(application(workspace, language()), host, secret)
         settings = {"lifespan": "off", "ws": "none", "loop": "asyncio", "proxy_headers": False}
@@ -66,13 +66,18 @@ def _listening(port: int | None) -> socket.socket:
     return listener
 
 
+def _private_folder() -> "tempfile.TemporaryDirectory[str]":
+    """Only its owner can read it."""
+    return tempfile.TemporaryDirectory(prefix="eigenlens-", ignore_cleanup_errors=True)
+
+
 @contextmanager
-def _private_folder() -> Iterator[Path]:
-    """Only its owner can read it. The readers' unpacked copies go there too, so that they go with it."""
-    with tempfile.TemporaryDirectory(prefix="eigenlens-", ignore_cleanup_errors=True) as folder:
+def _one_folder_for_temporary_files() -> Iterator[None]:
+    """The readers' unpacked copies then go when the app ends, even if a job is still at work on one."""
+    with _private_folder() as folder:
         usual, tempfile.tempdir = tempfile.tempdir, folder
         try:
-            yield Path(folder)
+            yield
         finally:
             tempfile.tempdir = usual
 
