@@ -68,7 +68,7 @@ def about_columns(
     yield from about_dominance(centring, names) if dominance is None else dominance
     # Converting such a number to a float moves it by up to EPS/2 of its size.
     size = np.hypot(centring.mean, centring.std)
-    if size.max() < 2.0**53:
+    if not np.count_nonzero(size >= 2.0**53):
         return
     rounded = (shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
     if subjects := tuple(names[k] for k in np.flatnonzero(rounded).tolist()):

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.problem import Problem, Spectrum
@@ -44,33 +43,36 @@ class Verdict(NamedTuple):
 def judge(problem: Problem, spectrum: Spectrum) -> Verdict:
     """The verdict is cached in ``spectrum``, since the solver, the plan and the notes all need it."""
     if spectrum.judged.get("centring") is not problem.centring:
-        real = _are_real(problem, spectrum)
-        verdict = Verdict(real.tolist(), _keep_promise(problem, spectrum, real).tolist())
+        errors = spectrum.errors.tolist()  # They are few, and plain floats are then faster than arrays.
+        real = _are_real(problem, spectrum, errors)
+        verdict = Verdict(real, _keep_promise(problem, spectrum, errors, real))
         spectrum.judged.update(centring=problem.centring, verdict=verdict)
     found: Verdict = spectrum.judged["verdict"]
     return found
 
 
-def _are_real(problem: Problem, spectrum: Spectrum) -> NDArray[np.bool_]:
+def _are_real(problem: Problem, spectrum: Spectrum, errors: list[float]) -> list[bool]:
     if spectrum.rank is not None:
-        return np.ones(len(spectrum.errors), bool)
-    spreads = np.sqrt(np.maximum(spectrum.values[: len(spectrum.errors)], 0))
-    real = spectrum.errors < 1
-    if np.count_nonzero(doubtful := real & (spreads <= 2 * problem.noise.max())):
-        real[doubtful] = spreads[doubtful] > 2 * size_along(spectrum.vectors[:, doubtful], problem.noise)
+        return [True] * len(errors)
+    real, noise = [error < 1 for error in errors], problem.noise
+    values, loudest = spectrum.values[: len(errors)].tolist(), 2 * noise.item(noise.argmax())
+    if doubtful := [j for j, value in enumerate(values) if real[j] and (value <= 0 or value**0.5 <= loudest)]:
+        for j, size in zip(doubtful, size_along(spectrum.vectors[:, doubtful], noise).tolist(), strict=True):
+            real[j] = max(values[j], 0) ** 0.5 > 2 * size
     return real
 
 
-def _keep_promise(problem: Problem, spectrum: Spectrum, real: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    tolerance, count = problem.shape.tolerance, len(spectrum.errors)
-    good = (spectrum.errors <= tolerance) & real
+def _keep_promise(problem: Problem, spectrum: Spectrum, errors: list[float], real: list[bool]) -> list[bool]:
+    tolerance, count = problem.shape.tolerance, len(errors)
+    good = [real[j] and error <= tolerance for j, error in enumerate(errors)]
     # Rounding turns an eigenvector towards a neighbour by about error / gap, which moves its
     # loadings by that fraction of the neighbour's. Loadings are at most 1, so few need a look.
-    if not np.count_nonzero(to_look_at := good & (spectrum.errors > SAFETY * tolerance * CLOSEST_GAP)):
+    harmless = SAFETY * tolerance * CLOSEST_GAP
+    if not (to_look_at := [j for j, error in enumerate(errors) if error > harmless and good[j]]):
         return good
     values, spread = spectrum.values, problem.centring.spread
     inverse_spread = np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0)
-    for j in np.flatnonzero(to_look_at).tolist():
+    for j in to_look_at:
         others = [i for i in (j - 1, j + 1) if 0 <= i < len(values)]
         gaps = [abs(values[i] - values[j]) / max(values[i], values[j]) for i in others]
         if min(gaps, default=0) < CLOSEST_GAP:
@@ -79,7 +81,7 @@ def _keep_promise(problem: Problem, spectrum: Spectrum, real: NDArray[np.bool_])
             loading = (abs(spectrum.vectors[:, min(i, count - 1)]) * inverse_spread).max() * np.sqrt(
                 values[j]
             )
-            good[j] &= spectrum.errors[j] / SAFETY * min(loading, 1) / gap <= tolerance
+            good[j] &= bool(errors[j] / SAFETY * min(loading, 1) / gap <= tolerance)
     return good
 
 

@@ -25,8 +25,8 @@ class Residual:
         if variance <= 0:
             return Residual()
         old, new = self.variance / variance, values / variance
-        second = self.second * old**2 + float(new @ new)
-        return Residual(variance, second, self.third * old**3 + float(new * new @ new))
+        second = self.second * old**2 + float(new.dot(new))
+        return Residual(variance, second, self.third * old**3 + float((new * new).dot(new)))
 
 
 @dataclass(frozen=True)

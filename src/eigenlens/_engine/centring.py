@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from types import ModuleType
 from typing import Any, Self
 
@@ -12,17 +11,18 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import EPS, Floats, Matrix, dense, is_sparse, row_range, spans, transposed
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
+from eigenlens._engine.records import cached_property
 
 _BLOCK_CELLS = 2**16
 
 
 def storage_noise(mean: Floats, std: Floats, shape: Shape) -> Floats:
     """The spread that rounding alone gives each column: that of its type, and that of our arithmetic."""
-    size = np.hypot(mean, std)
-    resolution = shape.resolution
+    size, resolution = np.hypot(mean, std), shape.resolution
     if np.count_nonzero(past_exact := size > 2.0**53):  # whole numbers are rounded from there on
         resolution = np.where(past_exact, np.maximum(resolution, EPS), resolution)
-    return np.asarray(2 * resolution * size + 32 * EPS * shape.p**0.5 * std)
+    noise: Floats = (resolution + resolution) * size + 32 * EPS * shape.p**0.5 * std
+    return noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Scaling:
         """Whether S is the correlation matrix."""
         return self.power == 1 and self.weights is None
 
-    @property
+    @cached_property
     def keeps_units(self) -> bool:
         """Whether every divisor is 1."""
         return self.power == 0 and self.weights is None
@@ -72,17 +72,24 @@ class Centring:
 
     @classmethod
     def of(cls, moments: Moments, shape: Shape, scaling: Scaling) -> Self:
+        return cls.with_noise(moments, shape, scaling)[0]
+
+    @classmethod
+    def with_noise(cls, moments: Moments, shape: Shape, scaling: Scaling) -> tuple[Self, Floats]:
+        """With each column's ``storage_noise``. A column whose spread is within that counts as constant."""
         mean = moments.shift + moments.offset
         # Knuth's two-sum: exactly what the addition above rounded away.
         taken = mean - moments.shift
         remainder = (moments.shift - (mean - taken)) + (moments.offset - taken)
         std = np.sqrt(moments.variances)
-        real = moments.varies & (std > storage_noise(mean, std, shape))
-        return cls(mean, remainder, np.where(real, std, 0.0), scaling)
+        noise = storage_noise(mean, std, shape)
+        if np.count_nonzero(real := moments.varies & (std > noise)) < len(std):
+            std[~real] = 0
+        return cls(mean, remainder, std, scaling), noise
 
     @cached_property
     def active(self) -> NDArray[np.bool_]:
-        return self.std > 0
+        return self.std > 0.0
 
     @cached_property
     def has_constants(self) -> bool:
@@ -95,16 +102,16 @@ class Centring:
 
     @cached_property
     def gain(self) -> Floats:
-        return np.asarray(self.active / self.divisor)
+        return self.active.astype(float) if self.scaling.keeps_units else self.active / self.divisor
 
     @cached_property
     def spread(self) -> Floats:
         """√s_kk, the standard deviation of each column of X_C."""
-        return self.std / self.divisor
+        return self.std if self.scaling.keeps_units else self.std / self.divisor
 
     @cached_property
     def total_variance(self) -> float:
-        return float(self.spread @ self.spread)
+        return float(self.spread.dot(self.spread))
 
     @cached_property
     def far(self) -> NDArray[np.bool_]:
@@ -144,7 +151,7 @@ class Centring:
         factor = self.gain / (moments.weight - 1) ** 0.5
         matrix: Floats = moments.scatter * factor
         matrix *= factor[:, None]
-        matrix.flat[:: len(matrix) + 1] = self.spread**2
+        matrix.flat[:: len(matrix) + 1] = self.spread * self.spread
         return matrix
 
     def blocks(self, x: Matrix, at_least: int = 1) -> Iterator[tuple[slice, Floats]]:
@@ -208,4 +215,5 @@ class Centring:
 
     @cached_property
     def _remainder_matters(self) -> bool:
-        return bool(np.count_nonzero((abs(self.remainder) > 16 * EPS * self.std) & self.active))
+        matters = abs(self.remainder) > 16 * EPS * self.std
+        return bool(np.count_nonzero(matters & self.active if self.has_constants else matters))

@@ -21,7 +21,7 @@ def solve_covariance(problem: Problem) -> Spectrum:
         values, u = leading_eigenpairs(s, problem.count, few=problem.wanted.few_of(len(s)))
     kept = values[: u.shape[1]]
     sharpen(u, kept, centring.spread, lambda v: s @ v)
-    errors = SAFETY * (rounding @ (u * u) + EPS * values[0])
+    errors = SAFETY * (rounding.dot(u * u) + EPS * values.item(0))
     spectrum = Spectrum(values[: problem.most], u, relative(errors, kept))
     if all(judge(problem, spectrum).as_promised):
         return spectrum

@@ -42,7 +42,7 @@ class Moments:
 
     @property
     def variances(self) -> Floats:
-        return np.maximum(_diagonal(self.scatter), 0) / (self.weight - 1)
+        return np.maximum(_diagonal(self.scatter), 0.0) / (self.weight - 1)
 
 
 def gather(rows: Rows, *, full: bool, single: bool = False, compiled: bool = False) -> Moments:
@@ -52,9 +52,9 @@ def gather(rows: Rows, *, full: bool, single: bool = False, compiled: bool = Fal
 
 def summarize(part: Part, *, full: bool, single: bool = False, compiled: bool = False) -> Moments:
     """The moments of one part. Gaps and infinities show in the sums, so clean rows are never scanned."""
-    p = part.x.shape[1]
+    n, p = part.x.shape
     with np.errstate(all="ignore"):
-        sums = shifted_sums(part, full=full, single=single, compiled=compiled) if len(part) else None
+        sums = shifted_sums(part, full=full, single=single, compiled=compiled) if n else None
         if sums is not None:
             return _about_the_mean(part, sums)
         if len(cells_where(np.isinf, part.x)[0]):

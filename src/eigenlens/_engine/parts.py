@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 
 from eigenlens._engine.matrices import EPS, Floats, Matrix, complete_rows, row_range, spans
+from eigenlens._engine.records import cached_property
 
 T = TypeVar("T")
 
@@ -58,14 +58,14 @@ class Shape:
     compiled: bool = False
     """Whether the products of a sparse table are left to Numba's loops."""
 
-    @property
+    @cached_property
     def p(self) -> int:
         return len(self.resolution)
 
     @cached_property
     def single(self) -> bool:
         """Whether every column is stored in single precision or less."""
-        return bool(self.resolution.min(initial=1) > EPS)
+        return not np.count_nonzero(self.resolution <= EPS)
 
     @property
     def tolerance(self) -> float:

@@ -1,16 +1,16 @@
 """What a solver is given and what it gives back."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from eigenlens._engine.basis import Residual
-from eigenlens._engine.centring import Centring, Scaling, storage_noise
+from eigenlens._engine.centring import Centring, Scaling
 from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
+from eigenlens._engine.records import cached_property, updated
 
 _SHARE_ROUNDING = 1e-12
 
@@ -36,26 +36,28 @@ class Problem:
 
     @cached_property
     def centring(self) -> Centring:
-        return Centring.of(self.moments, self.shape, self.scaling)
+        return self._centring_and_noise[0]
+
+    @cached_property
+    def _centring_and_noise(self) -> tuple[Centring, Floats]:
+        return Centring.with_noise(self.moments, self.shape, self.scaling)
 
     @cached_property
     def most(self) -> int:
         """The highest rank that the table's size allows."""
-        return min(self.moments.rows - 1, int(np.count_nonzero(self.centring.active)))
+        return min(self.moments.rows - 1, int(np.count_nonzero(self.centring.std)))
 
     @cached_property
     def noise(self) -> Floats:
         """The spread below which each column of X_C holds nothing but rounding."""
-        centring = self.centring
+        centring, stored = self._centring_and_noise
         # Among few rows, the independent rounding of many columns piles up in the same few directions.
         crowding = max((1 + (self.shape.p / self.moments.rows) ** 0.5) / 4, 1.0)
-        return np.asarray(crowding * storage_noise(centring.mean, centring.std, self.shape) * centring.gain)
+        return crowding * stored * centring.gain
 
     def asking(self, wanted: Wanted) -> "Problem":
         """The same problem for other components, with its cached properties kept."""
-        other = Problem(self.shape, self.moments, self.scaling, wanted)
-        vars(other).update(vars(self), wanted=wanted)
-        return other
+        return updated(self, wanted=wanted)
 
     def count(self, values: Floats) -> int:
         """How many of these leading eigenvalues are wanted."""

@@ -1,8 +1,8 @@
 """The inner loop: sums and sums of products of a part's rows, about a provisional mean."""
 
-from dataclasses import dataclass, replace
+from functools import lru_cache
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,7 @@ SPARSE_PRODUCT_COST = {False: 500, True: 30}
 """How many operations of BLAS take as long as one pair of a row's cells: in SciPy, and compiled."""
 
 
-@dataclass(frozen=True)
-class Sums:
+class Sums(NamedTuple):
     shift: Floats
     first: Floats
     """Σ w (x − shift)."""
@@ -39,8 +38,8 @@ class Sums:
 
     def far(self, weight: float) -> NDArray[np.bool_]:
         """The columns in which moving from the shift to the mean would cancel too many digits."""
-        squares = self.squares
-        return np.asarray(squares > _FAR * (squares - (self.first / weight**0.5) ** 2))
+        move = self.first / (weight * (1 - 1 / _FAR)) ** 0.5
+        return move * move > self.squares
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
@@ -91,15 +90,15 @@ def _block_rows(p: int, itemsize: int, full: bool) -> int:
 def _dense_sums(
     part: Part, shift: Floats, repeats: NDArray[np.bool_], full: bool, work: type[np.floating[Any]]
 ) -> Sums | None:
-    p = part.x.shape[1]
+    n, p = part.x.shape
     by_column = not is_sparse(part.x) and abs(part.x.strides[0]) < abs(part.x.strides[1])
     step = _block_rows(p, np.dtype(work).itemsize, full)
     # Columns that start a round number of bytes apart would compete for the same lines of the cache.
-    step = min(len(part), step + 8 if by_column and step > FOLD else step)
+    step = min(n, step + 8 if by_column and step > FOLD else step)
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
     fold = FOLD if step > FOLD and not by_column else 1
-    long_shift, ones = np.tile(shift, fold) if fold > 1 else shift, np.ones(step, work)
-    long_shift = long_shift.astype(work, copy=False)
+    long_shift = (np.tile(shift, fold) if fold > 1 else shift).astype(work, copy=False)
+    ones = _ones(step, work)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)
     # The product's rows would compete for the cache too, at round widths such as those of embeddings.
     padded = full and p % 128 == 0
@@ -107,12 +106,14 @@ def _dense_sums(
     # np.dot cannot write into padded rows, and matmul keeps the interpreter lock when its result is small.
     multiply = np.matmul if padded else np.dot
     for block in part.blocks(step):
-        x, rows = dense(block.x), buffer[: len(block)]
-        width = p * fold if len(block) % fold == 0 and x.flags.c_contiguous and block.weights is None else p
-        folded = rows.reshape(-1, width)
-        np.subtract(x.reshape(-1, width), long_shift[:width], out=folded, casting="unsafe")
+        x = dense(block.x)
+        rows = folded = buffer[: len(x)]
+        width = p * fold if len(x) % fold == 0 and x.flags.c_contiguous and block.weights is None else p
+        if width > p:
+            x, folded = x.reshape(-1, width), rows.reshape(-1, width)
+        np.subtract(x, long_shift[:width], out=folded, casting="unsafe")
         if block.weights is None:
-            total = np.dot(ones[: len(folded)], folded)
+            total = ones[: len(folded)].dot(folded)
             total = total if width == p else total.reshape(-1, p).sum(axis=0, dtype=float)
         else:
             roots = np.sqrt(block.weights).astype(work)
@@ -122,15 +123,19 @@ def _dense_sums(
             return None
         first += total
         second += multiply(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
-    varies, eps = (
-        _varies(part, shift, second.diagonal() if full else second),
-        EPS if work is np.float64 else SINGLE_EPS,
-    )
+    varies = _varies(part, shift, second.diagonal() if full else second)
+    eps = EPS if work is np.float64 else SINGLE_EPS
     return Sums(shift, first, second, varies, np.where(repeats, _REPEAT_PENALTY * eps, eps))
 
 
+@lru_cache(maxsize=4)
+def _ones(length: int, dtype: type[np.floating[Any]]) -> NDArray[Any]:
+    """Shared, so not to be written to. A product with them is the fastest way to add up columns."""
+    return np.ones(length, dtype)
+
+
 def _varies(part: Part, shift: Floats, squares: Floats) -> NDArray[np.bool_]:
-    varies = squares != 0
+    varies = squares != 0.0
     if np.count_nonzero(varies) == len(varies):
         return np.asarray(varies)
     # Only close to zero can two values differ by so little that the square of the difference vanishes.
@@ -191,7 +196,7 @@ def _sparse_products(part: Part, loops: ModuleType | None) -> Sums | None:
         longest = np.maximum(longest, np.bincount(x.indices, minlength=p))
     if loops:
         loops.mirror(second)
-    return replace(squares, second=second, precision=EPS * np.maximum((longest + len(part) // step) / 16, 1))
+    return squares._replace(second=second, precision=EPS * np.maximum((longest + len(part) // step) / 16, 1))
 
 
 def _kernel_rows(part: Part) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import FOLD, SINGLE_EPS, Floats, Matrix, is_sparse, spans
+from eigenlens._engine.records import cached_property
 
 FEW_CELLS = 2**16
 """Up to this size, setting up a faster product takes longer than it saves."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,8 +38,7 @@ _READING_A_CELL = 100
 _MOST_STEPS = 1000
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
     solver: str
     single: bool = False
     """Whether products may be taken in float32."""
@@ -75,7 +75,8 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
     """The attempts to make, in order. Refuses a job for which no solver has room."""
     if solver == "gram" and shape.access == "cluster":
         raise InputError(say("fit.gram_on_cluster"), [remedy(say("sources.auto_solver"), solver="auto")])
-    wanted = Wanted(wanted.count and min(wanted.count, shape.p), wanted.variance)
+    if wanted.count and wanted.count > shape.p:
+        wanted = Wanted(shape.p, wanted.variance)
     if repays_compiling(shape, wanted, solver) and compiled_loops():
         shape = replace(shape, compiled=True)
     names = choose_solvers(shape, wanted) if solver == "auto" else [solver]
@@ -89,13 +90,13 @@ def plan(shape: Shape, wanted: Wanted, solver: str = "auto") -> list[Attempt]:
         # A flat spectrum is slow to converge: give up well after the direct solver would have been done.
         steps = 1.5 * seconds(names[1], shape, wanted) / step_seconds(shape, wanted)
         attempts = [Attempt("krylov", steps=int(min(steps, _MOST_STEPS))), Attempt(names[1])]
-    if shape.single and names[0] in ("covariance", "krylov") and not _is_cheap(shape) and shape.p >= 32:
-        attempts.insert(0, replace(attempts[0], single=True))
+    if shape.p >= 32 and shape.single and names[0] in ("covariance", "krylov") and not _is_cheap(shape):
+        attempts.insert(0, attempts[0]._replace(single=True))
     if attempts[-1].solver == "gram" and repays_a_draft(shape, wanted):
         attempts.insert(-1, Attempt("gram", draft=True))
     if solver == "auto" and memory.fits(floats_needed("qr", shape, wanted)):
         attempts.append(Attempt("qr"))
-    return [replace(attempt, compiled=True) for attempt in attempts] if shape.compiled else attempts
+    return [attempt._replace(compiled=True) for attempt in attempts] if shape.compiled else attempts
 
 
 def _ways_to_fit(shape: Shape, wanted: Wanted, solver: str) -> list[Remedy]:
@@ -175,7 +176,7 @@ def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
     if problem.centring.has_constants:
         vectors[~problem.centring.active] = 0
     orient(vectors)
-    rest = np.maximum(spectrum.values[count:], 0)
+    rest = np.maximum(spectrum.values[count:], 0.0)
     moments, rank = problem.moments, spectrum.rank
     if count < wanted:
         # In mixed units, a component that this solver could not resolve may well be real.
@@ -186,7 +187,7 @@ def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
         Basis(problem.centring, spectrum.values[:count], vectors, residual, moments.rows, moments.weight),
         moments,
         solver,
-        left_out=rest[rest > 0] if count == wanted else rest[:0],
+        left_out=rest[rest > 0.0] if count == wanted else rest[:0],
         rank=rank if rank is not None and rank < problem.most else None,
         imprecise=tuple(j for j in range(count) if not as_promised[j]),
         unresolved=count < wanted,

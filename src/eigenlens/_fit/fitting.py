@@ -12,6 +12,7 @@ from eigenlens._engine.filling import Imputer
 from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.parts import CompleteRows
 from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.records import updated
 from eigenlens._engine.solve import first_pass, plan, solve
 from eigenlens._fit import gaps
 from eigenlens._fit.estimates.estimate import Estimated
@@ -115,7 +116,7 @@ def fit_as_taken(
                 majority, scaling, _ = prepared(majority.as_typed(), options)
             fit, notes = fitted(majority, scaling, wanted, method, options), [*notes, *set_aside]
     reading = StoredReading.of(source.reader.schema, options)
-    return replace(fit, notes=(*roles.notes, *notes, *fit.notes), roles=roles, reading=reading)
+    return updated(fit, notes=(*roles.notes, *notes, *fit.notes), roles=roles, reading=reading)
 
 
 def fitted(

@@ -33,7 +33,7 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
     if moments.weight <= 1 + 1e-9:
         raise too_little_weight(moments.weight)
     variances, largest = moments.variances, 1e307 / len(names)
-    if not 1e-305 <= variances.min() <= variances.max() < largest:
+    if not 1e-305 <= variances[variances.argmin()] <= variances[variances.argmax()] < largest:
         too_large, mean = ~(variances < largest), abs(moments.shift + moments.offset)
         if (beyond := too_large | (moments.varies & (variances < 1e-305) & (mean < 1e-130))).any():
             key = "fit.spread_too_large" if too_large.any() else "fit.spread_too_small"

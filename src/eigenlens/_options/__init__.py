@@ -1,7 +1,7 @@
 """``Options``: all that says what to read and fit, as one frozen value that every stage is handed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any, Self
 
 from eigenlens._text.remedies import Remedy
@@ -21,7 +21,7 @@ _LISTS = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Options:
     """Each field is named like an argument of the library and like an option of the command.
 
@@ -83,10 +83,16 @@ class Options:
     color: Any = None
     keep: Any = None
 
-    def __post_init__(self) -> None:
-        for name in _LISTS:
-            if (given := getattr(self, name)) is not None:
-                object.__setattr__(self, name, _own_copy(given))
+    def __init__(self, **given: Any) -> None:
+        """Only what differs from its default is stored. The class holds the rest, which saves much time."""
+        stored = vars(self)
+        for name, value in given.items():
+            if value is (default := _DEFAULTS.get(name, MISSING)):
+                continue
+            if default is MISSING:
+                raise TypeError(f"unknown option {name!r}")
+            if not (isinstance(value, str) and value == default):
+                stored[name] = _own_copy(value) if name in _LISTS else value
 
     def given(self, among: Iterable[str] | None = None) -> dict[str, Any]:
         """The options that differ from their defaults.
@@ -94,13 +100,8 @@ class Options:
         >>> Options(scale=True, missing="auto", sheet=2).given()
         {'sheet': 2, 'scale': True}
         """
-        values = vars(self)
-        return {
-            name: value
-            for name in (_DEFAULTS if among is None else among)
-            if (value := values[name]) is not _DEFAULTS[name]
-            and not (isinstance(value, str) and value == _DEFAULTS[name])
-        }
+        stored = vars(self)
+        return {name: stored[name] for name in (_DEFAULTS if among is None else among) if name in stored}
 
     def changed(self, **changes: Any) -> Self:
         return replace(self, **changes) if changes else self

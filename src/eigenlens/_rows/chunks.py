@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.filling import Imputer, blank_rows
 from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense, is_sparse
 from eigenlens._engine.parts import Part
+from eigenlens._engine.records import cached_property
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Batch
 from eigenlens._rows.bad_rows import BadCellError, UnfitRowError
@@ -135,14 +135,17 @@ class Selection:
     @cached_property
     def is_plain(self) -> bool:
         """Whether a batch of the variables is a chunk as it stands, which spares a small fit much time."""
-        others = self.columns.weight, self.recipe, self.imputer, self.by_label, self.outlying, self.constants
-        return not (self.by_position or self.gaps_are_zero) and all(each is None for each in others)
+        is_changed = self.gaps_are_zero or self.recipe or self.imputer or self.constants
+        return (
+            not (is_changed or self.by_position or self.by_label or self.outlying)
+            and self.columns.weight is None
+        )
 
     def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
         """The columns to ask the reader for, as numbers and as text."""
         columns = self.columns
         variables, beside = (columns.variables, self.beside) if request.variables else (range(0), Beside())
-        more = [k for k in (columns.weight, *beside.numbers, *request.numbers) if k is not None]
+        more = (() if columns.weight is None else (columns.weight,)) + beside.numbers + tuple(request.numbers)
         label = [columns.label] if (request.labels or self.by_label) and columns.label is not None else []
         return [*variables, *more] if more else variables, [*beside.texts, *request.texts, *label]
 

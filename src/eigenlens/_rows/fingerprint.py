@@ -24,6 +24,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 _CHECKED_CELLS = 2**15
+_VARIABLES = Request()
 _FAINTEST = 1e-3
 """A column shows in a component's scores if it brings at least this much of their spread."""
 
@@ -149,9 +150,10 @@ def _checksum(source: Source) -> int:
     reader, n = source.reader, source.reader.schema.n_rows
     if not is_in_memory(reader):
         return 0
-    rows = (
-        slice(0, n) if _is_small(source) else np.linspace(0, n - 1, _sampled_rows(source), dtype=int).tolist()
-    )
-    batch = reader.take(rows, *source.selection.to_read(Request()))
+    count = _sampled_rows(source)
+    rows = slice(0, n) if n <= count else np.linspace(0, n - 1, count, dtype=int).tolist()
+    batch = reader.take(rows, *source.selection.to_read(_VARIABLES))
     checksum = zlib.crc32(dense(batch.numbers).tobytes())
-    return zlib.crc32(ascii([cells.tolist() for cells in batch.texts]).encode(), checksum)
+    for cells in batch.texts:
+        checksum = zlib.crc32(ascii(cells.tolist()).encode(), checksum)
+    return checksum

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from operator import or_
 from typing import Any, TypeVar
 
@@ -17,6 +16,7 @@ from eigenlens._engine.matrices import EPS, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.projection import FEW_CELLS
+from eigenlens._engine.records import cached_property
 from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.bad_rows import BadRowError, UnfitRowError, explained, unfit_refusal
@@ -91,8 +91,7 @@ class Source:
     @cached_property
     def shape(self) -> Shape:
         schema, types = self.reader.schema, self.reader.schema.types
-        rounding = {kind: resolution_of(kind) for kind in set(types)}
-        resolution, entries = np.array([rounding[types[k]] for k in self.origins]), schema.entries
+        resolution, entries = np.array([resolution_of(types[k]) for k in self.origins]), schema.entries
         if recipe := self.selection.recipe:  # which rounds whole numbers too
             resolution, entries = np.maximum(resolution, EPS), entries if recipe.keeps_sparse else None
         if entries and self.held:

@@ -1,10 +1,10 @@
 """The last stage of a fit, however it was made."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from eigenlens._advice.about_fit import advice_on
 from eigenlens._engine.problem import Wanted
+from eigenlens._engine.records import updated
 from eigenlens._fit.fit import Call, Fit
 from eigenlens._text.notes import Note
 from eigenlens._write.guard import real_path
@@ -17,4 +17,4 @@ def concluded(fit: Fit, wanted: Wanted, notes: Iterable[Note], call: Call, input
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
     inputs = (*fit.inputs, *inputs, *(str(real_path(path)) for path in call.paths if path != "-"))
-    return replace(fit, notes=(*notes, *advice_on(fit, wanted, call.options)), call=call, inputs=inputs)
+    return updated(fit, notes=(*notes, *advice_on(fit, wanted, call.options)), call=call, inputs=inputs)

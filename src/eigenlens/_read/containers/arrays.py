@@ -84,7 +84,7 @@ class ArrayReader(InMemoryReader):
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         x = row_range(self._x, rows) if isinstance(rows, slice) else self._x[rows]
-        columns = [dense(x[:, [k]])[:, 0] for k in texts]
+        columns = [dense(x[:, [k]])[:, 0] for k in texts] if texts else []
         return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
 
     def _batch_count(self, numbers: Sequence[int], *, square: bool) -> int:
