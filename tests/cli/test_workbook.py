@@ -1,6 +1,7 @@
 """The workbook opens on the findings, and holds each job's tables."""
 
 import json
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -21,18 +22,34 @@ def test_it_opens_on_sentences_and_charts_of_the_right_numbers():
     book = openpyxl.load_workbook("t.xlsx")
     assert book.active.title == book.sheetnames[0] == "Findings"
     assert not [cell for sheet in book for row in sheet.rows for cell in row if cell.data_type == "f"]
-    scree, loadings, scores = book.active._charts
+    scree, scores, loadings = book.active._charts
 
     def numbers(cells):
         return [row[0].value for row in book["Chart data"][cells.numRef.f.split("!")[1].replace("$", "")]]
 
     values, vectors = (each[..., ::-1] for each in np.linalg.eigh(exams.corr()))
-    assert_allclose(numbers(scree.series[0].val), values[:2] / 4)
-    assert_allclose(np.abs(numbers(loadings.series[1].val)), abs(vectors[:, 1]) * values[1] ** 0.5)
+    assert_allclose(numbers(scree.series[0].val), values / 4)
+    assert_allclose(
+        np.sort(np.abs(numbers(loadings.series[1].val))), np.sort(abs(vectors[:, 1])) * values[1] ** 0.5
+    )
     tables = pd.read_excel("t.xlsx", sheet_name=None)
     labels = tables["Scores"]["cluster"]
     assert_allclose(numbers(scores.series[1].xVal), tables["Scores"]["PC1"][labels == 2])
     assert_allclose(tables["Cluster profile"]["mean"], exams.groupby(labels.to_numpy()).mean().stack())
+
+
+@pytest.mark.parametrize(("color", "sizes"), [("kind", [6, 14]), ("age", [5, 5, 5, 5])])
+def test_the_scores_are_coloured_and_named(color, sizes):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(21, 3)), columns=["a", "b", "c"])
+    table = table.assign(kind=["x"] * 6 + ["y"] * 15, age=np.arange(21) + 0.5)
+    table.set_axis([f"=S!A{row}" for row in range(21)]).rename_axis("name").to_csv("t.csv")
+    options = "--columns", "a,b,c", "--supplementary-rows", "=S!A20", "--color", color
+    succeed("analyze", "t.csv", "-k", 2, *options, "--tables", "t.xlsx")
+    series = openpyxl.load_workbook("t.xlsx").active._charts[1].series
+    assert [len(each.dLbls.dLbl) for each in series] == [*sizes, 1]
+    drawn = zipfile.ZipFile("t.xlsx").read("xl/charts/chart2.xml").decode()
+    assert "<a:t>=S!\N{WORD JOINER}A20</a:t>" in drawn
+    assert "S!A" not in drawn
 
 
 def test_a_questionnaire_gets_its_scales():

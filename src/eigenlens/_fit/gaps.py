@@ -1,5 +1,6 @@
 """What ``missing="auto"`` does about gaps, and what a fit has to say about them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from eigenlens._engine.moments import Moments
 from eigenlens._options import Options
+from eigenlens._prepare.recipe import Recipe
 from eigenlens._roles.taken import ColumnRole, Roles
 from eigenlens._rows.columns import Finder, compact
 from eigenlens._text import say
@@ -23,6 +25,11 @@ def can_be_spared(incomplete: int, complete: int) -> bool:
 def treating(*choices: str) -> tuple[Remedy, ...]:
     """The remedies that set ``missing`` to each of these."""
     return tuple(remedy(say(f"gaps.remedy.{choice}"), missing=choice) for choice in choices)
+
+
+def feasible(remedies: Sequence[Remedy], recipe: Recipe) -> tuple[Remedy, ...]:
+    """Without the one that counts a gap as 0, if a step would then refuse the row."""
+    return tuple(each for each in remedies if each.changes.get("missing") != "zero" or recipe.takes_zeros)
 
 
 def excluding(names: Sequence[str]) -> Remedy:
@@ -94,7 +101,7 @@ def dropped_rows(moments: Moments, names: Sequence[str], key: str, *choices: str
     if moments.dropped:
         subjects, counts = costliest_columns(moments, names)
         message = say(key, n=moments.dropped, total=moments.dropped + moments.rows, columns=counts)
-        others = [excluding(subjects[:1])] if choices and len(names) > 2 else []
+        others = [excluding(subjects[:1])] if choices and len(set(names)) > 2 else []
         yield Note("rows-dropped", "warning", message, subjects, (*treating(*choices), *others))
 
 
@@ -105,6 +112,7 @@ def blank_rows_note(count: int) -> Iterator[Note]:
 
 def costliest_columns(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
     """The few with the most gaps: their names, and each name with its count."""
-    worst = [k for k in np.argsort(-moments.gaps, kind="stable")[:5] if moments.gaps[k]]
-    counts: list[str] = [say("gaps.gaps_in", column=names[k], n=moments.gaps[k]) for k in worst]
-    return tuple(names[k] for k in worst), counts
+    # A name that repeats is that of a column of categories, which all have the same gaps.
+    worst = Counter({names[k]: int(moments.gaps[k]) for k in np.flatnonzero(moments.gaps)}).most_common(5)
+    counts: list[str] = [say("gaps.gaps_in", column=name, n=n) for name, n in worst]
+    return tuple(name for name, _ in worst), counts

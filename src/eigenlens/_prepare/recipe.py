@@ -14,6 +14,7 @@ from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.spelling import preparing_with
 from eigenlens._prepare.step import Block, Step
 from eigenlens._prepare.steps import OFFERED, STORED
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._prepare.steps.cellwise import Log, Log1p
 from eigenlens._prepare.steps.per import Per
 from eigenlens._rows.columns import Finder
@@ -93,6 +94,11 @@ class Recipe:
             names.append(step.outputs(names[-1]))
         return names
 
+    def columns_behind(self, names: Sequence[str]) -> list[str]:
+        """For each of these variables, the column that a user would name: ``sex`` for ``sex=male``."""
+        categories = categories_of(self)
+        return [categories[name].column if name in categories else name for name in names]
+
     def stages(self) -> Iterator[tuple[Step, Sequence[str]]]:
         """Each step, with the names of the variables that it is given."""
         return zip(self.steps, self._names, strict=False)
@@ -112,6 +118,10 @@ class Recipe:
     def learns(self) -> bool:
         """Whether the steps depend on the rows that were fitted."""
         return any(step.learns for step in self.steps)
+
+    @property
+    def takes_zeros(self) -> bool:
+        return all(step.takes_zeros for step in self.steps)
 
     def reshapes(self, name: str) -> bool:
         """Whether more is done to this variable than a division by another column."""

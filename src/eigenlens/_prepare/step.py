@@ -105,6 +105,10 @@ class Step:
         return True
 
     @property
+    def takes_zeros(self) -> bool:
+        return True
+
+    @property
     def beside(self) -> Beside:
         return Beside()
 

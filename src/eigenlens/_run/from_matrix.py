@@ -17,7 +17,7 @@ from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
 from eigenlens._fit.estimates.kinds import GIVEN
 from eigenlens._fit.fit import Call, Fit, Method
 from eigenlens._fit.fitting import choose_count
-from eigenlens._options import AFTER_THE_FIT, READING, Options
+from eigenlens._options import READING, Options
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.readers import reader_for
@@ -32,8 +32,8 @@ from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
 
 _FOR_A_MATRIX = (
-    *READING, *AFTER_THE_FIT, "matrix", "n_rows", "mean", "std", "n_components", "variance", "scale",
-    "labels", "missing", "as_is",
+    *READING, "matrix", "n_rows", "mean", "std", "n_components", "variance", "scale", "labels", "missing",
+    "as_is", "flip", "rotate", "normalize", "color", "keep",
 )  # fmt: skip
 
 
@@ -86,7 +86,7 @@ def fit_matrix(given: Any, options: Options) -> Fit:
     try:
         return _fit_matrix(given, options)
     except InputError as error:
-        if not options.matrix:
+        if not options.matrix and options.n_rows is None:
             error.remedies = (*error.remedies, remedy(say("matrix.as_rows"), as_is=True))
         raise
 
@@ -102,6 +102,10 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     if isinstance(given, Roles):
         assert given.matrix is not None
         schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
+        if n_rows is not None:  # which a table of rows would refuse
+            notes = [
+                replace(note, remedies=()) if note.code == "looks-like-matrix" else note for note in notes
+            ]
         if n_rows is None and np.isnan(cells).any():  # half a table may also be rows with gaps
             raise InputError(say("matrix.triangle"), [remedy(say("matrix.as_matrix"), matrix=True)])
         paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
@@ -134,10 +138,27 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     lacks = {"n_rows": n_rows is None, "mean": mean is None, "std": correlation and std is None}
     unknown, shape = tuple(fact for fact in lacks if lacks[fact]), Shape(basis.n_rows, np.full(p, EPS))
     fit = Fit(replace(estimate.solution, basis=basis), shape, naming, method, unknown=unknown)
+    if n_rows is None and method.counted_by == "recommendation":
+        fit, note = _above_the_mean(fit, rotating=bool(options.rotate))
+        options, notes = options.changed(n_components=len(fit.components)), (*notes, note)
     call = Call("pca", options, paths)
     if options.matrix or n_rows:  # ``pca`` cannot be told the number of rows
         call = Call("pca_from_matrix", options.changed(matrix=True, labels=None, missing="auto"), paths)
     return concluded(fit, wanted, (*notes, *estimate.notes), call)
+
+
+def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
+    """Kaiser's rule, the one count that needs no number of rows. Only a rotation takes it unasked."""
+    shares = fit.basis.shares
+    count = max(int((shares > 1 / fit.basis.centring.active.sum() + 1e-12).sum()), 1)
+    if not rotating:
+        keep = remedy(say("matrix.keep_above_the_mean", k=count), n_components=count)
+        raise InputError(
+            say("matrix.lacks", what=say("stats.counting"), facts=[say("matrix.fact.n_rows")]), [keep]
+        )
+    kept = min(max(count, 2), len(shares))
+    note = Note("count-without-rows", "warning", say("matrix.rotated_above_the_mean", k=kept, above=count))
+    return replace(fit.first(kept), method=replace(fit.method, counted_by="count")), note
 
 
 def _from_file(path: str | os.PathLike[str], reading: Mapping[str, Any]) -> tuple[Naming, Floats]:

@@ -90,6 +90,8 @@ def merge(
         )
         if first.recipe.learns:
             notes.append(Note("recipe-reused", "info", say("merge.recipe_reused")))
+        if first.rotation or first.cluster_centres is not None:
+            notes.append(Note("not-carried-over", "info", say("merge.not_carried_over")))
         call = Call("merge", Options(n_components=n_components, exclude_rows=exclude_rows))
         fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names, "merge.rows_dropped")], call)
     return finished(fit)

@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from eigenlens._engine.matrices import cells_where, dense
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.gaps import treating
 from eigenlens._fit.model import new_rows
 from eigenlens._read.table import Table
 from eigenlens._roles.missing_codes import codes_in_new_rows
@@ -67,8 +67,10 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
         for columns in chunks:
             if alarms:
                 alarms.record(columns)
-            # A .npy file holds no text.
-            yield {name: cells for name, cells in columns.items() if (name, suffix) != ("cause", ".npy")}
+            if alarms and suffix == ".npy":  # which holds no text, and numbers of one type
+                del columns["cause"]
+                columns |= {name: columns[name].astype(dtype) for name in ("t2", "q", "t2_limit", "q_limit")}
+            yield columns
 
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", AnalysisWarning)
@@ -88,16 +90,23 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
                 fit, source.changed(constants=None), scoring.figures, scoring.level
             )  # the scores' pass will warn
         write_rows(path, watched(chunks), source.reader.schema.paths)
-    sentences: list[Any] = list(dict.fromkeys(str(doubt.message) for doubt in doubts))
+    sentences = dict.fromkeys(str(doubt.message) for doubt in doubts)
+    notes = [*table.notes, *_unknown_codes(source, fit)]
+    notes += [Note("new-rows", "warning", sentence) for sentence in sentences]
     if n_blank := sum(n for n, _ in blanks):
-        columns = [fit.names[k] for k in sorted({k for _, variables in blanks for k in variables})]
-        sentences.append(say("scoring.blank_scores", n=n_blank, columns=columns))
-    notes = [
-        *table.notes,
-        *_unknown_codes(source, fit),
-        *(Note("new-rows", "warning", sentence) for sentence in sentences),
-    ]
+        notes.append(_about_blanks(fit, n_blank, {k for _, variables in blanks for k in variables}, scoring))
     return [*notes, *(alarms.notes() if alarms else ())]
+
+
+def _about_blanks(fit: Fit, n_rows: int, variables: set[int], scoring: Scoring) -> Note:
+    if fit.recipe.reads_whole_rows:  # every variable is then blank, whichever had the gap
+        return Note("new-rows", "warning", say("scoring.blank_whole_rows", n=n_rows))
+    if scoring.missing == "impute":
+        return Note("new-rows", "warning", say("scoring.empty_rows", n=n_rows))
+    names = fit.recipe.columns_behind(fit.names)
+    columns = list(dict.fromkeys(names[k] for k in sorted(variables)))
+    message = say("scoring.blank_scores", n=n_rows, columns=columns)
+    return Note("new-rows", "warning", message, tuple(columns), treating("impute"))
 
 
 def _unknown_codes(source: Source, fit: Fit) -> list[Note]:

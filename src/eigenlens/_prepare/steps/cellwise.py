@@ -39,6 +39,10 @@ class Cellwise(Step):
     def is_spelled_in_full(self) -> bool:
         return self.columns is None or self.which is not None
 
+    @property
+    def takes_zeros(self) -> bool:
+        return self.highest_refused < 0
+
     def learned(self, rows: FittedRows) -> Self:
         if self.which is None:
             return self

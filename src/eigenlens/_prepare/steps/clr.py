@@ -26,6 +26,10 @@ class Clr(Step):
     def argument(self) -> float | None:
         return self.added or None
 
+    @property
+    def takes_zeros(self) -> bool:
+        return bool(self.added)
+
     def allowing_zeros(self, rows: FittedRows) -> Self:
         """Half of the smallest part that was detected stands in for a zero."""
         if self.added or (least := rows.source.reduce(_smallest_part, min)) == np.inf:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,7 @@ from eigenlens._text import restate, say
 from eigenlens._text.arguments import whole_number
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.progress import task
+from eigenlens._text.remedies import Remedy, remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +73,8 @@ class ComponentCount:
     runner_up: int | None
     method: str
     """How the count was reached, as a paper's methods would state it."""
+    remedies: tuple[Remedy, ...] = ()
+    """The changes to the options that the ``remarks`` speak of."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -160,7 +163,8 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
             about_rules = [*about_map, *about_cv]
     parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
     counts = _rules_of_thumb(basis.shares, p, whole) | {"parallel": parallel} | later
-    remarks = (*_caveats(fit, counts, steps, len(basis.values)), *about_rules)
+    caveats = _caveats(fit, counts, steps, len(basis.values))
+    remarks = (*(say(f"stats.{key}", k=len(basis.values), n=moments.weight) for key in caveats), *about_rules)
     spreads = centring.spread[centring.active]
     found = recommend(
         parallel,
@@ -190,10 +194,19 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         found.decided_by,
         found.runner_up,
         method_in_words(found),
+        tuple(_remedies(caveats)) if fit.source else (),
     )
 
 
+def _remedies(caveats: list[str]) -> Iterator[Remedy]:
+    if "units_decide" in caveats or "units_hide" in caveats:
+        yield remedy(say("advice.standardise"), scale=True)
+    if "weights_count" in caveats:
+        yield remedy(say("weights.remedy.sampling"), weight_kind="sampling")
+
+
 def _caveats(fit: Fit, counts: Mapping[str, int | None], steps: list[Step], examined: int) -> list[str]:
+    """The keys of those that apply."""
     centring, moments, whole = fit.basis.centring, fit.moments, all_are_affordable(fit.shape)
     parallel, is_mixed = counts["parallel"] or 0, columns_of_variables(fit) is not None
     units_may_differ = not shares_one_unit(fit)
@@ -215,7 +228,7 @@ def _caveats(fit: Fit, counts: Mapping[str, int | None], steps: list[Step], exam
         ),
         "line_for_polychoric": fit.estimate.latent,
     }
-    return [say(f"stats.{key}", k=examined, n=moments.weight) for key, applies in caveats.items() if applies]
+    return [key for key, applies in caveats.items() if applies]
 
 
 def _independent_rows(fit: Fit) -> float:

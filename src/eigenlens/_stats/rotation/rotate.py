@@ -25,8 +25,9 @@ from eigenlens._stats.rotation.scales import Scales, scoring_of
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of, yes_or_no
 from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
-from eigenlens._text.remedies import remedy
+from eigenlens._text.remedies import Remedy, remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -161,8 +162,7 @@ def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
     if fit.rotation and (fit.rotation.method, fit.rotation.normalized) == (method, normalize):
         return Components.as_stored(fit)
     if len(basis.values) < 2:
-        two = [remedy(say("stats.remedy.keep", k=2), n_components=2)] if basis.residual.variance else []
-        raise InputError(say("stats.rotate_needs_two"), two if fit.method.counted_by != "variance" else ())
+        raise InputError(say("stats.rotate_needs_two"), _keeping_two(fit))
     p, k = basis.vectors.shape
     if k > _MOST_COMPONENTS and p * k * k > _QUICK_WORK:
         raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS), recommended_count(fit))
@@ -182,6 +182,18 @@ def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
     signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
     weights = axes * signs / np.sqrt(basis.values)[:, None]
     return Components.turned(fit, Turn(method, normalize, weights[:, order]))
+
+
+def nothing_to_rotate(fit: Fit) -> Note | None:
+    """Why a run goes on without its rotation: it left the count to the recommendation, and that is one."""
+    if fit.method.counted_by != "recommendation" or len(fit.components) > 1:
+        return None
+    return Note("not-rotated", "warning", say("stats.one_recommended"), remedies=_keeping_two(fit))
+
+
+def _keeping_two(fit: Fit) -> tuple[Remedy, ...]:
+    applies = fit.basis.residual.variance and fit.method.counted_by != "variance"
+    return (remedy(say("stats.remedy.keep", k=2), n_components=2),) if applies else ()
 
 
 def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
+from eigenlens._rows.chunks import Chunk
 from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import msa_of
 from eigenlens._stats.clusters.cluster import Clusters
@@ -17,7 +18,7 @@ from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._stats.rotation.scales import Scales
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._views.score_tables import fitted_scores
+from eigenlens._views.score_tables import NamedColumns, beside_kept_columns, fitted_scores
 from eigenlens._views.summary.summary import Summary
 from eigenlens._views.summary.treatment import treatment
 
@@ -115,10 +116,11 @@ def _scales(summary: Summary) -> _Sheets:
         "scales",
         _headed(scales.alpha.to_frame().assign(items=[len(each.items) for each in scoring.scales])),
     )
-    yield (
-        "scale_scores",
-        summary.fit.rows().stream(lambda chunk: dict(zip(names, scoring.means(chunk).T, strict=True))),
-    )
+
+    def means(chunk: Chunk) -> NamedColumns:
+        return dict(zip(names, scoring.means(chunk).T, strict=True))
+
+    yield "scale_scores", beside_kept_columns(summary.fit.rows(), means, summary.keep, ".xlsx")
 
 
 def _adequacy(summary: Summary) -> _Sheets:

@@ -1,0 +1,64 @@
+"""Options that are each tested elsewhere, used together in one command."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from command_line import as_json, run, succeed
+from numpy.testing import assert_allclose
+
+import eigenlens
+
+
+def factors(n_factors, n_rows=60):
+    """Three variables for each factor."""
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(n_rows, n_factors)).repeat(3, axis=1)
+    return pd.DataFrame(cells + rng.normal(10, 0.4, cells.shape), columns=list("abcdefghi")[: 3 * n_factors])
+
+
+def note_of(found, code):
+    return next(note for note in found["notes"] if note["code"] == code)
+
+
+def test_a_matrix_without_its_number_of_rows_is_rotated_by_kaisers_rule():
+    factors(3).corr().to_csv("r.csv")
+    found = as_json("r.csv", "--matrix", "--rotate", "varimax")
+    assert len(found["components"]) == 3 == (np.linalg.eigvalsh(factors(3).corr()) > 1).sum()
+    assert note_of(found, "count-without-rows")["level"] == "warning"
+    with pytest.raises(eigenlens.InputError) as refusal:
+        eigenlens.pca_from_matrix("r.csv", "auto")
+    assert refusal.value.remedies[0].arguments == ("-k", "3")
+
+
+def test_a_matrix_has_no_clusters_and_with_its_number_of_rows_is_no_table():
+    factors(2).corr().to_csv("r.csv")
+    assert run("analyze", "r.csv", "--clusters", 2).said["matrix.needs_rows"] == {"options": ["--clusters"]}
+    assert not note_of(as_json("r.csv", "--n-rows", 60), "looks-like-matrix")["remedies"]
+
+
+def test_new_rows_with_gaps_name_the_column_of_categories_and_can_be_filled():
+    table = factors(2).assign(kind=["x", "y", "z"] * 20)
+    eigenlens.pca(table, 2, mixed=True).save("m.json")
+    table.assign(kind=table["kind"].mask(table.index == 4)).to_csv("new.csv", index=False)
+    assert succeed("transform", "m.json", "new.csv").said["scoring.blank_scores"] == {
+        "n": 1,
+        "columns": ["kind"],
+    }
+    succeed("transform", "m.json", "new.csv", "--missing", "impute", "-o", "s.npy")
+    assert np.isfinite(np.load("s.npy")).all()
+
+
+def test_alarms_in_an_array_have_the_type_that_was_asked_for():
+    (result := eigenlens.pca(table := factors(2), 2)).save("m.json")
+    table.to_csv("new.csv", index=False)
+    succeed("transform", "m.json", "new.csv", "--outliers", "--dtype", "float32", "-o", "s.npy")
+    assert np.load("s.npy").dtype == np.float32
+    assert_allclose(np.load("s.npy")[:, 2], (result.scores**2 / result.eigenvalues).sum(axis=1), 1e-6)
+
+
+def test_a_merge_says_that_it_leaves_the_stored_rotation_behind():
+    factors(2).to_csv("t.csv", index=False)
+    succeed("analyze", "t.csv", "-k", 2, "--rotate", "varimax", "--save", "m.json", "--mergeable")
+    assert "not-carried-over" in [
+        note.code for note in eigenlens.merge(eigenlens.load("m.json"), factors(2, 9)).notes
+    ]
