@@ -174,6 +174,15 @@ def test_a_questionnaire_gets_its_scales_with_reversed_items_and_alpha():
     assert "findings.scales.kmo" in told
 
 
+def test_a_questionnaire_of_one_component_needs_no_rotation_for_its_alpha():
+    rng = np.random.default_rng(0)
+    items = (
+        np.digitize(rng.normal(size=(300, 1)) + 0.7 * rng.normal(size=(300, 6)), [-1.5, -0.5, 0.5, 1.5]) + 1
+    )
+    alpha = 6 / 5 * (1 - items.var(axis=0).sum() / items.sum(axis=1).var())
+    assert topic("scales", items)["findings.scales.alpha"]["alpha"] == f"{alpha:.2f}"
+
+
 def test_measurements_make_no_scales(planted):
     assert topic("scales", planted, n_components=2, rotate="varimax").text == ""
 

@@ -34,7 +34,7 @@ def about_questionnaire(summary: Summary) -> Iterator[Statement]:
         yield Statement(
             say("findings.scales.unassigned", items=_items(left, names), n=len(left), least=HIDDEN_BELOW)
         )
-    yield Statement(say("findings.scales.key"), "aside")
+    yield Statement(joined(say("findings.scales.key"), say("findings.scales.scores")), "aside")
 
 
 def _scale(scale: Scale, names: list[str]) -> str:

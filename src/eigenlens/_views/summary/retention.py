@@ -39,11 +39,11 @@ def is_fixed(fit: Fit) -> bool:
 
 def retention_of(fit: Fit, choice: ComponentCount | None) -> Retention:
     """``fit`` has a second component if its matrix has."""
-    k = len(fit.components)
+    k, offered = len(fit.components), choice.remedies if choice else ()
     if is_fixed(fit):
         by: Literal["count", "variance"] = "variance" if fit.method.variance else "count"
         opening = say(f"summary.count.by_{by}", k=k, target=100 * (fit.method.variance or 0))
-        return Retention(k, by, opening, _opinion(k, choice))
+        return Retention(k, by, opening, _opinion(k, choice), offered)
     if choice is None:
         k = min(int(np.searchsorted(fit.basis.cumulative_shares, ENOUGH - 1e-12)) + 1, k)
         decision = say("summary.count.by_share", k=k, enough=ENOUGH)
@@ -52,9 +52,11 @@ def retention_of(fit: Fit, choice: ComponentCount | None) -> Retention:
         ask = remedy(say("findings.count.recommend"), n_components="auto")
         return Retention(k, "share", joined(decision, say("summary.count.ask")), remedies=(ask,))
     if choice.recommended:
-        return Retention(min(choice.recommended, k), "recommendation", restate(choice.reason))
+        return Retention(
+            min(choice.recommended, k), "recommendation", restate(choice.reason), remedies=offered
+        )
     shown = say("summary.count.none", k=min(k, 2), components=span(fit.components[:2]))
-    return Retention(min(k, 2), "default", joined(restate(choice.reason), shown))
+    return Retention(min(k, 2), "default", joined(restate(choice.reason), shown), remedies=offered)
 
 
 def _opinion(k: int, choice: ComponentCount | None) -> str:

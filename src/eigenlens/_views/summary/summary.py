@@ -185,12 +185,12 @@ class Summary:
 
     @cached_property
     def scales(self) -> Scoring | None:
-        """Those of a questionnaire, if its components were rotated."""
+        """Those of a questionnaire, if its components were rotated or there is only one."""
         from eigenlens._stats.rotation.scales import scoring_of
 
-        if not (rotation := self.rotation) or self.fit.source is None or not self.is_questionnaire:
+        if self.fit.source is None or not self.is_questionnaire or not (self.rotation or self.count.k == 1):
             return None
-        found = _attempt(lambda: scoring_of(rotation))
+        found = _attempt(lambda: scoring_of(self.interpreted.components))
         return found if not isinstance(found, InputError) and found.is_questionnaire else None
 
     @property
