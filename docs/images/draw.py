@@ -1,7 +1,5 @@
 """Remake the pictures in this folder: python docs/images/draw.py. The explorer's need Chromium."""
 
-import contextlib
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -45,35 +43,18 @@ def main(folder: Path) -> None:
             shrink(path)
         explorer = eigenlens.explore(result, color=names["species"], lang=lang)
         photograph(explorer, names.get("Gentoo", "Gentoo"), folder / f"explorer-{lang}.png")
-    draw_control_chart(folder)
-    draw_gallery(folder, penguins.rename(columns=ENGLISH))
+    draw_curves(folder / "curves.png")
 
 
-def draw_control_chart(folder: Path) -> None:
-    """The figure in which the page on spectra ends, from that page's own code."""
-    page = (folder.parent / "spectra-and-monitoring.md").read_text("utf-8")
-    names: dict = {}
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
-    plot.control(names["model"], names["new"], lang="en").savefig(folder / "control.png", dpi=150)
-    shrink(folder / "control.png")
-
-
-def draw_gallery(folder: Path, penguins: pd.DataFrame) -> None:
-    """The dendrogram of the penguins, and simulated spectra before and after their preparation."""
-    clusters = eigenlens.cluster(eigenlens.pca(penguins, 2, scale=True), 3)
+def draw_curves(path: Path) -> None:
+    """Simulated spectra before and after their preparation."""
     rng, wavelengths = np.random.default_rng(0), np.arange(1100, 1700, 4)
     bands = np.exp(-(((wavelengths - np.array([[1210], [1450], [1580]])) / [[35], [55], [40]]) ** 2))
     spectra = rng.normal([0.5, 1, 0.4], 0.05, (30, 3)) @ bands
     spectra = spectra * rng.normal(1, 0.15, (30, 1)) + rng.normal(0.4, 0.12, (30, 1))  # scatter and baseline
     table = pd.DataFrame(spectra, columns=[f"{length} nm" for length in wavelengths])
-    figures = {
-        "dendrogram": plot.dendrogram(clusters, lang="en").figure,
-        "curves": curves(eigenlens.pca(table, 2, prepare=["snv"]), lang="en"),
-    }
-    for name, figure in figures.items():
-        figure.savefig(folder / f"{name}.png", dpi=150)
-        shrink(folder / f"{name}.png")
+    curves(eigenlens.pca(table, 2, prepare=["snv"]), lang="en").savefig(path, dpi=150)
+    shrink(path)
 
 
 def photograph(explorer, group: str, path: Path) -> None:

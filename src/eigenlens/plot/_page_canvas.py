@@ -47,7 +47,7 @@ class PageCanvas(FigureCanvasSVG):
     def as_svg(self) -> str:
         file, (width, height) = io.StringIO(), self.figure.get_size_inches()
         renderer = _PageRenderer(72 * width, 72 * height, file)
-        self.figure.draw(MixedModeRenderer(self.figure, width, height, _DPI_OF_CROWDS, renderer))
+        self.figure.draw(MixedModeRenderer(self.figure, width, height, _DPI_OF_CROWDS, renderer))  # type: ignore[arg-type]
         renderer.finalize()
         return file.getvalue()
 

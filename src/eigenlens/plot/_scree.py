@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
-from eigenlens._stats.counting.count import against_noise, count_components
+from eigenlens._stats.counting.count import ComponentCount, against_noise, count_components
 from eigenlens._text import say, speaking
 from eigenlens._text.errors import NotApplicableError
 from eigenlens.plot import _style as style
@@ -40,7 +40,8 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
         basis, line = against_noise(fit) if fit.n_rows else (fit.leading().basis, np.empty(0))
         values, total = basis.values[:_MOST_COMPONENTS], fit.basis.centring.total_variance
         chance = line[: len(values)]
-        stepwise = _deciding_line(fit, values, chance)
+        counted = _count_if_needed(fit, values, chance)
+        stepwise = counted.nest_line[: len(values)] if counted else np.empty(0)
         with drawing_on(ax, 2.7, 4.0) as ax:
             labels, key = Labels(ax), Key()
             _draw_values(ax, labels, key, values, len(fit.components))
@@ -49,11 +50,13 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
                 _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
                 key.add(say("plot.parallel"), **look)
                 key.notes.append(say("plot.parallel_meaning"))
-            if len(stepwise):
+            if counted and len(stepwise):
                 look = {"color": style.DARK_GREEN, "linestyle": (0, (1, 1.4)), "linewidth": 1.5}
                 _draw_line(ax, labels, stepwise, **look)
                 key.add(say("plot.nest"), **look)
                 key.notes.append(say("plot.nest_meaning"))
+                if counted.decided_by[:1] == ("nest",):
+                    key.notes.append(say("plot.nest_decides"))
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
@@ -70,15 +73,15 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
         return ax
 
 
-def _deciding_line(fit: Fit, values: Floats, chance: Floats) -> Floats:
-    """That of NEST, where it is why more components are recommended than parallel analysis finds."""
+def _count_if_needed(fit: Fit, values: Floats, chance: Floats) -> ComponentCount | None:
+    """The slower rules are asked only if a kept component lies under the line of parallel analysis."""
     kept = min(len(fit.components), len(chance))
-    if (values[:kept] > chance[:kept]).all():  # nothing to explain, so the slower rules are spared
-        return np.empty(0)
+    if (values[:kept] > chance[:kept]).all():
+        return None
     try:
-        return count_components(fit).nest_line[: len(values)]
+        return count_components(fit)
     except NotApplicableError:
-        return np.empty(0)
+        return None
 
 
 def _draw_line(ax: Axes, labels: Labels, values: Floats, **look: Any) -> Floats:
