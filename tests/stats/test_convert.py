@@ -124,3 +124,28 @@ def test_it_prints_the_tool_and_its_numbers():
 def test_an_unknown_tool_gets_the_list(tool):
     with refused("convert.no_such_tool"):
         convert(pca(MARKS), tool)
+
+
+@pytest.fixture
+def with_categories():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {"a": rng.choice(list("xyz"), 30), "b": rng.choice(list("stuv"), 30), "c": rng.normal(size=30)}
+    )
+
+
+def test_categories_alone_are_given_as_by_the_mca_of_prince(with_categories):
+    table = with_categories[["a", "b"]]
+    ours, theirs = convert(pca(table, 2, mixed=True), "factominer"), prince.MCA(2, engine="scipy").fit(table)
+    signs = np.sign((ours.scores.to_numpy() * theirs.row_coordinates(table).to_numpy()).sum(axis=0))
+    assert_close(ours.eigenvalues, theirs.eigenvalues_)
+    assert_close(ours.scores * signs, theirs.row_coordinates(table))
+    assert_close(ours.loadings * signs, theirs.column_coordinates(table))
+
+
+def test_beside_numbers_a_category_is_at_the_mean_of_its_rows(with_categories):
+    ours = convert(result := pca(with_categories, 2, mixed=True), "factominer")
+    assert_close(ours.loadings[1:4], ours.scores.groupby(with_categories["a"]).mean())
+    assert_close(ours.loadings.loc["c"], ours.scores.corrwith(with_categories["c"]))
+    with refused("convert.no_categories"):
+        convert(result, "prcomp")

@@ -7,7 +7,7 @@ from scipy import stats
 from simulated import frequencies, grouped
 from spoken import said
 
-from eigenlens import InputError, describe, pca, rotate
+from eigenlens import InputError, cluster, describe, pca, rotate
 from eigenlens._stats.groups.describe import describe_groups
 from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import speaking
@@ -121,3 +121,9 @@ def test_bad_requests_are_refused(table):
         describe(result, "sight")
     with refused("model.no_rows.other"):
         describe(result.model, table["site"])
+
+
+def test_clusters_may_be_given_in_place_of_their_labels():
+    result = pca(np.random.default_rng(0).normal(size=(30, 3)), 2)
+    found = cluster(result, 3)
+    assert describe(result, found).tests.equals(describe(result, found.labels).tests)

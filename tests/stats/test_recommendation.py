@@ -123,7 +123,6 @@ def test_the_recommended_components_lie_above_the_line_that_decided(scale):
     found, values = counted(x, scale), pca(x, scale=scale).eigenvalues.to_numpy()
     assert (values[:4] > found.nest_line).tolist() == [True, True, True, False]
     assert (found.recommended, values[1] > found.line[1]) == (3, False)
-    assert ("stats.line.in_proportion" in said(found.line_caption)) is not scale
     assert not len(counted(grouped(200, 8, [2, 2]), scale).nest_line)
 
 

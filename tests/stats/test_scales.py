@@ -57,3 +57,11 @@ def test_only_short_scales_of_whole_answers_are_a_questionnaire(items):
         assert scoring_of(components_of(rotate(pca(table, 2)))).is_questionnaire is expected
     with refused("stats.scales.prepared"):
         rotate(pca(items, 2, log=True)).scales()
+
+
+def test_a_lowest_answer_that_nobody_gave_on_one_scale_is_known_from_the_others(items):
+    own = ["a1", "a2", "a3", "a4"]
+    items[own] = items[own].clip(lower=2)
+    scales = rotate(pca(items, 2, scale=True)).scales()
+    keyed = items[own].assign(a1=6 - items["a1"])
+    assert np.allclose(scales.scores[scales.items.loc["a1", "component"]], keyed.mean(axis=1))

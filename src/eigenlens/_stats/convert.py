@@ -13,6 +13,7 @@ from eigenlens._engine.signs import conventional_signs
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -79,9 +80,14 @@ class Converted:
     def loadings(self) -> pd.DataFrame:
         """What the tool calls loadings, variables × components: u, or u times the root of its eigenvalue."""
         lengths = np.sqrt(self._values) if self._tool.stretches_loadings else 1
-        return frame(
-            self._fit.basis.vectors * (self._signs * lengths) + 0.0, self._fit.variables, self._fit.components
-        )
+        fit = self._fit
+        loadings = fit.basis.vectors * lengths
+        if categories := categories_of(fit.recipe):
+            # FAMD puts a category at the mean of its rows' scores. MCA standardises them first.
+            shares = np.array([[each.share] for each in categories.values()])
+            means = np.nan_to_num(fit.basis.loadings[-len(shares) :]) * np.sqrt((1 - shares) / shares)
+            loadings[-len(shares) :] = means * (lengths if fit.recipe.inputs else 1)
+        return frame(loadings * self._signs + 0.0, fit.variables, fit.components)
 
     @cached_table
     def scores(self) -> pd.DataFrame:
@@ -97,6 +103,8 @@ class Converted:
     def __repr__(self) -> str:
         tool = self._tool
         loadings = say("convert.stretched" if tool.stretches_loadings else "convert.eigenvectors")
+        if categories_of(self._fit.recipe):
+            loadings = say("convert.coordinates")
         parts = [
             say("convert.title", tool=tool.name),
             as_text(self.eigenvalues.rename(say("convert.eigenvalue"))),
@@ -115,8 +123,12 @@ class Converted:
     @property
     def _inflation(self) -> float:
         """How many times larger the squares of the tool's X_C are than ours."""
-        power = self._fit.basis.centring.scaling.power
-        return float(self._relative(self._tool.standardises_by) ** -power) if power else 1
+        power, recipe = self._fit.basis.centring.scaling.power, self._fit.recipe
+        inflation = float(self._relative(self._tool.standardises_by) ** -power) if power else 1
+        # MCA averages over its columns of categories, where FAMD sums.
+        return (
+            inflation / len(recipe.beside.texts) if recipe.beside.texts and not recipe.inputs else inflation
+        )
 
     @property
     def _values(self) -> Floats:
@@ -134,7 +146,8 @@ def convert(result: Analysis, tool: str) -> Converted:
     ``tool`` is ``"prcomp"``, ``"princomp"``, ``"sklearn"``, ``"factominer"``, ``"psych"`` or
     ``"statsmodels"``. They differ in dividing by n or n − 1, in whether a loading is u or u·√λ, and in
     whether the scores are y or y / √λ. Signs follow the tool's rule; ``prcomp`` and statsmodels have none,
-    so there they stay those of ``result``.
+    so there they stay those of ``result``. Of these tools only FactoMineR fits categories: their rows of
+    ``loadings`` are its coordinates, those of FAMD or, with no numbers, of MCA.
 
     >>> import eigenlens
     >>> result = eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])
@@ -144,4 +157,6 @@ def convert(result: Analysis, tool: str) -> Converted:
     fit = fit_of(result, "convert")
     if not isinstance(tool, str) or tool.casefold() not in _TOOLS:
         raise InputError(say("convert.no_such_tool", tool=tool, tools=list(_TOOLS)))
+    if categories_of(fit.recipe) and tool.casefold() != "factominer":
+        raise InputError(say("convert.no_categories", tool=_TOOLS[tool.casefold()].name))
     return Converted(fit, _TOOLS[tool.casefold()])

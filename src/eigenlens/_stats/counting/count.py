@@ -64,8 +64,6 @@ class ComponentCount:
     """What parallel analysis holds the leading eigenvalues against."""
     nest_line: Floats
     """What NEST holds them against, where it carried the count past parallel analysis; otherwise empty."""
-    line_caption: str
-    """How to read these lines on a scree plot. The recommended components lie above the one that decided."""
     remarks: tuple[str, ...]
     """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
     decided_by: tuple[str, ...]
@@ -178,10 +176,6 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     evidence = in_a_row([*evidence_in_words(found, counts), *remarks])
     by_nest = steps if found.count > parallel and p > 1 else []
     nest_line = basis.values[: len(by_nest)] / np.array([step.excess for step in by_nest])
-    in_proportion = not centring.scaling.standardises or fit.estimate.latent
-    caption: list[str] = [say("stats.line.parallel")]
-    if by_nest:
-        caption = [say("stats.line.nest"), say("stats.line.in_proportion") if in_proportion else ""]
     return ComponentCount(
         found.count,
         in_a_row([advice_in_words(found), evidence]),
@@ -189,7 +183,6 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         counts,
         line,
         nest_line,
-        in_a_row(caption),
         remarks,
         found.decided_by,
         found.runner_up,

@@ -18,6 +18,7 @@ from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.per_row import computed, following, one_per_row
 from eigenlens._rows.source import Source
+from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.clusters.clustering import Clustering
 from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._text import say
@@ -117,6 +118,7 @@ def coloring_of(fit: Fit, color: object) -> Grouping | None:
         return color
     if isinstance(color, Clustering):
         return Grouping.of_clusters(color)
+    color = color.labels if isinstance(color, Clusters) else color
     source = fit.source or fit.rows()
     schema = source.reader.schema
     is_heading = isinstance(color, tuple) and heading_text(color) in schema.names
@@ -127,7 +129,7 @@ def coloring_of(fit: Fit, color: object) -> Grouping | None:
 
 def groupings_by(source: Source, by: Any) -> list[Grouping]:
     """What the argument ``by`` of ``describe`` stands for."""
-    schema, by = source.reader.schema, computed(by)
+    schema, by = source.reader.schema, computed(by.labels if isinstance(by, Clusters) else by)
     if isinstance(by, list) and by and isinstance(by[0], Grouping):
         return by
     if by is None:
@@ -171,6 +173,7 @@ def _supplementary_categories(source: Source) -> list[Grouping]:
 
 def _are_cluster_labels(given: object) -> bool:
     """Whether it is like ``Clusters.labels``."""
+    given = given.labels if isinstance(given, Clusters) else given
     return str(getattr(given, "name", "")) == "cluster" and str(getattr(given, "dtype", "")) == "Int64"
 
 

@@ -81,11 +81,13 @@ def scoring_of(components: Components) -> Scoring:
 
     found = source.combine(look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)])
     words = fit.reading.options.get("answers") or ()
-    scales = []
+    scales, least = [], min(each.lowest for each in found)
     for name, (items, turned), answers in zip(components.names, keys, found, strict=True):
         # The words of a rating scale tell its ends even where nobody chose them.
         is_worded = 1 <= answers.lowest <= answers.highest <= len(words)
-        ends = (1.0, float(len(words))) if is_worded else (answers.lowest, answers.highest)
+        # No rating scale starts at 2, so there the other scales tell the answer that nobody chose.
+        lowest = 1.0 if answers.are_whole and least <= 1 < answers.lowest else answers.lowest
+        ends = (1.0, float(len(words))) if is_worded else (lowest, answers.highest)
         scales.append(Scale(name, items, turned, answers.alpha, *ends))
     is_short = all(each.are_whole and each.highest - each.lowest < _MOST_ANSWERS for each in found)
     return Scoring(components, tuple(scales), is_short and any(len(items) > 1 for items, _ in keys))
