@@ -21,7 +21,7 @@ class Residual:
 
     def including(self, values: Floats) -> "Residual":
         """With these eigenvalues left out as well."""
-        variance = self.variance + float(values.sum())
+        variance = self.variance + float(np.add.reduce(values))
         if variance <= 0:
             return Residual()
         old, new = self.variance / variance, values / variance

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
+from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.matrices import FOLD, SINGLE_EPS, Floats, Matrix, is_sparse, spans
 from eigenlens._engine.records import cached_property
 
@@ -34,6 +35,8 @@ class Projection:
 
     0 forbids that, and infinity allows it however large the rounding.
     """
+    compiled: bool = False
+    """Whether the product with a sparse table is left to Numba's loops, if it is installed."""
 
     def __call__(self, x: Matrix) -> NDArray[Any]:
         scores = np.empty((x.shape[0], self.axes.shape[1]), self.dtype)
@@ -50,7 +53,7 @@ class Projection:
         """Fill the C-ordered ``scores`` block by block, and yield each span while it is in the cache."""
         (n, p), k = x.shape, self.axes.shape[1]
         if is_sparse(x) or n * p <= FEW_CELLS or n < 2 * k or not k:
-            scores[:] = self.centring.times(x, self.axes)
+            scores[:] = self.centring.times(x, self.axes, compiled_loops() if self.compiled else None)
             yield slice(0, n)
             return
         pays = x.dtype == np.float32 and (self.dtype is np.float32 or n * p * k > _MANY_PRODUCTS)

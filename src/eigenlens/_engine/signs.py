@@ -11,7 +11,7 @@ _NEARLY_LARGEST = 0.99
 def conventional_signs(vectors: Floats) -> Floats:
     """±1 per column, to make its sum positive or, if that is about 0, its first large entry."""
     signs, limit = [], _BALANCED * len(vectors) ** 0.5
-    for j, total in enumerate(vectors.sum(axis=0).tolist()):
+    for j, total in enumerate(np.add.reduce(vectors).tolist()):
         # Σ|u| ≤ √p for a unit vector, which settles most columns without another pass.
         if abs(total) <= limit and abs(total) <= _BALANCED * (sizes := abs(vectors[:, j])).sum():
             total = vectors[np.argmax(sizes >= _NEARLY_LARGEST * sizes.max()), j]

@@ -109,6 +109,9 @@ def fit_as_taken(
         fit = fitted(source, scaling, wanted, method, options, roles)
     except _EmptyColumnsError as error:
         return fit_as_taken(error.args[0], wanted, method, options, majority_of)
+    except InputError as error:
+        error.remedies = gaps.feasible(error.remedies, recipe_of(source))
+        raise
     if majority_of is not None:
         majority, set_aside = majority_of(fit, source)
         if set_aside:
@@ -116,7 +119,10 @@ def fit_as_taken(
                 majority, scaling, _ = prepared(majority.as_typed(), options)
             fit, notes = fitted(majority, scaling, wanted, method, options), [*notes, *set_aside]
     reading = StoredReading.of(source.reader.schema, options)
-    return updated(fit, notes=(*roles.notes, *notes, *fit.notes), roles=roles, reading=reading)
+    notes = [*roles.notes, *notes, *fit.notes]
+    if not fit.recipe.takes_zeros:
+        notes = [replace(note, remedies=gaps.feasible(note.remedies, fit.recipe)) for note in notes]
+    return updated(fit, notes=tuple(notes), roles=roles, reading=reading)
 
 
 def fitted(
@@ -257,7 +263,8 @@ def _about_gaps(estimated: Estimated, complete: Moments, wanted: Wanted, missing
 
 
 def _about_drops(source: Source, moments: Moments, method: Method) -> list[Note]:
-    names, recipe, divisors = source.names, recipe_of(source), source.selection.beside.numbers
+    recipe, divisors = recipe_of(source), source.selection.beside.numbers
+    names = recipe.columns_behind(source.names)
     can_be_used = not recipe.reads_whole_rows and method.solver in _FOR_A_MATRIX
     if recipe.reads_whole_rows or divisors:
         # Such a step blanks whole rows, so the gaps are counted in the cells as typed.

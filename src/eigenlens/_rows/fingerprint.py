@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -11,9 +11,11 @@ import numpy as np
 from eigenlens._engine.accuracy import size_along
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import storage_noise
+from eigenlens._engine.choice import repays_compiling
 from eigenlens._engine.matrices import Floats, Matrix, dense, is_sparse
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part, Shape
+from eigenlens._engine.problem import Wanted
 from eigenlens._engine.projection import Projection
 from eigenlens._read.tabular import is_in_memory
 from eigenlens._rows.chunks import Request
@@ -77,6 +79,8 @@ class Fingerprint:
         """The scores of the fitted rows. Their own means and variances usually spare the check its pass."""
         names = component_names(len(basis.values))
         projection = basis.projection(single=source.shape.single)
+        if source.shape.entries and repays_compiling(source.shape, Wanted(len(names)), "auto"):
+            projection = replace(projection, compiled=True)  # the fit has loaded the loops already
         if not _is_editable(source) or _is_small(source):
             return score_cells(self.confirm(source, basis), projection, names)
         if _checksum(source) == self.checksum:

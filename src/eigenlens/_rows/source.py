@@ -17,11 +17,11 @@ from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._engine.records import cached_property
-from eigenlens._engine.threads import in_parallel
+from eigenlens._engine.threads import cores, in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.bad_rows import BadRowError, UnfitRowError, explained, unfit_refusal
 from eigenlens._rows.batches import placed_batches
-from eigenlens._rows.chunks import Chunk, Request, Selection, labels_at
+from eigenlens._rows.chunks import Chunk, Request, Selection, joined_up_to, labels_at
 from eigenlens._rows.labelled import frame
 from eigenlens._rows.preparing import Beside
 from eigenlens._text import say
@@ -30,6 +30,7 @@ from eigenlens._text.progress import task
 
 T = TypeVar("T")
 _ROWS_FOR_DENSITY = 500
+_ENTRIES_IN_A_HELD_CHUNK = 2**21
 _PLAIN = Request()
 _UNCHECKED = Request(refuse=None)
 _LABELLED = Request(labels=True)
@@ -47,8 +48,8 @@ class Source:
         """Those of the analysed variables, which a recipe may have picked or made."""
         if recipe := self.selection.recipe:
             return list(recipe.outputs)
-        names = self.reader.schema.names
-        return [names[k] for k in self.selection.columns.variables]
+        names, variables = self.reader.schema.names, self.selection.columns.variables
+        return list(names) if variables == range(len(names)) else [names[k] for k in variables]
 
     @cached_property
     def origins(self) -> Sequence[int]:
@@ -84,14 +85,21 @@ class Source:
             return self
         if not memory.fits(4.0 * (self.shape.entries or schema.n_rows * len(self.names))):
             return self
-        return Source(self.reader, self.selection, tuple(self.map(lambda chunk: chunk, _LABELLED)))
+        chunks = self.map(lambda chunk: chunk, _LABELLED)
+        if entries := self.shape.entries:  # The steps are faster on short chunks, and products on long ones.
+            chunks = joined_up_to(min(entries // (4 * cores()), _ENTRIES_IN_A_HELD_CHUNK), chunks)
+        return Source(self.reader, self.selection, tuple(chunks))
 
     # What the engine needs.
 
     @cached_property
     def shape(self) -> Shape:
         schema, types = self.reader.schema, self.reader.schema.types
-        resolution, entries = np.array([resolution_of(types[k]) for k in self.origins]), schema.entries
+        if len(kinds := set(types)) == 1:
+            resolution = np.array([resolution_of(*kinds)]).repeat(len(self.origins))
+        else:
+            resolution = np.array([resolution_of(types[k]) for k in self.origins])
+        entries = schema.entries
         if recipe := self.selection.recipe:  # which rounds whole numbers too
             resolution, entries = np.maximum(resolution, EPS), entries if recipe.keeps_sparse else None
         if entries and self.held:

@@ -93,7 +93,8 @@ class PandasReader(InMemoryReader):
 
 def _one_block(table: "pd.DataFrame") -> NDArray[Any] | None:
     """A view of a small frame's numbers, if pandas holds them as one array. That is faster to read."""
-    if table.shape[1] < 2 or table.size > _FEW_CELLS:
+    n, p = table.shape
+    if p < 2 or n * p > _FEW_CELLS:
         return None
     values = table.to_numpy()
     return values if values.dtype.kind == "f" and np.may_share_memory(values, table.to_numpy()) else None
