@@ -1,5 +1,7 @@
 """Options that are each tested elsewhere, used together in one command."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,3 +64,55 @@ def test_a_merge_says_that_it_leaves_the_stored_rotation_behind():
     assert "not-carried-over" in [
         note.code for note in eigenlens.merge(eigenlens.load("m.json"), factors(2, 9)).notes
     ]
+
+
+def test_one_recommended_component_is_given_unrotated():
+    factors(1).to_csv("t.csv", index=False)
+    found = as_json("t.csv", "--rotate", "varimax")
+    assert found["components"] == ["PC1"]
+    arguments = note_of(found, "not-rotated")["remedies"][0]["arguments"]
+    succeed("analyze", "t.csv", "--rotate", "varimax", *arguments, "--scores", "s.csv")
+    assert list(pd.read_csv("s.csv"))[1:] == ["PC1", "PC2", "RC1", "RC2"]
+
+
+def test_a_merge_of_a_model_that_kept_everything_rotates_the_recommended_components():
+    eigenlens.pca(factors(2)).save("m.json", mergeable=True)
+    factors(2, 30).to_csv("new.csv", index=False)
+    found = json.loads(succeed("merge", "m.json", "new.csv", "--rotate", "varimax", "--json").out)
+    assert found["components"] == ["PC1", "PC2"]
+
+
+def test_a_rotated_component_can_be_flipped_and_stays_so_in_the_model():
+    (table := factors(2)).to_csv("t.csv", index=False)
+    plain = eigenlens.rotate(eigenlens.pca(table, 2), "promax")
+    succeed("analyze", "t.csv", "-k", 2, "--rotate", "promax", "--flip", "PC1,RC2", "--save", "m.json")
+    flipped = eigenlens.rotate(eigenlens.load("m.json"), "promax")
+    assert_allclose(flipped.transform(table), plain.scores * [1, -1])
+    assert_allclose(flipped.loadings, plain.loadings * [1, -1], atol=1e-12)
+
+
+@pytest.mark.parametrize("options", [{"prepare": "snv"}, {"prepare": "top:6"}, {"mixed": True}])
+def test_a_code_for_a_gap_in_new_rows_is_noticed_after_a_recipe(options):
+    table = factors(2).assign(kind=["x", "y", "z"] * 20)
+    eigenlens.pca(table, 2, **options).save("m.json")
+    table.to_csv("new.csv", index=False)
+    assert "roles.new_code" not in succeed("transform", "m.json", "new.csv").said
+    table.assign(b=table["b"].mask(table.index == 4, -999)).to_csv("new.csv", index=False)
+    assert succeed("transform", "m.json", "new.csv").said["roles.new_code"] == {
+        "code": "-999",
+        "columns": ("b",),
+    }
+
+
+def test_gaps_among_categories_are_counted_by_column():
+    table = factors(2).assign(kind=[None, "x", *["x", "y"] * 29])
+    table.to_csv("t.csv", index=False)
+    note = note_of(as_json("t.csv", "--mixed", "-k", 2), "rows-dropped")
+    assert note["remedies"][-1]["arguments"] == ["--exclude", "kind"]
+
+
+@pytest.mark.parametrize(("step", "offered"), [("log", False), ("log1p", True)])
+def test_counting_gaps_as_zero_is_offered_only_where_the_steps_allow_it(step, offered):
+    factors(2).mask(np.arange(360).reshape(60, 6) % 11 == 0).to_csv("t.csv", index=False)
+    remedies = note_of(as_json("t.csv", "--prepare", step, "-k", 2), "gaps-filled")["remedies"]
+    assert (["--missing", "zero"] in [each["arguments"] for each in remedies]) == offered

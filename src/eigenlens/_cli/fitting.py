@@ -80,6 +80,8 @@ def merge_files(given: Given) -> Outcome:
         for path in given["parts"]
     ]
     count: Any = given["n_components"] and _count(given["n_components"], "-k")
+    if count is None and given["rotate"] and not fit_of(first).basis.residual.variance:
+        count = "auto"  # the first model kept every component, which is no count to rotate
     unwanted = rows_to_exclude(fit_of(first), [part for part in others if isinstance(part, Table)], given)
     merged = merge(first, *others, n_components=count, exclude_rows=unwanted or None)
     return followed_up(fit_of(merged), Options(**_after_the_fit(given)))

@@ -36,7 +36,7 @@ def deliver(outcome: Outcome, outputs: Outputs, command: Sequence[str], *, as_js
     """Whatever can be refused is tried before the first file, and a closed pipe cannot cost a file."""
     check_outputs(outcome, outputs)
     is_colored = outcome.options.color is not None
-    remarks: list[str] = [say("cli.color_unused")] if is_colored and not outputs.draws else []
+    remarks: list[str] = [say("cli.color_unused")] if is_colored and not outputs.needs_summary else []
     # JSON alone is for a program, which should wait for nothing that it does not read.
     is_read = not as_json or outputs.needs_summary or is_colored
     summary = summary_of(outcome, thorough=outputs.draws) if is_read else None

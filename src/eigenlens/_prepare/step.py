@@ -34,7 +34,7 @@ class Block:
         return cells
 
     def row_sums(self) -> Floats:
-        return np.asarray(self.x @ np.ones(self.x.shape[1]) if is_sparse(self.x) else self.x.sum(axis=1))
+        return np.asarray(self.x.sum(axis=1))
 
     def divide_rows(self, divisors: Floats) -> None:
         each = np.repeat(divisors, np.diff(self.x.indptr)) if is_sparse(self.x) else divisors[:, None]

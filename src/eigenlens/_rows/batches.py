@@ -9,6 +9,8 @@ from eigenlens._read.tabular import Batch, Reader, is_in_memory
 from eigenlens._rows.chunks import Request, Selection
 
 _MOST_CELLS_MADE_DENSE = 2**21
+_CELLS_IN_CACHE = 2**19
+"""A recipe goes over the stored cells many times, which is twice as fast while they stay in the cache."""
 
 
 def placed_batches(reader: Reader, selection: Selection, request: Request) -> Iterator[tuple[Batch, int]]:
@@ -18,9 +20,13 @@ def placed_batches(reader: Reader, selection: Selection, request: Request) -> It
         batches = reader.batches(numbers, texts, request.at_least)
     else:
         batches = _joined(reader.batches(numbers, texts), request.at_least)
-    turns_dense = request.variables and selection.recipe and not selection.recipe.keeps_sparse
-    if turns_dense and reader.schema.entries is not None:
-        batches = _cut(batches, max(_MOST_CELLS_MADE_DENSE // len(numbers), request.at_least, 1))
+    if request.variables and selection.recipe and (entries := reader.schema.entries) is not None:
+        if selection.recipe.keeps_sparse:
+            # Each batch also leaves a few numbers for every column, which should be little beside its cells.
+            length = max(_CELLS_IN_CACHE, 32 * len(numbers)) * reader.schema.n_rows // max(entries, 1)
+        else:
+            length = _MOST_CELLS_MADE_DENSE // len(numbers)
+        batches = _cut(batches, max(length, request.at_least, 1))
     start, batch = 0, None
     for batch in batches:
         yield batch, start

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from eigenlens._fit.analysis import Analysis
@@ -39,12 +39,17 @@ def run(data: Any, options: Options) -> Outcome:
 def followed_up(fit: Fit, options: Options) -> Outcome:
     """The fit with its components flipped and rotated, and its rows clustered, where the options ask."""
     rotation = clusters = None
-    if options.flip:
-        fit = fit_of(Analysis(fit).flip(*as_list(options.flip)))
+    flips = as_list(options.flip)
+    rotated_flips = [name for name in flips if options.rotate and str(name).upper().startswith("RC")]
+    if own_flips := [name for name in flips if name not in rotated_flips]:
+        fit = fit_of(Analysis(fit).flip(*own_flips))
     if options.rotate:
-        from eigenlens._stats.rotation.rotate import rotated
+        from eigenlens._stats.rotation.rotate import nothing_to_rotate, rotated
 
-        rotation = rotated(fit, options.rotate, normalize=options.normalize)
+        if not rotated_flips and (note := nothing_to_rotate(fit)):
+            fit = replace(fit, notes=(*fit.notes, note))
+        else:
+            rotation = rotated(fit, options.rotate, normalize=options.normalize).flipped(rotated_flips)
     if options.clusters is not None:
         from eigenlens._stats.clusters.clustering import clustered
         from eigenlens._stats.components import Components

@@ -1,5 +1,6 @@
 """The components that a table or figure shows: a fit's own, or rotated ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -102,6 +103,13 @@ class Components:
     def communalities(self) -> Floats:
         """The share of each variable's variance that the components carry. No rotation changes it."""
         return np.asarray((self.fit.basis.loadings**2).sum(axis=1))
+
+    def flipped(self, components: Iterable[object]) -> "Components":
+        """With these rotated components pointing the other way."""
+        signs = np.ones(len(self.weights))
+        signs[[self.position(each) for each in components]] = -1
+        phi = self.correlations * signs * signs[:, None] + 0.0
+        return replace(self, loadings=self.loadings * signs, weights=self.weights * signs, correlations=phi)
 
     def position(self, component: object) -> int:
         """From 0, of a component given as ``"RC2"`` or ``2``."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenlens._engine.matrices import cells_where, dense
+from eigenlens._engine.matrices import Floats, cells_where, dense
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.gaps import treating
 from eigenlens._fit.model import new_rows
@@ -25,7 +25,7 @@ from eigenlens._views.alarms import Alarms
 from eigenlens._views.score_tables import NamedColumns, beside_kept_columns, stored_columns
 from eigenlens._write.tables import write_rows
 
-_SCREENED_ROWS = 2000
+_SCREENED_ROWS, _FEWEST_SCREENED = 2000, 5
 
 
 @dataclass(frozen=True)
@@ -112,11 +112,27 @@ def _about_blanks(fit: Fit, n_rows: int, variables: set[int], scoring: Scoring) 
 def _unknown_codes(source: Source, fit: Fit) -> list[Note]:
     """New rows may hold a code for a gap, such as −999, that the fitted rows did not."""
     numbers = dense(source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers)
-    centring = fit.basis.centring
-    # The spread of prepared columns says nothing of how far out a cell is as it was typed.
-    if fit.recipe:
-        return []
-    return codes_in_new_rows(source.names, numbers.astype(float), centring.mean, centring.std)
+    names, centre, spread = source.as_typed().names, fit.basis.centring.mean, fit.basis.centring.std
+    if recipe := fit.recipe:
+        # A model knows the spread of the columns that no step changed. The new rows tell that of the others.
+        known = {name: k for k, name in enumerate(fit.names) if recipe.formula(name, "") == ""}
+        own = _centre_and_spread(numbers)
+        places = np.array([known.get(name, -1) for name in names], int)
+        centre, spread = (
+            np.where(places < 0, own[i], each[places]) for i, each in enumerate((centre, spread))
+        )
+    return codes_in_new_rows(names, numbers.astype(float), centre, spread)
+
+
+def _centre_and_spread(numbers: Floats) -> tuple[Floats, Floats]:
+    """Each column's median, and a spread that a few codes cannot inflate; NaN where it cannot be told."""
+    unknown = np.full(numbers.shape[1], np.nan)
+    if len(numbers) < _FEWEST_SCREENED:
+        return unknown, unknown
+    # Gaps are sorted last, so a column with many of them has no upper quantile.
+    low, middle, high = np.sort(numbers, axis=0)[[len(numbers) * tenths // 10 for tenths in (1, 5, 8)]]
+    # The size of the values counts too, since amounts that want a logarithm have long tails.
+    return middle, np.where(high > low, np.maximum(high - low, abs(high)), unknown)
 
 
 def _list_column(fit: Fit) -> str | None:

@@ -56,7 +56,7 @@ def check_outputs(outcome: Outcome, outputs: Outputs) -> None:
         kept_positions(fit.rows(), outcome.options.keep, _suffix(outputs.scores or ""))
     if outputs.save:
         fit.require("--save", "n_rows", "mean", "std")
-    if outputs.mergeable and fit.estimate.fills_gaps and not fit.estimate.latent:
+    if outputs.mergeable and fit.estimate.unmergeable == "merge.across_gaps":
         raise InputError(say(fit.estimate.unmergeable), treating("drop"))
     if outputs.mergeable:
         fit.method.require_poolable()
