@@ -14,7 +14,7 @@ theme:
   font: false
   palette: {primary: white, accent: blue}
   icon: {logo: material/chart-scatter-plot}
-  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+  features: [navigation.sections, navigation.footer, toc.integrate, content.code.copy, search.highlight]
 
 plugins:
   - search: {lang: [en, ja]}
@@ -33,6 +33,7 @@ plugins:
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_source: false

@@ -15,7 +15,9 @@ import eigenlens
 ROOT = Path(__file__).parent.parent
 COMMANDS = "analyze", "transform", "merge", "explain", "open"
 FORMULA = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.DOTALL)
-BREAK_IN_JAPANESE = re.compile(r"(?<=[\u3000-\u9fff\uff01-\uff60])\n *(?=\**[\u3000-\u9fff\uff01-\uff60])")
+BREAK_IN_JAPANESE = re.compile(
+    r"(?<=[\u3000-\u9fff\uff01-\uff60])\n *(?=(?:<strong>)?[\u3000-\u9fff\uff01-\uff60])"
+)
 
 
 def on_files(files, config):
@@ -25,7 +27,7 @@ def on_files(files, config):
 
 
 def on_page_markdown(markdown, **_):
-    markdown = markdown.replace("](../CHANGELOG.md", "](changelog.md")
+    markdown = markdown.replace("](../CHANGELOG.md", "](changelog.md").replace("```console", "```sh")
     markdown = re.sub(
         "<!-- the help of each command -->", lambda _: "\n".join(map(_help, COMMANDS)), markdown
     )
