@@ -66,10 +66,10 @@ def about_columns(
         constant = tuple(names[k] for k in np.flatnonzero(~centring.active).tolist())
         yield Note("constant-column", "warning", say("notes.constant", columns=constant), constant)
     yield from about_dominance(centring, names) if dominance is None else dominance
-    # Converting such a number to a float moves it by up to EPS/2 of its size.
-    size = np.hypot(centring.mean, centring.std)
-    if not np.count_nonzero(size >= 2.0**53):
+    if np.count_nonzero(shape.resolution) == shape.p:  # no column holds whole numbers
         return
+    # Converting a large whole number to a float moves it by up to EPS/2 of its size.
+    size = np.hypot(centring.mean, centring.std)
     rounded = (shape.resolution == 0) & (size >= 2.0**53) & (EPS * size > 1e-9 * centring.std)
     if subjects := tuple(names[k] for k in np.flatnonzero(rounded).tolist()):
         yield Note("low-precision", "warning", say("notes.large_integers", columns=subjects), subjects)

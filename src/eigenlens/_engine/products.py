@@ -39,7 +39,7 @@ class Sums(NamedTuple):
     def far(self, weight: float) -> NDArray[np.bool_]:
         """The columns in which moving from the shift to the mean would cancel too many digits."""
         move = self.first / (weight * (1 - 1 / _FAR)) ** 0.5
-        return move * move > self.squares
+        return np.asarray(move * move > self.squares)
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
@@ -98,7 +98,7 @@ def _dense_sums(
     buffer = np.empty((step, p), work, order="F" if by_column else "C")
     fold = FOLD if step > FOLD and not by_column else 1
     long_shift = (np.tile(shift, fold) if fold > 1 else shift).astype(work, copy=False)
-    ones = _ones(step, work)
+    ones = _ones(step, buffer.dtype)
     first, second = np.zeros(p), np.zeros((p, p) if full else p)
     # The product's rows would compete for the cache too, at round widths such as those of embeddings.
     padded = full and p % 128 == 0
@@ -129,7 +129,7 @@ def _dense_sums(
 
 
 @lru_cache(maxsize=4)
-def _ones(length: int, dtype: type[np.floating[Any]]) -> NDArray[Any]:
+def _ones(length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Shared, so not to be written to. A product with them is the fastest way to add up columns."""
     return np.ones(length, dtype)
 

@@ -30,7 +30,9 @@ def fit_table(data: Any, options: Options) -> Fit:
         raise InputError(say("common.n_rows_without_matrix"))
     majority_of = None
     if method.robust:
-        from eigenlens._stats.outlying.robust import without_outlying_rows as majority_of
+        from eigenlens._stats.outlying.robust import without_outlying_rows
+
+        majority_of = without_outlying_rows
     fit = fit_as_taken(roles, wanted, method, options, majority_of)
     std = fit.basis.centring.std
     if (
