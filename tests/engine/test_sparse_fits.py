@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from eigenlens import pca
+from eigenlens import AnalysisWarning, pca
 from eigenlens._engine import choice, compiled
 from eigenlens._engine.matrices import EPS
 from eigenlens._engine.parts import Shape
@@ -107,3 +107,17 @@ def test_a_short_sparse_fit_neither_imports_numba_nor_mentions_it():
         "assert 'numba' not in sys.modules and 'fast' not in str(notes)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("labels", [None, [f"cell{i}" for i in range(700)]])
+def test_prepared_rows_keep_their_labels_and_weights_when_short_batches_are_joined(labels, monkeypatch):
+    """The same table as a dense array, which is never cut or joined, is the reference."""
+    monkeypatch.setattr("eigenlens._rows.batches._CELLS_IN_CACHE", 1)
+    x = np.random.default_rng(0).poisson(np.linspace(1, 3, 100), (700, 100)).astype(float)
+    x[650] = 0
+    gone, aside = ([row] if labels is None else [labels[row]] for row in (40, 650))
+    options = {"labels": labels, "exclude_rows": gone, "supplementary_rows": aside, "prepare": "total,top:20"}
+    with pytest.warns(AnalysisWarning):
+        found, expected = (pca(each, 3, **options).scores for each in (sp.csr_array(x), x))
+    assert found.index.equals(expected.index)
+    np.testing.assert_allclose(found, expected, atol=1e-10)
