@@ -82,7 +82,7 @@ def test_a_column_without_values_is_left_out(make):
 
 def test_ordered_categories_are_called_so():
     answers = TABLE.apply(pd.qcut, q=3, labels=["low", "middle", "high"])
-    with refused("sources.no_numbers", why="sources.categories"):
+    with refused("roles.no_numbers", why="roles.ordered"):
         pca(answers)
 
 

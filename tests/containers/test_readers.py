@@ -92,7 +92,7 @@ def test_sparse_tables_match_their_dense_form(solver):
         ([1, 2, 3], "fit.dimensions", {"n": 1}),
         (np.zeros((2, 2, 2)), "fit.dimensions", {"n": 3}),
         (np.zeros((0, 3)), "fit.too_few_rows", {"n": 0}),
-        (np.zeros((3, 0)), "fit.no_columns", {}),
+        (np.zeros((3, 0)), "roles.no_columns", {}),
         ([[1, 2], [3]], "fit.ragged", {"row": 1, "found": 1, "expected": 2}),
         ({"a": [1, 2], "b": [1]}, "fit.uneven_columns", {}),
         (X * 1j, "fit.not_real", {}),

@@ -76,3 +76,18 @@ def test_the_fit_and_its_saved_model_read_the_code_as_a_gap(tmp_path):
         assert load(tmp_path / "m.json").transform(rows)["PC1"].isna().tolist() == [True, False]
     (note,) = (note for note in result.notes if note.code == "missing-code")
     np.testing.assert_allclose(pca(table, **note.remedies[0].changes).covariance, table.cov())
+
+
+def test_several_codes_beside_five_answers():
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.integers(1, 6, (100, 3))).add_prefix("q")
+    answers.iloc[:2] = [[8, 9, 7], [9, 3, 8]]
+    assert taken(answers).gap_codes == {"q0": (8, 9), "q1": (9,), "q2": (7, 8)}
+    nine_point = pd.DataFrame(rng.integers(1, 10, (100, 3))).add_prefix("r")
+    assert taken(nine_point.join(answers["q0"])).gap_codes == {}
+
+
+def test_a_late_code_is_found_under_a_recipe():
+    table = marks(6000) + 50
+    table.iloc[5500, 1] = 9999
+    np.testing.assert_allclose(pca(table, log=True).mean, np.log(table.drop("p5500")).mean())

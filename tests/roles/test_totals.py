@@ -208,3 +208,31 @@ def test_one_choice_changes_no_other_role():
     assert (roles.names("total"), [row.label for row in roles.rows]) == (["Jumla"], ["p3", "kaikki"])
     assert (totals(table, include="Jumla"), left_out(table, include="Jumla")) == ([], ["kaikki"])
     assert (totals(table, include_rows="kaikki"), left_out(table, include_rows="kaikki")) == (["Jumla"], [])
+
+
+def test_marks_that_are_computed_from_the_others():
+    table = marks()
+    total = table.sum(axis=1)
+    for name, cells in {
+        "Weighted total": (table @ [0.1, 0.2, 0.3, 0.4]).round(1),
+        "Percent": (total / 4.5).round(1),
+        "偏差値": (50 + 10 * (total - total.mean()) / total.std()).round(1),
+    }.items():
+        assert taken(table.assign(**{name: cells})).columns[4].reason == "derived"
+    roles = taken(table.assign(Jumla=total, Asilimia=(total / 4.5).round(1)))
+    assert [roles.columns[k].reason for k in (4, 5)] == ["sum_of_columns", "derived"]
+
+
+def test_a_percentage_that_only_goes_with_the_others_is_fitted():
+    table = marks()
+    noise = np.random.default_rng(1).normal(0, 1, len(table))
+    for cells in (table.sum(axis=1) / 4.5 + noise).round(1), table["v0"] * 2, table["v0"] - table["v1"]:
+        assert taken(table.assign(Percent=cells)).columns == {}
+
+
+def test_the_statistics_and_limits_of_a_laboratory():
+    table = (marks(20) / 10).rename_axis("Probe")
+    mean, std = table.mean(), table.std()
+    below = pd.DataFrame({"Mittelwert": mean, "Stabw": std, "CV %": 100 * std / mean, "n": table.count()}).T
+    sheet = with_row(pd.concat([table, below.round(2)]), "LOD", [0.5, 0.2, 0.5, 1], 0).rename_axis("Probe")
+    assert left_out(sheet) == ["LOD", *below.index]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._engine.records import cached_property
 from eigenlens._options import Options
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Schema

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from operator import countOf
 
 import numpy as np
 
@@ -17,7 +18,9 @@ _DOSE = re.compile(r"[\d.]+ ?[^\W\d]{2,4}")
 _SURELY_A_CODE = re.compile(r"(?i)id\b|code|zip|fips|番号|コード")
 _SERIAL = re.compile(r"(?i)serial|\bs/?n$")
 _CELLS_JUDGED, _ROWS_OF_AN_AXIS, _FIRST_STEPS = 50, 200, 12
-_MOST_CLASSES, _SHORTEST_RUN = 30, 4
+_MOST_CLASSES, _FEW_CLASSES, _SHORTEST_RUN = 30, 6, 4
+_COMPANIONS = {"lon": ("latitude", 1), "short_calendar": ("short_calendar", 2), "paradata": ("paradata", 3)}
+"""Kinds of names that tell only if the table has so many of a kind: on its own, "long" may be a length."""
 
 
 def leading_codes(table: Draft) -> list[int]:
@@ -96,7 +99,7 @@ def _counts(values: Floats, fewest: int, *, may_restart: bool = False) -> bool:
 
 
 def label_columns(table: Draft) -> list[int]:
-    """The leading columns that could name the rows, the best first."""
+    """The columns that could name the rows, the best first: leading ones, or a better one called "name"."""
     schema, grades = table.schema, {}
     for k, is_code in _leading(table):
         if not is_code or k in schema.partial or schema.non_numeric.get(k) == "lists":
@@ -113,6 +116,12 @@ def label_columns(table: Draft) -> list[int]:
         is_order = table.kinds.get(k) == "rank" or (is_number and not is_id and first[:1] in (["0"], ["1"]))
         is_poor = is_order or all(map(_DURATION.fullmatch, first)) or share <= 2 / 3
         grades[k] = (is_poor, share < 1, is_number or is_id or all(map(_CODE.fullmatch, first)))
+    if grades and all(is_poor for is_poor, *_ in grades.values()):
+        for k in (k for k, kind in table.kinds.items() if kind == "name" and schema.types[k] is None):
+            if k in table.sample.typed and len(set(table.sample.texts(k)) - {""}) > 2 / 3 * len(
+                table.sample.x
+            ):
+                grades.setdefault(k, (False, True, False))
     return sorted(grades, key=grades.__getitem__)
 
 
@@ -178,7 +187,9 @@ def descriptive(table: Draft) -> list[int]:
 def _describes(table: Draft, column: int) -> bool:
     """Whether the values bear out what the name says."""
     kind = table.kinds.get(column)
-    if kind not in _FITTING_VALUES or (kind == "lon" and "latitude" not in table.kinds.values()):
+    if kind not in _FITTING_VALUES:
+        return False
+    if kind in _COMPANIONS and countOf(table.kinds.values(), _COMPANIONS[kind][0]) < _COMPANIONS[kind][1]:
         return False
     values = table.values(column)
     return bool(len(values)) and bool(_FITTING_VALUES[kind](values))
@@ -201,7 +212,11 @@ def _are_dates(values: Floats) -> bool:
 def _are_classes(values: Floats) -> bool:
     n_classes = len(np.unique(values))
     are_few = n_classes <= min(_MOST_CLASSES, len(values) / 2)
-    return are_whole(values) and are_few and bool(np.ptp(values) <= 3 * n_classes + 10)
+    # A count of species also takes many small values, but neither from 1 up nor in blocks.
+    are_codes = (
+        n_classes <= _FEW_CLASSES or values.min() <= 1 or np.count_nonzero(np.diff(values)) < n_classes
+    )
+    return bool(are_whole(values) and are_few and are_codes and np.ptp(values) <= 3 * n_classes + 10)
 
 
 def _are_numbers_of_things(values: Floats) -> bool:
@@ -224,6 +239,8 @@ _FITTING_VALUES: dict[str | None, Callable[[Floats], object]] = {
     "year": lambda values: are_whole(values) and _within(values, (1700, 2100)),
     "date": _are_dates,
     "calendar": lambda values: _are_dates(values) or (_are_used_evenly(values) and _within(values, (0, 366))),
+    "short_calendar": lambda values: _are_used_evenly(values) and _within(values, (0, 59)),
+    "paradata": are_whole,
     "latitude": lambda values: _within(values, (-90, 90)),
     "longitude": lambda values: _within(values, (-180, 360)),
     "lon": lambda values: _within(values, (-180, 360)),

@@ -32,6 +32,8 @@ def judged(
     sample = _first_sample(reader, named, kinds, schema.n_own)
     table = _drafted(schema, options, named, sample, kinds, rules)
     can_read_on = not (sample.is_whole or options.as_is or schema.access == "once") and sample.numeric
+    # The spread of prepared columns cannot show a late code afterwards.
+    thoroughly = thoroughly or bool(options.given(("prepare", "per", "log", "log1p")))
     if can_read_on and not table.refusal and (thoroughly or _raises_doubt(table)):
         try:
             sample = all_rows(reader, sample, whatever_its_size=table.matrix is not None)
@@ -90,7 +92,8 @@ def _first_sample(reader: Reader, named: Named, kinds: dict[int, str], width: in
     codes += [
         k
         for k in numbers
-        if k not in named.wanted and (k == numbers[0] or kinds.get(k, "total") not in ("total", "measure"))
+        if k not in named.wanted
+        and (k == numbers[0] or kinds.get(k, "total") not in ("total", "derived", "measure"))
     ]
     texts = sorted({k for k in (*texts, *codes) if k in offered or k == named.label})
     with suppress(InputError):

@@ -1,7 +1,7 @@
 """Values such as 99 or −999 that stand for a gap: they look like a code, and lie far outside the rest."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,43 @@ _PLAIN = np.array([*_NINES, *_FRACTIONS, *_FILL_VALUES])
 """Codes of either sign that hardly any measurement hits by chance."""
 _OTHERS = [nines - less for nines in _NINES[:5] for less in (1, 2)] + [77, 88, 777, 888, 7777, 8888]
 _ONLY_NEGATIVE = [1, 7, 8, 9, 9.9, 9.99, 9.999, 100, 200, 1000, 10_000]
-_CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE]), 9])
+_CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE])])
 _BETWEEN_CODES = (_CODES[1:] + _CODES[:-1]) / 2
-_FEWEST_VALUES = 4
+_FEWEST_VALUES, _HIGHEST_ANSWER = 4, 5
 
 
 def missing_codes(x: Floats) -> dict[int, tuple[float, ...]]:
     """The columns of ``x`` that have codes, each with its codes."""
     low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    found = _distant_codes(x, low, high)
+    for k, codes in _codes_among_answers(
+        x, np.flatnonzero((low <= 2) & ((high == 8) | (high == 9))), found
+    ).items():
+        found[k] = (*found.get(k, ()), *codes)
+    return found
+
+
+def _codes_among_answers(
+    x: Floats, suspects: NDArray[np.intp], known: Mapping[int, Sequence[float]]
+) -> dict[int, tuple[float, ...]]:
+    """Beside answers from 1 to 5, a survey writes 9 for "no answer", and often 8 and 7 for other reasons."""
+    found, n_cells, n_nines = {}, 0, 0
+    for k in suspects.tolist():
+        values, counts = _values(x[~np.isin(x[:, k], known.get(k, ())), k])
+        if values[0] < 1:  # a count
+            continue
+        is_code = values > _HIGHEST_ANSWER
+        n_answers, n_codes = counts[~is_code].sum(), counts[is_code].sum()
+        if (~is_code).sum() > 1 and n_answers >= max(20, n_codes) and not (6 in values or (values % 1).any()):
+            found[k] = tuple(values[is_code].tolist())
+            n_cells, n_nines = n_cells + n_codes, n_nines + counts[values == 9].sum()
+    # In a single column, or beside columns that use every step up to 9, only a recurring 9 alone is telling.
+    if len(found) > max(1, len(suspects) / 2) and n_cells > 2:
+        return found
+    return {k: codes for k, codes in found.items() if codes == (9,) and n_nines > 2}
+
+
+def _distant_codes(x: Floats, low: Floats, high: Floats) -> dict[int, tuple[float, ...]]:
     is_coded = _are_codes(np.array([low, high]))
     if not is_coded.any():
         return {}
@@ -92,8 +121,6 @@ def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
     low, high, size, recurs = rest[0], rest[-1], abs(code), n_cells > 1
     distance = max(low - code, code - high) / (high - low)
     is_plain = bool(np.isclose(_PLAIN, size, rtol=1e-7).any())
-    if code == 9:  # among the answers to a question
-        return bool(n_cells > 2 and n_rest >= 20 and rest[0] >= 1 and high <= 5 and not (rest % 1).any())
     if code > 0:
         if not is_plain:
             return bool(recurs and distance > 5 and len(rest) > 2)

@@ -162,11 +162,11 @@ def _total_columns(table: Draft) -> dict[int, str]:
     columns = table.measured()
     n_rows = min(max(_CELLS_FOR_TOTAL_COLUMNS // max(len(columns), 1), _FEWEST_ROWS), _MOST_ROWS)
     x = table.cells(columns)[table.ordinary()]
-    totals, ranks = (
+    totals, ranks, derived = (
         [columns.index(k) for k, kind in table.kinds.items() if kind == wanted and k in columns]
-        for wanted in ("total", "rank")
+        for wanted in ("total", "rank", "derived")
     )
-    found = total_columns(x[:: -(-len(x) // n_rows) or 1], totals, ranks)
+    found = total_columns(x[:: -(-len(x) // n_rows) or 1], totals, ranks, derived)
     return {columns[place]: reason for place, reason in found.items()}
 
 

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, dense
+from eigenlens._engine.records import cached_property
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 

@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._read.reshaping.answers import gap_words, plain
 from eigenlens._roles.draft import Draft
 
-_MOST_ANSWERS, _ROWS_JUDGED = 11, 2000
+_MOST_ANSWERS, _ROWS_JUDGED, _COLUMNS_COMPARED = 11, 2000, 30
 _NO_OPINION = re.compile(
     r"(?:i )?(?:don.t|do not) know|not applicable|no (?:answer|opinion|response)|prefer not.*|refused|dk"
     r"|[わ分]からない|無回答|不明|該当なし|非該当"
@@ -107,8 +107,9 @@ def _agreement(word: str) -> int | None:
 
 
 def _guessed_levels(answers: Sequence[str], columns: Sequence[Sequence[str]]) -> list[float]:
-    """The first axis of a correspondence analysis: answers that the same people give lie close together."""
-    counts = (np.array(columns)[..., None] == np.array(answers)).sum(axis=0)
-    roots = np.sqrt(counts.sum(axis=0))
-    together = (counts / counts.sum(axis=1, keepdims=True).clip(1)).T @ counts / roots / roots[:, None]
-    return list(np.linalg.eigh(together)[1][:, -2] / roots)
+    """The values of the answers that make the columns correlate most, whichever way each one is keyed."""
+    chosen = (np.array(columns[:_COLUMNS_COMPARED]).T[..., None] == np.array(answers)).astype(float)
+    (n, p, m), roots = chosen.shape, np.sqrt(chosen.sum(axis=(0, 1)).clip(1))
+    centred = ((chosen - chosen.mean(axis=0)) / roots).reshape(n, p * m)
+    pairs = (centred.T @ centred * np.kron(1 - np.eye(p), np.ones((m, m)))).reshape(p, m, p * m)
+    return list(np.linalg.eigh(np.einsum("aik,ajk->ij", pairs, pairs))[1][:, -1] / roots)

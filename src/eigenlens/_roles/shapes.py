@@ -39,7 +39,7 @@ _NAMES_OF_VARIABLES = re.compile(
 _NAMES_OF_VALUES = re.compile(
     r"(?i)(?:obs[ _])?values?|val|result|measurement|wert|valeur|valor|値|測定値|数値"
 )
-_MOST_KEYS, _LABELS_JUDGED, _FEWEST_LINES = 8, 2000, 6
+_MOST_KEYS, _LABELS_JUDGED, _FEWEST_LINES, _FEWEST_PROBES = 8, 2000, 6, 100
 
 
 def as_is() -> Remedy:
@@ -81,8 +81,11 @@ def _lists_variables(table: Draft, name: str, column: int | None) -> bool:
         return False
     if is_spectral or is_feature:
         values: Floats = np.array([float(text) for text in labels if re.fullmatch(r"\d+\.?\d*", text)])
-        if is_feature:  # In German, which writes decimal commas, a Probe is a sample.
-            return not (values % 1).any() and not (corner == "Probe" and table.schema.decimal != ".")
+        if is_feature and corner == "Probe":  # In German, a Probe is a sample.
+            is_feature = table.schema.decimal == "." and len(labels) >= _FEWEST_PROBES
+        if is_feature:
+            return not (values % 1).any()
+    if is_spectral:
         steps = np.diff(values)
         return bool((steps > 0).all() or (steps < 0).all() or corner.lower() in ("m/z", "mz"))
     if len(_KNOWN_GENES.intersection("\n".join(labels).upper().split("\n"))) > 1:

@@ -7,13 +7,13 @@ bar, but never decides alone.
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._engine.records import cached_property
 from eigenlens._roles.rounding import SINGLE_PRECISION, column_steps, rounding_of_sum
 from eigenlens._roles.sample import Sums
 from eigenlens._roles.vocabulary import Word

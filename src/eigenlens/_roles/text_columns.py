@@ -24,17 +24,20 @@ def settle_text_columns(table: Draft) -> tuple[int, ...]:
     table.columns |= dict.fromkeys(texts, ColumnRole("text", "text"))
     n_fitted = len(table.variables()) + len(categories)
     if not (texts or n_fitted):
-        table.refusal = table.refusal or InputError(say("roles.no_columns"))
+        is_only_text = len(schema.names) == 1 and table.label is not None and schema.types[0] is None
+        why = say("roles.only_text", columns=table.names([0])) if is_only_text else say("roles.no_columns")
+        table.refusal = table.refusal or InputError(why)
     if not texts or table.refusal:
         return categories
     explained = _explained(table, texts)
     words = [k for k in texts if k not in schema.non_numeric]
     asked = [k for k in texts if table.named.wanted.get(k)]
-    mixed = [] if table.options.mixed or not words else [remedy(say("roles.do.mixed"), mixed=True)]
-    ratings, is_usual = _ratings(
-        table, asked if len(asked) > 1 else words, is_needed=bool(asked or not n_fitted)
-    )
-    if ratings and (asked or not n_fitted or (n_fitted == 1 and is_usual and not table.options.as_is)):
+    can_mix = words and not (table.options.mixed or table.options.polychoric or table.options.robust)
+    mixed = [remedy(say("roles.do.mixed"), mixed=True)] if can_mix else []
+    # One column of numbers, such as an age or a counter, is no table to analyse.
+    is_needed = bool(asked) or n_fitted < (1 if table.options.as_is or table.named.wanted else 2)
+    ratings = _ratings(table, asked if len(asked) > 1 else words, is_needed=is_needed)
+    if ratings and is_needed:
         table.refusal = InputError(ratings.message, [*ratings.remedies, *mixed])
     elif asked:
         names = table.names(asked)
@@ -75,15 +78,15 @@ def _categories(table: Draft, texts: Sequence[int]) -> tuple[int, ...]:
     return categories
 
 
-def _ratings(table: Draft, columns: Sequence[int], *, is_needed: bool) -> tuple[Note | None, bool]:
-    """What to say of answers in words, and whether their scale is usual. Another is told only if needed."""
+def _ratings(table: Draft, columns: Sequence[int], *, is_needed: bool) -> Note | None:
+    """What to say of answers in words. A scale that is not a usual one is told of only if it is needed."""
     if len(columns) < 2 or table.options.answers is not None or "answers" in table.schema.options:
-        return None, False
+        return None
     from eigenlens._roles.scales import shared_scale
 
     scale = shared_scale(table, columns)
     if scale is None or not (is_needed or (scale.is_usual and len(scale.answers) > 2)):
-        return None, False
+        return None
     names, changes = table.names(scale.columns), {"answers": scale.answers}
     if scale.no_answers and table.schema.origin:
         changes["na_values"] = scale.no_answers
@@ -91,7 +94,7 @@ def _ratings(table: Draft, columns: Sequence[int], *, is_needed: bool) -> tuple[
         "roles.answers" if scale.is_usual else "roles.unusual_answers", columns=names, answers=scale.answers
     )
     count = remedy(say("roles.do.answers", answers=scale.answers), **changes)
-    return Note("non-numeric-column", "warning", message, names, (count,)), scale.is_usual
+    return Note("non-numeric-column", "warning", message, names, (count,))
 
 
 def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:

@@ -15,17 +15,20 @@ _AGREEING, _AGREEING_WITH_A_NAME = 0.95, 0.8
 _MOST_LEVELS, _MOST_PAIRS, _FEWEST_SUSPECTS, _MOST_TRIES = 6, 90_000, 8, 3
 _MOST_SCATTERED, _MOST_RANKED, _FEWEST_RANKS = 5, 200, 6
 _ROWS_GLANCED_AT, _MOST_GLANCED_AT = 6, 16
+_SPARE_ROWS, _FINER_THAN_SPREAD, _LEAST_PART = 5, 8, 0.03
 _PROBES = [0, 1, -3, -2, -1]
 """Among the rows in the order of a column, those that are tried first."""
 Places = NDArray[np.int64]
 
 
-def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) -> dict[int, str]:
+def total_columns(
+    x: Floats, totals: Collection[int], ranks: Collection[int], derived: Collection[int]
+) -> dict[int, str]:
     """The columns of ``x`` that sum up others, each with the reason.
 
-    ``totals`` and ``ranks`` are the columns whose names say so.
+    ``totals``, ``ranks`` and ``derived``, such as a percentage, are the columns whose names say so.
     """
-    if len(x) < 3 or x.shape[1] < 3 or not (totals or ranks or _may_have_totals(x)):
+    if len(x) < 3 or x.shape[1] < 3 or not (totals or ranks or derived or _may_have_totals(x)):
         return {}
     found: dict[int, str] = {}
     pairs: dict[int, str] = {}
@@ -43,6 +46,10 @@ def total_columns(x: Floats, totals: Collection[int], ranks: Collection[int]) ->
         for place, reason in level.items():
             (found if reason else pairs)[int(left[place])] = reason or "sum_of_columns"
         left = np.delete(left, list(level))
+    for k in [k for k in left.tolist() if k in totals or k in derived][::-1][:_MOST_SCATTERED]:
+        if _is_weighted_sum(x[:, k], x[:, left[left != k]]):
+            found[k], left = "derived", left[left != k]
+    found |= dict.fromkeys(_rescaled(x, left, [k for k in found if not (left > k).all()]), "derived")
     return found | {k: "rank" for k in ranks if _is_rank(x, k, left, list(found))}
 
 
@@ -172,6 +179,31 @@ def _of_scattered(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
             if _agrees(x[:, k], x[:, terms], is_mean, True, 1):
                 yield k, "mean_of_columns" if is_mean else "sum_of_columns"
                 return
+
+
+def _is_weighted_sum(total: Floats, terms: Floats) -> bool:
+    """Whether ``total`` is, to its rounding, a constant plus positive multiples of several ``terms``."""
+    rows = np.isfinite(total) & np.isfinite(terms).all(axis=1)
+    if rows.sum() < terms.shape[1] + _SPARE_ROWS:
+        return False
+    rounding = last_digit(total[rows]).min() + SINGLE_PRECISION * abs(total[rows]).max()
+    total, terms = total[rows] - total[rows].mean(), terms[rows] - terms[rows].mean(axis=0)
+    weights = np.linalg.lstsq(terms, total, rcond=None)[0]
+    parts = weights * terms.std(axis=0) / total.std()
+    is_exact = abs(terms @ weights - total).max() <= min(rounding, total.std() / _FINER_THAN_SPREAD)
+    return bool(is_exact and (parts > _LEAST_PART).sum() > 1 and (parts > -_LEAST_PART).all())
+
+
+def _rescaled(x: Floats, columns: Places, totals: Sequence[int]) -> Iterator[int]:
+    """Those of ``columns`` that are one of the ``totals`` on another scale, whatever their names."""
+    for total in totals[:_MOST_SCATTERED]:
+        for k in columns[(columns > total) & (columns <= total + _MOST_SCATTERED)].tolist():
+            pair = x[np.isfinite(x[:, [total, k]]).all(axis=1)][:, [total, k]]
+            if len(np.unique(pair[:, 0])) > _SPARE_ROWS and np.corrcoef(pair.T)[0, 1] > 0.999:
+                error = abs(np.polyval(np.polyfit(*pair.T, 1), pair[:, 0]) - pair[:, 1]).max()
+                # A part that dwarfs the others follows its total too, but stands before it.
+                if error <= min(last_digit(pair[:, 1]).min(), pair[:, 1].std() / _FINER_THAN_SPREAD):
+                    yield k
 
 
 def _is_rank(x: Floats, column: int, measured: Places, totals: Sequence[int]) -> bool:

@@ -109,7 +109,9 @@ class _Search(SumSearch):
         agree = agree[agree.sum(axis=1).argmax()]
         if agree.sum() < 0.7 * is_filled.sum():
             return 1.0
-        return float(np.fmin(unit / statistics[1], 0.9)[agree].prod())
+        # A count or a deviation lies far from the values themselves, where hardly any row does.
+        reach = np.fmax(statistics[1], abs(cells - statistics[0]) - 2 * statistics[1])
+        return float(np.fmin(unit / reach, 0.9)[agree].prod())
 
     def _roughly(self, row: int, word: Word, ordinary: Rows) -> str | None:
         """A national mean is weighted, a total may count unlisted rows, and full marks are only a bound."""
@@ -120,6 +122,8 @@ class _Search(SumSearch):
         if word.kind == "full_marks":
             is_round = word.is_sure or ((cells % 5 == 0).all() and (cells > high).any())
             return "full_marks" if is_round and (cells >= high).mean() >= 0.8 else None
+        if word.kind == "limit":
+            return "limit" if (cells <= _statistics(others)[0]).mean() >= 0.7 else None
         if word.kind == "statistic" or len(ordinary) < 3:
             return None
         is_above = (cells > high) & (word.is_sure | (cells >= 0.98 * np.nansum(abs(others), axis=0)))
@@ -137,10 +141,9 @@ def _statistics(x: Floats) -> Floats:
     places = np.linspace(0, 1, 5)[:, None] * (n - 1).clip(0)
     below, above = (np.take_along_axis(ordered, side(places).astype(int), 0) for side in (np.floor, np.ceil))
     quartiles, std = below + (above - below) * (places % 1), plain * np.sqrt(n / (n - 1))
-    range_ = quartiles[-1] - quartiles[0]
-    return np.vstack(
-        [np.nansum(x, axis=0) / n, plain, std, plain**2, std**2, std / np.sqrt(n), n, range_, quartiles]
-    )
+    mean, range_ = np.nansum(x, axis=0) / n, quartiles[-1] - quartiles[0]
+    spreads = [plain, std, plain**2, std**2, std / np.sqrt(n), std / mean, 100 * std / mean]
+    return np.vstack([mean, *spreads, n, range_, quartiles])
 
 
 def _is_level(cell: float, column: Floats) -> bool:

@@ -11,6 +11,7 @@ from eigenlens._read.layout.identifiers import is_id_name
 _NUMBER = r"(?: ?(?:no|nr|num|number|id|code|番号|コード))?"
 _KINDS = {
     "measure": r"[xyz]|age|years|年齢",
+    "name": r"(?:\w+ )?name|nom|nombre|nome|имя|이름|名前|名称|.*名",
     "unassigned": r"n (?:unmapped|multimapping|no feature|ambiguous)",
     "rank": r"(?:\w+ )*(?:rank|ranking)(?: \w+)?|rk|rnk|rang|platz|classement|puesto|место|순위|排名"
     r"|.*(?:順位|席次)",
@@ -18,13 +19,18 @@ _KINDS = {
     r"|mean|average|avg"
     r"|mittel(?:wert)?|durchschnitt|moy|moyenne|media|média|promedio|всего|итого|сумма|среднее)(?: \w+)*"
     r"|.*(?:合計|総[計数額合点]|小計|平均|合计|总[计分]|합계|평균|총).*|.*計|all",
+    "derived": r"(?:\w+ )*(?:percent|percentage|pct|weighted|composite|gpa)(?: \w+)?"
+    r"|(?:final|course) (?:grade|mark|score)|grade|.*(?:偏差値|得点率|正答率|評点)",
     "own_year": r"year|yr|jahr|ann[ée]e|a[ñn]o|anno|jaar|год|연도|년도|年度?|西暦|年份",
     "year": r"(?:\w+ )*(?:year|yr)(?: \w+)*|\w+(?:year|yr|jahr)|born|birth|yob|season|cohort|.*(?:年|年度)",
     "date": r"(?:\w+ )*(?:date|datetime|timestamp)(?: \w+)?|datum|fecha|дата|날짜|ymd|yyyymm(?:dd)?|yearmonth"
     r"|.*(?:日付|年月日?|日時|[査定測録]日)",
-    "calendar": r"month|monat|mois|mes|месяц|月|quarter|qtr|四半期|week|週|weekday|day of (?:the )?(?:week"
-    r"|month|year)"
-    r"|dow|doy|曜日|day|日|hour|時",
+    "calendar": r"month|mnth|monat|mois|mes|месяц|月|quarter|qtr|四半期|week|週|weekday"
+    r"|day of (?:the )?(?:week|month|year)"
+    r"|dow|doy|曜日|day|日|hour|時|tag|jour|d[ií]a|giorno|день|mese|mês|stunde|heure|hora|woche"
+    r"|semaine|semana|trimestre|quartal|월|일|月份",
+    "short_calendar": r"mo|mon|mm|dy|da|dd|hr|hh|minute|分",
+    "paradata": r"duration in seconds|progress|finished|status|response type|lastpage|seed",
     "time": r"time|t|zeit|temps|elapsed(?: time)?|時[間刻]|経過時間",
     "latitude": r"(?:\w+ )*latitude(?: \w+)?|lat(?: d[de]g?)?|breitengrad|latitud|широта|위도|纬度|.*緯度"
     r"|北緯",
@@ -36,8 +42,8 @@ _KINDS = {
     r"|respondent|patient|site|station|plate|session|wave|visit|probe|échantillon|muestra|試料|サンプル"
     r"|検体|被験者|反復"
     rf"|地点){_NUMBER}",
-    "class": r"(?:sex|gender|sexe|sexo|geschlecht|пол|성별|性別?|class|classe|klasse|group|grp|groupe"
-    r"|gruppe|grupo"
+    "class": r"(?:sex|gender|gndr|sesso|sexe|sexo|geschlecht|пол|성별|性別?|class|classe|klasse"
+    r"|group|grp|groupe|gruppe|grupo"
     r"|labels?|target|type|category|species|cultivar|cluster|treatment|trt|region|race|ethnicity|クラス"
     r"|学級|組|学年|群"
     rf"|グループ|区分|種別|分類|品種|地域){_NUMBER}|class label",
@@ -64,7 +70,7 @@ class Word(NamedTuple):
     """A label that a summary of the rows may have."""
 
     text: str
-    kind: Literal["total", "mean", "full_marks", "statistic"]
+    kind: Literal["total", "mean", "full_marks", "limit", "statistic"]
     is_sure: bool
     """False if an ordinary row could be called so too: Total is a firm, Max a pupil and Average a grade."""
 
@@ -76,7 +82,8 @@ _WORDS = [
          r"|全産業)|.{0,12}(?:合計|総計|小計"
          r"|合计|总计|小计|합계|총계|소계)値?|전국|전체|(?:grand|sub|national)-?totals?|totals|insgesamt"
          r"|(?:gesamt|zwischen)summe"
-         r"|sous-?total|totalgeneral|totalgénéral|(?:итого|всего).*|ogółem|razem|celkem|yhteensä|toplam"),
+         r"|sous-?total|totalgeneral|totalgénéral|(?:итого|всего).*|ogółem|razem|celkem|yhteensä|toplam"
+         r"|europeanunion.*|euroarea.*|eu-?2[578]|oecd(?:-?total|average|members)?"),
         ("total", False, r".*total[et]?|total.*|totaal|sum|summe|summa|somme|suma|gesamt|overall|world|all"
          r"|ensemble"),
         ("mean", True, r".{0,8}(?:平均|평균)[値点值]?|(?:national|class|overall|grand|group)(?:average"
@@ -87,17 +94,22 @@ _WORDS = [
          r"|possiblepoints|outof"
          r"|max(?:imum)?(?:score|marks?|points|possible)|höchstpunktzahl|barème"),
         ("full_marks", False, r"max|maximum"),
+        ("limit", True, r"l?lo[dq]|mdl|(?:method)?(?:detection|reporting)limits?"
+         r"|limitof(?:detection|quanti.*)|(?:検出|定量)(?:下限値?|限界値?)|(?:nachweis|bestimmungs)grenze"),
         ("statistic", True, r".{0,8}(?:最[高低大小][値点]|最[高低]得点|中央値|最頻値|標準偏差)|最[高低大小]"
          r"|分散|(?:受験者|回答者?|人|件)数"
          r"|minimum|median|standarddeviation|stdd?ev|variance"),
-        ("statistic", False, r"min|sd|std|se|var|n|count|range|highest|lowest|(?:25|50|75)%"),
+        ("statistic", False, r"min|sd|std|se|sem|stabw|%?(?:cv|rsd)%?|変動係数"
+         r"|var|n|count|range|highest|lowest|(?:25|50|75)%"),
     ]
 ]  # fmt: skip
 _DECORATION = re.compile(r"(?<=.)\(.*\)$|[\s:.*()\[\]【】<>]")
 _HINT = re.compile(
     r"[計计全総平最央偏散点数满계전평만]|tot|sum|som|gesamt|all|world|ense|av|mean|mitt|schnitt|moy"
     r"|m[aié][xnd]|med|middel"
-    r"|dev|var|poss|full|out|punkt|barè|ито|всег|сред|ogó|raze|celk|yhte|topl|[ａ-ｚ]|^(?:s\.?[dte]\.?d?|n"
+    r"|dev|var|poss|full|out|punkt|barè|ито|всег|сред|ogó|raze|celk|yhte|topl"
+    r"|eu|oecd|lo[dq]|mdl|limit|限|grenze"
+    r"|stabw|cv|rsd|変動|[ａ-ｚ]|^(?:s\.?[dte]\.?[dm]?|n"
     r"|count|range|.*est|.*%)$",
     re.MULTILINE,
 )

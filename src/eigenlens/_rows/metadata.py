@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import add
 from typing import Any, NamedTuple
@@ -119,7 +119,7 @@ def with_metadata(reader: Reader, metadata: Any, labels: object = None, spared: 
         note = Note("layout", "info", say("sources.joined_on", column=schema.names[column]))
         schema = replace(schema, notes=(*schema.notes, note))
     # The column that the two tables share is not added a second time.
-    is_common = column is not None and key is not None and find_there.get(schema.names[column]) == key
+    is_common = column is not None and key is not None and _namesakes(table)(schema.names[column]) == key
     columns = [k for k in range(len(table.schema.names)) if not (is_common and k == key)]
 
     is_unlabelled = column is None and not are_labels(reader.ends((), (), 2).index)
@@ -155,7 +155,7 @@ def _keys(reader: Reader, table: Reader, label: int | None, *, is_guessed: bool)
     schema, own_key = reader.schema, next(iter(table.schema.index), table.schema.label)
     index: Any = reader.ends((), (), 2).index
     name = getattr(index, "name", None) if label is None else schema.names[label]
-    if name is not None and (key := Finder(table.schema).get(name)) is not None:
+    if name is not None and (key := _namesakes(table)(name)) is not None:
         return _Keys(label, key, _labels_of(table, key))
     there = _labels_of(table, own_key)
     name_there = getattr(there, "name", None)
@@ -179,6 +179,12 @@ def _keys(reader: Reader, table: Reader, label: int | None, *, is_guessed: bool)
     return _Keys(label, own_key, named if has_names else there, shared)
 
 
+def _namesakes(table: Reader) -> Callable[[object], int | None]:
+    """What finds a column of ``table`` by its name, or else by that name in another letter case."""
+    find, folded = Finder(table.schema), {name.casefold(): k for k, name in enumerate(table.schema.names)}
+    return lambda name: folded.get(str(name).casefold()) if (k := find.get(name)) is None else k
+
+
 def _are_words(index: Any) -> bool:
     """Whether this is a pandas index that cannot be the positions left over from a longer frame."""
     return hasattr(index, "nlevels") and index.dtype.kind not in "iu"
@@ -189,14 +195,10 @@ def _shared(reader: Reader, table: Reader) -> Iterator[_Shared]:
 
     The meaning shows in a name such as ID, in text that differs for every row, or in the values they share.
     """
-    schema, find_there = reader.schema, Finder(table.schema)
+    schema, namesake = reader.schema, _namesakes(table)
     if not (schema.named and table.schema.named) or schema.numbered:
         return
-    folded = {name.casefold(): name for name in table.schema.names}
-    pairs = (
-        (k, find_there.get(folded.get(name.casefold(), name)))
-        for k, name in enumerate(schema.names[: schema.n_own])
-    )
+    pairs = enumerate(map(namesake, schema.names[: schema.n_own]))
     places = {here: there for here, there in pairs if there is not None}
     compared = sorted(places, key=lambda k: schema.types[k] is not None)[:_COLUMNS_COMPARED]
     first = reader.ends((), compared, _ROWS_COMPARED).texts if compared else ()

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 _PERIOD = re.compile(r"period\[(.+)\]")
 
@@ -19,12 +20,26 @@ class PandasMetadata:
     row_numbers_name: str | None = None
     categorical: frozenset[str] = frozenset()
     """The columns of categories, which are no variables even where the categories are numbers."""
+    ordered: tuple[str, ...] = ()
+    """Those of them whose categories have an order."""
+    orders: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    """Their categories, lowest first, once ``with_orders`` has found them."""
     periods: Mapping[str, str] = field(default_factory=dict)
     """The columns of periods, each with its frequency. They are stored as counts from 1970."""
 
     def numbers(self, n_rows: int) -> range | None:
         """The ``RangeIndex``, unless rows have been added or removed since pandas recorded it."""
         return self.row_numbers if self.row_numbers and len(self.row_numbers) == n_rows else None
+
+    def with_orders(self, table: Any) -> Self:
+        """``table`` is from PyArrow, whose dictionaries keep the order that Polars drops."""
+        columns = {name: table[name] for name in self.ordered if name in table.column_names}
+        orders = {
+            name: cells.combine_chunks().dictionary.to_pylist()
+            for name, cells in columns.items()
+            if getattr(cells.type, "ordered", False)
+        }
+        return replace(self, orders=orders)
 
     def period_texts(self, name: str, counts: Iterable[int | None]) -> list[str | None]:
         """The periods as pandas prints them, such as ``2024-03`` or ``2024Q1``."""
@@ -50,6 +65,7 @@ def pandas_metadata(text: str | bytes | None) -> PandasMetadata:
             row_numbers=None if is_default else numbers,
             row_numbers_name=None if name is None else str(name),
             categorical=frozenset(key for key in columns if columns[key]["pandas_type"] == "categorical"),
+            ordered=tuple(key for key in columns if (columns[key].get("metadata") or {}).get("ordered")),
             periods={key: match[1] for key, match in periods.items() if match},
         )
     except (KeyError, ValueError, TypeError):

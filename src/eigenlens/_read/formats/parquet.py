@@ -3,6 +3,8 @@
 import base64
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
+from itertools import islice
 
 import polars as pl
 
@@ -18,7 +20,15 @@ def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | Non
     if _has_offset_zone(recorded.get("ARROW:schema", "")):
         allow_offset_zones()
     scan = pl.scan_parquet(file.source, glob=False, hive_partitioning=False)
-    return TypedReader(file, "Parquet", scan, options, pandas_metadata(recorded.get("pandas")), keys)
+    about = pandas_metadata(recorded.get("pandas"))
+    if about.ordered and find_spec("pyarrow"):
+        from pyarrow import Table, parquet
+
+        # Every row group holds all the categories, so the first rows tell their order.
+        with file.open() as stream:
+            for first in islice(parquet.ParquetFile(stream).iter_batches(1, columns=list(about.ordered)), 1):
+                about = about.with_orders(Table.from_batches([first]))
+    return TypedReader(file, "Parquet", scan, options, about, keys)
 
 
 def _has_offset_zone(arrow_schema: str) -> bool:

@@ -64,6 +64,8 @@ class TypedColumns:
         columns = list(self._columns(n_rows, keys or {}))
         self.origins = origins = [origin for _, origin, _ in columns]
         names, types = [name for name, _, _ in columns], [kind for _, _, kind in columns]
+        enums = {name: dtype for name, dtype in self.stored.items() if isinstance(dtype, pl.Enum)}
+        orders = {name: dtype.categories.to_list() for name, dtype in enums.items()} | dict(about.orders)
         self.schema = Schema(
             distinct([name or UNNAMED for name in names]),
             types,
@@ -74,11 +76,7 @@ class TypedColumns:
                 if not names[k] or origin.stored in about.index or isinstance(origin.given, range)
             ),
             unnamed=tuple(k for k, name in enumerate(names) if not name),
-            orders={
-                k: dtype.categories.to_list()
-                for k, origin in enumerate(origins)
-                if isinstance(dtype := self.stored.get(origin.stored or ""), pl.Enum)
-            },
+            orders={k: orders[origin.stored] for k, origin in enumerate(origins) if origin.stored in orders},
             non_numeric={
                 k: what for k, o in enumerate(origins) if types[k] is None and (what := self._held(o))
             },

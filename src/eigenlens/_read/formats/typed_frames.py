@@ -28,7 +28,7 @@ class PolarsReader(InMemoryReader):
         if any(":" in (getattr(dtype, "time_zone", None) or "") for dtype in table.schema.values()):
             allow_offset_zones()
         self._frame: pl.DataFrame = table.to_polars().clone()
-        about = pandas_metadata(recorded.get(b"pandas"))
+        about = pandas_metadata(recorded.get(b"pandas")).with_orders(native)
         self._columns = TypedColumns(self._frame.lazy(), len(self._frame), about)
         self.schema = replace(self._columns.schema, access="memory")
 

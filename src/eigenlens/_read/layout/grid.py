@@ -84,7 +84,7 @@ class Grid:
         )
 
     def units(self, columns: Sequence[int]) -> NDArray[Any]:
-        units = self.layout.units | self.layout.symbols
+        units = self.layout.symbols | self.layout.units
         positions = self.layout.positions[list(columns)].tolist()
         return np.array([units.get(position, "") for position in positions], str)
 
@@ -159,7 +159,11 @@ class Grid:
             np.dtype(np.int64 if whole else np.float64) if numeric else None
             for numeric, whole in zip(layout.numeric, layout.whole, strict=True)
         ]
-        named, units = layout.header_line is not None, self.units(range(len(types))).tolist()
+        named, typed = layout.header_line is not None, self.units(range(len(types))).tolist()
+        units = [
+            unit or layout.stated_units.get(k)
+            for k, unit in zip(layout.positions.tolist(), typed, strict=True)
+        ]
         return Schema(
             layout.names,
             types,

@@ -12,10 +12,13 @@ UNNAMED = "row"
 """The name given to a leading column that has none."""
 
 _WORDS = r"id|ids|uid|identifier|code|no|nr|index|idx|zip|zipcode|postcode|fips"
-_THINGS = r"student|roll|serial|case|record|row|line|sample|subject|patient|customer|employee|order|item|user"
+_THINGS = (
+    r"student|roll|serial|case|record|row|line|sample|subject|subj|patient|customer|employee|order|item|user"
+    r"|resp|respondent|participant|person|household|hh|id|seq"
+)
 _ID_NAME = re.compile(
     # In capitals, NO is a gas; an index with anything before it is a measurement.
-    rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|serial|rownames?|unnamed: ?\d+"
+    rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|seqn?|serial|rownames?|unnamed: ?\d+"
     rf"|(?:{_THINGS})[ _.-]?(?:{_WORDS}|number|num|#))\.?$"
     r"|^(?i:date|timestamp|日付|年月日?|組|クラス|学級|番)$"
     r"|(?i:[ _.-](?:id|code)|(?<![a-z])no\.)$|[ _.-][Nn]o$|(?<=[a-z])(?:ID|Id|No|Code)$|^(?i:id|code)[ _.-]"

@@ -17,7 +17,7 @@ from eigenlens._read.layout.stacked import NextTable, next_tables
 from eigenlens._read.read_options import Reading
 from eigenlens._read.text.lettered import are_marked_numbers, is_eurostat, status_letters, without_status
 from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, classify, overlong_columns
-from eigenlens._read.text.units import find_symbols, find_units, without_units
+from eigenlens._read.text.units import find_symbols, find_units, stated_units, without_units
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import remedy
@@ -59,6 +59,8 @@ class Layout:
     """By position, the unit that is typed after the numbers, such as kg."""
     symbols: dict[int, str]
     """By position, the numbers' currency or percent sign."""
+    stated_units: dict[int, str]
+    """By position, the unit in a header row under the names."""
     na_values: tuple[str, ...]
 
     overlong: tuple[int, ...] = ()
@@ -258,6 +260,7 @@ def _described(
         first_line=int(rows.lines[headings.first_row]),
         units={},
         symbols={int(positions[numeric][k]): symbol for k, symbol in symbols.items()},
+        stated_units={k: unit for row in headings.others for k, unit in stated_units(rows.row(row)).items()},
         na_values=(),
         overlong=overlong_columns(np.where(numeric, values[:, keep], np.nan), first_cells),
         lettered=tuple(lettered),

@@ -31,12 +31,17 @@ class Block(NamedTuple):
 def detect_encoding(sample: bytes) -> str | None:
     """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
     if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        words = sample.translate(_SEPARATORS_AS_SPACES).split()
-        sample = b"\t".join(word for word in words if not word.isascii())
-    found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding="cp932", compat_names=False
+        words = [] if sample.isascii() else sample.translate(_SEPARATORS_AS_SPACES).split()
+        # Twice, because chardet makes nothing of a single character.
+        sample = b"\t".join([word for word in words if not word.isascii()] * 2)
+    found = chardet.detect_all(
+        sample, True, include_encodings=_ENCODINGS, no_match_encoding="cp1252", compat_names=False
     )
-    return found["encoding"]
+    # A lone è or °C fits several code pages about as badly, and the Western one is by far the commonest.
+    return max(
+        found,
+        key=lambda each: each["confidence"] + (each["encoding"] == "cp1252") * (each["confidence"] + 0.004),
+    )["encoding"]
 
 
 def other_encoding(sample: bytes, failed: str) -> list[Remedy]:

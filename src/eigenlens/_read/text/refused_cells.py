@@ -1,11 +1,13 @@
 """The refusal of cells that are no numbers. It lists all that is in the way, with remedies."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from eigenlens._read.column_units import unit_words
+from eigenlens._read.text.lettered import WITH_LETTERS
 from eigenlens._read.text.number_parsing import NUMBER, Style, classify, limits_of
 from eigenlens._read.text.units import has_unit
 from eigenlens._text import say
@@ -36,7 +38,7 @@ class RefusedCells:
         self.limit = self.limit or next(iter(cells.filter(is_limit)), None)
         others = cells.filter(~is_limit).head(MOST_MARKS + 1)
         for cell, kind in zip(others, classify(others)[0], strict=True):
-            if kind == NUMBER or has_unit(cell):
+            if kind == NUMBER or has_unit(cell) or re.match(WITH_LETTERS, cell):
                 self.has_numbers = True
             else:
                 self.marks[cell] = None

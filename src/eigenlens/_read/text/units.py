@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,6 +52,12 @@ def find_units(rows: CellRows) -> dict[int, str]:
         units[position] = found.mode().sort()[0]
     # On its own, a first column of 10 mg, 20 mg, … names the rows.
     return {} if list(units) == [0] else units
+
+
+def stated_units(cells: Sequence[str]) -> dict[int, str]:
+    """By position, the units of measure in a header row, without their brackets."""
+    bare = (cell[:40].strip("()（）[]") for cell in cells)
+    return {k: cell for k, cell in enumerate(bare) if cell and re.fullmatch(_MEASURE, cell)}
 
 
 def find_symbols(cells: pl.Series, is_number: Mask) -> dict[int, str]:
