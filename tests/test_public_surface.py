@@ -79,7 +79,7 @@ MEMBERS = {
     "bootstrap": "eigenvalues loadings_lower loadings_upper stable",
     "outliers": "table t2_limit q_limit t2_contributions q_contributions",
     "rotate": "loadings structure correlations scores variance table transform scales save"
-    " supplementary_loadings",
+    " supplementary_loadings flip",
     "describe": "tests categories",
     "cluster": "n_clusters reason labels sizes centres typical profile predict",
     "compare": "congruence angles mean_shift",

@@ -9,6 +9,8 @@ from command_line import as_json, run, succeed
 from numpy.testing import assert_allclose
 
 import eigenlens
+from eigenlens._options import Options
+from eigenlens._options.printing import as_python
 
 
 def factors(n_factors, n_rows=60):
@@ -89,6 +91,10 @@ def test_a_rotated_component_can_be_flipped_and_stays_so_in_the_model():
     flipped = eigenlens.rotate(eigenlens.load("m.json"), "promax")
     assert_allclose(flipped.transform(table), plain.scores * [1, -1])
     assert_allclose(flipped.loadings, plain.loadings * [1, -1], atol=1e-12)
+    assert_allclose(plain.flip(2).correlations, (plain.scores * [1, -1]).corr())
+    code, made = as_python(["t.csv"], Options(n_components=2, rotate="promax", flip=["PC1", "RC2"])), {}
+    exec(code, made)
+    assert_allclose(made["rotation"].scores, plain.scores * [1, -1])
 
 
 @pytest.mark.parametrize("options", [{"prepare": "snv"}, {"prepare": "top:6"}, {"mixed": True}])

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from eigenlens._engine.moments import Moments
 from eigenlens._options import Options
 from eigenlens._prepare.recipe import Recipe
@@ -113,6 +111,6 @@ def blank_rows_note(count: int) -> Iterator[Note]:
 def costliest_columns(moments: Moments, names: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
     """The few with the most gaps: their names, and each name with its count."""
     # A name that repeats is that of a column of categories, which all have the same gaps.
-    worst = Counter({names[k]: int(moments.gaps[k]) for k in np.flatnonzero(moments.gaps)}).most_common(5)
+    worst = (+Counter(dict(zip(names, moments.gaps.tolist(), strict=True)))).most_common(5)
     counts: list[str] = [say("gaps.gaps_in", column=name, n=n) for name, n in worst]
     return tuple(name for name, _ in worst), counts

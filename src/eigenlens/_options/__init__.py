@@ -111,6 +111,12 @@ class Options:
         is_open = self.n_components is None and self.variance is None
         return replace(self, n_components="auto") if is_open and (self.rotate or self.clusters) else self
 
+    def flips(self) -> tuple[list[Any], list[Any]]:
+        """The components to flip before the rotation, and the rotated ones to flip after it."""
+        names = as_list(self.flip)
+        rotated = [name for name in names if self.rotate and str(name).upper().startswith("RC")]
+        return [name for name in names if name not in rotated], rotated
+
     def mended(self, remedy: Remedy | Mapping[str, Any]) -> Self:
         """As if the remedy's arguments were added to the command: lists grow, and other values are replaced.
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from eigenlens._options import AFTER_THE_FIT, READING, Options, as_list
+from eigenlens._options import AFTER_THE_FIT, READING, Options
 from eigenlens._text import printable, say
 from eigenlens._text.remedies import as_arguments
 
@@ -37,10 +37,13 @@ def as_python(paths: Sequence[str], options: Options) -> str:
     """
     script = Script(in_full=True)
     script.fit("pca_from_matrix" if options.matrix else "pca", paths, options.for_the_fit())
-    if options.flip:
-        script.call("result = result.flip", [repr(each) for each in as_list(options.flip)])
+    own_flips, rotated_flips = options.flips()
+    if own_flips:
+        script.call("result = result.flip", [*map(repr, own_flips)])
     if options.rotate:
         script.rotate(options.rotate, normalize=options.normalize)
+    if rotated_flips:
+        script.call("rotation = rotation.flip", [*map(repr, rotated_flips)])
     if options.clusters:
         count = [] if options.clusters == "auto" else [repr(options.clusters)]
         script.call("clusters = eigenlens.cluster", ["rotation" if options.rotate else "result", *count])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import fit_of
-from eigenlens._options import Options, as_list
+from eigenlens._options import Options
 from eigenlens._run.from_matrix import fit_matrix
 from eigenlens._run.stages import fit_table
 
@@ -39,9 +39,8 @@ def run(data: Any, options: Options) -> Outcome:
 def followed_up(fit: Fit, options: Options) -> Outcome:
     """The fit with its components flipped and rotated, and its rows clustered, where the options ask."""
     rotation = clusters = None
-    flips = as_list(options.flip)
-    rotated_flips = [name for name in flips if options.rotate and str(name).upper().startswith("RC")]
-    if own_flips := [name for name in flips if name not in rotated_flips]:
+    own_flips, rotated_flips = options.flips()
+    if own_flips:
         fit = fit_of(Analysis(fit).flip(*own_flips))
     if options.rotate:
         from eigenlens._stats.rotation.rotate import nothing_to_rotate, rotated

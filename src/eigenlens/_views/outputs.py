@@ -77,7 +77,7 @@ def write_outputs(
 ) -> list[str]:
     """Returns the paths. The report quotes ``command``; ``skipped`` hears why a figure is left out."""
     check_outputs(outcome, outputs)
-    written = []
+    written: list[str] = []
     if outputs.needs_summary:
         written += _write_views(outcome, summary or summary_of(outcome), outputs, command, skipped)
     if outputs.scores:

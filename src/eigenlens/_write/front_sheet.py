@@ -111,7 +111,11 @@ def as_plain_text(text: str) -> str:
 
 def _empty_chart(book: Any, chart: Chart) -> Any:
     drawn = book.add_chart({"type": chart.kind})
-    axis = {"label_position": "low", "name_font": {"bold": False}, "line": {"color": "#8A949E"}}
+    axis: dict[str, object] = {
+        "label_position": "low",
+        "name_font": {"bold": False},
+        "line": {"color": "#8A949E"},
+    }
     drawn.set_title({"name": chart.title, "name_font": {"size": 12}})
     x_axis = {"name": chart.x_title, **axis}
     y_axis = {"name": chart.y_title, "num_format": chart.y_format, "major_gridlines": _LIGHT_LINE, **axis}

@@ -15,6 +15,7 @@ from eigenlens._engine.threads import single_threaded_blas
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
 from eigenlens._fit.stored import Turn
+from eigenlens._options import as_list
 from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._rows.scoring import score_table
 from eigenlens._rows.source import Source
@@ -73,6 +74,10 @@ class Rotation:
         """The correlation of each numeric supplementary column with each rotated component's scores."""
         found = self._components
         return correlations_with_scores(found.fit.rows(), found.basis).set_axis(found.names, axis=1)
+
+    def flip(self, *components: str | int) -> Rotation:
+        """A new rotation in which these components (``"RC2"`` or ``2``) point the other way."""
+        return Rotation(self._components.flipped(each for given in components for each in as_list(given)))
 
     def scales(self) -> Scales:
         """The scales of a questionnaire: their ``items``, Cronbach's ``alpha``, and each row's ``scores``."""
@@ -135,7 +140,7 @@ def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) ->
 
     The result has ``loadings`` (the pattern), ``structure``, ``correlations``, ``scores`` and ``variance``,
     ``supplementary_loadings``, ``table`` for print, ``scales`` for a questionnaire, ``transform`` for new
-    rows, and ``save``.
+    rows, ``flip`` and ``save``.
 
     >>> import eigenlens
     >>> rotate(eigenlens.pca([[2, 1], [-2, -1], [1, 2], [-1, -2]])).loadings.round(3)

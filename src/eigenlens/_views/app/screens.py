@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens._fit.fit import Fit, all_are_affordable
 from eigenlens._fit.model import headline
-from eigenlens._options import as_list
+from eigenlens._options import Options, as_list
 from eigenlens._options.printing import as_command, as_python, shell_line
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._stats.components import Components
@@ -88,10 +88,17 @@ def _view(study: Study, summary: Summary | None) -> Json:
         "notes": table or [],
         "choices": choices(study, summary),
         "command": shell_line(command, windows=os.name == "nt") or "",
-        "python": as_python(step.names, step.options),
+        "python": as_python(step.names, _as_run(step.options, summary)),
         "rowList": ROW_LIST if listed else "",
         "result": summary and _result(summary),
     }
+
+
+def _as_run(options: Options, summary: Summary | None) -> Options:
+    """With what the command decides by itself and Python would refuse."""
+    if summary and summary.note("count-without-rows"):
+        options = options.changed(n_components=len(summary.fit.components))
+    return options.for_the_fit().changed(rotate=None) if summary and summary.note("not-rotated") else options
 
 
 def _result(summary: Summary) -> Json:

@@ -79,7 +79,7 @@ def _scores(summary: Summary, plane: Components) -> Iterator[Chart]:
     if len(points) > _MOST_DOTS:
         points = points.lowest_ranked(_MOST_DOTS)
         title = say("workbook.charts.some_scores", n=_MOST_DOTS, total=cloud.count)
-    groups = [(say("workbook.charts.fitted_rows"), points)]
+    groups: list[tuple[str, Points]] = [(say("workbook.charts.fitted_rows"), points)]
     if coloring:
         groups = [(group.name, points.take(group.members)) for group in _groups(coloring, points.colors)]
     groups.append((say("workbook.charts.supplementary_rows"), outside))
@@ -90,7 +90,8 @@ def _scores(summary: Summary, plane: Components) -> Iterator[Chart]:
 
 
 def _dots(name: str, rows: Points, are_named: bool) -> Series:
-    return Series(name, *rows.xy.T.tolist(), labels=rows.labels.tolist() if are_named else ())
+    xs, ys = rows.xy.T.tolist()
+    return Series(name, xs, ys, rows.labels.tolist() if are_named else ())
 
 
 def _groups(coloring: Grouping, cells: NDArray[Any]) -> list[Group]:
