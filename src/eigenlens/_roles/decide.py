@@ -189,7 +189,12 @@ def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, 
         return not table.named.is_listed or k in table.named.wanted
 
     codes = {k: table.codes[k] for k in sorted(table.codes) if is_read(k) and k not in table.named.included}
-    if not codes:
+    # The model remembers where the user kept such values, so that it keeps them in new rows too.
+    kept = {k: () for k in table.named.included if k in table.codes}
+    if table.options.as_is and not is_literal(table.schema):
+        conventions = {**reader.schema.conventions, "as_is": True}
+        return WrappingReader(reader, replace(reader.schema, conventions=conventions)), {}
+    if not (codes or kept):
         return reader, {}
     from eigenlens._read.reshaping.gap_codes import GapCodeReader
 
@@ -201,7 +206,7 @@ def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, 
                 "missing-code", "warning", say("roles.gap_codes", codes=texts, columns=names), names, (undo,)
             )
         )
-    return GapCodeReader(reader, codes), dict(zip(table.names(codes), codes.values(), strict=True))
+    return GapCodeReader(reader, codes | kept), dict(zip(table.names(codes), codes.values(), strict=True))
 
 
 def _spread(table: Draft, variables: Sequence[int]) -> dict[str, float]:

@@ -140,9 +140,14 @@ def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
     return bool((low >= 0 and (size > 8 or distance > 1)) or distance > 2)
 
 
+def are_far_codes(x: Floats, mean: Floats, std: Floats) -> NDArray[np.bool_]:
+    """Beside a model's spread, even a single 99 gives itself away."""
+    return np.asarray(np.isin(abs(x), _PLAIN) & (abs(x - mean) > 15 * std))
+
+
 def codes_in_new_rows(names: Sequence[str], x: Floats, mean: Floats, std: Floats) -> list[Note]:
-    """Codes that the fitted rows lacked. Beside a model's spread, even a single 99 gives itself away."""
-    is_far = np.isin(abs(x), _PLAIN) & (abs(x - mean) > 15 * std)
+    """Codes that the fitted rows lacked."""
+    is_far = are_far_codes(x, mean, std)
     notes = []
     for code in np.unique(x[is_far]).tolist():
         columns = tuple(names[k] for k in np.flatnonzero((is_far & (x == code)).any(axis=0)).tolist())

@@ -1,19 +1,28 @@
 """New rows, read as the fitted table was."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from eigenlens._engine.matrices import Floats
 from eigenlens._options import Options
 from eigenlens._read.column_units import require_units
-from eigenlens._read.tabular import Reader, Schema
+from eigenlens._read.containers.wrappers import Positions, Reading, WrappingReader
+from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._roles.decide import is_literal, with_labels_found
+from eigenlens._roles.missing_codes import are_far_codes
 from eigenlens._roles.named import Named
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._roles.rows import settle_rows
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.errors import InputError
+from eigenlens._text.errors import AnalysisWarning, InputError
 from eigenlens._text.notes import Note
+
+_HIGHEST_CODE = -99
 
 
 def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object] = ()) -> Reader:
@@ -25,6 +34,46 @@ def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequenc
         reader = _with_conventions(reader, conventions, variables)
     is_file = reader.schema.origin or reader.schema.index
     return with_labels_found(reader) if is_file else reader
+
+
+def without_new_codes(
+    reader: Reader, conventions: Mapping[str, Any], names: Sequence[str], mean: Floats, std: Floats
+) -> Reader:
+    """``reader`` with gaps for codes such as −999 that a fit with this ``mean`` and ``std`` never met.
+
+    A positive one stays, since 99 or 999 may be the very spike that new rows are watched for.
+    """
+    if is_literal(reader.schema) or conventions.get("as_is"):
+        return reader
+    kept = {name for name, codes in conventions.get("gap_codes", {}).items() if not codes}
+    places = {name: k for k, name in enumerate(names) if name not in kept}
+    return _NewCodeReader(reader, _by_position(places, reader.schema, ()), mean, std)
+
+
+class _NewCodeReader(WrappingReader):
+    def __init__(self, inner: Reader, places: Mapping[int, int], mean: Floats, std: Floats) -> None:
+        super().__init__(inner, inner.schema)
+        # The last place is that of the columns which are not watched.
+        self._places, self._mean, self._std = places, np.append(mean, 0), np.append(std, np.inf)
+
+    def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
+        places, names = [self._places.get(k, -1) for k in numbers], self.schema.names
+        mean, std = self._mean[places], self._std[places]
+
+        def amend(batch: Batch, _: Positions) -> Batch:
+            x = batch.numbers
+            if not (x.size and np.fmin.reduce(x, axis=None) <= _HIGHEST_CODE):
+                return batch
+            if not (is_code := (x < 0) & are_far_codes(x, mean, std)).any():
+                return batch
+            columns = [names[numbers[k]] for k in np.flatnonzero(is_code.any(axis=0)).tolist()]
+            codes = [f"{code:.15g}" for code in np.unique(x[is_code]).tolist()]
+            warnings.warn(
+                str(say("roles.new_gaps", columns=columns, codes=codes)), AnalysisWarning, stacklevel=2
+            )
+            return replace(batch, numbers=np.where(is_code, np.nan, x))
+
+        return Reading(numbers, texts, amend)
 
 
 def screened(source: Source, exclude_rows: Sequence[Any] = ()) -> tuple[Source, list[Note]]:
