@@ -103,11 +103,18 @@ def test_a_code_for_a_gap_in_new_rows_is_noticed_after_a_recipe(options):
     eigenlens.pca(table, 2, **options).save("m.json")
     table.to_csv("new.csv", index=False)
     assert "roles.new_code" not in succeed("transform", "m.json", "new.csv").said
-    table.assign(b=table["b"].mask(table.index == 4, -999)).to_csv("new.csv", index=False)
+    table.assign(b=table["b"].mask(table.index == 4, 999)).to_csv("new.csv", index=False)
     assert succeed("transform", "m.json", "new.csv").said["roles.new_code"] == {
-        "code": "-999",
+        "code": "999",
         "columns": ("b",),
     }
+
+
+def test_a_negative_code_in_a_column_that_no_step_changes_becomes_a_gap():
+    table = factors(2).assign(kind=["x", "y", "z"] * 20)
+    with pytest.warns(eigenlens.AnalysisWarning):
+        scores = eigenlens.pca(table, 2, mixed=True).transform(table.assign(b=[-999, *table["b"][1:]]))
+    assert scores["PC1"].isna().tolist() == [True] + [False] * 59
 
 
 def test_gaps_among_categories_are_counted_by_column():

@@ -63,7 +63,7 @@ def test_swapped_arguments_are_refused(axes):
 def test_a_code_for_a_missing_answer_in_new_rows_is_pointed_out(axes):
     new = EXAMS.copy()
     new.iloc[[3, 9, 20], 1] = -999
-    assert "-999" in str(transformed(new)[1])
+    assert transformed(new)[1]["scoring.blank_scores"]["n"] == 3
     assert transformed(new, "--na-values=-999")[1]["scoring.blank_scores"]["n"] == 3
 
 

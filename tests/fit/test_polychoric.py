@@ -60,6 +60,25 @@ def test_an_empty_cell_does_not_make_a_correlation_perfect():
     assert polychoric_matrix(rows_of(40 * np.eye(4, dtype=int)))[0, 1] > 0.98
 
 
+def test_one_careless_row_does_not_hold_down_a_high_correlation():
+    """Its cell's probability is under 1e-14. The expected value is from SciPy's conditional normal tails."""
+    latent = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 3000)
+    edges = np.array([-9, -1.5, -0.7, 0, 0.7, 1.5, 9])
+    counts = np.histogram2d(*latent.T, [edges, edges])[0].astype(int)
+    counts[0, -1] += 1
+    h, k = (np.r_[-9, stats.norm.ppf(counts.sum(axis).cumsum()[:-1] / 3001), 9] for axis in (1, 0))
+    nodes, weights = np.polynomial.legendre.leggauss(100)
+    x = (h[:-1, None] + np.diff(h)[:, None] * (nodes + 1) / 2)[:, :, None]
+
+    def surprise(rho):
+        z = (k - rho * x) / np.sqrt(1 - rho**2)
+        between = np.where(z[..., :-1] > 0, -np.diff(special.ndtr(-z)), np.diff(special.ndtr(z)))
+        return -(counts * np.log((weights[:, None] * stats.norm.pdf(x) * between).sum(axis=1))).sum()
+
+    expected = optimize.minimize_scalar(surprise, bounds=(0.5, 0.98)).x
+    assert polychoric_matrix(rows_of(counts))[0, 1] == pytest.approx(expected, abs=1e-3)
+
+
 def test_only_the_order_of_the_answers_counts_and_a_constant_is_left_alone():
     result = pca((ANSWERS**3).assign(e=2), 2, polychoric=True, as_is=True)
     assert_close(result.loadings[:4], pca(ANSWERS, 2, polychoric=True).loadings)

@@ -85,3 +85,10 @@ def test_a_column_weight_applies_to_all_its_categories(table):
 def test_pareto_scaling_is_refused(table):
     with refused("prepare.mixed_is_standardised"):
         pca(table, mixed=True, scale="pareto")
+
+
+def test_dates_and_truth_values_are_the_same_categories_in_a_frame_and_in_its_file(table, tmp_path):
+    table = table.assign(day=pd.to_datetime(["2020-01-01", "2020-01-02"] * 24), wet=table["height"] > 10)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    result = pca(table, 2, mixed=True, categorical="wet")
+    assert_close(result.transform(tmp_path / "t.csv"), result.scores)

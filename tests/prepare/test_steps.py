@@ -254,3 +254,8 @@ def test_curves_are_the_same_rows_before_and_after():
     typed, prepared = curves(pca(SPECTRA, 2, prepare="snv")._fit.rows(), limit=7)
     assert typed.shape == (7, 60)
     assert_close(prepared, BY_HAND["snv"][1](typed, None))
+
+
+def test_a_rebuilt_root_below_zero_comes_back_as_zero():
+    result = pca([[1.0, 4], [4, 9], [9, 25]], 1, prepare="sqrt")
+    assert result.inverse_transform([[-100]]).to_numpy().tolist() == [[0, 0]]

@@ -20,6 +20,7 @@ from eigenlens._fit.reading import reader_as_fitted
 from eigenlens._fit.ties import tied_components
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.readers import reader_for
+from eigenlens._roles.new_rows import without_new_codes
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.constants import ConstantWatch
@@ -252,7 +253,12 @@ def new_rows(
     """``data`` with the fit's variables picked out and prepared."""
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
-    reader = reader_as_fitted(fit, data)
+    reader, centring = reader_as_fitted(fit, data), fit.basis.centring
+    names, mean, std = fit.names, centring.mean, centring.std
+    if fit.recipe:  # The spread of a changed column says nothing of its cells as they were typed.
+        kept = fit.recipe.unchanged
+        names, mean, std = [names[k] for k in kept], mean[kept], std[kept]
+    reader = without_new_codes(reader, fit.reading.conventions, names, mean, std) if names else reader
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
         key = labels or (fit.naming.label_column if is_known else None)
@@ -261,7 +267,7 @@ def new_rows(
         warnings.warn(str(doubt.message), AnalysisWarning, stacklevel=3)
     source = without_rows(matched_source(reader, fit.naming, fit.recipe, labels), exclude_rows)
     source = source.changed(gaps_are_zero=True) if fit.reading.gaps_are_zero else source
-    if (centring := fit.basis.centring).has_constants:
+    if centring.has_constants:
         resolution = np.maximum(fit.shape.resolution, source.shape.resolution)
         source = source.changed(constants=ConstantWatch.of(centring, fit.names, resolution))
     if one_of("missing", missing, ("blank", "impute")) == "blank":

@@ -123,6 +123,12 @@ class Recipe:
     def takes_zeros(self) -> bool:
         return all(step.takes_zeros for step in self.steps)
 
+    @cached_property
+    def unchanged(self) -> list[int]:
+        """The positions among the ``outputs`` of the columns of numbers that no step changes."""
+        inputs = () if self.reads_whole_rows else set(self.inputs)
+        return [k for k, name in enumerate(self.outputs) if name in inputs and not self.formula(name, "")]
+
     def reshapes(self, name: str) -> bool:
         """Whether more is done to this variable than a division by another column."""
         return self.formula(name, "", lambda cell, _: cell) != ""

@@ -115,7 +115,7 @@ def _unknown_codes(source: Source, fit: Fit) -> list[Note]:
     names, centre, spread = source.as_typed().names, fit.basis.centring.mean, fit.basis.centring.std
     if recipe := fit.recipe:
         # A model knows the spread of the columns that no step changed. The new rows tell that of the others.
-        known = {name: k for k, name in enumerate(fit.names) if recipe.formula(name, "") == ""}
+        known = {recipe.outputs[k]: k for k in recipe.unchanged}
         own = _centre_and_spread(numbers)
         places = np.array([known.get(name, -1) for name in names], int)
         centre, spread = (

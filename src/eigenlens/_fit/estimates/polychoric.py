@@ -164,10 +164,13 @@ def _most_likely(counts: Floats) -> Floats:
         now, observed = rho[moving], shares[moving]
         gained, first, second = _cell_changes(now, squares[moving], products[moving])
         chances = independent[moving] + gained
-        is_too_far = ((chances < _LEAST_PROBABILITY) & (observed > 0)).any(axis=(1, 2))
+        # Far out in the tail, a cell's probability falls at nearly the same rate as its own derivative.
+        is_remote = chances < _LEAST_PROBABILITY
+        is_too_far = (is_remote & (first == 0) & (observed > 0)).any(axis=(1, 2))
         chances = np.maximum(chances, _LEAST_PROBABILITY)
-        slope = (observed * first / chances).sum(axis=(1, 2))
-        bend = (observed * ((first / chances) ** 2 - second / chances)).sum(axis=(1, 2))
+        rates = np.divide(second, first, out=first / chances, where=is_remote & (first != 0))
+        slope = (observed * rates).sum(axis=(1, 2))
+        bend = (observed * np.where(is_remote, 0, rates**2 - second / chances)).sum(axis=(1, 2))
         rises = np.where(is_too_far, now < 0, slope > 0)
         low[moving[rises]], high[moving[~rises]] = now[rises], now[~rises]
         with np.errstate(all="ignore"):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from eigenlens._prepare.recipe import Recipe
 
 _GAP, _UNSEEN = -1, -2
+_TRUTH_VALUES = ("0", "False", "FALSE", "false"), ("1", "True", "TRUE", "true")
 
 
 class Category(NamedTuple):
@@ -84,6 +85,7 @@ class Categories(Step):
         for column, categories, cells in zip(self.columns, self.categories, block.texts, strict=True):
             found, codes = _coded(cells)
             places = {category: k for k, category in enumerate(categories)}
+            places = {twin: k for category, k in places.items() for twin in _twins(category)} | places
             codes = np.array([*(places.get(text, _UNSEEN) for text in found), _GAP])[codes]
             known = np.flatnonzero(codes >= 0)
             x[known, start + codes[known]] = 1
@@ -164,7 +166,12 @@ def _as_text(cell: object) -> str:
     """Empty for a gap. A frame holds the code 2 as 2.0 once its column has a gap, so those are one."""
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else str(cell).strip().removesuffix(" 00:00:00")  # as a file has a date
+
+
+def _twins(category: str) -> tuple[str, ...]:
+    """The other ways to write a truth value: a frame's column gives 0 and 1, and a file has words."""
+    return next((spellings for spellings in _TRUTH_VALUES if category in spellings), ())
 
 
 def _unseen_category(column: str, cells: NDArray[Any], row: int) -> str:

@@ -23,7 +23,7 @@ class Cellwise(Step):
 
     reads_whole_rows, keeps_sparse, can_be_undone = False, True, True
     function: ClassVar[np.ufunc]
-    inverse: ClassVar[np.ufunc]
+    inverse: ClassVar[Callable[[Floats], Floats]]
     highest_refused: ClassVar[float]
     form: ClassVar[str]
 
@@ -68,7 +68,7 @@ class Cellwise(Step):
 
     def undo(self, x: Floats) -> None:
         columns = slice(None) if self.columns is None else list(self.columns)
-        x[:, columns] = self.inverse(x[:, columns])
+        x[:, columns] = type(self).inverse(x[:, columns])
 
     def sentence(self, names: Sequence[str]) -> str:
         if self.columns is None:
@@ -103,10 +103,9 @@ class Log1p(Cellwise):
 
 
 class Sqrt(Cellwise):
-    name, function, inverse, highest_refused, form = (
-        "sqrt",
-        np.sqrt,
-        np.square,
-        -np.finfo(float).tiny,
-        "√({})",
-    )
+    name, function, highest_refused, form = "sqrt", np.sqrt, -np.finfo(float).tiny, "√({})"
+
+    @staticmethod
+    def inverse(roots: Floats) -> Floats:
+        """A rebuilt root may fall below 0, which must not come back as a large value."""
+        return np.maximum(roots, 0) ** 2
