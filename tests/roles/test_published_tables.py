@@ -19,6 +19,8 @@ DAYS = pd.date_range("2023-11-20", periods=60, freq="9D")
         {"Año": DAYS.year, "Mes": DAYS.month, "Día": DAYS.day},
         {"Day": (DAYS - pd.Timestamp("1899-12-30")).days},
         {"idno": np.random.default_rng(0).permutation(9000)[:60], "gndr": [1, 2] * 30},
+        {"Kennziffer": 204_000 + np.arange(60) ** 2 * 7 % 9973, "Gemeinde": list(marks(60).index)},
+        {"学号": 2_023_000 + np.arange(60) ** 2, "班级": [1, 2] * 30},
         {"ResponseId": list(marks(60).index), "Status": 0, "Progress": 100, "Finished": [1, 1, 0] * 20},
     ],
 )
@@ -86,3 +88,35 @@ def test_ordered_categories_keep_their_order_in_parquet_and_arrow(tmp_path):
     table.to_parquet(tmp_path / "t.parquet")
     for data in tmp_path / "t.parquet", pa.table(table):
         assert pca(data, columns=["v0", "level"]).mean["level"] == pytest.approx(levels.codes.mean() + 1)
+
+
+@pytest.mark.parametrize("corner", ["Indicator", "Element", "測定項目"])
+def test_variables_that_are_listed_down_the_side(corner):
+    table = marks(8, 5).set_axis([f"S{k}" for k in range(5)], axis=1).rename_axis(corner)
+    with refused("roles.turn_frame"):
+        pca(table)
+
+
+def test_elements_with_their_properties_are_cases():
+    table = marks(8, 3).set_axis(["mass", "radius", "density"], axis=1).rename_axis("Element")
+    assert pca(table).variables == list(table)
+
+
+def test_a_scale_with_words_only_at_its_ends_is_offered_as_answers(tmp_path):
+    steps = MEASURED.astype(int) % 5 + 1
+    steps.replace({1: "1 - Never", 5: "5 - Always"}).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError) as caught:
+        pca(tmp_path / "t.csv")
+    np.testing.assert_allclose(pca(tmp_path / "t.csv", **caught.value.remedies[0].changes).mean, steps.mean())
+
+
+def test_digits_that_are_grouped_in_lakhs(tmp_path):
+    (tmp_path / "t.csv").write_text('a,b\n"12,34,567",1\n"1,00,00,000",5\n"2,500",2\n')
+    assert pca(tmp_path / "t.csv").mean["a"] == pytest.approx((1_234_567 + 10_000_000 + 2500) / 3)
+
+
+def test_one_of_the_rows_that_share_a_label_is_named_by_its_number():
+    table = marks(6).set_axis(["a", "b", "c", "b", "c#1", "d"])
+    np.testing.assert_allclose(pca(table, exclude_rows=["b#2", "c#1"]).mean, table.iloc[[0, 1, 2, 5]].mean())
+    with refused("fit.no_such_row"):
+        pca(table, exclude_rows="b#3")

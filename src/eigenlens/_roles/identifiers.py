@@ -63,6 +63,8 @@ def _is_code(table: Draft, column: int, n_others: int) -> bool:
         # Long codes differ as text where their values, rounded to 53 bits, do not.
         filled = [text for text in table.sample.texts(column) if text]
         return len(set(filled)) == len(filled)
+    if kind is None and _are_codes_before_names(table, column, values):
+        return True
     if kind == "rank":
         return bool(n_others > 1 and values[0] == 1 and len(values) > 3 and (np.diff(values) >= 0).all())
     # The x of a small textbook table often is 1, 2, 3, 4, 5.
@@ -71,6 +73,17 @@ def _is_code(table: Draft, column: int, n_others: int) -> bool:
         is_telling
         and (kind != "measure" or table.options.as_is)
         and _counts(values, 4, may_restart=column == 0 and kind is None)
+    )
+
+
+def _are_codes_before_names(table: Draft, column: int, values: Floats) -> bool:
+    """In any language, a table may open with a long code for each row, then its name, then the numbers."""
+    after = column + 1
+    if column > 1 or after not in table.sample.typed or table.schema.types[after] is not None:
+        return False
+    are_alike = len(values) >= 8 and values.min() >= 10_000 and np.ptp(np.floor(np.log10(values))) == 0
+    return bool(
+        are_alike and _are_distinct(values) and len(set(table.sample.texts(after))) > 0.9 * len(values)
     )
 
 

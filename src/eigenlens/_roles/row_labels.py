@@ -22,6 +22,7 @@ from eigenlens._text.hints import respellings, suggestion
 
 _LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 _LABELS_SUGGESTED = 5000
+_NUMBERED = re.compile(r"(?s)(.*)#([1-9][0-9]{0,17})")
 
 
 def choose_rows(
@@ -93,7 +94,11 @@ def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> 
 
 def _find(source: Source, labels: Sequence[Any], spared: Collection[str]) -> list[dict[int, Any]]:
     """For each label, the positions of its rows, each with its label as the table holds it."""
-    wanted = {str(label) for label in labels}
+    # "B#2" is the second of the rows labelled B, unless a row has that very label. Dask promises no order.
+    matches = () if is_on_cluster(source.reader) else map(_NUMBERED.fullmatch, map(str, labels))
+    numbered = {match[0]: (match[1], int(match[2])) for match in matches if match}
+    shared = {label for label, _ in numbered.values()}
+    wanted = {str(label) for label in labels} | shared
     whole = [int(text) for text in wanted if re.fullmatch("0|[1-9][0-9]{0,17}", text)]
     # A date or a float may be spelled in several ways, so these are also compared as they are.
     values = {
@@ -121,6 +126,9 @@ def _find(source: Source, labels: Sequence[Any], spared: Collection[str]) -> lis
     rows: dict[str, dict[int, Any]] = {text: {} for text in wanted}
     for text, row, label in hits:
         rows[text][row] = label
+    namesakes = {label: sorted(rows[label].items()) for label in shared}
+    for text, (label, place) in numbered.items():
+        rows[text] = rows[text] or dict(namesakes[label][place - 1 : place])
     absent = [label for label in labels if not rows[str(label)] and str(label) not in spared]
     meant = respellings([str(label) for label in absent], known)
     for label in absent:

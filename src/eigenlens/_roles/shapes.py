@@ -20,8 +20,13 @@ _FEATURES = re.compile(
 )
 _SPECTRAL = re.compile(
     r"(?i)(?:wave[ _]?(?:length|number)s?|wellenl(?:ä|ae)nge|(?:raman|chemical)[ _]?shift|nm|cm\^?-1|1/cm"
-    r"|m/z|mz|波長|波数)(?:[ _/]*(?:[(\[].*[)\]]|nm|[µμu]m|cm\^?-1|ppm))?"
+    r"|m/z|mz|λ|lambda(?=.*nm)|波長|波数)(?:[ _/]*(?:[(\[].*[)\]]|nm|[µμu]m|cm\^?-1|ppm))?"
 )
+_VARIABLES = re.compile(
+    r"(?i)(?:variable|indicator|analyte|metric)s?(?:[ _]name)?|変数名?|指標名?|[測分][定析]項目"
+)
+_SUBSTANCES = re.compile(r"(?i)(?:element|oxide|compound|parameter)s?|元素|成分")
+_SAMPLE_NAME = re.compile(r"(?i)(?:s|sample|site|st|no|試料|サンプル|地点)[ _.-]?\d+")
 _FEATURE_LABEL = re.compile(
     r"ENS[A-Z]{0,4}[GT]\d{11}(?:\.\d+)?|(?:AFFX-.+|\d+(?:_[a-z])?)_at|ILMN_\d+|A_\d\d_P\d+|cg\d{8}|HMDB\d+|FBgn\d+"
     r"|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[WC]|[NX][MR]_\d{6,}(?:\.\d+)?|[a-z]{3}-(?:miR|let)-.+"
@@ -79,6 +84,10 @@ def _lists_variables(table: Draft, name: str, column: int | None) -> bool:
     labels = labels[:_LABELS_JUDGED] + labels[_LABELS_JUDGED:][-5:]
     if len(set(labels)) <= max(2, 2 * len(labels) / 3):  # a long table names a gene in many rows
         return False
+    if _VARIABLES.fullmatch(corner):
+        return True
+    if _SUBSTANCES.fullmatch(corner):  # which are the cases where the columns are their properties
+        return all(map(_SAMPLE_NAME.fullmatch, table.names(table.unexplained[-20:])))
     if is_spectral or is_feature:
         values: Floats = np.array([float(text) for text in labels if re.fullmatch(r"\d+\.?\d*", text)])
         if is_feature and corner == "Probe":  # In German, a Probe is a sample.

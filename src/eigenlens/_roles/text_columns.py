@@ -35,9 +35,12 @@ def settle_text_columns(table: Draft) -> tuple[int, ...]:
     can_mix = words and not (table.options.mixed or table.options.polychoric or table.options.robust)
     mixed = [remedy(say("roles.do.mixed"), mixed=True)] if can_mix else []
     # One column of numbers, such as an age or a counter, is no table to analyse.
-    is_needed = bool(asked) or n_fitted < (1 if table.options.as_is or table.named.wanted else 2)
+    is_lone = n_fitted == 1 and not table.options.as_is
+    is_needed = bool(asked or not n_fitted) or (
+        is_lone and not table.kinds.keys().isdisjoint(table.variables())
+    )
     ratings = _ratings(table, asked if len(asked) > 1 else words, is_needed=is_needed)
-    if ratings and is_needed:
+    if ratings and (is_needed or is_lone):
         table.refusal = InputError(ratings.message, [*ratings.remedies, *mixed])
     elif asked:
         names = table.names(asked)

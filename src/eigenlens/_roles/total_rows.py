@@ -76,6 +76,11 @@ class _Search(SumSearch):
         for row in named[:_MOST_STATISTICS]:
             word, after = self.words[row], int(np.searchsorted(starts, row))
             is_at_an_end = after in (0, len(runs))
+            if word.kind == "limit":  # of detection: most values lie above it
+                is_low = (self.x[row] <= everything[0]).sum() >= 0.7 * self.is_filled[row].sum()
+                if is_low and is_at_an_end and self.times_used[word.text] <= 1:
+                    found[row] = "limit"
+                continue
             # South Dakota and the newton are written like statistics, but those stand at an end.
             if not (
                 word.is_sure
@@ -122,8 +127,6 @@ class _Search(SumSearch):
         if word.kind == "full_marks":
             is_round = word.is_sure or ((cells % 5 == 0).all() and (cells > high).any())
             return "full_marks" if is_round and (cells >= high).mean() >= 0.8 else None
-        if word.kind == "limit":
-            return "limit" if (cells <= _statistics(others)[0]).mean() >= 0.7 else None
         if word.kind == "statistic" or len(ordinary) < 3:
             return None
         is_above = (cells > high) & (word.is_sure | (cells >= 0.98 * np.nansum(abs(others), axis=0)))

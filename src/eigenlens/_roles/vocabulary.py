@@ -14,12 +14,13 @@ _KINDS = {
     "name": r"(?:\w+ )?name|nom|nombre|nome|имя|이름|名前|名称|.*名",
     "unassigned": r"n (?:unmapped|multimapping|no feature|ambiguous)",
     "rank": r"(?:\w+ )*(?:rank|ranking)(?: \w+)?|rk|rnk|rang|platz|classement|puesto|место|순위|排名"
+    r"|석차|名次|place|position"
     r"|.*(?:順位|席次)",
     "total": r"(?:\w+ )*(?:tot|(?:sub)?total\w{0,2}|sum|summe|somme|suma|soma|gesamt\w*|insgesamt|overall"
     r"|mean|average|avg"
     r"|mittel(?:wert)?|durchschnitt|moy|moyenne|media|média|promedio|всего|итого|сумма|среднее)(?: \w+)*"
     r"|.*(?:合計|総[計数額合点]|小計|平均|合计|总[计分]|합계|평균|총).*|.*計|all",
-    "derived": r"(?:\w+ )*(?:percent|percentage|pct|weighted|composite|gpa)(?: \w+)?"
+    "derived": r"percent|percentage|pct|gpa|(?:weighted|composite)(?: \w+)?"
     r"|(?:final|course) (?:grade|mark|score)|grade|.*(?:偏差値|得点率|正答率|評点)",
     "own_year": r"year|yr|jahr|ann[ée]e|a[ñn]o|anno|jaar|год|연도|년도|年度?|西暦|年份",
     "year": r"(?:\w+ )*(?:year|yr)(?: \w+)*|\w+(?:year|yr|jahr)|born|birth|yob|season|cohort|.*(?:年|年度)",
@@ -45,7 +46,7 @@ _KINDS = {
     "class": r"(?:sex|gender|gndr|sesso|sexe|sexo|geschlecht|пол|성별|性別?|class|classe|klasse"
     r"|group|grp|groupe|gruppe|grupo"
     r"|labels?|target|type|category|species|cultivar|cluster|treatment|trt|region|race|ethnicity|クラス"
-    r"|学級|組|学年|群"
+    r"|学級|班级|반|組|学年|群"
     rf"|グループ|区分|種別|分類|品種|地域){_NUMBER}|class label",
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))

@@ -14,12 +14,13 @@ UNNAMED = "row"
 _WORDS = r"id|ids|uid|identifier|code|no|nr|index|idx|zip|zipcode|postcode|fips"
 _THINGS = (
     r"student|roll|serial|case|record|row|line|sample|subject|subj|patient|customer|employee|order|item|user"
-    r"|resp|respondent|participant|person|household|hh|id|seq"
+    r"|resp|respondent|participant|person|household|hh|id|seq|account|phone|cust|geo|object"
 )
 _ID_NAME = re.compile(
     # In capitals, NO is a gas; an index with anything before it is a measurement.
-    rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|seqn?|serial|rownames?|unnamed: ?\d+"
+    rf"^(?!NO$)(?i:{_WORDS}|#|n°|nº|obs|key|bib|phone|c[óo]digo|seqn?|serial|rownames?|unnamed: ?\d+"
     rf"|(?:{_THINGS})[ _.-]?(?:{_WORDS}|number|num|#))\.?$"
+    r"|(?i:nummer)$|[学序编]号$|(?:학번|번호|코드)$"
     r"|^(?i:date|timestamp|日付|年月日?|組|クラス|学級|番)$"
     r"|(?i:[ _.-](?:id|code)|(?<![a-z])no\.)$|[ _.-][Nn]o$|(?<=[a-z])(?:ID|Id|No|Code)$|^(?i:id|code)[ _.-]"
     r"|(?<=[^\x00-\x7f])(?:ID|Id|id|No|NO|CD)$|(?:番号|コード|連番|通番|項番|識別子|[学生]番)(?:\(.*\))?$"

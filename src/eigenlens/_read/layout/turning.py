@@ -31,7 +31,7 @@ _CASES = re.compile(
     r"(?:[ _.-]?(?:id|no\.?|name))?|year|date|time)$|サンプル|検体|試料|被験者|氏名|生徒|地点|^年度?$|日付"
 )
 _VARIABLES = re.compile(
-    r"(?i)wave|wellen|shift|^nm$|cm\^?-1|1/cm|^m/?z$|gene|probe|entrez|^otu|波[長数]|遺伝子"
+    r"(?i)wave|wellen|λ|lambda|shift|^nm$|cm\^?-1|1/cm|^m/?z$|gene|probe|entrez|^otu|波[長数]|遺伝子"
 )
 _ABOUT_VARIABLES = re.compile(
     r"(?i)chr(?:om(?:osome)?)?|start|end|strand|(?:gene[ _]?)?length|entrez(?:[ _]?gene)?(?:[ _]?id)?"

@@ -200,7 +200,8 @@ def _is_mark(cells: pl.Series, na_values: Sequence[str]) -> Mask:
 
 def _numeral(decimal: str) -> str:
     groups = "|".join(f"(?:[{mark}][0-9]{{3}})+" for mark in ("," if decimal == "." else ".") + " '")
-    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{groups}))"
+    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if decimal == "." else ""  # 12,34,567 in India
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{groups}){lakhs})"
     return f"^[+-]?(?:(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf))$"
 
 

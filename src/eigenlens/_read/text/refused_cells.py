@@ -17,6 +17,7 @@ from eigenlens._text.remedies import Remedy, remedy
 MOST_MARKS = 50
 """More different words than this are no marks for gaps."""
 _USUAL_FRACTION = 0.5
+_WORDED_STEP = re.compile(r"(10|\d)\W+[^\W\d]{2}")
 
 
 @dataclass
@@ -62,13 +63,23 @@ class RefusedCells:
         marks = list(self.marks)
         if self.has_numbers or len(marks) > MOST_MARKS or (self.limit and self.style.below_limit is not None):
             return
-        if self.limit and marks:
+        if not self.limit and (scale := _numbered_scale(marks)):
+            yield remedy(say("roles.do.answers", answers=scale), answers=scale)
+        elif self.limit and marks:
             label = say("files.remedy.limits_and_gaps", values=marks)
             yield remedy(label, below_limit=_USUAL_FRACTION, na_values=marks)
         elif self.limit:
             yield remedy(say("files.remedy.limits"), below_limit=_USUAL_FRACTION)
         else:
             yield remedy(say("files.remedy.gaps", values=marks), na_values=marks)
+
+
+def _numbered_scale(marks: Sequence[str]) -> list[str]:
+    """The steps of a rating scale that has words only at some, as in "1 - Never", 2, 3, "4 - Always"."""
+    worded = {int(found[1]): mark for mark in marks if (found := _WORDED_STEP.match(mark))}
+    if not 1 < len(worded) == len(marks):
+        return []
+    return [worded.get(step, str(step)) for step in range(min(worded), max(worded) + 1)]
 
 
 def fault(cell: str, style: Style) -> str:
