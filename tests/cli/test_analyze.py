@@ -76,7 +76,7 @@ def test_reading_options_reach_the_reader():
     Path("odd.txt").write_text("größe|b\n1,5|2\n-9,5|1\n3,5|7\n4,5|3\n", "cp1252")
     found = as_json(
         *("odd.txt", "--encoding", "cp1252", "--separator", "|", "--decimal", ",", "--header", 1),
-        "--na-values=-9,5",
+        *("--na-values=-9,5", "--missing", "drop"),
     )
     assert found["variables"] == ["größe", "b"]
     assert_allclose(found["eigenvalues"], eigenvalues(np.cov([[1.5, 3.5, 4.5], [2, 7, 3]])))

@@ -86,9 +86,9 @@ def test_a_row_of_averages_can_be_left_out_of_new_rows():
         "b.csv"
     )
     succeed("analyze", "a.csv", "-k", 2, "--save", "a.json", "--mergeable", "--json")
-    assert "--exclude-rows" in succeed("merge", "a.json", "b.csv").err
+    assert succeed("merge", "a.json", "b.csv").said["roles.added_totals"] == {"rows": ("Average",)}
     merged = succeed("merge", "a.json", "b.csv", "--exclude-rows", "Average", "--json", "--report", "r.html")
-    assert "--exclude-rows" not in merged.err
+    assert "roles.added_totals" not in merged.said
     assert_close(json.loads(merged.out)["eigenvalues"], by_svd(EXAMS)[0][:2])
     succeed("transform", "a.json", "b.csv", "--exclude-rows", "Average,Student 11", "-o", "s.csv")
     assert pd.read_csv("s.csv", index_col=0).index.tolist() == EXAMS.index[11:].tolist()

@@ -106,7 +106,8 @@ def test_results_are_frozen_show_only_their_members_and_print_in_japanese(x):
         "counts reason recommended",
         "eigenvalues loadings_lower loadings_upper stable",
         "q_contributions q_limit t2_contributions t2_limit table",
-        "correlations loadings save scales scores structure supplementary_loadings table transform variance",
+        "correlations flip loadings save scales scores structure supplementary_loadings table transform"
+        " variance",
         "chi2 df kmo msa p_value",
     ]
     words = ["平行分析", "信頼区間", "管理限界", "プロマックス", "球面性"]

@@ -132,5 +132,5 @@ def test_the_reason_cites_the_counts_of_the_table_and_why_it_stops_short_of_one(
     sentences = said(words)
     assert sentences["stats.found_by_nest"] == {"parallel": 3, "nest": 13}
     assert [view.values["k"] for view in sentences["stats.borne_out"]["views"]] == [25, 8]
-    assert [view.values["k"] for view in sentences["stats.not_borne_out"]["views"]] == [8]
+    assert sentences["stats.not_borne_out"] == {"pc": 9}
     assert "stats.keep" not in sentences

@@ -71,7 +71,6 @@ def write_sentences(book: Any, sheet: Any, front: Front) -> None:
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _TEXT_WIDTH)
     sheet.set_column(1, 1, 2)
-    sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     for row, (style, text) in enumerate(front.lines):
         # Excel does not fit a row to wrapped text when it opens a file, so the lines are counted here.

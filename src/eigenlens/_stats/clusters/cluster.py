@@ -11,7 +11,6 @@ from eigenlens._fit.model import new_rows
 from eigenlens._rows.labelled import as_text, cached_table, frame
 from eigenlens._rows.source import Source
 from eigenlens._stats.clusters.clustering import Clustering, clustered
-from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import say
 from eigenlens._text.arguments import whole_number
@@ -102,10 +101,10 @@ class Clusters:
         return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
 
     def _labels_of(self, source: Source) -> pd.Series[int]:
-        scoring, anchors = self._found.components.basis.scores, self._found.anchors
+        numbers = self._found.numbers
         blankable: dict[str, Any] = {"cluster": "Int64"}
         labels: pd.Series[int] = source.tabulate(
-            lambda chunk: cluster_numbers(scoring(chunk.x), anchors)[:, None], ["cluster"], dtypes=blankable
+            lambda chunk: numbers(chunk)[:, None], ["cluster"], dtypes=blankable
         )["cluster"]
         return labels
 

@@ -1,6 +1,6 @@
 """The clusters of a fit as plain data, which every view reads."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -82,9 +82,11 @@ class Clustering:
         )
         return high, low
 
-    def numbers(self, chunk: Chunk) -> Floats:
-        """Each row's cluster, from 1; NaN for a row without scores."""
-        return cluster_numbers(self.components.basis.scores(chunk.x), self.anchors)
+    @property
+    def numbers(self) -> Callable[[Chunk], Floats]:
+        """Each row's cluster, from 1; NaN without scores. It holds no rows, so it can go to a Dask worker."""
+        basis, anchors = self.components.basis, self.anchors
+        return lambda chunk: cluster_numbers(basis.scores(chunk.x), anchors)
 
     @property
     def stored(self) -> Fit:

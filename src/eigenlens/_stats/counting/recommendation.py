@@ -97,10 +97,8 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
         yield say("stats.found_by_nest", parallel=known["parallel"], nest=known["nest"])
         yield say("stats.borne_out", pc=k, views=views(backers)) if backers else say("stats.strong", pc=k)
         if known["nest"] > k:
-            doubters = [each for each in ("map", "cross-validation") if each in known and each not in more]
-            yield say(
-                "stats.not_borne_out" if doubters else "stats.too_weak", pc=k + 1, views=views(doubters)
-            )
+            is_doubted = any(each in known and each not in more for each in ("map", "cross-validation"))
+            yield say("stats.not_borne_out" if is_doubted else "stats.too_weak", pc=k + 1)
     else:
         yield say(f"stats.beyond_chance.{'none' if k == 0 else 'one' if k == 1 else 'several'}", k=k)
         if fewer:

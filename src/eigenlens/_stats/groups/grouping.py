@@ -20,7 +20,6 @@ from eigenlens._rows.per_row import computed, following, one_per_row
 from eigenlens._rows.source import Source
 from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.clusters.clustering import Clustering
-from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError, NotApplicableError
@@ -52,15 +51,10 @@ class Grouping:
 
     @classmethod
     def of_clusters(cls, found: Clustering) -> Self:
-        basis, anchors = found.components.basis, found.anchors
-        names = np.array([None, *range(1, len(anchors) + 1)], object)
-
-        def clusters(chunk: Chunk) -> NDArray[Any]:
-            return np.asarray(
-                names[np.nan_to_num(cluster_numbers(basis.scores(chunk.x), anchors)).astype(int)]
-            )
-
-        return cls(say("clusters.title"), clusters=clusters)
+        numbers, names = found.numbers, np.array([None, *range(1, found.n_clusters + 1)], object)
+        return cls(
+            say("clusters.title"), clusters=lambda chunk: names[np.nan_to_num(numbers(chunk)).astype(int)]
+        )
 
     def request(self, others: Request) -> Request:
         """``others``, with what ``cells`` needs as its last column."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -61,9 +62,11 @@ class Scoring:
         assigned = np.concatenate([scale.items for scale in self.scales])
         return sorted(set(range(self.components.fit.shape.p)) - set(assigned.tolist()))
 
-    def means(self, chunk: Chunk) -> Floats:
-        """Rows × scales."""
-        return np.column_stack([scale.means(chunk.x) for scale in self.scales])
+    @property
+    def means(self) -> Callable[[Chunk], Floats]:
+        """Rows × scales. It holds no rows, so it can be sent to a Dask worker."""
+        scales = self.scales
+        return lambda chunk: np.column_stack([scale.means(chunk.x) for scale in scales])
 
 
 def scoring_of(components: Components) -> Scoring:
@@ -161,10 +164,8 @@ class Scales:
 
         A row that left one of a scale's items out is blank there, unless the gaps were imputed.
         """
-        scales, components = self._found.scales, self._found.components
-        table: pd.DataFrame = components.fit.rows().tabulate(
-            lambda chunk: np.column_stack([scale.means(chunk.x) for scale in scales]), components.names
-        )
+        components = self._found.components
+        table: pd.DataFrame = components.fit.rows().tabulate(self._found.means, components.names)
         return table
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._rows.labelled import component_names
 from eigenlens._stats.components import Components, sorted_for_print
 from eigenlens._stats.groups.grouping import Grouping, as_scale, coloring_of
 from eigenlens._stats.ordering import has_ordered_variables
@@ -33,8 +34,13 @@ def _scree(summary: Summary) -> Chart:
     """With the components that were not kept, as far as they are known, since those show where to stop."""
     fit, share = summary.widest, say("workbook.charts.share")
     values = np.r_[fit.basis.values, fit.solution.left_out][:_MOST_IN_SCREE]
-    names, kept = [f"PC{j + 1}" for j in range(len(values))], len(summary.kept.components)
-    series = Series(share, names, (values / fit.basis.centring.total_variance).tolist(), n_dark=kept)
+    kept = min(len(summary.kept.components), len(summary.fit.components))
+    series = Series(
+        share,
+        component_names(len(values)),
+        (values / fit.basis.centring.total_variance).tolist(),
+        n_dark=kept,
+    )
     title = say("workbook.charts.scree_with_others" if kept < len(values) else "workbook.charts.scree")
     return Chart("column", title, "", share, [series], "0%")
 
