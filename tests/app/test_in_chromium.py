@@ -125,6 +125,13 @@ def test_a_loading_opens_its_lesson_and_lassoed_rows_are_left_out(visit, address
         page.locator("[data-kind=scores]").click()
     assert len(download.value.path().read_text("utf-8-sig").splitlines()) == len(rest) + 1
 
+    page.get_by_role("tab", name="Findings").click()
+    page.locator("select[data-key=n_components]").select_option(label="2")
+    page.locator("select[data-key=rotate]").select_option(index=1)
+    page.get_by_role("button", name="数学 on RC2").click()
+    page.locator("#row-chart .xtitle", has_text="RC2").wait_for()
+    assert page.locator("#details h2").inner_text() == "数学"
+
 
 def test_a_slow_change_is_cancelled_or_superseded_and_a_stopped_server_is_told(visit, monkeypatch):
     run = study.run

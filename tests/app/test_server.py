@@ -27,8 +27,10 @@ from eigenlens._read.layout.grid import HeldReader
 from eigenlens._roles.taken import Role
 from eigenlens._text import say, speaking, templates
 from eigenlens._text.progress import task
+from eigenlens._text.remedies import remedy
 from eigenlens._views.app import changes, study, workspace
 from eigenlens._views.app.server import running
+from eigenlens._views.app.without_flags import without_flags
 
 EVERYTHING = {"columns": "", "rows": "", "only": ""}
 
@@ -177,6 +179,33 @@ def test_roles_change_in_place_and_the_code_repeats_the_result(page, tmp_path, m
     assert np.asarray(found["result"].eigenvalues) == pytest.approx(values)
 
 
+def test_one_of_the_rows_that_share_a_label_changes_alone(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = table().rename(index={"r5": "r1", "r9": "r1"})
+    frame.to_csv("t.csv")
+    page.open(frame)
+    page.change(columns=[0], role="label")
+    page.change(rows=[1, 5, 9], role="excluded")
+    view = page.change(rows=[5], role="fitted")
+    rest = frame.iloc[np.delete(range(40), [1, 9])]
+    assert shares(view) == expected_shares(rest.cov())
+    by_command = as_json(*shlex.split(view["command"])[2:])["eigenvalues"]
+    assert by_command[0] == pytest.approx(np.linalg.eigvalsh(rest.cov())[-1])
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_buttons_and_controls_stand_in_for_flags(lang):
+    name = "a. Use --include。"
+    with speaking(lang, command_line=True):
+        told = say("roles.took.identifier", columns=[name])
+        beside_a_button = without_flags(told, [remedy("", include=[name])])
+        assert told.startswith(beside_a_button)
+        assert (told.count("--include"), beside_a_button.count("--include")) == (2, 1)
+        assert without_flags(told) == say("common.quoted", text=say("app.page.columns_variable")).join(
+            told.rsplit("--include", 1)
+        )
+
+
 def test_a_window_shows_cells_as_typed_with_their_gaps_and_roles(page):
     frame = table(300, 80).astype(str).assign(v70="1.10", postcode=[f"0{1000 + 7 * i}" for i in range(300)])
     frame.iloc[[251, 20], 71] = "NA"
@@ -198,11 +227,11 @@ def test_every_remedy_of_a_note_can_be_pressed(page):
     frame.loc["Total"] = frame.sum()
     view, step = page.open(frame), page.step
     assert shares(view) == expected_shares(frame.iloc[:-1, :-1].cov())
-    remedies = [remedy for note in view["notes"] for remedy in note["remedies"]]
+    remedies = [each for note in view["notes"] for each in note["remedies"]]
     assert len(remedies) >= 2
-    for remedy in remedies:
+    for each in remedies:
         page.step = step
-        assert page.change(mend=remedy["changes"])["command"] != view["command"]
+        assert page.change(mend=each["changes"])["command"] != view["command"]
     page.step = step
     assert "--include-rows Total" in page.change(rows=[40], role="fitted")["command"]
 
@@ -295,21 +324,23 @@ def test_the_page_has_a_word_for_every_role():
 
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
-@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
-def test_a_signal_leaves_nothing_behind(ending, tmp_path):
-    command = [sys.executable, "-m", "eigenlens", "open", "--no-browser"]
+def test_the_browser_is_not_handed_the_secret_and_a_signal_leaves_nothing_behind(tmp_path):
+    command = [sys.executable, "-m", "eigenlens", "open"]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         text=True,
-        env=os.environ | {"TMPDIR": str(tmp_path)},
-        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+        env=os.environ | {"TMPDIR": str(tmp_path), "BROWSER": "echo %s"},
     ) as app:
         try:
-            Page(app.stdout.readline().strip()).upload("t.csv", table())
+            address, handed = (app.stdout.readline().strip() for _ in range(2))
+            Page(address).upload("t.csv", table())
             (folder,) = tmp_path.iterdir()
+            (doorway,) = folder.glob("*.html")
+            assert handed == doorway.as_uri()
+            assert address in doorway.read_text()
             assert folder.stat().st_mode & 0o077 == 0
             assert list(folder.rglob("t.csv"))
         finally:
-            app.send_signal(getattr(signal, ending))
+            app.send_signal(signal.SIGTERM)
     assert (app.returncode, list(tmp_path.iterdir())) == (0, [])

@@ -239,3 +239,16 @@ def test_the_page_is_coloured_by_clusters_and_says_what_was_analysed(tmp_path, m
     assert all(
         sentence in opening for sentence in fit_of(eigenlens.pca("t.csv", mixed=True)).recipe.sentences()
     )
+
+
+@pytest.mark.parametrize("rotation", [None, "promax"])
+def test_a_category_stands_at_the_mean_of_its_rows_which_know_their_places(held, rotation):
+    penguins = eigenlens.example("penguins").dropna().reset_index(drop=True)
+    result = eigenlens.pca(penguins, 3, mixed=True, exclude_rows=[0, 1, 7])
+    page = held(eigenlens.rotate(result, rotation) if rotation else result)
+    rows = penguins.iloc[np.cumsum(page["rows"]["skipped"] + 1).astype(int) - 1]
+    assert rows.index.astype(str).tolist() == page["rows"]["labels"]
+    for component in page["sets"][0]["components"]:
+        means = dict(zip(page["categories"], component["categoryMeans"], strict=True))
+        for island, scores in pd.Series(component["scores"], rows.index).groupby(rows["island"]):
+            assert means[f"island={island}"] == pytest.approx(scores.mean(), abs=1e-3)

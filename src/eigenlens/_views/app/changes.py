@@ -1,7 +1,7 @@
 """From what a page asks for to the next step. Nothing here can make an option name a file."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from eigenlens._views.app.messages import Json
 from eigenlens._views.app.study import FIRST_OPTIONS, Step, Study
 from eigenlens._views.app.table_view import Search
 from eigenlens._views.app.workspace import Workspace
+from eigenlens._views.explorer.naming_rows import names_for, rows_named
 
 _COLUMN_LISTS = ("columns", "include", "exclude", "supplementary", "categorical")
 _ROW_LISTS = {"fitted": "include_rows", "supplementary": "supplementary_rows", "excluded": "exclude_rows"}
@@ -58,14 +59,12 @@ def next_step(workspace: Workspace, change: Json) -> Step:
             options = _cleared_for(step.options, given).changed(**_checked(given))
         case {"mend": dict(given)}:
             options = _cleared_for(step.options, given).mended(_checked(given))
-        case {"labels": list(labels), "role": role}:
-            options = _with_row_role(study, list(map(str, labels)), one_of("role", role, [*_ROW_LISTS]))
         case {"columns": chosen, "role": role}:
             columns = study.view.columns(Search(**chosen)) if isinstance(chosen, dict) else chosen
             options = _with_column_role(study, columns, one_of("role", role, [*_COLUMN_ROLES]))
         case {"rows": chosen, "role": role}:
-            rows = study.view.rows(Search(**chosen)) if isinstance(chosen, dict) else np.array(chosen, int)
-            options = _with_row_role(study, study.view.labels(rows), one_of("role", role, [*_ROW_LISTS]))
+            rows = study.view.rows(Search(**chosen)).tolist() if isinstance(chosen, dict) else chosen
+            options = _with_row_role(study, set(rows), one_of("role", role, [*_ROW_LISTS]))
         case _:
             raise InputError(say("app.unknown"))
     is_new_table = not given.keys().isdisjoint(("sheet", "transpose", "long"))
@@ -145,27 +144,38 @@ def _relabelled(study: Study, options: Options) -> Options:
     if not (listed := study.step.options.given(_ROW_LISTS.values())):
         return options
     bare = options.changed(**dict.fromkeys(listed))
-    every_row = study.view.rows(Search())
-    before, after = study.view.labels(every_row), study.with_options(bare).view.labels(every_row)
-    renamed: Mapping[str, set[str]] = {
-        name: set(map(str, as_list(labels))) for name, labels in listed.items()
-    }
+    relabelled = study.with_options(bare)
     return bare.changed(
         **{
-            name: list({new: None for old, new in zip(before, after, strict=True) if old in labels})
-            for name, labels in renamed.items()
+            name: _names(relabelled, {*chain(*_rows_by_name(study, name).values())}) or None
+            for name in listed
         }
     )
 
 
-def _with_row_role(study: Study, labels: Sequence[str], role: str) -> Options:
-    options, chosen = study.step.options, dict.fromkeys(labels)
-    lists = {
-        name: [label for label in as_list(getattr(options, name)) if label not in chosen]
-        for name in _ROW_LISTS.values()
-    }
+def _with_row_role(study: Study, chosen: set[int], role: str) -> Options:
+    lists: dict[str, list[str]] = {}
+    for option in _ROW_LISTS.values():
+        named = _rows_by_name(study, option)
+        touched = {name: rows for name, rows in named.items() if not chosen.isdisjoint(rows)}
+        rest = {*chain(*touched.values())} - chosen
+        lists[option] = [*(name for name in named if name not in touched), *_names(study, rest)]
+
+    def with_lists() -> Options:
+        return study.step.options.changed(**{option: each or None for option, each in lists.items()})
+
     if role == "fitted":  # only a row that a rule would leave out has to be named
-        ruled = study.with_options(options.changed(**{name: each or None for name, each in lists.items()}))
-        chosen = dict.fromkeys(row.label for row in ruled.roles.rows if row.label in chosen)
-    lists[_ROW_LISTS[role]] += chosen
-    return options.changed(**{name: each or None for name, each in lists.items()})
+        chosen = chosen & {row.position for row in study.with_options(with_lists()).roles.rows}
+    lists[_ROW_LISTS[role]] += _names(study, chosen)
+    return with_lists()
+
+
+def _rows_by_name(study: Study, option: str) -> dict[str, list[int]]:
+    names = list(map(str, as_list(getattr(study.step.options, option))))
+    return dict(zip(names, rows_named(study.roles.source, names), strict=True))
+
+
+def _names(study: Study, rows: set[int]) -> list[str]:
+    ordered = sorted(rows)
+    labels = study.view.labels(np.array(ordered, int)) if rows else []
+    return list(names_for(study.roles.source, dict(zip(ordered, labels, strict=True))))

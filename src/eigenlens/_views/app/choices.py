@@ -6,10 +6,11 @@ from typing import Any
 from eigenlens._advice.suited_steps import USUAL_RECIPES, recommended
 from eigenlens._options import as_list
 from eigenlens._stats.rotation.rotate import METHODS
-from eigenlens._text import restate, say
+from eigenlens._text import say
 from eigenlens._text.remedies import as_arguments
 from eigenlens._views.app.messages import Json
 from eigenlens._views.app.study import Study
+from eigenlens._views.app.without_flags import without_flags
 from eigenlens._views.summary.summary import Summary
 
 _FIELDS = {
@@ -123,7 +124,7 @@ def _menu(option: str, entries: Mapping[str, Any], value: Any, advice: tuple[Any
     return {
         "option": option,
         "label": say(f"app.{option}.label"),
-        "reason": restate(advice[1]) if advice else "",
+        "reason": without_flags(advice[1]) if advice else "",
         "entries": [
             {
                 "label": label,

@@ -3,6 +3,7 @@
 import shutil
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from eigenlens._fit.analysis import Analysis
@@ -15,6 +16,7 @@ from eigenlens._text.progress import task
 from eigenlens._views.app.messages import Json, as_message
 from eigenlens._views.app.screens import ROW_LIST, command_of
 from eigenlens._views.app.study import Study
+from eigenlens._views.app.without_flags import without_flags
 from eigenlens._views.app.workspace import Workspace
 from eigenlens._views.new_scores import Scoring, write_new_scores
 from eigenlens._views.outputs import Outputs, write_outputs
@@ -41,7 +43,13 @@ def hand_over(workspace: Workspace, study: Study, wanted: Json) -> Iterator[Json
 
                 path = workspace.new_path("lesson.html")
                 kept = study.summary.kept
-                fit = kept if component in kept.components else kept.leading(int(component.removeprefix("PC")))
+                fit = (
+                    kept if component in kept.components else kept.leading(int(component.removeprefix("PC")))
+                )
+                told = (
+                    replace(each, message=without_flags(each.message, each.remedies)) for each in fit.notes
+                )
+                fit = replace(fit, notes=tuple(told))
                 explain(Analysis(fit), variable=variable, component=component).save(path)
             case {"kind": "new_scores", "upload": key}:
                 file, fit = workspace.uploads[key], read_model(_output(workspace, study, "save", notes))
@@ -58,7 +66,9 @@ def hand_over(workspace: Workspace, study: Study, wanted: Json) -> Iterator[Json
                 path = _output(workspace, study, kind, notes)
             case _:
                 raise InputError(say("app.unknown"))
-    yield {"file": workspace.results.add(path), "name": path.name, "notes": list(map(as_message, notes))}
+    # The remedies of a new table's notes are not options of this analysis.
+    messages = [as_message(replace(note, remedies=())) for note in notes]
+    yield {"file": workspace.results.add(path), "name": path.name, "notes": messages}
 
 
 def _output(workspace: Workspace, study: Study, kind: str, notes: list[Note]) -> Path:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _LONGEST_ROW_LIST = 2000
 _MOST_VARIABLES, _MOST_COMPONENTS, _MOST_BARS = 40, 12, 30
 _FEWEST_BARS = 10
 _QUICK_CELLS = 2_000_000
+_LATER = ("rows", *SLOW)
+"""The topics that follow the view. Telling which rows stand out takes a robust search."""
 
 
 def screens(study: Study) -> Iterator[Json]:
@@ -43,12 +46,13 @@ def screens(study: Study) -> Iterator[Json]:
 
 
 def slow_findings(study: Study) -> Iterator[Json]:
-    yield {"topics": as_topics(findings(study.summary, SLOW))}
+    yield {"topics": as_topics(findings(study.summary, _LATER))}
 
 
 def explorer_payload(study: Study) -> Iterator[Json]:
     """It stays on this computer, so any column may colour the rows."""
-    packed, _, _ = packed_payload(contents_of(study.summary, study.other_columns))
+    contents = contents_of(study.summary, study.other_columns)
+    packed, _, _ = packed_payload(replace(contents, is_file=False))
     yield {"outline": packed.outline, "arrays": packed.arrays}
 
 
@@ -108,7 +112,7 @@ def _result(summary: Summary) -> Json:
     return {
         "headline": headline(kept, "analysis"),
         "hasRows": fit.source is not None,
-        "topics": as_topics(findings(summary, QUICK)),
+        "topics": as_topics(findings(summary, (key for key in QUICK if key not in _LATER))),
         "scree": [
             {
                 "name": name,

@@ -26,11 +26,15 @@ _ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 def serve(path: str | None, port: int | None, open_browser: bool) -> None:
     """Print the app's address, and serve it until a signal ends it."""
-    with _until_a_signal() as ended, _one_folder_for_temporary_files(), running(path, port) as address:
+    with (
+        _until_a_signal() as ended,
+        _one_folder_for_temporary_files() as folder,
+        running(path, port) as address,
+    ):
         print(address, flush=True)
         print(say("app.running"), file=sys.stderr, flush=True)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(_doorway(folder, address),), daemon=True).start()
         while not ended:
             threading.Event().wait(0.1)
 
@@ -55,6 +59,13 @@ def running(path: str | None = None, port: int | None = None) -> Iterator[str]:
             thread.join(2)
 
 
+def _doorway(folder: Path, address: str) -> str:
+    """The address of a private file that leads to the app. Every user can see a browser's command line."""
+    page = folder / "open.html"
+    page.write_text(f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={address}">', "ascii")
+    return page.as_uri()
+
+
 def _listening(port: int | None) -> socket.socket:
     try:
         listener = socket.create_server((_LOOPBACK, port or 0))
@@ -72,12 +83,12 @@ def _private_folder() -> "tempfile.TemporaryDirectory[str]":
 
 
 @contextmanager
-def _one_folder_for_temporary_files() -> Iterator[None]:
+def _one_folder_for_temporary_files() -> Iterator[Path]:
     """The readers' unpacked copies then go when the app ends, even if a job is still at work on one."""
     with _private_folder() as folder:
         usual, tempfile.tempdir = tempfile.tempdir, folder
         try:
-            yield
+            yield Path(folder)
         finally:
             tempfile.tempdir = usual
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from eigenlens._advice.suited_steps import recommended
+from eigenlens._fit.fit import Fit
 from eigenlens._options import READING, Options
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.paths import Renamed
 from eigenlens._read.table import Table, read_metadata, read_table, sheet_names
 from eigenlens._roles.decide import table_as_taken
 from eigenlens._roles.taken import Roles
-from eigenlens._run.outcome import Outcome, run
-from eigenlens._text import say
+from eigenlens._run.outcome import Outcome, followed_up, run
+from eigenlens._text import language, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
@@ -43,6 +44,9 @@ class Shelf:
 
     def __init__(self) -> None:
         self._tables = lru_cache(_TABLES_KEPT)(_opened)
+        self._fits: dict[tuple[object, ...], Fit] = {}
+        self.last_fit: dict[tuple[object, ...], Fit] = {}
+        """By what it was made from. A rotation or clusters start from it."""
         self.metadata = lru_cache(_TABLES_KEPT)(lambda file: Table(read_metadata(file)))
         self.sheets = lru_cache(_TABLES_KEPT)(sheet_names)
 
@@ -134,10 +138,20 @@ class Study:
     def _with_metadata(self, options: Options) -> Options:
         return options.changed(metadata=options.metadata and self._shelf.metadata(options.metadata))
 
+    def _fitted(self, options: Options) -> Outcome:
+        data = self.step.files[0] if options.matrix and len(self.step.files) == 1 else self.table
+        fitting = options.for_the_fit().changed(rotate=None, clusters=None, flip=None)
+        key = self.step.files, options.metadata, repr(fitting.given()), language()
+        if not options.matrix:
+            fit = self._shelf.last_fit.get(key) or run(data, self._with_metadata(fitting)).fit
+            if fit.source is not None:  # a rotation has a say in how many components a matrix keeps
+                self._shelf.last_fit = {key: fit}
+                return followed_up(fit, options)
+        return run(data, self._with_metadata(options))
+
     def _run(self, options: Options) -> Outcome:
         with task(say("fit.solving")):
-            data = self.step.files[0] if options.matrix and len(self.step.files) == 1 else self.table
-            outcome = run(data, self._with_metadata(options))
+            outcome = self._fitted(options)
         check_outputs(outcome, Outputs())
         # The pages name the files as the user knows them, and not by their places in the private folder.
         if call := outcome.fit.call:

@@ -35,7 +35,7 @@ def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[st
 def by_element(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, str]:
     """The text of the elements of ``stage.html`` that say how much of the table is shown."""
     fit, excerpt, n_listed = contents.summary.fit, contents.excerpt, len(contents.variables)
-    holdings = [*_holdings(excerpt, rows)] if excerpt and rows else [say("explorer.holds_no_rows")]
+    holdings = [*_holdings(contents, excerpt, rows)] if excerpt and rows else [say("explorer.holds_no_rows")]
     if n_listed < fit.shape.p:
         holdings.append(say("explorer.some_variables", shown=n_listed, p=fit.shape.p))
     if excerpt and n_held < n_listed:
@@ -92,11 +92,12 @@ def cloud_remark(contents: Contents) -> str:
     )
 
 
-def _holdings(excerpt: Excerpt, rows: HeldRows) -> Iterator[str]:
+def _holdings(contents: Contents, excerpt: Excerpt, rows: HeldRows) -> Iterator[str]:
     totals, names = excerpt.totals, excerpt.source.reader.schema.names
-    yield say("explorer.holds_data", n=len(rows))
-    if others := [names[k] for k in sorted(excerpt.texts)]:
-        yield say("explorer.holds_other_columns", columns=others)
+    if contents.is_file:
+        yield say("explorer.holds_data", n=len(rows))
+        if others := [names[k] for k in sorted(excerpt.texts)]:
+            yield say("explorer.holds_other_columns", columns=others)
     if excerpt.n_left_out:
         yield say("explorer.some_columns", n=excerpt.n_left_out)
     if len(rows) < totals.n_placed:
@@ -119,3 +120,13 @@ def outlying_remark(excerpt: Excerpt, rows: HeldRows) -> str:
 
 def _part(shown: int, n: int) -> str:
     return f"{n:,}" if shown == n else say("explorer.some", shown=shown, n=n)
+
+
+def hollow_rows(fit: Fit) -> str:
+    """What the key calls the rows that took no part in the fit."""
+    has_supplementary = fit.roles and any(row.role == "supplementary" for row in fit.roles.rows)
+    kinds = {
+        "plot.rows_set_aside": fit.method.robust,
+        "explorer.rows_outside": not fit.method.robust or has_supplementary,
+    }
+    return " / ".join(say(key) for key in kinds if kinds[key])

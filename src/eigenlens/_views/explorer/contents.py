@@ -57,6 +57,8 @@ class Contents:
     """The most telling first. The values that were read are those of the first ones."""
     coloring: Grouping | None
     excerpt: Excerpt | None
+    is_file: bool = True
+    """A page that can be passed on says whose data it holds. The app's cannot be."""
 
 
 def contents_of(summary: Summary, keep: Sequence[object]) -> Contents:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._rows.chunks import Request, Selection, labels_at
-from eigenlens._rows.columns import Columns
+from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._rows.chunks import Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._rows.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
@@ -26,15 +26,18 @@ from eigenlens._views.explorer.contents import (
     variable_of,
 )
 from eigenlens._views.explorer.held_rows import HeldRows, Positions
+from eigenlens._views.explorer.naming_rows import every_label, names_for
 from eigenlens._views.explorer.packing import Packed, pack
 from eigenlens._views.summary.meaning import meaning_of
 
 Json = dict[str, Any]
+_Excluded = tuple[Sequence[str], int]
 
 _MOST_BYTES = 9_500_000
 """With plotly.js and the scripts, the file then stays under 15 MB."""
 _TRIAL_CELLS = 100_000
 _TYPICAL_ROWS = 3000
+_MOST_NAMED_OUTLIERS = 12
 _MOST_EXCLUDED_BYTES = 2_000_000
 
 
@@ -63,7 +66,7 @@ def packed_payload(contents: Contents) -> tuple[Packed, HeldRows | None, int]:
         trial = rows
 
 
-def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: Sequence[str] = ()) -> Json:
+def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: _Excluded = ((), 0)) -> Json:
     fit, excerpt = contents.summary.fit, contents.excerpt
     listed = np.sort(contents.variables)
     variables = _variables(contents, listed, rows, n_held)
@@ -72,6 +75,7 @@ def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: S
         "sets": _sets(contents, listed, rows),
         "variables": variables,
         "rows": _rows(contents, excerpt, rows, excluded) if excerpt and rows else _NO_ROWS,
+        "categories": list(map(_cut, categories_of(fit.recipe))),
         "color": _first_color(contents),
         "outlyingRemark": captions.outlying_remark(excerpt, rows) if excerpt and rows else "",
         "valueRemark": captions.value_remark(fit),
@@ -97,6 +101,7 @@ def _sets(contents: Contents, listed: Positions, rows: HeldRows | None) -> list[
     for components in contents.sets:
         count = min(len(components.names), contents.n_components)
         correlations, described = components.structure[listed], []
+        means = _category_means(components)
         for j in range(count):
             extra = supplementary[:, first + j] if moments else np.empty(0)
             pattern = np.append(components.loadings[listed, j], extra * np.nan)
@@ -105,6 +110,7 @@ def _sets(contents: Contents, listed: Positions, rows: HeldRows | None) -> list[
                 | {
                     "kept": bool(components.rotation) or j < summary.count.k,
                     "loadings": np.append(correlations[:, j], extra).round(5),
+                    "categoryMeans": means[:, j],
                     "pattern": pattern.round(5) if components.oblique else None,
                 }
             )
@@ -118,6 +124,14 @@ def _sets(contents: Contents, listed: Positions, rows: HeldRows | None) -> list[
         )
         first += count
     return sets
+
+
+def _category_means(components: Components) -> Floats:
+    """A 0/1 variable's correlation with the scores fixes the mean score of the rows that have the 1."""
+    fit, n = components.fit, components.fit.basis.weight
+    shares = np.array([each.share for each in categories_of(fit.recipe).values()])[:, None]
+    correlations = np.nan_to_num(components.structure[fit.shape.p - len(shares) :])
+    return np.asarray(correlations * np.sqrt(components.score_variances * (1 / shares - 1) * (n - 1) / n))
 
 
 def _component(components: Components, j: int, scores: Floats) -> Json:
@@ -166,15 +180,16 @@ def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_h
 
 _NO_ROWS = {
     "heading": "",
-    **{name: list[Any]() for name in ("labels", "distances", "columns", "excluded")},
-    **{name: np.empty(0) for name in ("weights", "meanWeights", "typical", "outlying")},
+    **{name: list[Any]() for name in ("labels", "distances", "columns", "excluded", "outlyingNames")},
+    **{name: np.empty(0) for name in ("skipped", "weights", "meanWeights", "typical", "outlying")},
     "unlisted": 0,
     "sampled": False,
     "absence": "",
+    "hollow": "",
 }
 
 
-def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: Sequence[str]) -> Json:
+def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: _Excluded) -> Json:
     names, coloring, monitor = excerpt.source.reader.schema.names, contents.coloring, excerpt.monitor
     numbers = dict(zip(excerpt.numbers, rows.numbers.T, strict=True))
     typed = dict(zip(excerpt.texts, rows.texts.T, strict=True))
@@ -187,22 +202,30 @@ def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: Sequen
         groups = [{"name": str(number), "real": True} for number in range(1, clusters.n_clusters + 1)]
         numbered = {"values": rows.clusters - 1, "numbers": rows.clusters, "groups": groups}
         columns.insert(0, {"name": say("explorer.cluster"), **numbered})
+    gone = excerpt.source.selection.excluded
+    positions = rows.positions + np.searchsorted(gone - np.arange(len(gone)), rows.positions, "right")
+    outlying = np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)]
+    farthest = outlying[:_MOST_NAMED_OUTLIERS]
+    labels = [_cut(rows.labels[i]) for i in farthest]
     limits = {"T²": monitor.limits.t2, "Q": monitor.limits.q} if monitor else {}
     return {
         "heading": _cut(excerpt.source.label_name or "row"),
         "labels": list(map(_cut, rows.labels)),
+        "skipped": np.diff(positions, prepend=-1) - 1,
         "weights": rows.weights,
         "meanWeights": rows.mean_weights(excerpt.totals).astype(np.float32),
         "typical": rows.random(_TYPICAL_ROWS),
-        "outlying": np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)],
+        "outlying": outlying,
+        "outlyingNames": contents.summary.row_names.each(labels, positions[farthest].tolist(), quoted=False),
+        "hollow": captions.hollow_rows(contents.summary.fit),
         "distances": [
             {"name": name, "values": values.round(_decimals(limit)), "limit": limit}
             for (name, limit), values in zip(limits.items(), rows.distances.T, strict=False)
             if 0 < limit < math.inf
         ],
         "columns": columns,
-        "excluded": np.array(excluded, object),
-        "unlisted": len(excerpt.source.selection.excluded) - len(excluded),
+        "excluded": np.array(excluded[0], object),
+        "unlisted": excluded[1],
         "sampled": len(rows) < excerpt.totals.n_placed,
         "absence": captions.absence(excerpt, rows),
     }
@@ -230,21 +253,22 @@ def _column(name: str, cells: NDArray[Any], numbers: Floats | None = None) -> Js
     }
 
 
-def _excluded_labels(source: Source) -> list[str]:
-    """Those of the rows that the fit leaves out, as many as there is room for."""
+def _excluded_labels(source: Source) -> tuple[list[str], int]:
+    """Those of the rows that the fit leaves out, as many as there is room for, and the count of the rest."""
     gone = source.selection.excluded
     if not len(gone):
-        return []
-    everything = Source(source.reader, Selection(Columns(range(0), source.selection.columns.label)))
-    labels: list[str] = everything.combine(
+        return [], 0
+    labels: list[str] = every_label(source).combine(
         lambda chunk: [
             *labels_at(chunk, gone[(gone >= chunk.start) & (gone < chunk.start + len(chunk))] - chunk.start)
         ],
         list.__add__,
         Request(labels=True, variables=False, placed=True),
     )
+    labels = list(names_for(source, dict(zip(gone.tolist(), labels, strict=True))))
     sizes = np.cumsum([len(label.encode(errors="replace")) + 3 for label in labels])
-    return labels[: np.searchsorted(sizes, _MOST_EXCLUDED_BYTES)]
+    n_listed = int(np.searchsorted(sizes, _MOST_EXCLUDED_BYTES))
+    return labels[:n_listed], len(labels) - n_listed
 
 
 def _decimals(size: float) -> int:

@@ -9,7 +9,7 @@ import { say, shown } from "explorer/words.js";
 export function startChoices() {
   onView(() => {
     if (!current.view) return;
-    const { choices, hasTable } = current.view;
+    const { choices, hasTable, result } = current.view;
     const wereOpen = [...byId("folded").querySelectorAll("details")].map(({ open }) => open);
     const folded = choices.folded.map(({ title, fields }, i) => {
       const summary = element("summary", { "data-key": `folded-${i}` }, title);
@@ -27,7 +27,7 @@ export function startChoices() {
       byId("menus"),
       ...(hasTable ? choices.menus.map(menuOf) : []),
       ...others,
-      element("p", { class: "remark legend" }, say("legend")),
+      result !== null && element("p", { class: "remark legend" }, say("legend")),
     );
     fill(byId("folded"), ...folded);
   });
@@ -53,12 +53,7 @@ function menuOf({ option, label, reason, entries }) {
     () => change({ set: best.set }),
     say("recommended", { name: best.label }),
   );
-  const why = element(
-    "div",
-    { class: "remark", id: `reason-${option}` },
-    !best.isChosen && element("div", {}, follow),
-    reason,
-  );
+  const why = element("div", { class: "remark", id: `reason-${option}` }, reason);
   const toggle = button(
     { class: "link why", "data-key": `why-${option}` },
     () => showReason(why.hidden === true),
@@ -69,9 +64,13 @@ function menuOf({ option, label, reason, entries }) {
     why.hidden = !isShown;
     toggle.ariaExpanded = `${isShown}`;
   };
-  // The reason for leaving a choice as it comes waits until it is asked for.
-  showReason(!best.isChosen || option === "scale" || entries.indexOf(best) > 0);
-  return element("div", { class: "menu" }, field, toggle, why);
+  // The reason for leaving a choice as it comes waits until it is asked for. So does that for the number
+  // of components, which is long and stands among the findings.
+  showReason(
+    option !== "n_components" && (!best.isChosen || option === "scale" || entries.indexOf(best) > 0),
+  );
+  const advice = !best.isChosen && element("div", { class: "remark" }, follow);
+  return element("div", { class: "menu" }, field, toggle, advice, why);
 }
 
 /** @param {Field} field */

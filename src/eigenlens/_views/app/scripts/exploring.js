@@ -4,12 +4,32 @@ import { openLesson } from "app/handover.js";
 import { ask, Stopped } from "app/server.js";
 import { attempt } from "app/status.js";
 import { change, current } from "app/steps.js";
-import { whenInSight } from "app/tabs.js";
+import { turnTo, whenInSight } from "app/tabs.js";
 import { byId, element } from "explorer/dom.js";
 import { unpack } from "explorer/payload.js";
 
 /** @type {Promise<typeof import("explorer/stage.js")> | undefined} */
 let stage;
+
+/** A loading that was pressed, and waits for the explorer. @type {[string, string] | null} */
+let pressed = null;
+
+/**
+ * Turns to the explorer, with this variable open and this component on an axis.
+ * @param {string} variable
+ * @param {string} component
+ */
+export function exploreLoading(variable, component) {
+  pressed = [variable, component];
+  turnTo("explore", true);
+  if (!byId("stage").classList.contains("stale")) showPressed();
+}
+
+async function showPressed() {
+  const loaded = await stage;
+  if (pressed) loaded?.showLoading(...pressed);
+  pressed = null;
+}
 
 async function load() {
   await new Promise((resolve, reject) => {
@@ -18,7 +38,7 @@ async function load() {
     document.head.append(script);
   });
   const { host } = await import("explorer/details.js");
-  host.refit = (labels) => change({ labels, role: "excluded" });
+  host.refit = (rows) => change({ rows, role: "excluded" });
   host.explain = openLesson;
   return import("explorer/stage.js");
 }
@@ -39,6 +59,7 @@ export function startExploring() {
       watch.signal.throwIfAborted();
       explore(payload);
       frame.classList.remove("stale");
+      await showPressed();
     }),
   );
 }

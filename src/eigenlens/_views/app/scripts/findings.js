@@ -2,6 +2,7 @@
 
 /** @import { Loadings, Topic, Watch } from "app/server.js" */
 
+import { exploreLoading } from "app/exploring.js";
 import { openLesson } from "app/handover.js";
 import { remediesOf } from "app/messages.js";
 import { ask } from "app/server.js";
@@ -76,10 +77,12 @@ function loadingsOf({ title, remark, hasLessons, components, lines }) {
       const text = fixed(value, 2);
       const label = say("loading_of", { name: shown(name), component: components[j], value: text });
       const named = { ...looks, "aria-label": label, "data-key": `loading-${k}-${j}` };
-      const cell = hasLessons
-        ? button(named, () => openLesson(name, components[j]), text)
-        : element("span", looks, text);
-      return element("td", {}, cell);
+      const open = hasLessons ? openLesson : exploreLoading;
+      return element(
+        "td",
+        {},
+        button(named, () => open(name, components[j]), text),
+      );
     });
     return element("tr", {}, element("th", { scope: "row" }, shown(name, 40)), ...cells);
   });
@@ -93,7 +96,7 @@ function loadingsOf({ title, remark, hasLessons, components, lines }) {
   return element(
     "section",
     { class: "card" },
-    element("h2", {}, title, " ", hasLessons && element("small", {}, say("loading_hint"))),
+    element("h2", {}, title, " ", element("small", {}, say(hasLessons ? "loading_hint" : "rotated_hint"))),
     element("div", { class: "table" }, table),
     element("p", { class: "remark" }, remark),
   );

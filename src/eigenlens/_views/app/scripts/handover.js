@@ -58,12 +58,12 @@ export function openLesson(variable, component) {
  */
 function take(kind, table) {
   const { step } = current;
+  fill(byId("handed"));
   attempt(`file ${kind}`, async (watch) => {
     const upload = table && (await send(table, watch));
     /** @type {{file: string, name: string, notes: Message[]}} */
     const { file, name, notes } = await ask("file", { step, kind, upload }, watch);
     element("a", { href: `results/${file}`, download: name }).click();
-    // The remedies of a new table's notes are not options of this analysis.
     const saved = { level: /** @type {const} */ ("info"), text: say("saved", { file: shown(name) }) };
     fill(byId("handed"), ...[saved, ...notes].map((note) => messageOf({ ...note, remedies: [] })));
   });

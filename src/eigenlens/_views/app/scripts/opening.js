@@ -68,6 +68,7 @@ function drawSource() {
   const { view } = current;
   if (!view) return;
   if (current.isNewFile || !byId("alert").textContent) document.body.classList.remove("starting");
+  if (current.isNewFile) byId("choices").scrollTop = 0; // the file's name and its sheets stand there
   /** @type {(key: string, act: () => void) => HTMLElement} */
   const link = (key, act) => button({ class: "link", "data-key": key }, act, say(key));
   const sheets = view.sheets.map((name) => new Option(shown(name), name, false, name === view.sheet));

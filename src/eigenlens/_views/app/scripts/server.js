@@ -11,8 +11,7 @@ import { byId } from "explorer/dom.js";
  * @typedef {{columns: string, rows: string, only: string}} Search
  *
  * @typedef {{open: string[]} | {example: string} | {metadata: string | null} | {set: Changes} | {mend: Changes}
- *   | {columns: number[] | Search, role: string} | {rows: number[] | Search, role: string}
- *   | {labels: string[], role: string}} Change
+ *   | {columns: number[] | Search, role: string} | {rows: number[] | Search, role: string}} Change
  *
  * @typedef {object} Menu
  * @property {string} option

@@ -21,6 +21,7 @@ export function startTabs() {
   for (const next of document.querySelectorAll("[data-next]")) {
     next.addEventListener("click", () => turnTo(next.getAttribute("data-next") ?? "", true));
   }
+  byId("skip").addEventListener("click", () => byId("panels").focus());
   onView(() => turnTo(current.isNewFile ? TABS[0] : chosen));
 }
 
@@ -43,7 +44,7 @@ export function whenInSight(name, draw) {
  * @param {string} name
  * @param {boolean} takesFocus
  */
-function turnTo(name, takesFocus = false) {
+export function turnTo(name, takesFocus = false) {
   if (name !== chosen) byId("panels").scrollTop = 0;
   chosen = name;
   sessionStorage.setItem(STORE, name);

@@ -7,7 +7,7 @@
 
 import { byId, element, fill } from "explorer/dom.js";
 import { Plane } from "explorer/plane.js";
-import { CONFIG, dotOf, dotTraces, extents, FONT } from "explorer/scene.js";
+import { CONFIG, dotOf, dotTraces, extents, FONT, meanTraces } from "explorer/scene.js";
 import { FIRST_EYE, moved, Space } from "explorer/space.js";
 
 /**
@@ -112,7 +112,7 @@ export class Chart {
       ? new Plane(scene, this.#zoom ?? extents(scene), width, height)
       : new Space(scene, this.#eye, width, height);
     this.#surface = surface;
-    const data = [...surface.lines(), ...this.#drawn.traces];
+    const data = [...surface.lines(), ...this.#drawn.traces, ...meanTraces(scene)];
     const own = { ...surface.layout(), ...(isFlat && { dragmode: this.#tool }) };
     frame.classList.toggle("dragged", !isFlat || this.#tool !== false);
     const layout = { width, height, font: FONT, showlegend: false, ...own };

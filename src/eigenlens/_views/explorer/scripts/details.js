@@ -9,7 +9,7 @@ import { csvOf } from "explorer/csv.js";
 import { differences, largestFirst, meanOf } from "explorer/differences.js";
 import { announce, button, byId, download, element, fill } from "explorer/dom.js";
 import { cellOf } from "explorer/linked-charts.js";
-import { payload, rows, variables } from "explorer/payload.js";
+import { payload, positionsInTable, rows, variables } from "explorer/payload.js";
 import { exclusion, LIST_FILE } from "explorer/refit.js";
 import {
   pickComponent,
@@ -31,7 +31,7 @@ const MOST_NAMES = 12;
 
 /**
  * What a page that can compute offers besides. Without it, the reader gets words to paste into a command.
- * @type {{refit?: (labels: string[]) => void, explain?: (variable: string, component: string) => void}}
+ * @type {{refit?: (positions: number[]) => void, explain?: (variable: string, component: string) => void}}
  */
 export const host = {};
 
@@ -164,12 +164,10 @@ function ofSelection() {
   const { selection } = state;
   const { refit } = host;
   const { option, argument, list, namesakes } = exclusion(selection);
-  const caveats = [
-    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
-    remark(rows.sampled ? say("refit_sample") : ""),
-  ];
-  const labels = selection.map((i) => rows.labels[i]);
-  const atOnce = refit ? [button({ class: "primary" }, () => refit(labels), say("refit")), ...caveats] : [];
+  const ofSample = remark(rows.sampled ? say("refit_sample") : "");
+  const atOnce = refit
+    ? [button({ class: "primary" }, () => refit(positionsInTable(selection)), say("refit")), ofSample]
+    : [];
   const saveList = () => download(new Blob([list], { type: "text/plain" }), LIST_FILE);
   const byHand = [
     heading("refit"),
@@ -177,7 +175,8 @@ function ofSelection() {
     copyable(option, "copy_option"),
     copyable(argument, "copy_argument"),
     rows.unlisted > 0 && element("p", { class: "flag" }, say("refit_unlisted", { n: rows.unlisted })),
-    ...caveats,
+    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
+    ofSample,
   ];
   return [
     say("selected", { n: selection.length }),
@@ -202,16 +201,19 @@ function outlying() {
   return [
     element("h2", {}, say("outlying")),
     remark(payload.outlyingRemark),
-    nameList(members),
+    nameList(members, rows.outlyingNames),
     element("p", {}, all),
   ];
 }
 
-/** @param {number[]} members */
-function nameList(members) {
-  const names = members
-    .slice(0, MOST_NAMES)
-    .map((i) => button({ class: "link" }, () => pickRow(i), shown(rows.labels[i], 30)));
+/**
+ * @param {number[]} members
+ * @param {string[]} called What the first of them are called.
+ */
+function nameList(members, called = members.slice(0, MOST_NAMES).map((i) => rows.labels[i])) {
+  const names = called.map((name, i) =>
+    button({ class: "link" }, () => pickRow(members[i]), shown(name, 30)),
+  );
   const rest = members.length - names.length;
   return element(
     "p",

@@ -10,7 +10,8 @@ import { BLUE, coloringBy, MUTED, positions, SIGNED, scaled, uniform } from "exp
 import { differences, largestFirst } from "explorer/differences.js";
 import { byId, element, fill } from "explorer/dom.js";
 import { keyOf } from "explorer/key.js";
-import { rows, variables } from "explorer/payload.js";
+import { payload, rows, variables } from "explorer/payload.js";
+import { MEAN_COLOR } from "explorer/scene.js";
 import {
   pickRow,
   pickVariable,
@@ -85,8 +86,14 @@ function startRows() {
     const selected = new Set(state.selection);
     const coordinates = atLeastFlat(shownComponents().map(({ scores }) => scores));
     dots = { coordinates, coloring, selected, isHollow: (i) => rows.weights[i] === 0 };
-    const hollow = rows.weights.includes(0) && element("span", {}, `○ ${say("rows_outside")}`);
-    fill(byId("row-key"), ...keyOf(coloring, selected, select), hollow);
+    const hollow = rows.weights.includes(0) && element("span", {}, `○ ${rows.hollow}`);
+    const square = element("span", { style: `color: ${MEAN_COLOR}` }, `■ ${say("category_means")}`);
+    fill(
+      byId("row-key"),
+      ...keyOf(coloring, selected, select),
+      hollow,
+      payload.categories.length > 0 && square,
+    );
   });
   watch(["set", "axes", "color", "selection", "row", "tool"], () => {
     if (!rows.labels.length) return;
@@ -95,6 +102,10 @@ function startRows() {
       titles: axisTitles(),
       names: rows.labels,
       toName: rowsToName(dots),
+      means: {
+        names: payload.categories,
+        coordinates: atLeastFlat(shownComponents().map(({ categoryMeans }) => categoryMeans)),
+      },
       marked: state.row,
     };
     rowChart.show({ ...scene, correlations: false, circle: false }, state.tool);

@@ -11,6 +11,7 @@
  * @property {number} decimals How many of them the scores have.
  * @property {Float64Array} scores One per row.
  * @property {Float64Array} loadings One correlation per variable.
+ * @property {Float64Array} categoryMeans For each category of a mixed fit, the mean score of its rows.
  * @property {Float64Array | null} pattern After an oblique rotation, the weights that differ from those.
  *
  * @typedef {object} ComponentSet The principal components, or the rotated ones.
@@ -37,10 +38,13 @@
  * @typedef {object} Rows
  * @property {string} heading The name of the labels' column.
  * @property {string[]} labels
+ * @property {Float64Array} skipped How many rows of the table lie between each and the one before it.
  * @property {Float64Array} weights 0 for a row that took no part in the fit.
  * @property {Float64Array} meanWeights What each counts in a mean, with the rows that it stands for.
  * @property {Float64Array} typical The positions of a few thousand fitted rows, drawn at random.
  * @property {Float64Array} outlying The positions of the rows past a limit, the farthest first.
+ * @property {string[]} outlyingNames Of the first of them, with the line of the file for one that has no label.
+ * @property {string} hollow What the rows that took no part in the fit are called.
  * @property {(Column & {limit: number})[]} distances T² and Q.
  * @property {Column[]} columns Those that were not analysed.
  * @property {string[]} excluded The labels that the fit already leaves out.
@@ -53,6 +57,7 @@
  * @property {ComponentSet[]} sets The one to start with comes first.
  * @property {Variables} variables
  * @property {Rows} rows Empty for a result without rows.
+ * @property {string[]} categories Those that a mixed fit analysed.
  * @property {string | null} color The name of the column to start with.
  * @property {string} outlyingRemark How many rows are past a limit.
  * @property {string} valueRemark How the values shown differ from the table's.
@@ -89,4 +94,14 @@ export let variables;
 export function hold(next) {
   payload = next;
   ({ rows, variables } = next);
+}
+
+/** Where these rows stand in the table, from 0. @param {number[]} members */
+export function positionsInTable(members) {
+  let position = -1;
+  const positions = rows.skipped.map((skipped) => {
+    position += skipped + 1;
+    return position;
+  });
+  return members.map((i) => positions[i]);
 }

@@ -24,10 +24,9 @@ export class Plane extends Surface {
       const half = sides[axis] / unit / 2;
       return [(low + high) / 2 - half, (low + high) / 2 + half];
     });
-    const [xs, ys] = scene.dots.coordinates;
-    super(scene, { left: MARGIN.l, top: MARGIN.t, width: sides[0], height: sides[1] }, (dot) => ({
-      x: MARGIN.l + (xs[dot] - ranges[0][0]) * unit,
-      y: MARGIN.t + (ranges[1][1] - ys[dot]) * unit,
+    super(scene, { left: MARGIN.l, top: MARGIN.t, width: sides[0], height: sides[1] }, ([x, y]) => ({
+      x: MARGIN.l + (x - ranges[0][0]) * unit,
+      y: MARGIN.t + (ranges[1][1] - y) * unit,
     }));
     this.ranges = ranges;
   }
@@ -36,7 +35,8 @@ export class Plane extends Surface {
   lines() {
     const { scene } = this;
     if (!scene.correlations) return [];
-    const tips = scene.names.length <= MOST_SPOKES ? scene.toName : this.names.map(({ dot }) => dot);
+    const tips =
+      scene.names.length <= MOST_SPOKES ? scene.toName : this.names.flatMap(({ dot }) => dot ?? []);
     return [
       spokes(scene, tips, "#c3cad2", 1),
       spokes(scene, scene.marked === null ? [] : [scene.marked], INK, 2),

@@ -16,6 +16,7 @@ import { MUTED, RULE } from "explorer/colors.js";
  * @property {string[]} titles One per axis.
  * @property {string[]} names One per dot.
  * @property {number[]} toName The dots that get their names written if there is room, the first choice first.
+ * @property {{names: string[], coordinates: Float64Array[]}} [means] Categories, each at the mean of its rows.
  * @property {number | null} marked
  * @property {boolean} correlations Whether the dots are the tips of arrows, from −1 to 1.
  * @property {boolean} circle
@@ -103,6 +104,23 @@ export function spokes({ dots }, tips, color, width) {
   const [x, y, z] = dots.coordinates.map((values) => tips.flatMap((i) => [0, values[i], null]));
   const type = z ? "scatter3d" : "scatter";
   return { type, mode: "lines", x, y, z, line: { color, width }, hoverinfo: "skip" };
+}
+
+export const MEAN_COLOR = "#00563f";
+
+/**
+ * The squares of the categories, which lie over the dots.
+ * @param {Scene} scene
+ * @returns {Trace[]}
+ */
+export function meanTraces({ means, dots }) {
+  if (!means?.names.length) return [];
+  const [x, y, z] = means.coordinates;
+  const marker = { symbol: "square", color: MEAN_COLOR, size: z ? 4 : 9, line: { color: "#fff", width: 1 } };
+  const type = z ? "scatter3d" : scatterType(dots.coordinates[0].length);
+  return [
+    { type, mode: "markers", x, y, z, marker, unselected: { marker: { opacity: 1 } }, hoverinfo: "skip" },
+  ];
 }
 
 /**

@@ -31,11 +31,9 @@ export class Space extends Surface {
     const right = normalised([ahead[1], -ahead[0], 0]);
     const up = [right[1] * ahead[2], -right[0] * ahead[2], right[0] * ahead[1] - right[1] * ahead[0]];
     const focus = height / 2 / Math.tan(FIELD_OF_VIEW / 2);
-    /** @param {number} dot */
-    const pixel = (dot) => {
-      const ray = ranges.map(
-        ([low, high], axis) => (scene.dots.coordinates[axis][dot] - (low + high) / 2) * unit - from[axis],
-      );
+    /** @param {number[]} point */
+    const pixel = (point) => {
+      const ray = ranges.map(([low, high], axis) => (point[axis] - (low + high) / 2) * unit - from[axis]);
       const scale = focus / Math.max(inner(ray, ahead), 0);
       return { x: width / 2 + scale * inner(ray, right), y: height / 2 - scale * inner(ray, up) };
     };

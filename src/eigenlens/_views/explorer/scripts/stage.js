@@ -6,10 +6,10 @@ import { startControls } from "explorer/controls.js";
 import { startDetails } from "explorer/details.js";
 import { byId } from "explorer/dom.js";
 import { startCharts } from "explorer/linked-charts.js";
-import { payload, rows } from "explorer/payload.js";
+import { payload, rows, variables } from "explorer/payload.js";
 import { startScree } from "explorer/scree.js";
 import { startSearch } from "explorer/search.js";
-import { turnTo, watch } from "explorer/state.js";
+import { axesFor, pickVariable, turnTo, update, watch } from "explorer/state.js";
 
 /** @param {Payload} next */
 export function explore(next) {
@@ -25,4 +25,16 @@ export function explore(next) {
   startDetails();
   startCharts();
   startSearch();
+}
+
+/**
+ * Opens a variable, with this component on the first axis.
+ * @param {string} variable
+ * @param {string} component
+ */
+export function showLoading(variable, component) {
+  const [set] = payload.sets;
+  const j = set.components.findIndex(({ name }) => name === component);
+  update({ set, axes: axesFor(set, j > 0 ? [j, 0] : []) });
+  if (variables.names.includes(variable)) pickVariable(variables.names.indexOf(variable));
 }

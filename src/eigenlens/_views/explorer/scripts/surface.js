@@ -3,7 +3,7 @@
 /** @import { Scene } from "explorer/scene.js" */
 
 import { HALO, INK } from "explorer/colors.js";
-import { dotSize, FONT } from "explorer/scene.js";
+import { dotSize, FONT, MEAN_COLOR } from "explorer/scene.js";
 import { forPlotly, shown } from "explorer/words.js";
 
 const NAME_SIZE = 11;
@@ -15,19 +15,24 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
 ruler.font = `${NAME_SIZE}px ${FONT.family}`;
 
 /** @typedef {{left: number, top: number, width: number, height: number}} Box In pixels. */
-/** @typedef {{dot: number, text: string, box: Box}} PlacedName */
+/** @typedef {{dot: number | null, point: number[], text: string, box: Box}} PlacedName A category's has no dot. */
 
 export class Surface {
   /**
    * @param {Scene} scene
    * @param {Box} area Where dots are drawn.
-   * @param {(dot: number) => {x: number, y: number}} pixel
+   * @param {(point: number[]) => {x: number, y: number}} project
    */
-  constructor(scene, area, pixel) {
+  constructor(scene, area, project) {
     this.scene = scene;
     this.area = area;
-    this.pixel = pixel;
+    this.project = project;
     this.names = this.#placeNames();
+  }
+
+  /** @param {number} dot */
+  pixel(dot) {
+    return this.project(pointOf(this.scene.dots, dot));
   }
 
   /** @param {number} dot */
@@ -69,10 +74,10 @@ export class Surface {
   }
 
   /** @param {PlacedName} name */
-  #annotation({ dot, text, box }) {
-    const [x, y, z] = this.scene.dots.coordinates.map((values) => values[dot]);
-    const pixel = this.pixel(dot);
-    const marked = dot === this.scene.marked;
+  #annotation({ dot, point, text, box }) {
+    const [x, y, z] = point;
+    const pixel = this.project(point);
+    const marked = dot !== null && dot === this.scene.marked;
     return {
       x,
       y,
@@ -83,36 +88,45 @@ export class Surface {
       showarrow: false,
       borderpad: 0,
       bgcolor: marked ? INK : HALO,
-      font: { size: NAME_SIZE, color: marked ? "#fff" : "#39414b" },
+      font: { size: NAME_SIZE, color: marked ? "#fff" : dot === null ? MEAN_COLOR : "#39414b" },
     };
   }
 
   /** Each name takes the first free place beside its dot, or is left out. Zooming in makes room for more. */
   #placeNames() {
-    const { marked, toName, names, correlations } = this.scene;
+    const { marked, toName, names, correlations, dots, means } = this.scene;
     const wanted = new Set([...(marked === null ? [] : [marked]), ...toName]);
     const visible = [...wanted].filter((dot) => this.inSight(dot)).slice(0, MOST_TRIED);
     const radius = dotSize(names.length) / 2 - 1;
-    const dotBoxes = visible.map((dot) => {
-      const { x, y } = this.pixel(dot);
+    const named = visible.map((dot) => ({ dot, point: pointOf(dots, dot), name: names[dot] }));
+    const categories = (means?.names ?? [])
+      .map((name, i) => ({ dot: null, point: pointOf(means ?? dots, i), name }))
+      .filter(({ point }) => holds(this.area, this.project(point)))
+      .sort((a, b) => Math.hypot(...b.point) - Math.hypot(...a.point))
+      .slice(0, 2 * FIRST_FEW);
+    const nMarked = Number(visible[0] === marked);
+    const subjects = [...named.slice(0, nMarked), ...categories, ...named.slice(nMarked)];
+    const dotBoxes = subjects.map(({ point }) => {
+      const { x, y } = this.project(point);
       return { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
     });
     // In a crowd, only some of the dots are kept clear of names, so fewer names are written.
     const most = visible.length < MOST_TRIED ? MOST_NAMES : 2 * FIRST_FEW;
     /** @type {PlacedName[]} */
     const placed = [];
-    for (const dot of visible) {
-      const text = shown(names[dot], 22);
+    for (const { dot, point, name } of subjects) {
+      const text = shown(name, 22);
       const width = ruler.measureText(text).width + 2;
-      const leftFirst = correlations && this.scene.dots.coordinates[0][dot] < 0;
-      const free = placesBeside(this.pixel(dot), width, dot === marked ? 11 : radius + 3, leftFirst).filter(
+      const leftFirst = correlations && point[0] < 0;
+      const gap = dot === null ? 7 : dot === marked ? 11 : radius + 3;
+      const free = placesBeside(this.project(point), width, gap, leftFirst).filter(
         (box) => contains(this.area, box) && !placed.some((name) => overlap(name.box, box)),
       );
       const covered = free.map((box) => dotBoxes.filter((other) => overlap(other, box)).length);
       // The first few variables matter more than the dots that their names cover.
-      const insists = dot === marked || (correlations && placed.length < FIRST_FEW);
+      const insists = dot === null || dot === marked || (correlations && placed.length < FIRST_FEW);
       const box = free[covered.indexOf(insists ? Math.min(...covered) : 0)];
-      if (box && placed.push({ dot, text, box }) === most) break;
+      if (box && placed.push({ dot, point, text, box }) === most) break;
     }
     return placed;
   }
@@ -134,6 +148,9 @@ function placesBeside({ x, y }, width, gap, leftFirst) {
   const [near, far] = leftFirst ? sides.reverse() : sides;
   return [near, ...aboveAndBelow.slice(0, 2), far, ...aboveAndBelow.slice(2)];
 }
+
+/** @type {(points: {coordinates: Float64Array[]}, i: number) => number[]} */
+const pointOf = ({ coordinates }, i) => coordinates.map((values) => values[i]);
 
 /** @type {(box: Box, point: {x: number, y: number}) => boolean} */
 const holds = ({ left, top, width, height }, { x, y }) =>
