@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from taken_tables import marks, taken, with_row
 
-from eigenlens import load, pca
+from eigenlens import AnalysisWarning, load, pca
 
 pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
 
@@ -91,3 +91,16 @@ def test_a_late_code_is_found_under_a_recipe():
     table = marks(6000) + 50
     table.iloc[5500, 1] = 9999
     np.testing.assert_allclose(pca(table, log=True).mean, np.log(table.drop("p5500")).mean())
+
+
+def test_a_negative_code_that_the_fit_never_met_is_a_gap_in_new_rows(tmp_path):
+    table, new = marks(100), coded(marks(3, seed=1), 2, -999)
+    new.iloc[1, 0] = 999
+    new.to_csv(tmp_path / "new.csv")
+    for rows in new, tmp_path / "new.csv":
+        with pytest.warns(AnalysisWarning, match="-999"):
+            assert pca(table).transform(rows)["PC1"].isna().tolist() == [True, False, False]
+    pca(table, as_is=True).save(tmp_path / "m.json")
+    kept = pca(coded(marks(4000), 2, -999, every=4000), include="v2")
+    for model, rows in (load(tmp_path / "m.json"), new), (kept, new), (pca(table), new.to_numpy()):
+        assert model.transform(rows).notna().all(axis=None)

@@ -37,8 +37,6 @@ class Schema:
     """The column that the file itself marks as its rows' weights, as SPSS does."""
     grouping: tuple[str, int] | None = None
     """The label and the number of a header line that sorts the columns into groups."""
-    decimal: str | None = None
-    """The decimal mark of cells that are stored as text."""
     orders: Mapping[int, Sequence[object]] = field(default_factory=dict)
     """The categories, lowest first, of each column that is stored as an ordered categorical."""
     is_array: bool = False

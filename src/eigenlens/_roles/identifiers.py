@@ -41,7 +41,7 @@ def _leading(table: Draft) -> Iterator[tuple[int, bool]]:
             yield k, False
         else:
             break
-    yield from ((k, True) for k in schema.index if k >= LEADING or k > 0)
+    yield from ((k, True) for k in schema.index if k > 0)
 
 
 def _is_code(table: Draft, column: int, n_others: int) -> bool:

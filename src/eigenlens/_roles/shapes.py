@@ -44,7 +44,7 @@ _NAMES_OF_VARIABLES = re.compile(
 _NAMES_OF_VALUES = re.compile(
     r"(?i)(?:obs[ _])?values?|val|result|measurement|wert|valeur|valor|値|測定値|数値"
 )
-_MOST_KEYS, _LABELS_JUDGED, _FEWEST_LINES, _FEWEST_PROBES = 8, 2000, 6, 100
+_MOST_KEYS, _LABELS_JUDGED, _FEWEST_LINES, _FEWEST_PROBES = 8, 2000, 6, 1000
 
 
 def as_is() -> Remedy:
@@ -88,12 +88,10 @@ def _lists_variables(table: Draft, name: str, column: int | None) -> bool:
         return True
     if _SUBSTANCES.fullmatch(corner):  # which are the cases where the columns are their properties
         return all(map(_SAMPLE_NAME.fullmatch, table.names(table.unexplained[-20:])))
-    if is_spectral or is_feature:
-        values: Floats = np.array([float(text) for text in labels if re.fullmatch(r"\d+\.?\d*", text)])
-        if is_feature and corner == "Probe":  # In German, a Probe is a sample.
-            is_feature = table.schema.decimal == "." and len(labels) >= _FEWEST_PROBES
-        if is_feature:
-            return not (values % 1).any()
+    values: Floats = np.array([float(text) for text in labels if re.fullmatch(r"\d+\.?\d*", text)])
+    # In German, a Probe is a sample. An array has thousands of probes.
+    if is_feature and (corner != "Probe" or len(labels) >= _FEWEST_PROBES):
+        return not (values % 1).any()
     if is_spectral:
         steps = np.diff(values)
         return bool((steps > 0).all() or (steps < 0).all() or corner.lower() in ("m/z", "mz"))

@@ -47,9 +47,10 @@ def total_columns(
             (found if reason else pairs)[int(left[place])] = reason or "sum_of_columns"
         left = np.delete(left, list(level))
     for k in [k for k in left.tolist() if k in totals or k in derived][::-1][:_MOST_SCATTERED]:
-        if _is_weighted_sum(x[:, k], x[:, left[left != k]]):
+        parts = _exact_parts(x[:, k], x[:, left[left != k]])
+        if (parts > _LEAST_PART).sum() > 1 and (parts > -_LEAST_PART).all():
             found[k], left = "derived", left[left != k]
-    found |= dict.fromkeys(_rescaled(x, left, [k for k in found if not (left > k).all()]), "derived")
+    found |= dict.fromkeys(_rescaled(x, left, [k for k in found if (left < k).any()]), "derived")
     return found | {k: "rank" for k in ranks if _is_rank(x, k, left, list(found))}
 
 
@@ -181,29 +182,26 @@ def _of_scattered(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
                 return
 
 
-def _is_weighted_sum(total: Floats, terms: Floats) -> bool:
-    """Whether ``total`` is, to its rounding, a constant plus positive multiples of several ``terms``."""
+def _exact_parts(total: Floats, terms: Floats) -> Floats:
+    """The standardised weights by which ``terms`` give ``total`` to its rounding; none if they do not."""
     rows = np.isfinite(total) & np.isfinite(terms).all(axis=1)
     if rows.sum() < terms.shape[1] + _SPARE_ROWS:
-        return False
+        return np.empty(0)
     rounding = last_digit(total[rows]).min() + SINGLE_PRECISION * abs(total[rows]).max()
     total, terms = total[rows] - total[rows].mean(), terms[rows] - terms[rows].mean(axis=0)
     weights = np.linalg.lstsq(terms, total, rcond=None)[0]
     parts = weights * terms.std(axis=0) / total.std()
     is_exact = abs(terms @ weights - total).max() <= min(rounding, total.std() / _FINER_THAN_SPREAD)
-    return bool(is_exact and (parts > _LEAST_PART).sum() > 1 and (parts > -_LEAST_PART).all())
+    return np.asarray(parts) if is_exact else np.empty(0)
 
 
 def _rescaled(x: Floats, columns: Places, totals: Sequence[int]) -> Iterator[int]:
     """Those of ``columns`` that are one of the ``totals`` on another scale, whatever their names."""
+    # A part that dwarfs the others follows its total too, but it stands before the total.
     for total in totals[:_MOST_SCATTERED]:
         for k in columns[(columns > total) & (columns <= total + _MOST_SCATTERED)].tolist():
-            pair = x[np.isfinite(x[:, [total, k]]).all(axis=1)][:, [total, k]]
-            if len(np.unique(pair[:, 0])) > _SPARE_ROWS and np.corrcoef(pair.T)[0, 1] > 0.999:
-                error = abs(np.polyval(np.polyfit(*pair.T, 1), pair[:, 0]) - pair[:, 1]).max()
-                # A part that dwarfs the others follows its total too, but stands before it.
-                if error <= min(last_digit(pair[:, 1]).min(), pair[:, 1].std() / _FINER_THAN_SPREAD):
-                    yield k
+            if (_exact_parts(x[:, k], x[:, [total]]) > _LEAST_PART).any():
+                yield k
 
 
 def _is_rank(x: Floats, column: int, measured: Places, totals: Sequence[int]) -> bool:

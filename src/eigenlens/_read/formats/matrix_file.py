@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.formats.typed_columns import TypedReader
 from eigenlens._read.input_file import InputFile
 from eigenlens._read.layout.cell_rows import header_remedy
@@ -20,15 +21,7 @@ from eigenlens._read.layout.whole_table import WholeTable
 from eigenlens._read.opening_files import identified, open_one, whole_tables
 from eigenlens._read.read_options import Reading, checked
 from eigenlens._read.tabular import Reader
-from eigenlens._read.text.number_parsing import (
-    BLANK,
-    NUMBER,
-    WORD,
-    Floats,
-    Style,
-    choose_decimal,
-    classify,
-)
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Style, choose_decimal, classify
 from eigenlens._read.text.refused_cells import decimal_remedies, fault
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name

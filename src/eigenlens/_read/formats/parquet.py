@@ -22,7 +22,7 @@ def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | Non
     scan = pl.scan_parquet(file.source, glob=False, hive_partitioning=False)
     about = pandas_metadata(recorded.get("pandas"))
     if about.ordered and find_spec("pyarrow"):
-        from pyarrow import Table, parquet
+        from pyarrow import Table, parquet  # type: ignore[import-untyped]
 
         # Every row group holds all the categories, so the first rows tell their order.
         with file.open() as stream:

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.batching import LAST_ROWS, NoRowsError, cut, joined, read_ahead, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import PandasMetadata
@@ -19,7 +20,7 @@ from eigenlens._read.input_file import InputFile, damaged
 from eigenlens._read.layout.identifiers import UNNAMED, distinct
 from eigenlens._read.read_options import Reading
 from eigenlens._read.tabular import Batch, Schema
-from eigenlens._read.text.number_parsing import Floats, Style, limits_of, loses_digits
+from eigenlens._read.text.number_parsing import Style, limits_of, loses_digits
 from eigenlens._read.text.refused_cells import RefusedCells
 from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say

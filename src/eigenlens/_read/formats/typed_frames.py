@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.containers.arrays import InMemoryReader
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import pandas_metadata
 from eigenlens._read.formats.typed_columns import TypedColumns, allow_offset_zones
 from eigenlens._read.tabular import Batch
-from eigenlens._read.text.number_parsing import Floats
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 

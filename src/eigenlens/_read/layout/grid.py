@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.batching import LAST_ROWS, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask, header_remedy
 from eigenlens._read.layout.layout import Layout
 from eigenlens._read.tabular import Batch, Schema
-from eigenlens._read.text.number_parsing import NUMBER, WORD, Floats, Style, classify, limits_of
+from eigenlens._read.text.number_parsing import NUMBER, WORD, Style, classify, limits_of
 from eigenlens._read.text.refused_cells import MOST_MARKS, RefusedCells
 from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say
@@ -173,7 +174,6 @@ class Grid:
             index=layout.index,
             unnamed=layout.unnamed,
             grouping=layout.grouping,
-            decimal=self.style.decimal,
             notes=(Note("layout", "info", say("files.read.note", file=origin, facts=found)),),
             conventions={
                 "units": {name: unit for name, unit in zip(layout.names, units, strict=True) if unit}

@@ -6,11 +6,12 @@ from enum import IntEnum
 
 import numpy as np
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.layout.cell_rows import Mask
 from eigenlens._read.layout.identifiers import are_whole
 from eigenlens._read.layout.preview import Sample
 from eigenlens._read.layout.remarks import opens_remark
-from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Floats
+from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD
 from eigenlens._read.text.units import UNIT
 
 _MOST_JUDGED = 200
@@ -194,8 +195,8 @@ def _are_codes_or_years(sample: Sample, row: int) -> bool:
     labels = sample.texts(row, ~sample.numeric)
     if _is_unlabelled(sample, row):
         is_numbered = _is_run(values) or share(sample, row, _NUMBERING) > 0.5
-        return any(map(ABOUT_COLUMNS.fullmatch, labels)) or is_numbered or _are_years(values)
-    return len(values) > 1 + bool(labels) and _are_years(values) and all(_lie_outside(values, below))
+        return any(map(ABOUT_COLUMNS.fullmatch, labels)) or is_numbered or are_years(values)
+    return len(values) > 1 + bool(labels) and are_years(values) and all(_lie_outside(values, below))
 
 
 def _are_numbers_names(sample: Sample, row: int) -> bool:
@@ -210,8 +211,8 @@ def _are_numbers_names(sample: Sample, row: int) -> bool:
     is_ordered = (steps > 0).all() or (steps < 0).all()
     # A word or an empty corner beside the numbers is a sign of a header, worth as much as one more number.
     length = len(values) + bool(sample.n_words[row] or empty_corner)
-    if _are_years(values):
-        over_years = 2 * sum(map(_are_years, below)) > len(below)
+    if are_years(values):
+        over_years = 2 * sum(map(are_years, below)) > len(below)
         return length > 1 and bool(_is_run(values) or (not over_years and (is_ordered or is_foreign.all())))
     if are_whole(values) and len(below) > 1:
         is_foreign |= 2 * (below % 1 > 0).sum(axis=0) > len(below)
@@ -228,7 +229,7 @@ def _numbers(sample: Sample, row: int) -> tuple[Floats, Floats]:
     return values[0], values[1:]
 
 
-def _are_years(values: Floats) -> bool:
+def are_years(values: Floats) -> bool:
     """Also months and days, such as 202401 or 20240131, where three or more go up."""
     texts = [f"{value:.15g}" for value in values]
     is_rising = len(values) > 2 and (np.diff(values) > 0).all()

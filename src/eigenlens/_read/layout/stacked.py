@@ -1,6 +1,5 @@
 """Where one table ends because another starts under it, with a title or after an empty line."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._read.layout.cell_rows import CellRows, Mask, header_remedy
+from eigenlens._read.layout.headings import are_years
 from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -16,7 +16,6 @@ from eigenlens._text.errors import InputError
 _MOST_BETWEEN = 30
 _MOST_BREAKS = 200
 _CELLS_JUDGED = 200
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 
 
 class NextTable(NamedTuple):
@@ -66,10 +65,9 @@ def _next_header(rows: CellRows, names: Sequence[str], *, after_gap: bool) -> in
     above: list[tuple[list[str], Mask]] = []
     for row in range(len(rows)):
         cells = rows.row(row)
-        kinds = _kinds(cells)
-        is_number = kinds == NUMBER
-        numbers = [cell for cell, wanted in zip(cells, is_number, strict=False) if wanted]
-        if cells == list(names) or _are_years(numbers):
+        kinds, values = classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))
+        numbers = values[is_number := kinds == NUMBER]
+        if cells == list(names) or (set(np.diff(numbers)) in ({1}, {-1}, {5}, {10}) and are_years(numbers)):
             above.append((cells, kinds != BLANK))
         elif len(numbers) < 2:
             above.append((cells, ((kinds == WORD) | (kinds == MARK)) & (kinds == WORD)[1:].any()))
@@ -94,9 +92,3 @@ def _next_header(rows: CellRows, names: Sequence[str], *, after_gap: bool) -> in
 
 def _kinds(cells: Sequence[str]) -> NDArray[np.int8]:
     return classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))[0]
-
-
-def _are_years(numbers: Sequence[str]) -> bool:
-    if len(numbers) < 2 or not all(map(_YEAR.fullmatch, numbers)):
-        return False
-    return set(np.diff(list(map(int, numbers))).tolist()) in ({1}, {-1}, {5}, {10})

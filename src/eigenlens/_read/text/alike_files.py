@@ -11,6 +11,7 @@ from itertools import groupby
 
 import numpy as np
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.input_file import SMALL, InputFile
 from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
 from eigenlens._read.layout.grid import Grid, HeldReader, place_of
@@ -22,7 +23,6 @@ from eigenlens._read.text.number_parsing import (
     BLANK,
     NUMBER,
     READS_EITHER_WAY,
-    Floats,
     choose_decimal,
     classify,
     overlong_columns,

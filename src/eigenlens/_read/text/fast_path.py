@@ -9,11 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.layout.grid import Grid, as_typed
 from eigenlens._read.read_options import SPACES
 from eigenlens._read.tabular import Batch
 from eigenlens._read.text.decoding import Block, count, follows
-from eigenlens._read.text.number_parsing import Floats, Style
+from eigenlens._read.text.number_parsing import Style
 from eigenlens._read.text.units import in_other_unit
 
 # Beyond this, Polars spends longer on each column of a block than on its cells.

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._read.layout.cell_rows import Mask
 
-Floats = NDArray[np.float64]
 BLANK, MARK, NUMBER, WORD = range(4)
 _MOST_COLUMNS = 500
 
