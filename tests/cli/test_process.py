@@ -60,7 +60,9 @@ def test_the_completion_script_is_for_the_shell_named_or_in_use(monkeypatch):
 
 @pytest.mark.filterwarnings("default")
 def test_a_warning_from_a_library_has_no_line_of_code(monkeypatch):
-    monkeypatch.setattr("eigenlens._cli.results.deliver", lambda *_: warnings.warn("odd font", stacklevel=1))
+    monkeypatch.setattr(
+        "eigenlens._cli.results.deliver", lambda *_, **__: warnings.warn("odd font", stacklevel=1)
+    )
     assert succeed("analyze", "exams.csv").err == "Warning: odd font\n"
 
 

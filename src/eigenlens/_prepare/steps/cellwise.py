@@ -23,8 +23,10 @@ class Cellwise(Step):
 
     reads_whole_rows, keeps_sparse, can_be_undone = False, True, True
     function: ClassVar[np.ufunc]
-    inverse: ClassVar[Callable[[Floats], Floats]]
+    inverse: ClassVar[np.ufunc]
     highest_refused: ClassVar[float]
+    lowest_result: ClassVar[float] = -np.inf
+    """A rebuilt value may fall below this, and must not then come back as a large one."""
     form: ClassVar[str]
 
     @classmethod
@@ -68,7 +70,7 @@ class Cellwise(Step):
 
     def undo(self, x: Floats) -> None:
         columns = slice(None) if self.columns is None else list(self.columns)
-        x[:, columns] = type(self).inverse(x[:, columns])
+        x[:, columns] = self.inverse(np.maximum(x[:, columns], self.lowest_result))
 
     def sentence(self, names: Sequence[str]) -> str:
         if self.columns is None:
@@ -103,9 +105,5 @@ class Log1p(Cellwise):
 
 
 class Sqrt(Cellwise):
-    name, function, highest_refused, form = "sqrt", np.sqrt, -np.finfo(float).tiny, "√({})"
-
-    @staticmethod
-    def inverse(roots: Floats) -> Floats:
-        """A rebuilt root may fall below 0, which must not come back as a large value."""
-        return np.maximum(roots, 0) ** 2
+    name, function, inverse, form = "sqrt", np.sqrt, np.square, "√({})"
+    highest_refused, lowest_result = -np.finfo(float).tiny, 0.0
