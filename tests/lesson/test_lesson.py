@@ -10,6 +10,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from said import said
 from scipy import sparse
 
 from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix, plot
@@ -400,3 +401,16 @@ def test_small_numbers_keep_enough_digits_to_recompute_the_loading():
     line = next(line for line in worked_lines(explain(pca(spectra, 2))) if line.startswith("r"))
     _, formula, loading = line.split(" = ")
     assert evaluated(formula) == pytest.approx(evaluated(loading), abs=1.2e-4)
+
+
+def test_a_row_without_a_label_is_given_by_its_line(tmp_path):
+    pd.DataFrame(correlated(12, 3), columns=list("abc")).to_csv(path := tmp_path / "t.csv", index=False)
+    told = said(lambda: str(explain(pca(path, exclude_rows=[1]), row=5)))
+    assert told["findings.line"]["line"] == 7
+
+
+def test_a_column_of_the_matrix_has_one_format():
+    lines = str(explain(pca(pd.DataFrame(correlated(12, 3), columns=list("abc")), scale=True))).splitlines()
+    rows = [cells[2:] for line in lines if len(cells := line.split()) == 5 and cells[0] in ("a", "b", "c")]
+    assert [float(rows[k][k]) for k in range(3)] == [1, 1, 1]
+    assert all(len({len(row[k].partition(".")[2]) for row in rows[:3]}) == 1 for k in range(3))

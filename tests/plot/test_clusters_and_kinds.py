@@ -1,16 +1,20 @@
 """What the figures draw of clusters, categories, curves, and rows outside the fit."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from drawn import arrows, legend, lines, small_print, words
 from matplotlib.colors import to_hex
 from oracles import assert_close, correlated
+from said import said
 from scipy.cluster import hierarchy
 
 from eigenlens import InputError, cluster, pca, plot, rotate
 from eigenlens._text import say
 from eigenlens.plot._curves import curves
+from eigenlens.plot._rendering import to_svg
 
 pytestmark = pytest.mark.slow
 
@@ -104,3 +108,18 @@ def test_a_control_chart_names_the_row_past_the_limit():
     chart = plot.control(model, new).axes[-1]
     assert "lot 17" in words(chart)
     assert chart.get_xticklabels()[-1].get_text() == "lot 49"
+
+
+def test_the_line_of_nest_is_not_said_to_decide_where_more_pass_it_than_are_kept():
+    """Of three planted components, the third carries 0.02% of the variance."""
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(60, 3)) * [100, 15, 1.5] @ np.linalg.qr(rng.normal(size=(30, 3)))[0].T
+    result = pca(table + 0.3 * rng.normal(size=table.shape), n_components=2)
+    told = said(to_svg, plot.scree, result, prefix="a")
+    assert told["plot.nest_passes_more"] == {"passed": 3, "k": 2}
+    assert told.lacks("plot.nest_decides")
+
+
+def test_a_page_has_no_lettering_under_nine_points():
+    svg = to_svg(plot.biplot, pca(np.random.default_rng(0).normal(size=(20, 18))), prefix="a")
+    assert min(map(float, re.findall(r'font-size="([\d.]+)"', svg))) == 9

@@ -252,3 +252,25 @@ from eigenlens._views.summary.findings import Summary, findings
 findings(Summary.of(eigenlens.pca(eigenlens.example("exams")), ""))
 sys.exit("matplotlib" in sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+# Sentences that a figure beside them could contradict.
+
+
+def test_the_highest_row_is_said_to_be_of_the_fitted_ones_if_others_are_drawn(planted):
+    planted.loc["r2"] = 50.0
+    told = topic("components", planted, supplementary_rows="r2")
+    assert told.lacks("findings.components.extremes")
+    assert "“r2”" not in told["findings.components.fitted_extremes"].values()
+    assert topic("components", planted).lacks("findings.components.fitted_extremes")
+
+
+def test_a_flat_stretch_of_a_spectrum_only_goes_with_a_component():
+    """One amount drives a peak at the end, and a baseline that is a thousand times lower at the start."""
+    rng, at = np.random.default_rng(0), np.arange(80)
+    shapes = np.array([np.exp(-(((at - 65) / 6) ** 2)) - 0.001 * (at < 20), np.exp(-(((at - 38) / 6) ** 2))])
+    spectra = (rng.normal(size=(40, 2)) * [3, 1] + 20) @ shapes + 1e-5 * rng.normal(size=(40, 80))
+    table = pd.DataFrame(spectra, columns=[f"{900 + 2 * k}" for k in at])
+    meaning = Summary.of_outcome(run(table, Options(n_components=2))).meanings[0]
+    assert min(term.position for term in (*meaning.high.named, *meaning.low.named)) > 50
+    assert meaning.followers.stretches[0].first.position == 0

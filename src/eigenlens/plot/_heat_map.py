@@ -100,7 +100,7 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     texts = [fixed(value, 2) if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()]
-    if max(map(len, texts)) * 0.62 * style.SMALL < cell:
+    if max(map(len, texts)) * 0.62 * style.legible(style.SMALL) < cell:
         for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
             color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK
             ax.text(column, row, text, ha="center", va="center_baseline", **style.words(style.SMALL, color))

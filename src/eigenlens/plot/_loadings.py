@@ -14,7 +14,7 @@ from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens._text.numbers import fixed
 from eigenlens._views.summary.meaning import meaning_of
-from eigenlens._views.summary.salience import ranked, telling_variables
+from eigenlens._views.summary.salience import is_salient, ranked, telling_variables
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on
@@ -104,7 +104,7 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) 
             ha="right" if value >= 0 else "left",
             va="center_baseline",
             in_layout=False,
-            **style.words(style.SMALL, style.INK if abs(value) >= 0.3 else "#757575"),
+            **style.words(style.SMALL, style.INK if is_salient(value) else "#757575"),
         )
 
 

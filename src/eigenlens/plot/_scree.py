@@ -55,7 +55,9 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
                 _draw_line(ax, labels, stepwise, **look)
                 key.add(say("plot.nest"), **look)
                 key.notes.append(say("plot.nest_meaning"))
-                if counted.decided_by[:1] == ("nest",):
+                if (passed := counted.counts["nest"] or 0) > counted.recommended:
+                    key.notes.append(say("plot.nest_passes_more", passed=passed, k=counted.recommended))
+                elif counted.decided_by[:1] == ("nest",):
                     key.notes.append(say("plot.nest_decides"))
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))

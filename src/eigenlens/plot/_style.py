@@ -57,11 +57,16 @@ def _japanese_font() -> str:
     return "IPAexGothic"
 
 
+def legible(size: float) -> float:
+    """A page may be read on a phone, so its figures have no small type."""
+    return max(size, NORMAL) if medium.get() == "page" else size
+
+
 def words(size: float = NORMAL, color: str = INK) -> dict[str, Any]:
     """Properties of text that is drawn as typed, ``$`` and all."""
     return {
         "fontfamily": font_families(),
-        "fontsize": size,
+        "fontsize": legible(size),
         "color": color,
         "parse_math": False,
         "usetex": False,

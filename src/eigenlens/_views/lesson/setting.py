@@ -1,11 +1,13 @@
 """Where the lesson starts: its symbols, how a cell as typed becomes a coordinate, and the matrix S."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
-from eigenlens._text.numbers import number, trimmed
+from eigenlens._text.numbers import Format, number, trimmed
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
@@ -172,6 +174,18 @@ def _measured(d: Derivation, k: int, value: float) -> str:
     return trimmed(number(value, 6, spread=min(d.basis.centring.std[k], 10), grouped=False))
 
 
+def _measured_column(d: Derivation, values: Floats) -> list[str]:
+    return _in_one_format(values[d.shown], (_measured(d, k, values[k]) for k in d.shown))
+
+
+def _in_one_format(values: Floats, alone: Iterable[str]) -> list[str]:
+    """With the most decimals that any of the values has when it is written ``alone``."""
+    texts = list(alone)
+    if any("e" in text for text in texts):
+        return precise_column(values)
+    return list(map(Format(max(len(text.partition(".")[2]) for text in texts)), values))
+
+
 def _in_full(value: float) -> str:
     """For a number that is divided or logged, where the digits count and not the decimals."""
     return trimmed(number(value, 7, grouped=False))
@@ -189,8 +203,8 @@ def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     columns: dict[str, list[str]] = {symbol("a_k"): [_typed(d, k, rows.typed[k]) for k in shown]}
     if d.fit.recipe or filled:
         title = symbol("b_k") if d.fit.recipe else say("lesson.setting.as_filled")
-        columns[title] = [_measured(d, k, rows.row.cells[k]) for k in shown]
-    columns[symbol("m_k")] = [_measured(d, k, centring.mean[k]) for k in shown]
+        columns[title] = _measured_column(d, rows.row.cells)
+    columns[symbol("m_k")] = _measured_column(d, centring.mean)
     if centring.scaling.power:
         columns[symbol("d_k")] = precise_column(centring.std[shown])
     if centring.scaling.weights is not None:
@@ -208,7 +222,9 @@ def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
 def _matrix_table(d: Derivation, words: Wording) -> CaptionedTable:
     part = say("lesson.setting.part", shown=len(d.shown)) if len(d.shown) < d.p else ""
     columns: dict[str, list[str]] = {
-        symbol(f"s_{{k{',' if k >= 9 else ''}{k + 1}}}"): list(map(entry_of_matrix, column[d.shown]))
+        symbol(f"s_{{k{',' if k >= 9 else ''}{k + 1}}}"): _in_one_format(
+            column[d.shown], map(entry_of_matrix, column[d.shown])
+        )
         for k, column in zip(d.shown, d.columns.T, strict=True)
     }
     return _by_variable(d, joined(words.tell("setting.matrix_table"), part), columns)

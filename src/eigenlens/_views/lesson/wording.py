@@ -3,6 +3,7 @@
 from eigenlens._text import say
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.pages.document import Element, Equations, Paragraph, name, symbol
+from eigenlens._views.summary.row_names import RowNames
 
 _LETTERS = "ijklnpqISLUWZ"
 _SYMBOLS = {
@@ -36,7 +37,9 @@ class Wording:
         self._mentions: dict[str, object] = {key: symbol(each) for key, each in (_SYMBOLS | chosen).items()}
         self._mentions |= {"variable": pair.variable, "component": pair.component}
         if numbers.rows:
-            self._mentions["row"] = name(numbers.rows.row.label)
+            row = numbers.rows.row
+            placed = RowNames.of(numbers.fit.source).at([row.label], [row.position])[0]
+            self._mentions |= {"row": name(row.label), "placed_row": placed}
 
     def tell(self, key: str, **values: object) -> str:
         """A sentence of the lesson, which may mention any of the chosen names and the symbols."""

@@ -109,7 +109,9 @@ def _from_the_rows(summary: Summary, read: Interpretation, j: int) -> Iterator[s
     for ends in read.extremes[j : j + 1]:
         if ends[0] != ends[1]:
             highest, lowest = summary.row_names.each(ends)
-            yield say("findings.components.extremes", highest=highest, lowest=lowest)
+            source = summary.fit.source
+            key = "fitted_extremes" if source and len(source.selection.supplementary) else "extremes"
+            yield say(f"findings.components.{key}", highest=highest, lowest=lowest)
 
 
 def _clusters(summary: Summary) -> Iterator[Statement]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._advice.kind import table_kind
 from eigenlens._engine.matrices import Floats
@@ -149,10 +150,9 @@ def meaning_of(components: Components, j: int) -> Meaning:
         read = _read(by_weights, vector, 1 / np.sqrt(len(vector)), names)
         if sum(term.value**2 for term in (*read.high.named, *read.low.named)) >= _CONCENTRATED:
             return replace(read, others=NO_TERMS)
-    # Variables along an axis share their unit, and standardised ones make a component as they follow it.
-    if is_ordered or fit.basis.centring.scaling.power == 1:
+    if fit.basis.centring.scaling.power == 1:  # standardised variables make a component as they follow it
         return found
-    return _with_makers(found, loadings, vector, names)
+    return (_with_following_bands if is_ordered else _with_makers)(found, loadings, vector, names)
 
 
 def _read(
@@ -186,9 +186,7 @@ def _with_categories(blank: Meaning, loadings: Floats, names: Sequence[str], n_c
 
 def _with_makers(found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str]) -> Meaning:
     """In the variables' own units, a narrow variable can follow a component that it has no part in making."""
-    parts, sizes = vector**2, abs(np.nan_to_num(loadings))
-    is_slight = parts < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
-    followers = [k for k in ranked(sizes, SALIENT) if is_slight[k]]
+    parts, (is_slight, followers) = vector**2, _slight_variables(loadings, vector)
     if not followers and parts.max() < _ONE_VARIABLE:
         return found
     order = np.argsort(-parts, kind="stable")
@@ -202,6 +200,23 @@ def _with_makers(found: Meaning, loadings: Floats, vector: Floats, names: Sequen
         followers=Terms.of(followers, loadings, names),
         followers_share=float(parts[followers].sum()),
     )
+
+
+def _with_following_bands(found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str]) -> Meaning:
+    """A nearly flat stretch of a spectrum can follow a component that the peaks make."""
+    is_slight, followers = _slight_variables(loadings, vector)
+    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names, ordered=True)
+    if not followers or read.shape == "weak":
+        return found
+    bands = Terms.in_stretches(followers, loadings, names)
+    return replace(read, followers=bands, followers_share=float((vector[followers] ** 2).sum()))
+
+
+def _slight_variables(loadings: Floats, vector: Floats) -> tuple[NDArray[np.bool_], list[int]]:
+    """Which make up a negligible part of the axis, and those of them that have a large loading."""
+    sizes = abs(np.nan_to_num(loadings))
+    is_slight = vector**2 < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
+    return is_slight, [k for k in ranked(sizes, SALIENT) if is_slight[k]]
 
 
 def _stands_apart(fit: Fit, j: int) -> bool:

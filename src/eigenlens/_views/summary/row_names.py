@@ -50,8 +50,11 @@ class RowNames:
         return [_placed(label, line, quoted=quoted) for label, line in zip(labels, lines, strict=True)]
 
     def of_standouts(self, rows: Sequence[Standout], *, quoted: bool = True) -> list[str]:
-        """Their positions are counted among the rows that were not excluded, and are unknown on Dask."""
-        labels, places = [row.label for row in rows], np.array([row.position for row in rows])
+        return self.at([row.label for row in rows], [row.position for row in rows], quoted=quoted)
+
+    def at(self, labels: Sequence[str], positions: Sequence[int], *, quoted: bool = True) -> list[str]:
+        """These positions are counted among the rows that were not excluded, and are unknown on Dask."""
+        places = np.array(positions)
         if self.source is None or (places < 0).any():
             return self.each(labels, quoted=quoted)
         excluded = self.source.selection.excluded
