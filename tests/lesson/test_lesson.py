@@ -414,3 +414,15 @@ def test_a_column_of_the_matrix_has_one_format():
     rows = [cells[2:] for line in lines if len(cells := line.split()) == 5 and cells[0] in ("a", "b", "c")]
     assert [float(rows[k][k]) for k in range(3)] == [1, 1, 1]
     assert all(len({len(row[k].partition(".")[2]) for row in rows[:3]}) == 1 for k in range(3))
+
+
+@pytest.mark.slow
+def test_rows_set_aside_are_given_by_their_lines_and_do_not_crowd_the_projection(tmp_path):
+    table = np.random.default_rng(0).uniform(size=(60, 3))
+    table[:6] += 100
+    pd.DataFrame(table, columns=list("abc")).to_csv(path := tmp_path / "t.csv", index=False)
+    result = pca(path, robust=True)
+    lines = said(lambda: str(explain(result)))["findings.lines"]
+    assert (lines["first"], lines["last"]) == (2, 7)
+    with drawn(plot.projection, result) as figure:
+        assert np.ptp(figure.axes[0].get_xlim()) < 10

@@ -1,5 +1,7 @@
 """A score as a signed length: one row's foot on the new axis."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -57,6 +59,8 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
     source, basis = fit.rows(), fit.basis
     plane = plane_of(basis, pair)
     cloud = gather_cloud(source, fit.basis.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
+    if fit.method.robust:  # the rows set aside lie so far out that they would shrink the foot to a speck
+        cloud = replace(cloud, supplementary=cloud.supplementary.lowest_ranked(0), n_supplementary=0)
     point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
     frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
     name, label = style.short(pair.variable), style.short(chosen.label, 20)

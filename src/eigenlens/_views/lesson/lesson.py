@@ -8,6 +8,7 @@ from typing import Any
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import language, restate, say, speaking
+from eigenlens._text.notes import Note
 from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.focus import choose_axes
@@ -22,6 +23,7 @@ from eigenlens._views.lesson.wording import Wording
 from eigenlens._views.pages.document import Bullets, Element, Paragraph, Section
 from eigenlens._views.pages.page import Page
 from eigenlens._views.pages.plain_text import as_text
+from eigenlens._views.summary.row_names import RowNames
 from eigenlens._write.atomic import write_file
 from eigenlens._write.guard import PAGE
 
@@ -84,9 +86,17 @@ def explain(
         fit = fit_of(result, "explain")
         subtitle, blocks = lesson_blocks(fit, row, variable, component)
         notes = [note for note in fit.notes if note.level == "warning" or note.code in _NOTES_ON_ROWS]
-        messages = [restate(note.message) for note in notes]
+        messages = [_in_words(note, fit) for note in notes]
         warnings = [Section(say("lesson.notes"), [Bullets(messages)], "notice")] if notes else []
         return Lesson(Page(say("lesson.title"), subtitle, [blocks[0], *warnings, *blocks[1:]]), fit)
+
+
+def _in_words(note: Note, fit: Fit) -> str:
+    """The rows set aside are named as in the findings, with their lines."""
+    if note.code != "rows-set-aside":
+        return restate(note.message)
+    rows = RowNames.of(fit.source).listed(note.subjects)
+    return say("findings.set_aside.rows", n=len(note.subjects), rows=rows)
 
 
 def lesson_blocks(
