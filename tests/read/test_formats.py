@@ -17,6 +17,7 @@ from eigenlens import InputError, read_table
 from eigenlens._read import batching
 from eigenlens._read.formats import workbook_parts
 from eigenlens._read.table import sheet_names
+from eigenlens._read.text.decoding import detect_encoding
 
 TABLE = [["town", "area", "rent"], ["Aue", 1.5, 20], ["Ulm", 2.5, 35], ["Hof", 0.5, 10]]
 VALUES = [row[1:] for row in TABLE[1:]]
@@ -237,3 +238,8 @@ def test_the_old_excel_format():
     table = read_table(Path(__file__).parent.parent / "fixtures" / "marks.xls").to_pandas()
     assert table["番号"].tolist() == ["007", "008", "009"]
     np.testing.assert_array_equal(table[["国語", "数学"]], [[61, 0.123456789012], [72, 55], [48, np.nan]])
+
+
+def test_a_sample_that_ends_inside_a_character_is_still_utf_8():
+    text = "都道府県,人口\n北海道,522\n青森県".encode()
+    assert {detect_encoding(text[:-cut]) for cut in (1, 2, 3)} == {"utf-8"}

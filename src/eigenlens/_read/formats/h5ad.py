@@ -29,7 +29,8 @@ def open_h5ad(file: InputFile, layer: str | None = None) -> StoredReader:
     with _opened(file) as content:
         if not {"obs", "var"} <= set(content):
             raise InputError(say("sources.other_hdf5", file=file.name, names=list(content)))
-        check_layer(layer, list(content.get("layers", ())), has_x="X" in content)
+        has_x = "X" in content and content["X"].attrs.get("encoding-type") != "null"
+        check_layer(layer, list(content.get("layers", ())), has_x=has_x)
         obs, var = _annotations(content, "obs"), _annotations(content, "var")
     reader = stored_matrix(partial(_matrix, file, "X" if layer is None else f"layers/{layer}"), obs.index)
     reader.schema = replace(annotated(reader.schema, obs, var.index), origin=file.name)

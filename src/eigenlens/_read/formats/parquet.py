@@ -19,7 +19,8 @@ def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | Non
         recorded = pl.read_parquet_metadata(file.source)
     if _has_offset_zone(recorded.get("ARROW:schema", "")):
         allow_offset_zones()
-    scan = pl.scan_parquet(file.source, glob=False, hive_partitioning=False)
+    # Polars 1.38 fails on the statistics of a column of lists that are all null.
+    scan = pl.scan_parquet(file.source, glob=False, hive_partitioning=False, use_statistics=False)
     about = pandas_metadata(recorded.get("pandas"))
     if about.ordered and find_spec("pyarrow"):
         from pyarrow import Table, parquet  # type: ignore[import-untyped]

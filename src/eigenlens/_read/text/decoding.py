@@ -32,10 +32,14 @@ def detect_encoding(sample: bytes) -> str | None:
     """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
     if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         words = [] if sample.isascii() else sample.translate(_SEPARATORS_AS_SPACES).split()
-        # Twice, because chardet makes nothing of a single character.
-        sample = b"\t".join([word for word in words if not word.isascii()] * 2)
+        telling = [word for word in words if not word.isascii()]
+        # chardet makes nothing of a single character, so the words are given twice, unless the sample may
+        # end inside a character, which is valid only at the very end.
+        sample = b"\t".join(telling * (2 if sample[-1:].isascii() else 1))
+    # Full-width digits, which start with this byte in CP932, and signs such as € belong to no language.
+    wordless = "cp932" if b"\x82" in sample else "cp1252"
     found = chardet.detect_all(
-        sample, True, include_encodings=_ENCODINGS, no_match_encoding="cp1252", compat_names=False
+        sample, True, include_encodings=_ENCODINGS, no_match_encoding=wordless, compat_names=False
     )
     # A lone è or °C fits several code pages about as badly, and the Western one is by far the commonest.
     return max(
