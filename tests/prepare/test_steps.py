@@ -117,7 +117,7 @@ def test_a_large_sparse_table_stays_sparse_and_is_prepared_once():
 @pytest.mark.parametrize("container", [np.array, sp.csr_array])
 @pytest.mark.parametrize("words", ["total", "hellinger,top:9", "size-factors", "snv", "msc"])
 def test_an_empty_row_is_refused_in_a_fit_and_blank_in_new_rows(words, container):
-    x = READS.to_numpy(float)
+    x = READS.to_numpy(float, copy=True)
     x[[4, 9]] = 0
     with pytest.raises(InputError) as caught:
         pca(container(x), 2, prepare=words)
