@@ -23,9 +23,7 @@ class _Cancelled(BaseException):
     """No ``Exception``, so that nothing on its way takes it for a failure to recover from."""
 
 
-async def answers(
-    work: Callable[[], Iterable[Json]], lang: str, workspace: Workspace
-) -> AsyncIterator[str]:
+async def answers(work: Callable[[], Iterable[Json]], lang: str, workspace: Workspace) -> AsyncIterator[str]:
     """A line for each value that ``work`` yields. Work that nobody waits for stops at its next report."""
     loop, abandoned = asyncio.get_running_loop(), threading.Event()
     lines: asyncio.Queue[str] = asyncio.Queue()

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 
-class once(Generic[T]):  # noqa: N801
+class once(Generic[T]):
     """Before Python 3.12, ``cached_property`` has one lock for all objects, so a long fit holds up others."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
