@@ -8,6 +8,7 @@ from pathlib import Path
 from eigenlens import plot
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
+from eigenlens._read.paths import expanded
 from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import coloring_of
@@ -16,7 +17,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.progress import task
 from eigenlens._views.summary.summary import Summary
-from eigenlens._write.atomic import expanded, write_file
+from eigenlens._write.atomic import write_file
 from eigenlens._write.guard import refuse_harm
 from eigenlens.plot._curves import curves
 from eigenlens.plot._own_files import encode, is_ours
