@@ -22,6 +22,21 @@ class Outcome:
     said: dict
     """The values of each note, warning and error, by its message's code."""
 
+    def says(self, key, /, **values):
+        """Whether a message, or one that is part of it, has this code and these values."""
+        return any(
+            each_key == key and all(found[name] == value for name, value in values.items())
+            for each_key, found in _with_their_parts(self.said.items())
+        )
+
+
+def _with_their_parts(messages):
+    for key, values in messages:
+        yield key, values
+        yield from _with_their_parts(
+            (each.key, each.values) for each in values.values() if hasattr(each, "key")
+        )
+
 
 def run(*arguments, stdin="", columns=80):
     out, err = io.StringIO(), io.StringIO()
@@ -49,20 +64,18 @@ def as_json(*arguments, **options):
 
 
 def refusal(*arguments, **options):
-    """The one message of a command that fails on bad input."""
+    """The outcome of a command that fails on bad input, with one message."""
     outcome = run(*arguments, **options)
     assert (outcome.status, outcome.err.count("\n")) == (1, 1), outcome
     if "--json" in arguments:
         assert json.loads(outcome.out)["error"]["message"] in outcome.err
     else:
         assert not outcome.out
-    return outcome.err
+    return outcome
 
 
 def refusal_code(*arguments, **options):
-    outcome = run(*arguments, **options)
-    assert outcome.status == 1, outcome
-    (code,) = outcome.said
+    (code,) = refusal(*arguments, **options).said
     return code
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from refusals import refused
 
 import eigenlens
 
@@ -30,5 +31,5 @@ def test_editing_an_example_does_not_change_the_next():
 
 @pytest.mark.parametrize("name", ["iris", "../exams", None, ["exams"]])
 def test_an_unknown_name_lists_the_known_ones(name):
-    with pytest.raises(eigenlens.InputError, match="exams, penguins"):
+    with refused("common.one_of", choices=["exams", "penguins"]):
         eigenlens.example(name)

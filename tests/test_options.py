@@ -5,7 +5,7 @@ import inspect
 import json
 
 import pytest
-from command_line import succeed
+from command_line import as_json, succeed
 from numpy.testing import assert_allclose
 
 import eigenlens
@@ -45,6 +45,27 @@ def test_the_command_and_the_code_repeat_a_run(options, tmp_path, monkeypatch):
     assert ("rotation" in names, "clusters" in names) == (bool(options.rotate), bool(options.clusters))
 
 
-def test_a_remedy_can_cancel_the_steps_before_it():
-    mended = Options(log1p=True, prepare="sqrt").mended(remedy("", prepare=["none", "total"]))
-    assert mended.given() == {"prepare": ["total"]}
+def test_a_remedy_can_take_options_back():
+    replacing = remedy("", prepare=["total"], unset=["prepare", "log1p"])
+    assert Options(log1p=True, prepare="sqrt", scale=True).mended(replacing).given() == {
+        "prepare": ["total"],
+        "scale": True,
+    }
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("--robust -k 2 --scale --unset robust,k", "--scale"),
+        ("-k2 --variance=0.9 --unset=n-components", "--variance 0.9"),
+        ("--prepare sqrt --prepare total --unset prepare --prepare log", "--prepare log"),
+        ("--pareto --unset scale", ""),
+        ("--pareto --scale", "--scale"),
+        ("--scale --pareto", "--pareto"),
+        ("--na-values --unset --scale", "--scale"),
+        ("--unset scale --scale", "--scale"),
+    ],
+)
+def test_the_command_takes_back_the_options_before_unset(typed, meant, tmp_path):
+    eigenlens.example("exams").to_csv(path := tmp_path / "marks.csv")
+    assert as_json(path, *typed.split()) == as_json(path, *meant.split())

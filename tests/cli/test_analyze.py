@@ -43,7 +43,7 @@ def test_json_holds_the_analysis():
 def test_a_blank_is_null_and_a_warning_also_goes_to_standard_error():
     outcome = succeed("analyze", "-", "-k", 2, "--json", stdin=EXAMS.assign(fee=5).to_csv())
     assert "[null, null]" in outcome.out
-    assert outcome.err.startswith("Warning: “fee” is constant")
+    assert list(outcome.said["notes.constant"]["columns"]) == ["fee"]
     assert outcome.err.count("\n") == 1
 
 
@@ -114,41 +114,42 @@ def test_names_and_labels_that_hold_commas():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "part"),
+    ("arguments", "key", "values"),
     [
-        (["absent.csv"], "absent.csv"),
-        (["penguins.csv", "--exclude", "sex,body_mass"], "Did you mean “body_mass_g”"),
-        (["exams.csv", "--exclude-rows", "Student 1,Student 99"], "“Student 99”"),
-        (["exams.csv", "-k", "0.9"], "--variance 0.9"),
-        (["exams.csv", "-k", 5], "at most 4"),
-        (["exams.csv", "-k", 2, "--variance", 0.9], "not both"),
-        (["exams.csv", "-k", 1, "--rotate", "varimax"], "at least 2 components"),
-        (["penguins.csv", "--report", "r.html", "--color", "specie"], "Did you mean “species”"),
-        (["penguins.csv", "--missing", "error"], "line 5"),
+        ("absent.csv", "common.cannot_read", {"path": "absent.csv"}),
+        ("penguins.csv --exclude sex,body_mass", "common.did_you_mean", {"name": "body_mass_g"}),
+        ("exams.csv --exclude-rows Student1,Student99", "fit.no_such_row", {"label": "Student99"}),
+        ("exams.csv -k 0.9", "fit.count_is_a_share", {"value": 0.9}),
+        ("exams.csv -k 5", "fit.too_many_components", {"most": 4}),
+        ("exams.csv -k 2 --variance 0.9", "fit.count_and_variance", {}),
+        ("exams.csv -k 1 --rotate varimax", "stats.rotate_needs_two", {}),
+        ("penguins.csv --report r.html --color specie", "common.did_you_mean", {"name": "species"}),
+        ("penguins.csv --missing error", "fit.gap_refused", {"place": "penguins.csv, line 5"}),
     ],
 )
-def test_bad_input_gets_one_message_and_writes_nothing(arguments, part, folder):
-    assert part in refusal("analyze", *arguments, "--save", "m.json", "--scores", "s.csv")
+def test_bad_input_gets_one_message_and_writes_nothing(arguments, key, values, folder):
+    outcome = refusal("analyze", *arguments.split(), "--save", "m.json", "--scores", "s.csv")
+    assert outcome.says(key, **values), outcome.said
     assert {path.name for path in folder.iterdir()} == {"exams.csv", "penguins.csv"}
 
 
 @pytest.mark.parametrize(
-    ("arguments", "part"),
+    ("arguments", "key", "values"),
     [
-        (["analyze", "exams.csv", "--scal"], "Did you mean “--scale”"),
-        (["analyze", "exams.csv", "-k", "two"], "“two”"),
-        (["analyze", "exams.csv", "--missing", "fill"], "drop, pairwise"),
-        (["analyze", "exams.csv", "--header", "1.5"], "--header takes a whole number"),
-        (["analyze", "exams.csv", "--scores"], "--scores lacks its value"),
-        (["analyze"], "FILE is missing"),
-        (["analyse", "exams.csv"], "Did you mean “analyze”"),
-        (["analyze", "--lang", "ja"], "FILE を指定してください"),
+        ("analyze exams.csv -k two", "cli.usage.count", {"value": "two"}),
+        ("analyze exams.csv --missing fill", "cli.usage.one_of", {"option": "--missing"}),
+        ("analyze exams.csv --header 1.5", "cli.usage.whole", {"option": "--header"}),
+        ("analyze exams.csv --scores", "cli.usage.wrong_use", {"option": "--scores"}),
+        ("analyze exams.csv --unset", "cli.usage.wrong_use", {"option": "--unset"}),
+        ("analyze exams.csv --unset robsut", "common.did_you_mean", {"name": "robust"}),
+        ("analyze", "cli.usage.missing", {"name": "FILE"}),
+        ("analyse exams.csv", "common.did_you_mean", {"name": "analyze"}),
     ],
 )
-def test_bad_usage_has_status_2(arguments, part):
-    outcome = run(*arguments)
+def test_bad_usage_has_status_2(arguments, key, values):
+    outcome = run(*arguments.split())
     assert outcome.status == 2
-    assert part in outcome.err
+    assert outcome.says(key, **values), outcome.said
 
 
 @pytest.mark.parametrize("name", ["s.csv", "s.xlsx", "s.parquet"])
@@ -196,9 +197,6 @@ def test_a_rotation_is_added_to_every_output(method):
 
 def test_a_file_alone_means_analyze():
     assert succeed("exams.csv", "--json").out == succeed("analyze", "exams.csv", "--json").out
-    assert (
-        run("analyse", "exams.csv").said["cli.usage.see_help"]["problem"].key == "cli.usage.no_such_command"
-    )
 
 
 @pytest.mark.parametrize(
@@ -210,8 +208,11 @@ def test_a_file_alone_means_analyze():
     ],
 )
 def test_a_mistyped_option_gets_a_near_suggestion_or_none(command, typed, meant):
-    hint = re.search(r"Did you mean “(.*)”", run(*command, "exams.csv", typed).err)
-    assert (hint and hint[1]) == meant
+    outcome = run(*command, "exams.csv", typed)
+    assert outcome.says("cli.usage.no_such_option", name=typed)
+    assert (
+        outcome.says("common.did_you_mean", name=meant) if meant else not outcome.says("common.did_you_mean")
+    )
 
 
 @pytest.mark.parametrize("words", [["demo", "extra"], ["analyze", "exams.csv", "--mergeable"]])

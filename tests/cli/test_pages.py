@@ -1,5 +1,6 @@
 """The commands that write figures and pages. What these show is tested with the figures and the report."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ def test_a_report_states_the_command_that_made_it(text_of):
     outcome = succeed("analyze", "exams.csv", "--scale", "--report", "r.html", "--lang", "ja")
     page = text_of(Path("r.html"))
     assert "eigenlens analyze exams.csv --scale --report r.html --lang ja" in page
-    assert "主成分負荷量" in page
+    assert re.search("[ぁ-ん]", page)
     assert "r.html" in outcome.err
 
 
@@ -46,4 +47,4 @@ def test_explain_prints_the_lesson_or_writes_a_page():
 
 
 def test_explain_refuses_a_row_that_is_not_there():
-    assert "Student 99" in refusal("explain", "exams.csv", "--row", "Student 99")
+    assert refusal("explain", "exams.csv", "--row", "Student 99").says("fit.no_such_row", label="Student 99")

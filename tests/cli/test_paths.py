@@ -105,7 +105,8 @@ def test_a_model_is_not_saved_under_another_format_s_suffix():
 
 def test_more_rows_than_a_sheet_holds_are_refused_before_any_file_is_written():
     np.save("long.npy", np.random.default_rng(0).normal(size=(1_048_576, 2)))
-    assert ".parquet" in refusal("analyze", "long.npy", "--json", "--tables", "t.xlsx", "--save", "m.json")
+    outputs = "--json", "--tables", "t.xlsx", "--save", "m.json"
+    assert refusal_code("analyze", "long.npy", *outputs) == "write.sheet_full"
     assert not Path("m.json").exists()
 
 
@@ -114,6 +115,8 @@ def test_an_old_output_survives_a_failure_on_the_last_line(folder):
     Path("new.csv").write_text("a,b\n" + "1.5,2.25\n3,5\n" * 150_000 + "4,oops\n")
     Path("out.csv").write_text("old")
     before = set(folder.iterdir())
-    assert "oops" in refusal("transform", "model.json", "new.csv", "-o", "out.csv")
+    assert refusal("transform", "model.json", "new.csv", "-o", "out.csv").says(
+        "files.not_a_number", value="oops"
+    )
     assert Path("out.csv").read_text() == "old"
     assert set(folder.iterdir()) == before

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from command_line import MODULE, run_child, succeed
+from said import said
 
 import eigenlens
+from eigenlens._text import say
 
 pytestmark = pytest.mark.slow
 
@@ -47,9 +49,11 @@ def test_json_of_a_long_file_needs_neither_pandas_nor_scipy(name):
 
 @pytest.mark.parametrize("command", [[], ["analyze"], ["transform"], ["explain"], ["demo"]])
 def test_help_has_examples_in_both_languages(command, monkeypatch):
-    assert "Example" in succeed(*command, "--help").out
+    english = succeed(*command, "--help").out
     monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
-    assert "使用例" in succeed(*command, "--help").out
+    japanese = said(lambda: succeed(*command, "--help").out)
+    assert f"cli.examples.{[*command, 'eigenlens'][0]}" in japanese
+    assert japanese.text != english
 
 
 def test_the_completion_script_is_for_the_shell_named_or_in_use(monkeypatch):
@@ -63,7 +67,7 @@ def test_a_warning_from_a_library_has_no_line_of_code(monkeypatch):
     monkeypatch.setattr(
         "eigenlens._cli.results.deliver", lambda *_, **__: warnings.warn("odd font", stacklevel=1)
     )
-    assert succeed("analyze", "exams.csv").err == "Warning: odd font\n"
+    assert succeed("analyze", "exams.csv").err == say("cli.warning") + "odd font\n"
 
 
 def test_version():
@@ -105,7 +109,7 @@ def test_a_closed_pipe_is_no_error(command):
     )
     os.close(writer)
     assert done.returncode == 0
-    assert all(line.startswith(b"Note: ") for line in done.stderr.splitlines())
+    assert all(line.startswith(say("cli.note").encode()) for line in done.stderr.splitlines())
 
 
 @posix

@@ -53,7 +53,7 @@ def test_outliers_are_judged_as_the_library_judges_new_rows(axes):
 
 
 def test_a_missing_variable_is_named(axes):
-    assert "数学" in refusal("transform", "model.json", "-", stdin=EXAMS.drop(columns="数学").to_csv())
+    assert "数学" in refusal("transform", "model.json", "-", stdin=EXAMS.drop(columns="数学").to_csv()).err
 
 
 def test_swapped_arguments_are_refused(axes):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from command_line import as_json, refusal, run, succeed
 from oracles import assert_close, by_svd
+from said import said
 
 import eigenlens
 from eigenlens._cli.lists import split_names
@@ -19,9 +20,13 @@ def test_a_matrix_file():
     found = as_json("r.csv", "--matrix")
     assert (found["n_rows"], found["matrix"], found["variables"]) == (None, "correlation", list(EXAMS))
     assert_close(found["eigenvalues"], by_svd(EXAMS, scale=True)[0])
-    assert "--exclude" in refusal("analyze", "r.csv", "--matrix", "--exclude", "maths")
-    assert "rows" in refusal("analyze", "r.csv", "--matrix", "--scores", "s.csv")
-    assert "mean" in refusal("analyze", "r.csv", "--matrix", "--n-rows", 30, "--save", "m.json")
+    assert refusal("analyze", "r.csv", "--matrix", "--exclude", "maths").says(
+        "matrix.needs_rows", options=["--exclude"]
+    )
+    assert refusal("analyze", "r.csv", "--matrix", "--scores", "s.csv").says("model.no_rows.given")
+    assert "matrix.fact.mean" in said(
+        lambda: refusal("analyze", "r.csv", "--matrix", "--n-rows", 30, "--save", "m.json").err
+    )
 
 
 def test_rows_and_models_are_merged():
@@ -92,8 +97,3 @@ def test_a_row_of_averages_can_be_left_out_of_new_rows():
     assert_close(json.loads(merged.out)["eigenvalues"], by_svd(EXAMS)[0][:2])
     succeed("transform", "a.json", "b.csv", "--exclude-rows", "Average,Student 11", "-o", "s.csv")
     assert pd.read_csv("s.csv", index_col=0).index.tolist() == EXAMS.index[11:].tolist()
-
-
-def test_the_later_way_of_scaling_wins():
-    assert as_json("exams.csv", "--pareto", "--scale") == as_json("exams.csv", "--scale")
-    assert as_json("exams.csv", "--scale", "--pareto") == as_json("exams.csv", "--pareto")

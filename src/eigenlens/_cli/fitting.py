@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from eigenlens._cli.interrupts import stopping_at_once
-from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names, split_weights
+from eigenlens._cli.lists import Lookup, columns_among, split_marks, split_names, split_plainly, split_weights
 from eigenlens._cli.options import (
     FITTING,
     PREPARING,
@@ -44,9 +44,7 @@ def fit_files(given: Given) -> Outcome:
     if "n_components" in arguments:
         arguments["n_components"] = _count(arguments["n_components"], "-k")
     if arguments.pop("pareto", False):
-        # The later of the two wins, so that a remedy can add one to a command that has the other.
-        typed = [word for word in click.get_current_context().obj if word in ("--scale", "--pareto")]
-        arguments["scale"] = "pareto" if typed[-1] == "--pareto" else True
+        arguments["scale"] = "pareto"
     options = Options(**_reading(given), **_after_the_fit(given))
     if "matrix" in arguments:
         if len(given["files"]) > 1:
@@ -59,7 +57,7 @@ def fit_files(given: Given) -> Outcome:
     for name in arguments.keys() & _LISTS_OF_ROWS:
         arguments[name] = split_names(arguments[name], _rows_of(reader, arguments))
     if "prepare" in arguments:
-        arguments["prepare"] = split_names(arguments["prepare"], lambda _: ())
+        arguments["prepare"] = split_plainly(arguments["prepare"])
     if "column_weights" in arguments:
         arguments["column_weights"] = split_weights(arguments["column_weights"])
     arguments["keep"] = split_names(given.get("keep", ()), lookup)
@@ -115,7 +113,7 @@ def _reading(given: Given) -> dict[str, Any]:
     # A word that holds a comma is given with a flag of its own, so a repeated flag is never split.
     for name in options.keys() & ("long", "answers"):
         words = options[name]
-        options[name] = split_names(words, lambda _: ()) if len(words) == 1 else list(words)
+        options[name] = split_plainly(words) if len(words) == 1 else list(words)
     return options
 
 
@@ -123,7 +121,7 @@ def _after_the_fit(given: Given) -> dict[str, Any]:
     require_with(given, "no_normalize", "rotate")
     clusters = given.get("clusters")
     return {
-        "flip": split_names(given.get("flip", ()), lambda _: ()),
+        "flip": split_plainly(given.get("flip", ())) or None,
         "rotate": given.get("rotate"),
         "normalize": not given.get("no_normalize"),
         "clusters": None if clusters is None else _count(clusters, "--clusters"),

@@ -43,6 +43,11 @@ def split_names(values: Sequence[str], lookup: Lookup) -> list[str] | None:
     return [name for value, spans in zip(values, pieces, strict=True) for name in _cut(value, spans, known)]
 
 
+def split_plainly(values: Sequence[str]) -> list[str]:
+    """For a list whose items hold no commas."""
+    return split_names(values, lambda _: ()) or []
+
+
 def _lines_of(path: str) -> list[str]:
     try:
         return [line for line in Path(path).read_text("utf-8-sig").split("\n") if line]

@@ -140,6 +140,7 @@ SERVING = [
     GroupedOption("serving", "--no-browser"),
 ]
 LANGUAGE = GroupedOption("display", "--lang", "|".join(LANGUAGES))
+UNSET = GroupedOption("undoing", "--unset", "OPTIONS", multiple=True)
 DISPLAY = [
     LANGUAGE,
     GroupedOption("display", "--progress"),

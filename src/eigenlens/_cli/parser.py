@@ -15,6 +15,7 @@ import click
 from eigenlens import __version__
 from eigenlens._cli import commands, options, terminal
 from eigenlens._cli.options import PATH
+from eigenlens._cli.unsetting import in_force, names_in
 from eigenlens._text import LANGUAGES, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import showing_progress
@@ -35,6 +36,11 @@ class _Described(click.Command):
         from eigenlens._cli.usage import help_text
 
         return help_text(ctx)
+
+
+class _Subcommand(_Described):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if ctx.resilient_parsing else in_force(args, ctx))
 
 
 class _Application(_Described, click.Group):
@@ -121,15 +127,17 @@ def _command(function: Callable[[options.Given], None], *parameters: click.Param
             error.remedies = tuple(each for each in error.remedies if _takes(parameters, each.changes))
             raise
 
-    return _Described(function.__name__, callback=call, params=[*parameters, *options.DISPLAY])
+    undoing = [options.UNSET] if parameters else []
+    return _Subcommand(function.__name__, callback=call, params=[*parameters, *undoing, *options.DISPLAY])
 
 
-def _takes(parameters: Sequence[click.Parameter], changes: Mapping[str, object]) -> bool:
+def _takes(parameters: Sequence[click.Parameter], changes: Mapping[str, Any]) -> bool:
     """Whether a command has the options of a remedy. The library does not know which command runs."""
     kinds = {parameter.name: parameter.type for parameter in parameters}
-    return all(
+    return {*changes.get("unset", ())} <= {*names_in(parameters).values()} and all(
         name in kinds and (not isinstance(kind := kinds[name], click.Choice) or value in kind.choices)
         for name, value in changes.items()
+        if name != "unset"
     )
 
 

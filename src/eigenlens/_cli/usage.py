@@ -1,7 +1,7 @@
 """The help, and the complaints about a command line, in the user's language."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import click
@@ -58,13 +58,19 @@ def complaint(error: click.UsageError) -> str:
     return say("cli.usage.see_help", problem=_problem(error), command=command)
 
 
+def no_such_option(name: str, known: Iterable[str]) -> str:
+    problem = say("cli.usage.no_such_option", name=name)
+    if name == "--outliers":
+        return say("cli.usage.with_hint", problem=problem, hint=say("cli.outliers_elsewhere"))
+    for close in difflib.get_close_matches(name, known, n=1, cutoff=_NEAR_SPELLING):
+        return say("cli.usage.with_hint", problem=problem, hint=say("common.did_you_mean", name=close))
+    return problem
+
+
 def _problem(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
         known = [flag for each in (error.ctx.command.params if error.ctx else ()) for flag in each.opts]
-        close = difflib.get_close_matches(error.option_name, known, n=1, cutoff=_NEAR_SPELLING)
-        hint = say("common.did_you_mean", name=close[0]) if close else ""
-        hint = say("cli.outliers_elsewhere") if error.option_name == "--outliers" else hint
-        return say("cli.usage.no_such_option", name=error.option_name, hint=hint).strip()
+        return no_such_option(error.option_name, known)
     if isinstance(error, click.BadOptionUsage):
         return say("cli.usage.wrong_use", option=error.option_name)
     if not isinstance(error, click.BadParameter) or error.param is None:

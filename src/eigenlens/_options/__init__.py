@@ -124,16 +124,18 @@ class Options:
         {'exclude': ['id', 'total'], 'scale': True}
         """
         changes = dict(remedy.changes if isinstance(remedy, Remedy) else remedy)
+        kept = replace(self, **defaults_of(changes.pop("unset", ())))
         for name in changes.keys() & _LISTS:
-            if not isinstance(changes[name], bool) and not isinstance(getattr(self, name), bool):
-                changes[name] = [*as_list(getattr(self, name)), *as_list(changes[name])]
-        if "none" in (steps := as_list(changes.get("prepare"))):  # it cancels the steps before it
-            steps = steps[len(steps) - steps[::-1].index("none") :]
-            changes |= {"prepare": steps or None, "per": None, "log": None, "log1p": None}
-        return replace(self, **changes)
+            if not isinstance(changes[name], bool) and not isinstance(getattr(kept, name), bool):
+                changes[name] = [*as_list(getattr(kept, name)), *as_list(changes[name])]
+        return replace(kept, **changes)
 
 
 _DEFAULTS = {field.name: field.default for field in fields(Options)}
+
+
+def defaults_of(names: Iterable[str]) -> dict[str, Any]:
+    return {name: _DEFAULTS[name] for name in names}
 
 
 def as_list(value: Any) -> list[Any]:

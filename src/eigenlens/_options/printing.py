@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from eigenlens._options import AFTER_THE_FIT, READING, Options
+from eigenlens._options import AFTER_THE_FIT, READING, Options, defaults_of
 from eigenlens._text import printable, say
-from eigenlens._text.remedies import as_arguments
+from eigenlens._text.remedies import Remedy, as_arguments
 
 _LONGEST_LIST, _LETTERS_PER_ITEM = 500, 20
 _WIDTH = 80
@@ -48,6 +48,17 @@ def as_python(paths: Sequence[str], options: Options) -> str:
         count = [] if options.clusters == "auto" else [repr(options.clusters)]
         script.call("clusters = eigenlens.cluster", ["rotation" if options.rotate else "result", *count])
     return script.text()
+
+
+def as_keywords(remedy: Remedy) -> str:
+    """The arguments that the remedy sets in a call.
+
+    >>> as_keywords(Remedy("", (), {"unset": ["robust"], "n_components": 2}))
+    'robust=False, n_components=2'
+    """
+    changes = dict(remedy.changes)
+    changes = defaults_of(changes.pop("unset", ())) | changes
+    return ", ".join(f"{name}={value!r}" for name, value in changes.items())
 
 
 class Script:

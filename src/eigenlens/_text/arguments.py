@@ -9,11 +9,17 @@ import numpy as np
 
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.remedies import Remedy, remedy
 
 
 def option_name(name: str) -> str:
     """An argument's name as the library or the command spells it."""
     return say("fit.option", name=name, flag=name.replace("_", "-"))
+
+
+def without(*names: str) -> Remedy:
+    """The remedy that takes these options back."""
+    return remedy(say("common.without", options=[*map(option_name, names)]), unset=names)
 
 
 def one_of(name: str, value: object, choices: Sequence[str]) -> str:

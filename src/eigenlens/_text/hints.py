@@ -23,16 +23,17 @@ def respellings(names: Collection[str], known: Iterable[str]) -> dict[str, str]:
 
 def suggestion(name: str, known: Sequence[str]) -> Message:
     """The known name that ``name`` was probably meant to be, else a list to choose from."""
-    by_spelling = {_folded(candidate): candidate for candidate in known[:_MOST_COMPARED]}
-    starting = [spelling for spelling in by_spelling if re.match(rf"{re.escape(_folded(name))}\b", spelling)]
+    by_spelling = {folded(candidate): candidate for candidate in known[:_MOST_COMPARED]}
+    starting = [spelling for spelling in by_spelling if re.match(rf"{re.escape(folded(name))}\b", spelling)]
     for match in (
         starting[:1]
         if name and len(starting) == 1
-        else difflib.get_close_matches(_folded(name), by_spelling, n=1)
+        else difflib.get_close_matches(folded(name), by_spelling, n=1)
     ):
         return say("common.did_you_mean", name=by_spelling[match])
     return say("common.choose_from", names=list(known))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """The same for names that differ only in letter case, width or the spaces around them."""
     return unicodedata.normalize("NFKC", name).casefold().strip()

@@ -92,8 +92,13 @@ def count(value: float) -> str:
     return f"{value:,.0f}" if abs(value - round(value)) < 1e-6 * value + 1e-9 else number(value, 2, spread=1)
 
 
-def percent(share: float) -> str:
-    return f"{fixed(100 * share, 1)}%" if math.isfinite(share) else ""
+def exact(value: float) -> str:
+    """A cell as it would be typed, such as a code or a category: -999 and not -999.0."""
+    return f"{value:z.15g}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{fixed(100 * share, decimals)}%" if math.isfinite(share) else ""
 
 
 def p_value(p: float) -> str:

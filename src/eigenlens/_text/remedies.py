@@ -14,7 +14,7 @@ class Remedy:
 
     ``label`` is the words for a button, and ``arguments`` are the words to add to the command. ``changes``
     says the same in Python's terms: a list there is added to the option's list, and any other value replaces
-    the option's.
+    the option's. The options listed under ``unset`` first go back to their defaults.
     """
 
     label: str
@@ -27,7 +27,11 @@ def remedy(label: str, /, **changes: Any) -> Remedy:
 
     >>> remedy("Leave it out", exclude=["Total"], scale=True).arguments
     ('--exclude', 'Total', '--scale')
+    >>> remedy("Keep two", n_components=2, unset=["variance", "column_weights"]).arguments
+    ('--unset', 'variance,column-weights', '-k', '2')
     """
+    if unset := changes.pop("unset", None):
+        changes = {"unset": list(unset), **changes}
     return Remedy(label, tuple(as_arguments(changes)), changes)
 
 
@@ -45,6 +49,8 @@ def _words(name: str, value: Any) -> list[str]:
     flag = "-k" if name == "n_components" else "--" + name.replace("_", "-")
     if name == "scale" and value == "pareto":
         return ["--pareto"]
+    if name == "unset":
+        return [flag, ",".join(value).replace("_", "-")]
     if value is True:
         return [flag, "*"] if name in ("log", "log1p") else [flag]
     if value is False:

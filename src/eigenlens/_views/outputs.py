@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eigenlens._fit.gaps import treating
 from eigenlens._fit.model import Model
 from eigenlens._run.outcome import Outcome
 from eigenlens._text import say
-from eigenlens._text.errors import InputError
 from eigenlens._views.score_tables import fitted_scores, kept_positions
 from eigenlens._write.guard import WORKBOOK
 from eigenlens._write.tables import write_rows
@@ -56,8 +54,6 @@ def check_outputs(outcome: Outcome, outputs: Outputs) -> None:
         kept_positions(fit.rows(), outcome.options.keep, _suffix(outputs.scores or ""))
     if outputs.save:
         fit.require("--save", "n_rows", "mean", "std")
-    if outputs.mergeable and fit.estimate.unmergeable == "merge.across_gaps":
-        raise InputError(say(fit.estimate.unmergeable), treating("drop"))
     if outputs.mergeable:
         fit.method.require_poolable()
     for path in (outputs.scores, outputs.tables) if fit.source else ():
