@@ -46,7 +46,7 @@ def legend(ax):
 
 
 def visible_texts(ax):
-    ax.figure.canvas.draw()
+    ax.figure.draw_without_rendering()
     return [text for text in ax.texts if text.get_visible() and text.get_text()]
 
 
@@ -65,6 +65,6 @@ def collisions(ax):
 
 def overhang(figure):
     """How far anything reaches past the figure's edge, in inches."""
-    figure.canvas.draw()
+    figure.draw_without_rendering()
     box = figure.get_tightbbox()
     return max(-box.x0, -box.y0, box.x1 - figure.get_figwidth(), box.y1 - figure.get_figheight())

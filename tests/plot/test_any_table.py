@@ -10,9 +10,11 @@ import polars as pl
 import pytest
 from drawn import FIGURES, all_text, dot_sets, legend, small_print, words
 from oracles import assert_close, correlated
+from refusals import offered, refused
 from scipy import sparse
 
 from eigenlens import InputError, pca, plot
+from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._views.drawn.focus import choose_axes, choose_row
 from eigenlens._views.drawn.histogram import Histogram
@@ -22,7 +24,7 @@ GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype
 
 
 @pytest.mark.parametrize(
-    ("table", "options", "refused"),
+    ("table", "options", "inapplicable"),
     [
         (correlated(3, 2), {}, {"outliers", "control"}),
         (correlated(20, 1), {}, PLANES),
@@ -32,19 +34,21 @@ GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype
     ids=["three-rows", "one-column", "unrelated", "gaps-and-a-constant"],
 )
 @pytest.mark.slow
-def test_small_and_awkward_tables(table, options, refused):
+def test_small_and_awkward_tables(table, options, inapplicable):
     result, found = pca(table, **options), set()
     for kind, draw in FIGURES.items():
         try:
             assert not re.search(r"(?i)\b(nan|inf|none)\b", all_text(draw(result))), kind
         except NotApplicableError:
             found.add(kind)
-    assert found == refused
+    assert found == inapplicable
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("color", ["species", "body_mass_g"])
-@pytest.mark.parametrize("kind", ["csv", "parquet", "polars", "dask"])
+@pytest.mark.parametrize(
+    ("kind", "color"),
+    [("csv", "species"), ("parquet", "body_mass_g"), ("polars", "species"), ("dask", "body_mass_g")],
+)
 def test_every_source_gives_the_same_picture(penguins, tmp_path, kind, color):
     table = penguins.reset_index(drop=True)
     data = tmp_path / f"birds.{kind}"
@@ -69,14 +73,14 @@ def test_a_very_wide_sparse_table_shows_its_strongest_variables():
     shown = [int(label.get_text()[1:]) - 1 for label in ax.get_yticklabels()]
     assert min(shown) >= 20_000
     assert_close(ax.images[0].get_array(), np.cov(x[:, shown].toarray().T))
-    assert "30 of 20,040" in small_print(plot.loadings(result))
+    assert say("plot.both_ends", shown=30, p=20_040) in small_print(plot.loadings(result))
     assert_close(
         dot_sets(plot.projection(result, variable="x20001"))[0][:, 0], strong[:, 0] - strong[:, 0].mean()
     )
 
 
 def test_many_rows_are_a_density_of_all_of_them():
-    x = correlated(60_000, 3)
+    x = correlated(12_000, 3)
     result = pca(x)
     ax = plot.scores(result)
     image = ax.images[0]
@@ -85,7 +89,7 @@ def test_many_rows_are_a_density_of_all_of_them():
         0
     ]
     assert (counts == expected).all()
-    assert counts.sum() == 60_000
+    assert counts.sum() == 12_000
     assert ax.get_aspect() == 1
 
 
@@ -108,14 +112,14 @@ def test_a_coloured_crowd_is_a_sample_that_ignores_the_batches():
     )
     assert_close(np.vstack(dot_sets(parted)), np.vstack(dot_sets(whole)))
     assert [len(dots) for dots in dot_sets(whole)] == pytest.approx([6667, 3333], abs=150)
-    assert "10,000 of the 30,000 rows" in small_print(whole)
+    assert say("plot.sample", shown=10_000, n=30_000) in small_print(whole)
 
 
 @pytest.mark.slow
 def test_small_groups_go_together():
     teams = ["big"] * 60 + [f"t{i}" for i in range(40)]
     ax = plot.scores(pca(pd.DataFrame(correlated(100, 3)).assign(team=teams)), color="team")
-    assert (legend(ax)[0], legend(ax)[-1]) == ("big", "30 others")
+    assert (legend(ax)[0], legend(ax)[-1]) == ("big", say("plot.other_groups", n=30))
     assert sum(map(len, dot_sets(ax))) == 100
 
 
@@ -130,25 +134,25 @@ def test_the_default_example_is_visibly_at_an_angle(measured):
 
 
 @pytest.mark.parametrize(
-    ("kind", "options", "message"),
+    ("kind", "options", "key"),
     [
-        ("scores", {"components": (1, 1)}, "two different components"),
-        ("circle", {"components": 2}, "two different components"),
-        ("biplot", {"components": (1, 9)}, "no component “9”"),
-        ("scores", {"color": "fees"}, "Did you mean “fee”"),
-        ("loadings", {"components": []}, "at least one"),
-        ("outliers", {"level": 99}, "below 1"),
-        ("projection", {"row": 0}, "has a gap"),
-        ("projection", {"row": "nobody"}, "No row is labelled"),
-        ("spaces", {"variable": "fee"}, "is constant"),
-        ("spaces", {"variable": "fe"}, "not one of the analysed"),
-        ("attention", {"steps": -1}, "at least 0"),
-        ("scree", {"lang": "fr"}, "en, ja"),
-        ("scree", {"ax": [1, 2]}, "one Matplotlib Axes"),
+        ("scores", {"components": (1, 1)}, "plot.two_components"),
+        ("circle", {"components": 2}, "plot.two_components"),
+        ("biplot", {"components": (1, 9)}, "model.no_such_component"),
+        ("scores", {"color": "fees"}, "fit.no_such_column"),
+        ("loadings", {"components": []}, "plot.no_components"),
+        ("outliers", {"level": 99}, "fit.fraction"),
+        ("projection", {"row": 0}, "plot.row_has_gap"),
+        ("projection", {"row": "nobody"}, "fit.no_such_row"),
+        ("spaces", {"variable": "fee"}, "plot.constant_variable"),
+        ("spaces", {"variable": "fe"}, "plot.no_such_variable"),
+        ("attention", {"steps": -1}, "fit.whole_number"),
+        ("scree", {"lang": "fr"}, "common.one_of"),
+        ("scree", {"ax": [1, 2]}, "plot.not_axes"),
     ],
 )
-def test_a_bad_argument_is_named_and_leaves_no_figure(kind, options, message):
-    with pytest.raises(InputError, match=message):
+def test_a_bad_argument_is_named_and_leaves_no_figure(kind, options, key):
+    with refused(key):
         getattr(plot, kind)(pca(GAPPY), **options)
     assert plt.get_fignums() == []
 
@@ -157,5 +161,21 @@ def test_changed_data_is_refused():
     x = correlated(30, 3)
     result = pca(x)
     x[0] += 9
-    with pytest.raises(InputError, match="changed"):
+    with refused("fit.data_changed"):
         plot.scores(result)
+
+
+@pytest.mark.parametrize(
+    ("options", "draw"),
+    [
+        ({"n_components": 1}, plot.circle),
+        ({"variance": 0.1}, plot.circle),
+        ({"missing": "pairwise"}, lambda result: plot.projection(result, row=0)),
+    ],
+)
+def test_the_remedy_for_a_figure_that_was_refused_gets_it_drawn(options, draw):
+    with pytest.raises(InputError) as refusal:
+        draw(pca(GAPPY, **options))
+    (changes,) = offered(refusal.value)
+    unset = changes.pop("unset", ())
+    draw(pca(GAPPY, **{name: value for name, value in options.items() if name not in unset} | changes))

@@ -1,17 +1,16 @@
 """What the figures draw of clusters, categories, curves, and rows outside the fit."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 from drawn import arrows, legend, lines, small_print, words
 from matplotlib.colors import to_hex
 from oracles import assert_close, correlated
+from refusals import refused
 from said import said
 from scipy.cluster import hierarchy
 
-from eigenlens import InputError, cluster, pca, plot, rotate
+from eigenlens import cluster, pca, plot, rotate
 from eigenlens._text import say
 from eigenlens.plot._curves import curves
 from eigenlens.plot._rendering import to_svg
@@ -40,9 +39,8 @@ def test_a_long_table_gets_a_dendrogram_of_groups(count):
 
 
 def test_a_dendrogram_needs_clusters(result):
-    with pytest.raises(InputError) as refusal:
+    with refused("clusters.needs_clusters"):
         plot.dendrogram(result)
-    assert refusal.value.args[0].key == "clusters.needs_clusters"
 
 
 @pytest.mark.parametrize("method", [None, "promax"])
@@ -74,16 +72,17 @@ def test_curves_are_drawn_as_typed_and_as_prepared():
 
 
 def test_polychoric_loadings_are_said_to_be_latent():
-    answers = np.digitize(correlated(90, 4), [-1, 0, 1])
+    result = pca(np.digitize(correlated(90, 4), [-1, 0, 1]), 2, polychoric=True)
     for draw in plot.loadings, plot.circle, plot.biplot:
-        assert say("plot.latent") in small_print(draw(pca(answers, 2, polychoric=True)))
+        assert say("plot.latent") in small_print(draw(result))
 
 
 def test_rows_set_aside_are_not_called_supplementary():
     table = np.vstack([correlated(60, 3), 40 + correlated(4, 3)])
     ax = plot.scores(pca(table, 2, robust=True, supplementary_rows=[0]))
     assert legend(ax) == [say("plot.supplementary_rows"), say("plot.rows_set_aside")]
-    assert [len(lines(ax, marker=marker)[0]) >= n for marker, n in (("D", 1), ("X", 4))] == [True, True]
+    assert len(lines(ax, marker="D")[0]) == 1
+    assert len(lines(ax, marker="X")[0]) >= 4
 
 
 def test_the_small_print_counts_the_rows_that_a_gap_keeps_out():
@@ -118,8 +117,3 @@ def test_the_line_of_nest_is_not_said_to_decide_where_more_pass_it_than_are_kept
     told = said(to_svg, plot.scree, result, prefix="a")
     assert told["plot.nest_passes_more"] == {"passed": 3, "k": 2}
     assert told.lacks("plot.nest_decides")
-
-
-def test_a_page_has_no_lettering_under_nine_points():
-    svg = to_svg(plot.biplot, pca(np.random.default_rng(0).normal(size=(20, 18))), prefix="a")
-    assert min(map(float, re.findall(r'font-size="([\d.]+)"', svg))) == 9

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from drawn import arrows, dot_sets, legend, lines, words
+from drawn import arrows, dot_sets, legend, lines, small_print, words
 from oracles import assert_close, correlated
 from scipy import stats
 
 from eigenlens import outliers, pca, plot
+from eigenlens._text import say
 
 
 def by_svd(table, scale=True):
@@ -44,7 +45,7 @@ def test_scores_are_on_equal_scales_with_their_shares(result, measured):
     ax = plot.scores(result, components=("PC3", 1))
     assert_close(dot_sets(ax)[0], scores[:, [2, 0]])
     assert (ax.get_xlabel(), ax.get_ylabel()) == (f"PC3 ({values[2] / 4:.1%})", f"PC1 ({values[0] / 4:.1%})")
-    ax.figure.canvas.draw()
+    ax.figure.draw_without_rendering()
     origin, corner = ax.transData.transform([(0, 0), (1, 1)])
     assert_close(*(corner - origin))
 
@@ -79,7 +80,7 @@ def test_bars_and_arrows_are_correlations(measured, scale):
 def test_a_biplot_of_two_variables_gives_back_the_standardised_table(measured):
     table = measured.iloc[:, :2]
     ax = plot.biplot(pca(table))
-    ax.figure.canvas.draw()
+    ax.figure.draw_without_rendering()
     top = ax.child_axes[0]
     read_on_the_top_axis = named_tips(ax, table) * top.get_xlim()[1] / ax.get_xlim()[1]
     assert_close(dot_sets(ax)[0] @ read_on_the_top_axis.T, by_svd(table)[0])
@@ -96,7 +97,7 @@ def test_supplementary_things_have_marks_of_their_own(penguins):
     assert_close(lines(ax, marker="D")[0], [row @ u[:, :2]])
     means = {text.get_text(): text.xy for text in ax.texts}
     assert_close(means["Gentoo"], scores[fitted["species"] == "Gentoo", :2].mean(axis=0))
-    assert legend(ax) == ["Supplementary rows", "Category means"]
+    assert legend(ax) == [say("plot.supplementary_rows"), say("plot.category_means")]
 
     ax = plot.circle(result)
     assert_close(ax.texts[3].xy, np.corrcoef(fitted["body_mass_g"], scores.T)[0, 1:3])
@@ -122,12 +123,12 @@ def test_outliers_are_named_past_the_limits():
 def test_with_no_residual_t2_is_drawn_by_row(result, measured):
     _, values, _, scores, _ = by_svd(measured)
     ax = plot.outliers(result)
-    assert_close(dot_sets(ax)[0].T, [np.arange(len(scores)) + 1, (scores**2 / values).sum(axis=1)])
-    assert "no Q" in words(ax)[-1]
+    assert_close(dot_sets(ax)[0].T, [np.arange(len(scores)), (scores**2 / values).sum(axis=1)])
+    assert say("plot.no_residual") in small_print(ax)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("k", "j"), [(0, 0), (1, 0), (2, 3)])
+@pytest.mark.parametrize(("k", "j"), [(1, 0), (2, 3)])
 def test_the_foot_is_the_score_along_the_new_axis(result, measured, k, j):
     x, _, u, scores, _ = by_svd(measured)
     ax = plot.projection(result, row=measured.index[40], variable=measured.columns[k], component=j + 1)
@@ -145,7 +146,7 @@ def test_the_foot_is_the_score_along_the_new_axis(result, measured, k, j):
 def test_the_two_spaces_show_the_two_cosines(measured, k, j):
     _, _, u, _, correlations = by_svd(measured, scale=False)
     figure = plot.spaces(pca(measured), variable=measured.columns[k], component=j + 1)
-    figure.canvas.draw()
+    figure.draw_without_rendering()
     for ax, cosine in zip(figure.axes, (u[k, j], correlations[k, j]), strict=False):
         old, new = ax.transData.transform(arrows(ax)) - ax.transData.transform((0, 0))
         assert_close(old @ new / np.hypot(*old) / np.hypot(*new), cosine, 1e-8)

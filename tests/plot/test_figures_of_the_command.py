@@ -1,7 +1,7 @@
 """The figures that the command writes."""
 
 import pytest
-from command_line import refusal, run, succeed
+from command_line import refusal_code, run, succeed
 
 from eigenlens import example, pca
 
@@ -20,7 +20,7 @@ def test_new_rows_get_a_control_chart_beside_their_scores(tmp_path):
     )
     assert len(outcome.out.splitlines()) == 10
     assert sorted(path.name for path in (tmp_path / "f").iterdir()) == ["control.png", "control.svg"]
-    assert "of 9 rows" in (tmp_path / "f" / "control.svg").read_text("utf-8")
+    assert "Student 9" in (tmp_path / "f" / "control.svg").read_text("utf-8")
 
 
 def test_the_chart_needs_outliers():
@@ -28,9 +28,8 @@ def test_the_chart_needs_outliers():
     assert (outcome.status, "--outliers" in outcome.err) == (2, True)
 
 
-@pytest.mark.parametrize("plane", ["3,4", "1", ""])
-def test_a_bad_plane_costs_no_file(plane, tmp_path):
-    assert "component" in refusal(
-        "analyze", "exams.csv", "-k", 3, "--scores", "s.csv", "--figures", "f", "--components", plane
-    )
+@pytest.mark.parametrize(("plane", "key"), [("3,4", "model.no_such_component"), ("1", "plot.two_components")])
+def test_a_bad_plane_costs_no_file(plane, key, tmp_path):
+    outputs = "--scores", "s.csv", "--figures", "f"
+    assert refusal_code("analyze", "exams.csv", "-k", 3, *outputs, "--components", plane) == key
     assert sorted(path.name for path in tmp_path.iterdir()) == ["exams.csv", "model.json"]

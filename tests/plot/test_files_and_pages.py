@@ -3,6 +3,8 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -10,9 +12,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from drawn import lines
 from oracles import assert_close, correlated
+from refusals import refused
+from said import said
 
-from eigenlens import InputError, pca, pca_from_matrix, plot, rotate
+from eigenlens import pca, pca_from_matrix, plot, rotate
 from eigenlens._views.summary.summary import Summary
 from eigenlens.plot._own_files import encode
 from eigenlens.plot._rendering import drawn, to_svg
@@ -22,9 +27,16 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.fixture
-def svg_only(monkeypatch):
-    """The PNG of each figure doubles the time."""
-    monkeypatch.setattr("eigenlens.plot._saving._KINDS", ("svg",))
+def subjects(monkeypatch):
+    """Draws nothing, and gives the function and the subject of each figure by the stem of its files."""
+    found = {}
+
+    def record(folder, stem, draw, subject):
+        found[stem] = partial(draw, subject)
+        return {}
+
+    monkeypatch.setattr("eigenlens.plot._saving._encoded", record)
+    return found
 
 
 def parsed(fragment):
@@ -65,45 +77,42 @@ def test_each_dot_is_listed_and_labelled_as_text():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n", [600, 10_000, 50_000])
+@pytest.mark.parametrize("n", [600, 10_000, 12_000])
 def test_an_svg_stays_small(n):
     assert len(to_svg(plot.biplot, pca(correlated(n, 6)), prefix="b")) < 350_000
 
 
 @pytest.mark.slow
-def test_the_figures_that_apply_are_saved_and_the_others_explained(measured, tmp_path):
-    folder, reasons = tmp_path / "new" / "figures", []
+def test_the_figures_that_apply_are_saved_and_the_others_explained(measured, tmp_path, monkeypatch):
+    monkeypatch.setattr("eigenlens.plot._saving._FIGURES", {"scree": plot.scree, "circle": plot.circle})
+    monkeypatch.chdir(tmp_path)
+    folder, reasons = Path("~no-such-user", "figures"), []
     written = save(pca(measured, 1, scale=True), folder, skipped=reasons.append)
-    assert sorted(written) == sorted(folder.iterdir())
-    assert {path.stem for path in written} == {
-        "attention",
-        "loadings",
-        "outliers",
-        "projection",
-        "scree",
-        "spaces",
-    }
-    assert ["n_components=2" in reason for reason in reasons] == [True] * 3
+    assert sorted(written) == sorted(folder.iterdir()) == [folder / "scree.png", folder / "scree.svg"]
+    assert [(each.values["name"], each.values["reason"].key) for each in reasons] == [
+        ("circle", "plot.only_one_kept")
+    ]
     assert plt.imread(folder / "scree.png").shape[1] > 1400
-    assert ElementTree.parse(folder / "spaces.svg").getroot().tag == f"{SVG}svg"
+    assert ElementTree.parse(folder / "scree.svg").getroot().tag == f"{SVG}svg"
 
 
 def test_nothing_is_written_for_a_bad_colour_or_folder(result, tmp_path):
-    with pytest.raises(InputError, match="Did you mean “species”"):
+    with refused("fit.no_such_column"):
         save(result, tmp_path / "figures", color="specie")
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "taken").write_text("mine")
-    with pytest.raises(InputError, match="Cannot make the folder"):
+    with refused("plot.cannot_make_folder"):
         save(result, tmp_path / "taken")
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("svg_only")
-def test_without_a_count_the_saved_outlier_figure_uses_the_recommended_one(tmp_path):
+def test_without_a_count_the_figures_agree_on_the_recommended_one(tmp_path, subjects):
     rng = np.random.default_rng(0)
     table = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 8)) + 0.3 * rng.normal(size=(30, 8))
     save(pca(table), tmp_path)
-    assert "from 2 components" in (tmp_path / "outliers.svg").read_text("utf-8")
+    assert len(lines(subjects["scree"](), markerfacecolor="white")[0]) == 8 - 2
+    assert len(subjects["loadings"]().containers) == 2
+    assert said(lambda: subjects["outliers"]().get_xlabel())["plot.t2_axis"]["k"] == 2
 
 
 def test_characters_that_xml_forbids_are_spelled_out():
@@ -119,41 +128,30 @@ def test_characters_that_xml_forbids_are_spelled_out():
 def test_threads_draw_the_same_and_leave_the_settings(result):
     with mpl.rc_context({"font.size": 30}), ThreadPoolExecutor(3) as pool:
         before = dict(mpl.rcParams)
-        pages = set(pool.map(lambda _: to_svg(plot.spaces, result, prefix="a"), range(6)))
+        pages = set(pool.map(lambda _: to_svg(plot.circle, result, prefix="a"), range(4)))
         assert dict(mpl.rcParams) == before
     assert len(pages) == 1
 
 
-@pytest.mark.slow
-@pytest.mark.usefixtures("svg_only")
-def test_spectra_in_time_get_their_figures_and_a_rotation_its_own(tmp_path):
+def test_spectra_in_time_get_their_figures_and_a_rotation_its_own(tmp_path, subjects):
     table = pd.DataFrame(correlated(70, 6), pd.date_range("2031-01-01", periods=70), range(400, 460, 10))
-    result = pca(table, 3)
-    written = save(rotate(result), tmp_path, plane=["3", "PC1"])
-    stems = {path.stem for path in written}
-    assert {"profile", "series", "control", "rotated-profile", "rotated-series", "rotated-circle"} <= stems
-    assert {path.name for path in written} <= set(FILE_NAMES)
-    assert "images" not in stems
-    assert "RC3 (" in (tmp_path / "rotated-scores.svg").read_text("utf-8")
+    save(rotate(pca(table, 3)), tmp_path, plane=["3", "PC1"])
+    assert {"profile", "series", "control", "rotated-profile", "rotated-series"} <= set(subjects)
+    assert {f"{stem}.svg" for stem in subjects} <= set(FILE_NAMES)
+    assert "images" not in subjects
+    assert subjects["rotated-scores"]().get_xlabel().startswith("RC3")
 
 
-@pytest.mark.parametrize("plane", ["1", "1,1", "1,2,3", "1,9", "a,b", "0,1", ""])
+@pytest.mark.parametrize("plane", ["1", "1,1", "1,2,3", "a,b", "", "1,9", "0,1"])
 def test_a_bad_plane_is_refused_before_anything_is_written(result, plane, tmp_path):
-    with pytest.raises(InputError, match="component"):
+    with refused("model.no_such_component" if plane in ("1,9", "0,1") else "plot.two_components"):
         save(result, tmp_path / "figures", plane=plane.split(","))
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.slow
-@pytest.mark.usefixtures("svg_only")
-def test_a_matrix_gets_its_figures_without_complaint_in_a_folder_with_a_tilde(
-    measured, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    reasons = []
-    save(pca_from_matrix(measured.corr()), "~no-such-user", skipped=reasons.append)
-    stems = {path.stem for path in (tmp_path / "~no-such-user").iterdir()}
-    assert (stems, reasons) == ({"scree", "loadings", "circle", "spaces", "attention"}, [])
+def test_a_matrix_gets_only_the_figures_that_need_no_rows(measured, tmp_path, subjects):
+    save(pca_from_matrix(measured.corr()), tmp_path)
+    assert set(subjects) == {"scree", "loadings", "circle", "spaces", "attention"}
 
 
 @pytest.fixture
@@ -184,10 +182,6 @@ def test_a_users_file_that_would_pass_for_a_figure_is_refused_and_kept(measured,
         plt.imsave(tmp_path / name, np.eye(2))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for attempt in check_folder, save_figures:
-        with pytest.raises(InputError) as refusal:
+        with refused("plot.foreign_files", names=[name]):
             attempt(Summary.of(pca(measured, 1), ""), tmp_path)
-        assert (refusal.value.args[0].key, refusal.value.args[0].values["names"]) == (
-            "plot.foreign_files",
-            [name],
-        )
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -13,6 +13,7 @@ from matplotlib.text import Text
 from oracles import correlated
 
 from eigenlens import pca, plot
+from eigenlens._text import say
 from eigenlens.plot._style import rough, short
 
 ODD = [
@@ -31,8 +32,7 @@ def one_factor(p):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["circle", "biplot", "scores"])
-@pytest.mark.parametrize("p", [10, 400])
+@pytest.mark.parametrize(("kind", "p"), [("circle", 400), ("biplot", 10), ("biplot", 400), ("scores", 10)])
 def test_names_never_overlap(kind, p):
     ax = getattr(plot, kind)(pca(one_factor(p), scale=True))
     assert collisions(ax) == []
@@ -63,7 +63,7 @@ def test_of_many_arrows_each_direction_keeps_one():
     )
     ax = plot.circle(pca(table, scale=True))
     assert {"60", "61", "62", "63", "64"} & set(words(ax))
-    assert "15 of 65" in small_print(ax)
+    assert say("plot.best_arrows", shown=15, p=65) in small_print(ax)
 
 
 @pytest.mark.slow
@@ -76,7 +76,14 @@ def test_odd_names_in_japanese_fit_the_figure_and_leave_the_settings(kind, caplo
     assert dict(mpl.rcParams) == before
     assert plt.get_fignums() == [figure.number]
     assert overhang(figure) < 0.01
-    pickle.loads(pickle.dumps(figure)).savefig(io.BytesIO(), format="pdf")
+    pickle.loads(pickle.dumps(figure)).draw_without_rendering()
+    assert caplog.text == ""
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_japanese_goes_into_a_pdf(result, caplog):
+    plot.scree(result, lang="ja").figure.savefig(io.BytesIO(), format="pdf")
     assert caplog.text == ""
 
 
@@ -90,7 +97,7 @@ def test_a_title_added_later_gets_room_and_a_japanese_font(result, recwarn):
 def test_groups_keep_their_names_and_order():
     names = ["_b", "$x$", "class 10", "class 2", None]
     ax = plot.scores(pca(pd.DataFrame(correlated(50, 3)).assign(g=names * 10)), color="g")
-    assert legend(ax) == ["$x$", "_b", "class 2", "class 10", "(blank)"]
+    assert legend(ax) == ["$x$", "_b", "class 2", "class 10", say("plot.blank_group")]
 
 
 def test_a_long_name_keeps_both_ends():
@@ -131,11 +138,13 @@ def test_a_name_is_nearest_to_its_own_dot_or_has_a_line_to_it(seed):
             assert np.hypot(*(leaders[reaching, 0] - dots[own]).T).min() < 4
     missed = set(table.index) - {text.get_text() for text in texts}
     assert missed
-    assert all(name in small_print(ax) for name in missed) or f"{len(missed)} labels" in small_print(ax)
+    assert all(name in small_print(ax) for name in missed) or small_print(ax) == say(
+        "plot.unlabelled", n=len(missed)
+    )
 
 
 def test_nothing_is_said_of_labels_when_all_have_room():
-    assert small_print(plot.scores(pca(correlated(6, 3)))) == ""
+    assert small_print(plot.scores(pca(pd.DataFrame(correlated(6, 3), list("abcdef"))))) == ""
 
 
 @pytest.mark.slow

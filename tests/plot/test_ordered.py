@@ -6,11 +6,14 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from drawn import all_text, dot_sets, lines, small_print
+from drawn import dot_sets, lines, small_print
 from oracles import assert_close, correlated
+from refusals import refused
 
-from eigenlens import InputError, load, outliers, pca, plot, rotate
+from eigenlens import load, outliers, pca, plot, rotate
 from eigenlens._stats.ordering import has_timed_rows
+from eigenlens._text import say
+from eigenlens.plot._rendering import drawn_for
 
 DAYS = pd.date_range("2031-03-01", periods=120)
 
@@ -86,11 +89,16 @@ def test_a_field_is_a_map_with_north_up_and_blank_land(form, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("shape", "message"),
-    [(None, r"shape=\(3, 4\)"), ((5, 2), "10 pixels"), (12, "height and width"), ((3, -4), "at least 1")],
+    ("shape", "key", "values"),
+    [
+        (None, "plot.needs_shape", {"example": "(3, 4)"}),
+        ((5, 2), "plot.wrong_shape", {"cells": 10, "p": 12}),
+        (12, "plot.two_sides", {}),
+        ((3, -4), "fit.whole_number", {}),
+    ],
 )
-def test_a_picture_needs_its_shape(shape, message):
-    with pytest.raises(InputError, match=message):
+def test_a_picture_needs_its_shape(shape, key, values):
+    with refused(key, **values):
         plot.images(pca(correlated(20, 12)), shape)
 
 
@@ -109,11 +117,11 @@ def test_a_series_stands_against_its_dates(form, tmp_path):
 
 
 def test_positions_and_repeated_dates_are_no_time_axis():
-    for result in (
-        pca(correlated(2100, 2), exclude_rows=range(1900)),
-        pca(pd.DataFrame(correlated(200, 2), DAYS[:20].repeat(10))),
+    for result, places in (
+        (pca(correlated(2100, 2), exclude_rows=range(1900)), range(1900, 2100)),
+        (pca(pd.DataFrame(correlated(200, 2), DAYS[:20].repeat(10))), range(1, 201)),
     ):
-        assert_close(plot.series(result).lines[0].get_xdata(), range(1, 201))
+        assert_close(plot.series(result).lines[0].get_xdata(), places)
 
 
 @pytest.mark.slow
@@ -122,11 +130,11 @@ def test_a_long_series_keeps_every_spike_whatever_the_batches():
     table.iloc[[5, 31_234, 69_999]] *= 40
     whole, parted = (plot.series(pca(data, 1)) for data in (table, dd.from_pandas(table, npartitions=3)))
     x, y = whole.lines[0].get_xydata().T
-    assert {6, 31_235, 70_000} <= set(x)
+    assert {5, 31_234, 69_999} <= set(x)
     assert len(x) < 8000
-    assert_close(y, ((table - table.mean()) @ leading_axis(table)).to_numpy()[x.astype(int) - 1])
+    assert_close(y, ((table - table.mean()) @ leading_axis(table)).to_numpy()[x.astype(int)])
     assert_close(parted.lines[0].get_xydata(), whole.lines[0].get_xydata())
-    assert "70,000 rows" in small_print(whole)
+    assert say("plot.extremes", n=70_000) in small_print(whole)
 
 
 @pytest.mark.parametrize("new", [False, True])
@@ -140,23 +148,26 @@ def test_a_control_chart_is_the_table_of_outliers(new):
         np.testing.assert_allclose(ax.lines[0].get_ydata(), values)
         assert lines(ax, linestyle="--")[0][0, 1] == limit
         assert_close(dot_sets(ax)[0][:, 1], values[values > limit])
-    assert f"{judged.table['flagged'].sum()} of {len(judged.table) - 1} rows" in all_text(figure)
-    assert "1 row has a gap" in all_text(figure)
+    count, n = judged.table["flagged"].sum(), len(judged.table) - 1
+    assert say("plot.flagged", count=count, n=n, chance=(1 - 0.95) * n) in small_print(ax)
+    assert say("plot.not_judged", n=1) in small_print(ax)
 
 
 def test_without_a_residual_the_chart_has_one_panel(result):
     figure = plot.control(result)
     assert len(figure.axes) == 1
-    assert "no Q" in all_text(figure)
+    assert say("plot.no_residual") in small_print(figure.axes[0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "span", ["40s", "30min", "11h", "47h", "6D", "13D", "44D", "80D", "200D", "900D", "9000D"]
 )
 def test_dates_on_the_axis_stay_apart(span):
+    """On a page, where the chart is narrowest."""
     times = pd.Timestamp("2031-01-24") + pd.Timedelta(span) * np.linspace(0, 1, 41)
-    ax = plot.series(pca(pd.DataFrame(correlated(41, 2), times), 1))
-    names, boxes = ticks(ax), [label.get_window_extent() for label in ax.get_xticklabels()]
+    with drawn_for("page"):
+        ax = plot.series(pca(pd.DataFrame(correlated(41, 2), times), 1))
+        labels = ax.get_xticklabels()
+        names, boxes = [each.get_text() for each in labels], [each.get_window_extent() for each in labels]
     assert len(set(names)) == len(names) >= 2
     assert all(left.x1 + 3 < right.x0 for left, right in pairwise(boxes))

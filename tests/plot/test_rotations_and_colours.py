@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from drawn import all_text, dot_sets, legend
+from drawn import all_text, dot_sets, legend, small_print
 from oracles import assert_close, correlated
+from refusals import refused
 from scipy import stats
 
-from eigenlens import InputError, pca, plot, rotate
+from eigenlens import pca, plot, rotate
+from eigenlens._text import say
 
 TABLE = pd.DataFrame(correlated(24, 3), [f"r{i}" for i in range(24)], list("abc")).rename_axis("name")
 TEAMS = pd.Series(["x"] * 9 + ["y"] * 15, TABLE.index)
@@ -35,21 +37,19 @@ def test_rotated_arrows_are_the_weights_that_rebuild_each_variable(penguins, met
     assert_close(dot_sets(biplot)[0], rotation.scores)
     means = {text.get_text(): text.xy for text in biplot.texts}
     assert_close(means["Gentoo"], rotation.scores[penguins["species"] == "Gentoo"].mean())
-    for ax in circle, bars, biplot:
-        assert ("attern coefficient" in all_text(ax)) == (method == "promax")
+    for ax, key in (circle, "circle_of_pattern"), (bars, "pattern_axis"), (biplot, "biplot_of_pattern"):
+        assert (say(f"plot.{key}") in f"{small_print(ax)} {ax.get_xlabel()}") == (method == "promax")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["frame", "file"])
 @pytest.mark.parametrize(
-    "color",
+    ("color", "source"),
     [
-        TEAMS[::-1],
-        TEAMS.drop("r3")[::-1],
-        list(TEAMS),
-        TEAMS.drop("r3").to_numpy(),
-        pl.Series(list(TEAMS)),
-        TEAMS.astype("category"),
+        (TEAMS[::-1], "frame"),
+        (TEAMS.drop("r3")[::-1], "file"),
+        (list(TEAMS), "file"),
+        (TEAMS.drop("r3").to_numpy(), "frame"),
+        (pl.Series(list(TEAMS)), "frame"),
+        (TEAMS.astype("category"), "file"),
     ],
     ids=["series", "series-of-kept", "list", "array-of-kept", "polars", "categories"],
 )
@@ -68,17 +68,17 @@ def test_a_column_of_the_frame_is_not_matched_with_numbered_labels():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "key"),
     [
-        ({"color": list(TEAMS)[:-1]}, "24"),
-        ({"color": TABLE}, "24"),
-        ({"color": TEAMS.rename({"r0": "nobody"})}, "r0"),
-        ({"color": TEAMS, "ellipse": "means"}, "data, mean"),
-        ({"color": "a", "ellipse": "mean"}, "groups"),
+        ({"color": list(TEAMS)[:-1]}, "sources.one_per_row"),
+        ({"color": TABLE}, "sources.one_per_row"),
+        ({"color": TEAMS.rename({"r0": "nobody"})}, "sources.partly_aligned"),
+        ({"color": TEAMS, "ellipse": "means"}, "common.one_of"),
+        ({"color": "a", "ellipse": "mean"}, "plot.mean_needs_groups"),
     ],
 )
-def test_colours_that_do_not_fit_are_refused(options, message):
-    with pytest.raises(InputError, match=message):
+def test_colours_that_do_not_fit_are_refused(options, key):
+    with refused(key):
         plot.scores(pca(TABLE), **options)
 
 
@@ -90,7 +90,7 @@ def test_dates_are_a_scale(form):
     )
     table = TABLE.assign(day=days.dt.strftime("%Y/%m/%d") if form == "text" else days)
     ax = plot.scores(pca(table), color=days if form == "vector" else "day")
-    assert legend(ax) == ["(blank)"]
+    assert legend(ax) == [say("plot.blank_group")]
     assert (np.diff(ax.collections[1].get_facecolor()[:, 1]) > 0).all()  # viridis grows ever greener
     assert "2032-01" in all_text(ax)
 
@@ -104,8 +104,11 @@ def test_the_ellipse_of_a_mean_is_hotellings_region_of_all_the_rows(sizes):
     for team, outline in zip((0, 1), ax.patches, strict=True):
         p_values = hotelling_p_values(result.scores.to_numpy()[teams == team], outline.get_xy())
         assert_close(p_values, np.full(len(p_values), 0.05), 1e-6)
-    assert "fewer than 3 rows" in all_text(ax)
-    assert not plot.biplot(result, color=teams, ellipse=None).patches[3:]
+    assert say("plot.too_few_for_ellipse", n=3) in small_print(ax)
+
+
+def test_ellipses_can_be_left_out():
+    assert not plot.scores(pca(TABLE), color=TEAMS, ellipse=None).patches
 
 
 def test_the_size_of_sampling_weights_does_not_shrink_a_region():

@@ -32,21 +32,18 @@ class Across:
         """``values`` has a row for each variable. The result goes with ``x``, and has NaN at a break."""
         return np.insert(values[self._order], self._breaks, np.nan, axis=0)
 
-    def draw_axis(self, ax: Axes) -> float:
-        """Returns how far under the axes the ticks and the title reach, in points."""
+    def draw_axis(self, ax: Axes) -> None:
         axis = self._axis
         ax.margins(x=0.015)
         ax.xaxis.set_inverted(self._falls)
         if axis is None and len(self._names) <= MOST_NAMED:
-            return 24 + name_ticks(ax, self.x, self._names)
-        if axis and axis.values.dtype.kind == "M":
+            name_ticks(ax, self.x, self._names)
+        elif axis is None:
+            ax.set_xlabel(say("plot.variable_number"), **style.words(style.LARGE))
+        elif axis.values.dtype.kind == "M":
             show_dates(ax.xaxis, axis.values)
-            return 24
-        title = (
-            (style.short(axis.unit) or say("plot.variable_value")) if axis else say("plot.variable_number")
-        )
-        ax.set_xlabel(title, **style.words(style.LARGE))
-        return 38
+        else:
+            ax.set_xlabel(style.short(axis.unit) or say("plot.variable_value"), **style.words(style.LARGE))
 
 
 def _breaks(x: Floats) -> list[int]:

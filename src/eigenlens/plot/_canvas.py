@@ -13,6 +13,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
@@ -38,12 +39,10 @@ WIDTH = 4.3
 """Of the plotting area, in inches. With its titles, a figure is about as wide as a page's text."""
 LONG_WIDTH = 5.4
 """Of a chart whose horizontal axis holds all the rows or all the variables."""
-_WIDEST_FOR_A_PHONE = 3.6
-_MARGIN = 0.06
+_PAGE_WIDTH, _PAGE_AREA = 320 / 72, 3.6
+"""Of a page's figure and its plotting area. A phone shows such a figure's 9-point type at 10 pixels."""
+BAR_GAP, _MARGIN = 0.13, 0.06
 _BEYOND_LATIN = re.compile("[^\x00-\u024f−…“”]")
-
-_NARROWER_ON_A_PAGE = 0.84
-"""A phone shrinks a figure to its own width, so the lettering of a narrower one stays larger."""
 
 
 class _PrintedNumbers(ScalarFormatter):
@@ -64,55 +63,71 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=(width, height), facecolor="white", layout="none")
 
 
+def room_for(width: float) -> float:
+    """How much of this width the plotting area may take."""
+    return min(width, _PAGE_AREA) if medium.get() == "page" else width
+
+
 @contextmanager
-def drawing_on(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axes]:
-    """``ax``, or else axes of this size in inches, around which the figure grows when the block ends."""
+def drawing_on(ax: Axes | None, height: float, width: float = WIDTH, narrowest: float = 2) -> Iterator[Axes]:
+    """``ax``, or else axes of this size in inches, around which the figure grows when the block ends.
+
+    To fit a page the axes are made narrower, down to the ``narrowest`` at which their lettering has room.
+    """
     if ax is not None:
         if not isinstance(ax, Axes):
             raise InputError(say("plot.not_axes", kind=type(ax).__name__))
         yield dress(ax)
         return
-    if medium.get() == "page" and width >= _WIDEST_FOR_A_PHONE:
-        # Only a plane, which has the usual width, must keep its proportions.
-        width, height = _NARROWER_ON_A_PAGE * width, (_NARROWER_ON_A_PAGE if width == WIDTH else 1) * height
-    figure = new_figure(width, height)
-    figure.subplots_adjust(0, 0, 1, 1)
-    yield dress(figure.add_subplot())
-    _fit_around(figure, width, height)
-    # This makes room for a title that the caller adds. Panels that stand side by side have their own.
-    if medium.get() == "pyplot" and len(figure.axes) == 1:
-        figure.set_layout_engine("constrained")
+    with panels(1, 1, (max(room_for(width), narrowest), height), (0, 0), narrowest) as (new,):
+        yield new
+    if medium.get() == "pyplot" and len(new.figure.axes) == 1:  # room for a title that the caller adds
+        figure_of(new).set_layout_engine("constrained")
+
+
+@contextmanager
+def stacked(titles: list[str], height: float) -> Iterator[list[Axes]]:
+    """Long charts with these titles, one above the other, on the horizontal axis of the last."""
+    with panels(len(titles), 1, (room_for(LONG_WIDTH), height), (0, 0.38)) as axes:
+        for ax, title in zip(axes, titles, strict=True):
+            ax.set_title(title, loc="left", pad=5, **words(LARGE))
+        for ax in axes[:-1]:
+            ax.sharex(axes[-1])
+            ax.tick_params(labelbottom=False)
+        yield axes
 
 
 @contextmanager
 def panels(
-    count: int, columns: int, size: tuple[float, float], gaps: tuple[float, float]
+    count: int, columns: int, size: tuple[float, float], gaps: tuple[float, float], narrowest: float = 2
 ) -> Iterator[list[Axes]]:
-    """A new figure of ``count`` axes, each of this size in inches, which grows around them like the above."""
+    """A new figure of ``count`` axes of this size. When the block ends it gets margins for its lettering."""
     rows = -(-count // columns)
-    if medium.get() == "page" and size[0] == LONG_WIDTH:
-        size = _NARROWER_ON_A_PAGE * LONG_WIDTH, size[1]
     width, height = (np.add(size, gaps) * [columns, rows] - gaps).tolist()
     figure = new_figure(width, height)
     figure.subplots_adjust(0, 0, 1, 1, gaps[0] / size[0], gaps[1] / size[1])
     grid = figure.add_gridspec(rows, columns)
     yield [dress(figure.add_subplot(grid[i])) for i in range(count)]
-    _fit_around(figure, width, height)
 
-
-def _fit_around(figure: Figure, width: float, height: float) -> None:
-    """Give the figure margins that hold all its lettering, and keep the axes at their size."""
     is_final = medium.get() != "pyplot"
     if is_final:
         _fix_ticks(figure)
     if medium.get() == "file":
         _use_one_font_where_it_does(figure)
     box = figure.get_tightbbox().padded(_MARGIN)
+    if medium.get() == "page" and box.width > _PAGE_WIDTH and width > narrowest:
+        figure.set_figwidth(width := max(width - (box.width - _PAGE_WIDTH), narrowest))
+        box = figure.get_tightbbox().padded(_MARGIN)
     if is_final:
         _pin_axis_titles(figure, box.p0)
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
     figure.subplots_adjust(left, bottom, left + width / box.width, bottom + height / box.height)
+
+
+def figure_of(drawn: Axes | Figure) -> Figure:
+    assert isinstance(drawn.figure, Figure)
+    return drawn.figure
 
 
 def _fix_ticks(figure: Figure) -> None:
@@ -172,13 +187,15 @@ def title_axes(ax: Axes, x: str, y: str) -> None:
     ax.set_ylabel(y, **words(LARGE))
 
 
-def name_ticks(ax: Axes, places: Any, names: list[str]) -> float:
-    """Names under the axes, upright if they fit. Returns the height that turning them takes, in points."""
+def round_ticks(most: int, **rules: Any) -> MaxNLocator:
+    return MaxNLocator(most, steps=[1, 2, 5, 10], **rules)
+
+
+def name_ticks(ax: Axes, places: Any, names: list[str]) -> None:
+    """Names along the horizontal axis, which are turned if they do not fit side by side."""
     names = [short(name, 20) for name in names]
     longest = (max(map(wrapping.width_of, names)) * 1.1 + 0.5) * LETTER_WIDTH * NORMAL
-    fits = longest < width_of(ax) / len(names)
-    ax.set_xticks(places, names, rotation=0 if fits else 90, **words())
-    return 0 if fits else longest - NORMAL
+    ax.set_xticks(places, names, rotation=0 if longest < width_of(ax) / len(names) else 90, **words())
 
 
 def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
@@ -187,9 +204,9 @@ def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
     days = np.ptp(dates.date2num(times[~np.isnat(times)]))
     # Left to itself, Matplotlib would put the 31st right beside the 1st, and hours between daily rows.
     in_days = (2 < days < 45) or (days <= 2 and (times == times.astype("datetime64[D]")).all())
-    most = {dates.YEARLY: 9, dates.MONTHLY: 7} | dict.fromkeys(range(dates.WEEKLY, dates.SECONDLY + 1), 5)
+    most = {dates.YEARLY: 7, dates.MONTHLY: 5} | dict.fromkeys(range(dates.WEEKLY, dates.SECONDLY + 1), 4)
     locator = (
-        dates.DayLocator(interval=int(days / 5) + 1) if in_days else dates.AutoDateLocator(None, 2, most)
+        dates.DayLocator(interval=int(days / 4) + 1) if in_days else dates.AutoDateLocator(None, 2, most)
     )
     formats = {
         365: "%Y",
@@ -204,12 +221,21 @@ def show_dates(axis: Axis, times: NDArray[np.datetime64]) -> None:
     axis.set(major_locator=locator, major_formatter=formatter)
 
 
-def color_bar(ax: Axes, scale: ScalarMappable, title: str, at: float) -> Axes:
-    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((at, 0.15, 0.035, 0.7)))
-    bar.ax.spines[:].set_visible(False)
-    dress_ticks(bar.ax)
-    bar.set_label(title, **words(NORMAL))
-    return bar.ax
+def color_bar(
+    ax: Axes,
+    scale: ScalarMappable,
+    title: str,
+    gap: float = BAR_GAP,
+    span: tuple[float, float] = (0.15, 0.85),
+) -> Axes:
+    """``gap`` inches to the right of ``ax``, and between two shares of its height."""
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+    beside = blended_transform_factory(inches, ax.transAxes)
+    bar = ax.inset_axes((gap, span[0], 0.12, span[1] - span[0]), transform=beside)
+    ax.figure.colorbar(scale, cax=bar).set_label(title, **words())
+    bar.spines[:].set_visible(False)
+    dress_ticks(bar)
+    return bar
 
 
 def width_of(ax: Axes) -> float:
@@ -236,5 +262,5 @@ def show_plane(ax: Axes, frame: Floats) -> None:
     ax.set_aspect("equal", adjustable="box")
     ax.spines[:].set_visible(True)
     for axis, line, side in (ax.xaxis, ax.axvline, WIDTH), (ax.yaxis, ax.axhline, height_for(frame)):
-        axis.set_major_locator(MaxNLocator(round(10 * side / WIDTH), steps=[1, 2, 5, 10]))
+        axis.set_major_locator(round_ticks(round(10 * side / WIDTH)))
         line(0, color=FAINT, linewidth=0.7, zorder=0.6)

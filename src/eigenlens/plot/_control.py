@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, NullLocator
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.model import Model, new_rows
@@ -17,8 +18,9 @@ from eigenlens._text.arguments import fraction
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import LONG_WIDTH, panels
-from eigenlens.plot._dots import dots
+from eigenlens.plot._canvas import figure_of, round_ticks, stacked
+from eigenlens.plot._distances import PAST_LIMIT, limit_looks, statistic_titles
+from eigenlens.plot._dots import dots, row_texts
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
@@ -54,60 +56,58 @@ def control(
             distances, _, ratios = monitor.measure(chunk)
             return np.column_stack([distances, ratios.max(axis=1) > 1, ~np.isnan(distances[:, 0])])
 
-        timeline = Timeline.of(trace := gather_trace(source, judge), source.label_name)
+        timeline = Timeline.of(trace := gather_trace(source, judge), source)
         flagged, judged = map(int, trace.totals[2:])
-        k, share = len(fit.components), fit.basis.cumulative_shares[-1]
-        titles = [say("plot.t2_axis", k=k, share=share), say("plot.q_axis", share=1 - share)]
         limits = np.array([[each.t2, each.q] for each in (monitor.limits, monitor.new_limits)])
         has_q = monitor.limits.q > 0
-        with panels(1 + has_q, 1, (LONG_WIDTH, 1.45), (0, 0.36)) as axes:
+        with stacked(statistic_titles(fit)[: 1 + has_q], 1.45) as axes:
             key = Key(notes=[say("plot.flagged", count=flagged, n=judged, chance=(1 - level) * judged)])
+            looks = limit_looks(key, level, outside=not timeline.trace.in_fit.all())
             for i, ax in enumerate(axes):
-                ax.set_title(titles[i], loc="left", pad=5, **style.words(style.LARGE))
-                _draw_chart(ax, key if ax is axes[-1] else Key(), timeline, i, limits[:, i], level)
-            if has_q:
-                axes[0].sharex(axes[1])
-                axes[0].tick_params(labelbottom=False)
+                _draw_chart(ax, timeline, timeline.trace.values[:, i], limits[:, i], looks)
             if flagged:
-                key.add(say("plot.past_limit"), color=style.VERMILION, marker="o", markersize=4.5)
+                key.add(say("plot.past_limit"), **PAST_LIMIT)
             key.notes += [say("plot.not_judged", n=trace.count - judged)] if judged < trace.count else []
             key.notes += timeline.notes + ([] if has_q else [say("plot.no_residual")])
-            key.draw(axes[-1], timeline.draw_axis(axes[-1]))
-        return axes[0].get_figure(root=True)  # type: ignore[return-value]
+            timeline.draw_axis(axes[-1])
+            key.draw(axes[-1])
+        return figure_of(axes[0])
 
 
-def _draw_chart(ax: Axes, key: Key, timeline: Timeline, column: int, limits: Floats, level: float) -> None:
+def _draw_chart(
+    ax: Axes, timeline: Timeline, values: Floats, limits: Floats, looks: list[dict[str, Any]]
+) -> None:
     """``limits`` are for the rows that the chart is of, and for the supplementary ones among them."""
-    values, in_fit = timeline.trace.values[:, column], timeline.trace.in_fit
     look = style.line_look(0, dotted=len(values) <= MOST_DOTTED)
     timeline.draw_line(ax, values, **look | {"linewidth": 0.9 if len(values) < 500 else 0.5})
-    drawn = limits[: 1 if in_fit.all() else 2]
-    for limit, name, dashes in zip(drawn, ("limit", "new_limit"), ((5, 2), (1, 2)), strict=False):
-        look = {"color": style.MUTED, "linestyle": (0, dashes), "linewidth": 0.9}
+    for limit, look in zip(limits, looks, strict=False):
         ax.axhline(limit, zorder=2.5, **look)
-        key.add(say(f"plot.{name}", percent=100 * level), **look)
-        beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
-        if name == "limit":
-            ax.annotate(style.rough(limit), (1, limit), (3, -2.5), **beside, **style.words(8, style.MUTED))
-    if (past := values > np.where(in_fit, *limits)).any():
-        xy = np.column_stack([ax.xaxis.convert_units(timeline.x[past]), values[past]])  # type: ignore[no-untyped-call]
-        dots(ax, xy, max(len(xy), min(len(values), 500)), color=style.VERMILION, alpha=1, zorder=3)
-        if timeline.is_named:
-            worst, labels = np.argsort(-values[past], kind="stable")[:_MOST_NAMED], Labels(ax)
-            labels.avoid_dots(xy)
-            for name, place in zip(timeline.labels_of(np.flatnonzero(past)[worst]), xy[worst], strict=True):
-                look = style.words(style.SMALL, style.DARK_VERMILION)
-                labels.add(style.short(name, 20), place, optional=True, **look)
-    top = max(values[np.isfinite(values)].max(initial=0), *drawn)
+    beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+    lettering = style.words(style.SMALL, style.MUTED)
+    ax.annotate(style.rough(limits[0]), (1, limits[0]), (3, -2.5), **beside, **lettering)
+    if (past := values > np.where(timeline.trace.in_fit, *limits)).any():
+        _mark_rows(ax, timeline, values, np.flatnonzero(past))
+    top = max(values[np.isfinite(values)].max(initial=0), *limits[: len(looks)])
     if top > _FARTHEST_ON_EVEN_SCALE * limits[0]:
         ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(limits[0] / 3)), linscale=0.5)
         ax.set_ylim(0, 2 * top)
         ax.yaxis.set(major_formatter=FuncFormatter(_rough), minor_locator=NullLocator())
         ax.yaxis.get_major_locator().set_params(numticks=6)  # type: ignore[call-arg]
-        ax.set_ylabel(say("plot.log_scale"), **style.words(style.SMALL, style.MUTED))
+        ax.set_ylabel(say("plot.log_scale"), **lettering)
     else:
         ax.set_ylim(0, 1.1 * top)
-        ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_locator(round_ticks(4))
+
+
+def _mark_rows(ax: Axes, timeline: Timeline, values: Floats, rows: NDArray[np.intp]) -> None:
+    """Those past a limit. The highest are named."""
+    xy = np.column_stack([ax.xaxis.convert_units(timeline.x[rows]), values[rows]])  # type: ignore[no-untyped-call]
+    dots(ax, xy, max(len(xy), min(len(values), 500)), color=style.VERMILION, alpha=1, zorder=3)
+    worst, labels = np.argsort(-values[rows], kind="stable")[:_MOST_NAMED], Labels(ax)
+    labels.avoid_dots(xy)
+    names = row_texts(timeline.names, timeline.labels_of(rows[worst]))
+    for name, place in zip(names, xy[worst], strict=True):
+        labels.add(name, place, optional=True, **style.words(style.SMALL, style.DARK_VERMILION))
 
 
 def _rough(value: float, _position: int) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import MaxNLocator
 
 from eigenlens._stats.clusters.cluster import Clusters, clustering_of
 from eigenlens._stats.clusters.clustering import Clustering
@@ -13,8 +12,10 @@ from eigenlens._stats.clusters.dendrogram import Dendrogram
 from eigenlens._text import say, speaking
 from eigenlens._text.numbers import count, percent
 from eigenlens._views.drawn.legend_groups import named_groups
+from eigenlens._views.summary.row_names import RowNames
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import drawing_on
+from eigenlens.plot._canvas import drawing_on, round_ticks
+from eigenlens.plot._dots import row_texts
 from eigenlens.plot._key import Key
 
 _TIP: dict[str, Any] = {"linestyle": "none", "markersize": 4.5, "markeredgewidth": 0}
@@ -54,7 +55,7 @@ def dendrogram(clusters: Clusters, *, ax: Axes | None = None, lang: str | None =
             if tree.cut is not None:
                 ax.axvline(tree.cut, **_CUT)
                 key.add(say("plot.cut"), **_CUT)
-            _draw_frame(ax, tree)
+            _draw_frame(ax, tree, RowNames.of(found.components.fit.source))
             key.draw(ax)
         return ax
 
@@ -70,11 +71,11 @@ def _small_print(tree: Dendrogram) -> list[str]:
     ]
 
 
-def _draw_frame(ax: Axes, tree: Dendrogram) -> None:
-    names = [style.short(name, 20) for name in tree.tip_labels or map(percent, tree.tip_shares)]
+def _draw_frame(ax: Axes, tree: Dendrogram, rows: RowNames) -> None:
+    names = row_texts(rows, tree.tip_labels) if tree.tip_labels else [*map(percent, tree.tip_shares)]
     ax.set(xlim=(0, 1.03 * tree.heights.max(initial=0) or 1), ylim=(len(names) - 0.3, -0.7))
     ax.set_yticks(range(len(names)), names, **style.words(style.SMALL))
     ax.tick_params(axis="y", length=0, pad=6)
     ax.spines["left"].set_visible(False)
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(round_ticks(6))
     ax.set_xlabel(say("plot.ward_distance"), **style.words(style.LARGE))

@@ -21,14 +21,16 @@ from eigenlens._views.drawn.cloud import Cloud, Points
 from eigenlens._views.drawn.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._views.drawn.histogram import Histogram
 from eigenlens._views.drawn.legend_groups import Group, split
-from eigenlens.plot._canvas import color_bar, show_dates
+from eigenlens._views.summary.row_names import RowNames
+from eigenlens.plot._canvas import BAR_GAP, color_bar, show_dates
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_look, short, words
+from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_look, medium, short, words
 
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
 MOST_NAMED = 10
+_LONGEST_POINTED = 60
 _CELLS_ACROSS = 220
 _SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
 _SET_ASIDE: dict[str, Any] = _SUPPLEMENTARY | {"marker": "X", "markersize": 6.5, "markeredgewidth": 0.8}
@@ -39,13 +41,12 @@ _AMOUNTS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
 class RowTargets(Artist):
     """Draws nothing. It tells a page where the rows are, so that pointing at one can name it."""
 
-    def __init__(self, rows: list[Points], *, whole: bool) -> None:
+    def __init__(self, rows: Points, names: RowNames, *, whole: bool) -> None:
         """``whole`` is false if the picture also shows rows that are not among these."""
         super().__init__()
         self.set_in_layout(False)
-        self.xy = np.vstack([each.xy for each in rows])
-        self.labels = [label for each in rows for label in each.labels]
-        self.whole = whole
+        self.xy, self.whole = rows.xy, whole
+        self.names = row_texts(names, rows.labels, _LONGEST_POINTED)
 
 
 class RowPainter:
@@ -54,7 +55,7 @@ class RowPainter:
     def __init__(self, fit: Fit, cloud: Cloud, color: str | None = None) -> None:
         """``color`` is the title of what colours the rows, if anything does."""
         self._cloud, self._color, rows = cloud, color, cloud.sample
-        self._fit = fit
+        self._fit, self._names = fit, RowNames.of(fit.source)
         self._scale = None if color is None else as_scale(rows.colors, color)
         self.groups = [] if color is None or self._scale is not None else split(rows.colors)
         self._ellipses: dict[int, Floats] = {}
@@ -78,17 +79,17 @@ class RowPainter:
         if len(self._ellipses) < len(real) and (self._ellipses or kind == "mean"):
             self._ellipse_notes.append(say("plot.too_few_for_ellipse", n=FEWEST_ROWS[kind]))
 
-    def draw(self, ax: Axes, labels: Labels, key: Key, *, plain: str = BLUE, bar_at: float = 1.03) -> None:
-        """``bar_at`` is where a colour bar goes, as a multiple of the axes' width."""
+    def draw(self, ax: Axes, labels: Labels, key: Key, *, plain: str = BLUE, gap: float = BAR_GAP) -> None:
+        """``gap`` is from the axes to any colour bar, in inches."""
         cloud = self._cloud
         if self.groups:
             self._draw_groups(ax, key)
         elif self._scale is not None:
-            self._draw_scale(ax, key, self._scale, bar_at)
+            self._draw_scale(ax, key, self._scale, gap)
         elif cloud.whole or cloud.density is None:
             dots(ax, cloud.sample.xy, cloud.count, color=plain)
         else:
-            _draw_density(ax, cloud.density, plain, bar_at)
+            _draw_density(ax, cloud.density, plain, gap)
             key.notes.append(say("plot.density", n=cloud.count))
         if self._color is not None and not cloud.whole:
             key.notes.append(say("plot.sample", shown=len(cloud.sample), n=cloud.count))
@@ -102,20 +103,43 @@ class RowPainter:
         if cloud.unplaced:
             key.notes.append(say("plot.not_judged", n=cloud.unplaced))
         labels.avoid_dots(np.vstack([cloud.sample.xy, cloud.prominent.xy, cloud.supplementary.xy]))
-        as_dots = cloud.whole or self._color is not None or cloud.density is None
-        drawn = [cloud.sample if as_dots else cloud.prominent, cloud.supplementary]
-        ax.add_artist(RowTargets(drawn, whole=as_dots))
+        if medium.get() == "page":
+            as_dots = cloud.whole or self._color is not None
+            drawn = (cloud.sample if as_dots else cloud.prominent).joined(cloud.supplementary)
+            ax.add_artist(RowTargets(drawn, self._names, whole=as_dots))
+            key.notes += self._numbering(drawn)
 
-    def name(self, ax: Axes, labels: Labels) -> None:
+    def name_far_rows(self, ax: Axes, labels: Labels, key: Key) -> None:
         """Every row that has room, if they are few; else the farthest, unless they are merely numbered."""
         cloud = self._cloud
-        name_rows(labels, cloud.supplementary.lowest_ranked(MOST_NAMED), insistent=True)
+        self.name_outside(labels, key)
         if cloud.count <= _MOST_TO_NAME_ALL:
-            name_rows(labels, cloud.prominent.lowest_ranked(cloud.count))
+            self.name(labels, key, cloud.prominent, cloud.count)
         elif (cloud.whole or self._color is None) and not all(map(str.isdigit, cloud.prominent.labels)):
-            name_rows(labels, farthest := cloud.prominent.lowest_ranked(MOST_NAMED))
+            self.name(labels, key, cloud.prominent)
             if not cloud.whole:
-                dots(ax, farthest.xy, _MOST_VECTOR_DOTS, color=MUTED)
+                dots(ax, cloud.prominent.lowest_ranked(MOST_NAMED).xy, _MOST_VECTOR_DOTS, color=MUTED)
+
+    def name_outside(self, labels: Labels, key: Key) -> None:
+        self.name(labels, key, self._cloud.supplementary, insistent=True)
+
+    def name(
+        self, labels: Labels, key: Key, rows: Points, most: int = MOST_NAMED, *, insistent: bool = False
+    ) -> None:
+        """The ``most`` prominent. Only a few have room for their lines in the file beside their numbers."""
+        rows, look = rows.lowest_ranked(most), words(SMALL, INK if insistent else MUTED)
+        is_few = len(rows) <= MOST_NAMED
+        texts = row_texts(self._names, rows.labels) if is_few else [short(label, 20) for label in rows.labels]
+        for text, xy in zip(texts, rows.xy, strict=True):
+            labels.add(text, xy, toward=xy, insistent=insistent, **look)
+        key.notes += self._numbering(rows)
+
+    def _numbering(self, rows: Points) -> list[str]:
+        """The small print for rows that have numbers in place of labels."""
+        if not (self._names.numbered and len(rows)):
+            return []
+        (line,) = self._names.lines(["0"])
+        return [say("plot.numbered_from_line", line=line) if line else say("plot.numbered")]
 
     def _draw_groups(self, ax: Axes, key: Key) -> None:
         rows, key.title = self._cloud.sample, short(self._color, 50)
@@ -132,12 +156,12 @@ class RowPainter:
                 ax.plot(*self._ellipses[i].T, color=color, linewidth=0.9, zorder=2.2)
         key.notes += self._ellipse_notes
 
-    def _draw_scale(self, ax: Axes, key: Key, cells: NDArray[Any], bar_at: float) -> None:
+    def _draw_scale(self, ax: Axes, key: Key, cells: NDArray[Any], gap: float) -> None:
         rows, known, is_dated = self._cloud.sample, np.isfinite(cells), cells.dtype.kind == "M"
         values = date2num(cells[known]) if is_dated else cells[known]  # type: ignore[no-untyped-call]
         scale = ScalarMappable(Normalize(values.min(), values.max()), _AMOUNTS)
         dots(ax, rows.xy[known], len(rows), color=scale.to_rgba(values))
-        bar = color_bar(ax, scale, short(self._color), bar_at)
+        bar = color_bar(ax, scale, short(self._color), gap)
         if is_dated:
             show_dates(bar.yaxis, cells)
         if not known.all():
@@ -173,13 +197,14 @@ def dots(ax: Axes, xy: Floats, among: int, **look: Any) -> None:
     ax.scatter(xy[:, 0], xy[:, 1], s=size, **look)
 
 
-def name_rows(labels: Labels, rows: Points, *, insistent: bool = False) -> None:
-    look = words(SMALL, INK if insistent else MUTED)
-    for label, xy in zip(rows.labels, rows.xy, strict=True):
-        labels.add(short(label, 20), xy, toward=xy, insistent=insistent, **look)
+def row_texts(
+    names: RowNames, labels: Iterable[str], longest: int = 20, *, quoted: bool = False
+) -> list[str]:
+    """Rows as a sentence names them: one without a label has its line in the file too."""
+    return names.each([short(label, longest) or label for label in labels], quoted=quoted)
 
 
-def _draw_density(ax: Axes, density: Histogram, color: str, bar_at: float) -> None:
+def _draw_density(ax: Axes, density: Histogram, color: str, gap: float) -> None:
     hue = np.array(to_rgb(color))
     shades = LinearSegmentedColormap.from_list("density", [0.6 + 0.4 * hue, hue, 0.55 * hue])
     width, height = ax.viewLim.size
@@ -197,5 +222,5 @@ def _draw_density(ax: Axes, density: Histogram, color: str, bar_at: float) -> No
         extent=(*corners[:, 0], *corners[:, 1]),
         zorder=0.5,
     )
-    bar = color_bar(ax, image, say("plot.rows_per_cell"), bar_at)
+    bar = color_bar(ax, image, say("plot.rows_per_cell"), gap)
     bar.yaxis.set(major_formatter=StrMethodFormatter("{x:,g}"), minor_locator=NullLocator())

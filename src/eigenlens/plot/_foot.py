@@ -13,10 +13,11 @@ from eigenlens._text import say, speaking
 from eigenlens._views.drawn.cloud import gather_cloud
 from eigenlens._views.drawn.digits import precise
 from eigenlens._views.drawn.focus import Pair, Row, choose_axes, choose_row, plane_of
+from eigenlens._views.summary.row_names import RowNames
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
 from eigenlens.plot._canvas import drawing_on, frame_around, height_for, show_plane, title_axes
-from eigenlens.plot._dots import MOST_NAMED, RowPainter, name_rows
+from eigenlens.plot._dots import MOST_NAMED, RowPainter, row_texts
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._planes import component_title
@@ -63,12 +64,14 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
         cloud = replace(cloud, supplementary=cloud.supplementary.lowest_ranked(0), n_supplementary=0)
     point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
     frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
-    name, label = style.short(pair.variable), style.short(chosen.label, 20)
+    name, rows = style.short(pair.variable), RowPainter(fit, cloud)
+    (label,) = row_texts(names := RowNames.of(source), [chosen.label])
+    (quoted,) = row_texts(names, [chosen.label], quoted=True)
     with drawing_on(ax, height_for(frame)) as ax:
         show_plane(ax, frame)
         title_axes(ax, column_title(fit, pair), say("plot.perpendicular"))
         labels, key = Labels(ax), Key()
-        RowPainter(fit, cloud).draw(ax, labels, key, plain=style.GREY)
+        rows.draw(ax, labels, key, plain=style.GREY)
         _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"f{style.lowered(pair.k + 1)}", style.BLUE)
         _draw_axis(ax, labels, frame, axis, f"u{style.lowered(pair.j + 1)}", style.VERMILION)
         _draw_foot(ax, labels, point, chosen.score * axis, label, 0.025 * np.ptp(frame[:, 0]))
@@ -76,19 +79,12 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
         middle, away = chosen.score * axis / 2, chosen.score * axis - point
         labels.add(score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN))
         key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")
+        key.add(say("plot.new_axis", name=component_title(fit, pair.j)), color=style.VERMILION, linestyle="-")
         key.add(
-            say("plot.new_axis", name=component_title(fit, pair.j)),
-            color=style.VERMILION,
-            linestyle="-",
-        )
-        key.add(
-            say("plot.score_of", label=label, score=score),
-            color=style.GREEN,
-            linestyle="-",
-            linewidth=3.5,
+            say("plot.score_of", row=quoted, score=score), color=style.GREEN, linestyle="-", linewidth=3.5
         )
         if cloud.count <= MOST_NAMED:
-            name_rows(labels, cloud.sample.take(cloud.sample.labels != chosen.label))
+            rows.name(labels, key, cloud.sample.take(cloud.sample.positions != chosen.position))
         if len(plane) > 2:
             key.notes.append(say("plot.plane_of_axes", p=len(plane)))
         key.draw(ax)

@@ -15,7 +15,7 @@ from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.overview import covariances_among, shares_by_step
 from eigenlens._views.summary.salience import ranked, telling_variables
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import color_bar, drawing_on, dress, title_axes, width_of
+from eigenlens.plot._canvas import color_bar, drawing_on, dress, round_ticks, title_axes, width_of
 from eigenlens.plot._key import Key
 
 _MOST_VARIABLES = 25
@@ -49,7 +49,7 @@ def attention(result: Model, *, steps: int = 3, ax: Axes | None = None, lang: st
 def weights_alone(fit: Fit, k: int) -> Axes:
     """The heat map without the shares. Variable ``k`` is always in it, with a frame around its row."""
     shown, weights, side = _part_of_matrix(fit, k)
-    with drawing_on(None, side, side) as ax:
+    with drawing_on(None, side, side, narrowest=side) as ax:
         _draw_weights(ax, weights, [style.short(fit.names[each], 20) for each in shown])
         if not ax.texts:  # the cells are too small for their numbers
             _add_color_bar(ax)
@@ -107,8 +107,8 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
 
 
 def _add_color_bar(ax: Axes) -> None:
-    bar = color_bar(ax, ax.images[0], "", 1.03)
-    bar.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True))
+    bar = color_bar(ax, ax.images[0], "")
+    bar.yaxis.set_major_locator(round_ticks(4, symmetric=True))
     bar.yaxis.set_offset_position("left")
     bar.ticklabel_format(axis="y", scilimits=(-3, 4))
 
@@ -126,7 +126,7 @@ def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:
                 bottoms[step, j] + shares[step, j] / 2,
                 style.words(style.SMALL, style.INK if j else "white"),
             )
-            ax.text(step, middle, f"{100 * shares[step, j]:.1f}", ha="center", va="center_baseline", **look)
+            ax.text(step, middle, fixed(100 * shares[step, j], 1), ha="center", va="center_baseline", **look)
     ax.set(xlim=(-0.55, len(steps) - 0.45), ylim=(0, 1))
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))

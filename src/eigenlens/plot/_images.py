@@ -21,12 +21,11 @@ from eigenlens._text import say, speaking
 from eigenlens._text.arguments import whole_number
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import dress, dress_ticks, panels
+from eigenlens.plot._canvas import LONG_WIDTH, color_bar, figure_of, panels, room_for, round_ticks
 from eigenlens.plot._key import Key
 from eigenlens.plot._subject import entries_of, left_unshown, some_of, subject_of, title_of
 
 _NO_VALUE = "#BDBDBD"
-_WIDTH = 5.4  # inches, of a row of pictures with the gaps between them
 
 
 def images(
@@ -57,23 +56,28 @@ def images(
         is_map, tallness = shape is None, _tallness(field)
         columns = min(len(chosen), 2 if tallness < 0.75 or len(chosen) == 4 else 3)
         gap = 0.15 if is_map else 0.1
-        width = min((_WIDTH + gap) / columns - gap, 3.4 if is_map else 2, 3 / tallness)
+        width = min((room_for(LONG_WIDTH) + gap) / columns - gap, 3.4 if is_map else 2, 3 / tallness)
         with panels(len(chosen), columns, (width, width * tallness), (gap, 0.34)) as axes:
             for i, (ax, j) in enumerate(zip(axes, chosen, strict=True)):
                 ax.set_title(title_of(shown, j), pad=4, **style.words(style.LARGE))
-                ax.set_facecolor(_NO_VALUE)
+                ax.set(facecolor=_NO_VALUE, box_aspect=tallness)
                 ax.spines[:].set_visible(True)
                 if is_map:
                     _draw_map(ax, field, pictures[i], scale, not i % columns, i >= len(axes) - columns)
                 else:
                     ax.imshow(pictures[i], style.SIGNED, scale, interpolation="none", aspect="auto")
                     ax.set(xticks=[], yticks=[])
-            _add_color_bar(axes[columns - 1], axes[-1], scale, title)
+            # The bar starts beside the first row of pictures, and is at most two inches long.
+            length = min(2, axes[0].figure.bbox.height / axes[0].figure.dpi) / (width * tallness)
+            bar = color_bar(
+                axes[columns - 1], ScalarMappable(scale, style.SIGNED), title, span=(1 - length, 1)
+            )
+            bar.yaxis.set_major_locator(round_ticks(4, symmetric=True))
             key = Key(notes=left_unshown(shown, components, chosen), width=72 * columns * width)
             if np.isnan(pictures).any():
                 key.notes.append(say("plot.blank_cells"))
-            key.draw(axes[(len(axes) - 1) // columns * columns], 38 if is_map else 8)
-        return axes[0].get_figure(root=True)  # type: ignore[return-value]
+            key.draw(axes[(len(axes) - 1) // columns * columns])
+        return figure_of(axes[0])
 
 
 def _own_field(fit: Fit) -> Field:
@@ -119,21 +123,4 @@ def _draw_map(ax: Axes, field: Field, cells: Floats, scale: Normalize, left: boo
     for axis, name, outer in (ax.yaxis, field.names[0], left), (ax.xaxis, field.names[1], low):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 3, 5, 6, 10]))
         axis.set_label_text(style.short(name) if outer else "", **style.words())
-    ax.tick_params(labelleft=left, labelbottom=low, labelsize=style.SMALL)
-
-
-def _add_color_bar(upper_right: Axes, last: Axes, scale: Normalize, title: str) -> None:
-    figure, top, bottom = last.figure, upper_right.get_position(), last.get_position()
-    inch = 1 / figure.bbox.width * figure.dpi
-    height = min(top.y1 - bottom.y0, 2 / figure.bbox.height * figure.dpi)
-    place = upper_right.inset_axes(
-        (1 + 0.14 * inch / top.width, 1 - height / top.height, 0.12 * inch / top.width, height / top.height)
-    )
-    bar = figure.colorbar(
-        ScalarMappable(scale, style.SIGNED),
-        cax=dress(place),
-        ticks=MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True),
-    )
-    bar.ax.spines[:].set_visible(False)
-    dress_ticks(bar.ax)
-    bar.set_label(title, **style.words())
+    ax.tick_params(labelleft=left, labelbottom=low, labelsize=style.legible(style.SMALL))

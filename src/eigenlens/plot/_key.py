@@ -1,7 +1,7 @@
 """The legend and the small print under a figure, by which it can be read without its caption."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -12,14 +12,7 @@ from eigenlens._text import wrapping
 from eigenlens.plot._canvas import width_of
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._page_canvas import PageCanvas
-from eigenlens.plot._style import (
-    LETTER_WIDTH,
-    MUTED,
-    NORMAL,
-    SMALL,
-    font_families,
-    words,
-)
+from eigenlens.plot._style import LETTER_WIDTH, MUTED, NORMAL, SMALL, font_families, words
 
 
 @dataclass
@@ -33,16 +26,18 @@ class Key:
     def add(self, text: str, **look: Any) -> None:
         self.entries.append((Line2D([], [], **{"linestyle": "none", "markersize": 5.5, **look}), text))
 
-    def draw(self, ax: Axes, drop: float = 38) -> None:
-        """``drop`` is the distance below the axes, in points."""
-        above: Artist = ax
+    def draw(self, ax: Axes) -> None:
+        """Under the ticks and the title of the horizontal axis, so this comes last."""
+        lettering, above = ax.xaxis.get_tightbbox() or ax.bbox, cast("Artist", ax)
+        drop = max(ax.bbox.y0 - lettering.y0, 0) * 72 / ax.figure.dpi + 8
         if self.entries:
             above, drop = self._legend(ax, drop), 5
+        notes = list(dict.fromkeys(self.notes))
         if isinstance(canvas := ax.figure.canvas, PageCanvas):
-            canvas.small_print += self.notes
+            canvas.small_print += notes
             return
         room = int((self.width or width_of(ax)) / (SMALL * LETTER_WIDTH))
-        lines = [line for note in self.notes for line in wrapping.wrap(note, room)]
+        lines = [line for note in notes for line in wrapping.wrap(note, room)]
         # Which labels find no room is known only when the figure is drawn, so a line is kept free for them.
         labels = [each for each in ax.artists if isinstance(each, Labels) and each.may_be_missed][-1:]
         if text := "\n".join(lines + [" "] * len(labels)):

@@ -12,7 +12,7 @@ from eigenlens._fit.model import Model
 from eigenlens._stats.components import Components
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
-from eigenlens._text.numbers import fixed
+from eigenlens._text.numbers import fixed, percent
 from eigenlens._views.summary.meaning import meaning_of
 from eigenlens._views.summary.salience import is_salient, ranked, telling_variables
 from eigenlens.plot import _style as style
@@ -52,12 +52,12 @@ def loadings(
         values = np.vstack([shown.loadings[:, chosen][variables], extra])
         unit = max(1.0, float(np.nanmax(abs(values))))  # a pattern may pass 1
         height = len(names) * np.interp(len(names), [5, 25, 50], [0.28, 0.19, 0.16])
-        with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2)) as ax:
+        with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2), max(0.75 * len(chosen), 2)) as ax:
             _draw_frame(ax, names, len(chosen), unit)
             for column, bars in enumerate(values.T):
                 _draw_bars(ax, column * _PITCH * unit, bars, len(variables), unit)
             for column, j in enumerate(chosen):
-                heading = f"{shown.names[j]}\n{shown.shares[j]:.1%}"
+                heading = f"{shown.names[j]}\n{percent(shown.shares[j])}"
                 ax.text(column * _PITCH * unit, -0.8, heading, ha="center", va="bottom", **style.words())
             title: str = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
             title = loading_title(shown) if shown.fit.estimate.latent else title

@@ -66,7 +66,7 @@ def scores(
             rows.draw(ax, labels, key)
             for each in categories:
                 each.draw(ax, labels, key)
-            rows.name(ax, labels)
+            rows.name_far_rows(ax, labels, key)
             key.draw(ax)
         return ax
 
@@ -150,12 +150,12 @@ def biplot(
                 key.notes.append(say("plot.standardised_scores"))
             key.notes += latent_note(shown)
             rows.draw(
-                ax, labels, key, plain=style.BLUE if shown.fit.basis.n_rows <= 200 else style.SKY, bar_at=1.14
+                ax, labels, key, plain=style.BLUE if shown.fit.basis.n_rows <= 200 else style.SKY, gap=0.6
             )
             arrows.draw(ax, labels, key, colors, stretch)
             for each in categories:
                 each.draw(ax, labels, key)
-            rows.name(ax, labels)
+            rows.name_far_rows(ax, labels, key)
             key.draw(ax)
         return ax
 

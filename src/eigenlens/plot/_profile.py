@@ -47,5 +47,6 @@ def profile(
             ax.set_ylabel(title, **style.words(style.LARGE))
             if np.isnan(shown.loadings[:, 0]).any() and of == "loadings":
                 key.notes.append(say("plot.constant_has_none"))
-            key.draw(ax, across.draw_axis(ax))
+            across.draw_axis(ax)
+            key.draw(ax)
         return ax

@@ -12,8 +12,9 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigenlens._text import printable, say
+from eigenlens._text import say
 from eigenlens._text.phrases import joined
+from eigenlens.plot._canvas import figure_of
 from eigenlens.plot._dots import RowTargets
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._page_canvas import PageCanvas
@@ -21,7 +22,6 @@ from eigenlens.plot._style import LATIN_FONT, medium
 
 Drawing = Callable[..., Axes | Figure]
 
-_LONGEST_LABEL = 60
 # A title at a fixed height and a font that is named spare Matplotlib a search for every text.
 _SETTINGS = {"axes.titley": 1.0, "font.family": [LATIN_FONT]}
 _ONE_AT_A_TIME = threading.RLock()
@@ -31,8 +31,8 @@ _ONE_AT_A_TIME = threading.RLock()
 @contextmanager
 def drawn(draw: Drawing, result: object, **options: Any) -> Iterator[Figure]:
     """The figure for a file, to be saved inside the block."""
-    with _settings("file", "eigenlens"):
-        yield _figure_of(draw(result, **options))
+    with drawn_for("file"):
+        yield figure_of(draw(result, **options))
 
 
 def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str:
@@ -40,8 +40,8 @@ def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str
 
     Figures with different ``prefix`` share no id. ``data-rows`` lists [x, y, label] for each drawn row.
     """
-    with _settings("page", prefix):
-        figure = _figure_of(draw(result, **options))
+    with drawn_for("page", prefix):
+        figure = figure_of(draw(result, **options))
         canvas = figure.canvas
         assert isinstance(canvas, PageCanvas)
         svg = canvas.as_svg()
@@ -57,8 +57,8 @@ def to_svg(draw: Drawing, result: object, *, prefix: str, **options: Any) -> str
 
 
 @contextmanager
-def _settings(target: Literal["file", "page"], salt: str) -> Iterator[None]:
-    """The ids in an SVG are hashes, which ``salt`` makes repeatable."""
+def drawn_for(target: Literal["file", "page"], salt: str = "eigenlens") -> Iterator[None]:
+    """Figures are to be drawn and saved inside the block. ``salt`` makes the ids in an SVG repeatable."""
     defaults: Any = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
     token = medium.set(target)
     try:
@@ -68,17 +68,11 @@ def _settings(target: Literal["file", "page"], salt: str) -> Iterator[None]:
         medium.reset(token)
 
 
-def _figure_of(drawing: Axes | Figure) -> Figure:
-    assert isinstance(drawing.figure, Figure)
-    return drawing.figure
-
-
 def _row_attributes(targets: RowTargets) -> str:
     """What pointing.js reads."""
     assert targets.figure is not None
     places = targets.get_transform().transform(targets.xy) * [1, -1] + [0, targets.figure.bbox.height]
-    labels = (printable(label[:_LONGEST_LABEL]).strip() or say("report.unnamed") for label in targets.labels)
-    rows = [[*place, label] for place, label in zip(places.round(1).tolist(), labels, strict=True)]
+    rows = [[*place, name] for place, name in zip(places.round(1).tolist(), targets.names, strict=True)]
     listed = escape(json.dumps(rows, ensure_ascii=False, separators=(",", ":")), quote=False)
     listed = listed.replace("'", "&#39;")
     return f" data-rows='{listed}'" + ("" if targets.whole else " data-among-others=''")

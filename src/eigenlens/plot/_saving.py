@@ -27,7 +27,7 @@ _KINDS = ("svg", "png")
 _FIGURES: dict[str, Drawing] = {name: getattr(plot, name) for name in plot.__all__} | {"curves": curves}
 _PLANES = ("scores", "circle", "biplot")
 _OF_ROWS = ("scores", "biplot", "outliers", "projection", "series", "control", "curves")
-_OF_KEPT = ("scree", "outliers", "control", "profile", "series", "images")
+_OF_KEPT = ("scree", "loadings", "outliers", "control", "profile", "series", "images")
 _OF_A_ROTATION = (*_PLANES, "loadings", "profile", "series", "images")
 FILE_NAMES = tuple(
     f"{name}.{kind}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
@@ -14,8 +14,9 @@ from eigenlens._fit.model import Model
 from eigenlens._stats.counting.count import ComponentCount, against_noise, count_components
 from eigenlens._text import say, speaking
 from eigenlens._text.errors import NotApplicableError
+from eigenlens._text.numbers import percent
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import drawing_on, dress_ticks, title_axes
+from eigenlens.plot._canvas import drawing_on, dress_ticks, round_ticks, title_axes
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
@@ -62,7 +63,7 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
-                share = f"{value / total:.1%}"
+                share = percent(value / total)
                 labels.add(
                     share,
                     (j + 1, value),
@@ -117,12 +118,10 @@ def _draw_frame(ax: Axes, count: int, top: float, total: float) -> None:
     margin = max(0.5, 0.03 * count)
     ax.set(xlim=(1 - margin, count + margin), ylim=(0, 1.12 * top))
     ax.set_xticks(range(1, count + 1) if count <= 15 else [1, *range(5, count + 1, 5)])
-    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(round_ticks(6))
     title_axes(ax, say("plot.component_axis"), say("plot.eigenvalue"))
     right = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
-    right.yaxis.set(
-        major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=FuncFormatter(_percent)
-    )
+    right.yaxis.set(major_locator=round_ticks(6), major_formatter=FuncFormatter(_percent))
     right.spines[:].set(color=style.MUTED, linewidth=0.7)
     right.set_ylabel(say("plot.share_axis"), **style.words(style.LARGE))
     dress_ticks(right)

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from eigenlens._fit.analysis import Analysis
-from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._text import say, speaking
 from eigenlens._views.drawn.trace import gather_trace
@@ -40,7 +39,7 @@ def series(
         chosen, source = some_of(shown, components, _LINES_OF_ALL), shown.fit.rows()
         centring, directions = shown.fit.basis.centring, shown.directions[:, chosen]
         trace = gather_trace(source, lambda chunk: centring.times(chunk.x, directions))
-        timeline = Timeline.of(trace, source.label_name)
+        timeline = Timeline.of(trace, source)
         values, aside = timeline.trace.values, np.flatnonzero(~timeline.trace.in_fit)
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
             key = Key(notes=[*left_unshown(shown, components, chosen), *timeline.notes])
@@ -50,8 +49,7 @@ def series(
                 look = style.line_look(i, dotted=len(values) <= MOST_DOTTED) | {"linestyle": "-"}
                 timeline.draw_line(ax, values[:, i], **look | {"linewidth": width})
                 key.add(title_of(shown, j), **look)
-            labels = label_texts(timeline.trace.labels[aside]) if len(aside) else []
-            for name, members, look in kinds_outside(shown.fit, labels):
+            for name, members, look in kinds_outside(shown.fit, timeline.labels_of(aside)):
                 x, y = timeline.x[aside[members]].repeat(len(chosen)), values[aside[members]].ravel()
                 ax.scatter(
                     x, y, 14, "white", marker=look["marker"], edgecolors=style.INK, linewidths=0.7, zorder=3
@@ -59,5 +57,6 @@ def series(
                 key.add(name, **look)
             ax.axhline(0, color=style.GREY, linewidth=0.7, zorder=0.6)
             ax.set_ylabel(say("plot.score_axis"), **style.words(style.LARGE))
-            key.draw(ax, timeline.draw_axis(ax))
+            timeline.draw_axis(ax)
+            key.draw(ax)
         return ax

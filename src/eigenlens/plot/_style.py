@@ -32,6 +32,9 @@ LARGE, NORMAL, SMALL = 10.0, 9.0, 8.0
 LETTER_WIDTH = 0.54
 """Of an average Latin letter, or half a Japanese one, as a share of the type size."""
 
+MOST_VERTICES = 3000
+"""Lines of more points are a bitmap within an SVG or a PDF."""
+
 _LONGEST_NAME = 30
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

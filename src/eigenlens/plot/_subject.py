@@ -8,6 +8,7 @@ from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.remedies import remedy
 
 _MOST_BY_DEFAULT = 6
 
@@ -21,8 +22,11 @@ def subject_of(result: object, figure: str) -> Components:
 
 def two_of(shown: Components, components: object) -> list[int]:
     if len(shown.names) < 2:
-        exhausted = shown.fit.basis.residual.variance == 0
-        raise NotApplicableError(say("plot.only_one_exists" if exhausted else "plot.only_one_kept"))
+        if shown.fit.basis.residual.variance == 0:
+            raise NotApplicableError(say("plot.only_one_exists"))
+        unset = ["variance"] if shown.fit.method.counted_by == "variance" else []
+        keep_two = remedy(say("plot.keep_two"), unset=unset, n_components=2)
+        raise NotApplicableError(say("plot.only_one_kept"), [keep_two])
     chosen = [shown.position(component) for component in as_list(components)]
     if len(chosen) != 2 or chosen[0] == chosen[1]:
         raise InputError(say("plot.two_components", value=str(components)))

@@ -5,21 +5,40 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.times import in_order, times_of
+from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
+from eigenlens._views.drawn.cloud import no_complete_row
 from eigenlens._views.drawn.trace import Trace
-from eigenlens.plot._canvas import name_ticks, show_dates
-from eigenlens.plot._style import LARGE, words
+from eigenlens._views.summary.row_names import RowNames
+from eigenlens.plot._canvas import name_ticks, round_ticks, show_dates, width_of
+from eigenlens.plot._style import LARGE, MOST_VERTICES, NORMAL, words
 
-_MOST_NAMED, _SOME_NAMED = 30, 10
-_MOST_AS_VECTORS = 3000
+_SOME_NAMED = 10
 MOST_DOTTED = 60
+
+
+@dataclass(frozen=True)
+class RowOrder:
+    """Rows without labels stand at the numbers by which they are called, and others are counted from 1."""
+
+    numbered: bool
+    excluded: NDArray[np.int64]
+
+    def places(self, positions: NDArray[Any]) -> NDArray[Any]:
+        """``positions`` are among the rows that were not excluded."""
+        if not self.numbered:
+            return positions + 1
+        return positions + np.searchsorted(self.excluded - np.arange(len(self.excluded)), positions, "right")
+
+    @property
+    def title(self) -> str:
+        return say("plot.row_from_zero" if self.numbered else "plot.row_number")
 
 
 @dataclass(frozen=True)
@@ -27,30 +46,24 @@ class Timeline:
     trace: Trace
     x: NDArray[Any]
     notes: list[str]
-    is_named: bool = True
-    """False if the labels merely count the rows."""
+    names: RowNames
 
     @classmethod
-    def of(cls, trace: Trace, label_name: str | None) -> "Timeline":
+    def of(cls, trace: Trace, source: Source) -> "Timeline":
         if np.isnan(trace.values[:, 0]).all():
-            raise NotApplicableError(say("plot.no_complete_row" if trace.count else "plot.no_rows"))
+            raise no_complete_row() if trace.count else NotApplicableError(say("plot.no_rows"))
         notes: list[str] = [] if trace.whole else [say("plot.extremes", n=trace.count)]
-        # Positions stand in for labels that the table lacks, and 2,000 of those are no years.
-        is_labelled = label_name is not None or not isinstance(trace.labels, np.ndarray)
-        times = times_of(trace.labels, label_name) if is_labelled else None
-        if times is None:
-            is_named = label_name is not None or not all(
-                map(str.isdigit, label_texts(trace.labels[:_MOST_NAMED]))
-            )
-            return cls(trace, trace.positions + 1, notes, is_named)
-        dated = np.flatnonzero(~np.isnat(times))
-        if not in_order(times):
-            if not trace.whole or len(np.unique(times[dated])) < len(dated):
-                return cls(trace, trace.positions + 1, notes)
-            dated = dated[np.argsort(times[dated])]
-        if len(dated) < len(times):
-            notes.append(say("plot.undated", n=len(times) - len(dated)))
-        return cls(trace.take(dated), times[dated], notes)
+        names = RowNames.of(source)
+        times = None if names.numbered else times_of(trace.labels, source.label_name)
+        if times is not None:
+            dated = np.flatnonzero(~np.isnat(times))
+            if in_order(times) or (trace.whole and len(np.unique(times[dated])) == len(dated)):
+                dated = dated if in_order(times) else dated[np.argsort(times[dated])]
+                if len(dated) < len(times):
+                    notes.append(say("plot.undated", n=len(times) - len(dated)))
+                return cls(trace.take(dated), times[dated], notes, names)
+        places = RowOrder(names.numbered, source.selection.excluded).places(trace.positions)
+        return cls(trace, places, notes, names)
 
     def labels_of(self, rows: NDArray[np.intp]) -> list[str]:
         return list(label_texts(self.trace.labels[rows]))
@@ -61,18 +74,17 @@ class Timeline:
         alone = known[1:-1] & ~known[:-2] & ~known[2:]
         if len(values) > MOST_DOTTED and alone.any():
             look |= {"marker": "o", "markersize": 1.8, "markevery": alone}
-        ax.plot(self.x, values, rasterized=len(values) > _MOST_AS_VECTORS, **look)
+        ax.plot(self.x, values, rasterized=len(values) > MOST_VERTICES, **look)
 
-    def draw_axis(self, ax: Axes) -> float:
-        """Returns how far under the axes the ticks and the title reach, in points."""
+    def draw_axis(self, ax: Axes) -> None:
         ax.margins(x=0.015)
         if self.x.dtype.kind == "M":
             show_dates(ax.xaxis, self.x)
-            return 24
-        if self.is_named:
+        elif self.names.numbered:
+            ax.xaxis.set_major_locator(round_ticks(6, integer=True))
+            ax.set_xlabel(say("plot.row_from_zero"), **words(LARGE))
+        else:
             count = len(self.x)
-            rows = np.linspace(0, count - 1, count if count <= _MOST_NAMED else _SOME_NAMED).astype(int)
-            return 24 + name_ticks(ax, self.x[rows], self.labels_of(rows))
-        ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
-        ax.set_xlabel(say("plot.row_number"), **words(LARGE))
-        return 38
+            all_fit = count * 1.3 * NORMAL < width_of(ax)
+            rows = np.linspace(0, count - 1, count if all_fit else _SOME_NAMED).astype(int)
+            name_ticks(ax, self.x[rows], self.labels_of(rows))

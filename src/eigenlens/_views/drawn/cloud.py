@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._fit.gaps import treating
 from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.sampling import lowest, random_keys
 from eigenlens._rows.source import Source
@@ -44,11 +45,11 @@ class Points:
         """Those of the lowest ranks, the lowest first."""
         return self.take(np.argsort(self.ranks, kind="stable")[:count])
 
-    def joined(self, other: "Points", limit: int) -> "Points":
+    def joined(self, other: "Points", limit: int | None = None) -> "Points":
         both = Points(
             *(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
         )
-        return both.take(lowest(both.ranks, limit))
+        return both if limit is None else both.take(lowest(both.ranks, limit))
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,10 @@ class Cloud:
             self.n_supplementary + other.n_supplementary,
             self.density and other.density and self.density.merged(other.density),
         )
+
+
+def no_complete_row() -> NotApplicableError:
+    return NotApplicableError(say("plot.no_complete_row"), treating("impute"))
 
 
 def distance(xy: Floats) -> Floats:
@@ -132,5 +137,5 @@ def gather_cloud(
 
     cloud = source.combine(look, Cloud.merged, request)
     if not len(cloud.sample):
-        raise NotApplicableError(say("plot.no_complete_row"))
+        raise no_complete_row()
     return cloud

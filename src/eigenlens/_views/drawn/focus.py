@@ -9,12 +9,14 @@ import numpy as np
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.gaps import treating
 from eigenlens._roles.row_labels import find_rows
 from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.hints import suggestion
+from eigenlens._views.drawn.cloud import no_complete_row
 
 # Past this cosine, about 8°, the old axis and the new look like one.
 _NEARLY_PARALLEL = 0.99
@@ -111,7 +113,7 @@ def choose_row(source: Source, basis: Basis, pair: Pair, row: object = None) -> 
 
     _, found = source.combine(best, lambda a, b: b if b[0] > a[0] else a, Request(labels=True, placed=True))
     if found is None and row is not None:
-        raise InputError(say("plot.row_has_gap", label=row))
+        raise InputError(say("plot.row_has_gap", label=row), treating("impute"))
     if found is None:
-        raise NotApplicableError(say("plot.no_complete_row"))
+        raise no_complete_row()
     return found
