@@ -11,7 +11,7 @@ import eigenlens
 
 
 @pytest.mark.slow
-def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder):
+def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder, undrawn):
     outcome = succeed("demo")
     correlations = eigenlens.example("penguins").filter(regex="_mm|_g").corr()
     assert f"{np.linalg.eigvalsh(correlations)[-1]:.4f}" in outcome.out
@@ -22,7 +22,7 @@ def test_demo_analyses_the_penguins_and_prints_the_path_of_its_report(folder):
 
 
 @pytest.mark.slow
-def test_a_report_states_the_command_that_made_it(text_of):
+def test_a_report_states_the_command_that_made_it(text_of, undrawn):
     outcome = succeed("analyze", "exams.csv", "--scale", "--report", "r.html", "--lang", "ja")
     page = text_of(Path("r.html"))
     assert "eigenlens analyze exams.csv --scale --report r.html --lang ja" in page
@@ -38,7 +38,7 @@ def test_figures_go_into_a_new_folder_and_those_left_out_are_explained():
 
 
 @pytest.mark.slow
-def test_explain_prints_the_lesson_or_writes_a_page():
+def test_explain_prints_the_lesson_or_writes_a_page(undrawn):
     arguments = ["explain", "exams.csv", "--row", "Student 7", "--variable", "理科", "--component", "PC2"]
     loading = eigenlens.pca("exams.csv").loadings.loc["理科", "PC2"]
     assert all(part in succeed(*arguments).out for part in ["Student 7", f"{abs(loading):.4f}"])

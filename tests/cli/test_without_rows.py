@@ -85,7 +85,7 @@ def test_a_long_list_costs_a_bounded_number_of_lookups_for_each_name():
     assert len(asked) < 50 * len(names)
 
 
-def test_a_row_of_averages_can_be_left_out_of_new_rows():
+def test_a_row_of_averages_can_be_left_out_of_new_rows(undrawn):
     EXAMS[:10].to_csv("a.csv")
     pd.concat([EXAMS[10:], EXAMS[10:].mean().to_frame("Average").T]).rename_axis(EXAMS.index.name).to_csv(
         "b.csv"
