@@ -184,8 +184,8 @@ def test_a_bad_step_is_named(words, key):
         pca(SPECTRA, prepare=words)
 
 
-def test_steps_may_be_typed_loosely_and_taken_back():
-    loose = pca(READS, 2, prepare=["snv", "None", "ＳＩＺＥ_factors、top : 9"], log=True)
+def test_steps_may_be_typed_loosely():
+    loose = pca(READS, 2, prepare=["ＳＩＺＥ_factors、top : 9"])
     assert loose._fit.recipe.spellings() == ["size-factors", "top:9"]
 
 

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse
 from eigenlens._fit.fit import Fit
 from eigenlens._read.tabular import Batch, is_in_memory
-from eigenlens._rows.chunks import Request, Selection
+from eigenlens._rows.chunks import UNCHECKED, Selection
 from eigenlens._rows.preparing import Preparing
 from eigenlens._rows.source import Source
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 60, 10_000, 200_000
-_UNCHECKED = Request(refuse=None)
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Glimpse:
             alike = Selection(
                 own.columns, gaps_are_zero=own.gaps_are_zero, recipe=recipe, beside=own.beside, is_new=True
             )
-            x = alike.chunk(self.batch, 0, _UNCHECKED).x
+            x = alike.chunk(self.batch, 0, UNCHECKED).x
         return x if is_sparse(x) else np.asarray(x, float)
 
 
@@ -71,9 +70,9 @@ def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
         if spread and is_in_memory(reader):
             # At random, since even steps could fall in with a pattern of the rows.
             positions = np.sort(np.random.default_rng(0).choice(schema.n_rows, limit, replace=False))
-            batch = reader.take(positions.tolist(), *selection.to_read(_UNCHECKED))
+            batch = reader.take(positions.tolist(), *selection.to_read(UNCHECKED))
         else:
-            batch = reader.ends(*selection.to_read(_UNCHECKED), limit + 1)
+            batch = reader.ends(*selection.to_read(UNCHECKED), limit + 1)
             positions = np.arange(min(batch.numbers.shape[0], limit))
         is_whole = not spread and batch.numbers.shape[0] == len(positions) >= fit.basis.n_rows
         kept = _fitted_among(positions, batch, selection)

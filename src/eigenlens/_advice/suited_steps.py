@@ -13,7 +13,7 @@ from eigenlens._engine.matrices import Matrix, complete_rows, is_sparse
 from eigenlens._fit.fit import Fit
 from eigenlens._options import Options
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.spelling import has_steps, parsed, preparing_with
+from eigenlens._prepare.spelling import STEP_OPTIONS, parsed, preparing_with
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -147,9 +147,7 @@ def _offers(fit: Fit, options: Options) -> tuple[Remedy, ...]:
         except InputError:
             continue
         if len(unfit) < fit.basis.n_rows / 2:
-            found.append(
-                preparing_with([*words, *picking], restart=has_steps(options), leaving_out=[*unfit.values()])
-            )
+            found.append(preparing_with([*words, *picking], options.given(STEP_OPTIONS), [*unfit.values()]))
         if len(found) == (1 if is_large else 2):
             break
     return tuple(found)

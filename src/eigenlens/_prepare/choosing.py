@@ -47,7 +47,7 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     scaling = choose_scaling(power, weights, schema, columns)
     if not steps:
         return source, scaling, notes
-    source = Recipe.learned(source, steps, options.missing).changed(unfit=UnfitWatch()).holding()
+    source = Recipe.learned(source, steps, options).changed(unfit=UnfitWatch()).holding()
     recipe = recipe_of(source)
     weights = (
         np.ones(len(recipe.outputs)) if scaling.weights is None else scaling.weights[list(recipe.origins)]

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, spans
+from eigenlens._options import Options
 from eigenlens._prepare.learning import FittedRows
-from eigenlens._prepare.spelling import preparing_with
+from eigenlens._prepare.spelling import STEP_OPTIONS, preparing_with
 from eigenlens._prepare.step import Block, Step
 from eigenlens._prepare.steps import OFFERED, STORED
 from eigenlens._prepare.steps.categories import categories_of
@@ -23,6 +24,8 @@ from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import Remedy
+
+_DROPPING = Options(missing="drop")
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,21 @@ class Recipe:
     steps: tuple[Step, ...] = ()
     asked: tuple[Step, ...] = field(default=(), compare=False)
     """All the steps that were asked for, while the later ones have yet to learn. They are not stored."""
+    given_by: tuple[str, ...] = field(default=(), compare=False)
+    """The options that asked for them."""
 
     @classmethod
-    def learned(cls, source: Source, steps: Sequence[Step], missing: str = "drop") -> Source:
+    def learned(cls, source: Source, steps: Sequence[Step], options: Options = _DROPPING) -> Source:
         """``source`` with these steps in place of any that it had, each taught by the rows that it fits."""
         schema, source = source.reader.schema, source.as_typed()
-        recipe, find = cls(tuple(source.names), (), tuple(steps)), Finder(schema)
+        recipe, find = (
+            cls(tuple(source.names), (), tuple(steps), tuple(options.given(STEP_OPTIONS))),
+            Finder(schema),
+        )
         for step in steps:
             if step.learns and schema.access == "once":
                 raise InputError(say("prepare.cannot_learn_once", step=step.name))
-            recipe = replace(recipe, steps=(*recipe.steps, step.learned(FittedRows(source, missing))))
+            recipe = replace(recipe, steps=(*recipe.steps, step.learned(FittedRows(source, options.missing))))
             beside = Beside(*(tuple(find.one(name, "columns") for name in names) for names in recipe.beside))
             source = source.changed(recipe=recipe, beside=beside)
         return source
@@ -198,7 +206,7 @@ class Recipe:
             return []
         with suppress(InputError):
             if steps != list(self.asked[: len(steps)]) and not Recipe.learned(source, steps).unfit_rows():
-                return [preparing_with([step.spelling for step in steps], restart=True)]
+                return [preparing_with([step.spelling for step in steps], self.given_by)]
         return []
 
     # In words.

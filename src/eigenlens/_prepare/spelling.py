@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from eigenlens._options import Options, as_list
 from eigenlens._prepare.step import Step
 from eigenlens._prepare.steps import OFFERED
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
+from eigenlens._text.arguments import option_name, without
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import suggestion
 from eigenlens._text.remedies import Remedy, remedy
 
-RESTART = "none"
-"""Sets aside the steps before it, and ``per``, ``log`` and ``log1p``. So added words can replace a recipe."""
+STEP_OPTIONS = ("prepare", "per", "log", "log1p")
 _BY_NAME = {step.name: step for step in OFFERED}
 
 
@@ -24,8 +23,8 @@ def steps_asked_for(options: Options) -> Sequence[Step] | None:
     """``None`` if ``prepare`` says nothing, so that the options for single steps hold."""
     if options.prepare is None or not (words := _words(options.prepare)):
         return None
-    steps = [parsed(word) for word in _after_restart(words)]
-    if RESTART not in words and (others := _single_steps(options)):
+    steps = [parsed(word) for word in words]
+    if others := _single_steps(options):
         # A division comes first in almost every recipe, and logarithms last.
         singles = {name: _as_words(name, getattr(options, name)) for name in others}
         ordered = [*singles.pop("per", ()), *words]
@@ -37,22 +36,20 @@ def steps_asked_for(options: Options) -> Sequence[Step] | None:
                 python=str(ordered),
                 command=",".join(ordered),
             ),
-            [preparing_with(each, restart=True) for each in dict.fromkeys([tuple(ordered), tuple(words)])],
+            [
+                preparing_with(each, options.given(STEP_OPTIONS))
+                for each in dict.fromkeys([tuple(ordered), tuple(words)])
+            ],
         )
     return steps
 
 
-def has_steps(options: Options) -> bool:
-    return bool(as_list(options.prepare) or _single_steps(options))
-
-
-def preparing_with(words: Sequence[str], *, restart: bool, leaving_out: Sequence[str] = ()) -> Remedy:
-    """The remedy that makes these the whole recipe. ``restart`` is needed where the options have steps."""
-    steps = [RESTART, *words] if restart else list(words)
-    if not leaving_out:
-        return remedy(say("prepare.use_steps", steps=" → ".join(words)), prepare=steps)
-    label = say("prepare.use_steps_without", steps=" → ".join(words), n=len(leaving_out))
-    return remedy(label, prepare=steps, exclude_rows=list(leaving_out))
+def preparing_with(words: Sequence[str], given: Iterable[str], leaving_out: Sequence[str] = ()) -> Remedy:
+    """The remedy that makes these the whole recipe, in place of the ``STEP_OPTIONS`` that were ``given``."""
+    changes = {"unset": list(given), "prepare": list(words), "exclude_rows": list(leaving_out)}
+    key = "prepare.use_steps_without" if leaving_out else "prepare.use_steps"
+    label = say(key, steps=" → ".join(words), n=len(leaving_out))
+    return remedy(label, **{name: value for name, value in changes.items() if value})
 
 
 def _single_steps(options: Options) -> list[str]:
@@ -76,10 +73,6 @@ def _words(given: object) -> list[str]:
     return [word for word in words if word]
 
 
-def _after_restart(words: list[str]) -> list[str]:
-    return words[len(words) - words[::-1].index(RESTART) :] if RESTART in words else words
-
-
 def parsed(word: str) -> Step:
     name, colon, argument = word.partition(":")
     if (kind := _BY_NAME.get(name)) is None:
@@ -88,5 +81,5 @@ def parsed(word: str) -> Step:
         hint = suggestion(swapped[0] if swapped else name, list(_BY_NAME))
         if hint.key != "common.did_you_mean":
             hint = say("prepare.all_steps", names=", ".join(_BY_NAME))
-        raise InputError(say("prepare.unknown_step", step=word, hint=hint))
+        raise InputError(say("prepare.unknown_step", step=word, hint=hint), [without("prepare")])
     return kind.parse(argument if colon else None)

@@ -12,6 +12,7 @@ from eigenlens._prepare.learning import FittedRows
 from eigenlens._rows.preparing import Beside, OnFault, Positions
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import exact
 
 
 @dataclass
@@ -97,7 +98,7 @@ class Step:
     @property
     def spelling(self) -> str:
         """As it is written in ``prepare=``."""
-        return self.name if self.argument is None else f"{self.name}:{self.argument:.15g}"
+        return self.name if self.argument is None else f"{self.name}:{exact(self.argument)}"
 
     @property
     def is_spelled_in_full(self) -> bool:

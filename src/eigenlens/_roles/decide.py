@@ -25,6 +25,7 @@ from eigenlens._rows.metadata import described
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.notes import Note
+from eigenlens._text.numbers import exact
 from eigenlens._text.remedies import remedy
 
 _ROLE_OPTIONS = (
@@ -199,7 +200,7 @@ def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, 
     from eigenlens._read.reshaping.gap_codes import GapCodeReader
 
     for each in dict.fromkeys(codes.values()):
-        names, texts = table.names(k for k in codes if codes[k] == each), [f"{code:.15g}" for code in each]
+        names, texts = table.names(k for k in codes if codes[k] == each), [exact(code) for code in each]
         undo = remedy(say("roles.do.keep_codes", codes=texts), include=list(names))
         table.notes.append(
             Note(

@@ -7,9 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._text import say
-from eigenlens._text.notes import Note
-from eigenlens._text.remedies import remedy
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _FRACTIONS = [99.9, 99.99, 99.999, 999.9, 999.99, 999.999, 9999.9, 9999.99, 99999.9]
@@ -21,6 +18,8 @@ _ONLY_NEGATIVE = [1, 7, 8, 9, 9.9, 9.99, 9.999, 100, 200, 1000, 10_000]
 _CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE])])
 _BETWEEN_CODES = (_CODES[1:] + _CODES[:-1]) / 2
 _FEWEST_VALUES, _HIGHEST_ANSWER = 4, 5
+_FAR_FROM_A_MODEL = 15
+"""In standard deviations."""
 
 
 def missing_codes(x: Floats) -> dict[int, tuple[float, ...]]:
@@ -140,26 +139,23 @@ def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
     return bool((low >= 0 and (size > 8 or distance > 1)) or distance > 2)
 
 
-def are_far_codes(x: Floats, mean: Floats, std: Floats) -> NDArray[np.bool_]:
-    """Beside a model's spread, even a single 99 gives itself away."""
-    return np.asarray(np.isin(abs(x), _PLAIN) & (abs(x - mean) > 15 * std))
+def codes_in_new_rows(x: Floats, mean: Floats, std: Floats) -> NDArray[np.bool_] | None:
+    """Which cells are codes, if any is. Beside a model's ``std``, even a single 99 gives itself away.
 
-
-def codes_in_new_rows(names: Sequence[str], x: Floats, mean: Floats, std: Floats) -> list[Note]:
-    """Codes that the fitted rows lacked."""
-    is_far = are_far_codes(x, mean, std)
-    notes = []
-    for code in np.unique(x[is_far]).tolist():
-        columns = tuple(names[k] for k in np.flatnonzero((is_far & (x == code)).any(axis=0)).tolist())
-        text = f"{code:.15g}"
-        as_gap = remedy(say("roles.do.as_gaps", words=[text]), na_values=[text])
-        notes.append(
-            Note(
-                "missing-code",
-                "warning",
-                say("roles.new_code", code=text, columns=columns),
-                columns,
-                (as_gap,),
-            )
-        )
-    return notes
+    Where the model does not know a column as it was typed, ``std`` is NaN, and these rows have to tell it.
+    """
+    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    is_suspect = np.fmax(high - mean, mean - low) > _FAR_FROM_A_MODEL * std
+    if len(x) > _FEWEST_VALUES and (is_unknown := np.isnan(std)).any():
+        is_suspect |= is_unknown & (_are_codes(low) | _are_codes(high))
+    if not is_suspect.any():
+        return None
+    cells, mean, std = x[:, is_suspect], mean[is_suspect], std[is_suspect]
+    # A few codes cannot inflate these quantiles. Gaps are sorted last, so a column with many has no spread.
+    low, middle, high = np.sort(cells, axis=0)[[len(x) * tenths // 10 for tenths in (1, 5, 8)]]
+    # The size of the values counts too, since amounts that want a logarithm have long tails.
+    own = np.where(high > low, np.maximum(high - low, abs(high)), np.nan)
+    mean, std = np.where(np.isnan(std), [middle, own], [mean, std])
+    is_code = np.zeros(x.shape, bool)
+    is_code[:, is_suspect] = np.isin(abs(cells), _PLAIN) & (abs(cells - mean) > _FAR_FROM_A_MODEL * std)
+    return is_code

@@ -1,11 +1,11 @@
 """New rows, read as the fitted table was."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._options import Options
@@ -13,16 +13,20 @@ from eigenlens._read.column_units import require_units
 from eigenlens._read.containers.wrappers import Positions, Reading, WrappingReader
 from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._roles.decide import is_literal, with_labels_found
-from eigenlens._roles.missing_codes import are_far_codes
+from eigenlens._roles.missing_codes import codes_in_new_rows
 from eigenlens._roles.named import Named
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._roles.rows import settle_rows
+from eigenlens._rows.preparing import Preparing
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.errors import InputError, warn
 from eigenlens._text.notes import Note
+from eigenlens._text.numbers import exact
+from eigenlens._text.remedies import remedy
 
-_HIGHEST_CODE = -99
+_CHANGED, _UNWATCHED = -2, -1
+"""After a model's variables, the places of any column that a step changes, and of any that is not judged."""
 
 
 def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object] = ()) -> Reader:
@@ -37,41 +41,61 @@ def conformed(reader: Reader, conventions: Mapping[str, Any], variables: Sequenc
 
 
 def without_new_codes(
-    reader: Reader, conventions: Mapping[str, Any], names: Sequence[str], mean: Floats, std: Floats
+    reader: Reader,
+    conventions: Mapping[str, Any],
+    names: Sequence[str],
+    mean: Floats,
+    std: Floats,
+    recipe: Preparing | None = None,
 ) -> Reader:
-    """``reader`` with gaps for codes such as −999 that a fit with this ``mean`` and ``std`` never met.
+    """``reader``, which warns of codes for gaps that a fit of the variables ``names`` never met.
 
-    A positive one stays, since 99 or 999 may be the very spike that new rows are watched for.
+    One such as −999 becomes a gap. A positive one stays, since 99 or 999 may be the very spike that new rows
+    are watched for. So does any in a table that is taken literally, and an array is not looked at.
     """
-    if is_literal(reader.schema) or conventions.get("as_is"):
+    schema = reader.schema
+    if schema.entries is not None or (is_literal(schema) and not schema.origin):
         return reader
     kept = {name for name, codes in conventions.get("gap_codes", {}).items() if not codes}
-    places = {name: k for k, name in enumerate(names) if name not in kept}
-    return _NewCodeReader(reader, _by_position(places, reader.schema, ()), mean, std)
+    inputs, unchanged = (recipe.inputs, recipe.unchanged) if recipe else (names, range(len(names)))
+    places = (
+        dict.fromkeys(inputs, _CHANGED) | {names[k]: k for k in unchanged} | dict.fromkeys(kept, _UNWATCHED)
+    )
+    usual = np.append(mean, [np.nan, 0]), np.append(std, [np.nan, np.inf])
+    makes_gaps = not (is_literal(schema) or conventions.get("as_is"))
+    return _NewCodeReader(reader, _by_position(places, schema, inputs), usual, makes_gaps)
 
 
 class _NewCodeReader(WrappingReader):
-    def __init__(self, inner: Reader, places: Mapping[int, int], mean: Floats, std: Floats) -> None:
+    def __init__(
+        self, inner: Reader, places: Mapping[int, int], usual: tuple[Floats, Floats], makes_gaps: bool
+    ) -> None:
         super().__init__(inner, inner.schema)
-        # The last place is that of the columns which are not watched.
-        self._places, self._mean, self._std = places, np.append(mean, 0), np.append(std, np.inf)
+        self._places, self._usual, self._makes_gaps, self._told = places, usual, makes_gaps, set[Note]()
 
     def _reading(self, numbers: Sequence[int], texts: Sequence[int]) -> Reading:
-        places, names = [self._places.get(k, -1) for k in numbers], self.schema.names
-        mean, std = self._mean[places], self._std[places]
+        places, names = [self._places.get(k, _UNWATCHED) for k in numbers], self.schema.names
+        mean, std = (each[places] for each in self._usual)
+        makes_gaps, told = self._makes_gaps & ~np.isnan(std), self._told
+
+        def tell(key: str, x: Floats, is_code: NDArray[np.bool_]) -> None:
+            columns = tuple(names[numbers[k]] for k in np.flatnonzero(is_code.any(axis=0)).tolist())
+            codes = [exact(code) for code in np.unique(x[is_code]).tolist()]
+            as_gaps = remedy(say("roles.do.as_gaps", words=codes), na_values=codes)
+            message = say(key, columns=columns, codes=codes)
+            note = Note("missing-code", "warning", message, columns, (as_gaps,) * (key == "roles.new_code"))
+            if columns and note not in told:
+                told.add(note)
+                warn(note, stacklevel=3)
 
         def amend(batch: Batch, _: Positions) -> Batch:
             x = batch.numbers
-            if not (x.size and np.fmin.reduce(x, axis=None) <= _HIGHEST_CODE):
+            if not x.size or (is_code := codes_in_new_rows(x, mean, std)) is None:
                 return batch
-            if not (is_code := (x < 0) & are_far_codes(x, mean, std)).any():
-                return batch
-            columns = [names[numbers[k]] for k in np.flatnonzero(is_code.any(axis=0)).tolist()]
-            codes = [f"{code:.15g}" for code in np.unique(x[is_code]).tolist()]
-            warnings.warn(
-                str(say("roles.new_gaps", columns=columns, codes=codes)), AnalysisWarning, stacklevel=2
-            )
-            return replace(batch, numbers=np.where(is_code, np.nan, x))
+            is_gap = is_code & (x < 0) & makes_gaps
+            tell("roles.new_gaps", x, is_gap)
+            tell("roles.new_code", x, is_code & ~is_gap)
+            return replace(batch, numbers=np.where(is_gap, np.nan, x))
 
         return Reading(numbers, texts, amend)
 
@@ -98,7 +122,7 @@ def screened(source: Source, exclude_rows: Sequence[Any] = ()) -> tuple[Source, 
         notes.append(Note("total-row", "warning", say("roles.added_totals", rows=totals), totals))
     if codes := {k: each for k, each in table.codes.items() if k in wanted}:
         reader, names = GapCodeReader(reader, codes), table.names(codes)
-        texts = list(dict.fromkeys(f"{code:.15g}" for each in codes.values() for code in each))
+        texts = list(dict.fromkeys(exact(code) for each in codes.values() for code in each))
         notes.append(
             Note("missing-code", "warning", say("roles.added_codes", codes=texts, columns=names), names)
         )

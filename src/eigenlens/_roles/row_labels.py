@@ -12,7 +12,7 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._options import as_list
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Reader, is_on_cluster
-from eigenlens._rows.chunks import Chunk, Request, Selection
+from eigenlens._rows.chunks import LABELS_ONLY, Chunk, Selection
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.per_row import computed, index_of, one_per_row
 from eigenlens._rows.source import Source
@@ -20,7 +20,6 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import respellings, suggestion
 
-_LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 _LABELS_SUGGESTED = 5000
 _NUMBERED = re.compile(r"(?s)(.*)#([1-9][0-9]{0,17})")
 
@@ -121,7 +120,7 @@ def _find(source: Source, labels: Sequence[Any], spared: Collection[str]) -> lis
         return hits, texts[:_LABELS_SUGGESTED]
 
     hits, known = source.combine(
-        search, lambda a, b: (a[0] + b[0], (a[1] + b[1])[:_LABELS_SUGGESTED]), _LABELS_ONLY
+        search, lambda a, b: (a[0] + b[0], (a[1] + b[1])[:_LABELS_SUGGESTED]), LABELS_ONLY
     )
     rows: dict[str, dict[int, Any]] = {text: {} for text in wanted}
     for text, row, label in hits:

@@ -13,6 +13,8 @@ from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.records import cached_property
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
+from eigenlens._rows.sampling import keys_from, lowest
+from eigenlens._text.numbers import exact
 
 _FIRST_CELLS, _FEWEST_ROWS, _MOST_ROWS = 200_000, 50, 5000
 _WHOLE_CELLS = 2_000_000
@@ -62,7 +64,7 @@ class Sample:
             if column in self.typed:
                 cells = label_texts(self.typed[column])
             else:
-                cells = ["" if value != value else f"{value:.15g}" for value in self.values(column).tolist()]
+                cells = ["" if value != value else exact(value) for value in self.values(column).tolist()]
             self._texts[column] = cells
         return self._texts[column]
 
@@ -106,6 +108,8 @@ def _width(numbers: Sequence[int], texts: Sequence[int]) -> int:
 
 class _Rows(NamedTuple):
     positions: NDArray[np.int64]
+    keys: Floats
+    """The rows with the lowest are the scattered ones."""
     x: Floats
     texts: list[NDArray[Any]]
     index: Any
@@ -113,9 +117,8 @@ class _Rows(NamedTuple):
 
     def only(self, rows: Any) -> "_Rows":
         index = None if self.index is None else self.index[rows]
-        return _Rows(
-            self.positions[rows], self.x[rows], [cells[rows] for cells in self.texts], index, self.sums
-        )
+        texts = [cells[rows] for cells in self.texts]
+        return _Rows(self.positions[rows], self.keys[rows], self.x[rows], texts, index, self.sums)
 
 
 def all_rows(reader: Reader, first: Sample, *, whatever_its_size: bool) -> Sample:
@@ -133,22 +136,21 @@ def all_rows(reader: Reader, first: Sample, *, whatever_its_size: bool) -> Sampl
         keep = rows.positions < n_first
         if (~keep).sum() <= _LAST_ROWS:
             return rows
-        # Multiples of the golden ratio scatter evenly, and do not depend on how the rows were cut up.
-        scatter = rows.positions * 0.6180339887498949 % 1
-        keep[np.argpartition(scatter, min(n_scattered, len(keep) - 1))[:n_scattered]] = True
-        keep[-_LAST_ROWS:] = keep[_extreme_rows(rows.x)] = True
+        keep[-_LAST_ROWS:] = keep[lowest(rows.keys, n_scattered)] = keep[_extreme_rows(rows.x)] = True
         return rows.only(keep)
 
     def look(batch: Batch, start: int) -> _Rows:
         x = np.array(dense(batch.numbers), float)
         sums = Sums(np.nansum(x, axis=0), len(x) - np.isnan(x).sum(axis=0))
-        return thinned(_Rows(start + np.arange(len(x)), x, list(batch.texts), batch.index, sums))
+        positions, keys = start + np.arange(len(x)), keys_from(start, len(x))
+        return thinned(_Rows(positions, keys, x, list(batch.texts), batch.index, sums))
 
     def merge(a: _Rows, b: _Rows) -> _Rows:
         cells = [np.concatenate(pair) for pair in zip(a.texts, b.texts, strict=True)]
         index = None if a.index is None else a.index.append(b.index)
         sums = Sums(a.sums.totals + b.sums.totals, a.sums.counts + b.sums.counts)
-        return thinned(_Rows(np.r_[a.positions, b.positions], np.vstack([a.x, b.x]), cells, index, sums))
+        positions, keys = np.r_[a.positions, b.positions], np.r_[a.keys, b.keys]
+        return thinned(_Rows(positions, keys, np.vstack([a.x, b.x]), cells, index, sums))
 
     def looks() -> Iterator[_Rows]:
         start = 0

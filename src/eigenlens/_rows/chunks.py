@@ -43,6 +43,10 @@ class Request:
     """A cell that passes this test ends the pass with an error."""
 
 
+LABELS_ONLY = Request(labels=True, variables=False, placed=True)
+UNCHECKED = Request(refuse=None)
+
+
 @dataclass(frozen=True)
 class Chunk:
     """Consecutive rows of a result's tables: all but the excluded ones, in the input's order."""
@@ -73,10 +77,7 @@ class Chunk:
 
     def part(self) -> Part:
         """The rows of positive weight, gaps and all."""
-        if self.weights is None or (positive := self.weights > 0).all():
-            return Part(self.x, self.weights)
-        weights = self.weights[positive]
-        return Part(self.x[positive], None if (weights == 1).all() else weights)
+        return weighted_rows(self.x, self.weights)
 
     def index(self, name: str | None) -> "pd.Index[Any]":
         import pandas as pd
@@ -90,6 +91,13 @@ class Chunk:
         if index.dtype.kind == "f" and any(type(label) is int for label in labels):
             index = pd.Index(labels, dtype=object, name=name)  # as floats, long keys would lose digits
         return index
+
+
+def weighted_rows(x: Matrix, weights: Floats | None) -> Part:
+    """Those of positive weight."""
+    if weights is None or (positive := weights > 0).all():
+        return Part(x, weights)
+    return Part(x[positive], None if (weights[positive] == 1).all() else weights[positive])
 
 
 def joined_up_to(entries: int, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -127,10 +135,21 @@ def _joined(chunks: Sequence[Chunk]) -> Chunk:
     )
 
 
+class BlankLabel(str):
+    """The label of a row that has none. It remembers the row, so that a sentence can give its line."""
+
+    place: int
+    """Among the rows that are not excluded."""
+
+
 def labels_at(chunk: Chunk, rows: NDArray[Any]) -> NDArray[Any]:
     """The labels of the chunk's rows at these positions, as text."""
     labels = chunk.labels
-    return np.array(label_texts(labels.start + rows if isinstance(labels, range) else labels[rows]), object)
+    texts = label_texts(labels.start + rows if isinstance(labels, range) else labels[rows])
+    for i in [i for i, text in enumerate(texts) if not text.strip()]:
+        texts[i] = blank = BlankLabel(texts[i])
+        blank.place = chunk.start + int(rows[i])
+    return np.fromiter(texts, object, len(texts))
 
 
 @dataclass(frozen=True)
@@ -175,6 +194,11 @@ class Selection:
             not (is_changed or self.by_position or self.by_label or self.outlying)
             and self.columns.weight is None
         )
+
+    def in_input(self, places: Any) -> NDArray[np.int64]:
+        """The positions in the input of the rows at these places among those that are not excluded."""
+        before = np.searchsorted(self.excluded - np.arange(len(self.excluded)), places, "right")
+        return np.asarray(places + before)
 
     def to_read(self, request: Request) -> tuple[Sequence[int], Sequence[int]]:
         """The columns to ask the reader for, as numbers and as text."""

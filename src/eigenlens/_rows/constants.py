@@ -1,6 +1,5 @@
 """Variables that were constant in a fit. The scores ignore them, so a change in new rows would go unseen."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +9,8 @@ from numpy.typing import NDArray
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import EPS, Floats, Matrix, is_sparse
 from eigenlens._text import say
-from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.errors import warn
+from eigenlens._text.notes import Note
 
 _ROUNDINGS = 8
 """A column counts as constant up to a spread of two roundings, so single cells lie a few more away."""
@@ -47,5 +47,5 @@ class ConstantWatch:
         """Once for each column, however many passes are made."""
         if news := sorted(self.moved - self.told):
             self.told.update(news)
-            message = say("sources.constant_moved", columns=[self.names[k] for k in news])
-            warnings.warn(str(message), AnalysisWarning, stacklevel=5)
+            names = tuple(self.names[k] for k in news)
+            warn(Note("new-rows", "warning", say("sources.constant_moved", columns=names), names), 5)

@@ -8,14 +8,12 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import LABELS_ONLY, Chunk, Request
 from eigenlens._rows.labelled import frame
 from eigenlens._rows.per_row import computed, following
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-
-_LABELS_ONLY = Request(labels=True, variables=False, placed=True)
 
 
 def to_data_space(source: Source, basis: Basis, variables: Sequence[Any], v: Any) -> Any:
@@ -32,7 +30,7 @@ def to_feature_space(source: Source, basis: Basis, variables: Sequence[Any], w: 
     w = computed(w)
     matrix, names = _columns(w, source.combine(len, add, Request(variables=False)), "model.needs_one_per_row")
     if hasattr(w, "reindex"):  # a pandas object may have the rows' labels in another order
-        first, *others = source.map(lambda chunk: chunk.index(None), _LABELS_ONLY)
+        first, *others = source.map(lambda chunk: chunk.index(None), LABELS_ONLY)
         matrix = following(first.append(others), w.index, matrix)
     centring = basis.centring
 

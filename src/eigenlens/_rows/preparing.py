@@ -1,6 +1,5 @@
 """All that the rows need to know of a recipe, and what happens to a row that one of its steps cannot take."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
@@ -10,7 +9,8 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, Matrix, is_sparse
 from eigenlens._text import say
-from eigenlens._text.errors import AnalysisWarning
+from eigenlens._text.errors import warn
+from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy
 
 if TYPE_CHECKING:
@@ -44,6 +44,9 @@ class Preparing(Protocol):
     def origins(self) -> Sequence[int]: ...
 
     @property
+    def unchanged(self) -> Sequence[int]: ...
+
+    @property
     def keeps_sparse(self) -> bool: ...
 
     def apply(
@@ -65,9 +68,7 @@ class UnfitWatch:
         if self.examples and not self.warned:
             self.warned.append(True)
             label, reason = self.examples[0]
-            warnings.warn(
-                say("prepare.left_blank", label=label, reason=reason), AnalysisWarning, stacklevel=5
-            )
+            warn(Note("new-rows", "warning", say("prepare.left_blank", label=label, reason=reason)), 5)
 
 
 def blanked(x: Matrix, rows: Positions) -> Matrix:

@@ -12,11 +12,18 @@ from eigenlens._rows.source import Source, stack_parts
 
 
 def random_keys(chunk: Chunk, seed: int = 0) -> Floats:
-    """A uniform number for each row. Those with the lowest are a sample.
+    """A uniform number for each row. Those with the lowest are a sample."""
+    return keys_from(chunk.start, len(chunk), seed)
 
-    It comes from the row's position, so the sample does not depend on how the rows were cut into batches.
-    """
-    return np.random.Generator(np.random.PCG64(seed).advance(chunk.start)).random(len(chunk))
+
+def keys_from(start: int, length: int, seed: int = 0) -> Floats:
+    """A key comes from its row's position, so a sample does not depend on how the rows were cut up."""
+    return np.random.Generator(np.random.PCG64(seed).advance(start)).random(length)
+
+
+def highest_key(limit: int, n_rows: int) -> float:
+    """The chance that fewer than ``limit`` of so many keys lie under this is about 1e-15."""
+    return float((limit + 8 * limit**0.5 + 20) / n_rows if n_rows else 1)
 
 
 def lowest(keys: Floats, limit: int, among: NDArray[np.bool_] | None = None) -> NDArray[np.int64]:
@@ -39,8 +46,7 @@ def sample_rows(
     ``with_gaps`` lets the rows that have some gaps take part too, unfilled. ``n_rows`` is how many can be
     drawn, if that is known. It only saves time.
     """
-    # The chance that fewer than ``limit`` keys lie under this bound is about 1e-15.
-    bound = (limit + 8 * limit**0.5 + 20) / n_rows if n_rows else 1
+    bound = highest_key(limit, n_rows)
 
     def pick(keys: Floats, part: Part, among: NDArray[np.bool_] | None = None) -> tuple[Floats, Part]:
         keep = lowest(keys, limit, among)

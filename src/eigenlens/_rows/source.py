@@ -21,7 +21,7 @@ from eigenlens._engine.threads import cores, in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.bad_rows import BadRowError, UnfitRowError, explained, unfit_refusal
 from eigenlens._rows.batches import placed_batches
-from eigenlens._rows.chunks import Chunk, Request, Selection, joined_up_to, labels_at
+from eigenlens._rows.chunks import UNCHECKED, Chunk, Request, Selection, joined_up_to, labels_at
 from eigenlens._rows.labelled import frame
 from eigenlens._rows.preparing import Beside
 from eigenlens._text import say
@@ -32,7 +32,6 @@ T = TypeVar("T")
 _ROWS_FOR_DENSITY = 500
 _ENTRIES_IN_A_HELD_CHUNK = 2**21
 _PLAIN = Request()
-_UNCHECKED = Request(refuse=None)
 _LABELLED = Request(labels=True)
 
 
@@ -124,10 +123,10 @@ class Source:
 
     def whole(self) -> Part:
         if is_in_memory(self.reader) and not self.held:
-            batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(_UNCHECKED))
+            batch = self.reader.take(slice(0, self.shape.n), *self.selection.to_read(UNCHECKED))
             with self._naming_bad_cells():
-                return self.selection.chunk(batch, 0, _UNCHECKED).part()
-        return stack_parts(list(self.map(Chunk.part, _UNCHECKED)))
+                return self.selection.chunk(batch, 0, UNCHECKED).part()
+        return stack_parts(list(self.map(Chunk.part, UNCHECKED)))
 
     # Passes over the rows. The functions given to them run on other threads or machines.
 

@@ -1,10 +1,9 @@
 """Columns that took no part in the fit, described by its components."""
 
-from collections.abc import Hashable, Sequence
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import UNSCALED, Centring
@@ -12,6 +11,7 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.group_sums import GroupSums
 from eigenlens._rows.labelled import component_names, frame
 from eigenlens._rows.source import Source, resolution_of
 
@@ -55,28 +55,16 @@ def mean_scores_by_category(source: Source, basis: Basis) -> "pd.DataFrame":
     schema, names = source.reader.schema, component_names(len(basis.values))
     columns = tuple(k for k in source.selection.columns.supplementary if schema.types[k] is None)
 
-    def look(chunk: Chunk) -> list[pd.DataFrame]:
+    def look(chunk: Chunk) -> list[GroupSums]:
         fitted = chunk.fitted
-        weights = chunk.frequencies[fitted, None]
-        sums = pd.DataFrame(np.hstack([weights, weights * basis.scores(chunk.x)[fitted]]))
-        return [sums.groupby(_hashable(column[fitted]), sort=False).sum() for column in chunk.texts]
+        scores, weights = basis.scores(chunk.x)[fitted], chunk.frequencies[fitted]
+        return [GroupSums.of(cells[fitted], scores, weights, sampling=False) for cells in chunk.texts]
 
-    def add(a: Sequence[pd.DataFrame], b: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
-        return [pd.concat(pair).groupby(level=0, sort=False).sum() for pair in zip(a, b, strict=True)]
-
-    found = source.combine(look, add, Request(texts=columns)) if columns else []
-    keys: list[tuple[str, Any]] = [
-        (schema.names[k], category) for k, sums in zip(columns, found, strict=True) for category in sums.index
-    ]
-    totals = np.vstack([np.empty((0, len(names) + 1)), *found])
-    index = pd.MultiIndex.from_arrays(
-        [[key[i] for key in keys] for i in (0, 1)], names=["column", "category"]
+    found = source.combine(look, lambda a, b: list(map(add, a, b)), Request(texts=columns)) if columns else []
+    levels = (
+        [schema.names[k] for k, sums in zip(columns, found, strict=True) for _ in sums.names],
+        [category for sums in found for category in sums.names],
     )
-    return frame(totals[:, 1:] / totals[:, :1], index, names).sort_index(key=lambda level: level.map(str))
-
-
-def _hashable(cells: NDArray[Any]) -> NDArray[Any]:
-    """A list or the like counts as a category by how it is written."""
-    return np.fromiter(
-        (cell if isinstance(cell, Hashable) else str(cell) for cell in cells), object, len(cells)
-    )
+    means = np.vstack([np.empty((0, len(names))), *(sums.means for sums in found)])
+    index = pd.MultiIndex.from_arrays(levels, names=["column", "category"])
+    return frame(means, index, names).sort_index(key=lambda level: level.map(str))

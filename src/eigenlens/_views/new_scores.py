@@ -1,7 +1,5 @@
 """New rows scored by a model and written to a file, with what there is to say about them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenlens._engine.matrices import Floats, cells_where, dense
+from eigenlens._engine.matrices import cells_where
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.gaps import treating
 from eigenlens._fit.model import new_rows
 from eigenlens._read.table import Table
-from eigenlens._roles.missing_codes import codes_in_new_rows
 from eigenlens._rows.chunks import Chunk
-from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import float_type, fraction
 from eigenlens._text.errors import AnalysisWarning
@@ -24,8 +20,6 @@ from eigenlens._text.notes import Note
 from eigenlens._views.alarms import Alarms
 from eigenlens._views.score_tables import NamedColumns, beside_kept_columns, stored_columns
 from eigenlens._write.tables import write_rows
-
-_SCREENED_ROWS, _FEWEST_SCREENED = 2000, 5
 
 
 @dataclass(frozen=True)
@@ -86,16 +80,17 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
         if scoring.figures:
             from eigenlens.plot._saving import save_chart
 
-            save_chart(
-                fit, source.changed(constants=None), scoring.figures, scoring.level
-            )  # the scores' pass will warn
+            # The pass for the scores will warn of any constant that moved.
+            save_chart(fit, source.changed(constants=None), scoring.figures, scoring.level)
         write_rows(path, watched(chunks), source.reader.schema.paths)
-    sentences = dict.fromkeys(str(doubt.message) for doubt in doubts)
-    notes = [*table.notes, *_unknown_codes(source, fit)]
-    notes += [Note("new-rows", "warning", sentence) for sentence in sentences]
+    notes = [*table.notes, *dict.fromkeys(_as_note(doubt.message) for doubt in doubts)]
     if n_blank := sum(n for n, _ in blanks):
         notes.append(_about_blanks(fit, n_blank, {k for _, variables in blanks for k in variables}, scoring))
     return [*notes, *(alarms.notes() if alarms else ())]
+
+
+def _as_note(warning: Warning | str) -> Note:
+    return getattr(warning, "note", None) or Note("new-rows", "warning", str(warning))
 
 
 def _about_blanks(fit: Fit, n_rows: int, variables: set[int], scoring: Scoring) -> Note:
@@ -107,32 +102,6 @@ def _about_blanks(fit: Fit, n_rows: int, variables: set[int], scoring: Scoring) 
     columns = list(dict.fromkeys(names[k] for k in sorted(variables)))
     message = say("scoring.blank_scores", n=n_rows, columns=columns)
     return Note("new-rows", "warning", message, tuple(columns), treating("impute"))
-
-
-def _unknown_codes(source: Source, fit: Fit) -> list[Note]:
-    """New rows may hold a code for a gap, such as −999, that the fitted rows did not."""
-    numbers = dense(source.reader.ends(source.selection.columns.variables, (), _SCREENED_ROWS).numbers)
-    names, centre, spread = source.as_typed().names, fit.basis.centring.mean, fit.basis.centring.std
-    if recipe := fit.recipe:
-        # A model knows the spread of the columns that no step changed. The new rows tell that of the others.
-        known = {recipe.outputs[k]: k for k in recipe.unchanged}
-        own = _centre_and_spread(numbers)
-        places = np.array([known.get(name, -1) for name in names], int)
-        centre, spread = (
-            np.where(places < 0, own[i], each[places]) for i, each in enumerate((centre, spread))
-        )
-    return codes_in_new_rows(names, numbers.astype(float), centre, spread)
-
-
-def _centre_and_spread(numbers: Floats) -> tuple[Floats, Floats]:
-    """Each column's median, and a spread that a few codes cannot inflate; NaN where it cannot be told."""
-    unknown = np.full(numbers.shape[1], np.nan)
-    if len(numbers) < _FEWEST_SCREENED:
-        return unknown, unknown
-    # Gaps are sorted last, so a column with many of them has no upper quantile.
-    low, middle, high = np.sort(numbers, axis=0)[[len(numbers) * tenths // 10 for tenths in (1, 5, 8)]]
-    # The size of the values counts too, since amounts that want a logarithm have long tails.
-    return middle, np.where(high > low, np.maximum(high - low, abs(high)), unknown)
 
 
 def _list_column(fit: Fit) -> str | None:
