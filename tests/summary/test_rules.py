@@ -7,6 +7,7 @@ from said import said
 
 import eigenlens
 from eigenlens import pca
+from eigenlens._views.summary.findings import findings
 from eigenlens._views.summary.salience import telling_variables
 from eigenlens._views.summary.summary import Summary
 
@@ -15,6 +16,10 @@ SEEDS = range(30)
 
 def summary_of(result, color=None):
     return Summary.of(result, "", color)
+
+
+def text_of_topic(summary, key):
+    return " ".join(str(each) for topic in findings(summary, [key]) for each in topic.statements)
 
 
 def dominated(seed, shapes, n=200, prefix="v"):
@@ -129,7 +134,7 @@ def test_a_fault_is_among_the_things_to_check(spoil, key):
 def test_only_checks_that_were_made_are_claimed():
     claims = [f"summary.checked.{check}" for check in ("masking", "cells", "adequacy")]
     results = [pca(clean(0)), pca(clean(0).to_numpy()), eigenlens.pca_from_matrix(clean(0).corr())]
-    told = [said(getattr, summary_of(result), "checked") for result in results]
+    told = [said(text_of_topic, summary_of(result), "checks") for result in results]
     found = [[claim in each for claim in claims] for each in told]
     assert found == [[True, True, True], [True, False, True], [False, False, False]]
 

@@ -1,22 +1,16 @@
 """The blocks that the report and the lesson are made of, whatever they are then shown on."""
 
-import os
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import TypeVar
 
-from eigenlens._options.printing import shell_line
-from eigenlens._text import Message, printable, restate, say
-from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import Remedy
-from eigenlens._views.summary import statements
+from eigenlens._text import Message, printable, say
+from eigenlens._views.summary.statements import Statement
 
 T = TypeVar("T")
 
 _LONGEST_NAME = 80
-_MOST_OFFERS = 3
 
 
 @dataclass(frozen=True)
@@ -29,10 +23,6 @@ class Paragraph:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
-    leads: Sequence[str] = ()
-    """Words in bold before each item."""
-    offers: Sequence[Sequence[tuple[str, str]]] = ()
-    """Under each item, what the reader can do about it: a label, and the words to type."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +132,18 @@ class Section:
     style: str = ""
 
 
-Element = Paragraph | Bullets | Equations | CaptionedTable | Figure | Panels | LiveFigure | Code | Section
+Element = (
+    Statement
+    | Paragraph
+    | Bullets
+    | Equations
+    | CaptionedTable
+    | Figure
+    | Panels
+    | LiveFigure
+    | Code
+    | Section
+)
 
 
 def symbol(source: str) -> Message:
@@ -161,33 +162,3 @@ def name(label: object) -> str:
     if not text.strip():
         return say("report.unnamed")
     return text if len(text) <= _LONGEST_NAME else text[:_LONGEST_NAME] + "…"
-
-
-def left_out(part: str, reason: InputError) -> Paragraph:
-    """The one line that stands in place of a part that does not apply."""
-    return Paragraph(statements.left_out(part, reason).text, "aside")
-
-
-def statement_blocks(said: Sequence[statements.Statement]) -> list[Element]:
-    blocks: list[Element] = []
-    for style, group in groupby(said, lambda statement: statement.style):
-        run = list(group)
-        if style == "item":
-            offers = [*map(_offers, run)]
-            blocks.append(Bullets([each.text for each in run], [each.lead for each in run], offers))
-        else:
-            blocks += [Paragraph(str(each), "aside" if style == "aside" else "") for each in run]
-    return blocks
-
-
-def _offers(statement: statements.Statement) -> list[tuple[str, str]]:
-    """Those of its remedies that its sentence does not spell out."""
-    offers = map(_offer, statement.remedies[:_MOST_OFFERS])
-    return [(label, words) for label, words in offers if words not in statement.text]
-
-
-def _offer(remedy: Remedy) -> tuple[str, str]:
-    """Its label, and what to add to the command or to the call of ``pca``."""
-    python = ", ".join(f"{option}={value!r}" for option, value in remedy.changes.items())
-    command = shell_line(remedy.arguments, windows=os.name == "nt") or ""
-    return restate(remedy.label), say("report.offer", python=python, command=command)

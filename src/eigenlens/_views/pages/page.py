@@ -3,22 +3,27 @@
 import cmath
 import itertools
 import math
+import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Template
 from markupsafe import Markup
 
-from eigenlens._text import language, say
-from eigenlens._text.errors import InputError
+from eigenlens._options.printing import as_keywords, shell_line
+from eigenlens._text import language, restate, say
+from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.wrapping import width_of
-from eigenlens._views.pages.document import Element, Figure, Panels, Section, left_out, text_and_symbols
-from eigenlens._views.pages.drawings import Drawing, draw_all
+from eigenlens._views.pages.document import Element, Figure, text_and_symbols
+from eigenlens._views.pages.environment import environment
 from eigenlens._views.pages.notation import typeset
+from eigenlens._views.summary.statements import Statement, left_out
 
+_MOST_BYTES = 2_700_000
+_ROW_LABELS = re.compile(r"(<svg[^>']*) data-rows='[^']*'")
+_MOST_OFFERS = 3
 _CLOSING = ",.:;)、。）"
 _NAME_OR_OPTION = re.compile(r"(“[^”]*”|「[^」]*」|(?<![!-~])--?[a-z][-a-z0-9]*)")
 _BREAKABLE_WORD = re.compile(r"(?<!\S)(\S*[^\s!-,.-~]\S*)")
@@ -43,36 +48,49 @@ class Page:
         return self._render("page.html", "")
 
     def _render(self, template: str, prefix: str) -> str:
-        drawings = iter(draw_all(list(_figures(self.blocks)), prefix))
-        figures, tables = (_numbered(key) for key in ("report.figure", "report.table"))
-        values = {"next_figure": figures.__next__, "next_table": tables.__next__, "lang": language()}
-        blocks = [_drawn(block, drawings) for block in self.blocks]
-        return _environment().get_template(template).render(values, page=self, blocks=blocks)
+        prefixes = (f"{prefix}f{number}-" for number in itertools.count(1))
+        page = _template(template).render(
+            page=self,
+            lang=language(),
+            figures=itertools.count(1).__next__,
+            tables=itertools.count(1).__next__,
+            draw=lambda figure: _drawn(figure, next(prefixes)),
+        )
+        return _within_size(page)
 
 
-def _figures(blocks: Sequence[Element]) -> Iterator[Figure]:
-    for block in blocks:
-        if isinstance(block, Section):
-            yield from _figures(block.blocks)
-        elif isinstance(block, Panels):
-            yield from (part for part in block.parts if isinstance(part, Figure))
-        elif isinstance(block, Figure):
-            yield block
+def _drawn(figure: Figure, prefix: str) -> Markup | Statement:
+    """As inline SVG with any small print after it, or else the reason why it does not apply."""
+    from eigenlens.plot._rendering import to_svg
+
+    try:
+        return Markup(figure.through(to_svg, prefix=prefix))
+    except NotApplicableError as reason:
+        return left_out(figure.name, reason)
 
 
-def _drawn(block: object, drawings: Iterator[Drawing | InputError]) -> Any:
-    if isinstance(block, Section):
-        return replace(block, blocks=[_drawn(each, drawings) for each in block.blocks])
-    if isinstance(block, Panels):
-        return replace(block, parts=[_drawn(each, drawings) for each in block.parts])
-    if not isinstance(block, Figure):
-        return block
-    drawing = next(drawings)
-    return left_out(block.name, drawing) if isinstance(drawing, InputError) else drawing
+def _width(svg: Markup) -> str:
+    """In points. Figures are shown in proportion to it, so that their type is of one size."""
+    return str(svg).partition('viewBox="')[2].split()[2]
 
 
-def _numbered(key: str) -> Iterator[str]:
-    return (say(key, number=number) for number in itertools.count(1))
+def _within_size(page: str) -> str:
+    """Only the labels of the rows can make a page large. If they do, the later figures stop naming theirs."""
+    for found in reversed(list(_ROW_LABELS.finditer(page))):
+        if len(page.encode()) > _MOST_BYTES:
+            page = page[: found.end(1)] + page[found.end() :]
+    return page
+
+
+def _offers(statement: Statement) -> list[tuple[str, str]]:
+    """The remedies that its sentence does not spell out: a label, and what to add to the command or call."""
+    offers = []
+    for remedy in statement.remedies[:_MOST_OFFERS]:
+        command = shell_line(remedy.arguments, windows=os.name == "nt") or ""
+        words = say("report.offer", python=as_keywords(remedy), command=command)
+        if words not in statement.text:
+            offers.append((restate(remedy.label), words))
+    return offers
 
 
 def _formula(source: str) -> list[Markup]:
@@ -104,21 +122,19 @@ def _unbroken(text: str, words: re.Pattern[str]) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("eigenlens._views.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(formula=_formula, prose=_prose, kind=lambda block: type(block).__name__)
-    environment.filters.update(typed=lambda text: _unbroken(text, _BREAKABLE_WORD))
-    # A point of a drawing is a complex number.
-    environment.filters.update(
+def _template(name: str) -> Template:
+    pages = environment("pages")
+    pages.filters.update(
+        kind=lambda block: type(block).__name__,
+        formula=_formula,
+        prose=_prose,
+        typed=lambda text: _unbroken(text, _BREAKABLE_WORD),
+        offers=_offers,
+        width=_width,
+        # A point of a drawing is a complex number.
         at=lambda point: f"{point.real:z.1f} {point.imag:z.1f}",
         heading=lambda point: f"{math.degrees(cmath.phase(point)):z.1f}",
     )
-    environment.tests.update(short=lambda text: width_of(text) <= _WIDEST_UNBROKEN_CELL)
-    environment.globals.update(say=say)
-    return environment
+    pages.tests.update(short=lambda text: width_of(text) <= _WIDEST_UNBROKEN_CELL)
+    pages.globals.update(say=say)
+    return pages.get_template(name)

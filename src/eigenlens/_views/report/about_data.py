@@ -8,9 +8,10 @@ from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import column, fixed, p_value
 from eigenlens._text.phrases import joined
-from eigenlens._views.pages.document import Bullets, CaptionedTable, Element, Paragraph, left_out, name
+from eigenlens._views.pages.document import Bullets, CaptionedTable, Element, Paragraph, name
 from eigenlens._views.report.exhibits import MOST_LINES, head, shown_variables
 from eigenlens._views.summary.checks import needs_checking
+from eigenlens._views.summary.statements import left_out
 from eigenlens._views.summary.summary import Summary
 
 _AMONG_THE_FINDINGS = ("tied-components", "rows-set-aside")

@@ -1,7 +1,7 @@
 """The figures and tables of the rows: their scores, their groups, and the outliers among them."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from operator import add
 
 from eigenlens._stats.ordering import has_timed_rows
@@ -11,8 +11,10 @@ from eigenlens._text.numbers import Format, count, fixed, format_for, percent
 from eigenlens._text.phrases import joined, phrase, span
 from eigenlens._views.drawn.cloud import MOST_POINTS
 from eigenlens._views.pages.document import CaptionedTable, Element, name
-from eigenlens._views.report.exhibits import MOST_LINES, figure, first_lines, head, in_blocks, plane_figures
+from eigenlens._views.report.exhibits import figure, first_lines, head, in_blocks, plane_figures
+from eigenlens._views.summary.interpretation import ScoreTable
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
+from eigenlens._views.summary.treatment import n_set_aside
 
 _SERIES_PER_FIGURE = 6
 _SCORES_SIDE_BY_SIDE = 3
@@ -32,12 +34,18 @@ def about_scores(summary: Summary) -> Iterator[Element]:
     for block in in_blocks(read.names, _SERIES_PER_FIGURE) if has_timed_rows(fit) else ():
         names = [read.names[j] for j in block]
         yield figure("series", read.components, {"components": span(names)}, components=names)
-    if (table := read.scores) is None:
-        return
-    first_columns = {}
+    if read.scores:
+        yield from _score_tables(summary, read.scores)
+
+
+def _score_tables(summary: Summary, table: ScoreTable) -> Iterator[CaptionedTable]:
+    read, first_columns = (
+        summary.interpreted,
+        {"row": [*map(name, summary.row_names.each(table.labels, quoted=False))]},
+    )
     if (clusters := summary.clusters) and clusters.n_clusters > 1:
-        numbers = fit.rows().combine(lambda chunk: [*clusters.numbers(chunk)], add)
-        first_columns["cluster"] = [f"{number:.0f}" for number in numbers if number > 0]
+        numbers = summary.fit.rows().combine(lambda chunk: [*clusters.numbers(chunk)], add)
+        first_columns["cluster"] = [count(number) for number in numbers if number > 0]
     for block in in_blocks(read.names, _SCORES_SIDE_BY_SIDE):
         names, spread = [read.names[j] for j in block], float(read.scoring.values[block].min() ** 0.5)
         written = format_for(table.scores[:, block].ravel(), 3, spread=2 * spread)
@@ -48,17 +56,10 @@ def about_scores(summary: Summary) -> Iterator[Element]:
         if table.cos2 is not None:
             columns["cos2"] = [[fixed(share, 2) for share in table.cos2[:, j]] for j in block]
         headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
-        rows = zip(
-            map(name, summary.row_names.each(table.labels, quoted=False)),
-            *first_columns.values(),
-            *(cells for group in columns.values() for cells in group),
-            strict=True,
-        )
-        caption = joined(
-            say("report.scores.table", components=span(names)),
-            "" if table.cos2 is None else say("report.scores.cos2"),
-        )
-        yield CaptionedTable(caption, [*head("row", *first_columns), *headings], list(rows))
+        rows = zip(*first_columns.values(), *chain(*columns.values()), strict=True)
+        about_cos2 = say("report.scores.cos2") if "cos2" in columns else ""
+        caption = joined(say("report.scores.table", components=span(names)), about_cos2)
+        yield CaptionedTable(caption, [*head(*first_columns), *headings], list(rows))
 
 
 def about_groups(summary: Summary) -> Iterator[Element]:
@@ -71,17 +72,13 @@ def about_groups(summary: Summary) -> Iterator[Element]:
         for title, tests in tested
         for category, n, values in zip(tests.categories, tests.n, tests.mean, strict=True)
     ]
-    caption = joined(say("report.groups.means"), first_lines(len(means)))
-    yield CaptionedTable(caption, [*head("column", "category", "n"), *names], means[:MOST_LINES], worded=(1,))
+    yield first_lines(say("report.groups.means"), [*head("column", "category", "n"), *names], means, (1,))
     rows = [
         [name(title), component, fixed(eta2, 3), fixed(f, 2), "< 0.001" if p < 0.001 else fixed(p, 3)]
         for title, tests in tested
         for component, eta2, f, p in zip(names, tests.eta2, tests.f, tests.p_value, strict=False)
     ]
-    caption = joined(say("report.groups.tests"), first_lines(len(rows)))
-    yield CaptionedTable(
-        caption, [*head("column", "component"), "η²", "F", "p"], rows[:MOST_LINES], worded=(1,)
-    )
+    yield first_lines(say("report.groups.tests"), [*head("column", "component"), "η²", "F", "p"], rows, (1,))
 
 
 def about_outliers(summary: Summary) -> Iterator[Element]:
@@ -96,37 +93,30 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
         yield figure(kind, summary.kept, words, about_q, level=OUTLIER_LEVEL)
     if not found.rows:
         return
-    statistics = ["T²", "Q"][: 1 + bool(limits.q)]
     t2 = format_for([limits.t2, *(row.t2 for row in found.rows)], 3, spread=limits.t2)
     q = format_for([limits.q, *(row.q for row in found.rows)], 3, spread=limits.q)
-    rows = [
-        [
-            name(label),
-            *[t2(row.t2), q(row.q)][: len(statistics)],
-            say("common.comma").join(name(variables[cause.k]) for cause in row.causes),
-        ]
-        for row, label in zip(
-            found.rows, summary.row_names.of_standouts(found.rows, quoted=False), strict=True
-        )
-    ]
+    names = summary.row_names.each([row.label for row in found.rows], quoted=False)
+    statistics = {"T²": [t2(row.t2) for row in found.rows]}
+    if limits.q:
+        statistics["Q"] = [q(row.q) for row in found.rows]
+    causes = [say("common.comma").join(name(variables[each.k]) for each in row.causes) for row in found.rows]
     own, new = (
         [f"T² = {t2(each.t2)}", f"Q = {q(each.q)}"][: len(statistics)]
         for each in (limits, monitor.new_limits)
     )
     caption = joined(
-        say("report.outliers.caption", shown=len(rows), count=found.flagged, limits=own),
+        say("report.outliers.caption", shown=len(names), count=found.flagged, limits=own),
         say("report.outliers.new_limits", limits=new) if summary.n_scored[1] else "",
     )
-    yield CaptionedTable(
-        caption, [*head("row"), *statistics, *head("through")], rows, worded=(len(statistics) + 1,)
-    )
+    rows = list(zip(map(name, names), *statistics.values(), causes, strict=True))
+    yield CaptionedTable(caption, [*head("row"), *statistics, *head("through")], rows, (len(statistics) + 1,))
 
 
 def _drawn_rows(summary: Summary) -> str:
     """Which rows a plane of scores shows."""
-    (fitted, others), aside = summary.n_scored, summary.note("rows-set-aside")
+    fitted, others = summary.n_scored
     is_sample = fitted > MOST_POINTS and summary.coloring is not None
-    n_aside = min(len(aside.subjects), others) if aside else 0
+    n_aside = min(n_set_aside(summary.fit), others)
     parts = {
         "sample" if is_sample else "fitted" if others else "all": fitted,
         "set_aside": n_aside,

@@ -1,6 +1,6 @@
 """The figures and tables of the variables: loadings, eigenvectors, and a rotation's pattern."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -14,19 +14,18 @@ from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined, span
 from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
 from eigenlens._views.report.exhibits import (
-    MOST_LINES,
     figure,
     first_lines,
     head,
     in_blocks,
     plane_figures,
-    shaded,
     shown_variables,
 )
 from eigenlens._views.summary.salience import SALIENT, is_salient
 from eigenlens._views.summary.summary import Summary
 
 _PER_FIGURE = 6
+_STRONG = 0.7
 
 
 def about_variables(summary: Summary) -> Iterator[Element]:
@@ -43,30 +42,23 @@ def _tables(summary: Summary) -> Iterator[Element]:
     read, rotation = summary.interpreted, summary.rotation
     yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
     if (squared := read.squared_loadings) is not None:
-        rows = [
-            [
-                name(label),
-                *(Shaded(fixed(x, 2), "positive") if is_salient(x**0.5) else fixed(x, 2) for x in row),
-            ]
-            for label, row in zip(squared.index[:MOST_LINES], squared.to_numpy(), strict=False)
-        ]
-        caption = joined(say("report.variables.squared", salient=SALIENT**2), first_lines(len(squared)))
-        yield CaptionedTable(caption, [*head("column"), *read.names], rows)
+        rows = [[name(label), *map(_shaded_square, row)] for label, *row in squared.itertuples()]
+        yield first_lines(
+            say("report.variables.squared", salient=SALIENT**2), [*head("column"), *read.names], rows
+        )
     if means := read.category_means:
-        shares = categories_of(summary.fit.recipe)
         rows = [
-            [name(label), percent(shares[label].share), *(fixed(mean, 2) for mean in means[label])]
-            for label in islice(means, MOST_LINES)
+            [name(label), percent(category.share), *(fixed(mean, 2) for mean in means[label])]
+            for label, category in categories_of(summary.fit.recipe).items()
         ]
-        caption = joined(say("report.variables.categories"), first_lines(len(means)))
-        yield CaptionedTable(caption, [*head("category", "part"), *read.names], rows)
+        yield first_lines(say("report.variables.categories"), [*head("category", "part"), *read.names], rows)
     if (extra := read.supplementary) is not None:
-        rows = [
-            [name(label), *shaded(row)]
-            for label, row in zip(extra.index[:MOST_LINES], extra.to_numpy(), strict=False)
-        ]
-        caption = joined(say("report.variables.supplementary"), first_lines(len(extra)))
-        yield CaptionedTable(caption, [*head("variable"), *read.names], rows)
+        rows = [[name(label), *_shaded(row)] for label, *row in extra.itertuples()]
+        yield first_lines(say("report.variables.supplementary"), [*head("variable"), *read.names], rows)
+
+
+def _shaded_square(square: float) -> str | Shaded:
+    return Shaded(fixed(square, 2), "positive") if is_salient(square**0.5) else fixed(square, 2)
 
 
 def _figures(summary: Summary, kind: str) -> Iterator[Element]:
@@ -93,7 +85,7 @@ def _unrotated(summary: Summary) -> Iterator[Element]:
     (shown, part), carried = shown_variables(summary, read), Components.of(summary.kept).communalities
     fit = summary.with_runner_up if len(read.names) == summary.count.k else summary.described
     basis, columns = fit.basis, [*head("variable"), *fit.components]
-    rows = [[name(variables[k]), *shaded(basis.loadings[k]), fixed(carried[k], 2)] for k in shown]
+    rows = [[name(variables[k]), *_shaded(basis.loadings[k]), fixed(carried[k], 2)] for k in shown]
     key = "latent_loadings" if fit.estimate.latent else "loadings"
     caption = say(f"report.variables.{key}", salient=SALIENT, kept=span(summary.kept.components))
     yield CaptionedTable(joined(caption, part), [*columns, *head("communality")], rows)
@@ -106,7 +98,7 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
     (shown, part), columns = shown_variables(summary, read), [*head("variable"), *read.names]
     pattern = np.where(sorted_for_print(read.loadings)[1], read.loadings, np.nan)
     rows: list[Sequence[str | Shaded]] = [
-        [name(variables[i]), *shaded(pattern[i]), fixed(summary.communalities[i], 2)] for i in shown
+        [name(variables[i]), *_shaded(pattern[i]), fixed(summary.communalities[i], 2)] for i in shown
     ]
     variances, shares = ([*each[:k], each.sum()] for each in (rotation.variances, rotation.shares))
     rows.append([*head("variance"), *(fixed(value, 2) for value in variances)])
@@ -122,9 +114,16 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
     yield CaptionedTable(caption, [*columns, *head("communality")], rows)
     if rotation.oblique:
         rows = [
-            [label, *shaded(row[:k])] for label, row in zip(read.names, rotation.correlations, strict=False)
+            [label, *_shaded(row[:k])] for label, row in zip(read.names, rotation.correlations, strict=False)
         ]
         yield CaptionedTable(say("report.rotated.correlations"), [*head("rotated"), *read.names], rows)
         structure = rotation.structure
-        rows = [[name(variables[i]), *shaded(structure[i, :k])] for i in shown]
+        rows = [[name(variables[i]), *_shaded(structure[i, :k])] for i in shown]
         yield CaptionedTable(joined(say("report.rotated.structure", method=method), part), columns, rows)
+
+
+def _shaded(loadings: Iterable[float]) -> Iterator[str | Shaded]:
+    for loading in loadings:
+        sign = "positive" if loading > 0 else "negative"
+        style = f"{sign} strong" if abs(round(loading, 2)) >= _STRONG else sign
+        yield Shaded(fixed(loading, 2), style) if is_salient(loading) else fixed(loading, 2)

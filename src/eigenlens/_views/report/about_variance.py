@@ -76,15 +76,10 @@ def about_intervals(summary: Summary) -> Iterator[Element]:
         caption, head("component", "eigenvalue", "interval", "within", "axis"), rows, worded=(4,)
     )
     (shown, part), variables = shown_variables(summary, summary.unrotated), summary.fit.names
+    lower, upper = (ends[shown] for ends in found.loadings)
     for block in in_blocks(names, _INTERVALS_SIDE_BY_SIDE):
-        lower, upper = (ends[shown] for ends in found.loadings)
-        cells = [
-            *zip(
-                (name(variables[k]) for k in shown),
-                *(_intervals(lower[:, j], upper[:, j]) for j in block),
-                strict=True,
-            )
-        ]
+        columns = [_intervals(lower[:, j], upper[:, j]) for j in block]
+        cells = list(zip((name(variables[k]) for k in shown), *columns, strict=True))
         caption = joined(say("report.intervals.loadings", **values), part, serial)
         yield CaptionedTable(caption, [*head("variable"), *(names[j] for j in block)], cells)
 

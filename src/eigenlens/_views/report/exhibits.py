@@ -8,16 +8,13 @@ import numpy as np
 from eigenlens._advice.kind import table_kind
 from eigenlens._stats.components import Components
 from eigenlens._text import say
-from eigenlens._text.numbers import fixed
 from eigenlens._text.phrases import joined
-from eigenlens._views.pages.document import Figure, Shaded
+from eigenlens._views.pages.document import CaptionedTable, Figure, Shaded
 from eigenlens._views.summary.interpretation import Interpretation
-from eigenlens._views.summary.salience import is_salient
 from eigenlens._views.summary.summary import Summary
 
 MOST_LINES = 60
 _LINES_PER_COMPONENT = 10
-_STRONG = 0.7
 
 
 def figure(
@@ -55,17 +52,15 @@ def head(*keys: str) -> list[str]:
     return [say(f"report.head.{key}") for key in keys]
 
 
-def first_lines(length: int) -> str:
-    return say("report.first_lines", shown=MOST_LINES, n=length) if length > MOST_LINES else ""
+def first_lines(
+    caption: str, headings: Sequence[str], rows: Iterable[Sequence[str | Shaded]], worded: Sequence[int] = ()
+) -> CaptionedTable:
+    """A table that is cut short if it is long, and says so."""
+    lines = list(rows)
+    cut = say("report.first_lines", shown=MOST_LINES, n=len(lines)) if len(lines) > MOST_LINES else ""
+    return CaptionedTable(joined(caption, cut), headings, lines[:MOST_LINES], worded)
 
 
 def in_blocks(names: Sequence[str], size: int) -> list[list[int]]:
     """The positions of ``names``, in runs of about equal length and of ``size`` at most."""
     return [block.tolist() for block in np.array_split(np.arange(len(names)), math.ceil(len(names) / size))]
-
-
-def shaded(loadings: Iterable[float]) -> Iterator[str | Shaded]:
-    for loading in loadings:
-        sign = "positive" if loading > 0 else "negative"
-        style = f"{sign} strong" if abs(round(loading, 2)) >= _STRONG else sign
-        yield Shaded(fixed(loading, 2), style) if is_salient(loading) else fixed(loading, 2)

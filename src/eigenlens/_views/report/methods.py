@@ -8,11 +8,11 @@ from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.components import HIDDEN_BELOW
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
-from eigenlens._text.numbers import p_value
+from eigenlens._text.numbers import exact, p_value
 from eigenlens._text.phrases import joined, phrase, span
 from eigenlens._views.summary.retention import ENOUGH
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
-from eigenlens._views.summary.treatment import rows_apart, treatment
+from eigenlens._views.summary.treatment import is_prepared, n_set_aside, treatment
 
 
 def methods(summary: Summary) -> str:
@@ -26,7 +26,7 @@ def _say(key: str, **values: object) -> str:
 
 def _table(fit: Fit) -> Iterator[str]:
     centring, moments, estimate = fit.basis.centring, fit.moments, fit.estimate
-    scaling, apart = centring.scaling, rows_apart(fit)
+    scaling, selection = centring.scaling, fit.source and fit.source.selection
     kind = "scaled" if scaling.standardises else "centred" if scaling.keeps_units else "rescaled"
     if categories := categories_of(fit.recipe):
         kind = "mixed" if len(categories) < fit.shape.p else "categorical"
@@ -38,24 +38,24 @@ def _table(fit: Fit) -> Iterator[str]:
     yield _say(kind, **sizes, n=fit.n_rows, p=fit.shape.p, matrix=fit.matrix_name)
     if estimate.observed and not estimate.refits:
         yield _say(estimate.name)
-    if apart.get("excluded"):
-        yield _say("excluded", n=apart["excluded"])
+    if selection and (excluded := len(selection.excluded)):
+        yield _say("excluded", n=excluded)
     if fit.roles and (codes := {code for each in fit.roles.gap_codes.values() for code in each}):
-        yield _say("gap_codes", codes=[f"{code:.15g}" for code in sorted(codes)])
+        yield _say("gap_codes", codes=[exact(code) for code in sorted(codes)])
     if estimate.across_gaps and moments.gaps.any():
         yield _say("imputed" if estimate.fills_gaps else "pairwise", n=int(moments.gaps.sum()))
     elif moments.dropped and estimate.refits:  # a model does not remember how many rows it dropped
         yield _say("drop", n=moments.dropped)
     if fit.reading.gaps_are_zero:
         yield _say("zero")
-    if len(fit.recipe.steps) > bool(categories):
+    if is_prepared(fit):
         yield _say("prepared")
     yield from treatment(fit, "report.methods")
     if constant := int((~centring.active).sum()):
         yield _say("constant", n=constant)
-    if apart.get("supplementary"):
-        yield _say("supplementary_rows", n=apart["supplementary"])
-    if fit.source and (extra := fit.source.selection.columns.supplementary):
+    if selection and (beside := len(selection.supplementary) - n_set_aside(fit)) > 0:
+        yield _say("supplementary_rows", n=beside)
+    if selection and (extra := selection.columns.supplementary):
         yield _say("supplementary_columns", n=len(extra))
 
 

@@ -12,7 +12,7 @@ from eigenlens._text import printable, say, speaking
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
 from eigenlens._views.lesson.lesson import lesson_blocks
-from eigenlens._views.pages.document import Element, Paragraph, Section, left_out, statement_blocks
+from eigenlens._views.pages.document import Element, Paragraph, Section
 from eigenlens._views.pages.page import Page
 from eigenlens._views.report.about_clusters import about_clusters
 from eigenlens._views.report.about_data import about_data
@@ -22,6 +22,7 @@ from eigenlens._views.report.about_variance import about_intervals, about_varian
 from eigenlens._views.report.methods import methods
 from eigenlens._views.report.reproduction import reproduction
 from eigenlens._views.summary.findings import findings
+from eigenlens._views.summary.statements import left_out
 from eigenlens._views.summary.summary import Summary
 from eigenlens._write.atomic import write_file
 from eigenlens._write.guard import PAGE
@@ -72,16 +73,13 @@ def write_page(
 
     def content() -> bytes:
         with task(say("report.writing")):
-            return (
-                _page(summary, title, origin, reproduction(summary, Path(path).name, title, command))
-                .html()
-                .encode()
-            )
+            code = reproduction(summary, Path(path).name, title, command)
+            return _page(summary, title, origin, code).html().encode()
 
     write_file(path, content, PAGE, fit.inputs)
 
 
-def _page(summary: Summary, title: str | None, origin: str, again: Iterable[Element]) -> Page:
+def _page(summary: Summary, title: str | None, origin: str, code: Iterable[Element]) -> Page:
     parts = {
         "variance": about_variance(summary),
         "rotated" if summary.rotation else "variables": about_variables(summary),
@@ -93,7 +91,7 @@ def _page(summary: Summary, title: str | None, origin: str, again: Iterable[Elem
         "outliers": about_outliers(summary),
         "data": about_data(summary, origin),
         "methods": [Paragraph(methods(summary), "quote")],
-        "reproduction": again,
+        "reproduction": code,
     }
     sections = [Section(say(f"report.{key}.title"), list(blocks)) for key, blocks in parts.items()]
     sections = [_findings(summary), *(each for each in sections if each.blocks), _lesson(summary.widest)]
@@ -102,19 +100,17 @@ def _page(summary: Summary, title: str | None, origin: str, again: Iterable[Elem
 
 
 def _findings(summary: Summary) -> Section:
-    topics = [Section(topic.title, statement_blocks(topic.statements)) for topic in findings(summary)]
+    topics = [Section(topic.title, topic.statements) for topic in findings(summary)]
     return Section(say("report.findings"), topics, "findings")
 
 
 def _subtitle(summary: Summary) -> str:
     fit = summary.fit
     kind = "rows" if fit.estimate.observed else "matrix" if fit.n_rows else "bare_matrix"
-    matrix = fit.matrix_name
-    sizes = say(f"report.subtitle.{kind}", n=fit.n_rows, p=fit.shape.p, matrix=matrix)
+    sizes = say(f"report.subtitle.{kind}", n=fit.n_rows, p=fit.shape.p, matrix=fit.matrix_name)
     if summary.rotation:
-        sizes = say(
-            "report.subtitle.rotated", sizes=sizes, method=say(f"stats.method.{summary.rotation.rotation}")
-        )
+        method = say(f"stats.method.{summary.rotation.rotation}")
+        sizes = say("report.subtitle.rotated", sizes=sizes, method=method)
     files = [Path(path).name for path in (fit.call.paths if fit.call else ()) if path != "-"]
     return say("report.subtitle.files", files=files, sizes=sizes) if files else sizes
 

@@ -1,7 +1,6 @@
 """What a careful analyst would look into before believing the result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from eigenlens._stats.outlying.robust import Masked
 from eigenlens._text import say
 from eigenlens._text.notes import Note
 from eigenlens._text.numbers import brief
-from eigenlens._text.remedies import Remedy, remedy
+from eigenlens._text.remedies import remedy
 from eigenlens._views.summary.row_names import RowNames
+from eigenlens._views.summary.statements import Statement
 from eigenlens._views.summary.terms import Terms
 
 _INFO_THAT_MATTERS = (
@@ -28,54 +28,46 @@ _UNEQUAL_SPREADS = 10
 _LOW_KMO, _LOW_MSA = 0.6, 0.5
 
 
-@dataclass(frozen=True)
-class Doubt:
-    sentence: str
-    variables: tuple[int, ...] = ()
-    """The positions of those that it names."""
-    remedies: tuple[Remedy, ...] = ()
-
-
 def needs_checking(note: Note) -> bool:
     return note.level == "warning" or note.code in _INFO_THAT_MATTERS
 
 
-def about_masking(found: Masked, names: RowNames) -> Doubt:
-    sentence = say(
-        "summary.checks.masked", n=found.count, total=found.set_aside, rows=names.listed(found.labels)
-    )
-    return Doubt(sentence, remedies=(remedy(say("summary.remedies.robust"), robust=True),))
+def about_masking(found: Masked, names: RowNames) -> Statement:
+    text = say("summary.checks.masked", n=found.count, total=found.set_aside, rows=names.listed(found.labels))
+    return Statement(text, "item", remedies=(remedy(say("summary.remedies.robust"), robust=True),))
 
 
-def about_the_table(fit: Fit) -> Iterator[Doubt]:
+def about_the_table(fit: Fit) -> Iterator[Statement]:
     centring, names = fit.basis.centring, fit.names
     spreads = np.where(centring.active, centring.spread, np.nan)
     widest, narrowest = int(np.nanargmax(spreads)), int(np.nanargmin(spreads))
     times, codes = spreads[widest] / spreads[narrowest], {note.code for note in fit.notes}
     if _units_may_differ(fit) and times > _UNEQUAL_SPREADS and "dominant-column" not in codes:
-        values = {"widest": names[widest], "narrowest": names[narrowest]}
-        sentence = say("summary.checks.spreads", times=brief(times, 2), **values)
-        yield Doubt(sentence, (widest, narrowest), (remedy(say("summary.remedies.scale"), scale=True),))
+        text = say(
+            "summary.checks.spreads", times=brief(times, 2), widest=names[widest], narrowest=names[narrowest]
+        )
+        scale = remedy(say("summary.remedies.scale"), scale=True)
+        yield Statement(text, "item", remedies=(scale,), variables=(widest, narrowest))
     if fit.basis.weight <= (p := int(centring.active.sum())):
-        yield Doubt(say("summary.checks.few_rows", n=fit.n_rows, p=p))
+        yield Statement(say("summary.checks.few_rows", n=fit.n_rows, p=p), "item")
 
 
 def _units_may_differ(fit: Fit) -> bool:
     return fit.basis.centring.scaling.keeps_units and not shares_one_unit(fit)
 
 
-def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Doubt]:
+def about_adequacy(fit: Fit, found: Adequacy) -> Iterator[Statement]:
     if found.p_value >= 0.05:
-        yield Doubt(say("summary.checks.bartlett", p=found.p_value))
+        yield Statement(say("summary.checks.bartlett", p=found.p_value), "item")
         return
     if fit.basis.centring.active.sum() <= 2:  # the measures are then 0.5 whatever the data
         return
     if round(found.kmo, 3) < _LOW_KMO:
-        yield Doubt(say("summary.checks.kmo", kmo=found.kmo, least=_LOW_KMO))
+        yield Statement(say("summary.checks.kmo", kmo=found.kmo, least=_LOW_KMO), "item")
     msa = msa_of(found)
     if low := Terms.of([int(k) for k in np.argsort(msa) if msa[k].round(2) < _LOW_MSA], msa, fit.names):
-        sentence = say("summary.checks.msa", names=low.phrase(), n=low.total, least=_LOW_MSA)
-        yield Doubt(sentence, tuple(term.position for term in low.named))
+        text = say("summary.checks.msa", names=low.phrase(), n=low.total, least=_LOW_MSA)
+        yield Statement(text, "item", variables=low.positions)
 
 
 def what_was_checked(fit: Fit, *, adequacy: bool, masking: bool) -> str:

@@ -1,6 +1,8 @@
 """What was found, in sentences that each follow from the numbers. Every view shows these."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import compress
 
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._text import restate, say
@@ -8,6 +10,7 @@ from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined, span
 from eigenlens._text.remedies import remedy
+from eigenlens._views.summary.checks import what_was_checked
 from eigenlens._views.summary.interpretation import Interpretation
 from eigenlens._views.summary.outlying import outlying_rows, rows_set_aside
 from eigenlens._views.summary.questionnaire import about_questionnaire
@@ -16,40 +19,6 @@ from eigenlens._views.summary.statements import Statement, Topic, left_out
 from eigenlens._views.summary.summary import POORLY_CARRIED, Summary
 from eigenlens._views.summary.taken import as_taken
 from eigenlens._views.summary.terms import Terms
-
-ALL = (
-    "taken",
-    "count",
-    "components",
-    "scales",
-    "clusters",
-    "differences",
-    "stability",
-    "set_aside",
-    "rows",
-    "checks",
-)
-SLOW = ("stability", "checks")
-"""These resample the rows, and search them for outliers that hide each other."""
-QUICK = tuple(key for key in ALL if key not in SLOW)
-
-
-def findings(summary: Summary, keys: Iterable[str] = ALL) -> list[Topic]:
-    """Those of these topics on which there is something to say. The others are not worked out."""
-    tellers: dict[str, Callable[[Summary], Iterable[Statement]]] = {
-        "taken": as_taken,
-        "count": _count,
-        "components": _components,
-        "scales": about_questionnaire,
-        "clusters": _clusters,
-        "differences": _differences,
-        "stability": _stability,
-        "set_aside": rows_set_aside,
-        "rows": outlying_rows,
-        "checks": _checks,
-    }
-    topics = [Topic(key, say(f"findings.{key}.title"), tuple(tellers[key](summary))) for key in keys]
-    return [topic for topic in topics if topic.statements]
 
 
 def _count(summary: Summary) -> Iterator[Statement]:
@@ -86,12 +55,18 @@ def _components(summary: Summary) -> Iterator[Statement]:
         )
     kept = rotation.names if rotation else summary.kept.components
     if poor := summary.poorly_carried:
-        values = {"components": span(kept), "k": len(kept), "n": poor.total, "share": POORLY_CARRIED}
-        text = say("findings.components.poor", names=poor.phrase(values=False), **values)
-        counted = say(
-            "findings.components.poor", names=say("findings.components.variables", n=poor.total), **values
+        sentence = partial(
+            say,
+            "findings.components.poor",
+            components=span(kept),
+            k=len(kept),
+            n=poor.total,
+            share=POORLY_CARRIED,
         )
-        yield Statement(text, short=counted if poor.total > len(poor.named) else "")
+        counted = sentence(names=say("findings.components.variables", n=poor.total))
+        yield Statement(
+            sentence(names=poor.phrase(values=False)), short=counted if poor.total > len(poor.named) else ""
+        )
     remarks = [
         say("findings.components.more", last=read.names[-1]) if len(kept) > len(read.names) else "",
         say(f"findings.components.key.{read.measure}", salient=SALIENT),
@@ -106,11 +81,10 @@ def _from_the_rows(summary: Summary, read: Interpretation, j: int) -> Iterator[s
         values = extra.to_numpy()[:, j]
         if strong := Terms.of(ranked(abs(values), SALIENT), values, list(extra.index)):
             yield say("findings.components.extra", names=strong.phrase())
-    for ends in read.extremes[j : j + 1]:
-        if ends[0] != ends[1]:
-            highest, lowest = summary.row_names.each(ends)
-            source = summary.fit.source
-            key = "fitted_extremes" if source and len(source.selection.supplementary) else "extremes"
+    if source := summary.fit.source:
+        highest, lowest = summary.row_names.each(read.extremes[j])
+        key = "fitted_extremes" if len(source.selection.supplementary) else "extremes"
+        if highest != lowest:
             yield say(f"findings.components.{key}", highest=highest, lowest=lowest)
 
 
@@ -128,41 +102,65 @@ def _differences(summary: Summary) -> Iterator[Statement]:
 
 
 def _stability(summary: Summary) -> Iterator[Statement]:
-    found, unstable, tie = summary.stability, summary.unstable, summary.note("tied-components")
-    said: list[str] = []
-    if not isinstance(found, InputError):
-        turned = dict(zip(summary.described.components, 1 - found.steadiness, strict=True))
-        if stable := [each for each in turned if each not in unstable]:
-            said.append(
-                say("findings.stability.stable", names=span(stable), n=len(stable), level=found.level)
-            )
-        if unstable:
-            least, most = (percent(pick(turned[each] for each in unstable)) for pick in (min, max))
-            share = least if least == most else say("findings.range", lower=least, upper=most)
-            said.append(
-                say("findings.stability.unstable", names=span(unstable), n=len(unstable), share=share)
-            )
-        if summary.note("serial-rows"):
-            said.append(say("findings.stability.serial"))
-    elif summary.fit.source:
+    if isinstance(found := summary.stability, InputError) and summary.fit.source:
         yield left_out(say("findings.stability.name"), found)
-    if tie:
-        said.append(restate(tie.message))
-    if summary.rotation and (tie or unstable):
-        said.append(say("findings.stability.rotated"))
+    if text := joined(*_stable_axes(summary), *_ties(summary)):
+        yield Statement(text)
+
+
+def _stable_axes(summary: Summary) -> Iterator[str]:
+    if isinstance(found := summary.stability, InputError):
+        return
+    if stable := [*compress(summary.described.components, found.stable)]:
+        yield say("findings.stability.stable", names=span(stable), n=len(stable), level=found.level)
+    if unstable := summary.unstable:
+        turned = 1 - found.steadiness[~found.stable]
+        least, most = percent(turned.min()), percent(turned.max())
+        share = least if least == most else say("findings.range", lower=least, upper=most)
+        yield say("findings.stability.unstable", names=span(unstable), n=len(unstable), share=share)
+    if summary.note("serial-rows"):
+        yield say("findings.stability.serial")
+
+
+def _ties(summary: Summary) -> Iterator[str]:
+    """Which components are tied, and what that or an unstable axis means for a rotation."""
+    if tie := summary.note("tied-components"):
+        yield restate(tie.message)
+    if summary.rotation and (tie or summary.unstable):
+        yield say("findings.stability.rotated")
         if tie and (following := f"PC{len(summary.fit.components) + 1}") in tie.subjects:
-            said.append(
-                say("findings.stability.last_is_tied", last=summary.fit.components[-1], next=following)
-            )
-    if said:
-        yield Statement(joined(*said))
+            yield say("findings.stability.last_is_tied", last=summary.fit.components[-1], next=following)
 
 
 def _checks(summary: Summary) -> Iterator[Statement]:
-    if summary.to_check:
-        yield from summary.to_check
-        yield Statement(summary.checked, "aside")
+    adequacy, masking = (not isinstance(part, InputError) for part in (summary.adequacy, summary.masking))
+    checked = what_was_checked(summary.fit, adequacy=adequacy, masking=masking)
+    if found := summary.to_check:
+        yield from [*found, Statement(checked, "aside")]
     else:
-        yield Statement(joined(say("findings.checks.none"), summary.checked))
+        yield Statement(joined(say("findings.checks.none"), checked))
     if summary.fit.source is None:
         yield Statement(say("findings.checks.no_rows"), "aside")
+
+
+_TOPICS: dict[str, Callable[[Summary], Iterable[Statement]]] = {
+    "taken": as_taken,
+    "count": _count,
+    "components": _components,
+    "scales": about_questionnaire,
+    "clusters": _clusters,
+    "differences": _differences,
+    "stability": _stability,
+    "set_aside": rows_set_aside,
+    "rows": outlying_rows,
+    "checks": _checks,
+}
+SLOW = ("stability", "checks")
+"""These resample the rows, and search them for outliers that hide each other."""
+QUICK = tuple(key for key in _TOPICS if key not in SLOW)
+
+
+def findings(summary: Summary, keys: Iterable[str] = _TOPICS) -> list[Topic]:
+    """Those of these topics on which there is something to say. The others are not worked out."""
+    topics = [Topic(key, say(f"findings.{key}.title"), tuple(_TOPICS[key](summary))) for key in keys]
+    return [topic for topic in topics if topic.statements]

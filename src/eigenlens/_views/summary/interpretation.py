@@ -82,8 +82,7 @@ class Interpretation:
     @cached_property
     def extremes(self) -> list[tuple[str, str]]:
         """For each component, the labels of the rows that score highest and lowest."""
-        fit = self.components.fit
-        return extreme_rows(fit.rows(), self.scoring) if fit.source else []
+        return extreme_rows(self.components.fit.rows(), self.scoring)
 
     @cached_property
     def supplementary(self) -> pd.DataFrame | None:

@@ -1,6 +1,6 @@
 """What a component measures: the variables at its two ends, or the shape of its eigenvector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, TypeAlias
@@ -68,16 +68,8 @@ class Meaning:
     @property
     def variables(self) -> list[int]:
         """The positions of all that it names."""
-        parts: tuple[Terms, ...] = (
-            self.high,
-            self.low,
-            self.others,
-            self.makers,
-            self.followers,
-            self.strongest,
-        )
-        parts += self.high_categories, self.low_categories
-        return list(dict.fromkeys(term.position for part in parts for term in part.named))
+        parts = [part for part in vars(self).values() if isinstance(part, Terms)]
+        return list(dict.fromkeys(k for part in parts for k in part.positions))
 
     @property
     def lead(self) -> str:
@@ -90,37 +82,33 @@ class Meaning:
 
     def text(self, *, values: bool = True) -> str:
         """What follows the component's name."""
-        if self.is_row_size:
-            return say("findings.meaning.row_size")
-        sides = {side: getattr(self, side).phrase(values=values) for side in ("high", "low", "others")}
+        return say("findings.meaning.row_size") if self.is_row_size else joined(*self._sentences(values))
+
+    def _sentences(self, values: bool) -> Iterator[str]:
+        high, low, others = (side.phrase(values=values) for side in (self.high, self.low, self.others))
         course = [
             say(f"findings.meaning.{'peak' if term.value > 0 else 'trough'}", at=term.phrase(values=values))
             for term in self.others.named
         ]
-        p, followers = self.high.total + self.low.total, self.followers.phrase(values=values)
-        makers = [say("summary.with_value", name=k.name, value=percent(k.value)) for k in self.makers.named]
-        remarks = {
-            "opposite": self.others and p and values,
-            "by_weights" if values else "from_eigenvector": self.measure == "eigenvector",
-            "strongest": self.strongest and values,
-            "makers": makers,
-            "followers": followers,
-            "high_categories": self.high_categories,
-            "low_categories": self.low_categories,
-        }
-        words = {
-            "inside": self.high_categories.phrase(values=values),
-            "outside": self.low_categories.phrase(values=values),
-            "strongest": self.strongest.phrase(),
-            "makers": phrase(makers, self.makers.total) if makers else "",
-            "followers": followers,
-            "n": self.followers.total,
-            "part": brief(100 * self.followers_share, 2),
-        }
-        return joined(
-            say(f"findings.meaning.{self.shape}", p=p, course=course, **sides),
-            *(say(f"findings.meaning.{key}", **sides, **words) for key in remarks if remarks[key]),
-        )
+        p = self.high.total + self.low.total
+        yield say(f"findings.meaning.{self.shape}", p=p, course=course, high=high, low=low, others=others)
+        if others and p and values:
+            yield say("findings.meaning.opposite", others=others)
+        if self.measure == "eigenvector":
+            yield say("findings.meaning.by_weights" if values else "findings.meaning.from_eigenvector")
+        if self.strongest and values:
+            yield say("findings.meaning.strongest", strongest=self.strongest.phrase())
+        if makers := [
+            say("summary.with_value", name=k.name, value=percent(k.value)) for k in self.makers.named
+        ]:
+            yield say("findings.meaning.makers", makers=phrase(makers, self.makers.total))
+        if followers := self.followers.phrase(values=values):
+            part = brief(100 * self.followers_share, 2)
+            yield say("findings.meaning.followers", followers=followers, n=self.followers.total, part=part)
+        if self.high_categories:
+            yield say("findings.meaning.high_categories", inside=self.high_categories.phrase(values=values))
+        if self.low_categories:
+            yield say("findings.meaning.low_categories", outside=self.low_categories.phrase(values=values))
 
 
 def meaning_of(components: Components, j: int) -> Meaning:

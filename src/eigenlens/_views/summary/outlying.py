@@ -1,17 +1,19 @@
 """The findings on rows that stand out, and on those that a robust fit set aside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from eigenlens._fit.fit import Fit
 from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._stats.outlying.robust import Masked
-from eigenlens._stats.outlying.standouts import Cause, Standout
+from eigenlens._stats.outlying.standouts import Cause, Standout, Standouts
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import brief
 from eigenlens._text.phrases import joined, phrase
 from eigenlens._views.summary.statements import Statement, left_out
 from eigenlens._views.summary.summary import MOST_NAMED_ROWS, OUTLIER_LEVEL, Summary
+from eigenlens._views.summary.treatment import is_prepared
 
 _MOST_SET_ASIDE = 40
 
@@ -23,50 +25,49 @@ def rows_set_aside(summary: Summary) -> Iterator[Statement]:
 
 
 def outlying_rows(summary: Summary) -> Iterator[Statement]:
-    fit, found, monitor = summary.fit, summary.standouts, summary.monitor
-    if fit.source is None:
+    if summary.fit.source is None:
         return
-    if isinstance(found, InputError):
+    if isinstance(found := summary.standouts, InputError):
         yield left_out(say("report.outliers.name"), found)
         return
-    assert not isinstance(monitor, InputError)
-    rows = found.rows[:MOST_NAMED_ROWS]
-    is_masked = summary.thorough and isinstance(summary.masking, Masked)
-    chance = found.judged * (1 - OUTLIER_LEVEL ** (2 if monitor.limits.q else 1))
-    is_plain = bool(rows) and not (is_masked or fit.method.robust or categories_of(fit.recipe))
-    opening = {
-        "some" if rows else "none": True,
-        "masked": is_masked,
-        "chance": is_plain,
-        "too_many": is_plain and found.flagged > 2 * chance + MOST_NAMED_ROWS,
-        "serial": rows and summary.note("serial-rows"),
-        "worst": len(rows) < found.flagged,
-    }
-    values = {"count": found.flagged, "n": found.judged, "level": OUTLIER_LEVEL, "shown": len(rows)}
-    yield Statement(
-        joined(
-            *(
-                say(f"findings.rows.{key}", expected=brief(chance, 1), **values)
-                for key in opening
-                if opening[key]
-            )
-        )
+    yield Statement(joined(*_how_many(summary, found)))
+    if rows := found.rows[:MOST_NAMED_ROWS]:
+        for row, name in zip(rows, summary.row_names.each([row.label for row in rows]), strict=True):
+            yield Statement(_why(summary.fit, row), "item", say("findings.rows.lead", name=name))
+        yield Statement(joined(*_small_print(summary.fit, rows)), "aside")
+
+
+def _how_many(summary: Summary, found: Standouts) -> Iterator[str]:
+    fit, flagged = summary.fit, found.flagged
+    yield say(
+        f"findings.rows.{'some' if flagged else 'none'}", count=flagged, n=found.judged, level=OUTLIER_LEVEL
     )
-    if not rows:
-        return
-    for row, name in zip(rows, summary.row_names.of_standouts(rows), strict=True):
-        yield Statement(_why(summary, row), "item", say("findings.rows.lead", name=name))
-    closing = {
-        "robust_advice" if fit.method.robust else "advice": True,
-        "from_components": any(cause.against == "components" for row in rows for cause in row.causes),
-        "prepared": len(fit.recipe.steps) > bool(categories_of(fit.recipe)),
-        "filled": fit.estimate.fills_gaps,
-    }
-    yield Statement(joined(*(say(f"findings.rows.{key}") for key in closing if closing[key])), "aside")
+    if summary.thorough and isinstance(summary.masking, Masked):
+        yield say("findings.rows.masked")
+    elif flagged and not (fit.method.robust or categories_of(fit.recipe)):
+        has_q = isinstance(summary.monitor, Monitor) and summary.monitor.limits.q
+        chance = found.judged * (1 - OUTLIER_LEVEL ** (2 if has_q else 1))
+        yield say("findings.rows.chance", expected=brief(chance, 1))
+        if flagged > 2 * chance + MOST_NAMED_ROWS:
+            yield say("findings.rows.too_many")
+    if flagged and summary.note("serial-rows"):
+        yield say("findings.rows.serial")
+    if flagged > MOST_NAMED_ROWS:
+        yield say("findings.rows.worst", shown=MOST_NAMED_ROWS)
 
 
-def _why(summary: Summary, row: Standout) -> str:
-    causes = [_cause(summary.fit, cause) for cause in row.causes]
+def _small_print(fit: Fit, rows: Sequence[Standout]) -> Iterator[str]:
+    yield say("findings.rows.robust_advice" if fit.method.robust else "findings.rows.advice")
+    if any(row.by_q for row in rows):
+        yield say("findings.rows.from_components")
+    if is_prepared(fit):
+        yield say("findings.rows.prepared")
+    if fit.estimate.fills_gaps:
+        yield say("findings.rows.filled")
+
+
+def _why(fit: Fit, row: Standout) -> str:
+    causes = [_cause(fit, cause) for cause in row.causes]
     times = brief(row.excess, 3 if row.excess > 1.01 else 5)
     return say(f"findings.rows.{'q' if row.by_q else 't2'}", times=times, causes=phrase(causes))
 
@@ -74,10 +75,7 @@ def _why(summary: Summary, row: Standout) -> str:
 def _cause(fit: Fit, cause: Cause) -> str:
     name, spread = fit.names[cause.k], fit.basis.centring.std[cause.k]
     if category := categories_of(fit.recipe).get(name):
-        return say(
-            f"findings.rows.against.{'in' if cause.value > 0.5 else 'not_in'}",
-            name=name,
-            share=category.share,
-        )
+        side = "in" if cause.value > 0.5 else "not_in"
+        return say(f"findings.rows.against.{side}", name=name, share=category.share)
     value, expected = brief(cause.value, spread=spread), brief(cause.expected, spread=spread)
     return say(f"findings.rows.against.{cause.against}", name=name, value=value, expected=expected)

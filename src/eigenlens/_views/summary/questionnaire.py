@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from eigenlens._advice.kind import table_kind
 from eigenlens._stats.adequacy import kmo_verdict
 from eigenlens._stats.components import HIDDEN_BELOW
 from eigenlens._stats.rotation.scales import Scale
@@ -18,7 +19,7 @@ _MOST_ITEMS = 30
 
 
 def about_questionnaire(summary: Summary) -> Iterator[Statement]:
-    if not summary.is_questionnaire:
+    if table_kind(summary.fit) != "ratings":
         return
     if not isinstance(found := summary.adequacy, InputError):
         yield Statement(say("findings.scales.kmo", kmo=found.kmo, verdict=kmo_verdict(found.kmo)))
@@ -29,7 +30,7 @@ def about_questionnaire(summary: Summary) -> Iterator[Statement]:
         return
     names = summary.fit.names
     for scale in scoring.scales:
-        yield Statement(_scale(scale, names), "item", scale.component)
+        yield Statement(joined(*_scale(scale, names)), "item", scale.component)
     if left := scoring.unassigned:
         yield Statement(
             say("findings.scales.unassigned", items=_items(left, names), n=len(left), least=HIDDEN_BELOW)
@@ -37,32 +38,16 @@ def about_questionnaire(summary: Summary) -> Iterator[Statement]:
     yield Statement(joined(say("findings.scales.key"), say("findings.scales.scores")), "aside")
 
 
-def _scale(scale: Scale, names: list[str]) -> str:
-    if len(scale.items) < 2:
-        return say(
-            "findings.scales.single" if len(scale.items) else "findings.scales.empty",
-            items=_items(scale.items, names),
-        )
-    turned, alpha = scale.items[scale.reversed], fixed(scale.alpha, 2)
-    is_low = round(scale.alpha, 2) < _CUSTOMARY_ALPHA
-    return joined(
-        say("findings.scales.items", n=len(scale.items), items=_items(scale.items, names)),
-        say(
-            "findings.scales.reversed",
-            n=len(turned),
-            items=_items(turned, names),
-            ends=scale.lowest + scale.highest,
-        )
-        if len(turned)
-        else "",
-        say(
-            "findings.scales.low_alpha" if is_low else "findings.scales.alpha",
-            alpha=alpha,
-            least=_CUSTOMARY_ALPHA,
-        )
-        if alpha
-        else "",
-    )
+def _scale(scale: Scale, names: list[str]) -> Iterator[str]:
+    n = len(scale.items)
+    key = "items" if n > 1 else "single" if n else "empty"
+    yield say(f"findings.scales.{key}", n=n, items=_items(scale.items, names))
+    if n > 1 and len(turned := scale.items[scale.reversed]):
+        ends = scale.lowest + scale.highest
+        yield say("findings.scales.reversed", n=len(turned), items=_items(turned, names), ends=ends)
+    if n > 1 and (alpha := fixed(scale.alpha, 2)):
+        key = "low_alpha" if round(scale.alpha, 2) < _CUSTOMARY_ALPHA else "alpha"
+        yield say(f"findings.scales.{key}", alpha=alpha, least=_CUSTOMARY_ALPHA)
 
 
 def _items(positions: Iterable[int], names: list[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.clusters.clustering import Clustering
 from eigenlens._text import say
-from eigenlens._text.numbers import count, format_for
+from eigenlens._text.numbers import count, format_for, percent
 from eigenlens._text.phrases import joined, phrase
 from eigenlens._text.remedies import remedy
 from eigenlens._views.summary.row_names import RowNames
@@ -26,7 +26,9 @@ def about_clusters(clusters: Clustering, names: RowNames) -> Iterator[Statement]
     for j in range(min(clusters.n_clusters, MOST_DESCRIBED_CLUSTERS)):
         size = clusters.sizes[j]
         lead = say("findings.clusters.lead", number=j + 1, size=count(size), n=size, share=clusters.shares[j])
-        typical = [str(label) for label in clusters.typical[j][:_TYPICAL_ROWS]]
+        typical = [
+            each if isinstance(each, str) else str(each) for each in clusters.typical[j][:_TYPICAL_ROWS]
+        ]
         rows = say("findings.clusters.typical", rows=names.listed(typical), n=len(typical))
         yield Statement(joined(_what_sets_apart(clusters, j), rows), "item", lead)
     if (rest := clusters.n_clusters - MOST_DESCRIBED_CLUSTERS) > 0:
@@ -47,7 +49,7 @@ def formats_of_means(clusters: Clustering, variables: Sequence[int]) -> list[Cal
     numbers = [k for k in variables if k < n_numbers]
     narrowest = min((clusters.std[k] for k in numbers if clusters.std[k] > 0), default=0)
     written = format_for(clusters.means[:, numbers].ravel(), 2, spread=narrowest / 2)
-    return [written if k < n_numbers else lambda share: f"{round(share, 9):z.0%}" for k in variables]
+    return [written if k < n_numbers else lambda share: percent(round(share, 9), 0) for k in variables]
 
 
 def telling_means(clusters: Clustering, limit: int) -> list[int]:

@@ -20,6 +20,12 @@ class Statement:
     remedies: tuple[Remedy, ...] = ()
     short: str = ""
     """``text`` with less detail, for a view where the tables stand nearby."""
+    variables: tuple[int, ...] = ()
+    """The positions of those that it names, where a table has to show them."""
+
+    @property
+    def sentence(self) -> str:
+        return self.text
 
     def __str__(self) -> str:
         return f"{self.lead} {self.text}" if self.lead else self.text

@@ -31,7 +31,6 @@ from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
 from eigenlens._views.summary import checks
-from eigenlens._views.summary.checks import Doubt
 from eigenlens._views.summary.grouping import ComparedGroups
 from eigenlens._views.summary.interpretation import MOST_DESCRIBED, Interpretation
 from eigenlens._views.summary.meaning import Meaning, meaning_of
@@ -173,22 +172,22 @@ class Summary:
         noted = {name for note in self.fit.notes if checks.needs_checking(note) for name in note.subjects[:8]}
         return [
             *(self.runner_up.variables if self.runner_up else ()),
-            *(term.position for term in self.poorly_carried.named),
+            *self.poorly_carried.positions,
             *(k for doubt in self.doubts for k in doubt.variables),
             *(cause.k for row in rows[:MOST_NAMED_ROWS] for cause in row.causes),
             *(k for k, name in enumerate(names) if name in noted),
         ]
-
-    @property
-    def is_questionnaire(self) -> bool:
-        return table_kind(self.fit) == "ratings"
 
     @cached_property
     def scales(self) -> Scoring | None:
         """Those of a questionnaire, if its components were rotated or there is only one."""
         from eigenlens._stats.rotation.scales import scoring_of
 
-        if self.fit.source is None or not self.is_questionnaire or not (self.rotation or self.count.k == 1):
+        if (
+            self.fit.source is None
+            or table_kind(self.fit) != "ratings"
+            or not (self.rotation or self.count.k == 1)
+        ):
             return None
         found = _attempt(lambda: scoring_of(self.interpreted.components))
         return found if not isinstance(found, InputError) and found.is_questionnaire else None
@@ -203,8 +202,8 @@ class Summary:
 
     @cached_property
     def notes(self) -> list[Note]:
-        """The fit's notes, where the one on ties concerns the kept components only."""
-        others = [note for note in self.fit.notes if note.code != "tied-components"]
+        """The fit's notes, with the lines of the rows set aside, and ties among the kept components only."""
+        others = [self.row_names.placed(note) for note in self.fit.notes if note.code != "tied-components"]
         return [*others, *tied_components(self.kept.solution)]
 
     def note(self, code: str) -> Note | None:
@@ -239,35 +238,29 @@ class Summary:
         return _attempt(lambda: masked_rows(self.kept))
 
     @cached_property
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> list[Statement]:
         """What to check, beyond what the notes say."""
-        found = (
-            [checks.about_masking(self.masking, self.row_names)] if isinstance(self.masking, Masked) else []
-        )
-        found += checks.about_the_table(self.fit)
-        if not isinstance(self.adequacy, InputError):
-            found += checks.about_adequacy(self.fit, self.adequacy)
-        return found
+        masking, adequacy = self.masking, self.adequacy
+        return [
+            *([checks.about_masking(masking, self.row_names)] if isinstance(masking, Masked) else ()),
+            *checks.about_the_table(self.fit),
+            *(() if isinstance(adequacy, InputError) else checks.about_adequacy(self.fit, adequacy)),
+        ]
 
     @property
     def to_check(self) -> list[Statement]:
         """All that is to be checked: what the notes say, and the doubts."""
         notes = filter(checks.needs_checking, self.fit.notes)
-        doubts = [Doubt(restate(note.message), remedies=note.remedies) for note in notes]
-        for warning in self.grouping.warnings:
-            as_groups = remedy(say("summary.remedies.categorical"), categorical=[str(self.color)])
-            doubts.append(Doubt(warning, remedies=(as_groups,)))
-        return [Statement(each.sentence, "item", remedies=each.remedies) for each in [*doubts, *self.doubts]]
+        as_groups = remedy(say("summary.remedies.categorical"), categorical=[str(self.color)])
+        return [
+            *(Statement(restate(note.message), "item", remedies=note.remedies) for note in notes),
+            *(Statement(warning, "item", remedies=(as_groups,)) for warning in self.grouping.warnings),
+            *self.doubts,
+        ]
 
     @property
     def checks(self) -> list[str]:
         return [statement.text for statement in self.to_check]
-
-    @property
-    def checked(self) -> str:
-        """A sentence on what was looked for."""
-        adequacy, masking = (not isinstance(part, InputError) for part in (self.adequacy, self.masking))
-        return checks.what_was_checked(self.fit, adequacy=adequacy, masking=masking)
 
     # The rows.
 

@@ -7,6 +7,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._roles.taken import Roles, RowRole
 from eigenlens._text import say
+from eigenlens._text.numbers import exact
 from eigenlens._views.summary.row_names import RowNames
 from eigenlens._views.summary.statements import Statement
 from eigenlens._views.summary.summary import Summary
@@ -37,15 +38,9 @@ def _what_was_fitted(summary: Summary) -> str:
     elif summary.row_names.numbered:
         rows = say("findings.taken.unlabelled", rows=rows)
     if categories := categories_of(fit.recipe):
-        kind, recipe = "mixed" if len(categories) < fit.shape.p else "categorical", fit.recipe
-        numbers = fit.names[: -len(categories)]
-        return say(
-            f"findings.taken.{kind}",
-            rows=rows,
-            numbers=numbers,
-            columns=recipe.beside.texts,
-            n=len(categories),
-        )
+        numbers, columns = fit.names[: -len(categories)], fit.recipe.beside.texts
+        kind = "mixed" if numbers else "categorical"
+        return say(f"findings.taken.{kind}", rows=rows, numbers=numbers, columns=columns, n=len(categories))
     return say("findings.taken.fitted", rows=rows, **values)
 
 
@@ -94,7 +89,7 @@ def _gap_codes(roles: Roles) -> Iterator[str]:
     for name, codes in roles.gap_codes.items():
         columns[codes].append(name)
     items = [
-        say("findings.taken.gap_code", codes=[f"{code:.15g}" for code in codes], columns=names)
+        say("findings.taken.gap_code", codes=[exact(code) for code in codes], columns=names)
         for codes, names in columns.items()
     ]
     if items:
@@ -104,14 +99,10 @@ def _gap_codes(roles: Roles) -> Iterator[str]:
 def _estimate(fit: Fit) -> Iterator[str]:
     moments, estimate = fit.moments, fit.estimate
     if estimate.across_gaps and moments.gaps.any():
-        yield say(
-            "findings.taken.filled" if estimate.fills_gaps else "findings.taken.pairwise",
-            n=int(moments.gaps.sum()),
-        )
+        key = "filled" if estimate.fills_gaps else "pairwise"
+        yield say(f"findings.taken.{key}", n=int(moments.gaps.sum()))
     if moments.dropped and estimate.refits:
-        yield say(
-            "findings.taken.blank" if estimate.across_gaps else "findings.taken.dropped", n=moments.dropped
-        )
+        yield say(f"findings.taken.{'blank' if estimate.across_gaps else 'dropped'}", n=moments.dropped)
     if fit.reading.gaps_are_zero:
         yield say("findings.taken.zero")
     if estimate.latent:

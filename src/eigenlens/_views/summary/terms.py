@@ -70,6 +70,10 @@ class Terms:
         terms = [[Term(int(k), names[k], float(values[k])) for k in each] for each in marks]
         return cls(tuple(chain(*terms)), plain.total, tuple(Stretch(*each) for each in terms))
 
+    @property
+    def positions(self) -> tuple[int, ...]:
+        return tuple(term.position for term in self.named)
+
     def __bool__(self) -> bool:
         return bool(self.total)
 

@@ -31,23 +31,17 @@ def treatment(fit: Fit, section: str = "summary.treatment") -> Iterator[str]:
     if fit.method.weights:
         yield say(f"{section}.{fit.method.weights}", n=count(fit.basis.weight))
     if fit.method.robust:
-        aside = _set_aside(fit)
+        aside = n_set_aside(fit)
         yield say(f"{section}.robust")
         if fit.source:
             yield say(f"{section}.set_aside", n=aside) if aside else say(f"{section}.none_set_aside")
 
 
-def rows_apart(fit: Fit) -> dict[str, int]:
-    """How many rows the user excluded, and how many the user made supplementary."""
-    if fit.source is None:
-        return {}
-    selection = fit.source.selection
-    return {
-        "excluded": len(selection.excluded),
-        "supplementary": len(selection.supplementary) - _set_aside(fit),
-    }
+def is_prepared(fit: Fit) -> bool:
+    """Whether the recipe does more than turn categories into variables."""
+    return len(fit.recipe.steps) > bool(categories_of(fit.recipe))
 
 
-def _set_aside(fit: Fit) -> int:
+def n_set_aside(fit: Fit) -> int:
     """How many of the supplementary rows are so because a robust fit left them out."""
     return sum(len(note.subjects) for note in fit.notes if note.code == "rows-set-aside")

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from eigenlens._text import printable
@@ -16,7 +14,6 @@ from eigenlens._text.wrapping import wrap
 _INDENT = "  "
 _GAP = "  "
 _SHORTEST_NAME, _LONGEST_NAME = 8, 60
-_ANY_WIDTH = 10_000
 
 
 @dataclass(frozen=True)
@@ -42,30 +39,18 @@ class Screen:
         self, names: Sequence[object], headings: Sequence[str], cells: Sequence[Sequence[Text]]
     ) -> Iterator[Text]:
         """Long names give way to the numbers, down to a quarter of the width; then the table is split."""
-        room = self.width - len(_INDENT)
-        width = max(
-            *(cell_len(text) + 1 for text in headings), *(cell.cell_len for row in cells for cell in row)
-        )
-        step = len(_GAP) + width
+        top = [Text(as_shown(f"{heading} ")) for heading in headings]
+        width = max(cell.cell_len for row in [top, *cells] for cell in row)
+        room, step = self.width - len(_INDENT), len(_GAP) + width
         name_room = min(max(room - step * len(headings), room // 4, _SHORTEST_NAME), _LONGEST_NAME)
-        shown = [_shortened(name, name_room) for name in names]
-        fitting = max((room - max(map(cell_len, shown))) // step, 1)
+        shown = [Text(_shortened(name, name_room)) for name in ["", *names]]
+        fitting = max((room - max(name.cell_len for name in shown)) // step, 1)
         per_block = math.ceil(len(headings) / math.ceil(len(headings) / fitting))
         for start in range(0, len(headings), per_block):
-            block = slice(start, start + per_block)
             if start:
                 yield Text()
-            top = [_flush_right(Text(as_shown(f"{heading} ")), width) for heading in headings[block]]
-            rows = [
-                [Text(name), *(_flush_right(cell, width) for cell in row[block])]
-                for name, row in zip(shown, cells, strict=True)
-            ]
-            yield from aligned([Text(), *top], rows)
-
-
-def _flush_right(cell: Text, width: int) -> Text:
-    """Rich would drop a space at the end, which holds the place of a mark."""
-    return Text.assemble(" " * (width - cell.cell_len), cell, justify="left")
+            rows = zip(shown, [top, *cells], strict=True)
+            yield from aligned([[name, *row[start : start + per_block]] for name, row in rows], width)
 
 
 def _shortened(name: object, width: int) -> str:
@@ -85,19 +70,12 @@ def _shortened(name: object, width: int) -> str:
     return f"{head}...{tail}"
 
 
-def aligned(headings: Sequence[str | Text], rows: Sequence[Sequence[str | Text]]) -> Iterator[Text]:
-    """The first column to the left and the others to the right."""
-    table = Table(box=None, padding=(0, 0, 0, len(_GAP)), header_style="dim")
-    for number, heading in enumerate(headings):
-        table.add_column(_plain(heading), justify="right" if number else "left", no_wrap=True)
-    for row in rows:
-        table.add_row(*map(_plain, row))
-    for segments in Console(width=_ANY_WIDTH).render_lines(table, pad=False):
-        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+def aligned(rows: Sequence[Sequence[Text]], least_width: int = 0) -> Iterator[Text]:
+    """The first column to the left and the others to the right. The first row has the headings."""
+    name_width, *widths = (max(cell.cell_len for cell in column) for column in zip(*rows, strict=True))
+    for number, (name, *cells) in enumerate(rows):
+        line = Text.assemble(_INDENT, name, " " * (name_width - name.cell_len), style="" if number else "dim")
+        for cell, width in zip(cells, widths, strict=True):
+            line.append(_GAP + " " * (max(width, least_width) - cell.cell_len)).append(cell)
         line.rstrip()
         yield line
-
-
-def _plain(cell: str | Text) -> Text:
-    """A ``Text`` is never read as markup."""
-    return cell if isinstance(cell, Text) else Text(as_shown(cell))

@@ -73,7 +73,7 @@ def _profile(screen: Screen, clusters: Clustering) -> Iterator[Text]:
 
     variables, numbers = clusters.components.fit.names, range(min(clusters.n_clusters, _MOST_CHOSEN))
     shown = telling_means(clusters, _TELLING_ROWS + 1)
-    cells = [[Text(f"{count(size)} ") for size in [clusters.sizes.sum(), *clusters.sizes[numbers]]]]
+    cells = [[_cell(count, size) for size in [clusters.sizes.sum(), *clusters.sizes[numbers]]]]
     for k, written in zip(shown, formats_of_means(clusters, shown), strict=True):
         cells.append([_cell(written, mean) for mean in [clusters.overall[k], *clusters.means[numbers, k]]])
     headings = [say("report.head.overall"), *(str(j + 1) for j in numbers)]
@@ -112,7 +112,7 @@ def _variance(screen: Screen, fit: Fit, most: int) -> Iterator[Text]:
         for j, name in enumerate(fit.components[:most])
     ]
     headings = ["", *(say(f"model.{name}") for name in ("eigenvalue", "share", "cumulative_share"))]
-    heading, *lines = aligned(headings, rows)
+    heading, *lines = aligned([[Text(as_shown(cell)) for cell in row] for row in [headings, *rows]])
     yield heading
     room = min(screen.width - heading.cell_len - 3, _LONGEST_BAR)
     for line, share in zip(lines, shares, strict=False):
@@ -163,21 +163,28 @@ class _Tables:
         """Where categories were fitted."""
         if (squared := read.squared_loadings) is None:
             return
-        yield from self.screen.heading(say("terminal.summary.squared"))
-        yield from self._plain(list(squared.index), read.names, squared.to_numpy())
-        yield from self.screen.heading(say("terminal.summary.categories"))
-        yield from self._plain([*read.category_means], read.names, np.array([*read.category_means.values()]))
+        yield from self._plain(
+            "terminal.summary.squared", list(squared.index), read.names, squared.to_numpy()
+        )
+        yield from self._plain(
+            "terminal.summary.categories",
+            [*read.category_means],
+            read.names,
+            np.array([*read.category_means.values()]),
+        )
 
     def supplementary(self, fit: Fit) -> Iterator[Text]:
         source, basis = fit.rows(), fit.basis.first(self.most)
         if len(loadings := correlations_with_scores(source, basis)):
-            yield from self.screen.heading(say("terminal.summary.supplementary"))
-            yield from self._plain(list(loadings.index), fit.components, loadings.to_numpy())
+            yield from self._plain(
+                "terminal.summary.supplementary", list(loadings.index), fit.components, loadings.to_numpy()
+            )
         if len(means := mean_scores_by_category(source, basis)):
-            yield from self.screen.heading(say("terminal.summary.categories"))
             names = [f"{column}: {category}" for column, category in means.index]
             written = format_for(means.to_numpy().ravel(), 3, spread=float(np.sqrt(basis.values[-1])))
-            yield from self._plain(names, fit.components, means.to_numpy(), written)
+            yield from self._plain(
+                "terminal.summary.categories", names, fit.components, means.to_numpy(), written
+            )
 
     def rotated(self, rotation: Components) -> Iterator[Text]:
         names, method = rotation.names, say(f"stats.method.{rotation.rotation}")
@@ -188,15 +195,17 @@ class _Tables:
             yield from self.screen.remark(say("summary.not_normalized"))
         yield from self.screen.heading(say("stats.rotated_variance"))
         variances = [_cell(_THREE_DECIMALS, value) for value in rotation.variances[: self.most]]
-        shares = [Text(f"{share:.1%} ") for share in rotation.shares[: self.most]]
+        shares = [_cell(percent, share) for share in rotation.shares[: self.most]]
         labels = [say("workbook.headings.variance"), say("model.share")]
         yield from self.screen.table(labels, names[: self.most], [variances, shares])
         if rotation.oblique:
-            yield from self.screen.heading(say("stats.rotated_correlations"))
-            yield from self._plain(names[: self.most], names, rotation.correlations)
+            yield from self._plain(
+                "stats.rotated_correlations", names[: self.most], names, rotation.correlations
+            )
 
     def _plain(
         self,
+        title: str,
         names: Sequence[object],
         components: Sequence[str],
         values: Floats,
@@ -204,6 +213,7 @@ class _Tables:
     ) -> Iterator[Text]:
         values = values[: min(len(names), _MOST_ROWS), : self.most]
         cells = [[_cell(written, value) for value in row] for row in values]
+        yield from self.screen.heading(say(title))
         yield from self.screen.table(names[:_MOST_ROWS], components[: self.most], cells)
         if len(names) > _MOST_ROWS:
             yield from self.screen.remark(say("terminal.summary.more_rows", n=len(names) - _MOST_ROWS))
