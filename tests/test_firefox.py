@@ -40,7 +40,7 @@ LOOKS = {
             subscripts: all("msub").map(lowered),
             roots: all("msqrt").map(covered),
             cut: all(".equations .line").filter((line) => line.scrollWidth > line.clientWidth + 1).length,
-            variance: Number(document.querySelector(".variance").textContent),
+            variance: Number(document.querySelector(".readout b").textContent),
             lettering: all(".drawing text").filter((text) => box(text).width).map((text) => text.textContent),
         };""",
     "explorer": """

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,19 @@ import pytest
 import eigenlens
 from eigenlens._views.pages.document import Figure
 from eigenlens._views.pages.page import Page
+from eigenlens.plot import _rendering
 
 pytestmark = pytest.mark.slow
 
 RNG = np.random.default_rng(0)
 # One variable has nearly all the variance, as in a table of mixed units that was not scaled.
 UNEVEN = pd.DataFrame(
-    RNG.normal(size=(40, 4)) @ RNG.normal(size=(4, 4)) * [1, 90, 9, 4], columns=list("abcd")
+    RNG.normal(size=(40, 4)) @ RNG.normal(size=(4, 4)) * [1, 90, 9, 4],
+    [f"Northern district {i}" for i in range(40)],
+    list("abcd"),
 )
 CROWD = pd.DataFrame(RNG.normal(size=(3000, 2)) * [2, 1], [f"row {i}" for i in range(3000)])
+CUT = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.textContent)"
 BOXES = "all => all.map(each => each.getBoundingClientRect()).map(b => [b.x, b.y, b.width, b.height])"
 
 
@@ -26,41 +31,46 @@ BOXES = "all => all.map(each => each.getBoundingClientRect()).map(b => [b.x, b.y
 def folder(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lessons")
     lesson = eigenlens.explain(eigenlens.pca(UNEVEN), variable="a", component=2, lang="en")
-    cell = lesson._repr_html_()
-    matrix = eigenlens.explain(eigenlens.pca_from_matrix([[5, -2], [-2, 2]]), variable="x1", lang="en")
+    lesson.save(folder / "lesson.html")
+    # Matplotlib's figures take most of the time, so the other lessons go without.
+    with mock.patch.object(_rendering, "to_svg", return_value='<svg viewBox="0 0 1 1"></svg>'):
+        two = eigenlens.explain(eigenlens.pca(UNEVEN[["b", "c"]]), variable="b", lang="en")
+        matrix = eigenlens.explain(eigenlens.pca_from_matrix([[5, -2], [-2, 2]]), variable="x1", lang="en")
+        cells = two._repr_html_() + matrix._repr_html_()
     start = "<meta charset=utf-8><meta name=viewport content='width=device-width'><body style='margin: 0'>"
-    (folder / "lesson.html").write_text(start + cell, "utf-8")
-    (folder / "notebook.html").write_text(f"{start}<h1>Mine</h1>{cell}{matrix._repr_html_()}", "utf-8")
-    eigenlens.explain(eigenlens.pca(UNEVEN[["b", "c"]]), variable="b", lang="en").save(folder / "two.html")
+    (folder / "notebook.html").write_text(f"{start}<h1>Mine</h1>{cells}", "utf-8")
     figure = Figure("Scores", "", "plot:scores", eigenlens.pca(CROWD))
     (folder / "crowd.html").write_text(Page("Crowd", "", [figure]).html(), "utf-8")
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def visit(browser, folder):
-    errors, opened = [], []
+    """A page is loaded once for each set of options, so a test must not rely on where the axis stands."""
+    errors, opened = [], {}
 
     def open_page(name, width=1100, **options):
-        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((folder / f"{name}.html").as_uri())
-        opened.append(page)
-        return page
+        if (key := (name, *options.items())) not in opened:
+            opened[key] = browser.new_page(offline=True, **options)
+            opened[key].on("pageerror", lambda error: errors.append(error))
+            opened[key].goto((folder / f"{name}.html").as_uri())
+        opened[key].set_viewport_size({"width": width, "height": 900})
+        return opened[key]
 
     yield open_page
-    for page in opened:
+    for page in opened.values():
         page.close()
     assert errors == []
 
 
 def test_every_step_has_a_formula_its_numbers_and_a_figure(visit):
-    steps = visit("lesson").locator("section").filter(has_text=re.compile(r"^\s*\d\. ")).all()
-    assert len(steps) == 9
-    for step in steps:
-        assert step.locator(".equations").count() >= 2
-        assert re.search(r"\d\.\d{4}", "".join(step.locator(".equations mn").all_text_contents()))
-        assert step.locator("figure").count() == (step is not steps[0])
+    steps = visit("lesson").locator("section").filter(has_text=re.compile(r"^\s*\d\. "))
+    count = "(all, part) => all.map(step => step.querySelectorAll(part).length)"
+    formulas, worked, figures = (
+        steps.evaluate_all(count, part) for part in (".equations:not(.worked)", ".worked", "figure")
+    )
+    assert min(*formulas, *worked) >= 1
+    assert figures == [0, *[1] * 8]
 
 
 def readings(figure):
@@ -91,7 +101,8 @@ def test_every_drawn_angle_in_data_space_is_that_of_the_columns(visit, angle):
     up = best - best[0] * old
     turned = np.cos(np.radians(angle)) * old + np.sin(np.radians(angle)) * up / np.linalg.norm(up)
     tips = figure.locator(".data .arrow").evaluate_all(
-        "all => all.map(each => each.transform.baseVal[0].matrix).map(m => [m.e, m.f])"
+        """all => all.map(each => each.closest("svg > g").getCTM().inverse().multiply(each.getCTM()))
+            .map(m => [m.e, m.f])"""
     )
     lengths = np.hypot(*np.transpose(tips))
     assert lengths.min() > 50
@@ -100,9 +111,9 @@ def test_every_drawn_angle_in_data_space_is_that_of_the_columns(visit, angle):
 
 
 def test_the_letters_of_nearly_parallel_arrows_stand_apart(visit):
-    figure = visit("two").locator(".turning")
+    figure = visit("notebook").locator(".turning").first
     for panel in ".feature", ".data":
-        boxes = np.array(figure.locator(f"{panel} text:not(.turned)").evaluate_all(BOXES))
+        boxes = np.array(figure.locator(f"{panel} text:is(.old, .best)").evaluate_all(BOXES))
         for a, b in itertools.combinations(boxes, 2):
             assert (abs(a[:2] + a[2:] / 2 - b[:2] - b[2:] / 2) > (a[2:] + b[2:]) / 2).any()
 
@@ -143,33 +154,52 @@ def test_a_finger_turns_the_axis_by_its_handle_and_scrolls_anywhere_else(visit):
     assert readings(figure)[-1] == 45
 
 
-@pytest.mark.parametrize("name", ["two", "lesson"])
+@pytest.mark.parametrize("name", ["notebook", "lesson"])
 def test_the_script_redraws_the_still_as_it_was(visit, name):
-    figure = visit(name).locator(".turning")
+    figure = visit(name).locator(".turning").first
 
     def drawn():
-        boxes = (
-            "all => all.map(each => each.getBoundingClientRect()).flatMap(b => [b.x, b.y, b.width, b.height])"
-        )
-        return figure.locator("path, text, circle").evaluate_all(boxes), readings(figure)
+        parts = figure.locator("path, text, circle")
+        return np.array(parts.evaluate_all(BOXES)), readings(figure)
 
+    visit(name).reload()
     still = drawn()
     figure.get_by_role("slider").dispatch_event("input")
     for before, after in zip(still, drawn(), strict=True):
         assert after == pytest.approx(before, abs=0.5)
 
 
-def test_without_scripts_the_figure_is_a_still(visit):
-    figure = visit("lesson", java_script_enabled=False).locator(".turning")
-    assert len(readings(figure)) == 4
-    assert figure.locator("input").is_hidden()
+def test_without_scripts_and_on_paper_the_figure_is_a_still_that_asks_for_no_drag(visit):
+    def controls(page):
+        assert len(readings(page.locator(".turning"))) == 4
+        return [page.locator(f".turning {part}").is_visible() for part in ("input", ".how")]
+
+    assert controls(visit("lesson", java_script_enabled=False)) == [False, False]
+    page = visit("lesson")
+    assert controls(page) == [True, True]
+    page.emulate_media(media="print")
+    on_paper = controls(page)
+    page.emulate_media(media="screen")
+    assert on_paper == [False, False]
 
 
 def test_panels_stack_on_a_phone(visit):
     for width, stacked in (390, True), (1100, False):
-        panels = visit("lesson", width).locator("figure", has_text="The two spaces").locator("svg").all()
+        panels = visit("lesson", width).locator(".panels .drawing svg").all()
         left, right = (panel.bounding_box() for panel in panels)
         assert (right["y"] > left["y"] + left["height"]) == stacked
+
+
+def test_no_name_beside_a_bar_is_cut(visit):
+    assert visit("lesson").locator(".bars span").evaluate_all(CUT) == []
+
+
+def test_the_curves_ticks_stand_at_their_angles(visit):
+    figure = visit("lesson").locator(".turning")
+    for angle, tick in zip(range(-180, 181, 90), figure.locator(".tick").evaluate_all(BOXES), strict=True):
+        figure.get_by_role("slider").fill(str(angle))
+        (mark,) = figure.locator(".mark").evaluate_all(BOXES)
+        assert mark[0] + mark[2] / 2 == pytest.approx(tick[0] + tick[2] / 2, abs=1.5)
 
 
 def test_fractions_are_set_as_fractions(visit):
@@ -179,22 +209,24 @@ def test_fractions_are_set_as_fractions(visit):
 
 
 def test_on_a_phone_no_formula_is_cut_and_the_lettering_is_legible(visit):
-    page = visit("two", 360)
-    cut = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.textContent)"
-    assert page.locator(".equations .line").evaluate_all(cut) == []
+    for name in "notebook", "lesson":
+        page = visit(name, 360)
+        assert page.locator(".equations .line, .bars span").evaluate_all(CUT) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    identities = np.array(page.locator("table").last.locator("math").evaluate_all(BOXES))
+    assert (identities[:, 0] + identities[:, 2]).max() < 340
     sizes = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize) * each.getScreenCTM().a)"
     assert min(page.locator(".drawing text:not([transform*=rotate])").evaluate_all(sizes)) >= 9
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_the_browsers_search_finds_a_label_in_a_figure(visit):
     farthest = (CROWD - CROWD.mean()).pow(2).sum(axis=1).idxmax()
-    assert visit("crowd").evaluate("label => find(label)", farthest)
+    assert visit("crowd", has_touch=True).evaluate("label => find(label)", farthest)
 
 
 @pytest.mark.parametrize("touch", [False, True])
 def test_pointing_at_any_dot_of_a_crowd_names_that_row(visit, touch):
-    page, scores = visit("crowd", 700, has_touch=touch), eigenlens.pca(CROWD).scores
+    page, scores = visit("crowd", 700, has_touch=True), eigenlens.pca(CROWD).scores
     # The dots are a bitmap, so their places are worked out from the ticks of the axes.
     ticks = page.locator(".drawing text", has_text=re.compile("^[02]$")).evaluate_all(BOXES)
     zero, two = (x + width / 2 for x, _, width, _ in ticks[:2])

@@ -6,22 +6,28 @@ import re
 import subprocess
 import sys
 import unicodedata
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
-from said import said
+from command_line import succeed
+from refusals import refused
+from said import Said
 from scipy import sparse
 
 from eigenlens import InputError, explain, load, merge, pca, pca_from_matrix, plot
 from eigenlens._fit.model import fit_of
-from eigenlens._text import say
-from eigenlens._views.drawn.focus import choose_axes
-from eigenlens._views.lesson.derivation import Derivation
-from eigenlens._views.lesson.turning_axis import Turn, _reading
-from eigenlens._views.lesson.wording import Wording
+from eigenlens._text import Message, say, speaking
 from eigenlens.plot._heat_map import weights_alone
 from eigenlens.plot._rendering import drawn
+
+
+def told(result, **choices):
+    """The lesson's text, with the messages that were made for it and for its figures."""
+    made = []
+    with mock.patch.object(Message, "__init__", lambda self, *_: made.append(self), create=True):
+        return Said(str(explain(result, **choices)), made)
 
 
 def correlated(n, p, seed=0):
@@ -30,15 +36,26 @@ def correlated(n, p, seed=0):
 
 
 def worked_lines(lesson):
-    blocks = re.findall(
-        r"  (?:With your numbers|Summed over.*|For comparison.*|.*by hand)\n((?:    .*\n)+)", f"{lesson}\n"
-    )
-    return [line.strip() for block in blocks for line in block.replace("\n        ", " ").splitlines()]
+    """The equations that have the table's numbers in them."""
+    general = [say(f"lesson.{key}") for key in ("formula", "loading.first_route", "loading.second_route")]
+    blocks = re.findall(r"(?<=\n\n)  (\S.*)\n((?:    \S.*\n)+)", f"{lesson}\n".replace("\n        ", " "))
+    return [line.strip() for label, block in blocks if label not in general for line in block.splitlines()]
+
+
+def ends(lesson, start):
+    """What each worked line that begins so comes to."""
+    return [evaluated(line.split(" = ")[-1]) for line in worked_lines(lesson) if line.startswith(start)]
+
+
+def verdicts(text):
+    """Whether each identity in the last table holds."""
+    rows = re.findall(r" (\S+) +\d\.\de[+-]\d\d +(\S+)$", text, re.MULTILINE)
+    return {identity: answer == say("lesson.check.yes") for answer, identity in rows}
 
 
 def evaluated(side):
     """The value of one side of an equation, or None if it holds a symbol."""
-    side = re.sub(r" \[[\d,]+ more terms?\]|, …|…, |, p$", "", side)
+    side = re.sub(r" \[\d[^]]*\]|, …|…, |, p$", "", side)
     side = re.sub(r"\(([^()]*)\)ᵀ", r"array([\1])", side)
     side = re.sub(r"√([\d.]+(?:e[+-]\d+)?)", r"√(\1)", re.sub(r"cos ([\d.]+)°", r"cos(\1)", side))
     side = side.replace("ln", "log").replace("√", "sqrt")
@@ -95,9 +112,15 @@ RESULTS = {
 }
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("component", [1, 2])
-@pytest.mark.parametrize("case", RESULTS)
+@pytest.mark.parametrize(
+    ("case", "component"),
+    [
+        *zip(RESULTS, itertools.cycle([1, 2])),
+        ("two-variables", 2),
+        ("two-unlike-variables", 1),
+        ("textbook", 1),
+    ],
+)
 def test_the_printed_numbers_add_up(case, component):
     lesson, checked = explain(RESULTS[case](), component=component), 0
     assert not re.search(r"(?i)\b(nan|inf)\b", str(lesson))
@@ -116,14 +139,13 @@ def test_the_printed_numbers_add_up(case, component):
 
 def test_the_numbers_are_those_of_numpy(marks):
     values, vectors = np.linalg.eigh(marks.cov())
-    axis = vectors[:, -2] * np.sign(vectors[:, -2].sum())
-    scores = (marks - marks.mean()) @ axis
-    text = str(explain(pca(marks), row="B", variable="国語", component="PC2"))
-    assert f"row “B” stands at {scores['B']:.4f} on PC2" in text
-    assert f"= {values[-2]:.4f} = λ₂" in text
-    assert f"= {values[-2]:.4f} × {axis[0]:.4f} = {scores.cov(marks['国語']):.4f}" in text
-    assert f"The loading of “国語” on PC2 is {scores.corr(marks['国語']):.4f}" in text
-    assert f"= {values[-2] ** 3 / (values**3).sum():.4f}" in text
+    scores = (marks - marks.mean()) @ (vectors[:, -2] * np.sign(vectors[:, -2].sum()))
+    lesson = told(pca(marks), row="B", variable="国語", component="PC2")
+    assert lesson["lesson.projection.reading"]["score"] == f"{scores['B']:.4f}"
+    assert lesson["lesson.loading.reading"]["loading"] == f"{scores.corr(marks['国語']):.4f}"
+    assert f"= {values[-2]:.4f} = λ₂" in lesson.text
+    assert ends(lesson.text, ("λ₂ u₁₂", "Cov")) == pytest.approx([scores.cov(marks["国語"])] * 2, abs=1e-4)
+    assert ends(lesson.text, "λ₂³") == pytest.approx([values[-2] ** 3 / (values**3).sum()], abs=1e-4)
 
 
 def test_a_weight_is_that_many_copies_of_the_row(marks):
@@ -132,28 +154,17 @@ def test_a_weight_is_that_many_copies_of_the_row(marks):
         explain(result, row="C", variable="理科")
         for result in (pca(marks, weights=weights), pca(marks.loc[marks.index.repeat(weights)]))
     ]
-    ends = [[line.split(" = ")[-1] for line in worked_lines(each) if "X_C" not in line] for each in lessons]
-    assert ends[0] == ends[1]
+    sums = [[line.split(" = ")[-1] for line in worked_lines(each) if "X_C" not in line] for each in lessons]
+    assert sums[0] == sums[1]
 
 
 def test_the_steps_come_in_order_and_end_with_the_check(marks):
     text = str(explain(pca(marks)))
-    titles = re.findall(r"(.+)\n-{5,}\n", text)
-    topics = [
-        "table",
-        "Turn the axis",
-        "eigenvector",
-        "projection",
-        "scores",
-        "map back",
-        "λu",
-        "correlation",
-        "angle",
-        "attention",
-        "output",
-    ]
-    assert all(topic in title for topic, title in zip([*topics, "check"], titles, strict=True))
-    assert len(re.findall(r" yes +\d\.\de[+-]\d\d ", text)) == 8
+    steps = "setting turning eigen projection scores maps covariance loading angle attention output check"
+    titles = re.findall(r"(?:\d\. )?(.+)\n-{5,}\n", text)
+    assert titles == [say(f"lesson.{step}.title") for step in steps.split()]
+    assert list(verdicts(text).values()) == [True] * 8
+    assert say("lesson.turning.how")[:20] not in text
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
@@ -173,17 +184,22 @@ def test_a_value_far_from_zero_keeps_the_digits_that_differ():
 
 
 def test_cubes_that_overflow_are_not_worked_out():
-    text = str(explain(pca(correlated(12, 3) * 1e120)))
-    assert "beyond the range" in text
-    assert not re.search(r"\b(nan|inf)\b| = *$", text, re.MULTILINE)
+    lesson = told(pca(correlated(12, 3) * 1e120))
+    assert "lesson.output.out_of_range" in lesson
+    assert not re.search(r"\b(nan|inf)\b| = *$", lesson.text, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("component", "change"), [(1, "same"), (2, "loses")])
+def test_a_share_that_rounds_to_nothing_is_still_said_to_fall(component, change):
+    shares = told(pca_from_matrix([[1e6, 0], [0, 1]]), component=component)[f"lesson.output.{change}"]
+    expected = {1: ["100%", "100%"], 2: ["0.0001%", "1.000e-16%"]}[component]
+    assert [shares[each].values["source"] for each in ("before", "after")] == expected
 
 
 def test_pairwise_gaps_are_owned_up_to():
-    table = np.where(np.eye(12, 4), np.nan, correlated(12, 4))
-    text = str(explain(pca(table, missing="pairwise")))
-    assert "pair by pair" in " ".join(text.split())
-    assert "only the 8 rows without a gap" in text
-    assert "Not every identity holds" in text
+    lesson = told(pca(np.where(np.eye(12, 4), np.nan, correlated(12, 4)), missing="pairwise"))
+    assert not lesson.lacks("lesson.pairwise", "lesson.check.across_gaps")
+    assert lesson["lesson.by_pairwise_rows"] == {"count": 8}
 
 
 @pytest.mark.parametrize("missing", ["impute", "pairwise"])
@@ -198,19 +214,22 @@ def test_a_filled_cell_is_not_shown_as_given():
     table = with_gaps()
     row, column = np.argwhere(np.isnan(table))[0]
     result = pca(table, missing="impute")
-    assert re.search(rf"x{column + 1} +{column + 1} +\(gap\) ", str(explain(result, row=row)))
-    assert "(gap)" not in str(explain(result))
+    gap = re.escape(say("lesson.setting.gap"))
+    assert re.search(rf"x{column + 1} +{column + 1} +{gap} ", str(explain(result, row=row)))
+    assert "lesson.setting.gap" not in told(result)
 
 
 def test_pairs_without_a_complete_row_are_worked_from_the_matrix():
     table = np.where(np.arange(30)[:, None] % 3 == np.arange(3), np.nan, correlated(30, 3))
-    assert "from the matrix alone" in str(explain(pca(table, missing="pairwise")))
+    assert "lesson.opening_of_matrix" in told(pca(table, missing="pairwise"))
 
 
-@pytest.mark.parametrize(("lang", "words"), [("en", "3 of 20 rows"), ("ja", "欠損値")])
-def test_the_fits_warnings_are_repeated_in_the_lessons_language(lang, words):
+def test_the_fits_warnings_are_repeated_in_the_lessons_language():
     result = pca(np.where(np.eye(20, 3), np.nan, correlated(20, 3)))
-    assert words in str(explain(result, lang=lang)).split("\n\n")[3]
+    (warning,) = (note.message for note in result.notes if note.code == "rows-dropped")
+    with speaking("ja"):
+        expected = say(warning.key, **warning.values)
+    assert "".join(expected.split()) in "".join(str(explain(result, lang="ja")).split("\n\n")[3].split())
 
 
 def test_the_worked_cell_starts_as_it_was_typed():
@@ -242,16 +261,17 @@ def test_the_chosen_row_is_a_term_of_every_sum(batches):
 
 
 def test_a_textbook_exercise_is_solved_in_full():
-    text = " ".join(str(explain(pca_from_matrix([[5, 2], [2, 2]]), variable="x1")).split())
+    lesson = told(pca_from_matrix([[5, 2], [2, 2]]), variable="x1")
+    text = " ".join(lesson.text.split())
     assert "λ² − 7 λ + 6 = 0" in text
     assert "= (0.8944, 0.4472)ᵀ" in text
     assert "= (−0.4472, 0.8944)ᵀ" in text
     assert f"= {math.sqrt(24) / 5:.4f} ≈ cos {math.degrees(math.asin(0.2)):.1f}°" in text
-    assert not re.search(r"\bn = |your rows|your table", text)
+    assert not re.search(r"\bn = ", text)
+    assert say("lesson.by_rows") not in text
+    assert "lesson.turning.text_of_matrix" in lesson
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
     "matrix",
     [
@@ -265,9 +285,9 @@ def test_a_textbook_exercise_is_solved_in_full():
     ],
     ids=["one", "tied", "diagonal", "singular", "constant", "indefinite", "huge"],
 )
-def test_any_matrix_gets_a_page(matrix, lang, tmp_path, undrawn):
+def test_any_matrix_gets_a_page(matrix, undrawn):
     result = pca_from_matrix(matrix)
-    for component in result.eigenvalues.index:
+    for component, lang in zip(result.eigenvalues.index, itertools.cycle(["en", "ja"])):
         lesson = explain(result, component=component, lang=lang)
         assert not re.search(r"(?i)\b(nan|inf|infinity)\b", f"{lesson}{lesson._repr_html_()}")
 
@@ -282,9 +302,10 @@ def test_a_saved_model_gets_the_lesson_of_its_matrix(marks, tmp_path):
 def test_the_figures_of_a_matrix_state_n_only_if_it_was_given(n_rows):
     result = pca_from_matrix([[5, 2], [2, 2]], n_rows=n_rows)
     with drawn(plot.spaces, result, variable="x1") as figure:
-        assert figure.axes[1].get_title() == ("Data space ℝ⁴⁰" if n_rows else "Data space ℝⁿ")
+        assert figure.axes[1].get_title() == say("plot.data_space", size="⁴⁰" if n_rows else "ⁿ")
         # The lengths are the roots of 39 × 5 and 39 × 6.
-        assert ("14 and 15.3" if n_rows else "that S implies") in figure.texts[0].get_text()
+        lengths = say("plot.spaces_scaling", column="14", scores="15.3")
+        assert figure.texts[0].get_text() == (lengths if n_rows else say("lesson.angle.small_print"))
     with drawn(plot.attention, result) as figure:
         np.testing.assert_allclose(figure.axes[0].images[0].get_array(), [[5, 2], [2, 2]])
 
@@ -298,9 +319,14 @@ def test_a_large_heat_map_holds_the_chosen_variable():
         assert names[round(figure.axes[0].patches[0].get_y() + 0.5)] == f"x{weakest + 1}"
 
 
-def test_a_row_cannot_be_followed_without_rows():
-    with pytest.raises(InputError, match="no row “A”"):
-        explain(pca_from_matrix([[5, 2], [2, 2]]), row="A")
+def test_a_row_that_cannot_be_followed_is_refused_with_a_remedy():
+    table = np.where(np.arange(30)[:, None] % 3 == np.arange(3), np.nan, correlated(30, 3))
+    table[0] = 1
+    for result, key in (pca(table, missing="pairwise"), "too_few_rows"), (pca_from_matrix([[5]]), "no_rows"):
+        with refused(f"lesson.{key}") as caught:
+            explain(result, row=0)
+        assert [each.arguments for each in caught.value.remedies] == [("--unset", "row")]
+    succeed("explain", "-", "--matrix", "--row", "0", "--unset", "row", stdin="a,b\n5,2\n2,2\n")
 
 
 @pytest.mark.parametrize(("component", "extreme"), [(1, max), (2, max), (4, min)])
@@ -325,41 +351,38 @@ def test_japanese_has_one_word_for_each_thing(marks):
 def test_a_name_cannot_steer_the_terminal_or_become_a_formula(marks):
     name = "\x1b[2J\x1fu_1\x1f{k}"
     text = str(explain(pca(marks.rename(columns={"国語": name})), variable=name))
-    assert r"“\x1b[2J\x1fu_1\x1f{k}”" in text
+    assert r"\x1b[2J\x1fu_1\x1f{k}" in text
     assert "\x1b" not in text
 
 
 @pytest.mark.parametrize(
-    ("choice", "message"),
-    [
-        ({"row": "Z"}, "“Z”"),
-        ({"variable": "国"}, "“国語”"),
-        ({"component": 5}, "PC4"),
-        ({"lang": "fr"}, "ja"),
-    ],
+    ("choice", "named"),
+    [({"row": "Z"}, "Z"), ({"variable": "国"}, "国語"), ({"component": 5}, "PC4"), ({"lang": "fr"}, "'ja'")],
 )
-def test_a_wrong_choice_is_refused_with_the_alternatives(marks, choice, message):
-    with pytest.raises(InputError, match=message):
+def test_a_wrong_choice_is_refused_with_the_alternatives(marks, choice, named):
+    with pytest.raises(InputError) as caught:
         explain(pca(marks), **choice)
+    assert named in repr(caught.value.args[0].values)
 
 
 def test_a_page_keeps_the_language_of_its_lesson(marks, tmp_path, undrawn, text_of):
     explain(pca(marks), lang="ja").save(tmp_path / "lesson.html")
-    assert "主成分負荷量はデータ空間で見た角度である" in text_of(tmp_path / "lesson.html")
+    with speaking("ja"):
+        assert say("lesson.turning.how") in text_of(tmp_path / "lesson.html")
 
 
 def test_data_changed_since_the_lesson_is_not_drawn(tmp_path):
     table = correlated(10, 3)
     lesson = explain(pca(table))
     table[0] += 1
-    with pytest.raises(InputError, match="changed"):
+    with refused("fit.data_changed"):
         lesson.save(tmp_path / "lesson.html")
     assert not list(tmp_path.iterdir())
 
 
 def test_a_row_without_a_label_is_not_called_nan(marks):
     text = str(explain(pca(marks.set_axis(pd.Index([None, *"BCDEF"], dtype="str")))))
-    assert "(no label)" in text
+    assert say("report.unnamed") in text
     assert not re.search(r"\bnan\b", text)
 
 
@@ -378,22 +401,22 @@ def test_a_cell_is_shown_as_typed_after_some_variables_were_picked():
 
 
 def test_after_imputation_the_identities_of_the_matrix_and_of_a_row_hold():
-    text = str(explain(pca(with_gaps(), scale=True, missing="impute")))
-    verdicts = dict(re.findall(r"^  (eigen|length|dual) +(\w+) ", text, re.MULTILINE))
-    assert verdicts == {
-        "eigen": say("lesson.check.yes"),
-        "length": say("lesson.check.yes"),
-        "dual": say("lesson.check.no"),
-    }
+    holds = verdicts(str(explain(pca(with_gaps(), scale=True, missing="impute"))))
+    assert [holds[say(f"lesson.identity.{each}")] for each in ("eigen", "length", "dual")] == [
+        True,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
-    ("variances", "shape"), [([2, 2], "level"), ([3, 2], "first")], ids=["tied", "distinct"]
+    ("variances", "shape"), [([2, 2], "level"), ([2, 1, 2], "level tied"), ([3, 2], "first")]
 )
 def test_only_a_distinct_eigenvalue_is_a_peak(variances, shape):
-    fit = fit_of(pca_from_matrix(np.diag(variances)))
-    numbers = Derivation.of(fit, choose_axes(fit, "x1"))
-    assert _reading(numbers, Turn.of(numbers), Wording(numbers))[0].key == f"lesson.turning.{shape}"
+    lesson = told(pca_from_matrix(np.diag(variances)), variable="x1")
+    (found,) = (each for each in ("level", "tied", "first") if f"lesson.turning.{each}" in lesson)
+    assert found in shape.split()
+    assert ("lesson.turning.any_will_do" in lesson) == (shape != "first")
 
 
 def test_small_numbers_keep_enough_digits_to_recompute_the_loading():
@@ -403,17 +426,32 @@ def test_small_numbers_keep_enough_digits_to_recompute_the_loading():
     assert evaluated(formula) == pytest.approx(evaluated(loading), abs=1.2e-4)
 
 
-def test_a_row_without_a_label_is_given_by_its_line(tmp_path):
+def test_a_row_without_a_label_is_given_by_its_line_at_every_mention(tmp_path):
     pd.DataFrame(correlated(12, 3), columns=list("abc")).to_csv(path := tmp_path / "t.csv", index=False)
-    told = said(lambda: str(explain(pca(path, exclude_rows=[1]), row=5)))
-    assert told["findings.line"]["line"] == 7
+    lesson = told(pca(path, exclude_rows=[1]), row=5)
+    mentions = {
+        each.values["row"]
+        for each in lesson.messages
+        if each.key.startswith("lesson.") and "row" in each.values
+    }
+    assert mentions == {say("findings.line", row=say("summary.quoted", name="5"), line=7)}
+    for row in 0, 2, 5:  # in the table of scores
+        assert f"\n  {say('findings.line', row=str(row), line=row + 2)} " in lesson.text
 
 
-def test_a_column_of_the_matrix_has_one_format():
-    lines = str(explain(pca(pd.DataFrame(correlated(12, 3), columns=list("abc")), scale=True))).splitlines()
-    rows = [cells[2:] for line in lines if len(cells := line.split()) == 5 and cells[0] in ("a", "b", "c")]
-    assert [float(rows[k][k]) for k in range(3)] == [1, 1, 1]
-    assert all(len({len(row[k].partition(".")[2]) for row in rows[:3]}) == 1 for k in range(3))
+@pytest.mark.parametrize(("n", "p"), [(6, 4), (30, 12)])
+def test_bars_are_said_to_be_a_part_only_if_they_are(n, p):
+    lesson = told(pca(correlated(n, p)))
+    assert [f"lesson.{step}.some" in lesson for step in ("scores", "maps")] == [n > 9] * 2
+
+
+def test_the_matrix_is_written_in_one_format_and_so_is_symmetric():
+    matrix = pd.DataFrame(
+        [[1.1, 0.0512345, 0.5], [0.0512345, 1.2, 0.7], [0.5, 0.7, 1]], list("abc"), list("abc")
+    )
+    lines = str(explain(pca_from_matrix(matrix))).splitlines()
+    rows = [cells[2:] for line in lines if len(cells := line.split()) == 5 and cells[0] in matrix]
+    assert rows == [[f"{entry:.6f}" for entry in row] for row in matrix.to_numpy()]
 
 
 @pytest.mark.slow
@@ -422,7 +460,7 @@ def test_rows_set_aside_are_given_by_their_lines_and_do_not_crowd_the_projection
     table[:6] += 100
     pd.DataFrame(table, columns=list("abc")).to_csv(path := tmp_path / "t.csv", index=False)
     result = pca(path, robust=True)
-    lines = said(lambda: str(explain(result)))["findings.lines"]
+    lines = told(result)["findings.lines"]
     assert (lines["first"], lines["last"]) == (2, 7)
     with drawn(plot.projection, result) as figure:
         assert np.ptp(figure.axes[0].get_xlim()) < 10

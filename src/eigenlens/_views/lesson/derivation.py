@@ -15,10 +15,11 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._stats.attention import shares_after
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._views.drawn.focus import Pair, Row, choose_row, plane_of
 from eigenlens._views.lesson.row_sums import RowSums, sum_over_rows
-from eigenlens._views.lesson.worked_sums import telling, tidy
+from eigenlens._views.lesson.worked_sums import largest, tidy, written_terms
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,12 @@ class Derivation:
     def of(cls, fit: Fit, pair: Pair, label: object = None) -> Self:
         basis, spread = fit.basis, fit.basis.centring.spread
         u, v = basis.vectors[:, pair.j], _across(basis, pair)
-        shown, row = telling(u, pair.k), _example_row(fit, pair, label)
+        shown, row = largest(u, pair.k, written_terms(len(u))), _example_row(fit, pair, label)
         old_axes = np.equal.outer(np.arange(len(u)), shown)
         directions = np.column_stack([u, v, row.centred if row else 0 * u, old_axes])
         rows, products = sum_over_rows(fit, pair, row, directions) if row else (None, None)
         if row and not rows and label is not None:
-            raise InputError(say("lesson.too_few_rows"))
+            raise InputError(say("lesson.too_few_rows"), [without("row")])
         if products is None or (not fit.estimate.exact and fit.moments.full):
             products = times_matrix(fit, directions)
         su, sv, sx = products[:, :3].T
@@ -72,14 +73,6 @@ class Derivation:
     def from_matrix(self) -> bool:
         """Whether the worked numbers must come from S, since no rows give exactly that matrix."""
         return self.rows is None or not self.fit.estimate.exact
-
-    @property
-    def approximation(self) -> str:
-        """Why the rows at hand do not give exactly S, as part of a sentence's key. Empty if they do."""
-        estimate = self.fit.estimate
-        if estimate.exact or self.rows is None:
-            return ""
-        return "polychoric" if estimate.latent else estimate.name
 
     @property
     def value(self) -> float:
@@ -132,7 +125,7 @@ def times_matrix(fit: Fit, directions: Floats) -> Floats:
 
 def _example_row(fit: Fit, pair: Pair, label: object) -> Row | None:
     if fit.source is None and label is not None:
-        raise InputError(say("lesson.no_rows", label=label))
+        raise InputError(say("lesson.no_rows", label=label), [without("row")])
     try:
         return choose_row(fit.rows(), fit.basis, pair, label)
     except NotApplicableError:  # there are no rows, or none without a gap

@@ -4,65 +4,44 @@ import math
 
 import numpy as np
 
-from eigenlens._text import say
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
-from eigenlens._views.lesson.wording import Wording
-from eigenlens._views.lesson.worked_sums import (
-    ROUNDING,
-    bracketed,
-    dot,
-    entry_of_matrix,
-    equals,
-    factor,
-    vector,
-)
-from eigenlens._views.pages.document import Element, Equations, Paragraph, symbol
+from eigenlens._views.lesson.steps import stretched_axis
+from eigenlens._views.lesson.wording import Wording, equations
+from eigenlens._views.lesson.worked_sums import ROUNDING, bracketed, dot, entry_of_matrix, vector
+from eigenlens._views.pages.document import Element, Paragraph, symbol
+
+_LAGRANGE = [
+    "L = u^T S u − λ (u^T u − 1)",
+    r"\frac{∂L}{∂u} = 2 S u − 2 λ u = 0",
+    "S u = λ u",
+    "u^T S u = λ u^T u = λ",
+]
 
 
 def eigenproblem(d: Derivation, words: Wording) -> list[Element]:
-    j, k = words.j, words.k
-    sign = "=" if d.fit.estimate.exact else "≈"
-    spread = rf"V[X_C u] {sign} \frac{{Σ_i {words.w}⟨x^{{(i)}}, u⟩^2}}{{n − 1}}"
-    spread += rf" = \frac{{u^T X_C^T {words.W}X_C u}}{{n − 1}} {sign} u^T S u"
-    found = d.su[k - 1]
-    check = [
-        f"u_{j} = {vector(d.u, d.shown, d.p)}",
-        f"(S u_{j})_{k} = {dot(d.s, d.u, d.shown, d.p, found)} = {precise(found)}",
-        f"S u_{j} = {vector(d.su, d.shown, d.p)}"
-        f" {equals(d.su, d.value * d.u)} {factor(d.value)} × {vector(d.u, d.shown, d.p)}",
-    ]
+    j, entry = words.j, f"(S u_{words.j})_{words.k}"
+    spread = rf"V[X_C u] {words.sign} \frac{{Σ_i {words.w}⟨x^{{(i)}}, u⟩^2}}{{n − 1}}"
+    spread += rf" = \frac{{u^T X_C^T {words.W}X_C u}}{{n − 1}} {words.sign} u^T S u"
+    determinant = {"equation": symbol("(S − λ I) u = 0"), "det": symbol("det(S − λ I) = 0")}
     by_hand = _two_variables(d, words) if d.p == 2 and d.cubes_fit else []
+    answer = words.tell("eigen.check", value=symbol(f"λ_{j} = {precise(d.value)}"), entry=symbol(entry))
+    check = [
+        f"u_{j} = {vector(d.u, d.shown)}",
+        f"{entry} = {dot(d.s, d.u, d.shown, d.su[d.pair.k])}",
+        f"S u_{j} = {stretched_axis(d, d.su)}",
+    ]
     return [
         Paragraph(words.tell("eigen.variance", xi=symbol("x^{(i)}"), score=symbol("⟨x^{(i)}, u⟩"))),
-        Equations(say("lesson.formula"), [spread]),
+        equations([spread]),
         Paragraph(words.tell("eigen.lagrange", unit=symbol("u^T u = 1"))),
-        Equations(
-            say("lesson.formula"),
-            [
-                "L = u^T S u − λ (u^T u − 1)",
-                r"\frac{∂L}{∂u} = 2 S u − 2 λ u = 0",
-                "S u = λ u",
-                "u^T S u = λ u^T u = λ",
-            ],
-        ),
+        equations(_LAGRANGE),
         Paragraph(words.tell("eigen.meaning", first=symbol("λ_1"), each=symbol("λ_j"))),
-        Paragraph(
-            words.tell(
-                "eigen.determinant", equation=symbol("(S − λ I) u = 0"), det=symbol("det(S − λ I) = 0")
-            )
-        ),
+        Paragraph(words.tell("eigen.determinant", **determinant)),
         *by_hand,
-        Paragraph(
-            joined(
-                "" if by_hand else words.tell("eigen.by_computer", degree=d.p),
-                words.tell(
-                    "eigen.check", value=symbol(f"λ_{j} = {precise(d.value)}"), entry=symbol(f"(S u_{j})_{k}")
-                ),
-            )
-        ),
-        words.alone(check),
+        Paragraph(joined("" if by_hand else words.tell("eigen.by_computer", degree=d.p), answer)),
+        equations(check, "worked", "worked alone"),
     ]
 
 
@@ -89,24 +68,22 @@ def _two_variables(d: Derivation, words: Wording) -> list[Element]:
         if cancels
         else rf"\frac{{{total} − {precise(root)}}}{{2}}"
     )
-    solved: list[Element] = [words.alone([*lines, f"λ_2 = {smaller} = {precise(values[1])}"], "eigen.values")]
+    lines.append(f"λ_2 = {smaller} = {precise(values[1])}")
+    solved: list[Element] = [equations(lines, "eigen.values", "worked alone")]
     solved += [Paragraph(words.tell("eigen.cancels"), "aside")] if cancels else []
     if root <= ROUNDING * trace:
         return [*solved, Paragraph(words.tell("eigen.tied"))]
     vectors = [line for j, value in enumerate(values) for line in _eigenvector(d, j, value)]
-    return [
-        *solved,
-        Paragraph(words.tell("eigen.substitute")),
-        words.alone(vectors, "eigen.vectors"),
-    ]
+    solved.append(Paragraph(words.tell("eigen.substitute")))
+    return [*solved, equations(vectors, "eigen.vectors", "worked alone")]
 
 
 def _eigenvector(d: Derivation, j: int, value: float) -> list[str]:
     """One row of (S − λI) u = 0, and the unit vector that satisfies it."""
     shifted = d.columns - value * np.eye(2)
-    k = int(
-        np.argmax(np.hypot(*shifted.T).round(9 - math.floor(math.log10(abs(shifted).max()))))
-    )  # the longer row loses fewer digits
+    # The longer row loses fewer digits. Of two that are equally long but for rounding, the first is taken.
+    lengths = np.hypot(*shifted.T)
+    k = int(lengths[1] > lengths[0] * (1 + 1e-9))
     texts = [bracketed(entry_of_matrix(each)) for each in d.columns[k]]
     texts[k] = f"({entry_of_matrix(d.columns[k, k])} − {bracketed(entry_of_matrix(value))})"
     direction = np.array([shifted[k, 1], -shifted[k, 0]])
@@ -118,5 +95,5 @@ def _eigenvector(d: Derivation, j: int, value: float) -> list[str]:
         f"{texts[0]} u_{{1{j + 1}}} + {texts[1]} u_{{2{j + 1}}} = 0",
         f"{bracketed(first)}^2 + {bracketed(second)}^2 = {precise(length**2)}",
         rf"u_{j + 1} = ({first}, {second})^T / \sqrt{{{precise(length**2)}}}"
-        f" = {vector(direction / length, [0, 1], 2)}",
+        f" = {vector(direction / length, [0, 1])}",
     ]

@@ -27,19 +27,17 @@ def final_check(d: Derivation, words: Wording) -> list[Element]:
     errors = errors_of(fit) if d.rows else _errors_of_matrix(d)
     rows = [
         [
-            say(f"lesson.identity.{identity}"),
+            _breakable(_STATEMENTS[identity].replace("{W}", words.W)),
             say("lesson.check.yes" if size <= tolerance else "lesson.check.no"),
             Format(1, exponent=True)(size) or "∞",
-            _breakable(_STATEMENTS[identity].replace("{W}", words.W)),
+            say(f"lesson.identity.{identity}"),
         ]
         for identity, size in errors.items()
     ]
     failure = "across_gaps" if fit.estimate.across_gaps and not fit.estimate.latent else "some_fail"
     verdict = "all_hold" if max(errors.values()) <= tolerance else failure
-    head = [say(f"lesson.check.{column}") for column in ("identity", "holds", "error", "statement")]
-    caption = joined(
-        words.either("check.caption", e=symbol("e"), corr=symbol("corr")), words.tell("check.errors")
-    )
+    head = [say(f"lesson.check.{column}") for column in ("statement", "holds", "error", "identity")]
+    caption = joined(words.either("check.caption", corr=symbol("corr")), words.tell("check.errors"))
     return [
         Paragraph(say(f"lesson.check.{verdict}", n=len(fit.components), tolerance=tolerance)),
         CaptionedTable(caption, head, rows, worded=(1, 3)),

@@ -106,12 +106,12 @@ def lesson_blocks(
     numbers = Derivation.of(fit, choose_axes(fit, variable, component), row)
     words = Wording(numbers)
     figures = illustrations(numbers, words)
-    estimate = say(f"lesson.{numbers.approximation}") if numbers.approximation else ""
+    estimate = [fit.estimate.name, "worked_from_matrix"] if numbers.rows and numbers.from_matrix else []
     loading = numbers.pair.loading
     aim = words.tell("what_a_loading_is", loading=fixed(loading, 4), share=percent(loading**2))
     blocks: list[Element] = [
         Paragraph(joined(aim, words.either("opening"))),
-        Paragraph(joined(estimate, say("lesson.digits"))),
+        Paragraph(joined(*map(words.tell, [*estimate, "digits"]))),
         Section(words.either("setting.title"), setting(numbers, words)),
         Section(say("lesson.turning.title"), turning_axis(numbers, words)),
     ]

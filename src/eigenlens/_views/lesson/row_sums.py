@@ -10,7 +10,8 @@ from eigenlens._fit.fit import Fit
 from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._views.drawn.focus import Pair, Row
-from eigenlens._views.lesson.worked_sums import leading, tidy
+from eigenlens._views.lesson.worked_sums import tidy, written_terms
+from eigenlens._views.summary.row_names import RowNames
 
 _FIRST_ROWS = 8
 
@@ -33,6 +34,10 @@ class RowTerm:
 @dataclass(frozen=True)
 class RowSums:
     row: Row
+    name: str
+    """Its label, with its line in the file if the label does not tell which row it is."""
+    quoted_name: str
+    """The same for a sentence."""
     typed: Floats
     """The chosen row before its preparation, with NaN for a gap."""
     denominator: float
@@ -55,9 +60,14 @@ class RowSums:
     """X_Cᵀ y_j / (n − 1)."""
 
     @property
+    def is_fitted(self) -> bool:
+        """Whether the chosen row took part in the fit."""
+        return any(term.chosen for term in self.terms)
+
+    @property
     def written(self) -> list[RowTerm]:
         """The terms that a sum writes out, of which the chosen row's is one."""
-        kept = sorted(self.terms, key=lambda term: not term.chosen)[: len(leading(self.count))]
+        kept = sorted(self.terms, key=lambda term: not term.chosen)[: written_terms(self.count)]
         return sorted(kept, key=lambda term: term.index)
 
 
@@ -93,7 +103,22 @@ def sum_over_rows(fit: Fit, pair: Pair, row: Row, directions: Floats) -> tuple[R
     back = tidy(sums[:, 1] / (n - 1), spread * roots[pair.j])
     x, scores = tidy(row.centred, spread), tidy(row.centred @ fit.basis.vectors, roots)
     squares = float(sums[k, 0]), float(back[k] * (n - 1)), yy
-    found = RowSums(row, *_as_typed(source, row), x, scores, terms, count, n, *squares, back)
+    names = RowNames.of(source)
+    name, *others = names.each([row.label, *(term.label for term in terms)], quoted=False)
+    terms = [replace(term, label=label) for term, label in zip(terms, others, strict=True)]
+    found = RowSums(
+        row,
+        name,
+        *names.each([row.label]),
+        *_as_typed(source, row),
+        x,
+        scores,
+        terms,
+        count,
+        n,
+        *squares,
+        back,
+    )
     return found, sums[:, 1:] / (n - 1)
 
 

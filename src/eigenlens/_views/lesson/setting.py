@@ -12,9 +12,9 @@ from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums
-from eigenlens._views.lesson.wording import Wording, subscript
-from eigenlens._views.lesson.worked_sums import bracketed, entry_of_matrix, row_count
-from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, name, symbol
+from eigenlens._views.lesson.wording import Wording, step, subscript, table
+from eigenlens._views.lesson.worked_sums import amount, bracketed, entry_of_matrix
+from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, symbol
 
 _SYMBOLS = {
     "sizes": "n, p",
@@ -26,6 +26,7 @@ _SYMBOLS = {
     "variance": "V[a]",
     "covariance": "Cov[a, b]",
     "entry": "s_{kl}, s_{kk}",
+    "row": "x, x_k",
     "axes": "f_k, x̆_k",
     "eigenvector": "u_j, u_{kj}",
     "eigenvalue": "λ_j",
@@ -36,23 +37,16 @@ _SYMBOLS = {
 
 
 def setting(d: Derivation, words: Wording) -> list[Element]:
-    symbols = [
-        [symbol(source), words.tell(f"symbols.{key}", a=symbol("a"), b=symbol("b"))]
-        for key, source in _SYMBOLS.items()
-    ]
+    symbols = [[symbol(source), words.tell(f"symbols.{key}")] for key, source in _SYMBOLS.items()]
     head = [say("lesson.symbols.symbol"), say("lesson.symbols.meaning")]
     general = [
         *_preparing(d, f"a_{words.k}", "q", f"b_{words.k}"),
         f"x_k = {_scaled(d, _cell(d) + '_k − m_k', 'd_k', 'g_k')}",
     ]
-    covariance = rf"S = \frac{{X_C^T {words.W}X_C}}{{n − 1}}"
+    covariance = rf"S {words.sign} \frac{{X_C^T {words.W}X_C}}{{n − 1}}"
     kind = "_polychoric" if d.fit.estimate.latent else "" if d.fit.estimate.exact else "_across_gaps"
-    n = d.basis.weight if d.fit.n_rows else None
-    sizes = f"n = {row_count(n)}, p = {d.p}" if n else f"p = {d.p}"
-    if d.rows:
-        worked, tables = _worked_cell(d, d.rows), [_row_table(d, d.rows, words)]
-    else:
-        worked, tables = [], []
+    sizes = f"n = {amount(d.basis.weight)}, p = {d.p}" if d.fit.n_rows else f"p = {d.p}"
+    worked, tables = (_worked_cell(d, d.rows), [_row_table(d, d.rows, words)]) if d.rows else ([], [])
     if not d.fit.estimate.observed:
         general, worked = _standardising(d)
     if d.rows and d.fit.method.weights == "sampling":
@@ -62,13 +56,8 @@ def setting(d: Derivation, words: Wording) -> list[Element]:
         Paragraph(_origin(d, words)),
         CaptionedTable(say("lesson.symbols.caption"), head, symbols, worded=(1,)),
         Paragraph(words.either("setting.spaces")),
-        *words.step(
-            words.tell(f"setting.matrix{kind}"),
-            [*general, covariance.replace("=", "≈") if kind else covariance],
-            [*worked, sizes],
-            *tables,
-            _matrix_table(d, words),
-        ),
+        *step(words.tell(f"setting.matrix{kind}"), [*general, covariance], [*worked, sizes], *tables),
+        _matrix_table(d, words),
     ]
 
 
@@ -80,11 +69,7 @@ def _origin(d: Derivation, words: Wording) -> str:
         return joined(
             words.tell(f"setting.given_{kind}", ckl=symbol("c_{kl}")), words.tell("setting.any_table")
         )
-    parts = (
-        []
-        if d.rows
-        else [words.tell("setting.merged" if fit.estimate.name == "merged" else "setting.no_rows")]
-    )
+    parts = [] if d.rows else [words.tell("setting.merged" if not fit.estimate.refits else "setting.no_rows")]
     parts.append(words.tell("setting.typed"))
     if recipe:
         parts += [say("lesson.setting.recipe"), *recipe.sentences(), words.tell("setting.prepared")]
@@ -131,7 +116,7 @@ def _worked_cell(d: Derivation, rows: RowSums) -> list[str]:
     if np.isfinite([rows.typed[k], rows.denominator]).all():
         steps = _preparing(d, _typed(d, k, rows.typed[k]), _in_full(rows.denominator), f"b_{k + 1}")
         lines = [f"{line} = {value}" if not line.endswith(f"= {value}") else line for line in steps]
-    weight = "" if centring.scaling.weights is None else trimmed(precise(centring.scaling.weights[k]))
+    weight = "" if centring.scaling.weights is None else amount(centring.scaling.weights[k])
     scaled = _scaled(d, f"{value} − {bracketed(mean)}", precise(centring.std[k]), weight)
     return [*lines, f"x_{k + 1} = {scaled} = {precise(rows.x[k])}"]
 
@@ -200,37 +185,34 @@ def _typed(d: Derivation, k: int, value: float) -> str:
 def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     centring, shown = d.basis.centring, d.shown
     filled = not np.isfinite([*rows.typed, rows.denominator]).all()
-    columns: dict[str, list[str]] = {symbol("a_k"): [_typed(d, k, rows.typed[k]) for k in shown]}
+    columns = {"a_k": [_typed(d, k, rows.typed[k]) for k in shown]}
     if d.fit.recipe or filled:
-        title = symbol("b_k") if d.fit.recipe else say("lesson.setting.as_filled")
-        columns[title] = _measured_column(d, rows.row.cells)
-    columns[symbol("m_k")] = _measured_column(d, centring.mean)
+        columns["b_k" if d.fit.recipe else say("lesson.setting.as_filled")] = _measured_column(
+            d, rows.row.cells
+        )
+    columns["m_k"] = _measured_column(d, centring.mean)
     if centring.scaling.power:
-        columns[symbol("d_k")] = precise_column(centring.std[shown])
+        columns["d_k"] = precise_column(centring.std[shown])
     if centring.scaling.weights is not None:
-        columns[symbol("g_k")] = [trimmed(precise(centring.scaling.weights[k])) for k in shown]
-    columns[symbol("x_k")] = precise_column(rows.x[shown])
+        columns["g_k"] = list(map(amount, centring.scaling.weights[shown]))
+    columns["x_k"] = precise_column(rows.x[shown])
     caption = joined(
         words.tell("setting.table"),
-        say("lesson.setting.part", shown=len(shown)) if len(shown) < d.p else "",
         say("lesson.setting.filled") if filled else "",
-        "" if any(term.chosen for term in rows.terms) else say("lesson.setting.not_fitted"),
+        "" if rows.is_fitted else say("lesson.setting.not_fitted"),
     )
     return _by_variable(d, caption, columns)
 
 
 def _matrix_table(d: Derivation, words: Wording) -> CaptionedTable:
-    part = say("lesson.setting.part", shown=len(d.shown)) if len(d.shown) < d.p else ""
-    columns: dict[str, list[str]] = {
-        symbol(f"s_{{k{',' if k >= 9 else ''}{k + 1}}}"): _in_one_format(
-            column[d.shown], map(entry_of_matrix, column[d.shown])
-        )
-        for k, column in zip(d.shown, d.columns.T, strict=True)
-    }
-    return _by_variable(d, joined(words.tell("setting.matrix_table"), part), columns)
+    """In one format throughout, so that it is seen to be symmetric."""
+    entries, size = d.columns[d.shown].T.ravel(), len(d.shown)
+    texts = _in_one_format(entries, map(entry_of_matrix, entries))
+    columns = {f"s_{subscript('k', k + 1)}": texts[i * size :][:size] for i, k in enumerate(d.shown)}
+    return _by_variable(d, words.tell("setting.matrix_table"), columns)
 
 
 def _by_variable(d: Derivation, caption: str, columns: dict[str, list[str]]) -> CaptionedTable:
-    names, indices = [name(d.fit.names[k]) for k in d.shown], [str(k + 1) for k in d.shown]
-    rows = list(zip(names, indices, *columns.values(), strict=True))
-    return CaptionedTable(caption, [say("lesson.variable"), symbol("k"), *columns], rows)
+    part = say("lesson.setting.part", shown=len(d.shown), p=d.p) if len(d.shown) < d.p else ""
+    numbered = {"k": [str(k + 1) for k in d.shown]} | columns
+    return table(joined(caption, part), "variable", [d.fit.names[k] for k in d.shown], numbered)

@@ -1,9 +1,7 @@
-"""The lesson's figures that Matplotlib draws."""
+"""The lesson's two scatter plots."""
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
@@ -12,19 +10,12 @@ from eigenlens._views.drawn.cloud import gather_cloud
 from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import drawing_on, title_axes
+from eigenlens.plot._canvas import drawing_on, round_ticks, title_axes
 from eigenlens.plot._dots import dots
-from eigenlens.plot._foot import column_title, foot_of_row
-from eigenlens.plot._heat_map import weights_alone
+from eigenlens.plot._foot import column_title
 from eigenlens.plot._key import Key
-from eigenlens.plot._spaces import one_space
 
 _MOST_DOTS = 2000
-
-
-def projection(d: Derivation) -> Axes:
-    assert d.rows
-    return foot_of_row(d.fit, d.pair, d.rows.row)
 
 
 def covariance(d: Derivation) -> Axes:
@@ -34,7 +25,7 @@ def covariance(d: Derivation) -> Axes:
     with drawing_on(None, 2.2, 3.4) as ax:
         ax.plot(ends, d.value * ends, color=style.GREY, linewidth=0.9, zorder=1)
         some = points[:: 1 + len(points) // _MOST_DOTS]
-        key = _scatter(ax, some, points[k], d.pair.variable)
+        key = _scatter(ax, some, points[k], style.short(d.pair.variable))
         if len(some) < len(points):
             key.notes.append(say("lesson.covariance.some", shown=len(some), p=len(points)))
         key.add(say("lesson.covariance.slope", value=precise(d.value)), color=style.GREY, linestyle="-")
@@ -49,7 +40,12 @@ def loading(d: Derivation) -> Axes:
     axes = np.column_stack([basis.vectors[:, pair.j], np.arange(d.p) == pair.k])
     cloud = gather_cloud(d.fit.rows(), basis.n_rows, lambda chunk: basis.centring.times(chunk.x, axes))
     with drawing_on(None, 2.4, 3.4) as ax:
-        key = _scatter(ax, cloud.sample.xy, np.array([row.score, row.centred[pair.k]]), row.label)
+        key = _scatter(
+            ax,
+            cloud.sample.xy,
+            np.array([row.score, row.centred[pair.k]]),
+            say("lesson.loading.row", name=style.short(d.rows.name)),
+        )
         title_axes(ax, say("lesson.loading.axis", component=pair.component), column_title(d.fit, pair, 20))
         if not d.from_matrix:
             ax.set_title(f"r = {fixed(pair.loading, 4)}", y=1, **style.words(style.LARGE))
@@ -57,22 +53,14 @@ def loading(d: Derivation) -> Axes:
     return ax
 
 
-def space(d: Derivation, side: int) -> Figure:
-    return one_space(d.fit, d.pair, side)
-
-
-def weights(d: Derivation) -> Axes:
-    return weights_alone(d.fit, d.pair.k)
-
-
 def _scatter(ax: Axes, points: Floats, chosen: Floats, name: str) -> Key:
     key = Key()
     for axis, line in (ax.xaxis, ax.axvline), (ax.yaxis, ax.axhline):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(round_ticks(5))
         line(0, color=style.FAINT, linewidth=0.7, zorder=0.6)
     dots(ax, points, len(points), color=style.BLUE)
     ax.scatter(
         chosen[0], chosen[1], s=46, color=style.VERMILION, edgecolors="white", linewidths=0.7, zorder=5
     )
-    key.add(style.short(name), color=style.VERMILION, marker="o")
+    key.add(name, color=style.VERMILION, marker="o")
     return key

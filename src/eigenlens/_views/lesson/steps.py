@@ -6,39 +6,41 @@ A step is worked from the rows if there are any, and from S if no rows give exac
 import math
 from collections.abc import Callable
 
+from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
-from eigenlens._text.numbers import fixed, percent, trimmed
+from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums, RowTerm
-from eigenlens._views.lesson.wording import Wording
+from eigenlens._views.lesson.wording import Wording, equations, step, table
 from eigenlens._views.lesson.worked_sums import (
+    amount,
+    degrees,
     dot,
     equals,
     factor,
     listing,
     mixture,
     product,
-    row_count,
     total,
     vector,
 )
-from eigenlens._views.pages.document import CaptionedTable, Element, Equations, Paragraph, name, symbol
+from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, symbol
 
 
 def projection(d: Derivation, words: Wording) -> list[Element]:
     j, squares = words.j, [(f"{factor(d.u[k])}^2", d.u[k] ** 2) for k in d.shown]
-    worked = [f"u_{j} = {mixture(d.u, 'f', d.shown)}", f"{total(squares, d.p, 1)} = 1"]
+    worked = [f"u_{j} = {mixture(d.u, 'f', d.shown)}", total(squares, d.p, 1).removesuffix(".0000")]
     reading = words.tell("projection.composition", share=percent(d.entry**2))
     if d.rows:
         score = d.rows.scores[j - 1]
-        worked.append(f"⟨x, u_{j}⟩ = {dot(d.rows.x, d.u, d.shown, d.p, score)} = {precise(score)}")
+        worked.append(f"⟨x, u_{j}⟩ = {dot(d.rows.x, d.u, d.shown, score)}")
         reading = joined(words.tell("projection.reading", score=precise(score)), reading)
     else:
         worked.append(f"⟨x, u_{j}⟩ = {mixture(d.u, 'x', d.shown)}")
     general = ["u_j = Σ_k u_{kj} f_k", "Σ_k u_{kj}^2 = 1", "⟨x, u_j⟩ = Σ_k x_k u_{kj}"]
-    return words.step(words.tell("projection.text"), general, worked, Paragraph(reading))
+    return step(words.tell("projection.text"), general, worked, Paragraph(reading))
 
 
 def scores(d: Derivation, words: Wording) -> list[Element]:
@@ -47,12 +49,11 @@ def scores(d: Derivation, words: Wording) -> list[Element]:
     worked = [f"y_{j} = {mixture(d.u, 'x̆', d.shown)}"]
     if d.from_matrix:
         found = float(d.u @ d.su)
-        sums = dot(d.u, d.su, d.shown, d.p, found)
         worked.append(
-            f"V[y_{j}] = u_{j}^T S u_{j} = {sums} = {precise(found)} {equals(found, d.value)} λ_{j}"
+            f"V[y_{j}] = u_{j}^T S u_{j} = {dot(d.u, d.su, d.shown, found)} {equals(found, d.value)} λ_{j}"
         )
     share = [
-        f"Σ_k s_{{kk}} = {total(variances, d.p, whole)} = {precise(whole)}",
+        f"Σ_k s_{{kk}} = {total(variances, d.p, whole)}",
         rf"\frac{{λ_{j}}}{{Σ_k s_{{kk}}}} = \frac{{{precise(d.value)}}}{{{precise(whole)}}}"
         f" = {precise(d.value / whole)}",
     ]
@@ -61,43 +62,44 @@ def scores(d: Derivation, words: Wording) -> list[Element]:
         squares = _over_rows(rows, words, lambda term: (term.y, term.y), rows.yy)
         lines = [
             f"y_{j}^T {words.W}y_{j} = {squares}",
-            f"V[y_{j}] {_sign(d)} {_averaged(rows, rows.yy)}"
+            f"V[y_{j}] {words.sign} {_averaged(rows, rows.yy)}"
             + ("" if d.from_matrix else f" {equals(rows.yy / (rows.n - 1), d.value)} λ_{j}"),
         ]
         by_rows = [words.by_rows(lines), _row_table(d, rows, words)]
     general = [
         "y_j = X_C u_j = Σ_k u_{kj} x̆_k",
-        rf"V[y_j] {_sign(d)} \frac{{y_j^T {words.W}y_j}}{{n − 1}} {_sign(d)} u_j^T S u_j = λ_j",
+        rf"V[y_j] {words.sign} \frac{{y_j^T {words.W}y_j}}{{n − 1}} {words.sign} u_j^T S u_j = λ_j",
     ]
     reading = words.tell("scores.reading", share=percent(d.value / whole), total=symbol("Σ_k s_{kk}"))
-    return words.step(
-        words.tell("scores.text"), general, worked, *by_rows, Paragraph(reading), words.alone(share)
+    worked_share = equations(share, "worked", "worked alone")
+    return step(words.tell("scores.text"), general, worked, *by_rows, Paragraph(reading), worked_share)
+
+
+def stretched_axis(d: Derivation, found: Floats) -> str:
+    """A vector that should be λ_j u_j, and that product."""
+    return (
+        f"{vector(found, d.shown)} {equals(found, d.value * d.u)} {factor(d.value)} × {vector(d.u, d.shown)}"
     )
 
 
 def maps(d: Derivation, words: Wording) -> list[Element]:
     j, k, rows = words.j, words.k, d.rows
-    axis = f"{factor(d.value)} × {vector(d.u, d.shown, d.p)}"
 
     def back(operand: str, divisor: str = "n − 1") -> str:
         return rf"\frac{{X_C^T {words.W}{operand}}}{{{divisor}}}"
 
-    worked = [
-        f"S f_{k} = {vector(d.s, d.shown, d.p)}",
-        f"S u_{j} = {vector(d.su, d.shown, d.p)} {equals(d.su, d.value * d.u)} {axis}",
-    ]
+    worked = [f"S f_{k} = {vector(d.s, d.shown)}", f"S u_{j} = {stretched_axis(d, d.su)}"]
     by_rows = []
     if rows:
         places = [term.index for term in rows.written]
         by_rows = [
             f"X_C f_{k} = x̆_{k} = {listing([term.x for term in rows.written], places, rows.count)}",
             f"X_C u_{j} = y_{j} = {listing([term.y for term in rows.written], places, rows.count)}",
-            f"{back(f'y_{j}', row_count(rows.n - 1))} = {vector(rows.back, d.shown, d.p)}"
-            f" {equals(rows.back, d.value * d.u)} {axis}",
+            f"{back(f'y_{j}', amount(rows.n - 1))} = {stretched_axis(d, rows.back)}",
         ]
-    return words.step(
+    return step(
         words.tell("maps.text", back=symbol(f"X_C^T {words.W}/ (n − 1)")),
-        ["X_C f_k = x̆_k", "X_C u_j = y_j", f"{back('y_j')} = {back('X_C u_j')} {_sign(d)} S u_j = λ_j u_j"],
+        ["X_C f_k = x̆_k", "X_C u_j = y_j", f"{back('y_j')} = {back('X_C u_j')} {words.sign} S u_j = λ_j u_j"],
         worked if d.from_matrix else [],
         words.by_rows(by_rows),
         Paragraph(words.tell("maps.reading", value=precise(d.value))),
@@ -105,24 +107,22 @@ def maps(d: Derivation, words: Wording) -> list[Element]:
 
 
 def covariance(d: Derivation, words: Wording) -> list[Element]:
-    j, k, rows = words.j, words.k, d.rows
+    j, k, rows, sign = words.j, words.k, d.rows, words.sign
     left, found = f"Cov[x̆_{k}, y_{j}]", d.su[k - 1]
     worked = [f"λ_{j} u_{words.kj} = {product(d.value, d.entry)} = {precise(d.value * d.entry)}"]
     if d.from_matrix:
-        worked.append(f"{left} = (S u_{j})_{k} = {dot(d.s, d.u, d.shown, d.p, found)} = {precise(found)}")
+        worked.append(f"{left} = (S u_{j})_{k} = {dot(d.s, d.u, d.shown, found)}")
     by_rows = []
     if rows:
         products = _over_rows(rows, words, lambda term: (term.x, term.y), rows.xy)
-        by_rows = [f"x̆_{k}^T {words.W}y_{j} = {products}", f"{left} {_sign(d)} {_averaged(rows, rows.xy)}"]
-    general = (
-        rf"Cov[x̆_k, y_j] {_sign(d)} \frac{{x̆_k^T {words.W}y_j}}{{n − 1}} {_sign(d)} (S u_j)_k = λ_j u_{{kj}}"
-    )
+        by_rows = [f"x̆_{k}^T {words.W}y_{j} = {products}", f"{left} {sign} {_averaged(rows, rows.xy)}"]
+    general = rf"Cov[x̆_k, y_j] {sign} \frac{{x̆_k^T {words.W}y_j}}{{n − 1}} {sign} (S u_j)_k = λ_j u_{{kj}}"
     reading = Paragraph(words.tell("covariance.reading"))
-    return words.step(words.tell("covariance.text"), [general], worked, words.by_rows(by_rows), reading)
+    return step(words.tell("covariance.text"), [general], worked, words.by_rows(by_rows), reading)
 
 
 def loading(d: Derivation, words: Wording) -> list[Element]:
-    k, rows, w, sign = words.k, d.rows, words.W, _sign(d)
+    k, rows, w, sign = words.k, d.rows, words.W, words.sign
     r, shown = f"r_{words.kj}", fixed(d.pair.loading, 4)
     formula = r"\frac{\sqrt{λ_j} u_{kj}}{\sqrt{s_{kk}}}"
     derived = rf"\frac{{\sqrt{{{precise(d.value)}}} × {factor(d.entry)}}}{{\sqrt{{{precise(d.variance)}}}}}"
@@ -149,9 +149,9 @@ def loading(d: Derivation, words: Wording) -> list[Element]:
     )
     return [
         Paragraph(words.tell("loading.text")),
-        Equations(say("lesson.loading.first_route"), [first_route]),
-        words.worked([f"{r} = {derived} {_equals_loading(d)} {shown}"]),
-        Equations(say("lesson.loading.second_route"), [second_route]),
+        equations([first_route], "loading.first_route"),
+        equations([f"{r} = {derived} {_equals_loading(d)} {shown}"], "worked", "worked"),
+        equations([second_route], "loading.second_route"),
         words.by_rows(by_rows),
         Paragraph(reading if rows else joined(words.tell("loading.n_cancels"), reading)),
     ]
@@ -159,9 +159,9 @@ def loading(d: Derivation, words: Wording) -> list[Element]:
 
 def angle(d: Derivation, words: Wording) -> list[Element]:
     j, k = words.j, words.k
-    before, after = (f"{fixed(each, 1)}°" for each in (d.pair.feature_angle, d.pair.data_angle))
+    before, after = degrees(d.pair.feature_angle), degrees(d.pair.data_angle)
     stretch = rf"\sqrt{{\frac{{{precise(d.value)}}}{{{precise(d.variance)}}}}}"
-    return words.step(
+    return step(
         words.tell("angle.text", between=symbol("∠")),
         [
             "cos ∠(f_k, u_j) = u_{kj}",
@@ -174,11 +174,6 @@ def angle(d: Derivation, words: Wording) -> list[Element]:
         ],
         Paragraph(words.tell("angle.reading", before=before, after=after)),
     )
-
-
-def _sign(d: Derivation) -> str:
-    """Between a sum over the rows and what S says of it."""
-    return "=" if d.fit.estimate.exact else "≈"
 
 
 def _equals_loading(d: Derivation) -> str:
@@ -194,34 +189,23 @@ def _over_rows(
     for term in rows.written:
         a, b = factors(term)
         text = f"{factor(a)}^2" if a == b else product(a, b)
-        terms.append((f"{_weight(term)} × {text}" if words.weighted else text, term.weight * a * b))
-    return f"{total(terms, rows.count, whole)} = {precise(whole)}"
+        terms.append((f"{amount(term.weight)} × {text}" if words.w else text, term.weight * a * b))
+    return total(terms, rows.count, whole)
 
 
 def _averaged(rows: RowSums, whole: float) -> str:
-    return rf"\frac{{{precise(whole)}}}{{{row_count(rows.n)} − 1}} = {precise(whole / (rows.n - 1))}"
-
-
-def _weight(term: RowTerm) -> str:
-    return trimmed(precise(term.weight))
+    return rf"\frac{{{precise(whole)}}}{{{amount(rows.n)} − 1}} = {precise(whole / (rows.n - 1))}"
 
 
 def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
-    head = ["i", *["w_i"][: words.weighted], f"x̆_{words.k}", f"y_{words.j}"]
-    xs, ys = (precise_column(getattr(term, entry) for term in rows.written) for entry in "xy")
-    lines = [
-        [
-            name(term.label),
-            str(term.index + 1),
-            *[_weight(term)][: words.weighted],
-            x,
-            y,
-        ]
-        for term, x, y in zip(rows.written, xs, ys, strict=True)
-    ]
+    terms = rows.written
+    columns = {"i": [str(term.index + 1) for term in terms]}
+    columns |= {"w_i": [amount(term.weight) for term in terms]} if words.w else {}
+    columns[f"x̆_{words.k}"] = precise_column(term.x for term in terms)
+    columns[f"y_{words.j}"] = precise_column(term.y for term in terms)
     caption = joined(
         words.tell("scores.table"),
-        say("lesson.scores.part", shown=len(lines), count=rows.count) if len(lines) < rows.count else "",
+        say("lesson.scores.part", shown=len(terms), count=rows.count) if len(terms) < rows.count else "",
         say("lesson.scores.filled") if d.fit.estimate.fills_gaps else "",
     )
-    return CaptionedTable(caption, [say("lesson.row"), *map(symbol, head)], lines)
+    return table(caption, "row", [term.label for term in terms], columns)

@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import say
-from eigenlens._text.numbers import trimmed
+from eigenlens._text.numbers import fixed, trimmed
 from eigenlens._views.drawn.digits import precise
 
 ROUNDING = 1e-12
@@ -16,20 +16,20 @@ _SOME_TERMS = 4
 _AGREEMENT = 1e-4
 
 
-def tidy(values: Floats, scale: Floats | float) -> Floats:
+def tidy(values: Floats | float, scale: Floats | float) -> Floats:
     """With 0 for whatever is mere rounding beside ``scale``."""
     return np.where(abs(values) < ROUNDING * scale, 0.0, values)
 
 
-def leading(length: int) -> list[int]:
-    """Which terms of a sum to write out: all of a short one, else the first few."""
-    return list(range(length if length <= _ALL_TERMS else _SOME_TERMS))
+def written_terms(length: int) -> int:
+    """How many terms of a sum are written out: all of a short one, else a few."""
+    return length if length <= _ALL_TERMS else _SOME_TERMS
 
 
-def telling(sizes: Floats, chosen: int) -> list[int]:
-    """As many as ``leading`` gives: the chosen one and the largest others, in their own order."""
-    others = [int(k) for k in np.argsort(-abs(sizes), kind="stable")[:_ALL_TERMS] if k != chosen]
-    return sorted([chosen, *others][: len(leading(len(sizes)))])
+def largest(sizes: Floats, chosen: int, count: int) -> list[int]:
+    """The places of the chosen one and of the largest others, in their own order."""
+    others = [int(k) for k in np.argsort(-abs(sizes), kind="stable")[:count] if k != chosen]
+    return sorted([chosen, *others][:count])
 
 
 def factor(value: float) -> str:
@@ -43,14 +43,16 @@ def bracketed(text: str) -> str:
 
 def entry_of_matrix(value: float) -> str:
     """A round number stays as a textbook prints it."""
-    return (
-        trimmed(precise(value)) if math.isclose(value, round(value, 3), rel_tol=ROUNDING) else precise(value)
-    )
+    return amount(value) if math.isclose(value, round(value, 3), rel_tol=ROUNDING) else precise(value)
 
 
-def row_count(n: float) -> str:
-    """Weights can make it fractional. A formula has no separators of thousands."""
-    return trimmed(precise(n))
+def amount(value: float) -> str:
+    """A weight or a number of rows, which is usually whole."""
+    return trimmed(precise(value))
+
+
+def degrees(angle: float) -> str:
+    return f"{fixed(angle, 1)}°"
 
 
 def product(*values: float) -> str:
@@ -58,17 +60,21 @@ def product(*values: float) -> str:
 
 
 def total(terms: Sequence[tuple[str, float]], length: int, whole: float) -> str:
-    """A sum of ``length`` terms, of which these are written out. One number stands for the rest."""
+    """A sum of ``length`` terms, of which these are written out, and what it comes to.
+
+    One number stands for the other terms.
+    """
     parts = [text for text, _ in terms]
     if length > len(terms):
         rest = whole - math.fsum(value for _, value in terms)
         rest = rest if abs(rest) > ROUNDING * max(abs(value) for _, value in terms) else 0.0
         parts.append(rf'\note{{{factor(rest)}}}{{"{say("lesson.more_terms", n=length - len(terms))}}}')
-    return " + ".join(parts)
+    return f"{' + '.join(parts)} = {precise(whole)}"
 
 
-def dot(a: Floats, b: Floats, shown: Sequence[int], length: int, whole: float) -> str:
-    return total([(product(a[k], b[k]), a[k] * b[k]) for k in shown], length, whole)
+def dot(a: Floats, b: Floats, shown: Sequence[int], whole: float, length: int = 0) -> str:
+    """Σ_k a_k b_k, and what that comes to. ``length`` may count further terms."""
+    return total([(product(a[k], b[k]), a[k] * b[k]) for k in shown], length or len(a), whole)
 
 
 def mixture(weights: Floats, symbol: str, shown: Sequence[int], length: int = 0) -> str:
@@ -78,8 +84,8 @@ def mixture(weights: Floats, symbol: str, shown: Sequence[int], length: int = 0)
     return text[2:] if text.startswith("+") else f"−{text[2:]}"
 
 
-def vector(values: Floats, shown: Sequence[int], length: int) -> str:
-    return listing([values[k] for k in shown], shown, length)
+def vector(values: Floats, shown: Sequence[int]) -> str:
+    return listing([values[k] for k in shown], shown, len(values))
 
 
 def listing(entries: Sequence[float], places: Sequence[int], length: int) -> str:

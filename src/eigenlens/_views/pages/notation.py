@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from html import escape
 
 _TOKEN = re.compile(
-    r"\\[a-z]+|−?\d+(?:\.\d+)?(?:e[+-]\d+)?[°%]?|Cov|corr|cos|det|ln|x\u0306|(?<=\})\{\"[^}]*\}|.",
+    r"\\[a-z]+|−?\d+(?:\.\d+)?(?:e[+-]\d+)?°?|Cov|corr|cos|det|ln|x\u0306|(?<=\})\{\"[^}]*\}|.",
 )
 _BREAKS_BEFORE = ("=", "≈", "+", "−")
 _INFIX = (*_BREAKS_BEFORE, "×", "/", "↦", "±")
