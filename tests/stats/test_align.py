@@ -25,7 +25,7 @@ def test_an_array_is_matched_by_position():
 def test_an_unrelated_reference_is_refused():
     with refused("stats.nothing_shared"):
         align(pca(month(0)), pca(month(0).add_prefix("other ")))
-    with refused("stats.align_needs_model", kind="DataFrame"):
+    with refused("model.needs_analysis", kind="DataFrame"):
         align(pca(month(0)), month(0))
 
 

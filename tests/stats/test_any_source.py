@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from said import said
 from simulated import frequencies, grouped, with_gaps
 
 import eigenlens
 from eigenlens import pca
 from eigenlens._stats.counting.count import against_noise
-from eigenlens._text import speaking
+from eigenlens._text import restate, speaking
 
 
 @pytest.fixture(params=["drop", "pairwise", "impute"])
@@ -101,7 +102,7 @@ def test_the_solver_makes_no_difference(x, solver):
     assert_alike(pca(x, 2, solver=solver, missing="drop"), pca(x, 2, missing="drop"))
 
 
-def test_results_are_frozen_show_only_their_members_and_print_in_japanese(x):
+def test_results_are_frozen_and_show_only_their_members(x):
     members = [
         "counts reason recommended",
         "eigenvalues loadings_lower loadings_upper stable",
@@ -110,10 +111,18 @@ def test_results_are_frozen_show_only_their_members_and_print_in_japanese(x):
         " variance",
         "chi2 df kmo msa p_value",
     ]
-    words = ["平行分析", "信頼区間", "管理限界", "プロマックス", "球面性"]
-    for found, names, word in zip(results(pca(x, 2)), members, words, strict=True):
+    for found, names in zip(results(pca(x, 2)), members, strict=True):
         assert [name for name in dir(found) if not name.startswith("_")] == names.split()
         with pytest.raises(AttributeError):
             setattr(found, names.split()[0], None)
+
+
+def test_a_result_prints_in_the_language_of_the_moment(x):
+    fit = pca(x, 2, weights=np.full(90, 3))
+    others = eigenlens.cluster(fit, 2), eigenlens.compare(fit, fit), eigenlens.describe(fit, list("ab") * 45)
+    for found in *results(fit), *others:
+        english = said(repr, found)
         with speaking("ja"):
-            assert word in repr(found)
+            japanese = repr(found)
+            assert japanese != english.text
+            assert [each.key for each in english.messages if restate(each) not in japanese] == []

@@ -14,7 +14,7 @@ from eigenlens._stats.resampling import intervals
 def resampled_both_ways(x, count, scale, data=None):
     """Five resamples by the batched route, and by NumPy on the drawn rows themselves."""
     result = pca(x if data is None else data, count, scale=scale)
-    resampler, part, _ = module._prepare(result._fit, result._fit.source, 0, [])
+    resampler, part, *_ = module._prepare(result._fit, result._fit.source, 0)
     counts = module._counts(part, 5, np.random.default_rng(0))
     matrices = [(np.corrcoef if scale else np.cov)(x.repeat(c.astype(int), axis=0).T) for c in counts]
     values, vectors, loadings = map(np.array, zip(*(eigenpairs(m, count) for m in matrices), strict=True))

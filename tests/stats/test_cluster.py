@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from refusals import refused
+from refusals import offered, refused
 from simulated import frequencies, grouped
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import adjusted_rand_score
@@ -16,8 +16,8 @@ from eigenlens._fit.model import Model, fit_of
 from eigenlens._stats.clusters.cluster import clustering_of
 from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.components import Components
-from eigenlens._stats.groups.grouping import as_scale, coloring_of, groupings_to_test
-from eigenlens._text import speaking
+from eigenlens._stats.groups import grouping
+from eigenlens._stats.groups.grouping import as_scale, coloring_of
 
 
 def planted(sizes, distance=6.0, seed=0, p=6):
@@ -193,15 +193,14 @@ def test_clusters_colour_as_groups_however_many_and_are_never_tested(table):
     found = cluster(result, 9)
     assert as_scale(coloring_of(fit_of(result), found.labels).values) is None
     for color in found.labels, clustering_of(found):
-        assert groupings_to_test(fit_of(result), color) == ([], [])
-    with speaking("ja"):
-        assert "クラスター" in repr(found)
+        assert grouping.tested_groupings(fit_of(result), color) == []
 
 
 def test_what_cannot_be_clustered_is_refused(table):
     for count in 0, 2.5, "many", True:
-        with refused("clusters.bad_count", value=count):
+        with refused("clusters.bad_count", value=count) as caught:
             cluster(pca(table, 2), count)
+        assert offered(caught.value) == [{"clusters": "auto"}]
     with refused("clusters.too_many", n=4, most=3):
         cluster(pca([[1, 2], [1, 2], [3, 1], [4, 7]]), 4)
     with refused("model.no_rows.other"):

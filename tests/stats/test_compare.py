@@ -6,7 +6,6 @@ from simulated import grouped
 from spoken import said
 
 from eigenlens import compare, load, pca, pca_from_matrix, rotate
-from eigenlens._text import speaking
 
 
 def sample(seed, n=200):
@@ -105,8 +104,6 @@ def test_signs_and_order_are_no_change_of_structure():
     found = compare(a, pca(grouped(2000, 6, [1.6, 2], 1), 2).flip(1))
     assert "compare.structure.same" in said(found)
     assert said(found)["compare.reordered"]["pairs"] == ["PC1 → PC2", "PC2 → PC1"]
-    with speaking("ja"):
-        assert "構造は同じです" in repr(found)
 
 
 def test_rotations_are_compared_by_their_patterns():

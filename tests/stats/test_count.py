@@ -13,7 +13,6 @@ from eigenlens._fit import fit as _fit
 from eigenlens._fit.estimates import cross_validation
 from eigenlens._stats.counting import parallel
 from eigenlens._stats.counting.count import against_noise
-from eigenlens._text import speaking
 
 JUDGING = ["parallel", "map", "cross-validation"]
 
@@ -146,12 +145,6 @@ def test_samples_and_dominant_units_are_stated():
 def test_chance_overlaps_of_sparse_columns_are_pointed_out():
     x = sp.random_array((300, 100), density=0.01, rng=np.random.default_rng(0))
     assert "stats.sparse_is_not_normal" in said(choose_components(pca(x, 2, scale=True)))
-
-
-def test_a_remembered_choice_speaks_the_current_language():
-    result = pca(grouped(100, 8, [2, 2]), "auto")
-    with speaking("ja"):
-        assert "平行分析" in choose_components(result.flip(1)).reason
 
 
 def test_auto_keeps_the_recommendation_and_at_least_one():

@@ -8,9 +8,6 @@ from simulated import frequencies, grouped
 from spoken import said
 
 from eigenlens import InputError, cluster, describe, pca, rotate
-from eigenlens._stats.groups.describe import describe_groups
-from eigenlens._stats.rotation.rotate import components_of
-from eigenlens._text import speaking
 
 
 @pytest.fixture
@@ -88,14 +85,12 @@ def test_the_printout_names_only_real_differences(table):
     ]
     assert words["groups.alike"]["columns"] == ["shift"]
     assert (words["groups.many_tests"]["n"], words["groups.many_tests"]["share"]) == (4, 0.01)
-    with speaking("ja"):
-        assert "得点が高いのは「north」" in repr(found)
 
 
 @pytest.mark.slow
 def test_many_tests_of_unrelated_groups_seldom_give_a_finding():
-    components, rng = components_of(pca(grouped(100, 5, [2, 1]))), np.random.default_rng(0)
-    found = [describe_groups(components, pd.DataFrame(rng.integers(3, size=(100, 4)))) for _ in range(60)]
+    result, rng = pca(grouped(100, 5, [2, 1])), np.random.default_rng(0)
+    found = [describe(result, pd.DataFrame(rng.integers(3, size=(100, 4))))._found for _ in range(60)]
     assert sum(bool(each.differences()) for each in found) <= 6
     assert sum(any((t.p_value < 0.05).any() for t in each.columns.values()) for each in found) >= 25
 
@@ -117,8 +112,9 @@ def test_bad_requests_are_refused(table):
     ):
         with refused(cause):
             describe(result, by)
-    with pytest.raises(InputError, match="sight"):
+    with pytest.raises(InputError) as caught:
         describe(result, "sight")
+    assert "sight" in caught.value.args[0].values.values()
     with refused("model.no_rows.other"):
         describe(result.model, table["site"])
 

@@ -11,6 +11,7 @@ from eigenlens._fit.model import Model
 from eigenlens._rows.chunks import Chunk
 from eigenlens._stats.outlying.limits import matched_limits
 from eigenlens._stats.outlying.outliers import Monitor
+from eigenlens._views.alarms import Alarms
 
 
 def alarm_rates(n, p, strengths, scale, level, rounds):
@@ -76,14 +77,21 @@ def test_the_limits_come_from_refits_without_each_row_and_outlive_saving_and_sho
 
 def test_an_alarm_has_its_limits_and_its_cause():
     x = grouped(200, 8, [3, 2])
-    monitor = Monitor.of(pca(x, 2)._fit, 0.999, fitted=False)
+    alarms = Alarms(pca(x, 2)._fit, 0.999)
     rows = np.array([np.zeros(8), np.eye(8)[3] * 15, np.full(8, np.nan), [40, 0] * 4])
-    found = monitor.judge(Chunk(rows, None, 0, None, rows[:, :0], []))
+    found = alarms.judge(Chunk(rows, None, 0, range(4), rows[:, :0], []))
     assert list(found) == ["t2", "q", "flagged", "t2_limit", "q_limit", "cause"]
     assert found["flagged"].tolist() == [False, True, None, True]
     assert found["cause"][:3].tolist() == [None, "x4", None]
     assert found["cause"][3] in ("x1", "x3", "x5", "x7")
     assert set(found["q_limit"]) == {outliers(pca(x, 2), x, level=0.999).q_limit}
+    alarms.judge(Chunk(2 * rows[:2], None, 4, range(4, 6), rows[:2, :0], []))
+    total, *named = alarms.notes()
+    assert (total.message.values["flagged"], total.message.values["n"]) == (3, 5)
+    assert {note.subjects[0]: note.message.key[-2:] for note in named} == {"1": ".q", "3": "t2", "5": ".q"}
+    assert named[-1].message.values["times"] == pytest.approx(
+        min(found["q"][1] / found["q_limit"][1], found["t2"][3] / found["t2_limit"][3])
+    )
 
 
 def test_t2_limits_are_the_beta_and_f_quantiles_of_scipy_stats():

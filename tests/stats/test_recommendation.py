@@ -2,15 +2,16 @@
 
 import numpy as np
 import pytest
+from refusals import offered
+from said import said
 from simulated import grouped
-from spoken import said
 
 from eigenlens import choose_components, pca, pca_from_matrix
 from eigenlens._fit.model import fit_of
 from eigenlens._stats.counting.count import count_components
-from eigenlens._stats.counting.recommendation import Recommendation, evidence_in_words, in_a_row
+from eigenlens._stats.counting.recommendation import Recommendation, evidence_in_words
 from eigenlens._stats.counting.sequential import sequential_test
-from eigenlens._text import restate, speaking
+from eigenlens._text import say
 
 
 def abilities(n, p, groups, own, seed):
@@ -30,6 +31,10 @@ def ratings(n, traits, seed):
 
 def counted(table, scale=True):
     return count_components(fit_of(pca(table, scale=scale)))
+
+
+def told(found, part="reason"):
+    return said(getattr, found, part)
 
 
 @pytest.mark.slow
@@ -62,7 +67,9 @@ def test_a_component_at_the_edge_of_detection_is_often_called_close():
     close = [each for each in found if each.runner_up is not None]
     assert len(close) >= 6
     assert all({each.recommended, each.runner_up} == {1, 2} for each in close)
-    assert all({"stats.close_call_more", "stats.close_call_fewer"} & set(said(each.reason)) for each in close)
+    assert all(
+        len(told(each).lacks("stats.close_call_more", "stats.close_call_fewer")) == 1 for each in close
+    )
 
 
 @pytest.mark.slow
@@ -81,8 +88,8 @@ def test_components_of_negligible_share_are_left_out():
     found, shares = counted(spectra, scale=False), pca(spectra).variance_table["share"]
     assert found.counts["cross-validation"] > 8
     assert (found.recommended, found.decided_by) == ((shares >= 0.0005).sum(), ("share",))
-    assert said(found.reason)["stats.negligible"]["pc"] == found.recommended + 1
-    assert found.method.key == "stats.decided.share"
+    assert told(found)["stats.negligible"]["pc"] == found.recommended + 1
+    assert "stats.decided.share" in told(found, "method")
 
 
 def test_the_slope_of_a_yield_curve_is_kept():
@@ -96,11 +103,9 @@ def test_the_slope_of_a_yield_curve_is_kept():
 
 def test_the_methods_name_only_the_rules_that_decided():
     plain, hidden = counted(grouped(200, 8, [2, 2])), counted(abilities(200, 12, 3, 1, 0))
-    assert (plain.decided_by, plain.method.key) == (("parallel",), "stats.decided.parallel")
-    assert hidden.decided_by == ("nest", "map", "cross-validation")
-    assert {"stats.decided.nest", "stats.map_and_cv"} <= set(said(hidden.method))
-    with speaking("ja"):
-        assert "交差検証" in restate(hidden.method)
+    assert (plain.decided_by, hidden.decided_by) == (("parallel",), ("nest", "map", "cross-validation"))
+    assert plain.method == say("stats.decided.parallel")
+    assert not told(hidden, "method").lacks("stats.decided.nest", "stats.map_and_cv")
 
 
 def test_a_given_matrix_is_counted_without_cross_validation():
@@ -112,9 +117,10 @@ def test_a_given_matrix_is_counted_without_cross_validation():
 def test_correlations_that_the_units_hide_are_pointed_out():
     rng = np.random.default_rng(1)
     x = np.column_stack([grouped(200, 4, [2]), rng.normal(0, 100, (200, 1)), rng.normal(0, 70, (200, 1))])
-    assert counted(x, scale=False).recommended == 0
-    assert {"stats.units_decide", "stats.units_hide"} & set(said(counted(x, scale=False).reason))
-    assert "stats.units_hide" not in said(counted(rng.normal(size=(200, 6)), scale=False).reason)
+    found = counted(x, scale=False)
+    assert (found.recommended, offered(found)) == (0, [{"scale": True}])
+    assert len(told(found).lacks("stats.units_decide", "stats.units_hide")) == 1
+    assert "stats.units_hide" not in told(counted(rng.normal(size=(200, 6)), scale=False))
 
 
 @pytest.mark.parametrize("scale", [False, True])
@@ -128,8 +134,8 @@ def test_the_recommended_components_lie_above_the_line_that_decided(scale):
 
 def test_the_reason_cites_the_counts_of_the_table_and_why_it_stops_short_of_one():
     counts = {"parallel": 3, "nest": 13, "map": 25, "cross-validation": 8}
-    words = in_a_row(list(evidence_in_words(Recommendation(8, ("nest", "map", "cross-validation")), counts)))
-    sentences = said(words)
+    found = Recommendation(8, ("nest", "map", "cross-validation"), None)
+    sentences = {each.key: each.values for each in evidence_in_words(found, counts)}
     assert sentences["stats.found_by_nest"] == {"parallel": 3, "nest": 13}
     assert [view.values["k"] for view in sentences["stats.borne_out"]["views"]] == [25, 8]
     assert sentences["stats.not_borne_out"] == {"pc": 9}

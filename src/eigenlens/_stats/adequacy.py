@@ -13,13 +13,13 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.gaps import excluding
 from eigenlens._fit.model import fit_of
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, series
 from eigenlens._stats.latent import efficiency
 from eigenlens._text import numbers, say
 from eigenlens._text.errors import InputError, NotApplicableError
-from eigenlens._text.remedies import remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,15 +44,9 @@ class Adequacy:
         return series(self._msa, self._variables, "msa")
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [
-                say("stats.kmo", kmo=self.kmo, verdict=kmo_verdict(self.kmo)),
-                say("stats.bartlett", chi2=self.chi2, df=self.df, p=numbers.p_value(self.p_value)),
-                "",
-                say("stats.msa"),
-                as_text(self.msa.sort_values().rename("MSA")),
-            ]
-        )
+        kmo = say("stats.kmo", kmo=self.kmo, verdict=kmo_verdict(self.kmo))
+        bartlett = say("stats.bartlett", chi2=self.chi2, df=self.df, p=numbers.p_value(self.p_value))
+        return f"{kmo}\n{bartlett}\n\n{say('stats.msa')}\n{as_text(self.msa.sort_values().rename('MSA'))}"
 
 
 def msa_of(found: Adequacy) -> Floats:
@@ -93,17 +87,15 @@ def measure_adequacy(fit: Fit) -> Adequacy:
         raise InputError(say("stats.adequacy_needs_rows", n=int(fewest), p=p))
     correlations, values, vectors = _decomposed(fit)
     inverse = (vectors / values) @ vectors.T
-    partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
-    shared, private = (((matrix * (1 - np.eye(p))) ** 2).sum(axis=0) for matrix in (correlations, partial))
+    partials = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
+    plain, partial = (((matrix * (1 - np.eye(p))) ** 2).sum(axis=0) for matrix in (correlations, partials))
     # As the correlations vanish they come to equal the partial ones, so 0 / 0 is one half.
-    shared, private = shared + 1e-24, private + 1e-24
+    plain, partial = plain + 1e-24, partial + 1e-24
     msa = np.full(len(active), np.nan)
-    msa[active] = shared / (shared + private)
-    chi2, df = (
-        max(0.0, -(n * efficiency(fit) - 1 - (2 * p + 5) / 6) * float(np.log(values).sum())),
-        p * (p - 1) // 2,
-    )
-    kmo = float(shared.sum() / (shared + private).sum())
+    msa[active] = plain / (plain + partial)
+    chi2 = max(0.0, -(n * efficiency(fit) - 1 - (2 * p + 5) / 6) * float(np.log(values).sum()))
+    df = p * (p - 1) // 2
+    kmo = float(plain.sum() / (plain + partial).sum())
     return Adequacy(kmo, chi2, df, float(chdtrc(df, chi2)), msa, fit.variables)
 
 
@@ -116,18 +108,11 @@ def _decomposed(fit: Fit) -> tuple[Floats, Floats, Floats]:
     rounding = (moments.rounding[active] / (moments.weight - 1) / centring.std[active] ** 2).max()
     stored = storage_noise(centring.mean, centring.std, fit.shape)[active] / centring.std[active]
     if values[0] <= 8 * (rounding + 100 * EPS * values[-1]) + ((stored * vectors[:, 0]) ** 2).sum():
-        involved = abs(vectors[:, 0]) > 0.01 * abs(vectors[:, 0]).max()
-        names = [str(fit.variables[k]) for k in np.flatnonzero(active)[involved]]
-        if any(note.code == "not-positive-definite" for note in fit.notes):
-            if fit.estimate.latent or not fit.estimate.observed:
-                raise InputError(
-                    say("stats.singular_polychoric" if fit.estimate.latent else "stats.singular_given")
-                )
-            raise InputError(
-                say("stats.singular_pairwise"), [remedy(say("stats.remedy.impute"), missing="impute")]
-            )
+        if note := next((note for note in fit.notes if note.code == "not-positive-definite"), None):
+            raise InputError(say("stats.singular_indefinite"), note.remedies)
         if fit.recipe.reads_whole_rows:
             raise InputError(say("stats.singular_prepared"))
-        leave_out = remedy(say("stats.remedy.exclude", column=names[-1]), exclude=names[-1:])
-        raise InputError(say("stats.singular", columns=names), [leave_out])
+        involved = abs(vectors[:, 0]) > 0.01 * abs(vectors[:, 0]).max()
+        names = [str(fit.variables[k]) for k in np.flatnonzero(active)[involved]]
+        raise InputError(say("stats.singular", columns=names), [excluding(names[-1:])])
     return correlations, values, vectors

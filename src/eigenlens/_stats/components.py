@@ -1,8 +1,9 @@
 """The components that a table or figure shows: a fit's own, or rotated ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +74,11 @@ class Components:
         return self.rotation not in (None, "varimax")
 
     @property
+    def loading_kind(self) -> str:
+        """What ``loadings`` are: weights, or the correlations of latent or of observed variables."""
+        return "pattern" if self.oblique else "latent" if self.fit.estimate.latent else "loading"
+
+    @property
     def structure(self) -> Floats:
         """L Φ: each variable's correlation with the scores. Unless they are oblique, it is ``loadings``."""
         return self.loadings @ self.correlations if self.oblique else self.loadings
@@ -108,18 +114,25 @@ class Components:
         """With these rotated components pointing the other way."""
         signs = np.ones(len(self.weights))
         signs[[self.position(each) for each in components]] = -1
-        phi = self.correlations * signs * signs[:, None] + 0.0
-        return replace(self, loadings=self.loadings * signs, weights=self.weights * signs, correlations=phi)
+        return self.rearranged(signs, range(len(signs)))
+
+    def rearranged(self, signs: Floats, order: Sequence[int]) -> "Components":
+        """These rotated components, times ``signs`` and then put in this order."""
+        return self.turned(
+            self.fit, Turn(str(self.rotation), self.normalized, (self.weights * signs)[:, order])
+        )
 
     def position(self, component: object) -> int:
         """From 0, of a component given as ``"RC2"`` or ``2``."""
         return position_among(self.names, component)
 
 
-def recommended_count(fit: Fit) -> list[Remedy]:
-    """The remedy for too many components, unless it was taken already or would clash with ``variance``."""
-    applies = fit.method.counted_by in ("rank", "count") and fit.n_rows is not None
-    return [remedy(say("stats.remedy.auto"), n_components="auto")] if applies else []
+def keeping(fit: Fit, count: int | Literal["auto"]) -> tuple[Remedy, ...]:
+    """The remedy that keeps this many components, where that can be asked for and was not already."""
+    if count == "auto" and (fit.method.counted_by == "recommendation" or fit.n_rows is None):
+        return ()
+    label = say("stats.remedy.auto" if count == "auto" else "stats.remedy.keep", k=count)
+    return (remedy(label, unset=["variance"] if fit.method.variance else [], n_components=count),)
 
 
 def sorted_for_print(

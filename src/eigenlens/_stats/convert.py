@@ -125,10 +125,8 @@ class Converted:
         """How many times larger the squares of the tool's X_C are than ours."""
         power, recipe = self._fit.basis.centring.scaling.power, self._fit.recipe
         inflation = float(self._relative(self._tool.standardises_by) ** -power) if power else 1
-        # MCA averages over its columns of categories, where FAMD sums.
-        return (
-            inflation / len(recipe.beside.texts) if recipe.beside.texts and not recipe.inputs else inflation
-        )
+        is_mca = recipe.beside.texts and not recipe.inputs  # which averages over its columns, where FAMD sums
+        return inflation / len(recipe.beside.texts) if is_mca else inflation
 
     @property
     def _values(self) -> Floats:

@@ -148,11 +148,10 @@ def _errors(basis: Basis, source: Source, analysed: Moments | None) -> dict[str,
     cov_zz = (sums.zz[1:, 1:] - np.outer(z_sum, z_sum) / n) / (n - 1)
     spread = np.sqrt(moments.variances) * centring.gain / unit
     correlations = cov_xz / spread[:, None] / np.sqrt(cov_zz.diagonal())
-    s_u = (
-        _matrix_times(analysed or moments, centring.gain / unit, u)
-        if analysed or moments.full
-        else cov_xz * roots
-    )
+    s_u = cov_xz * roots
+    if (whole := analysed or moments).full:
+        gain = centring.gain / unit
+        s_u = (whole.scatter * gain * gain[:, None]) @ u / (whole.weight - 1)
     return {
         "orthonormal": _mismatch(u.T @ u, np.eye(len(values))),
         "eigen": _mismatch(s_u, u * values),
@@ -165,16 +164,10 @@ def _errors(basis: Basis, source: Source, analysed: Moments | None) -> dict[str,
     }
 
 
-def _matrix_times(moments: Moments, gain: Floats, u: Floats) -> Floats:
-    return np.asarray((moments.scatter * gain * gain[:, None]) @ u / (moments.weight - 1))
-
-
 def _attention_mismatch(rows: Rows, basis: Basis, s_u: Floats, values: Floats) -> float:
     def largest(part: Part) -> Floats:
-        right = basis.scores(part.x) * values
-        return np.array(
-            [abs(basis.centring.times(part.x, s_u) - right).max(initial=0), abs(right).max(initial=0)]
-        )
+        left, right = basis.centring.times(part.x, s_u), basis.scores(part.x) * values
+        return np.array([abs(each).max(initial=0) for each in (left - right, right)])
 
     difference, size = rows.reduce(largest, lambda a, b: np.maximum(a, b))
     return float(difference / size)

@@ -124,9 +124,8 @@ def cluster(result: Any, n_clusters: int | None = None, *, seed: int = 0) -> Clu
     >>> cluster(result, 2).labels.tolist()
     [1, 1, 1, 1, 2, 2, 2]
     """
-    return Clusters(
-        clustered(components_of(result, "cluster"), n_clusters, whole_number("seed", seed, least=0))
-    )
+    components, seed = components_of(result, "cluster"), whole_number("seed", seed, least=0)
+    return Clusters(clustered(components, n_clusters, seed))
 
 
 def clustering_of(clusters: object, function: str = "") -> Clustering:

@@ -1,6 +1,6 @@
 """The clusters of a fit as plain data, which every view reads."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -10,18 +10,18 @@ import numpy as np
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.parts import Part
 from eigenlens._fit.fit import Fit
+from eigenlens._fit.gaps import treating
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.sampling import sample_rows
 from eigenlens._stats.clusters.dendrogram import Dendrogram, dendrogram_of
 from eigenlens._stats.clusters.partition import Points, Tree, cluster_numbers, k_means
-from eigenlens._stats.clusters.profiles import profiles_of
+from eigenlens._stats.clusters.profiles import Profiles, profiles_of
 from eigenlens._stats.clusters.separation import FEWEST_ROWS, Cloud, centres_apart, linked
 from eigenlens._stats.components import Components
 from eigenlens._text import say
-from eigenlens._text.arguments import whole_number
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
-from eigenlens._text.remedies import remedy
+from eigenlens._text.remedies import Remedy, remedy
 
 NOTABLE_DIFFERENCE = 0.3
 """In standard deviations: from here on, a cluster's mean is worth a mention."""
@@ -33,25 +33,11 @@ Verdict = Literal["one-cloud", "too-few-rows", "found", "one", "apart", "partly"
 
 
 @dataclass(frozen=True, eq=False)
-class Clustering:
-    """Arrays have a row for each cluster, the largest first. Only fitted rows count, with their weights."""
-
+class Clustering(Profiles):
     components: Components
-    anchors: Floats
-    """A row belongs to the nearest of these. They are ``centres``, unless those of a sample stand in."""
     verdict: Verdict
     touching: tuple[tuple[int, int], ...]
     """The pairs of clusters, numbered from 1, that run into each other."""
-    sizes: Floats
-    """The numbers of rows. Sampling weights are scaled to sum to the number of fitted rows."""
-    centres: Floats
-    """The mean scores."""
-    typical: tuple[tuple[Hashable, ...], ...]
-    """The labels of the rows nearest to each centre, the nearest first."""
-    means: Floats
-    """Clusters × variables, in the variables' own units, as are ``overall`` and ``std`` for all rows."""
-    overall: Floats
-    std: Floats
     tree: Tree
 
     @property
@@ -100,8 +86,7 @@ class Clustering:
 
 def clustered(components: Components, count: object = None, seed: int = 0) -> Clustering:
     """``count`` is a number, or ``None`` or ``"auto"`` for as many as are apart. It takes two passes."""
-    wanted = None if count is None or (isinstance(count, str) and count == "auto") else _count(count)
-    fit = components.fit
+    wanted, fit = _wanted(count), components.fit
     source = fit.rows()
     with task(say("clusters.working")):
         width = fit.shape.p if fit.shape.entries is None else fit.shape.entries / max(fit.shape.n, 1)
@@ -109,42 +94,28 @@ def clustered(components: Components, count: object = None, seed: int = 0) -> Cl
         n_scored = fit.basis.n_rows if fit.estimate.scores_every_row else 0
         sample = sample_rows(source, limit, seed, n_rows=n_scored)
         if len(sample) < 2:
-            raise InputError(
-                say("clusters.no_scores"), [remedy(say("stats.remedy.impute"), missing="impute")]
-            )
+            raise InputError(say("clusters.no_scores"), treating("impute"))
         points = Points(components.basis.scores(sample.x), sample.frequencies)
         tree, cloud = Tree.of(points), Cloud(points, _steps(sample, components))
         if wanted and wanted > (most := min(tree.most_groups, _MOST_CLUSTERS)):
-            raise InputError(
-                say("clusters.too_many", n=wanted, most=most),
-                [remedy(say("clusters.remedy.auto"), clusters="auto")],
-            )
+            raise InputError(say("clusters.too_many", n=wanted, most=most), [_finding_the_number()])
         anchors = k_means(points, tree.centres(wanted)) if wanted else centres_apart(cloud, tree)
     found = profiles_of(source, components, anchors, points)
-    # Clusters of equal size stand in the order of their centres, which no order of the rows changes.
-    order = np.lexsort((*-found.centres.T[::-1], -found.weights.round(9)))
-    anchors, weights = anchors[order], found.weights[order]
-    touching = tuple(sorted((a + 1, b + 1) for a, b in cloud.touching(anchors))) if wanted else ()
-    return Clustering(
-        components,
-        anchors,
-        _verdict(len(anchors), touching, len(points), was_given=bool(wanted)),
-        touching,
-        weights * (found.n_rows / weights.sum() if fit.method.weights == "sampling" else 1),
-        found.centres[order],
-        tuple(found.typical[j] for j in order),
-        found.means[order],
-        found.overall,
-        found.std,
-        tree,
-    )
+    touching = tuple(sorted((a + 1, b + 1) for a, b in cloud.touching(found.anchors))) if wanted else ()
+    verdict = _verdict(len(anchors), touching, len(points), was_given=bool(wanted))
+    return Clustering(**vars(found), components=components, verdict=verdict, touching=touching, tree=tree)
 
 
-def _count(count: object) -> int:
-    try:
-        return whole_number("n_clusters", count, least=1)
-    except InputError:
-        raise InputError(say("clusters.bad_count", value=count)) from None
+def _wanted(count: object) -> int | None:
+    if count is None or (isinstance(count, str) and count == "auto"):
+        return None
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(say("clusters.bad_count", value=count), [_finding_the_number()])
+    return int(count)
+
+
+def _finding_the_number() -> Remedy:
+    return remedy(say("clusters.remedy.auto"), clusters="auto")
 
 
 def _verdict(count: int, touching: tuple[tuple[int, int], ...], n_rows: int, *, was_given: bool) -> Verdict:

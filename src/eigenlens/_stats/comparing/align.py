@@ -7,7 +7,6 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
-from eigenlens._fit.stored import Turn
 from eigenlens._stats.comparing.differences import unit_columns
 from eigenlens._stats.components import Components
 from eigenlens._stats.rotation.rotate import Rotation, components_of
@@ -32,9 +31,7 @@ def align(result: Result, reference: Model | Rotation) -> Result:
     [-0.949, -0.949]
     """
     own = components_of(result, "align")
-    if not isinstance(reference, Model | Rotation):
-        raise InputError(say("stats.align_needs_model", kind=type(reference).__name__))
-    earlier = components_of(reference, as_stored=isinstance(result, Rotation))
+    earlier = components_of(reference, "align", as_stored=isinstance(result, Rotation))
     ours, theirs = shared_variables(own.fit, earlier.fit)
     if isinstance(result, Rotation):
         return cast(Result, Rotation(_matched(own, own.loadings[ours], earlier.loadings[theirs])))
@@ -52,9 +49,7 @@ def _matched(rotation: Components, ours: Floats, theirs: Floats) -> Components:
     places, partners = linear_sum_assignment(abs(congruence), maximize=True)
     signs = np.ones(ours.shape[1])
     signs[partners[congruence[places, partners] < 0]] = -1
-    order = [*partners, *np.setdiff1d(np.arange(len(signs)), partners)]
-    turn = Turn(str(rotation.rotation), rotation.normalized, (rotation.weights * signs)[:, order])
-    return Components.turned(rotation.fit, turn)
+    return rotation.rearranged(signs, [*partners, *np.setdiff1d(np.arange(len(signs)), partners)])
 
 
 def shared_variables(fit: Fit, reference: Fit) -> tuple[list[int], list[int]]:

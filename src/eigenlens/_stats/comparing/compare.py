@@ -22,6 +22,7 @@ from eigenlens._stats.latent import efficiency
 from eigenlens._stats.rotation.rotate import Rotation, components_of
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import fixed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,14 +40,6 @@ class Comparison:
     _same_rows: bool
     """Whether both were fitted to the same rows, with other weights."""
 
-    @property
-    def _a(self) -> Fit:
-        return self._first.fit
-
-    @property
-    def _b(self) -> Fit:
-        return self._second.fit
-
     @cached_table
     def congruence(self) -> pd.DataFrame:
         """Tucker's Σ r_a r_b / √(Σ r_a² Σ r_b²) between the loadings: a's components × b's."""
@@ -60,11 +53,11 @@ class Comparison:
     @cached_table
     def mean_shift(self) -> pd.Series[float]:
         """b's mean less a's, in a's standard deviations; blank where a has none, or a mean is unknown."""
-        variables = self._a.variables
+        variables = self._first.fit.variables
         return series(self._found.mean_shift, [variables[k] for k in self._shared], "mean_shift")
 
     def __repr__(self) -> str:
-        angles = say("compare.angles", angles=[f"{angle:.1f}°" for angle in self._found.angles])
+        angles = say("compare.angles", angles=[f"{fixed(angle, 1)}°" for angle in self._found.angles])
         words = "\n".join([*self._on_structure(), *self._on_drift(), *self._caveats()])
         return f"{say('compare.congruence')}\n{as_text(self.congruence)}\n{angles}\n\n{words}"
 
@@ -85,17 +78,17 @@ class Comparison:
             yield say("compare.leading_only", components=judged)
 
     def _on_drift(self) -> Iterator[str]:
-        found, known = self._found, self._a.names
-        names = [known[k] for k in self._shared]
+        found, a, b = self._found, self._first.fit, self._second.fit
+        names = _named(a, self._shared)
         # Components must differ where S is another kind of matrix, or a step has picked other variables.
-        is_picked = self._a.recipe.learns and len(self._shared) < max(self._a.shape.p, self._b.shape.p)
-        if is_picked or not _are_measured_alike(self._a, self._b):
+        is_picked = a.recipe.learns and len(self._shared) < max(a.shape.p, b.shape.p)
+        if is_picked or not _are_measured_alike(a, b):
             found = replace(found, changed=found.changed[:0], recoupled=found.recoupled[:0])
         if self._same_rows:
             yield say("compare.reweighted")
         elif found.drifted:
             yield say("compare.drifted")
-        elif not (self._a.unknown or self._b.unknown):
+        elif not (a.unknown or b.unknown):
             yield say("compare.no_drift")
         if len(found.moved):
             shifts = [_sized("shift", names[k], found.mean_shift[k]) for k in found.moved]
@@ -109,7 +102,7 @@ class Comparison:
             yield say("compare.recoupled", names=[names[k] for k in found.recoupled])
 
     def _caveats(self) -> Iterator[str]:
-        a, b = self._a, self._b
+        a, b = self._first.fit, self._second.fit
         if len(self._shared) < max(a.shape.p, b.shape.p):
             yield say("compare.partly_shared", n=len(self._shared))
         if not _are_measured_alike(a, b):
@@ -120,6 +113,11 @@ class Comparison:
             yield say("compare.without_n")
         if {"mean", "std"} & {*a.unknown, *b.unknown}:
             yield say("compare.without_means")
+
+
+def _named(fit: Fit, variables: list[int]) -> list[str]:
+    names = fit.names
+    return [names[k] for k in variables]
 
 
 def _sized(kind: str, name: str, size: float) -> str:
@@ -144,13 +142,10 @@ def compare(a: Model | Rotation, b: Model | Rotation) -> Comparison:
     shown = [components_of(each, "compare", as_stored=rotated) for each in (a, b)]
     first, second = (each.fit for each in shown)
     ours, theirs = shared_variables(first, second)
-    if not first.recipe.is_like(
-        second.recipe, {first.names[k] for k in ours} | {second.names[k] for k in theirs}
-    ):
+    shared = {*_named(first, ours), *_named(second, theirs)}
+    if not first.recipe.is_like(second.recipe, shared):
         raise InputError(say("compare.prepared_differently"))
-    weighted = bool(first.method.weights or second.method.weights)
-    facts = [column_facts(fit, any_size=bool(fit.method.weights)) for fit in (first, second)]
-    sides = _side(shown[0], facts[0], ours), _side(shown[1], facts[1], theirs)
+    sides = _side(shown[0], ours), _side(shown[1], theirs)
     if not (sides[0].basis.centring.active & sides[1].basis.centring.active).any():
         raise InputError(say("compare.nothing_varies"))
     found = find_differences(*sides)
@@ -159,15 +154,11 @@ def compare(a: Model | Rotation, b: Model | Rotation) -> Comparison:
         found = replace(found, respread=none)
         if "std" in first.unknown:
             found = replace(found, mean_shift=np.nan * found.mean_shift, moved=none, moved_along=none)
-    plain_a, plain_b = (
-        _by_variable(known, "unweighted_mean", fit.basis.centring.mean)[columns]
-        for fit, known, columns in zip((first, second), facts, (ours, theirs), strict=True)
-    )
-    centring = sides[0].basis.centring
-    # Tables that were centred beforehand have the same means too, which are then next to nothing.
-    is_telling = bool((abs(plain_a) > 1e-6 * centring.std).any())
-    same_rows = weighted and is_telling and np.allclose(plain_a, plain_b, 1e-12, 1e-9 * centring.std)
-    return Comparison(shown[0], shown[1], ours, found, bool(same_rows))
+    # The same rows under other weights are told by their unweighted means, unless those are 0 by centring.
+    (mean_a, mean_b), std = (side.unweighted_mean for side in sides), sides[0].basis.centring.std
+    same_rows = (abs(mean_a) > 1e-6 * std).any() and np.allclose(mean_a, mean_b, 1e-12, 1e-9 * std)
+    is_weighted = first.method.weights or second.method.weights
+    return Comparison(shown[0], shown[1], ours, found, bool(is_weighted and same_rows))
 
 
 def _are_measured_alike(a: Fit, b: Fit) -> bool:
@@ -184,8 +175,9 @@ def _are_measured_alike(a: Fit, b: Fit) -> bool:
     return bool(np.allclose(weights[0] / weights[0].sum(), weights[1] / weights[1].sum()))
 
 
-def _side(components: Components, facts: Facts, columns: list[int]) -> Side:
+def _side(components: Components, columns: list[int]) -> Side:
     fit, basis = components.fit, components.fit.basis
+    facts = column_facts(fit, any_size=bool(fit.method.weights))
     whole, weights = basis.centring, basis.centring.scaling.weights
     scaling = Scaling(whole.scaling.power, None if weights is None else weights[columns])
     centring = Centring(whole.mean[columns], whole.remainder[columns], whole.std[columns], scaling)
@@ -194,6 +186,7 @@ def _side(components: Components, facts: Facts, columns: list[int]) -> Side:
     return Side(
         replace(basis, centring=centring, vectors=basis.vectors[columns], weight=max(n, 2) if n > 0 else n),
         _by_variable(facts, "kurtosis", np.full(fit.shape.p, 3.0))[columns],
+        _by_variable(facts, "unweighted_mean", whole.mean)[columns],
         components.loadings[columns],
         components.directions[columns] / np.sqrt(components.score_variances),
         components.rotation is not None,

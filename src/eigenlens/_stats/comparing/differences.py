@@ -29,6 +29,7 @@ class Side:
     basis: Basis
     """Its ``weight`` is the number of equal, independent rows that it is worth."""
     kurtosis: Floats
+    unweighted_mean: Floats
     loadings: Floats
     """Those that are compared, which may be rotated. Their scores of unit variance are X_C ``directions``."""
     directions: Floats
@@ -65,6 +66,7 @@ class Differences:
 
 def find_differences(first: Side, second: Side) -> Differences:
     """For the same variables, in the same order. Without the fits' n, only sizes are judged."""
+    from scipy.linalg import subspace_angles
     from scipy.special import stdtrit
 
     a, b, is_rotated = first.basis, second.basis, first.is_rotated or second.is_rotated
@@ -72,23 +74,16 @@ def find_differences(first: Side, second: Side) -> Differences:
     ours, theirs = (unit_columns(side.loadings[active]) for side in (first, second))
     congruence = np.clip(ours.T @ theirs, -1, 1)
     count = min(congruence.shape) if is_rotated else _judged(a, b)
-    sides = [
-        (side, side.basis.weight - 1, np.maximum(side.kurtosis, _LEAST_KURTOSIS)) for side in (first, second)
-    ]
     # The sampling variance of the difference between two covariances, as a multiple of a normal row's.
-    doubt = sum(_tails(side, count) / (n * side.efficiency) for side, n, _ in sides)
+    noise = sum(_tails(side, count) / ((side.basis.weight - 1) * side.efficiency) for side in (first, second))
     matched = abs(congruence[:count]).max(axis=1) >= CONGRUENT
-    beyond_chance = _turned(a, b, count, doubt) if np.isfinite(doubt) else np.ones(count, bool)
+    beyond_chance = _turned(a, b, count, noise) if np.isfinite(noise) else np.ones(count, bool)
     # What is left of each component when it is rebuilt from as many of the other fit's.
     rebuilt = np.linalg.qr(theirs if is_rotated else theirs[:, :count])[0].T @ ours[:, :count]
     spanned = count < active.sum() and (np.linalg.norm(rebuilt, axis=0) >= CONGRUENT).all()
     # A rotated component is a mixture of all the kept ones, so any of those may have changed it.
-    changed = np.flatnonzero(
-        ~matched & (beyond_chance.any() if is_rotated else beyond_chance) & (not spanned)
-    )
-    structure: Literal["same", "mixed", "different", "unclear"] = (
-        "same" if matched.all() else "mixed" if spanned else "different" if len(changed) else "unclear"
-    )
+    is_turned = beyond_chance.any() if is_rotated else beyond_chance
+    changed = np.flatnonzero(~matched & is_turned & (not spanned))
 
     def beyond(effects: Floats, variances: Floats | float, least: float) -> NDArray[np.intp]:
         limit = -stdtrit(min(a.weight, b.weight) - 1, _CHANCE / 2 / len(effects))
@@ -100,26 +95,30 @@ def find_differences(first: Side, second: Side) -> Differences:
         # Fisher's z of each variable's multiple correlation with the components.
         coupling = np.diff(np.arctanh(np.sqrt(np.minimum(carried, 0.99))), axis=0)[0]
         coupling *= abs(carried[1] - carried[0]) >= _LEAST_COMMUNALITY
-        coupling *= any(_is_well_cut(each.first(count), doubt) for each in (a, b))
+        coupling *= any(_is_well_cut(each.first(count), noise) for each in (a, b))
         step = (b.centring.mean - a.centring.mean) + (b.centring.remainder - a.centring.remainder)
         shift, ratio = step / a.centring.std, b.centring.std / a.centring.std
         per_unit = first.directions[:, :count] * a.centring.gain[:, None]
         # The variance of the second fit's rows along the first's components, as far as its own show it.
-        along_b = (((b.vectors * np.sqrt(b.values)).T @ (per_unit * b.centring.divisor[:, None])) ** 2).sum(
-            axis=0
-        )
+        cross = (b.vectors * np.sqrt(b.values)).T @ (per_unit * b.centring.divisor[:, None])
+        along_b = (cross**2).sum(axis=0)
+        kurtoses = [np.maximum(side.kurtosis, _LEAST_KURTOSIS) for side in (first, second)]
+        coupling_variance = kurtoses[0] / 3 / (a.weight - 1) + kurtoses[1] / 3 / (b.weight - 1)
+        # That of ln s is (kurtosis − 1) / 4n. A sample that misses a long tail shows too little of both
+        # spread and kurtosis, so each side is taken to have the larger kurtosis.
+        log_ratio_variance = (np.maximum(*kurtoses) - 1) / 4 * (1 / (a.weight - 1) + 1 / (b.weight - 1))
         return Differences(
             congruence,
-            _principal_angles(a.vectors, b.vectors),
+            np.sort(np.degrees(subspace_angles(a.vectors, b.vectors))),
             np.where(a.centring.active, shift, np.nan),
             ratio,
-            structure,
+            "same" if matched.all() else "mixed" if spanned else "different" if len(changed) else "unclear",
             abs(congruence[:count]).argmax(axis=1),
             changed,
             beyond(shift, 1 / a.weight + np.nan_to_num(ratio, posinf=0) ** 2 / b.weight, _LEAST_SHIFT),
-            beyond(np.log(ratio), _variance_of_log_ratio(first, second), np.log(_LEAST_RATIO)),
+            beyond(np.log(ratio), log_ratio_variance, np.log(_LEAST_RATIO)),
             beyond(step @ per_unit, 1 / a.weight + np.maximum(along_b, 1) / b.weight, _LEAST_SHIFT),
-            beyond(coupling, np.maximum(doubt, sum(kurtosis / 3 / n for _, n, kurtosis in sides)), 0),
+            beyond(coupling, np.maximum(noise, coupling_variance), 0),
         )
 
 
@@ -129,25 +128,9 @@ def _tails(side: Side, count: int) -> float:
     return max(float((side.kurtosis @ squares).max()) / 3, _LEAST_TAILS)
 
 
-def _variance_of_log_ratio(first: Side, second: Side) -> Floats:
-    """Of two standard deviations: (kurtosis − 1) / 4n for each.
-
-    A sample that happens to miss a long tail shows both too little spread and too little kurtosis. So
-    each side is taken to have the larger kurtosis of the two.
-    """
-    kurtosis = np.maximum(np.maximum(first.kurtosis, second.kurtosis), _LEAST_KURTOSIS)
-    return np.asarray((kurtosis - 1) / 4 * sum(1 / (side.basis.weight - 1) for side in (first, second)))
-
-
 def unit_columns(matrix: Floats) -> Floats:
     lengths = np.linalg.norm(matrix, axis=0)
     return np.asarray(matrix / np.where(lengths > 0, lengths, 1))
-
-
-def _principal_angles(first: Floats, second: Floats) -> Floats:
-    from scipy.linalg import subspace_angles
-
-    return np.asarray(np.sort(np.degrees(subspace_angles(first, second))), float)
 
 
 def _judged(a: Basis, b: Basis) -> int:
@@ -160,7 +143,7 @@ def _judged(a: Basis, b: Basis) -> int:
     return max(min(int((each.values > each.values.mean()).sum()) for each in (a, b)), 1)
 
 
-def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
+def _turned(a: Basis, b: Basis, count: int, noise: float) -> NDArray[np.bool_]:
     """Which of a's axes are too far from being axes of b for chance.
 
     By chance, axis j leans towards axis l by an angle of variance λ_j λ_l / (λ_j − λ_l)² / n. So axes of
@@ -171,24 +154,24 @@ def _turned(a: Basis, b: Basis, count: int, doubt: float) -> NDArray[np.bool_]:
     k = min(len(a.values), len(b.values))
     a, b = a.first(k), b.first(k)
     leans = (unit_columns(a.vectors[:, :count]).T @ unit_columns(b.vectors)) ** 2
-    # For each pair of components, the smaller of the two fits' resistance to their mixing.
     stiffness = np.minimum(*(_stiffness(each.values[:count, None], each.values) for each in (a, b)))
     statistic, freedom = (leans * stiffness).sum(axis=1), k - 1.0
     if rest := [each for each in (a, b) if each.residual.variance]:
         outside = np.maximum(1 - leans.sum(axis=1), 0)
         statistic += outside * np.min([_stiffness_beyond(each)[:count] for each in rest], axis=0)
         freedom += max(1 / each.residual.second for each in rest)
-    return np.asarray(statistic / doubt > chdtri(max(freedom, 1), _CHANCE / count))
+    return np.asarray(statistic / noise > chdtri(max(freedom, 1), _CHANCE / count))
 
 
-def _is_well_cut(basis: Basis, doubt: float) -> bool:
+def _is_well_cut(basis: Basis, noise: float) -> bool:
     """Whether chance turns the last kept axis only a little towards those that were left out."""
     if not basis.residual.variance:
         return False
-    return bool(_stiffness_beyond(basis)[-1] * basis.residual.second > 5 * doubt)
+    return bool(_stiffness_beyond(basis)[-1] * basis.residual.second > 5 * noise)
 
 
 def _stiffness(values: Floats, others: Floats) -> Floats:
+    """(λ_j − λ_l)² / (λ_j λ_l): how strongly two axes resist being mixed by chance."""
     return np.asarray((1 - others / values) * (values / others - 1))
 
 

@@ -5,7 +5,6 @@ rows of each whole column.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
@@ -16,23 +15,16 @@ _WORK = 2e9
 """About as many multiplications as all the shuffles may take."""
 
 
-def columns_of_variables(fit: Fit) -> NDArray[np.intp] | None:
-    """For each variable a number for the column that it comes from; ``None`` if none is a category."""
-    origins = np.array(fit.recipe.origins, np.intp)
-    return origins if (origins >= len(fit.recipe.inputs)).any() else None
-
-
 def dimensions(fit: Fit) -> int:
     """How many components the variables can give: a column's categories give one fewer than they are."""
-    active, columns = fit.basis.centring.active, columns_of_variables(fit)
-    if columns is None:
-        return int(active.sum())
-    return int(active.sum()) - len(np.unique(columns[active & (columns >= len(fit.recipe.inputs))]))
+    active, recipe = fit.basis.centring.active, fit.recipe
+    columns = {column for column, varies in zip(recipe.origins, active, strict=False) if varies}
+    return int(active.sum()) - sum(column >= len(recipe.inputs) for column in columns)
 
 
-def shuffled_line(fit: Fit, columns: NDArray[np.intp], n: float, seed: int) -> Floats:
+def shuffled_line(fit: Fit, n: float, seed: int) -> Floats:
     """The 95th percentile of each eigenvalue, for ``n`` rows in which the columns are unrelated."""
-    p, rng = len(columns), np.random.default_rng(seed)
+    p, columns, rng = fit.shape.p, np.array(fit.recipe.origins), np.random.default_rng(seed)
     sample = sample_rows(fit.rows(), int(np.clip(2**21 / p, 200, 2000)), seed)
     x = fit.basis.centring.apply(sample.x)
     # Chance is drawn for equal rows. The weights enter through n, and decide how common each category is.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -18,14 +18,14 @@ from eigenlens._fit.estimates.cross_validation import MOST_COMPONENTS, cross_val
 from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import FIRST_LOOK, Fit, all_are_affordable
 from eigenlens._fit.model import fit_of
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, series
 from eigenlens._rows.sampling import chosen_variables, sample_rows
-from eigenlens._stats.counting.categories import columns_of_variables, dimensions, shuffled_line
+from eigenlens._stats.counting.categories import dimensions, shuffled_line
 from eigenlens._stats.counting.parallel import can_simulate, null_line, rows_as_noisy_as
 from eigenlens._stats.counting.recommendation import (
-    advice_in_words,
+    Recommendation,
     evidence_in_words,
-    in_a_row,
     method_in_words,
     recommend,
     worth_keeping,
@@ -35,6 +35,7 @@ from eigenlens._stats.latent import attenuated_axes, efficiency
 from eigenlens._text import restate, say
 from eigenlens._text.arguments import whole_number
 from eigenlens._text.errors import NotApplicableError
+from eigenlens._text.phrases import joined
 from eigenlens._text.progress import task
 from eigenlens._text.remedies import Remedy, remedy
 
@@ -42,60 +43,68 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST_LOOK = 80
+"""The components examined in a table too large for all, if the first ones all stand out."""
 _ROUNDING = 1e-12
 _MAP_VARIABLES = 500
 _MIXED_UNITS = 3
+"""Units count as mixed where the widest spread is this many times the median one."""
 _REMEMBERED_CELLS = 2**23
 _RESOLVED_COMPONENTS = 500
 """Up to this rank, the components of the correlation matrix are quickly found from those of any other."""
 
 
 @dataclass(frozen=True, eq=False)
-class ComponentCount:
-    """What each rule says, and what to make of it."""
+class ComponentCount(Recommendation):
+    """What each rule says, and what to make of it. The sentences are in the current language."""
 
-    recommended: int
-    reason: str
-    """The advice, and then the ``evidence``."""
-    evidence: str
-    """What speaks for the count. It gives no order, so it can stand beside a count that the user chose."""
     counts: Mapping[str, int | None]
     line: Floats
     """What parallel analysis holds the leading eigenvalues against."""
     nest_line: Floats
     """What NEST holds them against, where it carried the count past parallel analysis; otherwise empty."""
     remarks: tuple[str, ...]
-    """Which rules worked from a sample or could not apply. ``reason`` ends with these."""
-    decided_by: tuple[str, ...]
-    """As in ``Recommendation``, and so is ``runner_up``."""
-    runner_up: int | None
-    method: str
-    """How the count was reached, as a paper's methods would state it."""
-    remedies: tuple[Remedy, ...] = ()
-    """The changes to the options that the ``remarks`` speak of."""
+    """What limits the counts, and which rules worked from a sample or could not apply."""
+    remedies: tuple[Remedy, ...]
+
+    @property
+    def evidence(self) -> str:
+        """What speaks for the count. It gives no order, so it can stand beside a count of the user's."""
+        return joined(*evidence_in_words(self, self.counts), *map(restate, self.remarks))
+
+    @property
+    def reason(self) -> str:
+        return joined(say("stats.keep", k=self.recommended) if self.recommended else "", self.evidence)
+
+    @property
+    def method(self) -> str:
+        return method_in_words(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     """What ``choose_components`` returns."""
 
-    recommended: int
-    """The number of components to keep. It is 0 if none stands out from noise."""
-    reason: str
-    """Why, in plain words."""
-    _counts: Mapping[str, int | None]
+    _found: ComponentCount
+
+    @property
+    def recommended(self) -> int:
+        """The number of components to keep. It is 0 if none stands out from noise."""
+        return self._found.recommended
+
+    @property
+    def reason(self) -> str:
+        """Why, in plain words."""
+        return self._found.reason
 
     @cached_table
     def counts(self) -> pd.Series[int]:
         """Each rule's number of components; blank for a rule that cannot apply."""
-        return series(np.array(list(self._counts.values()), float), list(self._counts), "count").astype(
-            "Int64"
-        )
+        counts = self._found.counts
+        return series(np.array([*counts.values()], float), [*counts], "count").astype("Int64")
 
     def __repr__(self) -> str:
-        cells = np.array(["–" if count is None else str(count) for count in self._counts.values()])
-        table = series(cells, [say(f"stats.rule.{rule}") for rule in self._counts], say("stats.components"))
-        return f"{as_text(table)}\n\n{restate(self.reason)}"
+        cells = self.counts.astype("string").fillna("–").rename(say("stats.components"))
+        return f"{as_text(cells.rename(lambda rule: say(f'stats.rule.{rule}')))}\n\n{self.reason}"
 
 
 def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
@@ -121,48 +130,42 @@ def choose_components(result: Analysis, *, seed: int = 0) -> Choice:
     >>> choose_components(eigenlens.pca(table, scale=True)).recommended
     2
     """
-    found = count_components(fit_of(result, "choose_components"), whole_number("seed", seed, least=0))
-    return Choice(found.recommended, restate(found.reason), found.counts)
+    return Choice(count_components(fit_of(result, "choose_components"), whole_number("seed", seed, least=0)))
 
 
 def count_components(fit: Fit, seed: int = 0) -> ComponentCount:
     """Worked out once for a fit and all its flipped and shortened copies."""
-    known: dict[int, ComponentCount] = fit.memo.setdefault("counts", {})
-    if seed not in known:
-        known[seed] = _count(fit, seed)
-    return known[seed]
+    if ("count", seed) not in fit.memo:
+        fit.require(say("stats.counting"), "n_rows")
+        if not (fit.source or fit.moments.full) and fit.basis.residual.variance:
+            raise NotApplicableError(say("model.no_matrix"))
+        with task(say("stats.counting")):
+            fit.memo["count", seed] = _count(fit, seed)
+    found: ComponentCount = fit.memo["count", seed]
+    return found
 
 
 def _count(fit: Fit, seed: int) -> ComponentCount:
-    fit.require(say("stats.counting"), "n_rows")
-    if not (fit.source or fit.moments.full) and fit.basis.residual.variance:
-        raise NotApplicableError(say("model.no_matrix"))
     centring, moments = fit.basis.centring, fit.moments
     whole, p = all_are_affordable(fit.shape), dimensions(fit)
-    steps: list[Step] = []
-    with task(say("stats.counting")):
-        basis, line = against_noise(fit, seed)
-        if columns_of_variables(fit) is not None:
-            later: dict[str, int | None] = dict.fromkeys(("nest", "map", "cross-validation"))
-            about_rules: list[str] = [say("stats.categories_suit_parallel")]
-        else:
-            partial, about_map = _least_partial_correlation(basis, seed) if whole else (None, [])
-            predictive, about_cv = (
-                cross_validate(fit.rows(), centring, moments, seed)
-                if fit.source
-                else (None, [say("stats.needs_rows_for_cv")])
-            )
-            steps = _sequential(fit, basis, whole, seed)
-            later = {
-                "nest": sum(step.passed for step in steps),
-                "map": partial,
-                "cross-validation": predictive,
-            }
-            about_rules = [*about_map, *about_cv]
+    basis, line = against_noise(fit, seed)
     parallel = _leading(basis.values[: len(line)] > line * (1 + _ROUNDING))
-    counts = _rules_of_thumb(basis.shares, p, whole) | {"parallel": parallel} | later
-    caveats = _caveats(fit, counts, steps, len(basis.values))
-    remarks = (*(say(f"stats.{key}", k=len(basis.values), n=moments.weight) for key in caveats), *about_rules)
+    counts = _rules_of_thumb(basis.shares, p, whole) | {"parallel": parallel}
+    counts |= dict.fromkeys(("nest", "map", "cross-validation"))
+    steps: list[Step] = []
+    about_rules: list[str] = []
+    if categories_of(fit.recipe):
+        about_rules.append(say("stats.categories_suit_parallel"))
+    else:
+        steps = _sequential(fit, basis, whole, seed)
+        counts["nest"] = sum(step.passed for step in steps)
+        if whole:
+            counts["map"], about_rules = _least_partial_correlation(basis, seed)
+        if fit.source:
+            counts["cross-validation"], about_cv = cross_validate(fit.rows(), centring, moments, seed)
+            about_rules += about_cv
+        else:
+            about_rules.append(say("stats.needs_rows_for_cv"))
     spreads = centring.spread[centring.active]
     found = recommend(
         parallel,
@@ -173,52 +176,40 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         n=min(moments.rows, moments.weight),
         mixed_units=spreads.max() > _MIXED_UNITS * np.median(spreads),
     )
-    evidence = in_a_row([*evidence_in_words(found, counts), *remarks])
-    by_nest = steps if found.count > parallel and p > 1 else []
-    nest_line = basis.values[: len(by_nest)] / np.array([step.excess for step in by_nest])
+    excesses = [step.excess for step in steps] if found.recommended > parallel and p > 1 else []
+    caveats = _caveats(fit, counts, steps, len(basis.values))
+    remarks = [say(f"stats.{key}", k=len(basis.values), n=moments.weight) for key in caveats]
+    standardise = remedy(say("advice.standardise"), scale=True)
+    as_sampling = remedy(say("weights.remedy.sampling"), weight_kind="sampling")
+    remedies = {"units_decide": standardise, "units_hide": standardise, "weights_count": as_sampling}
+    is_pooled = fit.estimate.observed and not fit.estimate.refits  # its options are those of its parts
     return ComponentCount(
-        found.count,
-        in_a_row([advice_in_words(found), evidence]),
-        evidence,
-        counts,
-        line,
-        nest_line,
-        remarks,
-        found.decided_by,
-        found.runner_up,
-        method_in_words(found),
-        tuple(_remedies(caveats)) if fit.source else (),
+        **vars(found),
+        counts=counts,
+        line=line,
+        nest_line=basis.values[: len(excesses)] / excesses,
+        remarks=(*remarks, *about_rules),
+        remedies=tuple(remedies[key] for key in caveats if key in remedies and not is_pooled),
     )
-
-
-def _remedies(caveats: list[str]) -> Iterator[Remedy]:
-    if "units_decide" in caveats or "units_hide" in caveats:
-        yield remedy(say("advice.standardise"), scale=True)
-    if "weights_count" in caveats:
-        yield remedy(say("weights.remedy.sampling"), weight_kind="sampling")
 
 
 def _caveats(fit: Fit, counts: Mapping[str, int | None], steps: list[Step], examined: int) -> list[str]:
     """The keys of those that apply."""
     centring, moments, whole = fit.basis.centring, fit.moments, all_are_affordable(fit.shape)
-    parallel, is_mixed = counts["parallel"] or 0, columns_of_variables(fit) is not None
-    units_may_differ = not shares_one_unit(fit)
-    units_decide = units_may_differ and dominant_column(centring) is not None and not is_mixed
-    are_correlated = bool(steps) and steps[0].level == 0.99
+    parallel, only_numbers = counts["parallel"] or 0, not categories_of(fit.recipe)
+    units_matter = only_numbers and not shares_one_unit(fit)
+    units_decide = units_matter and dominant_column(centring) is not None
+    is_hidden = bool(steps) and steps[0].level == 0.99 and not parallel
+    is_sparse = only_numbers and fit.shape.entries is not None
+    p = int(centring.active.sum())
     caveats = {
         "units_decide": units_decide,
-        "units_hide": units_may_differ
-        and are_correlated
-        and not (parallel or units_decide or centring.scaling.power),
-        "sparse_is_not_normal": fit.shape.entries is not None
-        and not is_mixed
-        and parallel > (counts["cross-validation"] or 0),
+        "units_hide": units_matter and is_hidden and not (units_decide or centring.scaling.power),
+        "sparse_is_not_normal": is_sparse and parallel > (counts["cross-validation"] or 0),
         "weights_count": moments.weight > 2 * moments.rows and fit.method.weights != "sampling",
         "leading_only": not whole,
         "maybe_more": not whole and parallel == examined,
-        "line_from_formula": not (
-            is_mixed or can_simulate(_independent_rows(fit), int(centring.active.sum()))
-        ),
+        "line_from_formula": only_numbers and not can_simulate(_independent_rows(fit), p),
         "line_for_polychoric": fit.estimate.latent,
     }
     return [key for key, applies in caveats.items() if applies]
@@ -229,13 +220,13 @@ def _independent_rows(fit: Fit) -> float:
     n = rows_per_pair(fit.moments)
     if fit.method.weights != "sampling" or fit.source is None:
         return n
-    if "noisy_share" not in fit.memo:
+    if "share_of_kish" not in fit.memo:
         limit = int(np.clip(_REMEMBERED_CELLS // fit.shape.p, 200, 20_000))
         weights = sample_rows(fit.rows(), limit, with_gaps=fit.estimate.across_gaps).frequencies
-        # A sample of the weights stands for all of them, with as many variables to a row.
+        # The variables are scaled down with the sample, so that their ratio to the rows is kept.
         p = max(fit.basis.centring.active.sum() * len(weights) / fit.basis.n_rows, 1)
-        fit.memo["noisy_share"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
-    return float(max(n * fit.memo["noisy_share"], 2))
+        fit.memo["share_of_kish"] = rows_as_noisy_as(weights, p) * (weights @ weights) / weights.sum() ** 2
+    return float(max(n * fit.memo["share_of_kish"], 2))
 
 
 def _sequential(fit: Fit, basis: Basis, whole: bool, seed: int) -> list[Step]:
@@ -262,15 +253,14 @@ def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
     known: dict[int, tuple[Basis, Floats]] = fit.memo.setdefault("against_noise", {})
     if seed in known:
         return known[seed]
-    centring, columns = fit.basis.centring, columns_of_variables(fit)
-    n = max(_independent_rows(fit) * efficiency(fit), 2)
+    centring, n = fit.basis.centring, max(_independent_rows(fit) * efficiency(fit), 2)
     first = None if all_are_affordable(fit.shape) else max(FIRST_LOOK, len(fit.basis.values))
     for count in first, _LONGEST_LOOK:
         basis = fit.leading(count).basis
-        if columns is None:
-            line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
+        if categories_of(fit.recipe):
+            line = shuffled_line(fit, n, seed)[: len(basis.values)]
         else:
-            line = shuffled_line(fit, columns, n, seed)[: len(basis.values)]
+            line = null_line(basis.values, centring.spread[centring.active] ** 2, n, seed)
         if count is None or count >= _LONGEST_LOOK or _leading(basis.values[: len(line)] > line) < count:
             break
     if basis.vectors.size <= _REMEMBERED_CELLS:
@@ -279,6 +269,7 @@ def against_noise(fit: Fit, seed: int = 0) -> tuple[Basis, Floats]:
 
 
 def _leading(passed: NDArray[np.bool_]) -> int:
+    """How many pass before the first that fails."""
     return int(np.cumprod(passed).sum())
 
 

@@ -2,29 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._stats.counting.sequential import Step
 from eigenlens._text import say
+from eigenlens._text.phrases import joined
 
 NEGLIGIBLE_SHARE = 0.0005
 """A smaller share prints as 0.0 %. A yield curve's slope, at about 0.2 %, is well above it."""
 _NEARLY_SUBSTANTIAL, _SUBSTANTIAL, _CLEARLY_SUBSTANTIAL = 1.4, 1.5, 1.6
-"""With enough rows the test also finds the small misfit of any real questionnaire, which is weaker."""
+"""Of ``Step.strength``. With enough rows, NEST also passes the weaker misfit of any real questionnaire."""
 _PLENTIFUL = 10
-"""Rows to a variable."""
+"""With this many rows for each variable, the rows are plentiful."""
 _TESTS = ("parallel", "nest", "map", "cross-validation")
 """The rules that take part in the recommendation. The others are only shown."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recommendation:
-    count: int
+    recommended: int
     decided_by: tuple[str, ...]
     """``("parallel",)``; or ``"nest"`` with those of ``"map"`` and ``"cross-validation"`` that bear it out;
     or ``("share",)`` where the rules found more components, of negligible share. Empty for one variable."""
-    runner_up: int | None = None
+    runner_up: int | None
     """The other count, in a close call."""
 
 
@@ -45,10 +45,10 @@ def recommend(
 ) -> Recommendation:
     """Parallel analysis, and then each further component that the sequential test finds and that matters.
 
-    It matters if MAP and cross-validation, the ``others``, both find it. A substantial one needs only one
-    of them, unless the table is so wide that every row's oddity is substantial. It needs neither if rows
-    are plentiful or it directly follows those of parallel analysis. In ``mixed_units`` it always needs
-    both, since the test is about correlations, and the components are then about the units.
+    A component matters if MAP and cross-validation, the ``others``, both find it. A substantial one needs
+    less support: neither of them if rows are plentiful or it directly follows those of parallel analysis,
+    and else one, unless there are fewer rows than variables. In ``mixed_units`` it always needs both, since
+    the test is about correlations, and the components are then about the units.
     """
 
     def backers(number: int) -> tuple[str, ...]:
@@ -61,12 +61,12 @@ def recommend(
         return len(backers(number)) >= (needed if steps[number - 1].strength >= least else 2)
 
     if p == 1:
-        return Recommendation(1, ())
+        return Recommendation(1, (), None)
     count = parallel
     while count < len(steps) and steps[count].passed and matters(count + 1, _SUBSTANTIAL):
         count += 1
     if count > most or (parallel < count == most and len(backers(most + 1)) == 2):
-        return Recommendation(most, ("share",))
+        return Recommendation(most, ("share",), None)
     runner_up = None
     if count < min(len(steps), most) and steps[count].level and matters(count + 1, _NEARLY_SUBSTANTIAL):
         runner_up = count + 1
@@ -76,13 +76,9 @@ def recommend(
     return Recommendation(count, ("nest", *backers(count)) if count > parallel else ("parallel",), runner_up)
 
 
-def advice_in_words(found: Recommendation) -> str:
-    return say("stats.keep", k=found.count) if found.count else ""
-
-
 def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
     """What speaks for the count, a sentence at a time. Every number in it is one of ``counts``."""
-    k, (rule, *backers) = found.count, found.decided_by or ("",)
+    k, (rule, *backers) = found.recommended, found.decided_by or ("",)
     known = {each: count for each in _TESTS if (count := counts[each]) is not None}
 
     def views(rules: Iterable[str]) -> list[str]:
@@ -113,20 +109,9 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
 
 def method_in_words(found: Recommendation) -> str:
     """Which rules decided, for a paper's methods."""
-    rule, *backers = found.decided_by or [None]
-    if rule is None:
+    if not found.decided_by:
         return say("stats.one_variable")
-    said = say(f"stats.decided.{rule}", share=NEGLIGIBLE_SHARE)
-    supported = say("stats.decided.supported", rules=_named(backers))
-    return in_a_row([said, supported]) if backers else said
-
-
-def in_a_row(sentences: Sequence[str]) -> str:
-    """As one message, which can still be restated in another language."""
-    return reduce(
-        lambda first, second: say("stats.and_then", first=first, second=second), filter(None, sentences)
-    )
-
-
-def _named(rules: Sequence[str | None]) -> str:
-    return say(f"stats.rule.{rules[0]}") if len(rules) == 1 else say("stats.map_and_cv")
+    rule, *backers = found.decided_by
+    rules = say(f"stats.rule.{backers[0]}" if len(backers) == 1 else "stats.map_and_cv")
+    supported = say("stats.decided.supported", rules=rules) if backers else ""
+    return joined(say(f"stats.decided.{rule}", share=NEGLIGIBLE_SHARE), supported)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.labelled import as_text, cached_table, frame
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.group_sums import GroupSums, GroupTests, group_tests
-from eigenlens._stats.groups.grouping import cells_of, groupings_by, request_for
+from eigenlens._stats.groups.grouping import Grouping, cells_of, groupings_by, request_for
 from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import numbers, say
 from eigenlens._text.arguments import fraction
+from eigenlens._text.numbers import fixed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +63,7 @@ class Description:
         differences = self.differences()
         shown = [each for each in differences if each.eta2 >= _SLIGHT]
         for each in shown[:_MOST_SENTENCES]:
-            yield say("groups.differ", **vars(each) | {"p_value": p_in_words(each.p_value)})
+            yield say("groups.differ", **vars(each) | {"p_value": f"p {numbers.p_value(each.p_value)}"})
         if more := shown[_MOST_SENTENCES:]:
             yield say("groups.more", n=len(more))
         untested = [name for name, tests in self.columns.items() if np.isnan(tests.p_value).all()]
@@ -85,10 +87,6 @@ class Description:
         )
 
 
-def p_in_words(p_value: float) -> str:
-    return f"p {numbers.p_value(p_value)}"
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupComparison:
     """What ``describe`` returns."""
@@ -109,8 +107,8 @@ class GroupComparison:
         tables = []
         for column, each in self._found.columns.items():
             cells = [
-                [f"{eta2:.3f}", f"{f:.2f}", p_in_words(p_value).lstrip("p =")] if p_value >= 0 else ["–"] * 3
-                for eta2, f, p_value in zip(each.eta2, each.f, each.p_value, strict=True)
+                [fixed(eta2, 3), fixed(f, 2) or "∞", numbers.p_value(p).lstrip("= ")] if p >= 0 else ["–"] * 3
+                for eta2, f, p in zip(each.eta2, each.f, each.p_value, strict=True)
             ]
             table = frame(np.array(cells), self._found.components, ["η²", "F", "p"])
             tables.append(f"{say('groups.title', column=column)}\n{as_text(table)}")
@@ -159,14 +157,14 @@ def describe(result: Any, by: Any = None, *, level: float = 0.95) -> GroupCompar
     >>> describe(result, list("aaabbb")).tests["eta2"].round(3).tolist()
     [0.994]
     """
-    return GroupComparison(describe_groups(components_of(result, "describe"), by, fraction("level", level)))
+    components, level = components_of(result, "describe"), fraction("level", level)
+    return GroupComparison(describe_groups(components, groupings_by(components.fit, by), level))
 
 
-def describe_groups(components: Components, by: Any = None, level: float = 0.95) -> Description:
-    """In one pass over the rows. ``by`` may also be a list of ``Grouping``."""
-    source = components.fit.rows()
-    groupings = groupings_by(source, by)
-    basis, sampling = components.basis, components.fit.method.weights == "sampling"
+def describe_groups(components: Components, groupings: list[Grouping], level: float = 0.95) -> Description:
+    """In one pass over the rows."""
+    source, basis = components.fit.rows(), components.basis
+    sampling = components.fit.method.weights == "sampling"
 
     def look(chunk: Chunk) -> list[GroupSums]:
         fitted = chunk.fitted
@@ -176,9 +174,7 @@ def describe_groups(components: Components, by: Any = None, level: float = 0.95)
             for cells in cells_of(groupings, chunk)
         ]
 
-    sums = source.combine(
-        look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)], request_for(groupings)
-    )
+    sums = source.combine(look, lambda a, b: list(map(add, a, b)), request_for(groupings))
     tests = {
         grouping.title: group_tests(each.in_order(), level)
         for grouping, each in zip(groupings, sums, strict=True)

@@ -23,6 +23,8 @@ from eigenlens._stats.clusters.clustering import Clustering
 from eigenlens._text import say
 from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError, NotApplicableError
+from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 _MOST_NUMBERED_GROUPS = 7
 _MOST_TESTED_GROUPS = 50
@@ -121,11 +123,10 @@ def coloring_of(fit: Fit, color: object) -> Grouping | None:
     return Grouping.of_values(source, color, "color")
 
 
-def groupings_by(source: Source, by: Any) -> list[Grouping]:
+def groupings_by(fit: Fit, by: Any) -> list[Grouping]:
     """What the argument ``by`` of ``describe`` stands for."""
+    source = fit.source or fit.rows()
     schema, by = source.reader.schema, computed(by.labels if isinstance(by, Clusters) else by)
-    if isinstance(by, list) and by and isinstance(by[0], Grouping):
-        return by
     if by is None:
         if found := _supplementary_categories(source):
             return found
@@ -141,6 +142,32 @@ def groupings_by(source: Source, by: Any) -> list[Grouping]:
         return [Grouping.of_column(schema, k) for k in Finder(schema).many(by, "by")]
     given = Grouping.of_values(source, by, "by")
     return [replace(given, title=given.title or "group")]
+
+
+def tested_groupings(fit: Fit, color: object) -> list[Grouping]:
+    """The supplementary categories, and the groups of the colours.
+
+    Groups that were made from the fitted variables differ by construction, so they are not tested.
+    """
+    coloring = coloring_of(fit, color)
+    found = _supplementary_categories(fit.source) if fit.source else []
+    if not coloring or coloring.clusters or any(each.title == coloring.title for each in found):
+        return found
+    source = fit.rows()
+    if _are_cluster_labels(color) or coloring.column in source.origins or not coloring.names_groups(source):
+        return found
+    return [*found, replace(coloring, title=coloring.title or say("groups.colours"))]
+
+
+def coded_color(fit: Fit, color: object) -> list[Note]:
+    """A warning if the rows are coloured by a column of a few codes that is also analysed as numbers."""
+    coloring = coloring_of(fit, color)
+    if not (coloring and fit.source and coloring.numeric and coloring.column in fit.source.origins):
+        return []
+    if coloring.column not in fit.source.selection.columns.variables or not coloring.names_groups(fit.rows()):
+        return []
+    as_groups = remedy(say("groups.as_categories"), categorical=[name := coloring.title])
+    return [Note("coded-color", "warning", say("groups.coded_color", column=name), (name,), (as_groups,))]
 
 
 def groupings_to_test(fit: Fit, color: object) -> tuple[list[Grouping], list[str]]:

@@ -4,7 +4,7 @@ Outliers pull the components towards themselves and so hide each other. Medians 
 move, so they pick the half of the rows to start from. That half then takes back every row that it explains.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import STANDARDISED, UNSCALED, Centring
 from eigenlens._engine.matrices import Floats
 from eigenlens._stats.counting.recommendation import NEGLIGIBLE_SHARE, worth_keeping
-from eigenlens._stats.outlying.limits import Limits, new_limits
+from eigenlens._stats.outlying.limits import new_limits
+from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
 
-FEWEST_ROWS = 10
 _MAD_TO_SD = 1.4826
 _DIRECTIONS = 100
 _MOST_COMPONENTS = 50
@@ -26,14 +26,6 @@ _ROUNDS = 20
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
-class Majority:
-    """The components of the rows that belong together, and the limits that another row must keep within."""
-
-    basis: Basis
-    limits: Limits
-
-
 def robust_spread(x: Floats) -> Floats:
     """Each column's MAD as a standard deviation; the standard deviation itself where most cells are equal."""
     offsets = x - np.median(x, axis=0)
@@ -41,16 +33,16 @@ def robust_spread(x: Floats) -> Floats:
     return np.asarray(np.where(mad > 0, mad, offsets.std(axis=0, ddof=1)))
 
 
-def find_majority(x: Floats, divisors: Floats, count: int | None, level: float) -> Majority:
-    """Search ``x``, in units of the ``divisors``, with ``count`` components or as many as its rows bear.
+def find_majority(x: Floats, divisors: Floats, count: int | None, level: float) -> Monitor:
+    """The components of the majority of ``x``, with limits that its kind of row keeps within at ``level``.
 
-    A normal row of the majority's kind keeps within each limit with probability ``level``.
+    The search is in units of the ``divisors``, with ``count`` components or as many as the rows allow.
     """
     centre, rng = np.median(x, axis=0), np.random.default_rng(0)
     z = (x - centre) / np.where(divisors > 0, divisors, np.inf)
     if z.any(axis=1).mean() <= 0.5:
         raise NotApplicableError(say("robust.no_majority"))
-    z = _drawn_in(z)
+    z = _with_wild_rows_shortened(z)
     steps = _tie_steps(z)
     # A wide table is searched in the few dimensions that its rows span.
     span = _axes(z)[1] if z.shape[1] > len(z) else None
@@ -75,18 +67,18 @@ def find_majority(x: Floats, divisors: Floats, count: int | None, level: float) 
     if span is not None:
         mean, vectors = span @ mean, span @ vectors
     centring = Centring(centre + mean * divisors, np.zeros(len(centre)), divisors, STANDARDISED)
-    return Majority(replace(basis, centring=centring, vectors=vectors), limits)
+    return Monitor(replace(basis, centring=centring, vectors=vectors), limits, limits)
 
 
-def _drawn_in(z: Floats) -> Floats:
-    """A wild row stays wild at a thousand times the usual length, and no longer swamps the others' digits."""
+def _with_wild_rows_shortened(z: Floats) -> Floats:
+    """At a thousand times the usual length a row is still an outlier, but costs the others no digits."""
     sizes = abs(z).max(axis=1)
     most = _FARTHEST * np.median(sizes[sizes > 0])
     return np.asarray(z * (most / np.maximum(sizes, most))[:, None])
 
 
 def _tie_steps(z: Floats) -> Floats:
-    """For a column in which most cells are equal, as with yes and no, the way to its next value.
+    """For a column in which most cells are equal, as with yes and no, the step to its next value.
 
     Half of the rows would all agree there, and then accept no other. So the search blurs it by this much.
     """

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
-from eigenlens._engine.matrices import Floats, Matrix, spans
+from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of, new_rows
 from eigenlens._fit.row_facts import distance_facts
@@ -19,18 +18,17 @@ from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.fingerprint import guarded
 from eigenlens._rows.labelled import as_text, cached_table
 from eigenlens._rows.source import Source
-from eigenlens._stats.components import recommended_count
+from eigenlens._stats.components import keeping
 from eigenlens._stats.outlying.limits import Limits, fitted_limits, matched_limits, new_limits
 from eigenlens._text import say
 from eigenlens._text.arguments import fraction
 from eigenlens._text.errors import InputError, NotApplicableError
-from eigenlens._text.remedies import remedy
+from eigenlens._text.remedies import Remedy
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _SHOWN = 10
-_BLOCK_CELLS = 2**20
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,6 @@ class Monitor:
     limits: Limits
     new_limits: Limits
     """For the rows among a fit's own that took no part in it: supplementary, or of weight 0."""
-    names: Sequence[str] = ()
 
     @classmethod
     def of(cls, fit: Fit, level: float = 0.99, *, fitted: bool) -> Self:
@@ -50,56 +47,33 @@ class Monitor:
         n, k = basis.weight, len(basis.values)
         if n <= k + 1 and (fitted or n <= k or k < basis.centring.active.sum()):
             why = say("stats.outliers_need_rows" if k > 1 else "stats.outliers_need_three", n=n, k=k)
-            raise NotApplicableError(why, recommended_count(fit) if k > 1 else ())
+            raise NotApplicableError(why, _keeping_fewer(fit))
         is_discrete = fit.estimate.latent or categories_of(fit.recipe)
         facts = distance_facts(fit) if is_discrete or not fitted or _has_rows_outside(fit) else {}
         own, left_out = (
             matched_limits(basis, facts.get(name), level) for name in ("own_distances", "distances")
         )
         if own and fit.estimate.latent:
-            return cls(basis, own, own, fit.names)
-        if not basis.residual.variance and any(note.code == "not-positive-definite" for note in fit.notes):
-            impute = remedy(say("stats.remedy.impute"), missing="impute")
-            raise NotApplicableError(
-                say("stats.outliers_after_repair", k=k), [*recommended_count(fit), impute]
-            )
+            return cls(basis, own, own)
+        for note in fit.notes:
+            if note.code == "not-positive-definite" and not basis.residual.variance:
+                why = say("stats.outliers_after_repair", k=k)
+                raise NotApplicableError(why, _keeping_fewer(fit) + note.remedies)
         by_formula = new_limits(basis, level)
         for_new = by_formula.at_least(left_out).at_least(own)
         if not fitted:
-            return cls(basis, for_new, for_new, fit.names)
+            return cls(basis, for_new, for_new)
         if (key := ("fitted_limits", k, level)) not in fit.memo:
             fit.memo[key] = fitted_limits(basis, level)
         limits = fit.memo[key]
         if fit.method.weights == "sampling":
-            # A row pulls the fit towards itself by its weight, which averages under 1. A new row's is 0.
-            # In a wide table the few heavy rows take up the axes, and the others are all as good as new.
+            # Sampling weights average under 1, so a row pulls the fit less, and its limits move that far
+            # towards those of a new row. In a wide table the few heavy rows take up the axes, so all the way.
             slack = 1 - n / basis.n_rows if len(basis.vectors) < n or n > 0.9 * basis.n_rows else 1
             limits = Limits(
                 limits.t2 + slack * (by_formula.t2 - limits.t2), limits.q + slack * (by_formula.q - limits.q)
             )
-        return cls(basis, limits.at_least(own), for_new, fit.names)
-
-    def judge(self, chunk: Chunk) -> dict[str, NDArray[Any]]:
-        """``t2``, ``q``, ``flagged``, ``t2_limit``, ``q_limit`` and ``cause``, as columns for a file.
-
-        A row without scores has blank distances, and ``flagged`` is masked there. ``cause`` names the
-        variable that contributes most to the statistic that is further past its limit.
-        """
-        distances, limits, ratios = self.measure(chunk)
-        flagged, causes = ratios.max(axis=1) > 1, np.full(len(chunk), None)
-        for by_q, parts in enumerate((self.t2_parts, self.q_parts)):
-            rows = np.flatnonzero(flagged & (ratios.argmax(axis=1) == by_q))
-            for span in spans(len(rows), max(_BLOCK_CELLS // len(self.names), 1)):
-                with np.errstate(over="ignore"):
-                    causes[rows[span]] = [self.names[k] for k in parts(chunk.x[rows[span]]).argmax(axis=1)]
-        return {
-            "t2": distances[:, 0],
-            "q": distances[:, 1],
-            "flagged": np.ma.array(flagged, mask=np.isnan(distances[:, 0])),
-            "t2_limit": limits[:, 0],
-            "q_limit": limits[:, 1],
-            "cause": causes,
-        }
+        return cls(basis, limits.at_least(own), for_new)
 
     def measure(self, chunk: Chunk) -> tuple[Floats, Floats, Floats]:
         """Rows × (T², Q): the distances, each row's limits, and their ratios. Over 1 is flagged."""
@@ -115,9 +89,9 @@ class Monitor:
         with np.errstate(over="ignore"):
             scores = basis.scores(x)
             t2 = ((scores / np.sqrt(basis.values)) ** 2).sum(axis=1)
-            return t2, np.where(np.isnan(t2), np.nan, 0) if self._spans_all else basis.squared_distances(
-                x, scores
-            )
+            if self._spans_all:
+                return t2, np.where(np.isnan(t2), np.nan, 0)
+            return t2, basis.squared_distances(x, scores)
 
     def t2_parts(self, x: Matrix) -> Floats:
         """(Σ_j u_kj y_j / √λ_j)², which is never negative and sums to T² over the variables."""
@@ -133,6 +107,11 @@ class Monitor:
     def _spans_all(self) -> bool:
         """Then Q is 0 by definition, and computing it would give only rounding."""
         return bool(len(self.basis.values) == self.basis.centring.active.sum())
+
+
+def _keeping_fewer(fit: Fit) -> tuple[Remedy, ...]:
+    k = len(fit.components)
+    return keeping(fit, min(k - 1, 2)) + keeping(fit, "auto") if k > 1 else ()
 
 
 def _has_rows_outside(fit: Fit) -> bool:
@@ -231,9 +210,7 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
 
     def judged(chunk: Chunk) -> Floats:
         distances, _, ratios = monitor.measure(chunk)
-        return np.column_stack(
-            [distances, np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)]
-        )
+        return np.c_[distances, np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)]
 
     blankable: dict[str, Any] = {"flagged": "boolean"}
     table = source.tabulate(judged, ["t2", "q", "flagged"], dtypes=blankable)

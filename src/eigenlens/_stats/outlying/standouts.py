@@ -8,12 +8,12 @@ import numpy as np
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
+from eigenlens._fit.gaps import treating
 from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
-from eigenlens._text.remedies import remedy
 
 _MOST_ROWS = 10
 _MOST_CAUSES = 3
@@ -79,9 +79,7 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
 
     found = source.combine(look, Standouts.__add__, Request(labels=True))
     if not found.judged:
-        raise NotApplicableError(
-            say("stats.none_to_judge"), [remedy(say("stats.remedy.impute"), missing="impute")]
-        )
+        raise NotApplicableError(say("stats.none_to_judge"), treating("impute"))
     return found
 
 
@@ -96,7 +94,7 @@ def _causes_of_q(monitor: Monitor, row: Floats) -> tuple[Cause, ...]:
 def _causes_of_t2(basis: Basis, row: Floats) -> tuple[Cause, ...]:
     """The values that are far from their means or, if it is the mixture that is odd, from the other cells.
 
-    A variable's contribution to T² will not do: it can be large where the value itself is ordinary.
+    Contributions to T² are not used, because one can be large where the value itself is ordinary.
     """
     centring, u = basis.centring, basis.vectors
     x, y, active = centring.apply(row)[0], basis.scores(row)[0], centring.active

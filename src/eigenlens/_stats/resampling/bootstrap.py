@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ from eigenlens._stats.resampling.resamples import PRODUCT_CELLS, CompleteResampl
 from eigenlens._text import restate, say
 from eigenlens._text.arguments import fraction, whole_number
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import percent
 from eigenlens._text.progress import task
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ _SAMPLE = (2000, 50_000)
 _EXACT_AXES = 128
 _GAP_VARIABLES = 200
 _BATCH_CELLS = 2**21
+
+Resampler = CompleteResampler | MatrixResampler
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,23 +87,14 @@ class Bootstrap:
         return series(self._found.stable, self._fit.components, "stable")
 
     def __repr__(self) -> str:
-        names, stable = self._fit.components, self._found.stable
-        columns: dict[str, Any] = {
-            say("model.eigenvalue"): self._fit.basis.values,
-            say("stats.lower"): self._found.values[:, 0],
-            say("stats.upper"): self._found.values[:, 1],
-            say("stats.within_45"): [f"{share:.1%}" for share in self._found.steadiness],
-        }
-        table = frame(np.empty((len(names), 0)), names, []).assign(**columns)
-        unstable = [name for name, steady in zip(names, stable, strict=True) if not steady]
-        return "\n".join(
-            [
-                say("stats.intervals", level=100 * self._found.level, n=self._found.resamples),
-                as_text(table),
-                say("stats.unstable", names=unstable) if unstable else say("stats.all_stable"),
-                *map(restate, self._found.remarks),
-            ]
-        )
+        found, names = self._found, self._fit.components
+        headings = [say(key) for key in ("model.eigenvalue", "stats.lower", "stats.upper")]
+        table = frame(np.c_[self._fit.basis.values, found.values], names, headings)
+        table[say("stats.within_45")] = list(map(percent, found.steadiness))
+        unstable = [names[j] for j in np.flatnonzero(~found.stable)]
+        title = say("stats.intervals", level=100 * found.level, n=found.resamples)
+        verdict = say("stats.unstable", names=unstable) if unstable else say("stats.all_stable")
+        return "\n".join([title, as_text(table), verdict, *map(restate, found.remarks)])
 
 
 def bootstrap(result: Analysis, resamples: int = 1000, *, level: float = 0.95, seed: int = 0) -> Bootstrap:
@@ -131,15 +125,13 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
     share = tail_share(level, basis.weight)
     tails = Tails(resamples, share)
     memory.require(tails.floats_needed(p * k), say("stats.intervals_for", p=p, k=k), say("fit.ask_for_fewer"))
-    values, cosines = [], []
+    values, cosines, evenly = [], [], fit.method.weights == "sampling"
     with task(say("stats.resampling"), resamples) as advance:
-        resampler, part, sampled = _prepare(fit, source, seed, remarks := list[str]())
+        resampler, part, sampled, remarks = _prepare(fit, source, seed)
 
         def batch(span: slice) -> Draws:
             rng = np.random.default_rng([seed, span.start])
-            return resampler(
-                _counts(part, span.stop - span.start, rng, evenly=fit.method.weights == "sampling")
-            )
+            return resampler(_counts(part, span.stop - span.start, rng, evenly=evenly))
 
         # Batches that fit the cache, but not so small that a wide table is read for every few resamples.
         fitting = _BATCH_CELLS / resampler.cells_per_resample
@@ -172,42 +164,30 @@ def resample(fit: Fit, resamples: int, level: float = 0.95, seed: int = 0) -> St
     )
 
 
-def _prepare(
-    fit: Fit, source: Source, seed: int, remarks: list[str]
-) -> tuple[CompleteResampler | MatrixResampler, Part, int]:
-    """The resampler, the rows to draw from, and their number. Approximations go into ``remarks``."""
-    basis, shape = fit.basis, fit.shape
-    (p, k), gaps = basis.vectors.shape, fit.estimate.across_gaps
-    resampler: CompleteResampler | MatrixResampler
+def _prepare(fit: Fit, source: Source, seed: int) -> tuple[Resampler, Part, int, list[str]]:
+    """The resampler, the rows to draw from, how many of the table's these are, and what is approximated."""
+    basis, shape, estimate = fit.basis, fit.shape, fit.estimate
+    (p, k), gaps = basis.vectors.shape, estimate.across_gaps
 
-    def drawn_from(sample: Part, limit: int) -> Part:
-        return sample if fit.method.weights == "sampling" else as_copies(sample, limit)
+    def sampled(limit: int, *, with_gaps: bool = False) -> tuple[Part, int]:
+        sample = sample_rows(source, limit, seed, with_gaps=with_gaps)
+        return sample if fit.method.weights == "sampling" else as_copies(sample, limit), len(sample)
 
-    if fit.estimate.latent or (gaps and (p <= _GAP_VARIABLES or not fit.estimate.scores_every_row)):
-        limit = int(np.clip(PRODUCT_CELLS // (2 * p * p), *_SAMPLE))
-        sample = sample_rows(source, limit, seed, with_gaps=gaps)
-        part = drawn_from(sample, limit)
-        resampler = MatrixResampler(basis, fit.matrix(), part, latent=fit.estimate.latent)
-    else:
-        rank = min(fit.basis.n_rows - 1, int(basis.centring.active.sum()))
-        count = rank if rank <= _EXACT_AXES else min(rank, 2 * k + 20)
-        axes = fit.leading(count).basis
-        per_row = p if shape.entries is None else shape.entries / shape.n
-        limit = int(np.clip(PRODUCT_CELLS // max(count * (count + 1) // 2, per_row), *_SAMPLE))
-        limit = max(limit, 10 * count)
-        memory.require(
-            3.0 * min(limit, fit.basis.n_rows) * per_row,
-            say("fit.table_of", n=min(limit, fit.basis.n_rows), p=p),
-            say("stats.use_fewer_columns"),
-        )
-        sample = sample_rows(source, limit, seed)
-        with single_threaded_blas():  # idle BLAS threads would spin on the cores that the batches need
-            resampler = CompleteResampler(basis, axes, part := drawn_from(sample, limit))
-        if len(axes.values) == count < rank:
-            remarks.append(say("stats.leading_axes", k=count))
-        if gaps:
-            remarks.append(say("stats.gaps_not_resampled"))
-    return resampler, part, len(sample)
+    if estimate.latent or (gaps and (p <= _GAP_VARIABLES or not estimate.scores_every_row)):
+        part, size = sampled(int(np.clip(PRODUCT_CELLS // (2 * p * p), *_SAMPLE)), with_gaps=gaps)
+        return MatrixResampler(basis, fit.matrix(), part, latent=estimate.latent), part, size, []
+    rank = min(basis.n_rows - 1, int(basis.centring.active.sum()))
+    count = rank if rank <= _EXACT_AXES else min(rank, 2 * k + 20)
+    axes = fit.leading(count).basis
+    per_row = p if shape.entries is None else shape.entries / shape.n
+    limit = max(int(np.clip(PRODUCT_CELLS // max(count * (count + 1) // 2, per_row), *_SAMPLE)), 10 * count)
+    n = min(limit, basis.n_rows)
+    memory.require(3.0 * n * per_row, say("fit.table_of", n=n, p=p), say("stats.use_fewer_columns"))
+    part, size = sampled(limit)
+    remarks: list[str] = [say("stats.leading_axes", k=count)] if len(axes.values) == count < rank else []
+    remarks += [say("stats.gaps_not_resampled")] if gaps else []
+    with single_threaded_blas():  # idle BLAS threads would spin on the cores that the batches need
+        return CompleteResampler(basis, axes, part), part, size, remarks
 
 
 def _counts(part: Part, resamples: int, rng: np.random.Generator, *, evenly: bool = False) -> Floats:

@@ -20,6 +20,7 @@ PRODUCT_CELLS = 2**24
 _VANISHED = 1e-5
 """A variance below this share of its original is the rounding of a zero."""
 _GRADED = 1e-10
+"""Where a wanted variance is below this share of the largest, the usual solver loses its eigenvalue."""
 
 
 @dataclass(frozen=True)
@@ -71,14 +72,9 @@ def _products(z: Floats) -> NDArray[np.float32] | None:
     m, r = z.shape
     if m * r * (r + 1) // 2 > 2 * PRODUCT_CELLS:
         return None
-    columns, products, start = (
-        np.array(z.T, np.float32, order="C"),
-        np.empty((r * (r + 1) // 2, m), np.float32),
-        0,
-    )
-    for i, column in enumerate(columns):
-        np.multiply(column, columns[i:], out=products[start : start + r - i])
-        start += r - i
+    columns, products = np.array(z.T, np.float32, order="C"), np.empty((r * (r + 1) // 2, m), np.float32)
+    for i, block in enumerate(np.split(products, np.cumsum(range(r, 1, -1), dtype=int))):
+        np.multiply(columns[i], columns[i:], out=block)
     return products.T
 
 
@@ -186,9 +182,7 @@ class CompleteResampler:
         moved = np.zeros(scores.shape)
         for weights in counts.T, -self._part.frequencies[:, None]:
             totals = weights.sum(axis=0)
-            means = (
-                np.einsum("ib,ibj->bj", np.broadcast_to(weights, counts.T.shape), scores) / totals[:, None]
-            )
+            means = np.einsum("ib,ibj->bj", np.broadcast_to(weights / totals, counts.T.shape), scores)
             moved += (weights / (abs(totals) - 1))[:, :, None] * (scores - means)
         whole = transposed(self._powers[0]) @ moved.reshape(len(moved), -1)
         within = self._loadings @ ((raw - self._sample_covariance) @ directions)
@@ -213,9 +207,8 @@ class MatrixResampler:
         return 4 * max(len(self._x), self._matrix.size)
 
     def __call__(self, counts: Floats) -> Draws:
-        matrices = self._matrix + self._shrink * (
-            np.array([self._estimated(c) for c in counts]) - self._sample
-        )
+        moves = np.array([self._estimated(each) for each in counts]) - self._sample
+        matrices = self._matrix + self._shrink * moves
         values, vectors = _leading(matrices, len(self._kept.values))
         gains = _reciprocal_root(np.einsum("bkk->bk", matrices), _VANISHED * self._matrix.diagonal())
         loadings = vectors * np.sqrt(values)[:, None] * gains[:, :, None]

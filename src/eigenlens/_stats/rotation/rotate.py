@@ -20,7 +20,7 @@ from eigenlens._rows.labelled import as_text, cached_table, frame, series
 from eigenlens._rows.scoring import score_table
 from eigenlens._rows.source import Source
 from eigenlens._rows.supplementary import correlations_with_scores
-from eigenlens._stats.components import HIDDEN_BELOW, Components, recommended_count, sorted_for_print
+from eigenlens._stats.components import HIDDEN_BELOW, Components, keeping, sorted_for_print
 from eigenlens._stats.rotation import simple_structure
 from eigenlens._stats.rotation.scales import Scales, scoring_of
 from eigenlens._text import say
@@ -28,7 +28,7 @@ from eigenlens._text.arguments import one_of, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
-from eigenlens._text.remedies import Remedy, remedy
+from eigenlens._text.remedies import Remedy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -110,25 +110,20 @@ class Rotation:
         found = self._components
         totals = np.array([found.variances, found.shares, found.shares.cumsum()])
         rows = [say(f"stats.rotated_row.{row}") for row in ("variance", "share", "cumulative")]
-        tables = {
-            "stats.pattern" if found.oblique else "stats.rotated_loadings": self.table().rename(
-                columns={"communality": say("stats.communality")}
-            ),
-            "stats.rotated_variance": frame(totals, rows, found.names),
-            **({"stats.rotated_correlations": self.correlations} if found.oblique else {}),
-        }
+        pattern = self.table().rename(columns={"communality": say("stats.communality")})
         method = say(f"stats.method.{found.rotation}")
-        blocks = [f"{say(key, method=method)}\n{_printed(table)}" for key, table in tables.items()]
-        blocks[0] += "\n" + say("stats.hidden", hide=HIDDEN_BELOW)
-        return "\n\n".join(blocks)
+
+        def block(key: str, table: pd.DataFrame) -> str:
+            return f"{say(f'stats.{key}', method=method)}\n{as_text(table, most=60, widest=13)}"
+
+        first = block("pattern" if found.oblique else "rotated_loadings", pattern)
+        variance = block("rotated_variance", frame(totals, rows, found.names))
+        text = f"{first}\n{say('stats.hidden', hide=HIDDEN_BELOW)}\n\n{variance}"
+        return f"{text}\n\n{block('rotated_correlations', self.correlations)}" if found.oblique else text
 
     def _scores_of(self, source: Source) -> pd.DataFrame:
         table: pd.DataFrame = score_table(source, self._components.basis.projection(), self._components.names)
         return table
-
-
-def _printed(table: pd.DataFrame) -> str:
-    return as_text(table, most=60, widest=13)
 
 
 def rotate(result: Model, method: str = "varimax", *, normalize: bool = True) -> Rotation:
@@ -166,27 +161,25 @@ def rotated(fit: Fit, method: str, *, normalize: bool = True) -> Components:
     basis = fit.basis
     if fit.rotation and (fit.rotation.method, fit.rotation.normalized) == (method, normalize):
         return Components.as_stored(fit)
-    if len(basis.values) < 2:
-        raise InputError(say("stats.rotate_needs_two"), _keeping_two(fit))
     p, k = basis.vectors.shape
+    if k < 2:
+        raise InputError(say("stats.rotate_needs_two"), _keeping_two(fit))
     if k > _MOST_COMPONENTS and p * k * k > _QUICK_WORK:
-        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS), recommended_count(fit))
+        raise InputError(say("stats.rotate_fewer", k=k, most=_MOST_COMPONENTS), keeping(fit, "auto"))
     # Starting from the conventional signs makes the answer the same for a flipped result.
     signs, active = conventional_signs(basis.vectors), basis.centring.active
     try:
         with task(say("stats.rotating")), single_threaded_blas():
             turn = signs[:, None] * _turn(basis.loadings[active] * signs, method, normalize)
-        pattern, axes = basis.loadings @ turn, np.asarray(np.linalg.inv(turn).T, float)
+        weights = np.linalg.inv(turn).T / np.sqrt(basis.values)[:, None]
+        found = Components.turned(fit, Turn(method, normalize, weights))
     except (simple_structure.NotSettledError, np.linalg.LinAlgError):
-        raise InputError(
-            say("stats.not_settled", method=method, k=len(signs)), recommended_count(fit)
-        ) from None
-    variance = np.nansum(pattern * (pattern @ (axes.T @ axes)), axis=0)
+        fewer = keeping(fit, k - 1) if k > 2 else ()
+        raise InputError(say("stats.not_settled", method=method, k=k), keeping(fit, "auto") + fewer) from None
+    pattern = found.loadings[active]
     # Between equal variances, the component of the earlier variable comes first.
-    order = np.lexsort((abs(pattern[active]).argmax(axis=0), -variance.round(9)))
-    signs = conventional_signs(pattern[active] / np.linalg.norm(pattern[active], axis=0))
-    weights = axes * signs / np.sqrt(basis.values)[:, None]
-    return Components.turned(fit, Turn(method, normalize, weights[:, order]))
+    order = np.lexsort((abs(pattern).argmax(axis=0), -found.variances.round(9)))
+    return found.rearranged(conventional_signs(pattern / np.linalg.norm(pattern, axis=0)), order.tolist())
 
 
 def nothing_to_rotate(fit: Fit) -> Note | None:
@@ -197,13 +190,12 @@ def nothing_to_rotate(fit: Fit) -> Note | None:
 
 
 def _keeping_two(fit: Fit) -> tuple[Remedy, ...]:
-    applies = fit.basis.residual.variance and fit.method.counted_by != "variance"
-    return (remedy(say("stats.remedy.keep", k=2), n_components=2),) if applies else ()
+    return keeping(fit, 2) if fit.basis.residual.variance else ()
 
 
 def _turn(loadings: Floats, method: str, normalize: bool) -> Floats:
-    weighed = simple_structure.unit_rows(loadings) if normalize else loadings
-    turn = simple_structure.varimax(weighed)
+    normalized = simple_structure.unit_rows(loadings) if normalize else loadings
+    turn = simple_structure.varimax(normalized)
     if method == "promax":
         return turn @ simple_structure.promax(loadings @ turn)
-    return turn @ simple_structure.oblimin(weighed @ turn) if method == "oblimin" else turn
+    return turn @ simple_structure.oblimin(normalized @ turn) if method == "oblimin" else turn

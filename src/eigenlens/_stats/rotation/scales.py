@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from eigenlens._engine import moments
 from eigenlens._engine.matrices import Floats, Matrix, dense
 from eigenlens._engine.parts import Part
+from eigenlens._fit.estimates.polychoric import MOST_ANSWERS
 from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.labelled import cached_table, series
 from eigenlens._stats.components import HIDDEN_BELOW, Components
@@ -20,8 +22,6 @@ from eigenlens._text.errors import NotApplicableError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_MOST_ANSWERS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +82,17 @@ def scoring_of(components: Components) -> Scoring:
         x, weights = chunk.x[rows], chunk.frequencies[rows]
         return [_Answers.of(dense(x[:, items]).astype(float), turned, weights) for items, turned in keys]
 
-    found = source.combine(look, lambda a, b: [x + y for x, y in zip(a, b, strict=True)])
+    found = source.combine(look, lambda a, b: list(map(add, a, b)))
     words = fit.reading.options.get("answers") or ()
     scales, least = [], min(each.lowest for each in found)
     for name, (items, turned), answers in zip(components.names, keys, found, strict=True):
         # The words of a rating scale tell its ends even where nobody chose them.
         is_worded = 1 <= answers.lowest <= answers.highest <= len(words)
-        # No rating scale starts at 2, so there the other scales tell the answer that nobody chose.
+        # Where nobody answered 1 on this scale but some did on another, this one starts at 1 too.
         lowest = 1.0 if answers.are_whole and least <= 1 < answers.lowest else answers.lowest
         ends = (1.0, float(len(words))) if is_worded else (lowest, answers.highest)
         scales.append(Scale(name, items, turned, answers.alpha, *ends))
-    is_short = all(each.are_whole and each.highest - each.lowest < _MOST_ANSWERS for each in found)
+    is_short = all(each.are_whole and each.highest - each.lowest < MOST_ANSWERS for each in found)
     return Scoring(components, tuple(scales), is_short and any(len(items) > 1 for items, _ in keys))
 
 
@@ -154,9 +154,8 @@ class Scales:
     @cached_table
     def alpha(self) -> pd.Series[float]:
         """Cronbach's α of each scale, with its reversed items turned round; blank for under two items."""
-        return series(
-            np.array([scale.alpha for scale in self._found.scales]), self._found.components.names, "alpha"
-        )
+        found = self._found
+        return series(np.array([scale.alpha for scale in found.scales]), found.components.names, "alpha")
 
     @cached_table
     def scores(self) -> pd.DataFrame:

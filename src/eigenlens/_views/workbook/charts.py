@@ -12,6 +12,7 @@ from eigenlens._stats.groups.grouping import Grouping, as_scale, coloring_of
 from eigenlens._stats.ordering import has_ordered_variables
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
+from eigenlens._text.numbers import percent
 from eigenlens._views.drawn.cloud import Points, gather_cloud
 from eigenlens._views.drawn.legend_groups import Group, group_names, split
 from eigenlens._views.summary.summary import Summary
@@ -35,12 +36,8 @@ def _scree(summary: Summary) -> Chart:
     fit, share = summary.widest, say("workbook.charts.share")
     values = np.r_[fit.basis.values, fit.solution.left_out][:_MOST_IN_SCREE]
     kept = min(len(summary.kept.components), len(summary.fit.components))
-    series = Series(
-        share,
-        component_names(len(values)),
-        (values / fit.basis.centring.total_variance).tolist(),
-        n_dark=kept,
-    )
+    shares = values / fit.basis.centring.total_variance
+    series = Series(share, component_names(len(values)), shares.tolist(), n_dark=kept)
     title = say("workbook.charts.scree_with_others" if kept < len(values) else "workbook.charts.scree")
     return Chart("column", title, "", share, [series], "0%")
 
@@ -67,9 +64,8 @@ def _loadings(shown: Components) -> Chart:
         Series(name, [names[k] for k in chosen], column[chosen].tolist())
         for name, column in zip(shown.names, loadings.T, strict=False)
     ]
-    kind = "pattern" if shown.oblique else "latent" if shown.fit.estimate.latent else "loading"
     reach = max(1.0, float(np.nanmax(abs(loadings))))
-    return Chart("bar", title, "", say(f"workbook.charts.{kind}"), series, "0.0", reach)
+    return Chart("bar", title, "", say(f"workbook.charts.{shown.loading_kind}"), series, "0.0", reach)
 
 
 def _scores(summary: Summary, plane: Components) -> Iterator[Chart]:
@@ -91,7 +87,7 @@ def _scores(summary: Summary, plane: Components) -> Iterator[Chart]:
     groups.append((say("workbook.charts.supplementary_rows"), outside))
     are_named = bool(fit.rows().label_name) and len(points) + len(outside) <= _MOST_NAMED_DOTS
     series = [_dots(name, rows, are_named) for name, rows in groups if len(rows)]
-    x_title, y_title = (f"{plane.names[j]} ({plane.shares[j]:.1%})" for j in (0, 1))
+    x_title, y_title = (f"{plane.names[j]} ({percent(plane.shares[j])})" for j in (0, 1))
     yield Chart("scatter", title, x_title, y_title, series)
 
 

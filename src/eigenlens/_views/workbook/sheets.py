@@ -13,7 +13,8 @@ from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import msa_of
 from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.components import Components
-from eigenlens._stats.groups.describe import categories_table, tests_table
+from eigenlens._stats.groups.describe import categories_table, describe_groups, tests_table
+from eigenlens._stats.groups.grouping import tested_groupings
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._stats.rotation.scales import Scales
 from eigenlens._text import say
@@ -60,8 +61,9 @@ def _by_variable(fit: Fit) -> _Sheets:
 
 
 def _groups(summary: Summary) -> _Sheets:
-    every = filter(None, [Components.of(summary.fit), summary.rotation])
-    if found := [each for each in map(summary.grouping.describe, every) if each]:
+    if groupings := tested_groupings(summary.fit, summary.color):
+        every = filter(None, [Components.of(summary.fit), summary.rotation])
+        found = [describe_groups(each, groupings) for each in every]
         for name, table in ("group_tests", tests_table), ("group_categories", categories_table):
             whole = _headed(pd.concat(map(table, found)))
             yield name, whole.rename_axis([say(f"workbook.headings.{level}") for level in whole.index.names])
@@ -70,10 +72,8 @@ def _groups(summary: Summary) -> _Sheets:
 def _rotated(rotation: Components) -> _Sheets:
     tables = Rotation(rotation)
     yield "pattern", tables.loadings
-    yield (
-        "sorted_pattern",
-        tables.table().rename(columns={"communality": say("workbook.headings.communality")}),
-    )
+    printed = tables.table().rename(columns={"communality": say("workbook.headings.communality")})
+    yield "sorted_pattern", printed
     variances = {say("workbook.headings.variance"): rotation.variances, say("model.share"): rotation.shares}
     yield "rotated_variance", pd.DataFrame(variances, rotation.names)
     if rotation.oblique:
@@ -112,10 +112,8 @@ def _scales(summary: Summary) -> _Sheets:
         return
     scales, names = Scales(scoring), scoring.components.names
     yield "scale_items", _headed(scales.items)
-    yield (
-        "scales",
-        _headed(scales.alpha.to_frame().assign(items=[len(each.items) for each in scoring.scales])),
-    )
+    sizes = [len(each.items) for each in scoring.scales]
+    yield "scales", _headed(scales.alpha.to_frame().assign(items=sizes))
 
     def means(chunk: Chunk) -> NamedColumns:
         return dict(zip(names, scoring.means(chunk).T, strict=True))
