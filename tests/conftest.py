@@ -8,7 +8,7 @@ import pytest
 
 import eigenlens
 from eigenlens._read import input_file
-from eigenlens._read.text import delimited, text_file
+from eigenlens._read.formats.delimited import sniffing, text_file
 from eigenlens.plot import _rendering
 
 
@@ -33,7 +33,7 @@ def browser():
 def small_blocks(monkeypatch):
     """Makes a file of a few kilobytes stream in many blocks, as a large one does."""
     monkeypatch.setattr(input_file, "SMALL", 1000)
-    monkeypatch.setattr(delimited, "SMALL", 2000)
+    monkeypatch.setattr(sniffing, "SMALL", 2000)
     monkeypatch.setattr(text_file, "_BLOCK", 1401)
     monkeypatch.setattr(text_file, "_LAST_BLOCK", 400)
 

@@ -27,7 +27,7 @@ GENES = [f"G{k}" for k in range(12)]
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("eigenlens._read.containers.stored.rows_per_batch", lambda width: 64)
+    monkeypatch.setattr("eigenlens._read.formats.stored.rows_per_batch", lambda width: 64)
 
 
 def cells(x):

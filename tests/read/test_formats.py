@@ -183,17 +183,13 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
         ("ビール,北海道の人口", "euc_jp"),
         ("Ludność,Długość", "cp1250"),
         ("身長,体重", "utf-16"),
+        ("a,b", "utf-16-le"),
+        ("身長,体重", "utf-8-sig"),
         ("体重\x1b[31m,身長", "utf-8"),
     ],
 )
 def test_encodings(tmp_path, names, encoding):
     assert read(tmp_path, (f"{names}\n" + "21,2\n23,5\n" * 200).encode(encoding)).names == names.split(",")
-
-
-def test_utf16_without_its_mark_needs_the_option(tmp_path):
-    content = "a,b\n1,2\n3,5\n".encode("utf-16-le")
-    (offer,) = refusal(read, tmp_path, content).remedies
-    assert read(tmp_path, content, **offer).names == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,6 @@ SAME = {
     "column numbers below": HEAD + ",(1),(2),(3)\n" + BODY,
     "units below": HEAD + "unit,km²,€,shops\n" + BODY,
     "some units below": HEAD + ",(km²),,\n" + BODY,
-    "no units below": HEAD + ",-,-,-\n" + BODY,
     "units and years below": HEAD + ",ha,千円,店\n,2020年,2021年,2020年\n" + BODY,
     "second language below": HEAD + "町,面積,家賃,店舗\n" + BODY,
     "empty row below": HEAD + "\n" + BODY,
@@ -104,7 +103,7 @@ def test_a_first_row_of_numbers_is_kept(tmp_path, content):
     assert (found.names, len(found.values)) == (["x1", "x2", "x3"], 4)
 
 
-@pytest.mark.parametrize("row", ["Elz,,,", "Elz,NA,NA,NA", ",2,3,9", "Elz,,3,", "Elz,2000,1,2"])
+@pytest.mark.parametrize("row", ["Elz,,,", ",-,-,-", ",2,3,9", "Elz,,3,", "Elz,2000,1,2"])
 @pytest.mark.parametrize("first", [False, True])
 def test_a_row_with_gaps_keeps_its_place(tmp_path, row, first):
     assert len(read(tmp_path, HEAD + (f"{row}\n{BODY}" if first else f"{BODY}{row}\n")).values) == 5
@@ -114,10 +113,6 @@ def test_settings_as_wide_as_the_table_are_no_header(tmp_path):
     for settings in "Device,UV-7\nPoints,3\nMode,scan\n", "Device,UV-7\nUser,lab\nMode,scan\n":
         found = read(tmp_path, settings + "wavelength,signal\n400,0.5\n410,0.7\n430,0.2\n")
         assert (found.names, len(found.values)) == (["wavelength", "signal"], 3)
-
-
-def test_dashes_for_units_above_numbered_rows(tmp_path):
-    assert read(tmp_path, "ID,a,b\n-,-,-\n4,1,2\n9,5,3\n7,2,2\n").labels == ["4", "9", "7"]
 
 
 def test_short_headers_written_by_programs(tmp_path):

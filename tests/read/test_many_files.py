@@ -6,7 +6,7 @@ from saved_tables import analysed, refusal, save
 
 from eigenlens import read_table
 from eigenlens._read import input_file
-from eigenlens._read.text import delimited
+from eigenlens._read.formats.delimited import sniffing
 
 HEAD, BODY = "site,a,b,c\n", "p,1,2,3\nq,4,1,2\nr,2,7,1\n"
 
@@ -17,8 +17,8 @@ def saved(folder, odd, n=6):
 
 @pytest.mark.parametrize("is_held", [True, False])
 def test_the_layout_of_alike_files_is_found_once(tmp_path, monkeypatch, is_held):
-    find, calls = delimited.find_layout, []
-    monkeypatch.setattr(delimited, "find_layout", lambda *a, **k: calls.append(a) or find(*a, **k))
+    find, calls = sniffing.find_layout, []
+    monkeypatch.setattr(sniffing, "find_layout", lambda *a, **k: calls.append(a) or find(*a, **k))
     monkeypatch.setattr(input_file, "_MOST_HELD", 8 * is_held)
     paths = saved(tmp_path, HEAD + "p,1.5,NA,3\r\nq,3,1,2\r\nr,2,7,1\r\n\r\n", 30)
     table = read_table(paths)

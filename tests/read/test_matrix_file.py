@@ -6,7 +6,7 @@ import pytest
 from saved_tables import refused, save
 
 from eigenlens import pca_from_matrix, read_table
-from eigenlens._read.formats.matrix_file import read_matrix
+from eigenlens._read.table import read_matrix
 
 R = np.array([[1, 0.45, -0.3], [0.45, 1, 0.12], [-0.3, 0.12, 1]])
 LOWER, UPPER = (np.where(half(R), R, np.nan) for half in (np.tril, np.triu))

@@ -15,8 +15,9 @@ import pytest
 from saved_tables import analysed, read, refusal, refused, save
 
 from eigenlens import read_table
+from eigenlens._read.formats.delimited import text_file
 from eigenlens._read.tabular import lines_of
-from eigenlens._read.text import decoding, text_file
+from eigenlens._read.text import decoding
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 VALUES = np.random.default_rng(0).integers(10, 99, (600, 3))

@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from eigenlens._engine.matrices import Matrix, dense
 from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._text.errors import InputError
 
@@ -23,7 +24,7 @@ class NoRowsError(InputError):
 
 
 class FileReader(Reader, Protocol):
-    """A reader whose schema can still be told which call opened it."""
+    """A reader whose schema can still be completed, as with the options that it was opened with."""
 
     schema: Schema
 
@@ -47,13 +48,10 @@ def read_ahead(parse: Callable[[A], B], parts: Iterable[A]) -> Generator[B]:
             yield running.popleft().result()
 
 
-def is_blank(cell: object) -> bool:
-    """Whether a cell that is no text is None, NaN, NaT or pandas' NA."""
-    return cell is None or str(cell) in ("nan", "NaT", "<NA>")
-
-
-def cut(batch: Batch, rows: slice) -> Batch:
-    return Batch(batch.numbers[rows], [column[rows] for column in batch.texts])
+def array_batch(x: Matrix, numbers: Sequence[int], texts: Sequence[int], index: Any = None) -> Batch:
+    """These columns of ``x``, which is not copied if ``numbers`` is the range of them all."""
+    columns = [dense(x[:, [k]])[:, 0] for k in texts]
+    return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns, index)
 
 
 def joined(batches: Sequence[Batch]) -> Batch:

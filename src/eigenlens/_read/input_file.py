@@ -34,6 +34,8 @@ class InputFile:
     def __init__(self, path: str | os.PathLike[str], *, among: int = 1) -> None:
         self.name: str = say("files.standard_input") if path == "-" else shown(path)
         self._among = among
+        self.packed_in: InputFile | None = None
+        """The file that spooled this one, and that deletes it when it is let go itself."""
         with self._reporting():
             self.path = self._standard_input() if path == "-" else self._located(expanded(path))
             self._stamp = self._current_stamp()
@@ -78,8 +80,7 @@ class InputFile:
     def copy_of(self, stream: IO[bytes]) -> "InputFile":
         """Something that is packed in this file, as a file of its own under the same name."""
         copy = InputFile(self._spool(stream), among=self._among)
-        copy.name = self.name
-        copy.__dict__["_owner"] = self  # the spooled file lives as long as its owner
+        copy.name, copy.packed_in = self.name, self
         return copy
 
     @contextmanager

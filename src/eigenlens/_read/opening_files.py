@@ -1,9 +1,10 @@
 """From paths to one reader: each file's format is told, and its reader is opened."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from eigenlens._read.batching import FileReader, NoRowsError
 from eigenlens._read.folders import is_folder, parquet_parts
@@ -11,21 +12,27 @@ from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.identify import Format, identify
 from eigenlens._read.input_file import SMALL, InputFile
 from eigenlens._read.paths import refuse_repeats
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions, unused
 from eigenlens._read.several import SeveralReader
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
-    from eigenlens._read.layout.whole_table import WholeTable
+    from eigenlens._read.text.cell_rows import WholeTable
 
+T = TypeVar("T")
 _FEWEST_ALIKE = 3
 """With fewer text files, each has its layout found and reported."""
+_FORMATS_OF = {
+    "sheet": {"workbook"},
+    "layer": {"h5ad"},
+    "na_values": set(get_args(Format)) - {"h5ad", "mtx"},
+}
+"""The options that apply only to some formats."""
 
 
-def open_all(paths: Sequence[Any], options: Reading) -> FileReader:
+def open_all(paths: Sequence[Any], options: ReadOptions) -> FileReader:
     if not paths:
         raise InputError(say("files.no_files"))
     parts = [part for path in paths for part in (parquet_parts(path) if is_folder(path) else [(path, {})])]
@@ -43,10 +50,8 @@ def open_all(paths: Sequence[Any], options: Reading) -> FileReader:
     origin, notes = reader.schema.origin, reader.schema.notes
     if any(map(is_folder, paths)):
         origin = say("files.several", files=list(map(os.fspath, paths)))
-        notes = (
-            Note("layout", "info", say("files.read.folder", folder=origin, n=len(files) - len(empty))),
-            *notes,
-        )
+        message = say("files.read.folder", folder=origin, n=len(files) - len(empty))
+        notes = (Note("layout", "info", message), *notes)
     elif len(readers) > 1:
         origin = say("files.several", files=[file.name for file, _, _ in files if file.name not in empty])
     if empty:
@@ -57,7 +62,7 @@ def open_all(paths: Sequence[Any], options: Reading) -> FileReader:
 
 def _readers(
     files: Sequence[tuple[InputFile, Format, Mapping[str, str | None]]],
-    options: Reading,
+    options: ReadOptions,
     empty: dict[str, NoRowsError],
 ) -> Iterator[FileReader]:
     """The readers of the files in their order. Those without rows are entered in ``empty``."""
@@ -73,7 +78,7 @@ def _readers(
             yield reader
             rest = [file for file, kind, _ in files[k + 1 :] if kind == "text"] if _is_pattern(reader) else []
             if len(rest) == len(files) - k - 1 >= _FEWEST_ALIKE:
-                from eigenlens._read.text.alike_files import Pattern
+                from eigenlens._read.formats.delimited.alike_files import Pattern
 
                 for part in Pattern(reader.text, reader.schema, options).gathered(rest):
                     yield from alone(part, "text", {}) if isinstance(part, InputFile) else [part]
@@ -85,49 +90,49 @@ def _is_pattern(reader: Any) -> bool:
     return hasattr(reader, "text") and reader.schema.named and reader.text.file.unpacked_size() <= SMALL
 
 
-def whole_tables(file: InputFile, kind: Format, options: Reading) -> "Iterable[WholeTable] | None":
-    """The cells of a text file, or of each sheet in turn. ``None`` for the formats that store types."""
-    if kind == "workbook":
-        from eigenlens._read.formats.workbook import Workbook
+def first_table(file: InputFile, kind: Format, options: ReadOptions, read: "Callable[[WholeTable], T]") -> T:
+    """``read`` on the cells of a text file, or on those of the first sheet in which it finds a table."""
+    from eigenlens._read.formats.delimited.sniffing import whole_text
+    from eigenlens._read.layout.layout import NoTableError
 
-        return Workbook(file).sheets(options)
-    from eigenlens._read.text.delimited import whole_text
+    if kind == "text":
+        return read(whole_text(file, options))
+    from eigenlens._read.formats.workbook import Workbook
 
-    return [whole_text(file, options)] if kind == "text" else None
+    for sheet in (book := Workbook(file)).sheets(options):
+        with suppress(NoTableError):
+            return read(sheet)
+    raise InputError(say("files.no_table_in_sheets", file=file.name, sheets=book.names))
 
 
 def _share_vector_lengths(readers: Sequence[Any]) -> None:
     """A part whose lists are all missing cannot tell their length, so it takes that of the others."""
     typed = [reader for reader in readers if hasattr(reader, "expect_vectors")]
-    lengths = {name: length for reader in typed for name, length in reader.columns.lengths.items()}
-    for reader in typed:
-        if lengths.keys() - reader.columns.lengths.keys():
-            reader.expect_vectors(lengths)
+    lengths = {name: length for reader in typed for name, length in reader.lengths.items()}
+    for reader in typed if lengths else ():
+        reader.expect_vectors(lengths)
 
 
-def identified(path: object, options: Reading, *, among: int = 1) -> tuple[InputFile, Format]:
+def identified(path: object, options: ReadOptions, *, among: int = 1) -> tuple[InputFile, Format]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(say("files.not_a_path", type=type(path).__name__))
     file, kind = identify(InputFile(path, among=among))
-    if options.sheet is not None and kind != "workbook":
-        raise InputError(say("files.no_sheets", file=file.name))
-    if options.layer is not None and kind != "h5ad":
-        from eigenlens._read.formats.h5ad import no_layers
-
-        raise no_layers(file.name)
-    if kind in ("h5ad", "mtx") and options.na_values:
-        raise InputError(say("files.option_unused", file=file.name, option=option_name("na_values")))
+    for name, kinds in _FORMATS_OF.items():
+        if getattr(options, name) not in (None, ()) and kind not in kinds:
+            raise unused(name, file.name)
     if kind == "h5ad" and options.transpose:
-        raise InputError(say("files.option_unused", file=file.name, option=option_name("transpose")))
+        raise unused("transpose", file.name)
     if kind not in ("npy", "h5ad", "mtx") or options.na_values:
         before_polars()
     return file, kind
 
 
-def open_one(file: InputFile, kind: Format, options: Reading, keys: Mapping[str, str | None]) -> FileReader:
+def open_one(
+    file: InputFile, kind: Format, options: ReadOptions, keys: Mapping[str, str | None]
+) -> FileReader:
     """Each format's module is imported only when it is needed."""
     if kind == "text":
-        from eigenlens._read.text.delimited import open_text
+        from eigenlens._read.formats.delimited.sniffing import open_text
 
         return open_text(file, options)
     if kind == "workbook":
@@ -135,9 +140,9 @@ def open_one(file: InputFile, kind: Format, options: Reading, keys: Mapping[str,
 
         return open_workbook(file, options)
     if kind == "npy":
-        from eigenlens._read.formats.npy import NpyReader
+        from eigenlens._read.formats.npy import open_npy
 
-        return NpyReader(file, options)
+        return open_npy(file, options)
     if kind == "mtx":
         from eigenlens._read.formats.mtx import open_mtx
 
@@ -155,7 +160,7 @@ def open_one(file: InputFile, kind: Format, options: Reading, keys: Mapping[str,
 
         reader = (open_spss if kind == "spss" else open_stata)(file, options)
     if options.transpose:
-        from eigenlens._read.layout.turning import turned_reader
+        from eigenlens._read.formats.turned_columns import turned_reader
 
         return turned_reader(reader, file)
     return reader

@@ -1,6 +1,7 @@
-"""Paths as people type them."""
+"""Paths as people type them, and the files that they lead to."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,14 +34,26 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """``Path.resolve`` fails on a loop of links."""
+    return Path(os.path.realpath(expanded(path)))
+
+
+def identity(path: str | os.PathLike[str]) -> object:
+    """Equal for two names of one file. Case is ignored for a new file, as on Windows and macOS.
+
+    ``-`` is standard input, which may be redirected from a file.
+    """
+    with suppress(AttributeError, OSError, ValueError):
+        if (status := os.fstat(sys.stdin.fileno()) if path == "-" else expanded(path).stat()).st_ino:
+            return status.st_dev, status.st_ino
+    return path if "\0" in os.fspath(path) else str(real_path(path)).casefold()
+
+
 def refuse_repeats(paths: Iterable[str | os.PathLike[str]]) -> None:
     """Refuse a file that comes twice under any name, since its rows would count twice."""
     seen: dict[object, str] = {}
     for path in paths:
-        identity: object = os.fspath(path)
-        with suppress(OSError, ValueError):  # opening the file will say what is wrong with it
-            status = expanded(path).stat()
-            identity = (status.st_dev, status.st_ino) if status.st_ino else expanded(path).resolve()
-        if identity in seen:
-            raise InputError(say("files.named_twice", file=shown(path), first=seen[identity]))
-        seen[identity] = shown(path)
+        if (file := identity(path)) in seen:
+            raise InputError(say("files.named_twice", file=shown(path), first=seen[file]))
+        seen[file] = shown(path)

@@ -1,21 +1,23 @@
 """What the user says about a file, checked before it is opened."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 from eigenlens._text import say
+from eigenlens._text.arguments import option_name, without
 from eigenlens._text.errors import InputError
 
+T = TypeVar("T")
 SPACES = " "
 """The separator that stands for any run of spaces and tabs."""
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": SPACES}
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The arguments of ``read_table``. ``None`` leaves a choice to the reader."""
 
     sheet: str | int | None = None
@@ -31,69 +33,60 @@ class Reading:
     """Whether the caller wants words, so that a single column of them or a few numbers among them will do."""
 
 
-def checked(
-    sheet: Any = None,
-    encoding: Any = None,
-    separator: Any = None,
-    decimal: Any = None,
-    header: Any = None,
-    na_values: Any = None,
-    transpose: Any = False,
-    below_limit: Any = None,
-    layer: Any = None,
-) -> Reading:
-    if not (sheet is None or isinstance(sheet, str) or _is_count(sheet)):
-        raise InputError(say("files.bad_sheet", value=repr(sheet)))
-    if decimal not in (None, ".", ","):
-        raise InputError(say("files.bad_decimal", value=str(decimal)))
-    if not (header is None or _is_count(header)):
-        raise InputError(say("files.bad_header", value=repr(header)))
-    if transpose not in (None, True, False):
-        raise InputError(say("files.bad_transpose", value=repr(transpose)))
-    is_fraction = isinstance(below_limit, Real) and not isinstance(below_limit, bool)
-    if not (below_limit is None or (is_fraction and 0 <= float(below_limit) <= 1)):
-        raise InputError(say("files.bad_below_limit", value=repr(below_limit)))
-    sheet, header = (int(value) if _is_count(value) else value for value in (sheet, header))
-    return Reading(
-        sheet,
-        _encoding(encoding),
-        _separator(separator),
-        decimal,
-        header,
-        _marks(na_values),
-        bool(transpose),
-        None if below_limit is None else float(below_limit),
-        layer,
+def checked(**given: Any) -> ReadOptions:
+    options = {}
+    for name, value in given.items():
+        try:
+            if value is not None:
+                options[name] = _CHECKS[name](value)
+        except (LookupError, TypeError, ValueError):
+            raise InputError(say(f"files.bad_{name}", value=repr(value)), [without(name)]) from None
+    return ReadOptions(**options)
+
+
+def unused(name: str, file: str) -> InputError:
+    """The refusal of an option that does not apply to this file."""
+    return InputError(say("files.option_unused", file=file, option=option_name(name)), [without(name)])
+
+
+def _only_if(is_valid: object, value: T) -> T:
+    if not is_valid:
+        raise ValueError
+    return value
+
+
+def _count(value: Any) -> int:
+    return int(
+        _only_if(isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0, value)
     )
 
 
-def _is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
+def _fraction(value: Any) -> float:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return float(_only_if(is_number and 0 <= value <= 1, value))
 
 
-def _encoding(name: Any) -> str | None:
-    if name is None:
-        return None
-    try:
-        io.TextIOWrapper(io.BytesIO(), name)
-    except (LookupError, TypeError, ValueError):
-        raise InputError(say("files.bad_encoding", value=str(name))) from None
-    return str(name)
-
-
-def _separator(value: Any) -> str | None:
-    if value is None:
-        return None
+def _separator(value: Any) -> str:
     mark = _SEPARATOR_NAMES.get(str(value).lower(), str(value))
-    if len(mark) != 1 or mark.isalnum() or mark in '"\r\n.+-' or not (mark.isascii() or mark.isprintable()):
-        raise InputError(say("files.bad_separator", value=str(value)))
-    return mark
+    is_sign = not (mark.isalnum() or mark in '"\r\n.+-') and (mark.isascii() or mark.isprintable())
+    return _only_if(len(mark) == 1 and is_sign, mark)
 
 
 def _marks(values: Any) -> tuple[str, ...]:
-    if values is None:
-        return ()
-    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    if isinstance(values, dict | bytes) or not all(isinstance(value, str | Real) for value in listed):
-        raise InputError(say("files.bad_na_values", value=repr(values)))
-    return tuple(str(value).strip() for value in listed)
+    _only_if(not isinstance(values, dict | bytes), values)
+    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return tuple(str(_only_if(isinstance(value, str | Real), value)).strip() for value in listed)
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "sheet": lambda value: value if isinstance(value, str) else _count(value),
+    "encoding": lambda name: io.TextIOWrapper(io.BytesIO(), name).encoding,  # it takes only those of text
+    "separator": _separator,
+    "decimal": lambda mark: _only_if(mark in (".", ","), mark),
+    "header": _count,
+    "na_values": _marks,
+    "transpose": lambda value: bool(_only_if(value in (True, False), value)),
+    "below_limit": _fraction,
+    "layer": str,
+}
+"""Each gives the value in its usual form, or raises."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._read.batching import LAST_ROWS, cut, joined
+from eigenlens._read.batching import LAST_ROWS, joined
 from eigenlens._read.column_units import require_units
 from eigenlens._read.tabular import Batch, Reader
 from eigenlens._text import say
@@ -73,7 +73,7 @@ class SeveralReader:
                 part = reader.ends(self._own(reader, numbers), self._own(reader, held), limit)
                 found, blank = dict(zip(held, part.texts, strict=True)), np.full(len(part.numbers), None)
                 part = Batch(part.numbers, [found.get(column, blank) for column in texts])
-                parts.append(cut(part, slice(limit + LAST_ROWS * is_last)))
+                parts.append(part.only(slice(limit + LAST_ROWS * is_last)))
                 limit -= min(limit, len(part.numbers))
         return joined(parts)
 

@@ -3,18 +3,17 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._engine.matrices import dense
-from eigenlens._read.batching import joined
+from eigenlens._engine.matrices import Floats, dense
+from eigenlens._read.batching import FileReader, joined
 from eigenlens._read.layout.identifiers import is_id_name
-from eigenlens._read.opening_files import identified, open_all, open_one, whole_tables
-from eigenlens._read.paths import expanded
-from eigenlens._read.read_options import Reading, checked
+from eigenlens._read.opening_files import first_table, identified, open_all, open_one
+from eigenlens._read.paths import real_path
+from eigenlens._read.read_options import ReadOptions, checked, unused
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -142,7 +141,10 @@ def read_table(
     0  Aue   20.9  1250.5
     1  Ulm  118.7     NaN
     """
-    options = checked(sheet, encoding, separator, decimal, header, na_values, transpose, below_limit, layer)
+    options = checked(
+        sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, header=header,
+        na_values=na_values, transpose=transpose, below_limit=below_limit, layer=layer,
+    )  # fmt: skip
     paths: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     reader = open_all(paths, replace(options, words_expected=answers is not None))
     if options.below_limit is not None:
@@ -150,7 +152,7 @@ def read_table(
 
         notes = (*reader.schema.notes, *limits_note(reader, options.below_limit))
         reader.schema = replace(reader.schema, notes=notes)
-    given = {name: value for name, value in asdict(options).items() if value != getattr(Reading, name)}
+    given = {name: value for name, value in asdict(options).items() if value != getattr(ReadOptions, name)}
     if options.na_values:
         given["na_values"] = list(options.na_values)
     reader.schema = replace(_read_from(reader.schema, paths), options=given)
@@ -163,26 +165,41 @@ def read_table(
 
 def read_metadata(path: str | os.PathLike[str]) -> Reader:
     """A file that describes the rows of another. Its first table is taken, whatever that holds."""
-    options = Reading(words_expected=True)
-    file, kind = identified(path, options)
-    if (tables := whole_tables(file, kind, options)) is None:
-        reader = open_one(file, kind, options, {})
-        reader.schema = _read_from(reader.schema, [path])
-        return reader
     from eigenlens._read.layout.held_table import held_reader
-    from eigenlens._read.layout.layout import NoTableError
 
-    for table in tables:
-        with suppress(NoTableError):
-            reader = held_reader(table, options, file.name)
-            reader.schema = _read_from(reader.schema, [path])
-            return reader
-    raise InputError(say("files.no_rows", where=file.name))
+    options = ReadOptions(words_expected=True)
+    file, kind = identified(path, options)
+    reader: FileReader
+    try:
+        if kind in ("text", "workbook"):
+            reader = first_table(file, kind, options, lambda table: held_reader(table, options, file.name))
+        else:
+            reader = open_one(file, kind, options, {})
+    except InputError as error:
+        error.remedies = ()  # the options that they change are those of the other file
+        raise
+    reader.schema = _read_from(reader.schema, [path])
+    return reader
+
+
+def read_matrix(path: str | os.PathLike[str], **given: Any) -> tuple[list[str] | None, Floats]:
+    """The variables' names, if the file has any, and the square of numbers, with NaN for a blank.
+
+    ``given`` are arguments of ``read_table``.
+    """
+    from eigenlens._read.formats.matrix_file import matrix_in_cells, matrix_in_columns
+
+    for name in given.keys() & {"long", "answers"}:
+        raise unused(name, os.fspath(path))
+    file, kind = identified(path, options := checked(**given))
+    if kind in ("text", "workbook"):
+        return first_table(file, kind, options, lambda table: matrix_in_cells(table, options))
+    return matrix_in_columns(open_one(file, kind, options, {}))
 
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:
     """A workbook's visible sheets. Other files have none."""
-    file, kind = identified(path, Reading())
+    file, kind = identified(path, ReadOptions())
     if kind != "workbook":
         return []
     from eigenlens._read.formats.workbook import Workbook
@@ -191,5 +208,5 @@ def sheet_names(path: str | os.PathLike[str]) -> list[str]:
 
 
 def _read_from(schema: Schema, paths: Sequence[Any]) -> Schema:
-    places = (path if path == "-" else os.path.realpath(expanded(path)) for path in paths)
+    places = (path if path == "-" else str(real_path(path)) for path in paths)
     return replace(schema, paths=tuple(map(os.fspath, paths)), places=tuple(places))

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, TypeGuard, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._engine.matrices import row_range
 from eigenlens._text.notes import Note
 
 T = TypeVar("T")
@@ -96,6 +97,13 @@ class Batch:
     index: Any = None
     """The rows' own labels, where the input has them apart from its columns."""
 
+    def only(self, rows: Any) -> "Batch":
+        """These rows, given as a slice, positions or a mask."""
+        x = self.numbers
+        numbers = row_range(x, slice(*rows.indices(x.shape[0]))) if isinstance(rows, slice) else x[rows]
+        index = None if self.index is None else self.index[rows]
+        return Batch(numbers, [cells[rows] for cells in self.texts], index)
+
 
 class Reader(Protocol):
     """A table that can be read any number of times, unless its schema says otherwise."""
@@ -155,6 +163,16 @@ class ClusterReader(Reader, Protocol):
 
         ``label_type`` is the type of their labels, if these are not the table's own.
         """
+
+
+@functools.lru_cache(maxsize=16)
+def made_up_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{j}" for j in range(1, count + 1))
+
+
+def array_schema(n: int, p: int, stored: np.dtype[Any], **fields: Any) -> Schema:
+    """That of a bare grid of numbers."""
+    return Schema(made_up_names(p), (stored,) * p, n, named=False, is_array=True, **fields)
 
 
 def is_in_memory(reader: Reader) -> TypeGuard[MemoryReader]:

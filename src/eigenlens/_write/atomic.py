@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from eigenlens._read.paths import real_path
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._write.guard import checked_output, real_path
+from eigenlens._write.guard import checked_output
 
 
 @contextmanager

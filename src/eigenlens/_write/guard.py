@@ -2,11 +2,10 @@
 
 import mimetypes
 import os
-import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
+from eigenlens._read.paths import identity, real_path
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -49,37 +48,15 @@ def checked_output(
 def refuse_harm(path: str, inputs: Iterable[str]) -> None:
     """Refuse a path that is an input under any name, or that lies in a folder that was read as a table."""
     target = real_path(path)
-    own, above = identity(path), {identity(folder) for folder in target.parents}
+    own, above = identity(target), {identity(folder) for folder in target.parents}
     for read in inputs:
-        if own == (_standard_input() if read == "-" else identity(read)):
+        if own == identity(read):
             raise InputError(say("write.is_input", path=path, input=read))
         if read != "-" and os.path.isdir(folder := real_path(read)):  # noqa: PTH112
             # A part may be a link to a file elsewhere.
             is_part = os.path.lexists(target) and own in map(identity, folder.rglob("*"))
             if is_part or identity(folder) in above:
                 raise InputError(say("write.in_input_folder", path=path, input=read))
-
-
-def identity(path: str | os.PathLike[str]) -> object:
-    """Equal for two names of one file. Case is ignored for a new file, as on Windows and macOS."""
-    target = real_path(path)
-    with suppress(OSError):
-        if (status := target.stat()).st_ino:
-            return status.st_dev, status.st_ino
-    return str(target).casefold()
-
-
-def real_path(path: str | os.PathLike[str]) -> Path:
-    # Path's own methods raise on a loop of links and on a name such as ~$marks.xlsx.
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
-
-
-def _standard_input() -> object:
-    """It may be redirected from a file."""
-    with suppress(AttributeError, OSError, ValueError):
-        status = os.fstat(sys.stdin.fileno())
-        return status.st_dev, status.st_ino
-    return None
 
 
 def _is_a_format(suffix: str) -> bool:

@@ -13,10 +13,10 @@ import xlsxwriter
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from eigenlens._read.batching import is_blank
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._write.front_sheet import Front, as_plain_text, write_charts, write_sentences
+from eigenlens._write.tables import is_blank
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME, _LONGEST_CELL = 1_048_576, 16_384, 31, 32_767
 _Columns = Sequence[tuple[str, NDArray[Any]]]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._read.batching import is_blank
 from eigenlens._read.forking import before_polars
 from eigenlens._text import printable, say
 from eigenlens._text.errors import InputError
@@ -83,6 +82,11 @@ def _series(values: NDArray[Any]) -> "pl.Series":
     if values.dtype.kind in "biuf":
         return pl.Series(values, nan_to_null=True)
     return pl.Series(_as_texts(values), dtype=pl.String)
+
+
+def is_blank(cell: object) -> bool:
+    """Whether a cell that is no text is None, NaN, NaT or pandas' NA."""
+    return cell is None or str(cell) in ("nan", "NaT", "<NA>")
 
 
 def _as_texts(values: NDArray[Any]) -> list[str | None]:

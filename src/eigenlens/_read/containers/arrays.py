@@ -4,21 +4,16 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
-from eigenlens._engine.matrices import FOLD, Matrix, canonical, dense, is_sparse, row_range, spans
+from eigenlens._engine.matrices import FOLD, Matrix, canonical, is_sparse, row_range, spans
 from eigenlens._engine.threads import cores
-from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.batching import LAST_ROWS, array_batch
+from eigenlens._read.tabular import Batch, Schema, array_schema
+from eigenlens._read.tabular import made_up_names as made_up_names
 from eigenlens._text import say
-
-_LAST_ROWS = 5
-
-
-@lru_cache(maxsize=16)
-def made_up_names(count: int) -> tuple[str, ...]:
-    return tuple(f"x{j}" for j in range(1, count + 1))
+from eigenlens._text.errors import InputError
 
 
 class InMemoryReader(ABC):
@@ -43,13 +38,19 @@ class InMemoryReader(ABC):
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         n = self.schema.n_rows
-        if n <= limit + _LAST_ROWS:
+        if n <= limit + LAST_ROWS:
             return self.take(slice(0, n), numbers, texts)
-        return self.take([*range(limit), *range(n - _LAST_ROWS, n)], numbers, texts)
+        return self.take([*range(limit), *range(n - LAST_ROWS, n)], numbers, texts)
 
     def place(self, row: int) -> str:
         index = self.take(slice(row, row + 1), (), ()).index
         return say("fit.row_at", row=row) if index is None else say("fit.row_named", label=index[0])
+
+    def _as_gaps(self, column: int, *, is_empty: bool) -> float:
+        """A column of no numeric type can stand for a variable only if it is empty, as in one new row."""
+        if not is_empty:
+            raise InputError(say("fit.text_column", column=self.schema.names[column]))
+        return math.nan
 
     def _batch_count(self, numbers: Sequence[int], *, square: bool) -> int:
         """A batch is a small share of the table, since it may be copied. Each has a cost of its own too."""
@@ -64,12 +65,8 @@ class InMemoryReader(ABC):
         return max(count, cores()) if n * p > 2**20 else count
 
 
-@lru_cache(maxsize=16)
-def _schema(n: int, p: int, stored: np.dtype[Any], entries: int | None) -> Schema:
-    """Cached, since a loop over rows or windows asks for the same one every time."""
-    return Schema(
-        made_up_names(p), (stored,) * p, n, named=False, access="memory", entries=entries, is_array=True
-    )
+# A loop over rows or windows asks for the same schema every time.
+_schema = lru_cache(maxsize=16)(array_schema)
 
 
 class ArrayReader(InMemoryReader):
@@ -80,12 +77,11 @@ class ArrayReader(InMemoryReader):
             x = np.where(np.ma.getmaskarray(x), np.nan, x.data)
         self._x = canonical(x) if is_sparse(x) else x.view(np.ndarray)
         entries = self._x.nnz if is_sparse(x) else None
-        self.schema = _schema(n, p, stored, entries)
+        self.schema = _schema(n, p, stored, access="memory", entries=entries)
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         x = row_range(self._x, rows) if isinstance(rows, slice) else self._x[rows]
-        columns = [dense(x[:, [k]])[:, 0] for k in texts] if texts else []
-        return Batch(x if numbers == range(x.shape[1]) else x[:, list(numbers)], columns)
+        return array_batch(x, numbers, texts)
 
     def _batch_count(self, numbers: Sequence[int], *, square: bool) -> int:
         if (entries := self.schema.entries) is None:

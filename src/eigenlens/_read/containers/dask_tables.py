@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenlens._engine.matrices import is_sparse
 from eigenlens._engine.threads import single_threaded_blas
-from eigenlens._read.containers.arrays import ArrayReader, InMemoryReader, made_up_names
+from eigenlens._read.containers.arrays import ArrayReader, InMemoryReader
 from eigenlens._read.containers.frames import PandasReader
-from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.tabular import Batch, array_schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import task
@@ -43,15 +43,7 @@ class DaskReader:
         self._partitions = list(self._data.to_delayed().ravel())
         n = _ROWS_IF_UNKNOWN * len(self._partitions) if np.isnan(n) else n
         entries = int(_SHARE_IF_SPARSE * n * p) if is_sparse(data._meta) else None  # noqa: SLF001
-        self.schema = Schema(
-            made_up_names(p),
-            [data.dtype] * p,
-            n,
-            named=False,
-            access="cluster",
-            entries=entries,
-            is_array=True,
-        )
+        self.schema = array_schema(n, p, data.dtype, access="cluster", entries=entries)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -92,10 +84,8 @@ class DaskReader:
         """Merge the partitions' results as a tree, so that only the root reaches the client."""
         import dask
 
-        level, join = (
-            self._tasks(work, numbers, texts, placed),
-            dask.delayed(_merge_all, name="eigenlens-merge"),
-        )
+        level = self._tasks(work, numbers, texts, placed)
+        join = dask.delayed(_merge_all, name="eigenlens-merge")
         while len(level) > 1:
             level = [join(merge, *level[i : i + _FAN_IN]) for i in range(0, len(level), _FAN_IN)]
         with task(say("fit.on_cluster")), single_threaded_blas():
@@ -166,7 +156,5 @@ def _run(job: list[Callable[[Any, int], T]], partition: Any, start: int) -> T:
     return job[0](partition, start)
 
 
-def _merge_all(merge: Callable[[T, T], T], first: T, *others: T) -> T:
-    for other in others:
-        first = merge(first, other)
-    return first
+def _merge_all(merge: Callable[[T, T], T], *results: T) -> T:
+    return reduce(merge, results)

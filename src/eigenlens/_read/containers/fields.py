@@ -13,13 +13,12 @@ from typing import Any
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.dask_tables import DaskReader
-from eigenlens._read.containers.frames import distinct
+from eigenlens._read.containers.frames import require_distinct
 from eigenlens._read.containers.packing import Packing
-from eigenlens._read.containers.stored import StoredReader
 from eigenlens._read.containers.wrappers import LabelledReader, WrappingReader
-from eigenlens._read.tabular import Reader, Schema
+from eigenlens._read.formats.stored import StoredReader
+from eigenlens._read.tabular import Reader, Schema, array_schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -36,11 +35,9 @@ def field_reader(field: Any) -> Reader:
     rows, *others = field.dims
     n, p = field.shape[0], math.prod(field.shape[1:])
     packing = Packing.of(field)
-    schema = packing.unpacked_schema(
-        Schema(made_up_names(p), [field.dtype] * p, n, named=False, is_array=True)
-    )
+    schema = packing.unpacked_schema(array_schema(n, p, field.dtype))
     if len(others) > 1 or others[0] in field.indexes or _auxiliary(field, others):
-        names, headings = distinct(_point_names(field, others)), _headings(field, others)
+        names, headings = require_distinct(_point_names(field, others)), _headings(field, others)
         schema = replace(schema, names=names, named=True, headings=headings, numbered=True)
         if not _auxiliary(field, others) and (bare := [each for each in others if each not in field.indexes]):
             schema = replace(schema, conventions={"grid": {str(each): field.sizes[each] for each in bare}})

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._read.containers.arrays import InMemoryReader, made_up_names
-from eigenlens._read.tabular import Batch, Schema, heading_text
+from eigenlens._read.batching import array_batch
+from eigenlens._read.containers.arrays import InMemoryReader
+from eigenlens._read.tabular import Batch, Schema, heading_text, made_up_names
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -40,7 +41,7 @@ class PandasReader(InMemoryReader):
         is_text = numbered or not named or all(isinstance(name, str) for name in headings)
         held = {k: _held(table.iloc[:, k]) for k, dtype in enumerate(dtypes) if dtype.kind == "O"}
         self.schema = Schema(
-            distinct(names) if named else made_up_names(len(names)),
+            require_distinct(names) if named else made_up_names(len(names)),
             types,
             len(table),
             named=named,
@@ -71,7 +72,7 @@ class PandasReader(InMemoryReader):
         if self._block is not None and not texts:
             is_all, values = rows == slice(0, len(self._block)), self._block[rows]
             index = self._table.index if is_all else self._table.index[rows]
-            return Batch(values if numbers == range(values.shape[1]) else values[:, list(numbers)], [], index)
+            return array_batch(values, numbers, (), index)
         table = self._table if rows == slice(0, self.schema.n_rows) else self._table.iloc[rows]
         chosen = table if numbers == range(table.shape[1]) else table.iloc[:, list(numbers)]
         dtypes = {self._dtypes[k] for k in numbers}
@@ -80,8 +81,8 @@ class PandasReader(InMemoryReader):
         else:
             values = np.empty(chosen.shape, order="F")
             for position, (k, (_, column)) in enumerate(zip(numbers, chosen.items(), strict=True)):
-                if self.schema.types[k] is None and _all_gaps(self.schema.names[k], int(column.count())):
-                    values[:, position] = np.nan
+                if self.schema.types[k] is None:
+                    values[:, position] = self._as_gaps(k, is_empty=not column.count())
                     continue
                 try:
                     values[:, position] = column.to_numpy(float, na_value=np.nan)
@@ -137,16 +138,12 @@ def _held(column: "pd.Series[Any]") -> Literal["categories", "lists", "decimal"]
     return None
 
 
-def _all_gaps(name: str, n_values: int) -> bool:
-    """A column of no numeric type can stand for a variable only if it is empty, as in one new row."""
-    if n_values:
-        raise InputError(say("fit.text_column", column=name))
-    return True
-
-
-def distinct(names: list[str]) -> list[str]:
+def require_distinct(names: list[str]) -> list[str]:
     if len(set(names)) < len(names):
         raise InputError(
             say("fit.repeated_names", names=[name for name, n in Counter(names).items() if n > 1])
         )
     return names
+
+
+distinct = require_distinct

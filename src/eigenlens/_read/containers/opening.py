@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenlens._options import FOR_ANY_TABLE, READING, Options, as_list
 from eigenlens._read.containers.readers import is_anndata, is_paths, reader_for, with_paths_listed
+from eigenlens._read.paths import expanded
 from eigenlens._read.table import Table, read_table
 from eigenlens._read.tabular import Reader
 
@@ -50,4 +51,4 @@ def files_behind(data: Any) -> tuple[str, ...]:
             paths = [getattr(data, "filename", None)]
         case _:
             paths = []
-    return tuple(str(Path(path).absolute()) for path in paths if isinstance(path, str | os.PathLike))
+    return tuple(str(expanded(p).absolute()) for p in paths if isinstance(p, str | os.PathLike) and p != "-")

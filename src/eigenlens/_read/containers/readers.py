@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._read.containers.arrays import ArrayReader, made_up_names
+from eigenlens._read.containers.arrays import ArrayReader
 from eigenlens._read.containers.dask_tables import DaskReader
-from eigenlens._read.containers.frames import PandasReader, distinct, with_lists_spread
+from eigenlens._read.containers.frames import PandasReader, require_distinct, with_lists_spread
 from eigenlens._read.containers.iterators import IteratorReader
 from eigenlens._read.containers.label_texts import are_labels
 from eigenlens._read.containers.packing import Packing
-from eigenlens._read.containers.stored import StoredReader, while_open
+from eigenlens._read.containers.wrappers import JoinedReader, LabelledReader
+from eigenlens._read.formats.stored import StoredReader, while_open
 from eigenlens._read.table import Table, read_table
-from eigenlens._read.tabular import Reader, Schema
+from eigenlens._read.tabular import Reader, array_schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
@@ -28,16 +29,9 @@ def reader_for(data: Any, layer: str | None = None) -> Reader:
     """``layer`` is that of an AnnData."""
     if type(data) is np.ndarray:
         return _array_reader(data)
-    if is_anndata(data):
-        from eigenlens._read.containers.anndata_objects import anndata_reader
-
-        reader = anndata_reader(data, layer, reader_for)
-    else:
-        reader = _bare_reader(data)
+    reader = _anndata_reader(data, layer) if is_anndata(data) else _bare_reader(data)
     if (metadata := reader.schema.row_metadata) is None:
         return reader
-    from eigenlens._read.containers.wrappers import JoinedReader
-
     schema = replace(reader.schema, row_metadata=None)
     return JoinedReader(reader, schema, PandasReader(metadata), range(metadata.shape[1]))
 
@@ -64,6 +58,18 @@ def with_paths_listed(data: Any) -> Any:
 def _is_iterator(data: object) -> bool:
     is_plain = isinstance(data, Iterator) and not isinstance(data, io.IOBase)
     return is_plain or _is_a(data, "pyarrow", "RecordBatchReader")
+
+
+def _anndata_reader(data: Any, layer: str | None) -> Reader:
+    """``X`` or a layer is the table, and ``obs`` is its metadata."""
+    from eigenlens._read.formats.h5ad import annotated, check_layer, stored_matrix
+
+    layers = [name for name in data.layers if name is not None]
+    x = data.X if layer is None else data.layers[layer] if layer in layers else None
+    check_layer(layer, layers, has_x=x is not None)
+    inner = stored_matrix(while_open(x), None) if hasattr(x, "group") else reader_for(x)
+    obs = data.obs.to_memory() if hasattr(data.obs, "to_memory") else data.obs
+    return LabelledReader(inner, annotated(inner.schema, obs, data.var_names), data.obs_names)
 
 
 def _bare_reader(data: Any) -> Reader:
@@ -103,12 +109,9 @@ def _other_reader(data: Any) -> Reader:
     if _is_a(data, "h5py", "Dataset") or _is_a(data, "zarr", "Array"):
         with (opened := while_open(data))():
             if data.dtype.kind not in "OSTUV":  # records and text are left to pandas
-                n, p = _checked(data).shape
-                schema, packing = (
-                    Schema(made_up_names(p), [data.dtype] * p, n, named=False, is_array=True),
-                    Packing.of(data),
-                )
-                return StoredReader(packing.unpacked_schema(schema), opened, unpack=packing.unpack)
+                (n, p), packing = _checked(data).shape, Packing.of(data)
+                schema = packing.unpacked_schema(array_schema(n, p, data.dtype))
+                return StoredReader(schema, opened, unpack=packing.unpack)
     if isinstance(data, Mapping):
         if any(getattr(cells, "ndim", 1) > 1 for cells in data.values()):
             raise InputError(say("sources.group", kind=type(data).__name__, names=list(map(str, data))))
@@ -117,11 +120,11 @@ def _other_reader(data: Any) -> Reader:
         data = sys.modules["pyarrow"].Table.from_batches([data])
     import narwhals as nw
 
-    distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
+    require_distinct(list(getattr(data, "column_names", ())))  # Arrow allows what narwhals does not
     table = nw.from_native(data, pass_through=True)
     if not isinstance(table, nw.DataFrame | nw.LazyFrame):
         return _array_reader(data)
-    from eigenlens._read.formats.typed_frames import PolarsReader
+    from eigenlens._read.containers.typed_frames import PolarsReader
 
     return PolarsReader(table)
 

@@ -13,11 +13,12 @@ import numpy as np
 
 from eigenlens._engine import memory
 from eigenlens._engine.matrices import canonical
-from eigenlens._read.containers.stored import StoredReader
+from eigenlens._read.formats.stored import StoredReader
 from eigenlens._read.input_file import InputFile, damaged
 from eigenlens._read.layout.identifiers import distinct
-from eigenlens._read.tabular import Schema
+from eigenlens._read.tabular import Schema, array_schema
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -47,12 +48,13 @@ def check_layer(layer: object, layers: Sequence[str], *, has_x: bool) -> None:
         if layer is None
         else say("sources.no_such_layer", layer=str(layer), there=there)
     )
-    raise InputError(message, [remedy(say("sources.use_layer", layer=name), layer=name) for name in layers])
+    offers = [remedy(say("sources.use_layer", layer=name), layer=name) for name in layers]
+    raise InputError(message, offers or [without("layer")] * has_x)
 
 
 def no_layers(what: str) -> InputError:
     """The refusal of ``layer`` for a file or an object of another kind."""
-    return InputError(say("sources.layer_unused", what=what))
+    return InputError(say("sources.layer_unused", what=what), [without("layer")])
 
 
 def _annotations(content: Any, name: str) -> Any:
@@ -79,7 +81,7 @@ def stored_matrix(opened: Any, index: Any) -> StoredReader:
     """The reader of an ``X`` on disk, dense or sparse."""
     with opened() as x:
         (n, p), entries = x.shape, x.group["data"].shape[0] if hasattr(x, "group") else None
-        schema = Schema([""] * p, [x.dtype] * p, n, entries=entries)
+        schema = array_schema(n, p, x.dtype, entries=entries)
         if getattr(x, "format", None) == "csc":
             # Stored by column, any slice of rows would take a pass over all of it.
             memory.require(3.0 * (entries or 0), say("fit.table_of", n=n, p=p), say("sources.store_by_row"))

@@ -12,6 +12,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 Format = Literal["text", "workbook", "parquet", "npy", "spss", "stata", "h5ad", "mtx"]
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
 
 _READ: dict[Format, bytes] = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
@@ -85,7 +86,7 @@ def _zipped_table(file: InputFile, *, in_zip: bool) -> InputFile | None:
                 return file.copy_of(member)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError) as error:
+    except ZIP_DAMAGE as error:
         raise damaged(file, "zip", error) from error
 
 

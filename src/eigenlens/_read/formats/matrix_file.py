@@ -12,21 +12,18 @@ import polars as pl
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.formats.typed_columns import TypedReader
 from eigenlens._read.input_file import InputFile
-from eigenlens._read.layout.cell_rows import header_remedy
-from eigenlens._read.layout.grid import place_of
+from eigenlens._read.layout.grid import layout_note, place_of
 from eigenlens._read.layout.identifiers import distinct
-from eigenlens._read.layout.layout import NoTableError
+from eigenlens._read.layout.layout import NoTableError, no_such_header
 from eigenlens._read.layout.remarks import opens_remark
-from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.opening_files import identified, open_one, whole_tables
-from eigenlens._read.read_options import Reading, checked
+from eigenlens._read.read_options import ReadOptions
 from eigenlens._read.tabular import Reader
+from eigenlens._read.text.cell_rows import WholeTable, header_remedy
 from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, Style, choose_decimal, classify
 from eigenlens._read.text.refused_cells import decimal_remedies, fault
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
-from eigenlens._text.notes import Note
 
 _DASHES = frozenset("-–—―−－ー") | {"--", "---"}
 _STARS = r"(\d)\s*[*＊†]+$"  # marks of significance
@@ -49,49 +46,30 @@ class _MatrixLine:
         return (is_mostly_numbers or n_values > kinds.count(WORD)) and not opens_remark(self.filled()[0])
 
 
-def read_matrix(path: str | os.PathLike[str], **options: Any) -> tuple[list[str] | None, Floats]:
-    """The variables' names, if the file has any, and the square of numbers, with NaN for a blank.
+def read_matrix(path: str | os.PathLike[str], **given: Any) -> tuple[list[str] | None, Floats]:
+    from eigenlens._read import table
 
-    ``options`` are those of ``read_table``.
-    """
-    for name in options.keys() & {"long", "answers"}:
-        raise InputError(say("files.option_unused", file=os.fspath(path), option=option_name(name)))
-    given = checked(**options)
-    file, kind = identified(path, given)
-    if (tables := whole_tables(file, kind, given)) is None:
-        return _stored_matrix(open_one(file, kind, given, {}))
-    for table in tables:
-        try:
-            return _typed_matrix(table, given)
-        except NoTableError:
-            continue
-    raise NoTableError(say("files.no_table", where=os.fspath(path)))
+    return table.read_matrix(path, **given)
 
 
-def triangle_reader(file: InputFile, table: WholeTable, options: Reading) -> TypedReader:
+def triangle_reader(file: InputFile, table: WholeTable, options: ReadOptions) -> TypedReader:
     """A triangle as a square table, with gaps for its other half and its names down the side."""
-    names, matrix = _typed_matrix(table, options)
+    names, matrix = matrix_in_cells(table, options)
     made_up = distinct([""] * len(matrix))
     frame = pl.LazyFrame({"": names or made_up, **dict(zip(names or made_up, matrix.T, strict=True))})
-    reader = TypedReader(file, "", frame, Reading())
-    note = Note(
-        "layout",
-        "info",
-        say("files.read.note", file=file.name, facts=[*table.facts, say("files.read.triangle")]),
-    )
+    reader = TypedReader(frame, file)
+    note = layout_note(file.name, [*table.facts, say("files.read.triangle")])
     reader.schema = replace(reader.schema, sheet=table.sheet, notes=(note,))
     return reader
 
 
-def _stored_matrix(reader: Reader) -> tuple[list[str] | None, Floats]:
+def matrix_in_columns(reader: Reader) -> tuple[list[str] | None, Floats]:
     """From a format that says itself which cells are names and which are numbers."""
     schema = reader.schema
     labels = [*schema.index, *(k for k, kind in enumerate(schema.types) if kind is None)]
     columns = [k for k in range(len(schema.names)) if k not in labels]
     if len(columns) != schema.n_rows:
-        raise InputError(
-            say("files.matrix.not_square", where=schema.origin, rows=schema.n_rows, n=len(columns))
-        )
+        raise _not_square(schema.origin, schema.n_rows, len(columns))
     batch = reader.ends(columns, labels[:1], schema.n_rows)
     names = [schema.names[k] for k in columns]
     for row, label in enumerate(batch.texts[0] if batch.texts and schema.named else ()):
@@ -101,7 +79,7 @@ def _stored_matrix(reader: Reader) -> tuple[list[str] | None, Floats]:
     return names if schema.named else None, np.asarray(batch.numbers, float)
 
 
-def _typed_matrix(table: WholeTable, options: Reading) -> tuple[list[str] | None, Floats]:
+def matrix_in_cells(table: WholeTable, options: ReadOptions) -> tuple[list[str] | None, Floats]:
     header, body = _header_and_body(_lines(table, options), options.header, table.where)
     places = [place_of(table.where, line.number, is_sheet=table.separator is None) for line in body]
     labels, rows = _labels_and_cells(
@@ -113,7 +91,7 @@ def _typed_matrix(table: WholeTable, options: Reading) -> tuple[list[str] | None
     width = max(map(len, rows))
     if width > size or width < size - 1 or (width < size and rows[0]):
         where = say("files.matrix.block", place=places[0], last=body[-1].number)
-        raise InputError(say("files.matrix.not_square", where=where, rows=size, n=width))
+        raise _not_square(where, size, width)
     names = _names(header, labels, places)
     cells = pl.Series([cell for row in rows for cell in row + [""] * (size - len(row))], dtype=pl.String)
     decimal = table.decimal or choose_decimal(cells, size, table.separator, japanese=False)
@@ -122,11 +100,7 @@ def _typed_matrix(table: WholeTable, options: Reading) -> tuple[list[str] | None
         index = int(refused.argmax())
         row, column = divmod(index, size)
         reason, name = fault(cells[index], Style(decimal)), names[column] if names else str(column + 1)
-        key = (
-            "files." + reason
-            if reason in ("either_way", "other_decimal", "in_brackets")
-            else "files.matrix.not_a_number"
-        )
+        key = f"files.{reason}" if reason == "either_way" else "files.matrix.not_a_number"
         raise InputError(
             say(key, place=places[row], column=name, value=cells[index], hint=""),
             decimal_remedies() if reason == "either_way" else (),
@@ -138,7 +112,11 @@ def _typed_matrix(table: WholeTable, options: Reading) -> tuple[list[str] | None
     return names, matrix
 
 
-def _lines(table: WholeTable, options: Reading) -> list[_MatrixLine]:
+def _not_square(where: str | None, rows: int, n: int) -> InputError:
+    return InputError(say("files.matrix.not_square", where=where, rows=rows, n=n), [without("matrix")])
+
+
+def _lines(table: WholeTable, options: ReadOptions) -> list[_MatrixLine]:
     rows = replace(table.rows, cells=table.rows.cells.str.replace(_STARS, "$1")).filled()
     if rows.open_quote.any():
         raise rows.misfit(int(rows.open_quote.argmax()), 0, table.where)
@@ -154,7 +132,7 @@ def _header_and_body(
 ) -> tuple[list[str], list[_MatrixLine]]:
     """The matrix is the run of lines with the most numbers, or the first run under a given header."""
     if header and header not in [line.number for line in lines]:
-        raise InputError(say("files.no_such_header", where=where, line=header))
+        raise no_such_header(where, header)
     below = [k for k, line in enumerate(lines) if line.number > (header or 0)]
     runs = [list(run) for has_values, run in groupby(below, lambda k: lines[k].has_values()) if has_values]
     sizes = [sum(lines[k].kinds.count(NUMBER) for k in run) for run in runs]
@@ -175,11 +153,8 @@ def _header_and_body(
     if header:
         above = [line for line in lines if line.number == header]
     else:
-        above = [
-            line
-            for line in lines[max(0, start - 2) : start]
-            if header is None and _may_name(line, end - start)
-        ]
+        candidates = lines[max(0, start - 2) : start] if header is None else []
+        above = [line for line in candidates if _may_name(line, end - start)]
     if not above:
         return [], lines[start:end]
     names = above[-1].filled()
@@ -201,10 +176,8 @@ def _numbers_are_names(first: _MatrixLine, others: list[_MatrixLine]) -> bool:
     if len(others) < 2:
         return False
     counting = [str(k) for k in range(1, len(others) + 1)]
-    is_counting = [cell.strip("().") for cell in numbers] in (
-        counting,
-        counting[:-1] if len(others) > 2 else None,
-    )
+    bare = [cell.strip("().") for cell in numbers]
+    is_counting = bare == counting or (len(others) > 2 and bare == counting[:-1])  # journals omit the last
     is_square = len(others[0].filled()) == len(first.filled()) and len(numbers) == len(others) + 1
     return not is_square and (is_counting or numbers == [line.filled()[0] for line in others])
 

@@ -12,9 +12,9 @@ from scipy.io import mminfo, mmread
 
 from eigenlens._engine import memory
 from eigenlens._engine.matrices import is_sparse
-from eigenlens._read.containers.stored import StoredReader
+from eigenlens._read.formats.stored import StoredReader
 from eigenlens._read.input_file import InputFile, damaged
-from eigenlens._read.tabular import Schema
+from eigenlens._read.tabular import array_schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -40,16 +40,8 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
     is_turned = not transpose and any(Path(file.name).parent.glob("*barcodes.tsv*"))
     turn = remedy(say("files.remedy.transpose"), transpose=True)
     note = Note("looks-transposed", "warning", say("sources.genes_in_rows", file=file.name), (), (turn,))
-    schema = Schema(
-        [f"x{position}" for position in range(1, p + 1)],
-        [x.dtype] * p,
-        n,
-        named=False,
-        origin=file.name,
-        is_array=True,
-        notes=(note,) if is_turned else (),
-        entries=x.nnz if is_sparse(x) else None,
-    )
+    entries = x.nnz if is_sparse(x) else None
+    schema = array_schema(n, p, x.dtype, origin=file.name, notes=(note,) * is_turned, entries=entries)
     return StoredReader(schema, partial(nullcontext, x.tocsr() if is_sparse(x) else x))
 
 

@@ -11,10 +11,10 @@ import polars as pl
 from eigenlens._read.formats.pandas_metadata import pandas_metadata
 from eigenlens._read.formats.typed_columns import TypedReader, allow_offset_zones, reporting
 from eigenlens._read.input_file import InputFile
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
 
 
-def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | None]) -> TypedReader:
+def open_parquet(file: InputFile, options: ReadOptions, keys: Mapping[str, str | None]) -> TypedReader:
     with reporting(file, "Parquet"):
         recorded = pl.read_parquet_metadata(file.source)
     if _has_offset_zone(recorded.get("ARROW:schema", "")):
@@ -29,7 +29,7 @@ def open_parquet(file: InputFile, options: Reading, keys: Mapping[str, str | Non
         with file.open() as stream:
             for first in islice(parquet.ParquetFile(stream).iter_batches(1, columns=list(about.ordered)), 1):
                 about = about.with_orders(Table.from_batches([first]))
-    return TypedReader(file, "Parquet", scan, options, about, keys)
+    return TypedReader(scan, file, "Parquet", options, about, keys)
 
 
 def _has_offset_zone(arrow_schema: str) -> bool:

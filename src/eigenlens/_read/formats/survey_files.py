@@ -1,8 +1,10 @@
 """SPSS and Stata files, held in memory. Missing values of every kind are gaps; coded answers stay numbers."""
 
 import codecs
+import io
 import re
 import struct
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -12,11 +14,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
-from pandas.io.stata import StataReader
 
 from eigenlens._read.formats.typed_columns import TypedReader
 from eigenlens._read.input_file import InputFile, damaged
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
 from eigenlens._read.text.decoding import detect_encoding, other_encoding
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -35,11 +36,12 @@ _TIME_FORMATS: dict[str, Callable[[NDArray[Any]], Any]] = {
     r"%-?ty.*": lambda n: _after(_STATA_START, n - 1960, "Y"),
     r"%-?t[bg].*|(?:WKDAY|MONTH)\d*": lambda n: n.astype(np.int64),
 }
+_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
 _LATEST = 5e13
 """No real date counts so far, even in milliseconds, and NumPy can hold one that does."""
 
 
-def open_spss(file: InputFile, options: Reading) -> TypedReader:
+def open_spss(file: InputFile, options: ReadOptions) -> TypedReader:
     try:
         import pyreadstat
     except ImportError:
@@ -54,7 +56,7 @@ def open_spss(file: InputFile, options: Reading) -> TypedReader:
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, struct.error) as error:
             raise damaged(file, "SPSS", error) from error
     formats = [about.original_variable_types[name] or "" for name in about.column_names]
-    reader = TypedReader(file, "SPSS", _in_polars(file, table, formats, options.encoding), options)
+    reader = TypedReader(_in_polars(file, table, formats, options.encoding), file, "SPSS", options)
     numeric = [k for k, kind in enumerate(about.readstat_variable_types.values()) if kind != "string"]
     reader.schema = replace(reader.schema, weight=None if weight is None else numeric[weight])
     return reader
@@ -78,40 +80,37 @@ def _spss_weight(stream: IO[bytes]) -> int | None:
     return kinds[:-1].count(0) if kinds[-1:] == [0] else None
 
 
-class _UndecodedStata(StataReader):
-    """pandas assumes an encoding and takes no other. Latin-1 keeps the bytes, to be decoded afterwards."""
+def open_stata(file: InputFile, options: ReadOptions) -> TypedReader:
+    content = file.start(file.size)
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=UnicodeWarning) as caught:
+            table = pd.read_stata(io.BytesIO(content), convert_dates=False, convert_categoricals=False)
+        formats = _stata_formats(content, table.shape[1])
+    except (ValueError, struct.error, LookupError, TypeError, OverflowError, MemoryError) as error:
+        raise damaged(file, "Stata", error) from error
+    encoding = None
+    # pandas takes no encoding. It reads text as Latin-1, which keeps the bytes, in the formats before 118
+    # and, with a warning, wherever a later one is not UTF-8.
+    if not _UNICODE_STATA.match(content) or any(each.category is UnicodeWarning for each in caught):
+        texts = [*table, *pd.unique(table.select_dtypes(exclude="number").to_numpy().ravel())]
+        encoding = options.encoding or detect_encoding("\t".join(texts).encode("latin-1", "ignore"))
+    return TypedReader(_in_polars(file, table, formats, encoding), file, "Stata", options)
 
-    _fmtlist: list[str]
-    read: Callable[[], pd.DataFrame]
 
-    def _set_encoding(self) -> None:
-        self._encoding = "latin-1"
-
-    @property
-    def formats(self) -> list[str]:
-        return self._fmtlist
-
-
-def open_stata(file: InputFile, options: Reading) -> TypedReader:
-    with file.open() as stream:
-        try:
-            with _UndecodedStata(stream, convert_dates=False, convert_categoricals=False) as stata:
-                table = stata.read()
-        except (ValueError, struct.error, LookupError, TypeError, OverflowError, MemoryError) as error:
-            raise damaged(file, "Stata", error) from error
-    words = [
-        *table,
-        *(word for _, cells in table.items() if cells.dtype.kind == "O" for word in cells.unique()),
-    ]
-    encoding = options.encoding or detect_encoding("\t".join(map(str, words)).encode("latin-1"))
-    return TypedReader(file, "Stata", _in_polars(file, table, stata.formats, encoding), options)
+def _stata_formats(content: bytes, n_columns: int) -> list[str]:
+    """The columns' display formats, which pandas does not give. They stand in fields of one width."""
+    widths = (rb"(?:%%[-~\w].{%d}){%d}" % (width - 2, n_columns) for width in (57, 49, 12, 7))
+    if not (fields := re.search(b"|".join(widths), content, re.DOTALL)):
+        return [""] * n_columns
+    cells = np.frombuffer(fields[0], f"S{len(fields[0]) // n_columns}")
+    return [cell.partition(b"\0")[0].decode("latin-1") for cell in cells]
 
 
 def _in_polars(file: InputFile, table: Any, formats: Sequence[str], encoding: str | None) -> pl.LazyFrame:
     """Column by column, because ``pl.from_pandas`` needs PyArrow. Given an ``encoding``, texts are bytes."""
 
     def decoded(text: str) -> str:
-        if encoding is None or text.isascii():
+        if encoding is None or text.isascii() or max(text) > "\xff":
             return text
         try:
             # A field of fixed width may end inside a character, which this decoder leaves out.

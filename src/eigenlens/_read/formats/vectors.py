@@ -16,9 +16,7 @@ def holds_vectors(dtype: pl.DataType) -> bool:
 
 
 def vector_length(cells: pl.Series) -> int | None:
-    """The length of most of these lists. ``None`` for other cells, and for lists of any length, like tags."""
-    if not holds_vectors(cells.dtype):
-        return None
+    """The length of most of these lists. ``None`` for lists of any length, like tags."""
     if isinstance(cells.dtype, pl.Array):
         return cells.dtype.size or None
     lengths = cells.list.len().drop_nulls().to_numpy()

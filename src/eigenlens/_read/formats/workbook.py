@@ -1,9 +1,6 @@
 """Excel and OpenDocument workbooks: the first sheet that holds a table."""
 
-import lzma
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -12,19 +9,22 @@ import numpy as np
 import polars as pl
 
 from eigenlens._read.batching import FileReader
+from eigenlens._read.formats.identify import ZIP_DAMAGE
 from eigenlens._read.formats.matrix_file import triangle_reader
 from eigenlens._read.formats.workbook_parts import mended
 from eigenlens._read.input_file import InputFile, damaged
-from eigenlens._read.layout.cell_rows import CellRows
 from eigenlens._read.layout.held_table import held_reader
 from eigenlens._read.layout.layout import NoTableError, TriangleError
-from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
+from eigenlens._read.text.cell_rows import CellRows, WholeTable
 from eigenlens._read.text.number_parsing import choose_decimal
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import suggestion
-from eigenlens._text.remedies import Remedy, remedy
+from eigenlens._text.remedies import remedy
+
+_DAMAGE = (fastexcel.FastExcelError, *ZIP_DAMAGE, EOFError, KeyError, SyntaxError)
 
 
 class Workbook:
@@ -44,7 +44,7 @@ class Workbook:
                 if name in self._far_cells or self._book.load_sheet(name, n_rows=0).visible == "visible"
             ]
 
-    def sheets(self, options: Reading) -> Iterator[WholeTable]:
+    def sheets(self, options: ReadOptions) -> Iterator[WholeTable]:
         """The sheet that was asked for, or else each visible one that has cells."""
         file = self._file
         for name in self.names if options.sheet is None else [_chosen(file, self.names, options.sheet)]:
@@ -56,7 +56,7 @@ class Workbook:
                 yield sheet
 
 
-def open_workbook(file: InputFile, options: Reading) -> FileReader:
+def open_workbook(file: InputFile, options: ReadOptions) -> FileReader:
     """The first sheet with two rows and two columns of numbers beside its key, else the largest table."""
     book, lesser = Workbook(file), []
     for sheet in book.sheets(options):
@@ -85,15 +85,13 @@ def _chosen(file: InputFile, names: Sequence[str], sheet: str | int) -> str:
         if str(sheet) == str(number):
             return name
     message = say("files.no_such_sheet", file=file.name, sheet=str(sheet), hint=suggestion(str(sheet), names))
-    raise InputError(message, _sheet_remedies(get_close_matches(str(sheet), names, 1)))
-
-
-def _sheet_remedies(names: Iterable[str]) -> tuple[Remedy, ...]:
-    return tuple(remedy(say("files.remedy.sheet", sheet=name), sheet=name) for name in names)
+    meant = get_close_matches(str(sheet), names, 1)
+    offers = [remedy(say("files.remedy.sheet", sheet=name), sheet=name) for name in meant]
+    raise InputError(message, offers or [without("sheet")])
 
 
 def _whole_sheet(
-    file: InputFile, book: fastexcel.ExcelReader, name: str, options: Reading
+    file: InputFile, book: fastexcel.ExcelReader, name: str, options: ReadOptions
 ) -> WholeTable | None:
     where = say("files.sheet", file=file.name, sheet=name)
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
@@ -103,11 +101,9 @@ def _whole_sheet(
     if not height * width:
         raise NoTableError(say("files.empty", where=where))
     cells, decimal = _cells(book, name, _by_row(sheet), options.decimal)
-    index = np.arange(height)
-    rows = CellRows(cells, index * width, np.full(height, width), index + 1, np.zeros(height, bool), False)
     others = [other for other in book.sheet_names if other != name]
     fact = say("files.read.sheet_among" if others else "files.read.sheet", sheet=name, others=others)
-    return WholeTable(rows, where, (fact,), None, decimal, sheet=name)
+    return WholeTable(CellRows.rectangle(cells, width), where, (fact,), None, decimal, sheet=name)
 
 
 def _by_row(sheet: fastexcel.ExcelSheet) -> pl.Series:
@@ -144,20 +140,8 @@ def _reporting(file: InputFile) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        fastexcel.FastExcelError,
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        RuntimeError,
-        ValueError,
-        EOFError,
-        KeyError,
-        SyntaxError,
-    ) as error:
-        raise damaged(file, say("files.workbook"), error) from error
     except BaseException as error:
         # A panic in Rust code has a class of its own, which cannot be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        raise damaged(file, say("files.workbook"), error) from error
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+            raise damaged(file, say("files.workbook"), error) from error
+        raise

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.batching import LAST_ROWS, rows_per_batch
 from eigenlens._read.forking import before_polars
-from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask, header_remedy
 from eigenlens._read.layout.layout import Layout
 from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.text.cell_rows import CellRows, Integers, Mask, header_remedy
 from eigenlens._read.text.number_parsing import NUMBER, WORD, Style, classify, limits_of
 from eigenlens._read.text.refused_cells import MOST_MARKS, RefusedCells
 from eigenlens._read.text.units import in_other_unit
@@ -27,6 +27,10 @@ from eigenlens._text.remedies import Remedy, remedy
 
 def place_of(where: str, line: int, *, is_sheet: bool) -> str:
     return say("files.sheet_row" if is_sheet else "files.line", where=where, line=int(line))
+
+
+def layout_note(file: str, facts: Sequence[str]) -> Note:
+    return Note("layout", "info", say("files.read.note", file=file, facts=facts))
 
 
 def as_typed(cells: pl.Series) -> NDArray[Any]:
@@ -78,11 +82,8 @@ class Grid:
         cells = (self.layout.bare(rows) if columns else rows).columns(self.layout.positions[list(columns)])
         parsed, refused = self.style.parse(cells)
         values = parsed.reshape(len(rows), len(columns))
-        return (
-            cells,
-            values,
-            refused.reshape(values.shape) | in_other_unit(cells, values, self.units(columns)),
-        )
+        refused = refused.reshape(values.shape) | in_other_unit(cells, values, self.units(columns))
+        return cells, values, refused
 
     def units(self, columns: Sequence[int]) -> NDArray[Any]:
         units = self.layout.symbols | self.layout.units
@@ -174,7 +175,7 @@ class Grid:
             index=layout.index,
             unnamed=layout.unnamed,
             grouping=layout.grouping,
-            notes=(Note("layout", "info", say("files.read.note", file=origin, facts=found)),),
+            notes=(layout_note(origin, found),),
             conventions={
                 "units": {name: unit for name, unit in zip(layout.names, units, strict=True) if unit}
             },

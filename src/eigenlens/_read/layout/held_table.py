@@ -5,14 +5,14 @@ from dataclasses import replace
 from eigenlens._read.layout.grid import Grid, HeldReader
 from eigenlens._read.layout.layout import find_layout
 from eigenlens._read.layout.turning import turned
-from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
+from eigenlens._read.text.cell_rows import WholeTable
 from eigenlens._read.text.number_parsing import JAPANESE, Style, choose_decimal
 
 _CELLS_JUDGED = 2_000_000
 
 
-def held_reader(table: WholeTable, options: Reading, origin: str) -> HeldReader:
+def held_reader(table: WholeTable, options: ReadOptions, origin: str) -> HeldReader:
     if options.transpose:
         table, options = turned(table, options)
     rows = table.rows.filled()

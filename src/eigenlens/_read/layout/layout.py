@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
-from eigenlens._read.layout.grouping import find_grouping
+from eigenlens._read.layout.group_line import find_group_line
 from eigenlens._read.layout.headings import Headings, find_headings, with_names, without_names
 from eigenlens._read.layout.identifiers import UNNAMED, distinct, is_id_name
 from eigenlens._read.layout.names import column_names
-from eigenlens._read.layout.preview import Sample, mostly_numbers
 from eigenlens._read.layout.remarks import table_end
+from eigenlens._read.layout.sample import Sample, mostly_numbers
 from eigenlens._read.layout.stacked import NextTable, next_tables
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
+from eigenlens._read.text.cell_rows import CellRows, Integers, Mask
 from eigenlens._read.text.lettered import are_marked_numbers, is_eurostat, status_letters, without_status
 from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD, classify, overlong_columns
 from eigenlens._read.text.units import find_symbols, find_units, stated_units, without_units
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import remedy
 
@@ -55,22 +56,21 @@ class Layout:
     header_line: int | None
     header_cells: list[str]
     first_line: int
-    units: dict[int, str]
-    """By position, the unit that is typed after the numbers, such as kg."""
     symbols: dict[int, str]
     """By position, the numbers' currency or percent sign."""
     stated_units: dict[int, str]
     """By position, the unit in a header row under the names."""
-    na_values: tuple[str, ...]
-
-    overlong: tuple[int, ...] = ()
-    lettered: tuple[int, ...] = ()
+    overlong: tuple[int, ...]
+    lettered: tuple[int, ...]
     """Columns of text that seem to be numbers with marks."""
+    index: tuple[int, ...]
+    unnamed: tuple[int, ...]
+    na_values: tuple[str, ...]
+    units: dict[int, str] = field(default_factory=dict)
+    """By position, the unit that is typed after the numbers, such as kg."""
     status_letters: tuple[str, ...] | None = None
     """In a file from Eurostat, those that the sample has after its numbers."""
     next_table: NextTable | None = None
-    index: tuple[int, ...] = ()
-    unnamed: tuple[int, ...] = ()
     grouping: tuple[str, int] | None = None
 
     def body(self, rows: CellRows, *, last: bool) -> CellRows:
@@ -88,9 +88,7 @@ class Layout:
         """``body`` with the lines of bare separators among it, if rows are known only by their places."""
         if self.keys or self.width < 2 or len(body) in (0, len(everything)):
             return body
-        is_empty = (everything.counts == self.width) & (
-            everything.total((everything.cells != "").to_numpy()) == 0
-        )
+        is_empty = (everything.counts == self.width) & (everything.n_filled() == 0)
         is_inside = (everything.lines > self.first_line) & (everything.lines < body.lines[-1])
         return everything[(is_empty & is_inside) | np.isin(everything.lines, body.lines)]
 
@@ -103,7 +101,7 @@ class Layout:
 
 
 def find_layout(
-    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+    rows: CellRows, options: ReadOptions, where: str, *, complete: bool, labelled: bool = False
 ) -> Layout:
     """The layout of ``rows``, which are all of a file's filled rows if ``complete``, else the first.
 
@@ -112,35 +110,34 @@ def find_layout(
     if not (len(rows) or complete):
         raise NoTableError(say("files.no_table", where=where))
     if options.header:
-        rows = _from_header(rows, options.header, where)
+        if options.header not in rows.lines.tolist():
+            raise no_such_header(where, options.header)
+        rows = rows[rows.lines >= options.header]
     letters = tuple(status_letters(rows)) if is_eurostat(rows) else None
     rows = rows if letters is None else without_status(rows)
-    below = [] if options.transpose else next_tables(rows)
+    below = [] if options.transpose else next_tables(rows, rows.row(0) if options.header else ())
     if below and not (options.header or _is_table(rows, below[0], options, where)):
         with suppress(InputError):
             first_line = _layout_of_numbers(rows, options, where, complete=complete).first_line
             below = [table for table in below if table.start > first_line]
-    if below and not options.header:
-        raise below[0].refusal(where, _header_line(rows[rows.lines < below[0].start], options, where))
     upper = rows[rows.lines < below[0].start] if below else rows
+    if below and not options.header:
+        raise below[0].refusal(where, _header_line(upper, options, where))
     layout = _layout(upper, options, where, complete=complete or bool(below), labelled=labelled)
-    if not options.transpose and any(cell[:1].isdigit() for cell in layout.header_cells):
-        repeats = next_tables(upper[upper.lines >= (layout.header_line or 0)], layout.header_cells)
-        if repeats and not options.header:
-            raise repeats[0].refusal(where, layout.header_line)
-        if repeats:
-            below, upper = repeats, upper[upper.lines < repeats[0].start]
-            layout = _layout(upper, options, where, complete=True, labelled=labelled)
+    # A second table whose names are numbers shows only when those of the first are known.
+    if not (options.header or options.transpose) and any(cell[:1].isdigit() for cell in layout.header_cells):
+        for table in next_tables(rows[rows.lines >= (layout.header_line or 0)], layout.header_cells):
+            raise table.refusal(where, layout.header_line)
     return replace(layout, status_letters=letters, next_table=next(iter(below), None))
 
 
-def _header_line(rows: CellRows, options: Reading, where: str) -> int | None:
+def _header_line(rows: CellRows, options: ReadOptions, where: str) -> int | None:
     with suppress(InputError):
         return _layout(rows, options, where, complete=True).header_line
     return None
 
 
-def _is_table(rows: CellRows, lower: NextTable, options: Reading, where: str) -> bool:
+def _is_table(rows: CellRows, lower: NextTable, options: ReadOptions, where: str) -> bool:
     """Whether what stands above the ``lower`` table is one too, rather than an instrument's settings."""
     upper = rows[rows.lines < lower.start]
     try:
@@ -154,7 +151,7 @@ def _is_table(rows: CellRows, lower: NextTable, options: Reading, where: str) ->
 
 
 def _layout(
-    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+    rows: CellRows, options: ReadOptions, where: str, *, complete: bool, labelled: bool = False
 ) -> Layout:
     """By the rows of numbers if there are any, and else by the rows of words."""
     try:
@@ -168,7 +165,7 @@ def _layout(
 
 
 def _layout_of_numbers(
-    rows: CellRows, options: Reading, where: str, *, complete: bool, labelled: bool = False
+    rows: CellRows, options: ReadOptions, where: str, *, complete: bool, labelled: bool = False
 ) -> Layout:
     units = find_units(rows)
     rows = without_units(rows, units)
@@ -188,13 +185,13 @@ def _layout_of_numbers(
         raise _no_table(rows, where)
     is_whole_table = complete and end <= len(sample.rows)
     layout = _described(sample, headings, body, where, is_whole_table=is_whole_table, labelled=labelled)
-    grouping = None if options.transpose else find_grouping(sample, headings)
-    return replace(layout, units=units, na_values=options.na_values, grouping=grouping)
+    grouping = None if options.transpose else find_group_line(sample, headings)
+    return replace(layout, units=units, grouping=grouping)
 
 
-def _layout_of_words(rows: CellRows, options: Reading, where: str) -> Layout | None:
+def _layout_of_words(rows: CellRows, options: ReadOptions, where: str) -> Layout | None:
     """The first full row has the names, if most of the rows under it have one length."""
-    n_filled = rows.total((rows.cells != "").to_numpy())
+    n_filled = rows.n_filled()
     if len(rows) < 2 or n_filled.max() < (1 if options.words_expected else 2):
         return None
     is_full = n_filled >= max(min(2, n_filled.max()), np.median(n_filled) - 1)
@@ -204,8 +201,7 @@ def _layout_of_words(rows: CellRows, options: Reading, where: str) -> Layout | N
         return None
     sample = Sample(rows[: max(20, _MOST_CELLS // width)], width, options.na_values)
     headings = Headings(0) if options.header == 0 else Headings(1, 0)
-    layout = _described(sample, headings, slice(headings.first_row, None), where, is_whole_table=True)
-    return replace(layout, na_values=options.na_values)
+    return _described(sample, headings, slice(headings.first_row, None), where, is_whole_table=True)
 
 
 def _described(
@@ -258,10 +254,9 @@ def _described(
         header_line=None if headings.names is None else int(rows.lines[headings.names]),
         header_cells=[] if headings.names is None else rows.row(headings.names),
         first_line=int(rows.lines[headings.first_row]),
-        units={},
         symbols={int(positions[numeric][k]): symbol for k, symbol in symbols.items()},
         stated_units={k: unit for row in headings.others for k, unit in stated_units(rows.row(row)).items()},
-        na_values=(),
+        na_values=sample.na_values,
         overlong=overlong_columns(np.where(numeric, values[:, keep], np.nan), first_cells),
         lettered=tuple(lettered),
         index=index,
@@ -269,13 +264,11 @@ def _described(
     )
 
 
-def _from_header(rows: CellRows, line: int, where: str) -> CellRows:
-    if line not in rows.lines.tolist():
-        raise InputError(say("files.no_such_header", where=where, line=line))
-    return rows[rows.lines >= line]
+def no_such_header(where: str, line: int) -> InputError:
+    return InputError(say("files.no_such_header", where=where, line=line), [without("header")])
 
 
-def usual_width(rows: CellRows, options: Reading, where: str) -> int:
+def usual_width(rows: CellRows, options: ReadOptions, where: str) -> int:
     """The length of the rows that hold the most numbers."""
     first = rows[: max(20, int(np.searchsorted(rows.starts, _MOST_CELLS // 20)))]
     if len(first):
@@ -313,7 +306,7 @@ def _is_triangle(sample: Sample) -> bool:
 def _headings(sample: Sample, header: int | None) -> Headings:
     if header is None:
         return find_headings(sample)
-    return with_names(sample, 0, []) if header else without_names(sample, int(np.argmax(sample.solid)))
+    return with_names(sample, 0) if header else without_names(sample, int(np.argmax(sample.solid)))
 
 
 def _end_of_table(rows: CellRows, numeric: Mask, na_values: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens._read.layout.headings import FLAG_WORD, CellKind, Headings, cell_kind, is_flag_row
 from eigenlens._read.layout.identifiers import are_whole
-from eigenlens._read.layout.preview import Sample
+from eigenlens._read.layout.sample import Sample
 from eigenlens._read.text.number_parsing import BLANK
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from eigenlens._read.layout.preview import Sample
+from eigenlens._read.layout.sample import Sample
 from eigenlens._read.text.number_parsing import BLANK, NUMBER, WORD
 
 _OPENING = re.compile(

@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-from eigenlens._read.layout.cell_rows import CellRows, Mask, header_remedy
 from eigenlens._read.layout.headings import are_years
-from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify
+from eigenlens._read.text.cell_rows import CellRows, Mask, header_remedy
+from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify_row
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
 _MOST_BETWEEN = 30
 _MOST_BREAKS = 200
-_CELLS_JUDGED = 200
 
 
 class NextTable(NamedTuple):
@@ -40,7 +37,7 @@ def next_tables(
     """
     if not len(rows) or rows.counts.max() < 2:
         return []
-    is_title = rows.total((rows.cells != "").to_numpy()) == 1
+    is_title = rows.n_filled() == 1
     steps = np.diff(rows.lines, prepend=previous_line or rows.lines[0])
     is_ragged = np.diff(rows.counts, prepend=rows.counts[0]) != 0
     # Where every other line is empty, an empty line means nothing.
@@ -53,7 +50,9 @@ def next_tables(
     for row in breaks[:_MOST_BREAKS].tolist():
         if row < (0 if previous_line else 2) or (found and rows.lines[row] <= found[-1].header):
             continue
-        if row and (is_title[row - 1] or not np.isin(_kinds(rows.row(row - 1)), (NUMBER, MARK)).any()):
+        if row and (
+            is_title[row - 1] or not np.isin(classify_row(rows.row(row - 1))[0], (NUMBER, MARK)).any()
+        ):
             continue
         if header := _next_header(rows[row : row + _MOST_BETWEEN], names, after_gap=after_gap[row]):
             found.append(NextTable(int(rows.lines[row]), header))
@@ -65,7 +64,7 @@ def _next_header(rows: CellRows, names: Sequence[str], *, after_gap: bool) -> in
     above: list[tuple[list[str], Mask]] = []
     for row in range(len(rows)):
         cells = rows.row(row)
-        kinds, values = classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))
+        kinds, values = classify_row(cells)
         numbers = values[is_number := kinds == NUMBER]
         if cells == list(names) or (set(np.diff(numbers)) in ({1}, {-1}, {5}, {10}) and are_years(numbers)):
             above.append((cells, kinds != BLANK))
@@ -88,7 +87,3 @@ def _next_header(rows: CellRows, names: Sequence[str], *, after_gap: bool) -> in
         if is_apart and len(set(named)) > 1 and len(named) > most:
             best, most = int(rows.lines[row]), len(named)
     return best
-
-
-def _kinds(cells: Sequence[str]) -> NDArray[np.int8]:
-    return classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))[0]

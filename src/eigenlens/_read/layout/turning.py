@@ -7,22 +7,15 @@ import numpy as np
 import polars as pl
 
 from eigenlens._engine import memory
-from eigenlens._read.batching import joined
-from eigenlens._read.formats.pandas_metadata import PandasMetadata
-from eigenlens._read.formats.typed_columns import TypedReader
-from eigenlens._read.input_file import InputFile
-from eigenlens._read.layout.cell_rows import CellRows, Mask
-from eigenlens._read.layout.identifiers import UNNAMED, distinct, is_axis, is_id_name
+from eigenlens._read.layout.identifiers import is_axis, is_id_name
 from eigenlens._read.layout.layout import NoTableError, find_layout, usual_width
 from eigenlens._read.layout.remarks import opens_remark
 from eigenlens._read.layout.stacked import next_tables
-from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.read_options import Reading
-from eigenlens._read.tabular import Reader
-from eigenlens._read.text.number_parsing import NUMBER, WORD, classify
+from eigenlens._read.read_options import ReadOptions
+from eigenlens._read.text.cell_rows import CellRows, Mask, WholeTable
+from eigenlens._read.text.number_parsing import NUMBER, WORD, classify, classify_row
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.notes import Note
 
 _LINES_JUDGED = 200
 _COLUMNS_JUDGED = 20
@@ -39,10 +32,10 @@ _ABOUT_VARIABLES = re.compile(
 )
 
 
-def turned(table: WholeTable, options: Reading) -> tuple[WholeTable, Reading]:
+def turned(table: WholeTable, options: ReadOptions) -> tuple[WholeTable, ReadOptions]:
     """The cells without titles and footnotes, turned, and the options under which to find their layout."""
     rows, header = table.rows.filled(), options.header
-    # No column of numbers holds the names, so such a header can only mean the line where the table starts.
+    # ``header`` counts columns. If that column holds numbers, it means the line where the table starts.
     if header and header > 1 and not _holds_words(rows[rows.lines >= header], header - 1):
         rows, header = rows[rows.lines >= header], None
     for lower in next_tables(rows)[:1]:
@@ -57,15 +50,14 @@ def turned(table: WholeTable, options: Reading) -> tuple[WholeTable, Reading]:
     index[:, short] -= 1
     cells = rows.cells.gather(index.clip(0).ravel())
     cells = cells.scatter(short, "") if len(short) else cells
-    steps = np.arange(width)
-    columns = CellRows(cells, steps * len(rows), np.full(width, len(rows)), steps + 1, steps < 0, False)
+    columns = CellRows.rectangle(cells, len(rows))
     first = columns.filled()
     corner, *labels = first.row(0)[:_LINES_JUDGED]
-    kinds, values = classify(pl.Series(labels, dtype=pl.String))
+    kinds, values = classify_row(labels)
     values = values[kinds == NUMBER]
-    has_corner = not corner or classify(pl.Series([corner]))[0][0] == WORD
+    has_corner = not corner or classify_row([corner])[0][0] == WORD
     # Numbers can name the variables or the cases only where the corner cell says that they do.
-    is_key = not corner or is_id_name(corner) or bool(_VARIABLES.search(corner))
+    is_key = not corner or heads_variables(corner)
     if header is None and has_corner and 2 * len(values) > len(labels) and (is_key or is_axis(values)):
         header = int(first.lines[0])
     labelled = has_corner and (is_key or _has_header(rows, options, table.where))
@@ -86,11 +78,7 @@ def _holds_words(rows: CellRows, position: int) -> bool:
     return bool((kinds == WORD).sum() > (kinds == NUMBER).sum())
 
 
-def _has_numbers(cells: list[str]) -> bool:
-    return NUMBER in classify(pl.Series(cells[:_LINES_JUDGED], dtype=pl.String))[0]
-
-
-def _has_header(rows: CellRows, options: Reading, where: str) -> bool:
+def _has_header(rows: CellRows, options: ReadOptions, where: str) -> bool:
     try:
         layout = find_layout(rows[:_LINES_JUDGED], replace(options, header=None), where, complete=False)
     except InputError:
@@ -103,15 +91,15 @@ def _annotations(columns: CellRows) -> Mask:
     is_annotation = np.zeros(len(columns), bool)
     for k in {*range(min(len(columns), _COLUMNS_JUDGED)), *range(len(columns))[-_COLUMNS_JUDGED:]} - {0}:
         name, *cells = columns.row(k)[:_LINES_JUDGED]
-        kinds = classify(pl.Series(cells, dtype=pl.String))[0]
+        kinds = classify_row(cells)[0]
         is_text = (kinds == WORD).any() and not (kinds == NUMBER).any()
         is_annotation[k] = bool(_ABOUT_VARIABLES.fullmatch(name)) or (is_text and k > 1)
     return is_annotation
 
 
-def _without_remarks(rows: CellRows, options: Reading, where: str) -> CellRows:
+def _without_remarks(rows: CellRows, options: ReadOptions, where: str) -> CellRows:
     width = usual_width(rows, options, where)
-    n_filled = rows.total((rows.cells != "").to_numpy())
+    n_filled = rows.n_filled()
 
     def is_remark(row: int) -> bool:
         cells = rows.row(row)
@@ -124,8 +112,8 @@ def _without_remarks(rows: CellRows, options: Reading, where: str) -> CellRows:
     if start is None:
         raise NoTableError(say("files.no_table", where=where))
     end = next(row for row in reversed(range(len(rows))) if not is_remark(row)) + 1
-    # Settings may be as wide as the table, and a line of its own then marks where that begins.
-    first = next((row for row in range(start, end) if _has_numbers(rows.row(row)[1:])), start)
+    # In GEO's files the settings are as wide as the table, and a line of one cell marks where that begins.
+    first = next((row for row in range(start, end) if NUMBER in classify_row(rows.row(row)[1:])[0]), start)
     start = max([start, *(row + 1 for row in range(start, first - 1) if rows.counts[row] == 1 < width - 1)])
     rows = rows[start:end]
     faulty = (rows.counts != width) | rows.open_quote
@@ -135,30 +123,9 @@ def _without_remarks(rows: CellRows, options: Reading, where: str) -> CellRows:
     return rows
 
 
-def turned_reader(reader: Reader, file: InputFile) -> TypedReader:
-    """A table whose format stores types, with its rows as columns. Its other text has no place there."""
-    schema = reader.schema
-    is_key = is_id_name(schema.names[0]) or _VARIABLES.search(schema.names[0])
-    texts = [k for k, kind in enumerate(schema.types) if kind is None]
-    # The variables' names are in the first of these columns. A frame's row numbers are the last choice.
-    keys = [*(k for k in schema.index if k in texts), *([0] if is_key else []), *texts, *schema.index]
-    numbers = [k for k, kind in enumerate(schema.types) if kind is not None and k not in keys]
-    if not numbers:
-        raise NoTableError(say("files.no_table", where=schema.origin))
-    require_memory(3.0 * schema.n_rows * len(numbers), str(schema.origin))
-    whole = joined(list(reader.batches(numbers, keys[:1])))
-    labels = whole.texts[0] if whole.texts else [None] * schema.n_rows
-    names = distinct(["" if label is None else str(label) for label in labels])
-    cases = pl.Series([schema.names[k] for k in numbers])
-    columns = dict(zip(names, np.ascontiguousarray(whole.numbers), strict=True))
-    label = distinct([*names, UNNAMED])[-1]
-    frame = pl.LazyFrame({label: cases, **columns})
-    result = TypedReader(file, "", frame, Reading(), PandasMetadata(index=(label,)))
-    note = Note(
-        "layout", "info", say("files.read.note", file=file.name, facts=[say("files.read.transposed")])
-    )
-    result.schema = replace(result.schema, unnamed=(0,), notes=(note,))
-    return result
+def heads_variables(corner: str) -> bool:
+    """Whether this name, such as gene_id or nm, says that the numbers under it name the variables."""
+    return is_id_name(corner) or bool(_VARIABLES.search(corner))
 
 
 def require_memory(floats: float, file: str) -> None:

@@ -1,7 +1,6 @@
 """A table with one measurement per line, laid out with a row for each case and a column for each variable."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from operator import iadd
 from typing import Any, NamedTuple
 
@@ -95,18 +94,14 @@ def widened(reader: Reader, long: Any, variables: Sequence[str] = ()) -> Reader:
         [None, *[schema.types[value]] * p, *(schema.types[k] if k in numeric else None for k in describing)],
         n,
         access="memory",
+        label=0,
+        index=(0,),
+        **{field: getattr(schema, field) for field in ("origin", "paths", "places", "sheet", "notes")},
         n_metadata=len(describing),
         options={**schema.options, "long": long},
         conventions={**schema.conventions, "long": {"by": by, "variables": names}},
     )
-    kept = {
-        "origin": schema.origin,
-        "paths": schema.paths,
-        "places": schema.places,
-        "sheet": schema.sheet,
-        "notes": schema.notes,
-    }
-    return _WideReader(replace(wide, label=0, index=(0,), **kept), x, texts)  # type: ignore[arg-type]
+    return _WideReader(wide, x, texts)
 
 
 def _columns(schema: Schema, long: Any) -> list[int]:

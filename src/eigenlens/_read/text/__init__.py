@@ -1,1 +1,1 @@
-"""From the bytes of a text file to its cells and numbers."""
+"""From bytes to cells, and from cells to numbers."""

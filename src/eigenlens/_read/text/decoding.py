@@ -16,9 +16,10 @@ LONGEST_LINE = 64 * 10**6
 MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
 _ENCODINGS = (
-    "utf-8", "utf-16", "cp932", "cp1252", "euc_jp", "gb18030", "cp949", "big5", "cp1251", "cp1250", "cp1254"
+    "utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1250", "cp1251", "cp1254", "gb18030",
+    "big5", "cp949",
 )  # fmt: skip
-_SEPARATORS_AS_SPACES = bytes.maketrans(b',;"', b"   ")
+_WORDS_ONLY = bytes.maketrans(b'0123456789.,;"', b"\t" * 11 + b" " * 3)
 
 
 class Block(NamedTuple):
@@ -29,23 +30,10 @@ class Block(NamedTuple):
 
 
 def detect_encoding(sample: bytes) -> str | None:
-    """``None`` if ``sample`` is no text. chardet is given only the words that tell: numbers mislead it."""
-    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        words = [] if sample.isascii() else sample.translate(_SEPARATORS_AS_SPACES).split()
-        telling = [word for word in words if not word.isascii()]
-        # chardet makes nothing of a single character, so the words are given twice, unless the sample may
-        # end inside a character, which is valid only at the very end.
-        sample = b"\t".join(telling * (2 if sample[-1:].isascii() else 1))
-    # Full-width digits, which start with this byte in CP932, and signs such as € belong to no language.
-    wordless = "cp932" if b"\x82" in sample else "cp1252"
-    found = chardet.detect_all(
-        sample, True, include_encodings=_ENCODINGS, no_match_encoding=wordless, compat_names=False
-    )
-    # A lone è or °C fits several code pages about as badly, and the Western one is by far the commonest.
-    return max(
-        found,
-        key=lambda each: each["confidence"] + (each["encoding"] == "cp1252") * (each["confidence"] + 0.004),
-    )["encoding"]
+    """``None`` if ``sample`` is no text. Numbers mislead chardet, so it is given only the words."""
+    lines = (line for line in sample.splitlines(keepends=True) if not line.isascii() or 0 in line)
+    words = b"".join(lines).translate(_WORDS_ONLY)
+    return chardet.detect(words, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
 
 def other_encoding(sample: bytes, failed: str) -> list[Remedy]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from eigenlens._read.layout.cell_rows import CellRows
+from eigenlens._read.text.cell_rows import CellRows
 
 EUROSTAT_CORNER = r"(?i)\\time"
 _STATUS = r"^(-?[\d.,]+(?:[eE][-+]?\d+)?|:) +([a-z]{1,5}|[a-z]*[@|][A-Z])$"

@@ -10,10 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.layout.cell_rows import Mask
+from eigenlens._read.text.cell_rows import Mask
 
 BLANK, MARK, NUMBER, WORD = range(4)
-_MOST_COLUMNS = 500
+_MOST_COLUMNS, _CELLS_JUDGED = 500, 200
 
 # In lower case, and after _PLAIN has been applied.
 _MARKS = (
@@ -102,6 +102,11 @@ def classify(cells: pl.Series, na_values: Sequence[str] = ()) -> tuple[NDArray[n
         kinds[rest] = np.where(_is_mark(odd, na_values), MARK, WORD)
     kinds[~np.isnan(values)] = NUMBER
     return kinds, values
+
+
+def classify_row(cells: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
+    """The same for the first cells of one row, which are enough to judge it by."""
+    return classify(pl.Series(cells[:_CELLS_JUDGED], dtype=pl.String))
 
 
 def limits_of(cells: pl.Series) -> pl.Series:

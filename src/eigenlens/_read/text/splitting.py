@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from eigenlens._read.layout.cell_rows import CellRows
 from eigenlens._read.read_options import SPACES
+from eigenlens._read.text.cell_rows import CellRows
 from eigenlens._read.text.lettered import EUROSTAT_CORNER
 from eigenlens._read.text.number_parsing import NUMBER, WORD, classify
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.layout.cell_rows import CellRows, Mask
+from eigenlens._read.text.cell_rows import CellRows, Mask
 from eigenlens._read.text.number_parsing import symbols_of
 
 # No single capitals and no dates: 3A is a class and 2020年 a label.

@@ -8,19 +8,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from eigenlens._read.batching import LAST_ROWS, cut, joined, read_ahead
+from eigenlens._read.batching import LAST_ROWS, joined, read_ahead
 from eigenlens._read.forking import before_polars
+from eigenlens._read.formats.delimited.fast_path import FastPath
+from eigenlens._read.formats.delimited.late_decimals import DecimalWatch
 from eigenlens._read.input_file import InputFile
-from eigenlens._read.layout.cell_rows import CellRows
 from eigenlens._read.layout.grid import Grid, HeldReader
 from eigenlens._read.layout.stacked import next_tables
 from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.text.cell_rows import CellRows
 from eigenlens._read.text.decoding import LONGEST_LINE, Block, blocks
-from eigenlens._read.text.fast_path import FastPath
-from eigenlens._read.text.late_decimals import DecimalWatch
-from eigenlens._read.text.number_parsing import NUMBER, classify
+from eigenlens._read.text.number_parsing import NUMBER, classify_row
 from eigenlens._read.text.splitting import split
 from eigenlens._text.errors import InputError
 
@@ -161,9 +160,9 @@ class StreamedReader:
         with closing(self.batches(numbers, texts, _BLOCK // 16 if len(numbers) < 100 else None)) as batches:
             for batch in batches:
                 if (n_wanted := max(0, limit - n_read)) > 0:
-                    first.append(cut(batch, slice(n_wanted)))
-                rest = cut(cut(batch, slice(n_wanted, None)), slice(-LAST_ROWS, None))
-                last = [cut(joined([*last, rest]), slice(-LAST_ROWS, None))]
+                    first.append(batch.only(slice(n_wanted)))
+                rest = batch.only(slice(n_wanted, None)).only(slice(-LAST_ROWS, None))
+                last = [joined([*last, rest]).only(slice(-LAST_ROWS, None))]
                 n_read += len(batch.numbers)
                 if may_skip and n_read >= limit + LAST_ROWS:
                     may_skip = False
@@ -189,7 +188,7 @@ class StreamedReader:
 def _end_of_numbers(rows: CellRows, everything: CellRows) -> int:
     """The line after the last of ``rows`` that has numbers, if that is near their end."""
     last = range(len(rows))[: -_MOST_UNDECIDED - 1 : -1]
-    with_numbers = (row for row in last if (classify(pl.Series(rows.row(row)[:200]))[0] == NUMBER).sum() > 1)
+    with_numbers = (row for row in last if (classify_row(rows.row(row))[0] == NUMBER).sum() > 1)
     row = next(with_numbers, len(rows) - 1 if len(rows) > _MOST_UNDECIDED else -1)
     after = everything.lines[everything.lines > (rows.lines[row] if row >= 0 else 0)]
     return int(after[0]) if len(after) else sys.maxsize

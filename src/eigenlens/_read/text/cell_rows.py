@@ -34,6 +34,12 @@ class CellRows:
     spans_lines: bool = True
     """Whether a line feed in a cell starts a line of the file, as it does not in a sheet."""
 
+    @classmethod
+    def rectangle(cls, cells: pl.Series, width: int) -> Self:
+        """``cells``, row after row, as a sheet holds them."""
+        rows = np.arange(len(cells) // width)
+        return cls(cells, rows * width, np.full(len(rows), width), rows + 1, np.zeros(len(rows), bool), False)
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -63,6 +69,10 @@ class CellRows:
         sums = np.concatenate([[0], np.cumsum(per_cell, dtype=np.int64)])
         return np.asarray(sums[self.starts + self.counts] - sums[self.starts])
 
+    def n_filled(self) -> Integers:
+        """How many of each row's cells are not empty."""
+        return self.total((self.cells != "").to_numpy())
+
     def filled(self) -> Self:
         """Without the rows that are empty or only a ruled line."""
         content = (self.cells != "") & ~self.cells.str.contains(_RULE)
@@ -77,6 +87,25 @@ class CellRows:
             return InputError(say("files.title_inside", where=where, line=line, value=title))
         key = "files.too_many_cells" if found > width else "files.too_few_cells"
         return InputError(say(key, where=where, line=line, found=found, width=width))
+
+
+@dataclass(frozen=True)
+class WholeTable:
+    """All the cells of a text file or a sheet, before anything is known of their layout."""
+
+    rows: CellRows
+    where: str
+    facts: tuple[str, ...]
+    """What the format adds to the note on how the file was read."""
+    separator: str | None = None
+    """``None`` for a sheet."""
+    decimal: str | None = None
+    """The decimal mark, if it is known already."""
+    turned_from: Integers | None = None
+    """If the cells have been turned: for each column, the line of the file that it was."""
+    labelled: bool = False
+    """Whether the first column is known to name the rows, even if it holds numbers."""
+    sheet: str | None = None
 
 
 def header_remedy(line: int) -> Remedy:

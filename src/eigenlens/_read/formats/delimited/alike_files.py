@@ -12,12 +12,13 @@ from itertools import groupby
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._read.formats.delimited.text_file import TextFile
 from eigenlens._read.input_file import SMALL, InputFile
-from eigenlens._read.layout.cell_rows import CellRows, Integers, Mask
 from eigenlens._read.layout.grid import Grid, HeldReader, place_of
 from eigenlens._read.layout.headings import ABOUT_COLUMNS
-from eigenlens._read.read_options import Reading
+from eigenlens._read.read_options import ReadOptions
 from eigenlens._read.tabular import Batch, Schema
+from eigenlens._read.text.cell_rows import CellRows, Integers, Mask
 from eigenlens._read.text.decoding import all_text
 from eigenlens._read.text.number_parsing import (
     BLANK,
@@ -28,14 +29,13 @@ from eigenlens._read.text.number_parsing import (
     overlong_columns,
 )
 from eigenlens._read.text.splitting import split
-from eigenlens._read.text.text_file import TextFile
 from eigenlens._text.errors import InputError
 
 
 class Pattern:
     """A small text file whose layout has been found, with ``schema``."""
 
-    def __init__(self, text: TextFile, schema: Schema, options: Reading) -> None:
+    def __init__(self, text: TextFile, schema: Schema, options: ReadOptions) -> None:
         self.text, self.schema, self._decimal_given = text, schema, options.decimal is not None
         lines = all_text(text.file, text.encoding).split("\n", text.grid.layout.first_line - 1)
         self._header = "".join(line + "\n" for line in lines[:-1])
@@ -49,12 +49,13 @@ class Pattern:
             owners = np.searchsorted(starts, rows.lines, "right") - 1
             fitting = self._fitting(rows, owners, np.diff(starts))
             for fits, run in groupby(range(len(some)), fitting.__getitem__):
-                first, *_, last = 2 * list(run)
+                members = list(run)
+                first, end = members[0], members[-1] + 1
                 if fits:
-                    own = rows[(owners >= first) & (owners <= last)]
-                    yield AlikeFiles(self, some[first : last + 1], own, starts[first : last + 2])
+                    own = rows[(owners >= first) & (owners < end)]
+                    yield AlikeFiles(self, some[first:end], own, starts[first : end + 1])
                 else:
-                    yield from some[first : last + 1]
+                    yield from some[first:end]
 
     def rows(self, files: Sequence[InputFile]) -> tuple[CellRows, Integers]:
         """The lines under the files' headers, counted through, and the bounds between the files."""

@@ -7,17 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._read.batching import FileReader, NoRowsError
+from eigenlens._read.formats.delimited.fast_path import usual_mark
+from eigenlens._read.formats.delimited.late_decimals import DecimalWatch
+from eigenlens._read.formats.delimited.text_file import HeldText, StreamedReader, TextFile
 from eigenlens._read.input_file import SMALL, InputFile
 from eigenlens._read.layout.grid import Grid
 from eigenlens._read.layout.held_table import held_reader
 from eigenlens._read.layout.layout import NoTableError, TriangleError, find_layout
-from eigenlens._read.layout.preview import mostly_numbers
+from eigenlens._read.layout.sample import mostly_numbers
 from eigenlens._read.layout.turning import require_memory
-from eigenlens._read.layout.whole_table import WholeTable
-from eigenlens._read.read_options import SPACES, Reading
+from eigenlens._read.read_options import SPACES, ReadOptions
+from eigenlens._read.text.cell_rows import WholeTable
 from eigenlens._read.text.decoding import all_text, blocks, detect_encoding
-from eigenlens._read.text.fast_path import usual_mark
-from eigenlens._read.text.late_decimals import DecimalWatch
 from eigenlens._read.text.number_parsing import (
     BELOW_LIMIT,
     JAPANESE,
@@ -27,17 +28,10 @@ from eigenlens._read.text.number_parsing import (
     choose_decimal,
     classify,
 )
-from eigenlens._read.text.splitting import (
-    WIDE_SPACES,
-    choose_separator,
-    declared_separator,
-    split,
-)
-from eigenlens._read.text.text_file import HeldText, StreamedReader, TextFile
+from eigenlens._read.text.splitting import WIDE_SPACES, choose_separator, declared_separator, split
 from eigenlens._read.text.units import find_symbols
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import remedy
 
 _FIRST_LINES = 1 << 16
 _FEWEST_LINES = 20
@@ -46,12 +40,12 @@ _FLOATS_PER_BYTE = 3
 """The memory that a file takes while it is split and turned."""
 
 
-def open_text(file: InputFile, options: Reading) -> FileReader:
+def open_text(file: InputFile, options: ReadOptions) -> FileReader:
     if options.transpose:
         return held_reader(whole_text(file, options), options, file.name)
     encoding = _encoding(file, options)
     head, complete = _head(file, encoding, options.header or 0)
-    head, separator = _with_separator(file, head, options)
+    head, separator = _with_separator(head, options)
     everything, unclosed = split(head, separator, last=complete)
     rows = (everything[:-1] if unclosed and len(everything) > _FEWEST_LINES else everything).filled()
     try:
@@ -87,33 +81,23 @@ def open_text(file: InputFile, options: Reading) -> FileReader:
     return StreamedReader(text, schema, None)
 
 
-def whole_text(file: InputFile, options: Reading) -> WholeTable:
+def whole_text(file: InputFile, options: ReadOptions) -> WholeTable:
     encoding = _encoding(file, options)
     require_memory(_FLOATS_PER_BYTE * file.unpacked_size(), file.name)
     text = all_text(file, encoding)
-    text, separator = _with_separator(
-        file, text, replace(options, header=None) if options.transpose else options
-    )
+    text, separator = _with_separator(text, replace(options, header=None) if options.transpose else options)
     facts = tuple(_facts(encoding, separator))
     return WholeTable(split(text, separator)[0], file.name, facts, separator, options.decimal)
 
 
-def _encoding(file: InputFile, options: Reading) -> str:
+def _encoding(file: InputFile, options: ReadOptions) -> str:
     if encoding := options.encoding or detect_encoding(file.start(SMALL)):
         return encoding
-    raise _not_text(file)
+    raise InputError(say("files.not_text", file=file.name))
 
 
-def _not_text(file: InputFile) -> InputError:
-    is_utf16 = b"\n\0" in (start := file.start(_FIRST_LINES)) and bool(re.search(rb"\d\0[,;\t]\0\d\0", start))
-    offer = remedy(say("files.remedy.encoding", encoding="utf-16-le"), encoding="utf-16-le")
-    return InputError(say("files.not_text", file=file.name), [offer] * is_utf16)
-
-
-def _with_separator(file: InputFile, text: str, options: Reading) -> tuple[str, str]:
+def _with_separator(text: str, options: ReadOptions) -> tuple[str, str]:
     """The text, with a line that declares the separator left empty, and the separator."""
-    if text.count("\0") * 20 > len(text):
-        raise _not_text(file)
     if declared := declared_separator(text):
         text = text[text.index("\n") :]
     return text, options.separator or declared or choose_separator(_first_lines(text, options.header or 1))
@@ -139,9 +123,8 @@ def _with_late_columns(text: TextFile) -> TextFile:
         while len(undecided) and (rows := next(parts, None)):
             positions = layout.positions[undecided]
             cells = rows.columns(positions)
-            kinds = classify(cells.str.replace(BELOW_LIMIT, "$1$2"), layout.na_values)[0].reshape(
-                len(rows), -1
-            )
+            kinds = classify(cells.str.replace(BELOW_LIMIT, "$1$2"), layout.na_values)[0]
+            kinds = kinds.reshape(len(rows), -1)
             numeric[undecided] = mostly_numbers(kinds)
             found = find_symbols(cells, kinds == NUMBER)
             symbols |= {int(positions[k]): symbol for k, symbol in found.items()}

@@ -4,20 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from eigenlens._engine.matrices import Floats
 from eigenlens._read.containers.arrays import InMemoryReader
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import pandas_metadata
-from eigenlens._read.formats.typed_columns import TypedColumns, allow_offset_zones
+from eigenlens._read.formats.typed_columns import TypedReader, allow_offset_zones
 from eigenlens._read.tabular import Batch
-from eigenlens._text import say
-from eigenlens._text.errors import InputError
 
 
-class PolarsReader(InMemoryReader):
+class PolarsReader(InMemoryReader, TypedReader):
     """``table`` is a narwhals frame, lazy or not."""
 
     def __init__(self, table: Any) -> None:
@@ -29,16 +25,14 @@ class PolarsReader(InMemoryReader):
             allow_offset_zones()
         self._frame: pl.DataFrame = table.to_polars().clone()
         about = pandas_metadata(recorded.get(b"pandas")).with_orders(native)
-        self._columns = TypedColumns(self._frame.lazy(), len(self._frame), about)
-        self.schema = replace(self._columns.schema, access="memory")
+        super().__init__(self._frame.lazy(), about=about)
+        self.schema = replace(self.schema, access="memory")
 
     def take(self, rows: slice | list[int], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
-        cells = (self._frame.to_series(k)[rows] for k in self._columns.needed([*numbers, *texts]))
+        cells = (self._frame.to_series(k)[rows] for k in self._needed([*numbers, *texts]))
         positions = range(self.schema.n_rows)[rows] if isinstance(rows, slice) else rows
-        return self._columns.batch(cells, positions, numbers, texts, self.place, self._gaps)
+        return self._batch(cells, positions, numbers, texts)
 
-    def _gaps(self, cells: pl.Series, column: int) -> Floats:
-        """A column of no numeric type can stand for a variable only if it is empty, as in one new row."""
-        if cells.null_count() < len(cells):
-            raise InputError(say("fit.text_column", column=self.schema.names[column]))
-        return np.full(len(cells), np.nan)
+    def _parsed(self, cells: pl.Series, rows: Sequence[int], column: int) -> float:
+        """In a frame, numbers that are stored as strings are text."""
+        return self._as_gaps(column, is_empty=cells.null_count() == len(rows))

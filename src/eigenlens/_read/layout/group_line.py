@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from eigenlens._read.layout.headings import ABOUT_COLUMNS, YEAR, Headings, is_flag_row, share
-from eigenlens._read.layout.preview import Sample
+from eigenlens._read.layout.headings import ABOUT_COLUMNS, YEAR, Headings, is_flag_row, mostly
+from eigenlens._read.layout.sample import Sample
 from eigenlens._read.text.units import UNIT
 
 _GROUPING = re.compile(
@@ -15,12 +15,12 @@ _QUESTION = re.compile(r"(?i)(?:q|item|var|設?問|質問|項目)[ _.-]?\d.*")
 _NUMBERED = re.compile(r"(?![XxVv]\d)\D.*\d[A-Za-z]?")
 
 
-def find_grouping(sample: Sample, headings: Headings) -> tuple[str, int] | None:
+def find_group_line(sample: Sample, headings: Headings) -> tuple[str, int] | None:
     """That line's label and its number."""
     # Under many lines of categories, one of them may have been taken for the names.
     above = () if headings.names is None else range(headings.names, -1, -1)
     top = next((row for row in above if len(set(sample.texts(row))) == sample.numeric.sum()), None)
-    if top is None or share(sample, top, _QUESTION) == 1:
+    if top is None or mostly(sample, top, _QUESTION):
         return None
     for row in range(top + 1, headings.first_row + 1):
         cells, label = sample.texts(row), " ".join(sample.texts(row, ~sample.numeric))
@@ -30,7 +30,7 @@ def find_grouping(sample: Sample, headings: Headings) -> tuple[str, int] | None:
             # Under names such as mass and span, words with no label of their own describe variables.
             is_grouping = (
                 row < headings.first_row
-                and (label or share(sample, top, _NUMBERED) == 1)
+                and (label or all(map(_NUMBERED.fullmatch, sample.texts(top))))
                 and not _describes_variables(sample, row, label)
                 and _are_groups(cells)
             )
@@ -44,6 +44,6 @@ def _are_groups(cells: Sequence[str]) -> bool:
 
 
 def _describes_variables(sample: Sample, row: int, label: str) -> bool:
-    is_units = max(share(sample, row, UNIT), share(sample, row, YEAR)) > 0.5
+    is_units = mostly(sample, row, UNIT) or mostly(sample, row, YEAR)
     is_about = ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
     return bool(is_units or is_about or sample.n_numbers[row] or is_flag_row(sample, row))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from eigenlens._read.layout.cell_rows import CellRows, Mask
+from eigenlens._read.text.cell_rows import CellRows, Mask
 from eigenlens._read.text.lettered import DATE_OR_TIME, WITH_LETTERS
 from eigenlens._read.text.number_parsing import BLANK, MARK, NUMBER, WORD, classify, limits_of
 from eigenlens._read.text.units import has_unit
@@ -24,7 +24,7 @@ class Sample:
     def __init__(
         self, rows: CellRows, width: int, na_values: Sequence[str], numeric: Mask | None = None
     ) -> None:
-        self.rows, self.width = rows, width
+        self.rows, self.width, self.na_values = rows, width, tuple(na_values)
         kinds, values = classify(cells := rows.columns(range(width)), na_values)
         self.kinds, self.values = kinds.reshape(-1, width), values.reshape(-1, width)
         self._count_lettered_as_numbers(cells)
@@ -72,6 +72,17 @@ class Sample:
         cells = self.rows.row(row)
         wanted = (self.numeric if columns is None else columns) & (self.kinds[row] != BLANK)
         return [cells[column] for column in np.flatnonzero(wanted)]
+
+    def first_cell(self, row: int) -> str:
+        return str(self.rows.cells[int(self.rows.starts[row])])
+
+    def is_full(self, row: int) -> bool:
+        """Whether the row has as many cells as the table's rows, filled or not."""
+        return bool(self.rows.counts[row] == self.width)
+
+    def follows_a_row(self, row: int) -> bool:
+        """Whether another row stands right above this one."""
+        return row > 0 and not self.after_gap(row)
 
     def after_gap(self, row: int) -> bool:
         """Whether an empty row lies between this row and the one before."""

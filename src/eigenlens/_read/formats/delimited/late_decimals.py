@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from eigenlens._read.layout.cell_rows import CellRows, Integers
 from eigenlens._read.layout.grid import Grid
+from eigenlens._read.text.cell_rows import CellRows, Integers
 from eigenlens._read.text.number_parsing import (
     PADDED,
     READS_EITHER_WAY,

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._engine.matrices import Matrix, canonical, dense, spans, stacked
-from eigenlens._read.batching import LAST_ROWS, rows_per_batch
+from eigenlens._engine.matrices import Matrix, canonical, spans, stacked
+from eigenlens._read.batching import LAST_ROWS, array_batch, rows_per_batch
 from eigenlens._read.tabular import Batch, Schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -50,14 +50,14 @@ class StoredReader:
             for span in spans(self.schema.n_rows, self._step(array)):
                 read = numbers or texts
                 x = self._rows(array, span) if read else np.empty((span.stop - span.start, 0))
-                yield self._batch(x, span, numbers, texts)
+                yield array_batch(x, numbers, texts, self._labels(span))
 
     def ends(self, numbers: Sequence[int], texts: Sequence[int], limit: int) -> Batch:
         n = self.schema.n_rows
         first, last = slice(0, min(limit, n)), slice(max(limit, n - LAST_ROWS), n)
         with self._opened() as array:
             x = stacked([self._rows(array, span) for span in ((first, last) if limit < n else (first,))])
-        return self._batch(x, np.r_[first, last], numbers, texts)
+        return array_batch(x, numbers, texts, self._labels(np.r_[first, last]))
 
     def place(self, row: int) -> str:
         if self._index is not None:
@@ -78,9 +78,5 @@ class StoredReader:
             return canonical(array[span])
         return self._unpack(array[span]).reshape(span.stop - span.start, len(self.schema.names))
 
-    def _batch(self, x: Matrix, rows: Any, numbers: Sequence[int], texts: Sequence[int]) -> Batch:
-        return Batch(
-            x if numbers == range(x.shape[1]) else x[:, list(numbers)],
-            [dense(x[:, [k]])[:, 0] for k in texts],
-            None if self._index is None else self._index[rows],
-        )
+    def _labels(self, rows: Any) -> Any:
+        return None if self._index is None else self._index[rows]

@@ -1,0 +1,1 @@
+"""CSV and its kin. `sniffing` judges the start of a file, and `text_file` reads all its rows."""
