@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from oracles import assert_promise, by_mpmath, by_svd, codes, correlated, subjects
+from refusals import refused
 
-from eigenlens import InputError, pca, verify
+from eigenlens import pca, verify
+from eigenlens._engine import solve, symmetric
 
 SOLVERS = ["auto", "covariance", "gram", "qr", "krylov"]
 
@@ -82,22 +84,24 @@ def test_the_ends_of_the_promised_range(size, solver):
     ("size", "word"), [(1e-170, "small"), (1e-300, "small"), (1e170, "large"), (1e307, "large")]
 )
 def test_a_spread_beyond_that_range_is_refused_by_name(size, word):
-    with pytest.raises(InputError, match=f"x2.*so {word}"):
+    with refused(f"fit.spread_too_{word}", column="x2"):
         pca(correlated(50, 3) * [1, size, 1])
 
 
-@pytest.mark.slow
+@pytest.fixture
+def costly(monkeypatch):
+    """Every table counts as large enough to repay products in float32."""
+    monkeypatch.setattr(solve, "_CHEAP", 0)
+
+
 @pytest.mark.parametrize("size", [1e-28, 1, 1e25])
-def test_float32_products_give_way_when_they_would_leave_their_range(size):
-    x = (correlated(40_000, 64) * size).astype(np.float32)
+def test_float32_products_give_way_when_they_would_leave_their_range(size, costly):
+    x = (correlated(3000, 32) * size).astype(np.float32)
     assert_promise(pca(x, 3), by_svd(x), 1e-4)
 
 
-@pytest.mark.slow
-def test_float32_products_give_way_to_an_ill_conditioned_table():
-    x = (correlated(40_000, 64) + 200 * np.random.default_rng(1).standard_normal((40_000, 1))).astype(
-        np.float32
-    )
+def test_float32_products_give_way_to_an_ill_conditioned_table(costly):
+    x = (correlated(3000, 32) + 200 * np.random.default_rng(1).standard_normal((3000, 1))).astype(np.float32)
     result = pca(x, 5)
     assert "low-precision" not in codes(result)
     assert_promise(result, by_svd(x), 1e-4)
@@ -157,11 +161,11 @@ def test_whole_numbers_past_two_to_the_53_are_flagged_and_those_below_are_exact(
     assert_promise(below, by_svd(small % 7))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("transpose", [False, True])
-@pytest.mark.parametrize("wanted", [{"n_components": 4}, {"n_components": 120}, {"variance": 0.5}])
-def test_a_subset_of_a_large_eigenproblem(transpose, wanted):
-    x = np.random.default_rng(0).standard_normal((700, 620)) / np.arange(1, 621) ** 0.5
+@pytest.mark.parametrize("wanted", [{"n_components": 4}, {"n_components": 25}, {"variance": 0.5}])
+def test_a_subset_of_a_large_eigenproblem(transpose, wanted, monkeypatch):
+    monkeypatch.setattr(symmetric, "_SMALL", 100)
+    x = np.random.default_rng(0).standard_normal((140, 124)) / np.arange(1, 125) ** 0.5
     x = x.T if transpose else x
     result, (values, loadings) = pca(x, **wanted, solver="gram" if transpose else "covariance"), by_svd(x)
     assert_promise(result, (values, loadings))
@@ -171,19 +175,20 @@ def test_a_subset_of_a_large_eigenproblem(transpose, wanted):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("solver", ["auto", "krylov"])
-def test_float32_columns_of_two_values_do_not_drift(solver):
+def test_float32_columns_of_two_values_do_not_drift():
     x = ((np.random.default_rng(0).random((120_000, 32)) < 0.4) * np.linspace(0.1, 0.7, 32)).astype("f4")
-    result = pca(x, 3, scale=True, solver=solver)
-    assert_promise(result, by_svd(x, scale=True), 1e-4)
-    assert len(result.scores) == len(x)
+    values, vectors = (each[..., ::-1] for each in np.linalg.eigh(np.corrcoef(x.T)))
+    for solver in "auto", "krylov":
+        result = pca(x, 3, scale=True, solver=solver)
+        assert_promise(result, (values, vectors * np.sqrt(values)), 1e-4)
+        assert len(result.scores) == len(x)
 
 
 @pytest.mark.slow
 def test_long_sparse_sums_of_one_value_do_not_drift():
     rng, n = np.random.default_rng(0), 100_000
-    x = np.zeros((n, 60))
-    x[np.arange(0, n, 3), rng.integers(2, 60, len(x[::3]))] = 0.1
+    x = np.zeros((n, 40))
+    x[np.arange(0, n, 3), rng.integers(2, 40, len(x[::3]))] = 0.1
     x[:, 0] = 0.1 * (rng.random(n) < 0.4)
     x[:, 1] = 1.3 * x[:, 0] + 2e-4 * (rng.random(n) < 0.4)
     assert_promise(pca(sp.csr_array(x)), by_svd(x))

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from oracles import correlated
 from refusals import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 from eigenlens._engine.choice import choose_solvers, repays_a_draft
 from eigenlens._engine.matrices import EPS
 from eigenlens._engine.parts import Shape
@@ -52,5 +52,6 @@ def test_a_job_without_room_is_refused_with_its_size_and_the_fix():
 def test_a_matrix_without_room_is_refused(monkeypatch):
     result = pca(correlated(100, 3).T.repeat(200, axis=1))
     monkeypatch.setattr("eigenlens._engine.memory.capacity", lambda: 10**9)
-    with pytest.raises(InputError, match="20,000 × 20,000"):
+    with refused("fit.too_large", what="fit.table_of") as caught:
         _ = result.covariance
+    assert caught.value.args[0].values["what"].values == {"n": 20_000, "p": 20_000}

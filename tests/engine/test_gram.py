@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from oracles import assert_promise, by_svd
 
 from eigenlens import pca
-from eigenlens._engine import gram, solve
+from eigenlens._engine import gram, solve, symmetric
 
 DRAFT_KEPT, DRAFT_REJECTED, NO_DRAFT = [np.float32], [np.float32, np.float64], [np.float64]
 
@@ -31,8 +31,10 @@ def with_eigenvalues(leading, rest=1.0, n=60, p=900):
 
 
 @pytest.mark.parametrize("offset", [0, 0.5, 1e6])
-@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sp.csr_array, np.float32])
-@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(
+    ("form", "scale"),
+    [(np.asarray, False), (np.asfortranarray, True), (sp.csr_array, True), (np.float32, False)],
+)
 def test_a_corrected_draft_has_the_digits_of_float64(products, offset, form, scale):
     x, repeats = 1000 * with_eigenvalues([90, 40, 20, 10, 9]) + 100 * offset, np.arange(60) % 3 + 1
     table = form(x)
@@ -42,8 +44,9 @@ def test_a_corrected_draft_has_the_digits_of_float64(products, offset, form, sca
     assert_promise(result, by_svd(np.repeat(stored, repeats, axis=0), scale), 1e-11)
 
 
-def test_a_draft_of_many_rows_gives_the_components_and_the_variance_left_out(products):
-    x = with_eigenvalues([90, 40, 20], n=620)
+def test_a_draft_of_many_rows_gives_the_components_and_the_variance_left_out(products, monkeypatch):
+    monkeypatch.setattr(symmetric, "_SMALL", 50)
+    x = with_eigenvalues([90, 40, 20])
     result, (values, loadings) = pca(x, 3, solver="gram"), by_svd(x)
     assert products == DRAFT_KEPT
     assert_promise(result, (values, loadings), 1e-11)

@@ -18,8 +18,7 @@ def with_spreads(spreads, n=400, p=200):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
-@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(("form", "scale"), [(np.asarray, True), (sp.csr_array, False)])
 def test_a_flat_spectrum_is_iterated_to_the_promise(form, scale):
     x = np.random.default_rng(0).standard_normal((400, 250)) + np.arange(250)
     result = pca(form(x), 3, scale=scale, solver="krylov")

@@ -3,12 +3,13 @@ import sys
 
 import numpy as np
 import pytest
+from refusals import refused
 
-from eigenlens import InputError
 from eigenlens._engine import memory
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens._engine.solve import plan
+from eigenlens._options import Options
 
 
 @pytest.mark.parametrize(
@@ -42,21 +43,27 @@ resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 try:
     eigenlens.pca(x, solver="covariance")
 except eigenlens.InputError as error:
-    print(error)
+    print(error.args[0].key)
 """
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 def test_a_job_past_the_limit_on_address_space_is_refused():
-    assert "GB of memory" in subprocess.check_output([sys.executable, "-c", UNDER_A_LIMIT], text=True)
+    assert "fit.too_large" in subprocess.check_output([sys.executable, "-c", UNDER_A_LIMIT], text=True)
 
 
-@pytest.mark.parametrize(("count", "solver"), [(None, "auto"), (None, "qr"), (5, "covariance")])
-def test_a_job_that_is_too_large_is_offered_one_that_fits(count, solver, monkeypatch):
+@pytest.mark.parametrize(
+    "given",
+    [{}, {"solver": "qr"}, {"n_components": 5, "solver": "covariance"}, {"variance": 1, "solver": "qr"}],
+)
+def test_a_job_that_is_too_large_is_offered_one_that_fits(given, monkeypatch):
+    def planned(options):
+        wanted = Wanted(options.n_components, options.variance)
+        return plan(Shape(10**6, np.zeros(10**5), access="stream"), wanted, options.solver)
+
     monkeypatch.setattr(memory, "capacity", lambda: 2**32)
-    shape = Shape(10**6, np.zeros(10**5), access="stream")
-    with pytest.raises(InputError) as caught:
-        plan(shape, Wanted(count), solver)
-    (changes,) = (each.changes for each in caught.value.remedies)
-    assert plan(shape, Wanted(changes.get("n_components", count)), changes.get("solver", solver))
+    with refused("fit.too_large") as caught:
+        planned(Options(**given))
+    (remedy,) = caught.value.remedies
+    assert planned(Options(**given).mended(remedy))[0].solver == "krylov"

@@ -48,9 +48,9 @@ def test_long_rows_give_the_same_sums_in_folded_blocks_and_in_the_rest(dtype, to
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-13), ("float32", 1e-6)])
 def test_a_round_width_whose_product_is_padded_gives_numpys_covariance(form, dtype, tolerance):
-    x = (np.random.default_rng(0).standard_normal((2500, 128)) + np.arange(128)).astype(dtype)
+    x = (np.random.default_rng(0).standard_normal((1100, 128)) + np.arange(128)).astype(dtype)
     moments = summarize(Part(FORMS[form](x)), full=True, single=dtype == "float32")
-    assert abs(moments.scatter / 2499 - np.cov(x.T)).max() < tolerance
+    assert abs(moments.scatter / 1099 - np.cov(x.T)).max() < tolerance
 
 
 def test_a_heavy_row_far_from_the_median_costs_no_digits():

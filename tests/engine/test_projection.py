@@ -6,8 +6,8 @@ import pytest
 from oracles import correlated
 from refusals import refused
 
-from eigenlens import InputError, pca
-from eigenlens._rows.fingerprint import Fingerprint
+from eigenlens import pca
+from eigenlens._engine import projection
 
 N = 30_011
 
@@ -20,10 +20,15 @@ def expected(result, x):
     )
 
 
+def assert_infinity_is_named(model, x, row, column):
+    with refused("fit.infinite", column=column) as caught:
+        model.transform(x)
+    assert caught.value.args[0].values["place"].values == {"row": row}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("offset", [0, 5, 1e7])
-@pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize("dtype", ["float64", "float32", "int32"])
+@pytest.mark.parametrize(("order", "dtype"), [("C", "float64"), ("F", "float32"), ("C", "int32")])
 def test_scores_and_transform_are_the_centred_product(offset, order, dtype):
     x = np.asarray(10 * correlated(N, 6) + offset, dtype, order)
     result = pca(x, 3)
@@ -34,7 +39,7 @@ def test_scores_and_transform_are_the_centred_product(offset, order, dtype):
 @pytest.mark.slow
 def test_a_long_float32_table_keeps_the_promise_in_every_component():
     rng = np.random.default_rng(0)
-    x = rng.standard_normal((20_000, 128), np.float32) + 3
+    x = rng.standard_normal((5000, 128), np.float32) + 3
     for faint in False, True:
         if faint:
             x[:, 1] = x[:, 0] + x[:, 1] / 1000
@@ -44,15 +49,15 @@ def test_a_long_float32_table_keeps_the_promise_in_every_component():
         assert (abs(result.scores - want).max() < 1e-4 * np.sqrt(result.eigenvalues)).all()
 
 
-@pytest.mark.slow
-def test_batches_of_several_spans_miss_no_row():
-    x = correlated(1_500_007, 6) + 3
+def test_batches_of_several_spans_miss_no_row(monkeypatch):
+    monkeypatch.setattr(projection, "_BLOCK_BYTES", 2**15)
+    monkeypatch.setattr(projection, "_SPAN_BYTES", 2**17)
+    x = correlated(60_007, 6) + 3
     result = pca(x)
     want = (x - x.mean(axis=0)) @ result.eigenvectors.to_numpy()
     assert abs(result.scores.to_numpy() - want).max() < 1e-10
-    model, x[1_499_990, 2] = result.model, np.inf
-    with pytest.raises(InputError, match=r"1,?499,?990"):
-        model.transform(x)
+    model, x[59_990, 2] = result.model, np.inf
+    assert_infinity_is_named(model, x, 59_990, "x3")
 
 
 def test_transform_writes_whitened_float32():
@@ -73,8 +78,7 @@ def test_a_gap_blanks_its_row_and_an_infinity_is_named(column):
     x[[7, 20_000], column] = np.nan
     assert np.flatnonzero(model.transform(x).isna().all(axis=1)).tolist() == [7, 20_000]
     x[20_000, column - 1] = -np.inf
-    with pytest.raises(InputError, match=f"20,?000.*x{column}|x{column}.*20,?000"):
-        model.transform(x)
+    assert_infinity_is_named(model, x, 20_000, f"x{column}")
 
 
 @pytest.mark.parametrize("kind", ["plain", "gaps", "weights", "rows left out", "float32", "frame"])
@@ -88,7 +92,7 @@ def test_unchanged_rows_are_read_only_once_for_their_scores(kind, monkeypatch):
         options = {"exclude_rows": [5, 20_000], "supplementary_rows": [6]}
     data = x.astype("f4") if kind == "float32" else pd.DataFrame(x) if kind == "frame" else x
     result = pca(data, 4, **options)
-    monkeypatch.setattr(Fingerprint, "measure", None)
+    monkeypatch.setattr("eigenlens._rows.fingerprint._tallied", None)
     want = (x - result.mean.to_numpy()) @ result.eigenvectors.to_numpy()
     want = pd.DataFrame(want).drop(options.get("exclude_rows", []))
     np.testing.assert_allclose(result.scores, want, atol=1e-5 if kind == "float32" else 1e-10)

@@ -53,10 +53,9 @@ def test_weights_gaps_and_a_far_off_column(solver, loops_called):
     x[5, 9] = np.nan
     result = pca(sp.csr_array(x), 5, weights=weights, solver=solver)
     assert_is_the_pca_of(result, np.delete(table, 5, axis=0), np.delete(weights, 5))
-    mentions = [note.message for note in result.notes if note.code == "could-be-faster"]
+    mentions = [note.message.key for note in result.notes if note.code == "could-be-faster"]
     if loops_called is None:
-        assert len(mentions) == 1
-        assert "eigenlens[fast]" in mentions[0]
+        assert mentions == ["speed.install_fast"]
     else:
         assert loops_called == {"times" if solver == "krylov" else "add_upper_products"}
         assert not mentions
@@ -104,7 +103,7 @@ def test_a_short_sparse_fit_neither_imports_numba_nor_mentions_it():
     code = (
         "import sys, eigenlens, scipy.sparse as sp;"
         "notes = eigenlens.pca(sp.random_array((500, 200), density=0.1, rng=0), 3).notes;"
-        "assert 'numba' not in sys.modules and 'fast' not in str(notes)"
+        "assert 'numba' not in sys.modules and 'could-be-faster' not in [note.code for note in notes]"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

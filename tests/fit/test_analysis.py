@@ -12,6 +12,8 @@ from sklearn.datasets import load_iris
 
 import eigenlens
 from eigenlens import InputError, pca
+from eigenlens._options import Options
+from eigenlens._run.outcome import run
 
 # Eigenvalues 6 and 2/3, along (1, 1) and (1, −1).
 DIAMOND = [[2, 1], [-2, -1], [1, 2], [-1, -2]]
@@ -130,7 +132,8 @@ def test_a_result_cannot_be_changed(table):
 def test_a_result_and_its_errors_survive_pickling(table):
     result = pickle.loads(pickle.dumps(pca(table.assign(fee=1))))
     assert_close(result.scores, pca(table).scores)
-    assert "fee" in result.notes[0].message
+    assert subjects(result, "constant-column") == ["fee"]
+    assert result.notes[0].message.values == {"columns": ("fee",)}
     with pytest.raises(InputError) as refusal:
         pca(table, 99)
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
@@ -138,16 +141,17 @@ def test_a_result_and_its_errors_survive_pickling(table):
 
 def test_printing_is_short_and_holds_the_warnings():
     wide = pd.DataFrame(correlated(40, 300)).rename(columns={0: "\x1b[2J"}).assign(fee=1)
-    text = str(pca(wide))
+    text = str(result := pca(wide))
     assert len(text.splitlines()) < 45
-    assert "“fee” is constant" in text
+    assert next(note.message for note in result.notes if note.code == "constant-column") in text
     assert "\x1b" not in text
 
 
 def test_warnings_point_at_the_caller_and_a_clean_table_has_none(table):
-    with pytest.warns(eigenlens.AnalysisWarning, match="scale=True") as caught:
+    with pytest.warns(eigenlens.AnalysisWarning) as caught:
         result = pca(table * [1, 100, 1, 1])
     assert (caught[0].filename, subjects(result, "dominant-column")) == (__file__, ["b"])
+    assert [str(each.message) for each in caught] == [n.message for n in result.notes if n.level == "warning"]
     with warnings.catch_warnings(action="error"):
         assert not codes(pca(table, scale=True), "warning")
 
@@ -185,3 +189,24 @@ def test_the_rank_is_a_note_and_a_warning_only_when_more_was_asked(table):
 def test_a_bad_argument_is_named(table, options, key):
     with refused(key):
         pca(table, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        ({"n_components": 0.8}, "fit.count_is_a_share"),
+        ({"n_components": 1, "variance": 0.8}, "fit.count_and_variance"),
+        ({"n_components": 5}, "fit.too_many_components"),
+        ({"n_rows": 9}, "common.n_rows_without_matrix"),
+        ({"weight_kind": "sampling"}, "weights.kind_without_weights"),
+        ({"polychoric": True, "robust": True, "log": True, "scale": "pareto"}, "polychoric.not_with"),
+        ({"polychoric": True, "solver": "qr"}, "polychoric.not_with"),
+        ({"matrix": True, "n_rows": 9}, "matrix.not_square"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused_with_remedies_that_work(table, options, key):
+    with refused(key) as caught:
+        run(table.round(), Options(**options))
+    assert caught.value.remedies
+    for remedy in caught.value.remedies:
+        assert run(table.round(), Options(**options).mended(remedy)).fit.names == list(table)

@@ -21,7 +21,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import eigenlens
-from eigenlens import InputError
 from eigenlens.sklearn import PCA
 
 # Beside array-api-compat, which anndata installs, scikit-learn 1.6 needs this set to import its checks.
@@ -117,29 +116,33 @@ def test_a_gap_is_never_dropped():
     x[0, 1] = np.nan
     with pytest.raises(ValueError, match="NaN"):
         PCA().fit(x, sample_weight=np.arange(30))
-    with sklearn.config_context(assume_finite=True), pytest.raises(InputError, match="row 0"):
+    with sklearn.config_context(assume_finite=True), refused("fit.gap_refused", column="x2"):
         PCA().fit(x)
 
 
 @pytest.mark.parametrize(
-    ("options", "weights", "words"),
+    ("options", "weights", "key", "values"),
     [
-        ({"n_components": 1.0}, None, "1.0"),
-        ({"n_components": -1}, None, "-1"),
-        ({"n_components": "auto"}, None, "mle"),
-        ({"n_components": 5}, None, r"min\(n_samples, n_features\)=4"),
-        ({"n_components": "mle"}, None, "n_samples >= n_features"),
-        ({"whiten": "no"}, None, "whiten"),
-        ({"svd_solver": "ful"}, None, "full"),
-        ({}, [1, 2], "one weight per row"),
-        ({}, [1, -2, 1, 1], "Negative"),
-        ({}, [1, np.nan, 1, 1], "NaN"),
-        ({}, [0.25] * 4, "frequencies"),
+        ({"n_components": 1.0}, None, "estimator.n_components", {"value": 1.0}),
+        ({"n_components": -1}, None, "estimator.n_components", {"value": -1}),
+        ({"n_components": "auto"}, None, "estimator.n_components", {"value": "auto"}),
+        ({"n_components": 5}, None, "estimator.too_many", {"most": 4}),
+        ({"n_components": "mle"}, None, "estimator.mle_needs_rows", {"n": 4, "p": 6}),
+        ({"whiten": "no"}, None, "common.one_of", {"value": "no"}),
+        ({"svd_solver": "ful"}, None, "common.one_of", {"value": "ful"}),
+        ({}, [1, 2], "estimator.weights_shape", {"n": 4}),
+        ({}, [0.25] * 4, "fit.weights_too_small", {"total": 1}),
     ],
 )
-def test_bad_arguments_are_named(options, weights, words):
-    with pytest.raises(ValueError, match=words):
+def test_bad_arguments_are_named(options, weights, key, values):
+    with refused(key, **values):
         PCA(**options).fit(correlated(4, 6), sample_weight=weights)
+
+
+@pytest.mark.parametrize("weight", [-2, np.nan])
+def test_a_bad_weight_gets_scikit_learns_error(weight):
+    with pytest.raises(ValueError, match="sample_weight"):
+        PCA().fit(correlated(4, 6), sample_weight=[1, weight, 1, 1])
 
 
 def test_use_before_fit_or_with_the_wrong_scores():

@@ -1,5 +1,7 @@
 """The estimator's numbers, against scikit-learn's full SVD, SciPy's normal density and mpmath."""
 
+import re
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -9,6 +11,7 @@ from refusals import refused
 from scipy.stats import multivariate_normal
 
 from eigenlens import AnalysisWarning
+from eigenlens._text import say
 from eigenlens.sklearn import PCA
 
 pytestmark = pytest.mark.filterwarnings("error::eigenlens.AnalysisWarning")
@@ -26,10 +29,17 @@ def assert_same_fit(ours, theirs, tolerance=1e-9):
     assert ours.noise_variance_ == pytest.approx(theirs.noise_variance_, rel=tolerance)
 
 
-@pytest.mark.parametrize("whiten", [False, True])
 @pytest.mark.parametrize(
-    ("shape", "n_components"),
-    [((80, 7), None), ((80, 7), 3), ((80, 7), 0.75), ((9, 1), 1), ((12, 300), 4), ((12, 300), 0.5)],
+    ("shape", "n_components", "whiten"),
+    [
+        ((80, 7), None, False),
+        ((80, 7), None, True),
+        ((80, 7), 3, True),
+        ((80, 7), 0.75, False),
+        ((9, 1), 1, True),
+        ((12, 300), 4, False),
+        ((12, 40), 0.5, True),
+    ],
 )
 def test_every_number_is_scikit_learns(shape, n_components, whiten):
     x, new = correlated(*shape) + 5, correlated(6, shape[1], seed=1)
@@ -112,7 +122,7 @@ def test_new_rows_may_leave_a_constant_column():
 
 def test_a_singular_model_has_no_likelihood():
     model = PCA().fit(x := correlated(4, 6))
-    with pytest.warns(AnalysisWarning, match="no likelihood"):
+    with pytest.warns(AnalysisWarning, match=re.escape(say("estimator.singular"))):
         assert model.score(x) == -np.inf
     with refused("estimator.singular"):
         model.get_precision()

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
-from refusals import offered, refused
+from refusals import refused
 
 import eigenlens
 from eigenlens import InputError, pca_from_matrix
+from eigenlens._options import Options
 
 TABLE = pd.DataFrame(correlated(30, 4) * [1, 10, 3, 0.2] + 50, columns=list("abcd"))
 R = [[1, 0.5, 0.3], [0.5, 1, -0.2], [0.3, -0.2, 1]]
@@ -116,4 +117,5 @@ def test_a_table_that_is_a_matrix_is_analysed_as_one_from_any_source(tmp_path):
         assert_close(result.eigenvalues, by_svd(TABLE, scale=True)[0])
     with refused("matrix.needs_rows") as caught:
         eigenlens.pca(matrix.abs(), log=True)
-    assert eigenlens.pca(matrix.abs(), log=True, **offered(caught.value)[0]).n_rows == 4
+    mended = (Options(log=True).mended(remedy).given() for remedy in caught.value.remedies)
+    assert [eigenlens.pca(matrix.abs(), **options).n_rows for options in mended] == [None, 4]

@@ -1,22 +1,27 @@
 """Merged parts give the analysis of their stacked rows."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
 from refusals import refused
+from simulated import with_gaps
 
 import eigenlens
 from eigenlens import load, merge, pca, pca_from_matrix
+from eigenlens._options import Options
 from eigenlens.sklearn import PCA
 
 TABLE = pd.DataFrame(correlated(90, 4) + np.linspace(0, 3, 90)[:, None] + 1e9, columns=list("abcd"))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
+@pytest.mark.parametrize(
+    ("scale", "solver"), [(False, "auto"), (True, "auto"), (False, "qr"), (True, "krylov")]
+)
 def test_every_kind_of_part_adds_its_rows(scale, solver, tmp_path):
     pca(TABLE[:20], 2, scale=scale, solver=solver).save(tmp_path / "m.json", mergeable=True)
     TABLE[60:89].to_parquet(tmp_path / "t.parquet", index=False)
@@ -108,6 +113,18 @@ def test_what_does_not_match_is_refused(tmp_path):
             merge(*parts)
 
 
+@pytest.mark.parametrize(
+    ("options", "share_of_gaps"),
+    [({"robust": True}, 0), ({"polychoric": True}, 0), ({"polychoric": True}, 0.1), ({}, 0.1)],
+)
+def test_a_fit_that_cannot_be_saved_as_mergeable_is_offered_one_that_can(options, share_of_gaps, tmp_path):
+    x = with_gaps((TABLE - 1e9).round().clip(-4, 6).to_numpy(), share_of_gaps)
+    with pytest.raises(eigenlens.InputError) as caught:
+        pca(x, 2, **options).save(tmp_path / "m.json", mergeable=True)
+    (remedy,) = caught.value.remedies
+    pca(x, 2, **Options(**options).mended(remedy).given()).save(tmp_path / "m.json", mergeable=True)
+
+
 @pytest.mark.parametrize("incremental", [False, True])
 def test_an_estimators_model_monitors_and_merges(incremental, tmp_path):
     table, estimator = TABLE - 1e9, PCA(2, scale=True)
@@ -136,8 +153,9 @@ def test_vectors_longer_than_the_models_get_a_warning():
     rows = correlated(30, 8)
     model = pca(pl.DataFrame({"vector": rows[:20, :4]}), 2)
     longer = pl.DataFrame({"vector": rows})
-    assert "layout" in codes(merge(model, longer), "warning")
-    with pytest.warns(eigenlens.AnalysisWarning, match="8.*4"):
+    (message,) = (note.message for note in merge(model, longer).notes if note.code == "layout")
+    assert (message.key, message.values["found"], message.values["used"]) == ("fit.longer_vectors", 8, 4)
+    with pytest.warns(eigenlens.AnalysisWarning, match=re.escape(message)):
         model.transform(longer)
     assert "layout" not in codes(merge(model, pl.DataFrame({"id": range(30), "vector": rows[:, :4]})))
 

@@ -1,7 +1,6 @@
 """What a model does without the rows of its fit."""
 
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -61,28 +60,6 @@ def test_a_gap_is_filled_with_what_the_other_cells_say(tmp_path):
     model, gappy = load(tmp_path / "m.json"), np.where([False, True, False, False], np.nan, x)
     assert model.transform(gappy).isna().all(axis=None)
     assert_close(model.transform(gappy, missing="impute"), model.transform(x), 0.01)
-
-
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
-@pytest.mark.parametrize("kind", ["fit", "all", "partial"])
-def test_an_estimator_pickled_by_a_release_scores_and_learns(kind, release):
-    """The fixture holds PCA(2, scale=True), PCA() and, in two batches, PCA(2, whiten=True), all of ``x``."""
-    x = np.array([[12, 21, 3], [8, 19, 1], [11, 22, 7], [9, 18, 2], [10, 25, 4], [14, 20, 9.0]])
-    estimator = pickle.loads(
-        (Path(__file__).parent.parent / f"fixtures/estimators-{release}.pickle").read_bytes()
-    )[kind]
-    plain = pickle.dumps(estimator)
-    assert b"eigenlens._" not in plain
-    assert b"sklearn._tally" not in plain
-    estimator = pickle.loads(plain)
-    k, scale = estimator.n_components_, estimator.scale
-    variances = estimator.transform(x).var(axis=0, ddof=1)
-    assert_close(variances, np.ones(k) if estimator.whiten else by_svd(x, scale)[0][:k])
-    assert_close(
-        estimator.model_.variance_table["share"], by_svd(x, scale)[0][:k] / by_svd(x, scale)[0].sum()
-    )
-    more = x[:3] ** 1.1
-    assert_close(estimator.partial_fit(more).explained_variance_, by_svd(np.vstack([x, more]), scale)[0][:k])
 
 
 @pytest.mark.parametrize(

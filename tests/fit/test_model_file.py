@@ -63,8 +63,9 @@ def test_any_key_removed_or_replaced_is_an_input_error(tmp_path, key, value):
     if value == "removed":
         del content[key]
     (tmp_path / "m.json").write_text(json.dumps(content))
-    with pytest.raises(InputError, match=r"m\.json"):
+    with pytest.raises(InputError) as caught:
         load(tmp_path / "m.json")
+    assert caught.value.args[0].values["path"] == str(tmp_path / "m.json")
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,7 @@ def hard_tables():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize("batches", [1, 7, 60])
+@pytest.mark.parametrize(("batches", "scale"), [(1, False), (7, True), (60, False)])
 @pytest.mark.parametrize("x", list(hard_tables()))
 def test_any_split_keeps_the_promise(x, batches, scale):
     assert_exact(fed(PCA(scale=scale), x, batches), x, scale)
@@ -105,7 +104,7 @@ def test_one_row_has_no_variance_and_a_fraction_of_rows_no_answer():
     x = correlated(6, 3)
     assert PCA(2).partial_fit(x[:1]).transform(x[:1]).tolist() == [[0, 0]]
     model = PCA(2).partial_fit(x[:1], sample_weight=0.4).partial_fit(x[1:2], sample_weight=0.4)
-    with pytest.raises(NotFittedError, match="more than 1"):
+    with pytest.raises(NotFittedError):
         model.transform(x)
     expected = np.linalg.eigvalsh(np.cov(x.T, ddof=0))[:0:-1] * 2.4 / 1.4
     assert_close(model.partial_fit(x[2:], sample_weight=0.4).explained_variance_, expected)

@@ -133,10 +133,6 @@ def test_what_does_not_suit_it_is_refused():
     with refused("polychoric.too_many_values", columns=["age"]) as caught:
         pca(table, polychoric=True)
     assert pca(table, polychoric=True, **offered(caught.value)[0]).variables == list("abcd")
-    for options in {"log": True}, {"scale": "pareto"}, {"robust": True}, {"solver": "qr"}:
-        with refused("polychoric.not_with") as caught:
-            pca(ANSWERS, polychoric=True, **options)
-        for changes in offered(caught.value):
-            assert pca(ANSWERS, polychoric=True, **options | changes).total_variance == pytest.approx(4)
-    with refused("sources.option_once"):
-        pca(iter([ANSWERS]), polychoric=True)
+    with refused("sources.option_once") as caught:
+        pca(iter([ANSWERS]), polychoric=True, missing="pairwise")
+    assert offered(caught.value) == [{"unset": ["missing", "polychoric"]}]

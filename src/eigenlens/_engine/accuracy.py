@@ -1,16 +1,18 @@
-"""Judging a solver's answer against the accuracy promise.
+"""A solver's answer, and the judging of it against the accuracy promise.
 
 Worst-case bounds carry factors of n or p and would send ordinary tables to the slow solver, so these
 are estimates from the answer itself. The tests hold them against 100-digit arithmetic.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens._engine.basis import Residual
 from eigenlens._engine.matrices import EPS, Floats
-from eigenlens._engine.problem import Problem, Spectrum
+from eigenlens._engine.problem import Problem
+from eigenlens._engine.records import cached_property
 
 CLOSEST_GAP = 1e-3
 """Loadings are promised only for an eigenvalue at least this far, relatively, from its neighbours."""
@@ -31,58 +33,58 @@ def relative(errors: Floats | float, values: Floats) -> Floats:
         return np.where(values > 1e-307, errors / values, np.inf)
 
 
-class Verdict(NamedTuple):
-    """For each component that has a vector."""
+@dataclass(frozen=True)
+class Spectrum:
+    """A solver's answer. It is judged in plain floats, which are faster than arrays for so few numbers."""
 
-    real: list[bool]
-    """Whether it stands clear of both the solver's rounding and that of the stored numbers."""
-    as_promised: list[bool]
-    """Whether its eigenvalue and its loadings are also within the tolerance."""
+    problem: Problem
+    values: Floats
+    """Every eigenvalue that the solver found, largest first; at least as many as ``vectors``."""
+    vectors: Floats
+    errors: Floats
+    """The estimated relative rounding error of each eigenvalue that has a vector."""
+    beyond: Residual = Residual()  # noqa: RUF009 (it is frozen)
+    """The eigenvalues that are not in ``values``."""
+    rank: int | None = None
+    """Set by a solver that can tell a small component from none."""
+    converged: bool = True
 
+    @cached_property
+    def real(self) -> list[bool]:
+        """Whether each component stands clear of the solver's rounding and that of the stored numbers."""
+        if self.rank is not None:
+            return [True] * len(self.errors)
+        real, noise = (self.errors < 1).tolist(), self.problem.noise
+        values, clear = self.values[: len(real)].tolist(), 2 * noise.item(noise.argmax())
+        if faint := [j for j, value in enumerate(values) if real[j] and (value <= 0 or value**0.5 <= clear)]:
+            for j, size in zip(faint, size_along(self.vectors[:, faint], noise).tolist(), strict=True):
+                real[j] = max(values[j], 0) ** 0.5 > 2 * size
+        return real
 
-def judge(problem: Problem, spectrum: Spectrum) -> Verdict:
-    """The verdict is cached in ``spectrum``, since the solver, the plan and the notes all need it."""
-    if spectrum.judged.get("centring") is not problem.centring:
-        errors = spectrum.errors.tolist()  # They are few, and plain floats are then faster than arrays.
-        real = _are_real(problem, spectrum, errors)
-        verdict = Verdict(real, _keep_promise(problem, spectrum, errors, real))
-        spectrum.judged.update(centring=problem.centring, verdict=verdict)
-    found: Verdict = spectrum.judged["verdict"]
-    return found
+    @cached_property
+    def as_promised(self) -> list[bool]:
+        """Whether each component is real, with its eigenvalue and its loadings within the tolerance."""
+        tolerance = self.problem.shape.tolerance
+        # Loadings are at most 1, so an error this small cannot move them by more than the tolerance.
+        harmless = SAFETY * tolerance * CLOSEST_GAP
+        return [
+            real and (error <= harmless or (error <= tolerance and self._loading_error(j) <= tolerance))
+            for j, (real, error) in enumerate(zip(self.real, self.errors.tolist(), strict=True))
+        ]
 
+    def _loading_error(self, j: int) -> float:
+        """Rounding turns an eigenvector towards a neighbour by about error / gap.
 
-def _are_real(problem: Problem, spectrum: Spectrum, errors: list[float]) -> list[bool]:
-    if spectrum.rank is not None:
-        return [True] * len(errors)
-    real, noise = [error < 1 for error in errors], problem.noise
-    values, loudest = spectrum.values[: len(errors)].tolist(), 2 * noise.item(noise.argmax())
-    if doubtful := [j for j, value in enumerate(values) if real[j] and (value <= 0 or value**0.5 <= loudest)]:
-        for j, size in zip(doubtful, size_along(spectrum.vectors[:, doubtful], noise).tolist(), strict=True):
-            real[j] = max(values[j], 0) ** 0.5 > 2 * size
-    return real
-
-
-def _keep_promise(problem: Problem, spectrum: Spectrum, errors: list[float], real: list[bool]) -> list[bool]:
-    tolerance, count = problem.shape.tolerance, len(errors)
-    good = [real[j] and error <= tolerance for j, error in enumerate(errors)]
-    # Rounding turns an eigenvector towards a neighbour by about error / gap, which moves its
-    # loadings by that fraction of the neighbour's. Loadings are at most 1, so few need a look.
-    harmless = SAFETY * tolerance * CLOSEST_GAP
-    if not (to_look_at := [j for j, error in enumerate(errors) if error > harmless and good[j]]):
-        return good
-    values, spread = spectrum.values, problem.centring.spread
-    inverse_spread = np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0)
-    for j in to_look_at:
+        That moves its loadings by the same fraction of the neighbour's. In a near tie none are promised.
+        """
+        values, centring = self.values, self.problem.centring
         others = [i for i in (j - 1, j + 1) if 0 <= i < len(values)]
-        gaps = [abs(values[i] - values[j]) / max(values[i], values[j]) for i in others]
-        if min(gaps, default=0) < CLOSEST_GAP:
-            continue
-        for i, gap in zip(others, gaps, strict=True):
-            loading = (abs(spectrum.vectors[:, min(i, count - 1)]) * inverse_spread).max() * np.sqrt(
-                values[j]
-            )
-            good[j] &= bool(errors[j] / SAFETY * min(loading, 1) / gap <= tolerance)
-    return good
+        gaps = np.array([abs(values[i] - values[j]) / max(values[i], values[j]) for i in others])
+        if not others or gaps.min() < CLOSEST_GAP:
+            return 0.0
+        axes = self.vectors[:, np.minimum(others, len(self.errors) - 1)][centring.active]
+        loadings = (abs(axes) / centring.spread[centring.active, None]).max(axis=0) * np.sqrt(values[j])
+        return float(self.errors[j] / SAFETY * (np.minimum(loadings, 1) / gaps).max())
 
 
 def sharpen(vectors: Floats, values: Floats, spread: Floats, times_s: Callable[[Floats], Floats]) -> None:

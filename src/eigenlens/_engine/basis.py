@@ -80,7 +80,7 @@ class Basis:
 
     def rebuild(self, scores: Floats, components: Sequence[int]) -> Floats:
         """Y Uᵀ from the scores on these components, in the data's own units."""
-        return self.centring.undo(scores @ self.vectors[:, components].T)
+        return self.centring.undo(scores @ self.vectors[:, list(components)].T)
 
     def first(self, count: int) -> Self:
         """The leading components only; the others join the residual."""

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._engine.accuracy import SAFETY, judge, relative, sharpen, size_along
+from eigenlens._engine.accuracy import SAFETY, Spectrum, relative, sharpen, size_along
 from eigenlens._engine.matrices import EPS, Floats
-from eigenlens._engine.problem import Problem, Spectrum
+from eigenlens._engine.problem import Problem
 from eigenlens._engine.qr import spectrum_of_triangle
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._engine.threads import between_passes
@@ -22,8 +22,8 @@ def solve_covariance(problem: Problem) -> Spectrum:
     kept = values[: u.shape[1]]
     sharpen(u, kept, centring.spread, lambda v: s @ v)
     errors = SAFETY * (rounding.dot(u * u) + EPS * values.item(0))
-    spectrum = Spectrum(values[: problem.most], u, relative(errors, kept))
-    if all(judge(problem, spectrum).as_promised):
+    spectrum = Spectrum(problem, values[: problem.most], u, relative(errors, kept))
+    if all(spectrum.as_promised):
         return spectrum
     return _in_mixed_units(problem, s, rounding) or spectrum
 

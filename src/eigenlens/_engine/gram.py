@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.accuracy import SAFETY, relative
+from eigenlens._engine.accuracy import SAFETY, Spectrum, relative
 from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, is_sparse, spans
 from eigenlens._engine.parts import Rows
-from eigenlens._engine.problem import Problem, Spectrum
+from eigenlens._engine.problem import Problem
 from eigenlens._engine.projection import Projection
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._engine.threads import between_passes, in_parallel
@@ -113,7 +113,8 @@ class _ByColumns:
         u = np.empty((self._x.shape[1], len(kept)), order="F")
         for _ in in_parallel(lambda span: self._to_features(span, w, u[span]), self._blocks):
             pass
-        return Spectrum(values[: self._problem.most], u, relative(2 * SAFETY * precision * values[0], kept))
+        errors = relative(2 * SAFETY * precision * values[0], kept)
+        return Spectrum(self._problem, values[: self._problem.most], u, errors)
 
     def _to_features(self, span: slice, w: Floats, out: Floats) -> Floats:
         """X_Cᵀ w for these columns."""

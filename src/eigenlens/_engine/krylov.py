@@ -7,13 +7,13 @@ promise, so the random start decides how long it takes and not what it finds.
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.accuracy import CLOSEST_GAP, sharpen
+from eigenlens._engine.accuracy import CLOSEST_GAP, Spectrum, sharpen
 from eigenlens._engine.basis import Residual
 from eigenlens._engine.deflated import Deflated
 from eigenlens._engine.lanczos import Lanczos
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.parts import Rows, Shape
-from eigenlens._engine.problem import Problem, Spectrum, Wanted
+from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.threads import single_threaded_blas
 
 _RANGE = 1e-5
@@ -46,7 +46,7 @@ def solve_krylov(problem: Problem, rows: Rows, *, single: bool, steps: int) -> S
             count, converged = _iterate(lanczos, problem, shares, steps)
             found, vectors = lanczos.values[:count], s.outside(lanczos.ritz_vectors(count))
             if len(shares) and s.is_only_noise(found[0], vectors[:, :1]):
-                return Spectrum(shares * total, s.removed, errors, rank=len(shares))
+                return Spectrum(problem, shares * total, s.removed, errors, rank=len(shares))
             sharpen(vectors, found, s.spread, s.times)
             resolved = count if s.single or not converged else max(int((found >= _RANGE * found[0]).sum()), 1)
             errors = np.r_[errors, s.errors(found[:resolved])]
@@ -58,7 +58,7 @@ def solve_krylov(problem: Problem, rows: Rows, *, single: bool, steps: int) -> S
     beyond = (
         _estimate_beyond(lanczos, resolved + 1, shares, total) if len(shares) < problem.most else Residual()
     )
-    return Spectrum(shares * total, s.removed, errors, beyond, converged=converged)
+    return Spectrum(problem, shares * total, s.removed, errors, beyond, converged=converged)
 
 
 def _iterate(lanczos: Lanczos, problem: Problem, known: Floats, steps: int) -> tuple[int, bool]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,28 @@ class Moments:
     varies: NDArray[np.bool_]
     """Whether a column holds two different values. Its scatter cannot tell, since squares underflow."""
     gaps: NDArray[np.int64]
-    """Gaps per column, in the ``dropped`` rows."""
+    """Gaps per column: in the ``dropped`` rows, or in all rows for an estimate across gaps."""
     dropped: int = 0
+    pair_weight: float | None = None
+    """For an estimate across gaps, the rows behind a typical entry: the harmonic mean over the pairs."""
+
+    @classmethod
+    def given(
+        cls, rows: int, weight: float, shift: Floats, offset: Floats, scatter: Floats, **more: Any
+    ) -> Self:
+        """Moments that were not added up here. Unless ``more`` says otherwise, they are rounded once."""
+        squares = _diagonal(scatter)
+        usual = {"rounding": EPS * squares, "varies": squares > 0, "gaps": np.zeros(len(shift), int)}
+        return cls(rows, weight, shift, offset, scatter, **usual | more)
 
     @property
     def full(self) -> bool:
         return self.scatter.ndim == 2
+
+    @property
+    def rows_per_pair(self) -> float:
+        """The n that sets the sampling error of a correlation."""
+        return self.pair_weight or self.weight
 
     @property
     def variances(self) -> Floats:
@@ -69,8 +86,9 @@ def summarize(part: Part, *, full: bool, single: bool = False, compiled: bool = 
         # No rows, or finite cells whose very sum overflows. The latter leaves an infinite scatter.
         spread = np.where(abs(part.x).sum(axis=0) > 1e300, np.inf, 0.0)
     zero = np.zeros(p)
-    scatter = np.diag(spread) if full else spread
-    return Moments(len(part), part.frequencies.sum(), zero, zero, scatter, zero, spread > 0, np.zeros(p, int))
+    return Moments.given(
+        len(part), part.weight, zero, zero, np.diag(spread) if full else spread, rounding=zero
+    )
 
 
 def _about_the_mean(part: Part, sums: Sums) -> Moments:
@@ -90,8 +108,7 @@ def merge(a: Moments, b: Moments) -> Moments:
         return replace(a if a.rows else b, gaps=gaps, dropped=dropped)
     weight = a.weight + b.weight
     with np.errstate(all="ignore"):
-        step = (b.shift - a.shift) + (b.offset - a.offset)
-        between = step * np.sqrt(a.weight / weight * b.weight)
+        step, between = between_means(a, b)
         scatter = _square(between, full=a.full)
         scatter += a.scatter
         scatter += b.scatter
@@ -104,6 +121,12 @@ def merge(a: Moments, b: Moments) -> Moments:
         rounding = a.rounding + b.rounding + EPS * between**2
     varies = a.varies | b.varies | (a.shift != b.shift)
     return Moments(a.rows + b.rows, weight, shift, offset, scatter, rounding, varies, gaps, dropped)
+
+
+def between_means(a: Moments, b: Moments) -> tuple[Floats, Floats]:
+    """The step from the mean of ``a`` to that of ``b``, and the row whose square it adds to their scatter."""
+    step = (b.shift - a.shift) + (b.offset - a.offset)
+    return step, step * np.sqrt(a.weight / (a.weight + b.weight) * b.weight)
 
 
 def _square(vector: Floats, *, full: bool) -> Floats:

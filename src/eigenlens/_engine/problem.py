@@ -1,13 +1,11 @@
-"""What a solver is given and what it gives back."""
+"""What a solver is given."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._engine.basis import Residual
 from eigenlens._engine.centring import Centring, Scaling
-from eigenlens._engine.matrices import Floats
+from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.records import cached_property, updated
@@ -33,6 +31,8 @@ class Problem:
     moments: Moments
     scaling: Scaling
     wanted: Wanted
+    drift: float = 0.0
+    """The rounding of pooling many parts, in units of one QR's. It must not pass for a component."""
 
     @cached_property
     def centring(self) -> Centring:
@@ -53,34 +53,18 @@ class Problem:
         centring, stored = self._centring_and_noise
         # Among few rows, the independent rounding of many columns piles up in the same few directions.
         crowding = max((1 + (self.shape.p / self.moments.rows) ** 0.5) / 4, 1.0)
-        return crowding * stored * centring.gain
+        noise = crowding * stored * centring.gain
+        return noise + 4 * EPS * self.drift * centring.spread if self.drift else noise
 
     def asking(self, wanted: Wanted) -> "Problem":
         """The same problem for other components, with its cached properties kept."""
         return updated(self, wanted=wanted)
 
-    def count(self, values: Floats) -> int:
+    def count(self, values: Floats, wanted: Wanted | None = None) -> int:
         """How many of these leading eigenvalues are wanted."""
-        count = min(self.wanted.count or self.most, self.most, len(values))
-        if self.wanted.variance is None or self.wanted.variance == 1:
+        wanted = wanted or self.wanted
+        count = min(wanted.count or self.most, self.most, len(values))
+        if wanted.variance is None or wanted.variance == 1:
             return count
         reached = np.cumsum(values[:count]) / self.centring.total_variance
-        return min(int((reached < self.wanted.variance - _SHARE_ROUNDING).sum()) + 1, count)
-
-
-@dataclass(frozen=True)
-class Spectrum:
-    """A solver's answer."""
-
-    values: Floats
-    """Every eigenvalue that the solver found, largest first; at least as many as ``vectors``."""
-    vectors: Floats
-    errors: Floats
-    """The estimated relative rounding error of each eigenvalue that has a vector."""
-    beyond: Residual = Residual()  # noqa: RUF009 (it is frozen)
-    """The eigenvalues that are not in ``values``."""
-    rank: int | None = None
-    """Set by a solver that can tell a small component from none."""
-    converged: bool = True
-    judged: dict[str, Any] = field(default_factory=dict, init=False)
-    """Where ``accuracy.judge`` keeps its verdict."""
+        return min(int((reached < wanted.variance - _SHARE_ROUNDING).sum()) + 1, count)

@@ -113,8 +113,7 @@ def _dense_sums(
             x, folded = x.reshape(-1, width), rows.reshape(-1, width)
         np.subtract(x, long_shift[:width], out=folded, casting="unsafe")
         if block.weights is None:
-            total = ones[: len(folded)].dot(folded)
-            total = total if width == p else total.reshape(-1, p).sum(axis=0, dtype=float)
+            total = _unfolded(ones[: len(folded)].dot(folded), p)
         else:
             roots = np.sqrt(block.weights).astype(work)
             rows *= roots[:, None]
@@ -122,10 +121,18 @@ def _dense_sums(
         if np.count_nonzero(np.isfinite(total)) < p:
             return None
         first += total
-        second += multiply(rows.T, rows, out=product) if full else np.einsum("ij,ij->j", rows, rows)
+        if full:
+            second += multiply(rows.T, rows, out=product)
+        else:
+            second += _unfolded(np.einsum("ij,ij->j", folded, folded), p)
     varies = _varies(part, shift, second.diagonal() if full else second)
     eps = EPS if work is np.float64 else SINGLE_EPS
     return Sums(shift, first, second, varies, np.where(repeats, _REPEAT_PENALTY * eps, eps))
+
+
+def _unfolded(sums: NDArray[Any], p: int) -> NDArray[Any]:
+    """Each column's sum, from those of rows that may have been folded."""
+    return sums if len(sums) == p else sums.reshape(-1, p).sum(axis=0, dtype=float)
 
 
 @lru_cache(maxsize=4)

@@ -6,11 +6,11 @@ other solvers do, and it is the one that decides the rank.
 
 import numpy as np
 
-from eigenlens._engine.accuracy import relative, size_along
+from eigenlens._engine.accuracy import Spectrum, relative, size_along
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.parts import Part, Rows
-from eigenlens._engine.problem import Problem, Spectrum
+from eigenlens._engine.problem import Problem
 
 _PLAIN_SVD_RANGE = 1e-5
 
@@ -61,7 +61,7 @@ def spectrum_of_triangle(problem: Problem, r: Floats) -> Spectrum:
     if not floor:
         v = u[active] = _refined(r, w, s, v)
     errors = 2 * EPS * np.maximum(size_along(v, spread), floor)
-    return Spectrum(values, u, relative(errors * s, s**2), rank=rank)
+    return Spectrum(problem, values, u, relative(errors * s, s**2), rank=rank)
 
 
 def _refined(r: Floats, w: Floats, s: Floats, v: Floats) -> Floats:

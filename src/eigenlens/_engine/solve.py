@@ -1,13 +1,12 @@
 """From rows to a basis: the fastest solver first, and a more exact one whenever the promise needs it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eigenlens._engine import memory
-from eigenlens._engine.accuracy import judge
+from eigenlens._engine.accuracy import Spectrum
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.choice import (
     choose_solvers,
@@ -24,8 +23,9 @@ from eigenlens._engine.krylov import solve_krylov
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.parts import CompleteRows, Rows, Shape
-from eigenlens._engine.problem import Problem, Spectrum, Wanted
+from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.qr import solve_qr
+from eigenlens._engine.records import updated
 from eigenlens._engine.signs import orient
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -105,70 +105,62 @@ def _ways_to_fit(shape: Shape, wanted: Wanted, solver: str) -> list[Remedy]:
     def fits(wanted: Wanted) -> bool:
         return any(memory.fits(floats_needed(name, shape, wanted)) for name in choose_solvers(shape, wanted))
 
-    changes = {} if solver == "auto" else {"solver": "auto"}
+    changes: dict[str, Any] = {} if solver == "auto" else {"solver": "auto"}
     if changes and fits(wanted):
         return [remedy(say("sources.auto_solver"), **changes)]
-    counts = [count for count in (50, 10, 2) if wanted.variance is None and fits(Wanted(count))]
+    if wanted.variance is not None:
+        changes["unset"] = ["variance"]
+    counts = [count for count in (50, 10, 2) if fits(Wanted(count))]
     return [remedy(say("sources.fewer", n=count), n_components=count, **changes) for count in counts[:1]]
 
 
-def first_pass(rows: Rows, attempt: Attempt) -> Moments:
-    return gather(rows, full=attempt.solver == "covariance", single=attempt.single, compiled=attempt.compiled)
+def first_pass(rows: Rows, attempt: Attempt, *, full: bool = False) -> Moments:
+    """``full`` asks for the whole scatter, even if the solver needs only its diagonal."""
+    return gather(
+        rows, full=full or attempt.solver == "covariance", single=attempt.single, compiled=attempt.compiled
+    )
 
 
 def solve(problem: Problem, rows: Rows, attempts: list[Attempt]) -> Solution:
     """``problem.moments`` come from ``first_pass`` with the first attempt."""
-    # Where it costs nothing, find every component: that settles the rank and the residual too.
-    asked = problem.asking(Wanted()) if _is_cheap(problem.shape) and len(attempts) > 1 else problem
-    for attempt, tried, spectrum in _answers(asked, rows, attempts):
-        solver, answered = attempt.solver, tried
-        if (
-            spectrum.converged
-            and all(judge(tried, spectrum).as_promised)
-            and _residual_is_known(tried, spectrum)
-        ):
-            break
-    return conclude(answered.asking(problem.wanted), spectrum, solver)
-
-
-def _answers(
-    problem: Problem, rows: Rows, attempts: list[Attempt]
-) -> Iterator[tuple[Attempt, Problem, Spectrum]]:
-    complete = CompleteRows(rows) if problem.moments.dropped else rows
-    previous, spectrum = attempts[0], None
+    wanted, complete = problem.wanted, CompleteRows(rows) if problem.moments.dropped else rows
+    if len(attempts) > 1 and _is_cheap(problem.shape):
+        problem = problem.asking(Wanted())  # It costs nothing, and settles the rank and the residual too.
+    answered, spectrum = attempts[0], None
     for attempt in attempts:
-        if spectrum is not None and previous.solver == "krylov" and attempt.solver != "qr":
+        if spectrum and answered.solver == "krylov" and attempt.solver != "qr":
             # After Krylov, float64 helps only if it converged, and covariance or Gram only if it did not.
             if attempt.solver == "krylov" and not spectrum.converged:
                 continue
             if attempt.solver != "krylov" and spectrum.converged and attempts[-1].solver == "qr":
                 continue
-        if (previous.single and not attempt.single) or (
-            attempt.solver == "covariance" and not problem.moments.full
-        ):
+        lacks_scatter = attempt.solver == "covariance" and not problem.moments.full
+        if lacks_scatter or (answered.single and not attempt.single):
             problem = replace(problem, moments=first_pass(rows, attempt))
-        match attempt.solver:
-            case "covariance":
-                spectrum = solve_covariance(problem)
-            case "gram" if attempt.draft:
-                if (drafted := solve_gram_from_draft(problem, complete)) is None:
-                    continue
-                spectrum = drafted
-            case "gram":
-                spectrum = solve_gram(problem, complete)
-            case "krylov":
-                own = replace(problem, shape=replace(problem.shape, compiled=attempt.compiled))
-                spectrum = solve_krylov(own, complete, single=attempt.single, steps=attempt.steps)
-            case _:
-                spectrum = solve_qr(problem, complete)
-        yield attempt, problem, spectrum
-        previous = attempt
+        if found := _attempted(attempt, problem, complete):
+            answered, spectrum = attempt, found
+            if found.converged and all(found.as_promised) and _residual_is_known(found):
+                break
+    assert spectrum  # only a draft can give none, and it is never the last attempt
+    return conclude(spectrum, answered.solver, wanted)
 
 
-def conclude(problem: Problem, spectrum: Spectrum, solver: str) -> Solution:
-    """Keep the wanted components that are real, fix their signs, and record what is in doubt."""
-    wanted = min(problem.count(spectrum.values), spectrum.vectors.shape[1])
-    real, as_promised = judge(problem, spectrum)
+def _attempted(attempt: Attempt, problem: Problem, rows: Rows) -> Spectrum | None:
+    match attempt.solver:
+        case "covariance":
+            return solve_covariance(problem)
+        case "gram":
+            return (solve_gram_from_draft if attempt.draft else solve_gram)(problem, rows)
+        case "krylov":
+            problem = updated(problem, shape=replace(problem.shape, compiled=attempt.compiled))
+            return solve_krylov(problem, rows, single=attempt.single, steps=attempt.steps)
+    return solve_qr(problem, rows)
+
+
+def conclude(spectrum: Spectrum, solver: str, asked: Wanted) -> Solution:
+    """Keep the components that are asked for and real, fix their signs, and record what is in doubt."""
+    problem, real, as_promised = spectrum.problem, spectrum.real, spectrum.as_promised
+    wanted = min(problem.count(spectrum.values, asked), len(real))
     count = wanted if all(real[:wanted]) else max(real.index(False), 1)
     vectors = spectrum.vectors
     if count < vectors.shape[1]:
@@ -200,9 +192,9 @@ def _is_cheap(shape: Shape) -> bool:
     return shape.access != "cluster" and shape.n * shape.p * per_cell < _CHEAP
 
 
-def _residual_is_known(problem: Problem, spectrum: Spectrum) -> bool:
+def _residual_is_known(spectrum: Spectrum) -> bool:
     """Whether the variance left out exceeds rounding, as the limit for Q needs, or QR is too slow to help."""
-    count = spectrum.vectors.shape[1]
-    if count in (problem.most, spectrum.rank) or problem.most > 512:
+    count, most = spectrum.vectors.shape[1], spectrum.problem.most
+    if count in (most, spectrum.rank) or most > 512:
         return True
     return bool(spectrum.values[count:].sum() + spectrum.beyond.variance > 1e4 * EPS * spectrum.values[0])

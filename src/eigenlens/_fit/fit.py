@@ -13,8 +13,8 @@ from eigenlens._engine.moments import Moments, gather
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import Attempt, Solution, first_pass, plan, solve
+from eigenlens._fit.estimates.estimate import COMPLETE, SAVED, Estimate
 from eigenlens._fit.estimates.from_moments import solve_estimated, solve_matrix
-from eigenlens._fit.estimates.kinds import COMPLETE, SAVED, Estimate
 from eigenlens._fit.stored import StoredReading, Turn
 from eigenlens._options import Options
 from eigenlens._prepare.recipe import Recipe
@@ -24,8 +24,10 @@ from eigenlens._rows.labelled import component_names
 from eigenlens._rows.matching import Naming
 from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.arguments import fraction, whole_number, without
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import remedy
 
 WIDEST_KEPT_MATRIX = 4000
 """Up to this many variables, a fit that was pooled from others keeps S."""
@@ -42,12 +44,33 @@ class Method:
     """Where the centre and S came from."""
     counted_by: Literal["rank", "count", "variance", "recommendation"] = "count"
     """What settled the number of components. ``rank`` means that all were kept."""
+    count: int | None = None
     variance: float | None = None
-    """The share that was asked for."""
+    """The count or the share that was asked for."""
     solver: str = "auto"
     """As asked for. ``Solution.solver`` is the one that answered."""
     weights: Literal["frequency", "sampling"] | None = None
     robust: bool = False
+
+    @classmethod
+    def keeping(cls, n_components: object, variance: object = None, **others: Any) -> Self:
+        """From the user's arguments for the number of components, which are checked."""
+        if variance is not None:
+            if n_components is not None:
+                raise InputError(say("fit.count_and_variance"), map(without, ("variance", "n_components")))
+            share = fraction("variance", variance, up_to_one=True)
+            return cls(counted_by="variance", variance=share, **others)
+        if n_components is None or (isinstance(n_components, str) and n_components == "auto"):
+            return cls(counted_by="rank" if n_components is None else "recommendation", **others)
+        if isinstance(n_components, float | np.floating) and 0 < n_components <= 1:
+            share = float(n_components)
+            keep = remedy(say("fit.keep_share", share=100 * share), unset=["n_components"], variance=share)
+            raise InputError(say("fit.count_is_a_share", value=n_components), [keep])
+        return cls(count=whole_number("n_components", n_components, least=1), **others)
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.count, self.variance)
 
     @property
     def count_was_chosen(self) -> bool:
@@ -55,12 +78,14 @@ class Method:
 
     def require_poolable(self) -> None:
         """Refuse a fit whose S is no sum over its rows, since more rows could not be added to it exactly."""
-        if self.estimate.unmergeable:
-            raise InputError(say(self.estimate.unmergeable))
-        if self.robust:
-            raise InputError(say("merge.robust"))
+        estimate = self.estimate
         if self.weights == "sampling":
             raise InputError(say("weights.sampling_not_mergeable"))
+        if estimate.unmergeable or self.robust:
+            unset = ["polychoric"] * (estimate.latent and estimate.refits) + ["robust"] * self.robust
+            fixes = [remedy(each.label, unset=unset, **each.changes) for each in estimate.to_merge]
+            fixes = fixes or ([without(*unset)] if unset else [])
+            raise InputError(say(estimate.unmergeable or "merge.robust"), fixes)
 
 
 @dataclass(frozen=True)
@@ -114,9 +139,8 @@ class Fit:
         centring, p = basis.centring, len(basis.vectors)
         if moments is None:
             with np.errstate(over="ignore"):
-                scatter = centring.std**2 * (basis.weight - 1)
-            sums = centring.mean, centring.remainder, scatter, EPS * scatter
-            moments = Moments(basis.n_rows, basis.weight, *sums, centring.active, np.zeros(p, int))
+                sums = centring.mean, centring.remainder, centring.std**2 * (basis.weight - 1)
+            moments = Moments.given(basis.n_rows, basis.weight, *sums)
         solution = Solution(basis, moments, "", np.empty(0), None, (), unresolved=False, converged=True)
         shape = Shape(basis.n_rows, np.full(p, EPS) if resolution is None else resolution)
         return cls(solution, shape, naming, Method(SAVED))
@@ -156,9 +180,8 @@ class Fit:
         """What was analysed, in a few words."""
         if self.recipe.beside.texts:
             return say("model.mixed" if self.recipe.inputs else "model.categories")
-        return say(
-            "model.polychoric" if self.estimate.latent else f"model.{self.basis.centring.scaling.matrix}"
-        )
+        matrix = "polychoric" if self.estimate.latent else self.basis.centring.scaling.matrix
+        return say(f"model.{matrix}")
 
     @property
     def has_supplementary_columns(self) -> bool:
@@ -172,9 +195,7 @@ class Fit:
         """The source, once it is seen to hold the rows of the fit still."""
         if self.source is None:
             raise NotApplicableError(say(self.estimate.without_rows))
-        if self.fingerprint:
-            self.fingerprint.confirm(self.source, self.basis)
-        return self.source
+        return self.fingerprint.confirm(self.source) if self.fingerprint else self.source
 
     def require(self, what: str, *facts: str) -> None:
         """Refuse ``what`` if a given matrix came without one of these facts."""

@@ -25,6 +25,11 @@ def treating(*choices: str) -> tuple[Remedy, ...]:
     return tuple(remedy(say(f"gaps.remedy.{choice}"), missing=choice) for choice in choices)
 
 
+def without_estimating(complete: Moments, count: int = 1) -> tuple[Remedy, ...]:
+    """Count the gaps as 0, or drop their rows if the complete ones are enough for ``count`` components."""
+    return treating("drop", "zero") if complete.rows > count else treating("zero")
+
+
 def feasible(remedies: Sequence[Remedy], recipe: Recipe) -> tuple[Remedy, ...]:
     """Without the one that counts a gap as 0, if a step would then refuse the row."""
     return tuple(each for each in remedies if each.changes.get("missing") != "zero" or recipe.takes_zeros)
@@ -44,20 +49,11 @@ def without_empty_columns(roles: Roles, values: Mapping[int, int], options: Opti
     if weights is not None and not hasattr(weights, "keys"):  # a vector names every column, by position
         return None
     named = set(find.many(options.include, "include"))
-    for names in (
-        options.columns,
-        options.log,
-        options.log1p,
-        None if weights is None else list(weights.keys()),
-    ):
+    for names in options.columns, options.log, options.log1p, None if weights is None else [*weights.keys()]:
         if not isinstance(names, bool):
             named |= {k for k, itself in find.many(names, "columns").items() if itself}
-    empty = {
-        k: schema.names[k]
-        for k in (*columns.variables, *columns.categories)
-        if k in values and k not in named
-    }
-    if not empty:
+    fitted = (*columns.variables, *columns.categories)
+    if not (empty := {k: schema.names[k] for k in fitted if k in values and k not in named}):
         return None
     kept, names = [k for k in columns.variables if k not in empty], tuple(empty.values())
     remedies = treating("zero")
@@ -84,7 +80,7 @@ def cannot_fill(moments: Moments, names: Sequence[str], because: str, solver: st
     """The refusal where too many rows would be dropped, and their gaps cannot be imputed either."""
     sizes = {"n": moments.dropped, "total": moments.dropped + moments.rows}
     reason, columns = say(f"gaps.because.{because}", solver=solver), costliest_columns(moments, names)[1]
-    remedies = treating("drop", "zero") if moments.rows > 1 else treating("zero")
+    remedies = without_estimating(moments)
     if because == "solver":
         remedies = (any_solver(), *remedies)
     return InputError(say("gaps.cannot_fill", reason=reason, columns=columns, **sizes), remedies)

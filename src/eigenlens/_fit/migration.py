@@ -1,6 +1,9 @@
 """What earlier releases stored, brought to the present form. No other module knows the old forms."""
 
+import sys
 import zlib
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,13 @@ _NUMBERS_OF_FORMAT_2 = (
     "log", "log1p", "scale_power", "column_weights", "scatter", "scatter_error", "resolution",
 )  # fmt: skip
 _NAMES_OF_FORMAT_2 = ("per", "weight_column", "weight_kind")
+# The inner classes that pickled estimators of 0.1.0 and 0.2.0 name, by the module that they were in.
+PICKLED_CLASSES = {
+    "eigenlens._engine.basis": ("Residual",),
+    "eigenlens._engine.centring": ("Centring", "Scaling"),
+    "eigenlens._engine.moments": ("Moments",),
+    "eigenlens.sklearn._tally": ("Tally",),
+}
 
 
 def migrated_model(content: dict[str, Any]) -> dict[str, Any]:
@@ -57,12 +67,28 @@ def _checksum(content: dict[str, Any]) -> int:
     return checksum
 
 
+class _Attributes:
+    """Takes the attributes of an object whose class has gone."""
+
+
+def stand_in_for_pickled_classes() -> None:
+    """Let ``pickle`` find a class under each old name, wherever today's classes are and whatever their names.
+
+    A pickle names the estimator before its contents, so it is enough to call this on importing the estimator.
+    """
+    for path, names in PICKLED_CLASSES.items():
+        try:
+            module = import_module(path)
+        except ModuleNotFoundError:
+            module = sys.modules[path] = ModuleType(path)
+        for name in names:
+            vars(module).setdefault(name, _Attributes)
+
+
 def migrated_estimator(state: dict[str, Any]) -> dict[str, Any]:
     """The state of an estimator that was pickled with inner objects, as the plain data of today's pickles.
 
-    Such a pickle names ``_engine.centring.Centring`` and ``Scaling``, ``_engine.moments.Moments``,
-    ``_engine.basis.Residual`` and ``sklearn._tally.Tally``. Some class must go by each of these names, but
-    any will do, since only the attributes that the pickle put into it are read.
+    Only the attributes that the pickle put into those objects are read, so their classes do not matter.
     """
     state, inner = dict(state), {}
     if (exact := state.pop("_exact", None)) is not None:

@@ -155,9 +155,7 @@ class Model:
         basis, recipe, present = fit.basis, fit.recipe, set(reader.schema.names)
         if "RC1" in present and present.isdisjoint(fit.components):
             raise InputError(say("fit.rotated_scores"))
-        used = [j for j, name in enumerate(fit.components) if name in present] or list(
-            range(len(basis.values))
-        )
+        used = [j for j, name in enumerate(fit.components) if name in present] or range(len(basis.values))
         source = matched_source(reader, Naming(tuple(fit.components[j] for j in used)))
         headings = fit.variables if fit.naming.headings is None else fit.naming.headings
         rows: pd.DataFrame = source.tabulate(
@@ -237,7 +235,7 @@ def with_count(fit: Fit, count: int) -> Fit:
         *tied_components(shorter.solution),
     )
     call = fit.call and replace(fit.call, first=count)
-    method = replace(fit.method, counted_by="count", variance=None)
+    method = replace(fit.method, counted_by="count", count=count, variance=None)
     return replace(shorter, method=method, notes=notes, call=call)
 
 
@@ -254,11 +252,8 @@ def new_rows(
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
     reader, centring = reader_as_fitted(fit, data), fit.basis.centring
-    names, mean, std = fit.names, centring.mean, centring.std
-    if fit.recipe:  # The spread of a changed column says nothing of its cells as they were typed.
-        kept = fit.recipe.unchanged
-        names, mean, std = [names[k] for k in kept], mean[kept], std[kept]
-    reader = without_new_codes(reader, fit.reading.conventions, names, mean, std) if names else reader
+    known = fit.names, centring.mean, centring.std, fit.recipe
+    reader = without_new_codes(reader, fit.reading.conventions, *known)
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
         key = labels or (fit.naming.label_column if is_known else None)

@@ -15,7 +15,7 @@ import eigenlens
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring, Scaling
 from eigenlens._engine.matrices import Floats
-from eigenlens._fit.estimates.kinds import SAVED, SAVED_POLYCHORIC
+from eigenlens._fit.estimates.estimate import SAVED, SAVED_POLYCHORIC
 from eigenlens._fit.fit import Fit, Method
 from eigenlens._fit.migration import migrated_model
 from eigenlens._fit.row_facts import with_row_facts

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.problem import Problem
-from eigenlens._fit.gaps import costliest_columns, treating
+from eigenlens._fit.gaps import costliest_columns, excluding, treating
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -24,8 +24,10 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
         refuse_triangle(moments)
         if moments.dropped:
             message = say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
-            can_be_filled = moments.gaps.max() <= moments.rows + moments.dropped - 2
-            raise InputError(message, treating("impute") if can_be_filled else ())
+            empty = [names[k] for k in np.flatnonzero(moments.gaps > moments.rows + moments.dropped - 2)]
+            if empty and len(empty) < len(names):
+                raise InputError(message, [excluding(empty)])
+            raise InputError(message, () if empty else treating("impute"))
         read = next((note.message for note in read_notes), None)
         raise InputError(
             say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)

@@ -13,20 +13,20 @@ from eigenlens._engine.centring import Scaling
 from eigenlens._engine.matrices import EPS, Floats, dense
 from eigenlens._engine.parts import Shape
 from eigenlens._fit.analysis import Analysis, finished
+from eigenlens._fit.estimates.estimate import GIVEN
 from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
-from eigenlens._fit.estimates.kinds import GIVEN
 from eigenlens._fit.fit import Call, Fit, Method
-from eigenlens._fit.fitting import choose_count
 from eigenlens._options import READING, Options
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.label_texts import label_texts
+from eigenlens._read.containers.opening import files_behind
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
 from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name, whole_number, yes_or_no
+from eigenlens._text.arguments import option_name, whole_number, without, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -69,16 +69,8 @@ def pca_from_matrix(
     >>> pca_from_matrix([[5, 2], [2, 2]]).eigenvalues.round(3).tolist()
     [6.0, 1.0]
     """
-    options = Options(
-        matrix=True,
-        n_components=n_components,
-        n_rows=n_rows,
-        variance=variance,
-        scale=scale,
-        mean=mean,
-        std=std,
-    )
-    return finished(fit_matrix(matrix, options))
+    options = Options(n_components=n_components, variance=variance, scale=scale, mean=mean, std=std)
+    return finished(fit_matrix(matrix, options.changed(matrix=True, n_rows=n_rows)))
 
 
 def fit_matrix(given: Any, options: Options) -> Fit:
@@ -93,9 +85,11 @@ def fit_matrix(given: Any, options: Options) -> Fit:
 
 def _fit_matrix(given: Any, options: Options) -> Fit:
     usable = (*_FOR_A_MATRIX, "columns", "exclude") if isinstance(given, Roles) else _FOR_A_MATRIX
-    if unusable := [option_name(name) for name in options.given() if name not in usable]:
-        raise InputError(say("matrix.needs_rows", options=unusable))
-    wanted, method = choose_count(options.n_components, options.variance, Method(GIVEN))
+    if unusable := [name for name in options.given() if name not in usable]:
+        raise InputError(
+            say("matrix.needs_rows", options=[*map(option_name, unusable)]), [without(*unusable)]
+        )
+    method = Method.keeping(options.n_components, options.variance, estimate=GIVEN)
     scale = yes_or_no("scale", options.scale)
     n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
     notes: Sequence[Note] = ()
@@ -127,7 +121,7 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
             raise InputError(say("matrix.std_not_positive" if correlation else "matrix.std_of_covariances"))
         matrix = matrix * std * std[:, None]
     centre, scaling = np.zeros(p) if mean is None else mean, Scaling(float(scale or correlation))
-    estimate = from_given(matrix, centre, n_rows, scaling, wanted, names)
+    estimate = from_given(matrix, centre, n_rows, scaling, method.wanted, names)
 
     # What was not given is blank, so that no formula can use a stand-in for it unseen.
     basis = estimate.solution.basis
@@ -144,7 +138,7 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     call = Call("pca", options, paths)
     if options.matrix or n_rows:  # ``pca`` cannot be told the number of rows
         call = Call("pca_from_matrix", options.changed(matrix=True, labels=None, missing="auto"), paths)
-    return concluded(fit, wanted, (*notes, *estimate.notes), call)
+    return concluded(replace(fit, notes=(*notes, *estimate.notes)), call, files_behind(paths or given))
 
 
 def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
@@ -153,11 +147,11 @@ def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
     count = max(int((shares > 1 / fit.basis.centring.active.sum() + 1e-12).sum()), 1)
     if not rotating:
         keep = remedy(say("matrix.keep_above_the_mean", k=count), n_components=count)
-        raise InputError(
-            say("matrix.lacks", what=say("stats.counting"), facts=[say("matrix.fact.n_rows")]), [keep]
-        )
+        message = say("matrix.lacks", what=say("stats.counting"), facts=[say("matrix.fact.n_rows")])
+        raise InputError(message, [keep])
     kept = min(max(count, 2), len(shares))
-    note = Note("count-without-rows", "warning", say("matrix.rotated_above_the_mean", k=kept, above=count))
+    message, keep = say("matrix.rotated_above_the_mean", k=kept, above=count), say("fit.keep", k=kept)
+    note = Note("count-without-rows", "warning", message, (), (remedy(keep, n_components=kept),))
     return replace(fit.first(kept), method=replace(fit.method, counted_by="count")), note
 
 
@@ -179,7 +173,8 @@ def _from_table(reader: Reader) -> tuple[Naming, Floats]:
     batch = reader.ends(columns, label, len(columns) + 1)
     cells, names = dense(batch.numbers).astype(float), [schema.names[k] for k in columns]
     if cells.shape != (len(names), len(names)) or not names:
-        raise InputError(say("matrix.not_square", n=max(schema.n_rows, len(cells)), p=len(names)))
+        message = say("matrix.not_square", n=max(schema.n_rows, len(cells)), p=len(names))
+        raise InputError(message, [remedy(say("matrix.as_rows"), unset=["matrix", "n_rows"])])
     labels = batch.texts[0] if label else batch.index
     rows = names if labels is None else label_texts(labels)
     if schema.named and sorted(rows) == sorted(names):
@@ -200,9 +195,9 @@ def _padded(given: Any) -> Any:
     p, lengths = len(given), [len(row) for row in given]
     if lengths == list(range(1, p + 1)):
         return [[*row, *[np.nan] * (p - len(row))] for row in given]
-    return (
-        [[*[np.nan] * (p - len(row)), *row] for row in given] if lengths == list(range(p, 0, -1)) else given
-    )
+    if lengths == list(range(p, 0, -1)):
+        return [[*[np.nan] * (p - len(row)), *row] for row in given]
+    return given
 
 
 def _by_variable(given: Any, argument: str, names: Sequence[str]) -> Floats | None:

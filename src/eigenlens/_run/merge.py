@@ -10,10 +10,9 @@ import numpy as np
 from eigenlens._engine import memory
 from eigenlens._engine.moments import Moments
 from eigenlens._fit.analysis import Analysis, finished
-from eigenlens._fit.estimates.kinds import MERGED
+from eigenlens._fit.estimates.estimate import MERGED
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Call, Fit, Method
-from eigenlens._fit.fitting import choose_count
 from eigenlens._fit.gaps import dropped_rows
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._fit.reading import reader_as_fitted
@@ -29,6 +28,7 @@ from eigenlens._rows.matching import doubts, matched_source
 from eigenlens._rows.source import Source
 from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
@@ -56,8 +56,8 @@ def merge(
     names, p = first.names, first.shape.p
     # A first part that kept every component stands for "all of them", though more rows may bring more.
     count = len(first.components) if first.method.count_was_chosen else None
-    method = Method(MERGED, weights=first.method.weights)
-    wanted, method = choose_count(count if n_components is None else n_components, None, method)
+    wanted = count if n_components is None else n_components
+    method = Method.keeping(wanted, estimate=MERGED, weights=first.method.weights)
     with task(say("merge.merging")):
         pool = _pool_of(first)
         others = [part if isinstance(part, Model) else _new_rows(first, part) for part in parts[1:]]
@@ -81,33 +81,35 @@ def merge(
             if isinstance(part, Model):  # two files may well be alike, if they are short
                 places[signature] = place
             pool = pool.joined(own)
-        check_problem(problem := pool.problem(first.basis.centring.scaling, wanted), names)
+        check_problem(problem := pool.problem(first.basis.centring.scaling, method.wanted), names)
         solution = pool.solve(problem)
         if p <= WIDEST_KEPT_MATRIX:
             solution = replace(solution, moments=pool.full_moments())
-        fit = Fit(
-            solution, problem.shape, first.naming, method, first.recipe, inputs=inputs, reading=first.reading
-        )
         if first.recipe.learns:
             notes.append(Note("recipe-reused", "info", say("merge.recipe_reused")))
         if first.rotation or first.cluster_centres is not None:
             notes.append(Note("not-carried-over", "info", say("merge.not_carried_over")))
-        call = Call("merge", Options(n_components=n_components, exclude_rows=exclude_rows))
-        fit = concluded(fit, wanted, [*notes, *dropped_rows(pool.moments, names, "merge.rows_dropped")], call)
+        notes += dropped_rows(pool.moments, names, "merge.rows_dropped")
+        fit = Fit(
+            solution, problem.shape, first.naming, method, first.recipe, (*notes,), reading=first.reading
+        )
+        fit = concluded(
+            fit, Call("merge", Options(n_components=n_components, exclude_rows=exclude_rows)), inputs
+        )
     return finished(fit)
 
 
 def _inputs_of(parts: Sequence[Any]) -> tuple[str, ...]:
     """The files behind all the parts. A file of new rows must not be there twice, under any name."""
-    paths = [path for part in parts if not isinstance(part, Model) for path in files_behind(part)]
-    seen: set[object] = set()
-    for path in (
-        path for part in parts if is_paths(part) or isinstance(part, Table) for path in files_behind(part)
-    ):
-        if identity(path) in seen:
-            raise InputError(say("merge.same_file", path=path))
-        seen.add(identity(path))
-    return (*(path for part in parts if isinstance(part, Model) for path in fit_of(part).inputs), *paths)
+    inputs, seen = list[str](), set[object]()
+    for part in parts:
+        paths = fit_of(part).inputs if isinstance(part, Model) else files_behind(part)
+        inputs += paths
+        for path in paths if is_paths(part) or isinstance(part, Table) else ():
+            if identity(path) in seen:
+                raise InputError(say("merge.same_file", path=path))
+            seen.add(identity(path))
+    return tuple(inputs)
 
 
 def _signature(moments: Moments) -> tuple[int, bytes, bytes]:
@@ -164,13 +166,12 @@ def _new_rows(first: Fit, data: Any) -> Source:
 
 def _labels_in_each(parts: Sequence[Model | Source], labels: Sequence[Any]) -> list[list[Any]]:
     """A label that no part has is left to every table of rows, which then respells or refuses it."""
-    if labels and all(isinstance(part, Model) for part in parts):
-        raise InputError(say("merge.no_rows_to_exclude"))
+    tables = [part for part in parts if isinstance(part, Source)]
+    if labels and (not tables or any(table.reader.schema.access == "once" for table in tables)):
+        raise InputError(say("merge.no_rows_to_exclude"), [without("exclude_rows")])
     found = np.zeros((len(parts), len(labels)), bool)
     for has, part in zip(found, parts, strict=True):
         if labels and isinstance(part, Source):
-            if part.reader.schema.access == "once":
-                raise InputError(say("merge.no_rows_to_exclude"))
             has[:] = [bool(rows) for rows in find_rows(part, labels, strict=False)]
     return [list(compress(labels, has | ~found.any(axis=0))) for has in found]
 

@@ -14,9 +14,7 @@ from sklearn.utils.validation import check_array, validate_data
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import UNSCALED, Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
-from eigenlens._engine.moments import Moments
 from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Fit
-from eigenlens._fit.migration import migrated_estimator
 from eigenlens._fit.model import Model
 from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._rows.matching import Naming
@@ -28,8 +26,8 @@ from eigenlens.sklearn._density import Density
 from eigenlens.sklearn._eigenvectors import components
 from eigenlens.sklearn._inputs import AS_STORED, checked_weights, float_type, refuse_non_finite, source_of
 from eigenlens.sklearn._n_components import Count
+from eigenlens.sklearn._remembered import Tally, as_plain_data, from_plain_data
 from eigenlens.sklearn._solving import Answer, solve_batch, solve_whole
-from eigenlens.sklearn._tally import Tally
 from eigenlens.sklearn._transform import project
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
@@ -203,30 +201,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return Model(Fit.restored(replace(basis, residual=residual), naming, moments, tally.resolution))
 
     def __getstate__(self) -> dict[str, Any]:
-        """Only arrays, numbers and text, so that a pickle does not depend on how the package is laid out."""
-        state, inner = dict(super().__getstate__()), {}
-        if (exact := state.pop("_exact", None)) is not None:
-            arrays = {name: getattr(exact, name) for name in ("mean", "remainder", "std")}
-            inner["centring"] = {**arrays, "power": exact.scaling.power}
-        if (residual := state.pop("_residual", None)) is not None:
-            inner["residual"] = vars(residual)
-        if (tally := state.pop("_tally", None)) is not None:
-            inner["moments"] = vars(tally.moments)
-            inner["tally"] = {name: value for name, value in vars(tally).items() if name != "moments"}
-        return {**state, "_inner": inner}
+        return as_plain_data(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state) if "_inner" in state else migrated_estimator(state)
-        inner = state.pop("_inner")
-        if exact := inner.get("centring"):
-            state["_exact"] = Centring(
-                exact["mean"], exact["remainder"], exact["std"], Scaling(exact["power"])
-            )
-        if "residual" in inner:
-            state["_residual"] = Residual(**inner["residual"])
-        if "tally" in inner:
-            state["_tally"] = Tally(Moments(**inner["moments"]), **inner["tally"])
-        super().__setstate__(state)
+        super().__setstate__(from_plain_data(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "components_")

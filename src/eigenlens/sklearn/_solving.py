@@ -11,9 +11,9 @@ from eigenlens._engine import memory
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
-from eigenlens._engine.moments import Moments, gather
+from eigenlens._engine.moments import Moments
 from eigenlens._engine.problem import Problem
-from eigenlens._engine.solve import Solution, plan, solve
+from eigenlens._engine.solve import Solution, first_pass, plan, solve
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.refusals import AllConstantError, check_problem
 from eigenlens._rows.source import Source
@@ -21,7 +21,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens.sklearn._inputs import float_type, refuse_gaps, refusing_infinity, source_of
 from eigenlens.sklearn._n_components import Count, sample_count
-from eigenlens.sklearn._tally import WIDEST_SCATTER, Tally
+from eigenlens.sklearn._remembered import WIDEST_SCATTER, Tally
 
 _INEXACT = ("low-precision", "not-converged")
 
@@ -91,9 +91,8 @@ def solve_whole(x: Matrix, weights: Floats | None, count: Count, scaling: Scalin
     count.check(n if weights is None else sample_count(rows, weights.sum()), p)
     source, wanted = source_of(x, weights), count.wanted(rows)
     attempts = plan(source.shape, wanted)
-    full = attempts[0].solver == "covariance" or p <= WIDEST_SCATTER
     with refusing_infinity(x):
-        moments = gather(source, full=full, single=attempts[0].single)
+        moments = first_pass(source, attempts[0], full=p <= WIDEST_SCATTER)
     refuse_gaps(x, source, moments)
     problem = Problem(source.shape, moments, scaling, wanted)
     answer = Answer.of(problem, count, source, lambda: solve(problem, source, attempts))

@@ -10,7 +10,6 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Part
 from eigenlens._engine.threads import in_parallel
-from eigenlens._fit.estimates.observed import GapMoments
 from eigenlens._fit.estimates.pair_sums import PairSums, made_definite
 from eigenlens._rows.sampling import as_copies, chosen_variables, sample_rows
 from eigenlens._rows.source import Source
@@ -31,7 +30,7 @@ def cross_validate(
     source: Source, centring: Centring, moments: Moments, seed: int
 ) -> tuple[int | None, list[str]]:
     """The count that predicts best, if there is enough to predict from, and what was sampled for it."""
-    p, gaps = int(centring.active.sum()), isinstance(moments, GapMoments)
+    p, gaps = int(centring.active.sum()), moments.pair_weight is not None
     if p < 2 or moments.weight < _FEWEST_ROWS:
         return None, [say("stats.cv_needs_more", n=_FEWEST_ROWS)]
     # As much as takes about a second. A row with gaps needs a regression of its own, and so counts more.

@@ -37,9 +37,10 @@ def solve_matrix(problem: Problem) -> Solution:
     count = min(rank, spectrum.vectors.shape[1])
     spectrum = replace(
         spectrum,
+        problem=problem,
         values=spectrum.values[:rank],
         vectors=spectrum.vectors[:, :count],
         errors=spectrum.errors[:count],
         rank=rank if (spectrum.errors[:count] < 1).all() else None,
     )
-    return conclude(problem, spectrum, "covariance")
+    return conclude(spectrum, "covariance", problem.wanted)

@@ -11,7 +11,7 @@ from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.estimates.estimate import Estimated
+from eigenlens._fit.estimates.estimate import GIVEN, Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
 from eigenlens._fit.refusals import check_problem
 from eigenlens._text import say
@@ -53,11 +53,7 @@ def from_given(
     p = len(matrix)
     n = n_rows or p + 1  # enough rows for any rank; nothing else of the solution depends on it
     with np.errstate(over="ignore"):
-        scatter = matrix * (n - 1)
-    variances = scatter.diagonal()
-    moments = Moments(
-        n, float(n), mean, np.zeros(p), scatter, EPS * variances, variances > 0, np.zeros(p, int)
-    )
+        moments = Moments.given(n, float(n), mean, np.zeros(p), matrix * (n - 1))
     problem = Problem(Shape(n, np.full(p, EPS)), moments, scaling, wanted)
     if n_rows is None and (wanted.count or 0) > p:
         raise InputError(say("matrix.too_many_components", k=wanted.count, p=p))
@@ -66,7 +62,9 @@ def from_given(
     # On the standardised matrix, so that the verdict is the same in any units.
     values = np.linalg.eigvalsh(problem.centring.standardised().covariance(moments))
     if values[0] >= -_SINGLE_ROUNDING * values[-1]:
-        return Estimated(solution)
+        return Estimated(GIVEN, solution)
     message = say("matrix.indefinite", n=int((values < 0).sum()), value=values[0])
     # The note says why there are fewer components, so the rank needs no note of its own.
-    return Estimated(replace(solution, rank=None), (Note("not-positive-definite", "warning", message),))
+    return Estimated(
+        GIVEN, replace(solution, rank=None), (Note("not-positive-definite", "warning", message),)
+    )

@@ -6,7 +6,6 @@ that the noise of a column in large units is not poured into one in small units.
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +19,9 @@ from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.solve import plan
 from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._fit.estimates.cross_validation import cross_validate
-from eigenlens._fit.estimates.estimate import Estimated
+from eigenlens._fit.estimates.estimate import IMPUTED, Estimated
 from eigenlens._fit.estimates.from_moments import solve_estimated
+from eigenlens._fit.gaps import excluding
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.notes import Note
@@ -32,10 +32,9 @@ _SMALL_TABLE = 200_000
 """In cells. Such a table is read only once."""
 
 
-def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_matrix: bool) -> Estimated:
-    """``problem`` comes from ``observed_problem``. Its count, if it has one, is the rank of the filling."""
+def from_filled_rows(source: Source, problem: Problem, rank: int | None, *, whole_matrix: bool) -> Estimated:
+    """``problem`` comes from ``observed_problem``. ``rank`` is that of the filling, if it was asked for."""
     moments, p = problem.moments, int(problem.centring.active.sum())
-    rank = problem.wanted.count
     key = "gaps.filled_by_cv" if rank is None else "gaps.filled"
     if rank is None:
         rank = max(cross_validate(source, problem.centring, moments, seed=0)[0] or 1, 1)
@@ -46,14 +45,11 @@ def from_filled_rows(source: Source, problem: Problem, sought: Wanted, *, whole_
     share = cells / (moments.rows * problem.shape.p)
     notes = [Note("gaps-filled", "info", say(key, n=cells, share=share, rank=rank), columns)]
     if not settled:
-        fewer = (
-            (remedy(say("fit.keep", k=rank // 2), n_components=rank // 2),)
-            if problem.wanted.count and rank > 1
-            else ()
-        )
-        notes.append(Note("not-converged", "warning", say("gaps.filling_unsettled", rank=rank), (), fewer))
-    problem = replace(problem, moments=expected, wanted=sought)
-    return Estimated(solve_estimated(problem, source.changed(imputer=imputer)), tuple(notes), imputer)
+        fewer = remedy(say("fit.keep", k=rank // 2), unset=["variance"], n_components=rank // 2)
+        fix = fewer if rank > 1 else excluding([source.names[moments.gaps.argmax()]])
+        notes.append(Note("not-converged", "warning", say("gaps.filling_unsettled", rank=rank), (), (fix,)))
+    solution = solve_estimated(replace(problem, moments=expected), source.changed(imputer=imputer))
+    return Estimated(IMPUTED, solution, tuple(notes), imputer)
 
 
 def _iterate(
@@ -75,10 +71,9 @@ def _iterate(
             if whole is None
             else imputer.summarize(whole, full)
         )
-        changes: dict[str, Any] = {
-            key: getattr(found, key) for key in ("shift", "offset", "scatter", "rounding")
-        }
-        return replace(observed, **changes)
+        return replace(
+            observed, shift=found.shift, offset=found.offset, scatter=found.scatter, rounding=found.rounding
+        )
 
     p = int(active.sum())
     imputer = Imputer(problem.centring.standardised(), Filler(np.zeros((p, 0)), np.ones(p)))

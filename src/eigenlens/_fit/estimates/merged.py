@@ -4,7 +4,6 @@ Joining roots by QR never squares the table, so an ill-conditioned one needs no 
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,22 +13,11 @@ from eigenlens._engine.accuracy import SAFETY, relative
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import UNSCALED, Centring, Scaling
 from eigenlens._engine.matrices import EPS, Floats
-from eigenlens._engine.moments import Moments, merge, summarize
+from eigenlens._engine.moments import Moments, between_means, merge, summarize
 from eigenlens._engine.parts import Part, Rows, Shape
 from eigenlens._engine.problem import Problem, Wanted
 from eigenlens._engine.qr import spectrum_of_triangle, stack_triangles, triangle_of
 from eigenlens._engine.solve import Solution, conclude
-
-
-@dataclass(frozen=True, kw_only=True)
-class _PooledProblem(Problem):
-    """Each join rounds the root anew, and over thousands of them that would pass for a component."""
-
-    drift: float
-
-    @cached_property
-    def noise(self) -> Floats:
-        return super().noise + 4 * EPS * self.drift * self.centring.spread
 
 
 @dataclass(frozen=True)
@@ -63,10 +51,8 @@ class Pool:
     @classmethod
     def of_basis(cls, moments: Moments, resolution: Floats, basis: Basis) -> Self:
         """From components that carry all the variance."""
-        root = (
-            basis.vectors * np.sqrt(basis.values) * np.sqrt(moments.weight - 1)
-        ).T * basis.centring.divisor
-        return cls(without_products(moments), resolution, root)
+        root = basis.vectors * np.sqrt(basis.values) * np.sqrt(moments.weight - 1)
+        return cls(without_products(moments), resolution, root.T * basis.centring.divisor)
 
     @classmethod
     def of_scatter(cls, moments: Moments, resolution: Floats) -> Self:
@@ -87,9 +73,7 @@ class Pool:
             return replace(self if a.rows else other, moments=moments)
         with np.errstate(all="ignore"):
             # The scatter of both is that of each, and that between their two means.
-            step = (b.shift - a.shift) + (b.offset - a.offset)
-            between = step * np.sqrt(a.weight / moments.weight * b.weight)
-            root = stack_triangles(self.root, np.vstack([other.root, between]))
+            root = stack_triangles(self.root, np.vstack([other.root, between_means(a, b)[1]]))
         resolution = np.maximum(self.resolution, other.resolution)
         return Pool(moments, resolution, root, self.rounding + other.rounding, self.joins + other.joins + 1)
 
@@ -101,28 +85,24 @@ class Pool:
         return type(self)(moments, self.resolution[order], self.root[:, order], rounding, self.joins)
 
     def problem(self, scaling: Scaling, wanted: Wanted) -> Problem:
-        shape = Shape(self.moments.rows, self.resolution)
-        return _PooledProblem(shape, self.moments, scaling, wanted, drift=self._drift)
+        # Each join rounds the root anew, and those roundings add up like a random walk.
+        drift = self.joins**0.5 / 2
+        return Problem(Shape(self.moments.rows, self.resolution), self.moments, scaling, wanted, drift)
 
     def solve(self, problem: Problem) -> Solution:
         factor = problem.centring.gain / np.sqrt(self.moments.weight - 1)
         spectrum = spectrum_of_triangle(problem, self.root * factor)
-        errors = spectrum.errors * max(self._drift, 1)
+        errors = spectrum.errors * max(problem.drift, 1)
         if np.any(self.rounding):
             inherited = SAFETY * (self.rounding * factor * factor) @ spectrum.vectors**2
             errors += relative(inherited, spectrum.values[: len(errors)])
-        return conclude(problem, replace(spectrum, errors=errors), "qr")
+        return conclude(replace(spectrum, errors=errors), "qr", problem.wanted)
 
     def full_moments(self) -> Moments:
         """With the whole p × p scatter."""
         scatter = self.root.T @ self.root
         np.fill_diagonal(scatter, self.moments.scatter)
         return replace(self.moments, scatter=scatter, rounding=self.moments.rounding + self.rounding)
-
-    @property
-    def _drift(self) -> float:
-        """The rounding of all the joins, in units of one QR's. It adds up like a random walk."""
-        return float(np.sqrt(self.joins)) / 2
 
 
 def without_products(moments: Moments) -> Moments:

@@ -1,4 +1,4 @@
-"""What each column of a table with gaps shows by itself, and the moments that a gap method ends with."""
+"""What each column of a table with gaps shows by itself."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Scaling
-from eigenlens._engine.matrices import EPS, Floats, dense
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem, Wanted
@@ -20,20 +20,9 @@ from eigenlens._text.errors import InputError
 BLOCK_CELLS = 2**18
 
 
-@dataclass(frozen=True, kw_only=True)
-class GapMoments(Moments):
-    """Moments estimated from all the rows of a table with gaps.
-
-    ``gaps`` counts those cells, and ``dropped`` the rows that have no value at all.
-    """
-
-    pair_weight: float
-    """How many rows stand behind a typical entry: the harmonic mean over the pairs of columns."""
-
-
 def rows_per_pair(moments: Moments) -> float:
     """The n that sets the sampling error of a correlation."""
-    return moments.pair_weight if isinstance(moments, GapMoments) else moments.weight
+    return moments.rows_per_pair
 
 
 @dataclass(frozen=True)
@@ -87,16 +76,16 @@ class Observed:
         return type(self)(*totals, self.gaps + other.gaps, weights, shift, offset, scatter)
 
     @property
-    def moments(self) -> GapMoments:
+    def moments(self) -> Moments:
         """As if each column's gaps were like its other cells, and fell independently of other gaps."""
         with np.errstate(over="ignore"):
             scatter = self.scatter * ((self.weight - 1) / (self.weights - 1))
-        varies = (self.scatter != 0) | (self.offset != 0)
-        pairs = self.weight / float(np.mean(self.weight / self.weights)) ** 2
-        return GapMoments(
-            *(self.rows, self.weight, self.shift, self.offset, scatter, EPS * scatter, varies, self.gaps),
+        return Moments.given(
+            *(self.rows, self.weight, self.shift, self.offset, scatter),
+            varies=(self.scatter != 0) | (self.offset != 0),
+            gaps=self.gaps,
             dropped=self.blank,
-            pair_weight=max(pairs, 2),
+            pair_weight=max(self.weight / float(np.mean(self.weight / self.weights)) ** 2, 2),
         )
 
 

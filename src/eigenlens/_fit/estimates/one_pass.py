@@ -14,18 +14,19 @@ from eigenlens._engine.choice import floats_needed
 from eigenlens._engine.filling import blank_rows
 from eigenlens._engine.matrices import dense
 from eigenlens._engine.moments import gather
-from eigenlens._engine.parts import Part, Shape
-from eigenlens._engine.problem import Problem, Wanted
+from eigenlens._engine.parts import Part
+from eigenlens._engine.problem import Problem
 from eigenlens._engine.solve import Attempt, solve
-from eigenlens._fit.estimates.estimate import Estimated
 from eigenlens._fit.estimates.merged import Pool
 from eigenlens._fit.estimates.weighted import WeightSums
-from eigenlens._fit.fit import Method
+from eigenlens._fit.fit import Fit, Method
 from eigenlens._fit.gaps import can_be_spared, cannot_fill, costliest_columns, dropped_rows, treating
 from eigenlens._fit.refusals import check_problem
+from eigenlens._prepare.choosing import recipe_of
+from eigenlens._rows.matching import Naming
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name
+from eigenlens._text.arguments import option_name, without
 from eigenlens._text.errors import InputError
 
 T = TypeVar("T")
@@ -37,19 +38,21 @@ _CHOICES_FOR_ONE_PASS = {"missing": ("drop", "zero", "error"), "solver": ("auto"
 
 def refuse_second_pass(arguments: Mapping[str, Any]) -> None:
     """Before the iterator is used up. ``arguments`` are those of ``pca`` that differ from their defaults."""
+    refusals = {}
     for name, value in arguments.items():
-        is_per_row = name in ("weights", "labels") and not np.isscalar(value)
-        is_other_choice = name in _CHOICES_FOR_ONE_PASS and value not in _CHOICES_FOR_ONE_PASS[name]
-        if name in _NEED_THE_ROWS or is_per_row or is_other_choice:
-            key = "sources.per_row_once" if is_per_row else "sources.option_once"
-            raise InputError(say(key, option=f'{name}="{value}"' if is_other_choice else option_name(name)))
+        if name in ("weights", "labels") and not np.isscalar(value):
+            refusals[name] = say("sources.per_row_once", option=option_name(name))
+        elif name in _CHOICES_FOR_ONE_PASS and value not in _CHOICES_FOR_ONE_PASS[name]:
+            refusals[name] = say("sources.option_once", option=f'{name}="{value}"')
+        elif name in _NEED_THE_ROWS:
+            refusals[name] = say("sources.option_once", option=option_name(name))
+    for message in refusals.values():
+        raise InputError(message, [without(*refusals)])
 
 
-def from_one_pass(
-    source: Source, scaling: Scaling, wanted: Wanted, method: Method, missing: str
-) -> tuple[Estimated, Shape, Method]:
-    """The estimate keeps S, the shape has the number of rows that came, and the method the weights' kind."""
-    p, names = source.shape.p, source.names
+def fit_in_one_pass(source: Source, scaling: Scaling, method: Method, missing: str) -> Fit:
+    """The fit keeps S in place of the rows."""
+    p, names, wanted = source.shape.p, source.names, method.wanted
     needed = floats_needed("covariance", source.shape, wanted)
     memory.require(needed, say("fit.table_of", n=p, p=p), say("sources.too_wide_for_one_pass"))
     rows = _Watched(source)
@@ -77,7 +80,7 @@ def from_one_pass(
         solution = replace(pool.solve(problem), moments=pool.full_moments())
     else:
         solution = solve(problem, source, [Attempt("covariance")])
-    return Estimated(solution, tuple(notes)), shape, method
+    return Fit(solution, shape, Naming.of(source), method, recipe_of(source), tuple(notes))
 
 
 class _Watched:

@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from eigenlens._engine import memory
 from eigenlens._engine.matrices import Floats, dense, spans
 from eigenlens._engine.parts import Part, Rows
-from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.estimates.estimate import Estimated
+from eigenlens._engine.problem import Problem
+from eigenlens._fit.estimates.estimate import POLYCHORIC, Estimated
 from eigenlens._fit.estimates.observed import BLOCK_CELLS
 from eigenlens._fit.estimates.pair_sums import made_definite
 from eigenlens._fit.estimates.pairwise import require_shared_rows, solve_standardised
 from eigenlens._fit.gaps import excluding
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 
@@ -34,12 +35,13 @@ _LEAST_PROBABILITY = 1e-14
 _PAIRS_AT_ONCE = 512
 
 
-def from_answers(rows: Rows, names: list[str], problem: Problem, sought: Wanted) -> Estimated:
+def from_answers(rows: Rows, names: list[str], problem: Problem) -> Estimated:
     """``problem`` holds the mean and variance of each column of ``rows``."""
     answers = rows.reduce(_answers_in, lambda a, b: [*map(_fewest, map(np.union1d, a, b))])
     if many := [name for name, own in zip(names, answers, strict=True) if len(own) > MOST_ANSWERS]:
         message = say("polychoric.too_many_values", columns=many, most=MOST_ANSWERS)
-        raise InputError(message, [excluding(many)] if len(names) - len(many) > 1 else [])
+        fewer = [excluding(many)] if len(names) - len(many) > 1 else []
+        raise InputError(message, [*fewer, without("polychoric")])
     p, active = len(names), np.flatnonzero(problem.centring.active)
     needed = 4.0 * (p * max(map(len, answers))) ** 2
     memory.require(needed, say("polychoric.tables", p=p), say("stats.use_fewer_columns"))
@@ -57,11 +59,10 @@ def from_answers(rows: Rows, names: list[str], problem: Problem, sought: Wanted)
         notes.append(Note("empty-cells", "info", say("polychoric.empty_cells", pairs=pairs), subjects))
     if lowest:
         notes.append(Note("not-positive-definite", "warning", say("polychoric.indefinite", value=lowest)))
-    solution = solve_standardised(replace(problem, wanted=sought), matrix, shared)
-    # The note says why a repaired matrix has fewer components.
-    return Estimated(
-        replace(solution, rank=None) if lowest else solution, tuple(notes), thresholds=thresholds
-    )
+    solution = solve_standardised(problem, matrix, shared)
+    if lowest:  # The note says why a repaired matrix has fewer components.
+        solution = replace(solution, rank=None)
+    return Estimated(POLYCHORIC, solution, tuple(notes), thresholds=thresholds)
 
 
 def polychoric_matrix(x: Floats, weights: Floats | None = None) -> Floats:
