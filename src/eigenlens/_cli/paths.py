@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eigenlens._cli.options import Given
+from eigenlens._read.paths import identity, real_path
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._write.guard import checked_output, identity, real_path, refuse_harm
+from eigenlens._write.guard import checked_output, refuse_harm
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def deliver(outcome: Outcome, outputs: Outputs, command: Sequence[str], *, as_js
         lines, notes = list(printout(summary, terminal.width())), summary.notes
     written = write_outputs(outcome, outputs, summary, command=command, skipped=remarks.append)
     if summary and outputs.report and not as_json:
-        remarks += [doubt.sentence for doubt in summary.doubts]
+        remarks += [doubt.text for doubt in summary.doubts]
     try:
         print_json(outcome) if lines is None else terminal.write_styled(lines)
     finally:
