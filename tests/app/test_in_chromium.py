@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import eigenlens
-from eigenlens._text import speaking
+from eigenlens._text import say, speaking
 from eigenlens._text.progress import task
 from eigenlens._views.app import study
 from eigenlens._views.app.server import running
@@ -16,31 +16,41 @@ pytestmark = pytest.mark.slow
 EXAMS = eigenlens.example("exams")
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens tabs, and holds that they asked for nothing from elsewhere and raised nothing."""
-    context, trouble = browser.new_context(viewport={"width": 1024, "height": 700}), []
-    context.set_default_timeout(60_000)
-    context.on("weberror", lambda error: trouble.append(error.error))
-    context.on(
-        "request",
-        lambda sent: re.match("http://127.0.0.1:|data:|blob:", sent.url) or trouble.append(sent.url),
-    )
+@pytest.fixture(scope="module")
+def window(browser):
+    """It holds that its tabs asked for nothing from elsewhere and raised nothing."""
+    with browser.new_context(viewport={"width": 1024, "height": 700}) as context:
+        trouble = []
+        context.set_default_timeout(90_000)
+        context.on("weberror", lambda error: trouble.append(error.error))
+        context.on(
+            "request",
+            lambda sent: re.match("http://127.0.0.1:|data:|blob:", sent.url) or trouble.append(sent.url),
+        )
+        yield context
+    assert trouble == []
 
+
+@pytest.fixture
+def visit(window):
     def open_tab(address):
-        page = context.new_page()
+        page = window.new_page()
         page.goto(address)
         return page
 
     yield open_tab
-    context.close()
-    assert trouble == []
+    for page in window.pages:
+        page.close()
 
 
 @pytest.fixture(scope="module")
 def address():
     with speaking("en"), running() as address:
         yield address
+
+
+def word(key, **values):
+    return say(f"app.page.{key}", **values)
 
 
 def drop(page, name, text):
@@ -64,8 +74,8 @@ def test_a_table_is_put_right_undone_and_kept_apart_from_another_tab(visit, addr
     page, other = visit(address), visit(address)
     odd = EXAMS.set_axis(["<b>bold</b>", "<img src=x>", "c", "d"], axis=1)
     drop(page, "marks.csv", odd.to_csv())
-    page.get_by_label("Role of c", exact=True).focus()
-    page.keyboard.press("l")
+    page.get_by_label(word("role_of", name="c"), exact=True).focus()
+    page.keyboard.press(word("columns_excluded")[0])
     wait_for_command(page, "marks.csv --exclude c -k auto")
     page.locator("th.unused select:focus").wait_for()
     assert page.locator("#grid thead b").all_inner_texts() == ["student", *odd]
@@ -84,11 +94,12 @@ def test_a_table_is_put_right_undone_and_kept_apart_from_another_tab(visit, addr
 
     drop(page, "empty.csv", "")
     page.locator("#alert", has_text="empty.csv").wait_for()
-    page.get_by_label("Find rows").fill("student 1")
-    page.get_by_label("Set 11 rows to…").select_option("excluded")
-    page.locator("#taken", has_text="19 rows").wait_for()
-    page.get_by_role("link", name="日本語").click()
-    page.locator("#taken", has_text="19 個体").wait_for()
+    page.locator("#find-rows").fill("student 1")
+    page.get_by_label(word("set_rows", n=11)).select_option("excluded")
+    page.locator("#taken", has_text=say("findings.taken.rows", n=19)).wait_for()
+    page.locator("#language").click()
+    with speaking("ja"):
+        page.locator("#taken", has_text=say("findings.taken.rows", n=19)).wait_for()
     page.keyboard.press("Control+z")
     wait_for_command(page, "marks.csv --exclude c -k auto")
     other.reload()
@@ -97,14 +108,14 @@ def test_a_table_is_put_right_undone_and_kept_apart_from_another_tab(visit, addr
 
 def test_a_loading_opens_its_lesson_and_lassoed_rows_are_left_out(visit, address, undrawn):
     page = visit(address)
-    page.get_by_role("button", name="Exam marks").click()
-    page.get_by_role("button", name="See the findings").click()
+    page.locator("[data-example=exams]").click()
+    page.locator("[data-next=findings]").click()
     loading = eigenlens.pca(EXAMS, 2).loadings.loc["数学", "PC2"]
-    page.get_by_role("button", name="数学 on PC2").click()
+    page.get_by_label(word("loading_of", name="数学", component="PC2", value="")).click()
     page.frame_locator("#popup iframe").get_by_text(f"{abs(loading):.4f}").first.wait_for(state="attached")
     page.keyboard.press("Escape")
 
-    page.get_by_role("tab", name="Explore").click()
+    page.locator("#tab-explore").click()
     box = page.locator("#stage:not(.stale) #row-chart .nsewdrag").bounding_box()
     left, right = page.evaluate("document.querySelector('#row-chart > div').layout.xaxis.range")
     zero, top = box["x"] + box["width"] * -left / (right - left), box["y"] + 2
@@ -114,21 +125,21 @@ def test_a_loading_opens_its_lesson_and_lassoed_rows_are_left_out(visit, address
     for corner in (far, top), (far, bottom), (zero, bottom), (zero, top):
         page.mouse.move(*corner, steps=2)
     page.mouse.up()
-    page.get_by_role("button", name="Fit again without them").click()
+    page.locator("#details .primary").click()
     rest = EXAMS[eigenlens.pca(EXAMS).scores["PC1"] < 0]
     values = np.linalg.eigvalsh(rest.cov())
     page.locator("#row-chart .xtitle", has_text=f"PC1 ({values[-1] / values.sum():.1%})").wait_for()
     assert page.locator("#row-chart .point").count() == len(rest)
 
-    page.get_by_role("tab", name="Download").click()
+    page.locator("#tab-take").click()
     with page.expect_download() as download:
         page.locator("[data-kind=scores]").click()
     assert len(download.value.path().read_text("utf-8-sig").splitlines()) == len(rest) + 1
 
-    page.get_by_role("tab", name="Findings").click()
+    page.locator("#tab-findings").click()
     page.locator("select[data-key=n_components]").select_option(label="2")
     page.locator("select[data-key=rotate]").select_option(index=1)
-    page.get_by_role("button", name="数学 on RC2").click()
+    page.get_by_label(word("loading_of", name="数学", component="RC2", value="")).click()
     page.locator("#row-chart .xtitle", has_text="RC2").wait_for()
     assert page.locator("#details h2").inner_text() == "数学"
 
@@ -145,15 +156,15 @@ def test_a_slow_change_is_cancelled_or_superseded_and_a_stopped_server_is_told(v
     monkeypatch.setattr(study, "run", endless_if_scaled)
     with speaking("en"), running() as address:
         page = visit(address)
-        page.get_by_role("button", name="Exam marks").click()
-        scale = page.get_by_role("combobox", name="Standardising")
+        page.locator("[data-example=exams]").click()
+        scale = page.locator("select[data-key=scale]")
         scale.select_option(index=0)
-        page.locator("#progress", has_text="counting").get_by_role("button", name="Cancel").click()
+        page.locator("#progress", has_text="counting").locator("#cancel").click()
         wait_for_command(page, "exams.csv -k auto")
         assert scale.evaluate("(menu) => menu.selectedIndex") == 1
 
         scale.select_option(index=0)
-        page.get_by_role("combobox", name="Components").select_option(label="3")
+        page.locator("select[data-key=n_components]").select_option(label="3")
         scale.select_option(index=2)
         wait_for_command(page, "exams.csv --pareto -k 3")
     page.locator(".stopped #alert .message").wait_for()

@@ -27,7 +27,7 @@ from eigenlens._read.layout.grid import HeldReader
 from eigenlens._roles.taken import Role
 from eigenlens._text import say, speaking, templates
 from eigenlens._text.progress import task
-from eigenlens._text.remedies import remedy
+from eigenlens._text.remedies import as_arguments, remedy
 from eigenlens._views.app import changes, study, workspace
 from eigenlens._views.app.server import running
 from eigenlens._views.app.without_flags import without_flags
@@ -204,6 +204,25 @@ def test_buttons_and_controls_stand_in_for_flags(lang):
         assert without_flags(told) == say("common.quoted", text=say("app.page.columns_variable")).join(
             told.rsplit("--include", 1)
         )
+
+
+def test_a_remedy_takes_an_option_back_and_a_control_its_rival(page):
+    page.open(positive := table() + 20)
+    assert shares(page.change(set={"log": ["v0"], "scale": False})) == expected_shares(
+        positive.assign(v0=np.log(positive["v0"])).cov()
+    )
+    assert shares(page.change(set={"prepare": ["sqrt"]})) == expected_shares(np.sqrt(positive).cov())
+    view = page.change(mend={"unset": ["prepare"], "prepare": ["log"]})
+    assert shares(view) == expected_shares(np.log(positive).cov())
+    assert (
+        page.change(set={"variance": 0.5})["command"]
+        == "eigenlens analyze t.csv --prepare log --variance 0.5"
+    )
+
+
+def test_every_option_that_a_page_can_set_is_named_by_its_control():
+    flags = {as_arguments({name: "X"})[0] for name in changes.SETTABLE}
+    assert {flag for flag in flags if flag in without_flags(flag)} == {"--column-weights", "--normalize"}
 
 
 def test_a_window_shows_cells_as_typed_with_their_gaps_and_roles(page):

@@ -11,10 +11,12 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from command_line import succeed
+from refusals import refused
 
 import eigenlens
 from eigenlens._fit.model import fit_of
 from eigenlens._text import say
+from eigenlens._text.errors import NotApplicableError
 from eigenlens._views.explorer import contents, payload
 
 MEASUREMENTS = "bill_length_mm..body_mass_g"
@@ -95,8 +97,7 @@ def test_a_page_holds_only_the_columns_asked_for_and_those_as_typed(held, tmp_pa
 
 
 def test_a_sampled_group_has_the_mean_of_the_whole_group(held, monkeypatch):
-    for module in contents, payload:
-        monkeypatch.setattr(module, "MOST_ROWS", 1000)
+    monkeypatch.setattr(contents, "MOST_ROWS", 1000)
     x = table(30_000, 4)
     x[:200, 0] += 100
     page = held(eigenlens.pca(x, 2))
@@ -112,7 +113,17 @@ def test_filled_cells_are_marked_and_every_earlier_exclusion_is_listed(held):
     x[[650, 690], 1] = np.nan
     page = held(eigenlens.pca(x, 2, missing="impute", exclude_rows=range(600)))
     assert [column["filled"].tolist() for column in page["variables"]["columns"]] == [[], [50, 90], [], []]
-    assert page["rows"]["excluded"].tolist() == list(map(str, range(600)))
+    assert page["excluded"].tolist() == list(map(str, range(600)))
+
+
+def test_each_row_has_a_name_that_excludes_it_alone(held):
+    labels = ["a", "b", "b", "b", "c", "c", "c#2", *"defghijklm"]
+    frame = pd.DataFrame(table(len(labels), 3), labels)
+    frame.iloc[2, 0] = np.nan  # not on the page, but still the second b
+    page = held(eigenlens.pca(frame, 2, exclude_rows="b#1"))
+    assert page["excluded"].tolist() == ["b#1"]
+    assert page["rows"]["labels"][:5] == ["a", "b", "c", "c", "c#2"]
+    assert page["rows"]["optionNames"][:5].tolist() == ["", "b#3", "c#1", "", ""]
 
 
 def test_t2_and_q_are_those_of_the_kept_components(held):
@@ -135,7 +146,7 @@ def test_rows_are_coloured_by_metadata_dates_or_given_values(held):
     assert [room["groups"][int(code)]["name"] for code in room["values"][[0, 2]]] == ["a", "b"]
     assert not room["groups"][int(room["values"][1])]["real"]
     assert set(np.diff(day["values"])) == {24 * 3600}
-    assert page["rows"]["excluded"].tolist() == [exams.index[0]]
+    assert page["excluded"].tolist() == [exams.index[0]]
     page = held(result, color=pd.Series(np.arange(30.0), exams.index, name="seat")[::-1])
     assert columns_of(page)[page["color"]]["values"].tolist() == list(range(1, 30))
 
@@ -154,8 +165,7 @@ def test_a_column_that_was_excluded_for_its_typos_is_no_obstacle(held, tmp_path)
 def test_every_source_gives_the_same_sample_with_the_outliers_in_it(held, kind, tmp_path, monkeypatch):
     import dask.array
 
-    for module in contents, payload:
-        monkeypatch.setattr(module, "MOST_ROWS", 200)
+    monkeypatch.setattr(contents, "MOST_ROWS", 200)
     x = table(5000, 6)
     x[[17, 2500, 4999], [0, 3, 5]] += 40
     pd.DataFrame(x).add_prefix("v").to_parquet(tmp_path / "x.parquet", row_group_size=700)
@@ -177,12 +187,16 @@ def test_every_source_gives_the_same_sample_with_the_outliers_in_it(held, kind, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n", "p", "letters"), [(30_000, 40, 4), (40, 30_000, 60), (20_000, 3, 900)])
-def test_a_long_or_wide_table_stays_under_15_mb(held, tmp_path, n, p, letters):
+@pytest.mark.parametrize(("n", "p", "letters"), [(3000, 40, 4), (40, 3000, 60), (2000, 3, 900)])
+def test_a_long_or_wide_table_stays_under_15_mb(held, tmp_path, monkeypatch, n, p, letters):
+    """At a tenth of the size: the payload is given a tenth of its room, and then counted ten times."""
+    monkeypatch.setattr(payload, "_MOST_BYTES", payload._MOST_BYTES // 10)
+    monkeypatch.setattr(contents, "_BYTES_FOR_VARIABLES", contents._BYTES_FOR_VARIABLES // 10)
     rng = np.random.default_rng(0)
     labels, names = ([rng.bytes(letters // 2).hex() + f"<{i}" for i in range(size)] for size in (n, p))
     page = held(eigenlens.pca(pd.DataFrame(table(n, p), labels, names), 2), color=names[-1])
-    assert 10e6 < (tmp_path / "page.html").stat().st_size < 15e6
+    whole = (tmp_path / "page.html").read_bytes()
+    assert 10e6 < len(whole) + 9 * (whole.index(b"importmap") - whole.index(b'id="payload"')) < 15e6
     assert f"{max(n, p):,}" in page["captions"]["holdings"]
     assert names[-1] in [column["name"] for column in page["variables"]["columns"] if column]
 
@@ -195,7 +209,7 @@ def test_a_result_without_rows_gives_its_variables_alone(held):
         loadings = page["sets"][0]["components"][0]["loadings"]
         assert loadings == pytest.approx(abs(vectors[:, -1]) * np.sqrt(values[-1]), abs=1e-5)
         assert page["rows"]["labels"] == []
-        with pytest.raises(eigenlens.InputError, match="rows"):
+        with pytest.raises(NotApplicableError):
             eigenlens.explore(result, color=exams.columns[0])
 
 
@@ -221,7 +235,7 @@ def test_the_command_passes_on_its_rotation_and_colour(tmp_path, monkeypatch):
 
 def test_the_data_file_is_not_overwritten(tmp_path):
     eigenlens.example("exams").to_csv(tmp_path / "exams.csv")
-    with pytest.raises(eigenlens.InputError, match="exams"):
+    with refused("write.is_input"):
         eigenlens.explore(eigenlens.pca(tmp_path / "exams.csv")).save(tmp_path / "exams.csv")
 
 

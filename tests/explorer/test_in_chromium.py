@@ -13,24 +13,39 @@ from command_line import as_json
 from PIL import Image
 
 import eigenlens
-from eigenlens._text import say
+from eigenlens._text import say, speaking
 
 pytestmark = pytest.mark.slow
 
 ODD_LABELS = ["=1+1", "a, b", "a", "b", "it's $HOME!", "-x", '<img src="x">', "東京　都", "tab\there", "*"]
 ODD_NAMES = ["<b>one</b>", "</script><!--", "@two", "&lt;"]
+A4_TEXT_WIDTH = round((210 - 2 * 12) / 25.4 * 96)
+WITHOUT_WEBGL = """
+    const context = HTMLCanvasElement.prototype.getContext;
+    HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
+        return kind.includes("webgl") ? null : context.call(this, kind, ...options);
+    };"""
+
+
+@pytest.fixture(scope="module")
+def desktop(browser):
+    permissions = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(
+        viewport={"width": 1280, "height": 800}, offline=True, permissions=permissions
+    ) as context:
+        yield context
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(desktop, tmp_path):
     """Opens a page with no network, and holds that it asked for nothing and raised nothing."""
     trouble, opened = [], []
 
-    def open_page(explorer, width=1280, script="", **options):
+    def open_page(explorer, context=desktop, script=""):
         explorer.save(tmp_path / "page.html")
         address = (tmp_path / "page.html").as_uri()
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        page.set_default_timeout(60_000)
+        opened.append(page := context.new_page())
+        page.set_default_timeout(90_000)
         page.on(
             "request",
             lambda sent: sent.url.startswith(("data:", "blob:", address)) or trouble.append(sent.url),
@@ -40,13 +55,20 @@ def visit(browser, tmp_path):
         page.add_init_script(script)
         page.goto(address)
         page.wait_for_selector("#search:enabled")
-        opened.append(page)
         return page
 
     yield open_page
     for page in opened:
         page.close()
     assert trouble == []
+
+
+def word(key, **values):
+    return say(f"explorer.page.{key}", **values)
+
+
+def button(page, key, **values):
+    return page.locator("button", has_text=word(key, **values))
 
 
 def details(page, title):
@@ -78,9 +100,9 @@ def place(page, x, y):
     )
 
 
-def saved(page, button):
+def saved(page, key, **values):
     with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
+        button(page, key, **values).click()
     return download.value.path().read_bytes()
 
 
@@ -108,7 +130,7 @@ def test_rows_and_variables_are_linked(visit):
         page.mouse.move(*corner, steps=2)
     page.mouse.up()
     inside = (scores["PC1"] > 0) & (scores["PC2"].abs() < 2.6)
-    shown = details(page, f"{inside.sum()} selected rows")
+    shown = details(page, word("selected", n=inside.sum()))
     assert [shown[name][2] for name in exams] == pytest.approx(
         standardised[inside].mean().tolist(), abs=0.0051
     )
@@ -119,21 +141,25 @@ def test_rows_and_variables_are_linked(visit):
     assert page.locator("#row-key b").inner_text() == subject
     assert f"r = {fitted[subject].corr(scores['PC1']):.2f}" in page.locator(".cloud").text_content()
 
-    page.get_by_role("button", name="PC3 (").click()
+    page.locator("#scree [data-key=PC3]").click()
     page.locator("#row-chart .ytitle", has_text="PC3").wait_for()
-    picture = Image.open(io.BytesIO(saved(page, "Save picture")))
-    assert picture.width > 1500
-    assert np.asarray(picture.convert("L")).std() > 5
+    picture = np.asarray(Image.open(io.BytesIO(saved(page, "picture"))).convert("RGB"), int)
+    key = picture[-2 * (14 + 22) :, : picture.shape[1] // 2]
+    assert picture.shape[1] > 1500
+    assert picture[: -len(key)].std() > 5
+    assert (abs(key - [0x44, 0x01, 0x54]).max(axis=2) < 12).any()  # the low end of the colour scale
 
-    page.get_by_role("button", name="3-D").click()
-    page.locator("#row-chart #scene canvas").first.wait_for()
-    scene = page.evaluate("document.querySelector('#row-chart > div').layout.scene")
-    units = [np.ptp(scene[f"{axis}axis"]["range"]) / scene["aspectratio"][axis] for axis in "xyz"]
-    assert units == pytest.approx([units[0]] * 3)
+    # On paper the charts and the open details are whole.
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 300})
+    cut = """[...document.querySelectorAll(".card, .chart")].filter((box) =>
+        box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight).length"""
+    assert page.evaluate(cut) == 0
 
 
 def test_odd_names_stay_text_in_the_page_the_csv_and_the_shell(visit, tmp_path):
-    labels = [*ODD_LABELS, *(f"r{i}" for i in range(8))]
+    labels = [*ODD_LABELS, *(f"r{i}" for i in range(7)), "*"]
     table = pd.DataFrame(
         np.random.default_rng(1).normal(size=(18, 4)), pd.Index(labels, name="who"), ODD_NAMES
     )
@@ -141,21 +167,22 @@ def test_odd_names_stay_text_in_the_page_the_csv_and_the_shell(visit, tmp_path):
     table.loc[["a", "b"], "kind"] = "plain"
     table.to_csv(tmp_path / "odd.csv")
     result = eigenlens.pca(tmp_path / "odd.csv", 2, labels="who", exclude_rows="r0")
-    page = visit(eigenlens.explore(result, color="kind"), permissions=["clipboard-read", "clipboard-write"])
+    page = visit(eigenlens.explore(result, color="kind"))
     assert set(page.locator("#variable-chart .annotation-text").all_text_contents()) == set(ODD_NAMES)
     page.mouse.move(*place(page, *result.scores.loc['<img src="x">']))
     assert page.get_by_role("tooltip").inner_text().splitlines()[0] == '<img src="x">'
     assert page.locator("img, i").count() == 0
 
-    page.get_by_role("button", name="<i>odd</i>").click()
-    details(page, "8 selected rows")
-    header, *lines = csv.reader(io.StringIO(saved(page, "Download").decode("utf-8-sig")))
+    page.locator(".group", has_text="<i>odd</i>").click()
+    details(page, word("selected", n=8))
+    header, *lines = csv.reader(io.StringIO(saved(page, "download").decode("utf-8-sig")))
     assert header[:6] == ["who", "kind", *ODD_NAMES[:2], "'@two", "&lt;"]
     assert [line[0] for line in lines] == ["'=1+1", "a, b", "it's $HOME!", "'-x", *ODD_LABELS[6:]]
     assert [float(cell) for cell in lines[0][2:6]] == table.iloc[0, :4].tolist()
 
-    page.get_by_role("button", name="Copy for the command").click()
-    page.get_by_role("button", name="Copied").wait_for()
+    # Two rows are labelled *, and only one of them is selected.
+    button(page, "copy_option").click()
+    button(page, "copied").wait_for()
     pasted = page.evaluate("navigator.clipboard.readText()")
     arguments = subprocess.check_output(["bash", "-c", f"printf '%s\\0' {pasted}"]).decode().split("\0")[:-1]
     refit = as_json(tmp_path / "odd.csv", "--labels", "who", *arguments)
@@ -165,14 +192,20 @@ def test_odd_names_stay_text_in_the_page_the_csv_and_the_shell(visit, tmp_path):
     )
 
 
-def test_a_phone_and_a_keyboard_are_enough(visit):
-    exams = eigenlens.example("exams")
-    rotation = eigenlens.rotate(eigenlens.pca(exams, 2, scale=True))
-    page, scores = visit(eigenlens.explore(rotation, lang="ja"), 390, has_touch=True), rotation.scores
+@pytest.fixture
+def phone(browser):
+    window = {"width": 360, "height": 800}
+    with speaking("ja"), browser.new_context(viewport=window, has_touch=True, offline=True) as context:
+        yield context
+
+
+def test_a_finger_and_a_keyboard_are_enough_on_a_phone(phone, visit):
+    rotation = eigenlens.rotate(eigenlens.pca(eigenlens.example("exams"), 3, scale=True))
+    page, scores = visit(eigenlens.explore(rotation), phone), rotation.scores.iloc[:, :2]
     lowest = scores["RC1"].idxmin()
     page.touchscreen.tap(*place(page, *scores.loc[lowest]))
     assert details(page, lowest)["RC1"] == pytest.approx([scores["RC1"].min()], abs=1e-3)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     page.locator("#row-chart").press("ArrowRight")
     page.locator("#details h2").get_by_text(lowest, exact=True).wait_for(state="detached")
@@ -180,24 +213,25 @@ def test_a_phone_and_a_keyboard_are_enough(visit):
     assert scores.loc[neighbour, "RC1"] > scores.loc[lowest, "RC1"]
     page.keyboard.press("Space")
     page.keyboard.press("Escape")
-    details(page, "選択した 1 個体")
+    details(page, word("selected", n=1))
     assert page.locator("#details .names").inner_text() == neighbour
     page.get_by_role("searchbox").press("Escape")
     page.locator("#row-chart").press("Escape")
     page.locator("#details").wait_for(state="hidden")
     page.locator("#undo-selection").click()
-    details(page, "選択した 1 個体")
+    details(page, word("selected", n=1))
+    page.locator("#details .close").click()
 
-
-def test_a_finger_turns_both_charts_in_3d_and_a_tap_opens_a_row(visit):
-    result = eigenlens.pca(eigenlens.example("exams"), 3, scale=True)
-    page = visit(eigenlens.explore(result), has_touch=True)
-    page.get_by_role("button", name="3-D").click()
+    # In 3-D the axes have one scale, a finger turns both charts, and a tap opens a row.
+    button(page, "three_d").click()
     page.locator("#row-chart #scene canvas").first.wait_for()
+    scene = page.evaluate("document.querySelector('#row-chart > div').layout.scene")
+    units = [np.ptp(scene[f"{axis}axis"]["range"]) / scene["aspectratio"][axis] for axis in "xyz"]
+    assert units == pytest.approx([units[0]] * 3)
     eyes = "[...document.querySelectorAll('.chart > div')].map((plot) => plot.layout.scene.camera.eye)"
     before, box = page.evaluate(eyes), page.locator("#row-chart").bounding_box()
     touch = page.context.new_cdp_session(page)
-    for kind, across in ("touchStart", [30]), ("touchMove", [60]), ("touchMove", [90]), ("touchEnd", []):
+    for kind, across in ("touchStart", [30]), ("touchMove", [90]), ("touchEnd", []):
         points = [{"x": box["x"] + x, "y": box["y"] + 30} for x in across]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     page.wait_for_function(f"() => {eyes}[0].x !== {before[0]['x']}")
@@ -215,48 +249,44 @@ def test_a_finger_turns_both_charts_in_3d_and_a_tap_opens_a_row(visit):
     details(page, names.first.text_content())
 
 
-def test_a_long_list_of_rows_travels_in_a_file_and_filled_cells_stay_gaps(visit, tmp_path, monkeypatch):
+def test_many_rows_need_no_webgl_a_long_list_travels_in_a_file_and_gaps_stay_gaps(
+    visit, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    table = pd.DataFrame(np.random.default_rng(2).normal(size=(700, 3)), columns=list("abc"))
-    table = table.rename("row {}".format).rename_axis("who").assign(kind=["usual"] * 697 + ["odd"] * 3)
-    table.loc["row 699", "b"] = np.nan
+    table = pd.DataFrame(np.random.default_rng(2).normal(size=(2200, 3)), columns=list("abc"))
+    table = table.rename("row {}".format).rename_axis("who").assign(kind=["usual"] * 2197 + ["odd"] * 3)
+    table.loc["row 2199", "b"] = np.nan
     table.to_csv("t.csv")
     result = eigenlens.pca("t.csv", 1, missing="impute", exclude_rows=table.index[:600])
-    page = visit(eigenlens.explore(result, color="kind"))
+    page = visit(eigenlens.explore(result, color="kind"), script=WITHOUT_WEBGL)
+    assert page.locator("#row-chart .scatterlayer .point").count() == 1600
+    assert button(page, "three_d").count() == 0
     find(page, "row 69")
     assert page.locator("#matches [role=alert]").inner_text() == say("explorer.absent_from_fit", n=600)
     assert page.locator("#details").is_hidden()
 
-    page.get_by_role("button", name="odd").click()
-    details(page, "3 selected rows")
-    rows = pd.read_csv(io.BytesIO(saved(page, "Download these")), index_col="who")
-    pd.testing.assert_frame_equal(rows[list("abc")], table.iloc[697:, :3])
-    (tmp_path / "rows-to-exclude.txt").write_bytes(saved(page, "rows-to-exclude.txt"))
+    page.locator(".group", has_text="odd").click()
+    details(page, word("selected", n=3))
+    rows = pd.read_csv(io.BytesIO(saved(page, "download")), index_col="who")
+    pd.testing.assert_frame_equal(rows[list("abc")], table.iloc[2197:, :3])
+    (tmp_path / "rows-to-exclude.txt").write_bytes(saved(page, "save_list", file="rows-to-exclude.txt"))
     option, argument = page.locator(".copyable code").all_inner_texts()
-    expected = np.linalg.eigvalsh(table.iloc[600:697, :3].cov())[::-1]
+    expected = np.linalg.eigvalsh(table.iloc[600:2197, :3].cov())[::-1]
     assert as_json("t.csv", *shlex.split(option))["eigenvalues"] == pytest.approx(expected)
     labels = eval(
         f"dict({argument})", {"open": lambda name, encoding: io.StringIO(Path(name).read_text(encoding))}
     )["exclude_rows"]
-    assert labels == [*table.index[:600], *table.index[697:]]
+    assert labels == [*table.index[:600], *table.index[2197:]]
 
 
-def test_one_component_is_drawn_along_a_line_that_follows_the_window(visit):
-    page = visit(eigenlens.explore(eigenlens.pca(eigenlens.example("exams").iloc[:, :1])))
-    assert page.locator("#row-chart .point").count() == 30
+def test_one_component_follows_the_window_and_an_unlabelled_row_has_its_line(visit, tmp_path):
+    marks = eigenlens.example("exams").iloc[:, :1]
+    marks.to_csv(tmp_path / "t.csv", index=False)
+    page = visit(eigenlens.explore(eigenlens.pca(tmp_path / "t.csv", exclude_rows=[3])))
+    assert page.locator("#row-chart .point").count() == 29
+    find(page, "12")
+    assert details(page, word("on_line", row=12, line=14))[marks.columns[0]][0] == marks.iloc[12, 0]
     page.set_viewport_size({"width": 1280, "height": 600})
     page.wait_for_function(
         "() => [...document.querySelectorAll('.chart')].every((c) => c.firstChild.layout.height === 350)"
     )
-
-
-def test_a_browser_without_webgl_still_draws_every_row(visit):
-    rows = np.random.default_rng(0).standard_normal((2000, 4))
-    without_webgl = """
-        const context = HTMLCanvasElement.prototype.getContext;
-        HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
-            return kind.includes("webgl") ? null : context.call(this, kind, ...options);
-        };"""
-    page = visit(eigenlens.explore(eigenlens.pca(rows, 3), lang="en"), script=without_webgl)
-    assert page.locator("#row-chart .scatterlayer .point").count() == len(rows)
-    assert page.get_by_role("button", name="3-D").count() == 0

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._options import AFTER_THE_FIT, READING, Options, as_list
+from eigenlens._options import AFTER_THE_FIT, READING, Options, as_list, defaults_of
+from eigenlens._roles.row_labels import find_rows
 from eigenlens._rows.columns import Finder
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of
@@ -15,7 +16,7 @@ from eigenlens._views.app.messages import Json
 from eigenlens._views.app.study import FIRST_OPTIONS, Step, Study
 from eigenlens._views.app.table_view import Search
 from eigenlens._views.app.workspace import Workspace
-from eigenlens._views.explorer.naming_rows import names_for, rows_named
+from eigenlens._views.explorer.naming_rows import every_label, names_for
 
 _COLUMN_LISTS = ("columns", "include", "exclude", "supplementary", "categorical")
 _ROW_LISTS = {"fitted": "include_rows", "supplementary": "supplementary_rows", "excluded": "exclude_rows"}
@@ -29,6 +30,13 @@ SETTABLE = {
     *READING, *_NAMING, *AFTER_THE_FIT, "matrix", "n_rows", "as_is", "mixed", "prepare", "scale",
     "n_components", "variance", "missing", "polychoric", "robust", "solver",
 }  # fmt: skip
+_RIVALS = {
+    "prepare": ("per", "log", "log1p"),
+    **dict.fromkeys(("per", "log", "log1p"), ("prepare",)),
+    "n_components": ("variance",),
+    "variance": ("n_components",),
+}
+"""The options that each of these cannot stand beside. Its control takes them back."""
 _COLUMN_ROLES = {
     "automatic": (),
     "variable": ("include",),
@@ -56,9 +64,12 @@ def next_step(workspace: Workspace, change: Json) -> Step:
         case {"metadata": key}:
             options = _with_metadata(study, key and workspace.uploads[key])
         case {"set": dict(given)}:
-            options = _cleared_for(step.options, given).changed(**_checked(given))
-        case {"mend": dict(given)}:
-            options = _cleared_for(step.options, given).mended(_checked(given))
+            rivals = [each for name in given if given[name] for each in _RIVALS.get(name, ())]
+            options = _cleared_for(step.options, given).changed(**_checked(dict.fromkeys(rivals) | given))
+        case {"mend": dict(changes)}:
+            unset = changes.pop("unset", [])
+            given = dict.fromkeys(unset) | changes
+            options = _cleared_for(step.options, given).mended({"unset": unset, **_checked(changes)})
         case {"columns": chosen, "role": role}:
             columns = study.view.columns(Search(**chosen)) if isinstance(chosen, dict) else chosen
             options = _with_column_role(study, columns, one_of("role", role, [*_COLUMN_ROLES]))
@@ -77,7 +88,7 @@ def _checked(given: Json) -> Json:
     """``null`` gives an option its default again."""
     if not given.keys() <= SETTABLE:
         raise InputError(say("app.unknown"))
-    return {name: getattr(Options, name) if value is None else value for name, value in given.items()}
+    return given | defaults_of(name for name, value in given.items() if value is None)
 
 
 def _cleared_for(options: Options, given: Json) -> Options:
@@ -172,10 +183,11 @@ def _with_row_role(study: Study, chosen: set[int], role: str) -> Options:
 
 def _rows_by_name(study: Study, option: str) -> dict[str, list[int]]:
     names = list(map(str, as_list(getattr(study.step.options, option))))
-    return dict(zip(names, rows_named(study.roles.source, names), strict=True))
+    rows = find_rows(every_label(study.roles.source), names, strict=False) if names else []
+    return dict(zip(names, rows, strict=True))
 
 
 def _names(study: Study, rows: set[int]) -> list[str]:
     ordered = sorted(rows)
     labels = study.view.labels(np.array(ordered, int)) if rows else []
-    return list(names_for(study.roles.source, dict(zip(ordered, labels, strict=True))))
+    return [*names_for(study.roles.source, dict(zip(ordered, labels, strict=True))).values()]

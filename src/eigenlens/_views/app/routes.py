@@ -3,9 +3,8 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from importlib.resources import files
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response, StreamingResponse
@@ -20,6 +19,8 @@ from eigenlens._views.app.messages import Json, as_refusal
 from eigenlens._views.app.screens import explorer_payload, screens, slow_findings
 from eigenlens._views.app.table_view import Search
 from eigenlens._views.app.workspace import EXAMPLES, LARGEST_UPLOAD, Workspace
+from eigenlens._views.explorer.explorer import scripts_of
+from eigenlens._views.pages.environment import environment
 
 # plotly.js sets styles inline, and needs eval for WebGL.
 _PAGE_POLICY = (
@@ -32,7 +33,6 @@ _LESSON_POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
     "img-src data:; font-src data:; frame-ancestors 'self'"
 )
-_PACKAGES = {name: f"eigenlens._views.{name}" for name in ("app", "explorer")}
 
 
 def application(workspace: Workspace, first_language: str) -> Starlette:
@@ -57,8 +57,8 @@ def application(workspace: Workspace, first_language: str) -> Starlette:
             words = templates("explorer.page") | templates("app.page")
             hint = say("app.formats", limit=LARGEST_UPLOAD / 1e9)
         settings = {"step": workspace.first_step, "largestUpload": LARGEST_UPLOAD}
-        shown = {"words": words, "formats": hint, "examples": EXAMPLES, "settings": settings, "checks": ()}
-        html = _environment().get_template("app.html").render(shown, lang=lang, nonce=nonce)
+        shown = {"words": words, "formats": hint, "examples": EXAMPLES, "settings": settings}
+        html = environment("app", "explorer").get_template("app.html").render(shown, lang=lang, nonce=nonce)
         return HTMLResponse(html, headers={"content-security-policy": _PAGE_POLICY.format(nonce=nonce)})
 
     async def upload(request: Request) -> Response:
@@ -105,29 +105,10 @@ def application(workspace: Workspace, first_language: str) -> Starlette:
 
 
 def _script(request: Request) -> Response:
-    name = request.path_params["name"]
-    if name == "plotly.js":
-        from plotly.offline import get_plotlyjs
-
-        return Response(get_plotlyjs(), media_type="text/javascript")
-    return (
-        Response(_modules()[name], media_type="text/javascript")
-        if name in _modules()
-        else Response(status_code=404)
-    )
+    script = _scripts().get(request.path_params["name"])
+    return Response(script, 200 if script else 404, media_type="text/javascript")
 
 
 @cache
-def _modules() -> dict[str, bytes]:
-    return {
-        f"{name}/{script.name}": script.read_bytes()
-        for name, package in _PACKAGES.items()
-        for script in files(package).joinpath("scripts").iterdir()
-        if script.name.endswith(".js")
-    }
-
-
-@cache
-def _environment() -> Environment:
-    loader = ChoiceLoader([PackageLoader(package) for package in _PACKAGES.values()])
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+def _scripts() -> dict[str, bytes]:
+    return {**scripts_of("app"), **scripts_of("explorer"), "plotly.js": get_plotlyjs().encode()}

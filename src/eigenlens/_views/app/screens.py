@@ -18,6 +18,7 @@ from eigenlens._text.errors import InputError
 from eigenlens._views.app.choices import choices
 from eigenlens._views.app.messages import Json, as_message, as_refusal, as_topics
 from eigenlens._views.app.study import Step, Study
+from eigenlens._views.app.without_flags import without_flags
 from eigenlens._views.explorer.contents import contents_of
 from eigenlens._views.explorer.payload import packed_payload
 from eigenlens._views.summary.findings import QUICK, SLOW, findings
@@ -52,7 +53,7 @@ def slow_findings(study: Study) -> Iterator[Json]:
 def explorer_payload(study: Study) -> Iterator[Json]:
     """It stays on this computer, so any column may colour the rows."""
     contents = contents_of(study.summary, study.other_columns)
-    packed, _, _ = packed_payload(replace(contents, is_file=False))
+    packed, _ = packed_payload(replace(contents, is_file=False, reword=without_flags))
     yield {"outline": packed.outline, "arrays": packed.arrays}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from eigenlens._advice.suited_steps import recommended
+from eigenlens._engine.records import cached_property
 from eigenlens._fit.fit import Fit
 from eigenlens._options import READING, Options
 from eigenlens._read.containers.readers import reader_for
@@ -17,7 +18,6 @@ from eigenlens._text import language, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
-from eigenlens._views.app.once import once
 from eigenlens._views.app.parsed_once import parsed_once
 from eigenlens._views.app.table_view import TableView
 from eigenlens._views.outputs import Outputs, check_outputs
@@ -44,7 +44,6 @@ class Shelf:
 
     def __init__(self) -> None:
         self._tables = lru_cache(_TABLES_KEPT)(_opened)
-        self._fits: dict[tuple[object, ...], Fit] = {}
         self.last_fit: dict[tuple[object, ...], Fit] = {}
         """By what it was made from. A rotation or clusters start from it."""
         self.metadata = lru_cache(_TABLES_KEPT)(lambda file: Table(read_metadata(file)))
@@ -76,13 +75,13 @@ class Study:
     def sheets(self) -> list[str]:
         return self._shelf.sheets(self.step.files[0])
 
-    @once
+    @cached_property
     def roles(self) -> Roles:
         if self._is_fitted and (roles := self.outcome.fit.roles):
             return roles
         return table_as_taken(reader_for(self.table), self._with_metadata(self.step.options))
 
-    @once
+    @cached_property
     def outcome(self) -> Outcome:
         step = self.step
         try:
@@ -100,7 +99,7 @@ class Study:
             step.options, step.scale_is_open = outcome.options, False
         return outcome
 
-    @once
+    @cached_property
     def summary(self) -> Summary:
         return Summary.of_outcome(self.outcome)
 
@@ -127,11 +126,11 @@ class Study:
     def _is_fitted(self) -> bool:
         return "outcome" in vars(self)
 
-    @once
+    @cached_property
     def _bare_view(self) -> TableView:
         return TableView(self.roles, self.roles.notes, None)
 
-    @once
+    @cached_property
     def _fitted_view(self) -> TableView:
         return TableView(self.roles, self.notes, self.outcome.fit)
 

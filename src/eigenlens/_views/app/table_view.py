@@ -1,6 +1,5 @@
 """A window onto the table as taken: some rows of some columns, with their roles, gaps and histograms."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, complete_rows, dense
+from eigenlens._engine.records import cached_property
 from eigenlens._fit.fit import Fit
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._roles.taken import Roles
-from eigenlens._rows.chunks import Chunk, Request, Selection
-from eigenlens._rows.columns import Columns
-from eigenlens._rows.source import Source
+from eigenlens._rows.chunks import LABELS_ONLY, UNCHECKED, Chunk
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.hints import folded
 from eigenlens._text.notes import Note
-from eigenlens._text.numbers import number, trimmed
+from eigenlens._text.numbers import brief
 from eigenlens._views.app.messages import Json
-from eigenlens._views.app.once import once
+from eigenlens._views.explorer.naming_rows import every_label
 
 Positions = NDArray[np.int64]
 
@@ -70,9 +69,9 @@ class TableView:
         }
 
     def columns(self, search: Search) -> list[int]:
-        names, query = self._reader.schema.names, _folded(search.columns)
+        names, query = self._reader.schema.names, folded(search.columns)
         found = [
-            k for k, name in enumerate(names) if k != self._label and (not query or query in _folded(name))
+            k for k, name in enumerate(names) if k != self._label and (not query or query in folded(name))
         ]
         if search.only == "other_columns":
             return [k for k in found if self._roles.column(k).role != "variable"]
@@ -88,8 +87,8 @@ class TableView:
         elif subjects := self._subjects(search).difference(self._columns_by_name):
             named = found[[label in subjects for label in self.labels(found)]]
             found = named if len(named) else found
-        if query := _folded(search.rows):
-            found = found[np.array([query in _folded(label) for label in self.labels(found)], bool)]
+        if query := folded(search.rows):
+            found = found[np.array([query in folded(label) for label in self.labels(found)], bool)]
         self._last_found = search, found
         return found
 
@@ -101,7 +100,7 @@ class TableView:
         """Whether the note names columns, or rows that it left out."""
         return not self._named.isdisjoint(note.subjects)
 
-    @once
+    @cached_property
     def _named(self) -> set[str]:
         names = (name for k, name in enumerate(self._reader.schema.names) if k != self._label)
         return {*names, *(row.label for row in self._roles.rows)}
@@ -109,31 +108,30 @@ class TableView:
     def _subjects(self, search: Search) -> set[str]:
         return {name for i, note in enumerate(self._notes) if str(i) == search.only for name in note.subjects}
 
-    @once
+    @cached_property
     def _labels(self) -> Any:
         """An array, or the pandas index that the file has."""
-        every_row = Source(self._reader, Selection(Columns(range(0), self._label)))
-        first, *others = every_row.map(lambda chunk: chunk.labels, Request(labels=True, variables=False))
+        first, *others = every_label(self._roles.source).map(lambda chunk: chunk.labels, LABELS_ONLY)
         if isinstance(first, range):
             return np.arange(sum(map(len, [first, *others])))
         return np.concatenate([first, *others]) if isinstance(first, np.ndarray) else first.append(others)
 
-    @once
+    @cached_property
     def _unfitted(self) -> dict[str, Positions]:
         """The rows that the fit itself dropped for their gaps, or set aside as outliers."""
-        fit, nothing = self._fit, np.empty(0, np.int64)
+        fit = self._fit
         if fit is None or fit.source is None or not (fit.moments.dropped or fit.method.robust):
-            return {"dropped": nothing}
+            return {"dropped": np.empty(0, np.int64)}
 
         def look(chunk: Chunk) -> NDArray[np.bool_]:
             dropped = ~complete_rows(chunk.x) & (not fit.estimate.across_gaps)
             return np.column_stack([dropped, np.isnan(chunk.frequencies)])
 
-        dropped, set_aside = np.concatenate([*fit.source.map(look, Request(refuse=None))]).T
-        positions = np.delete(np.arange(len(self._labels)), fit.source.selection.excluded)
-        return {"set_aside": positions[set_aside], "dropped": positions[dropped]}
+        dropped, set_aside = np.concatenate([*fit.source.map(look, UNCHECKED)]).T
+        masks = {"set_aside": set_aside, "dropped": dropped}
+        return {kind: fit.source.selection.in_input(np.flatnonzero(mask)) for kind, mask in masks.items()}
 
-    @once
+    @cached_property
     def _notes_on(self) -> dict[str, list[int]]:
         """By the name of a column or the label of a row, the numbers of the notes that concern it."""
         found: dict[str, list[int]] = {}
@@ -244,13 +242,7 @@ def _histogram(cells: NDArray[Any]) -> Json:
     low, high = values.min(), values.max()
     is_few = high - low < _BARS and not (values % 1).any()
     places = values - low if is_few or low == high else (values / 2 - low / 2) / (high / 2 - low / 2) * _BARS
-    ends = {name: trimmed(number(end, 3)) for name, end in (("low", low), ("high", high))}
     return {
         "bars": np.bincount(np.minimum(places.astype(int), _BARS - 1)),
-        "extent": say("app.extent", **ends),
+        "extent": say("app.extent", low=brief(low), high=brief(high)),
     }
-
-
-def _folded(text: str) -> str:
-    """Letter case and the width of characters do not matter in a search."""
-    return unicodedata.normalize("NFKC", text).casefold().strip()

@@ -11,12 +11,11 @@ _CONTROLS = {
     "-k": "n_components.label",
     "--scale": "scale.on",
     "--pareto": "scale.pareto",
-    "--log": "prepare.log",
-    "--log1p": "prepare.log1p",
     "--prepare": "prepare.label",
     "--rotate": "rotate.label",
     "--clusters": "clusters.label",
     "--missing": "missing.label",
+    "--weight-kind": "weight_kind.label",
     "--color": "color.label",
     "--sheet": "page.sheet",
     "--metadata": "page.add_metadata",
@@ -63,6 +62,8 @@ def _as_control(match: re.Match[str]) -> str:
 def _controls(_language: str) -> dict[str, str]:
     """Their names in quotation marks, by the flag, or for a menu's entry by the flag and its value."""
     keys = {f"--{name.replace('_', '-')}": f"field.{name}" for name in templates("app.field")} | _CONTROLS
-    for menu in "missing", "rotate", "prepare":
-        keys |= {f"--{menu} {entry}": f"{menu}.{entry}" for entry in templates(f"app.{menu}")}
+    for menu in "missing", "rotate", "prepare", "weight_kind":
+        keys |= {
+            f"--{menu.replace('_', '-')} {entry}": f"{menu}.{entry}" for entry in templates(f"app.{menu}")
+        }
     return {words: say("common.quoted", text=say(f"app.{key}")) for words, key in keys.items()}

@@ -10,14 +10,14 @@ from eigenlens._fit.model import headline
 from eigenlens._stats.components import Components
 from eigenlens._text import say
 from eigenlens._text.phrases import joined
-from eigenlens._views.explorer.contents import MOST_ROWS, Contents, Excerpt
+from eigenlens._views.explorer.contents import Contents, Excerpt
 from eigenlens._views.explorer.held_rows import HeldRows
 from eigenlens._views.summary.summary import OUTLIER_LEVEL
 from eigenlens._views.summary.taken import as_taken
 
 
-def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, object]:
-    """What ``explorer.html`` shows. The page has these rows, and the values of ``n_held`` variables."""
+def page_text(contents: Contents) -> dict[str, object]:
+    """What ``explorer.html`` shows above the charts."""
     summary = contents.summary
     fit, kept = summary.fit, summary.rotation.fit if summary.rotation else summary.kept
     files = [Path(path).name for path in (fit.call.paths if fit.call else ()) if path != "-"]
@@ -28,12 +28,14 @@ def page_text(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[st
         "subtitle": headline(kept, "analysis") + beside,
         "opening": joined(*map(str, as_taken(summary))),
         "has_rows": contents.excerpt is not None,
-        "holdings": by_element(contents, rows, n_held)["holdings"],
     }
 
 
 def by_element(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, str]:
-    """The text of the elements of ``stage.html`` that say how much of the table is shown."""
+    """The text of the elements of ``stage.html`` that say how much of the table is shown.
+
+    The page has these rows, and the values of ``n_held`` variables.
+    """
     fit, excerpt, n_listed = contents.summary.fit, contents.excerpt, len(contents.variables)
     holdings = [*_holdings(contents, excerpt, rows)] if excerpt and rows else [say("explorer.holds_no_rows")]
     if n_listed < fit.shape.p:
@@ -65,7 +67,7 @@ def set_caption(contents: Contents, components: Components) -> str:
         else ""
     )
     if not components.rotation:
-        return joined(summary.count.sentence, cut)
+        return joined(contents.reword(summary.count.sentence), cut)
     turned = say("explorer.rotated_caption", method=say(f"stats.method.{components.rotation}"))
     largest = abs(np.triu(components.correlations, 1)).max()
     return joined(turned, say("explorer.oblique_caption", r=largest) if components.oblique else "", cut)
@@ -101,7 +103,7 @@ def _holdings(contents: Contents, excerpt: Excerpt, rows: HeldRows) -> Iterator[
     if excerpt.n_left_out:
         yield say("explorer.some_columns", n=excerpt.n_left_out)
     if len(rows) < totals.n_placed:
-        random = len(rows.random(MOST_ROWS))
+        random = len(rows.random(len(rows)))
         key = "explorer.sample" if random == len(rows) else "explorer.sample_with_outliers"
         yield say(key, shown=len(rows), n=totals.n_placed, random=random, added=len(rows) - random)
         yield say("explorer.exact")
@@ -122,11 +124,10 @@ def _part(shown: int, n: int) -> str:
     return f"{n:,}" if shown == n else say("explorer.some", shown=shown, n=n)
 
 
-def hollow_rows(fit: Fit) -> str:
-    """What the key calls the rows that took no part in the fit."""
+def unfitted_rows(fit: Fit) -> dict[str, str]:
+    """What the key calls the rows that took no part in the fit, and what the details say of one."""
     has_supplementary = fit.roles and any(row.role == "supplementary" for row in fit.roles.rows)
-    kinds = {
-        "plot.rows_set_aside": fit.method.robust,
-        "explorer.rows_outside": not fit.method.robust or has_supplementary,
-    }
-    return " / ".join(say(key) for key in kinds if kinds[key])
+    if fit.method.robust and not has_supplementary:
+        return {"name": say("plot.rows_set_aside"), "remark": say("explorer.is_set_aside")}
+    names = [say("plot.rows_set_aside")] * fit.method.robust + [say("explorer.rows_outside")]
+    return {"name": " / ".join(names), "remark": say("explorer.is_outside")}

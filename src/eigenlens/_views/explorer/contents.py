@@ -1,14 +1,16 @@
 """What goes into a page: which components, which variables, which other columns, and their rows."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from eigenlens._fit.fit import Fit, all_are_affordable
 from eigenlens._rows.chunks import Request
 from eigenlens._rows.columns import Finder
+from eigenlens._rows.sampling import highest_key
 from eigenlens._rows.source import Source
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import Grouping, coloring_of
@@ -16,6 +18,7 @@ from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._views.explorer.held_rows import Gathered, HeldRows, Positions, RowGatherer
+from eigenlens._views.explorer.naming_rows import names_for
 from eigenlens._views.explorer.packing import script_safe
 from eigenlens._views.summary.summary import Summary
 
@@ -58,7 +61,32 @@ class Contents:
     coloring: Grouping | None
     excerpt: Excerpt | None
     is_file: bool = True
-    """A page that can be passed on says whose data it holds. The app's cannot be."""
+    """A file says whose data it holds, and writes options to paste. The app's page needs neither."""
+    reword: Callable[[str], str] = str
+    """Applied to the summary's advice. The app names its controls there, in place of flags."""
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """Those of the rows that were read, by their positions in the table."""
+        if self.excerpt is None:
+            return {}
+        positions = self.excerpt.source.selection.in_input(self.excerpt.rows.positions)
+        return dict(zip(positions.tolist(), self.excerpt.rows.labels, strict=True))
+
+    @cached_property
+    def lines(self) -> dict[int, int | None]:
+        """For those of them that have no label, their lines in the file."""
+        found = self.summary.row_names.lines([*self.labels.values()], [*self.labels])
+        return dict(zip(self.labels, found, strict=True))
+
+    @cached_property
+    def option_names(self) -> dict[int, str]:
+        """What ``exclude_rows`` calls each of them, and each row that is left out already."""
+        roles = self.summary.fit.roles
+        if not (roles and self.is_file):
+            return {}
+        left_out = {row.position: row.label for row in roles.rows if row.role != "supplementary"}
+        return names_for(roles.source, left_out | self.labels)
 
 
 def contents_of(summary: Summary, keep: Sequence[object]) -> Contents:
@@ -129,24 +157,23 @@ def _read(
     chosen = others[:_MOST_OTHER_COLUMNS]
     measured = [k for k in chosen if schema.types[k] is not None and (k in supplementary or not only_text)]
     numbers, texts = sorted(measured, key=lambda k: k not in supplementary), tuple(chosen)
-    # After a pairwise fit there is no telling how many of the rows have scores.
-    chance = 1.1 * MOST_ROWS / fit.basis.n_rows if fit.estimate.scores_every_row else 1.0
     gatherer = RowGatherer(
         fit.basis.centring,
         np.hstack([each.directions[:, :count] for each in sets]),
         None if isinstance(summary.monitor, InputError) else summary.monitor,
         source.selection.imputer,
-        (summary.clusters.components.basis, summary.clusters.anchors) if summary.clusters else None,
+        summary.clusters.numbers if summary.clusters else None,
         held,
         len(set(numbers) & set(supplementary)),
         MOST_ROWS,
-        chance,
+        # After a pairwise fit there is no telling how many of the rows have scores.
+        highest_key(MOST_ROWS, fit.basis.n_rows if fit.estimate.scores_every_row else 0),
     )
     request = Request(labels=True, numbers=tuple(numbers), texts=texts, placed=True, refuse=None)
     found = source.changed(imputer=None).combine(gatherer.look, gatherer.merge, request)
     if not found.n_placed:
         raise NotApplicableError(say("plot.no_complete_row"))
-    rows, totals = HeldRows.stacked(found.pieces), replace(found, pieces=[])
+    rows, totals = HeldRows.stacked(found.pieces).thinned(MOST_ROWS), replace(found, pieces=[])
     return Excerpt(source, rows, totals, request.numbers, texts, len(others) - len(chosen), gatherer.monitor)
 
 

@@ -2,16 +2,18 @@
 
 import html
 import os
+from base64 import b64encode
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from eigenlens._fit.fit import Fit
-from eigenlens._text import say, speaking
+from eigenlens._text import language, say, speaking, templates
 from eigenlens._text.progress import task
-from eigenlens._views.explorer.assembly import assemble
 from eigenlens._views.explorer.captions import page_text
 from eigenlens._views.explorer.contents import contents_of
 from eigenlens._views.explorer.payload import packed_payload
+from eigenlens._views.pages.environment import environment
 from eigenlens._views.summary.summary import Summary
 from eigenlens._write.atomic import write_file
 from eigenlens._write.guard import PAGE
@@ -64,9 +66,24 @@ def explore(
 
 
 def explorer_of(summary: Summary) -> Explorer:
+    from plotly.offline import get_plotlyjs
+
     with task(say("explorer.making")):
         contents = contents_of(summary, summary.keep)
-        packed, rows, n_held = packed_payload(contents)
-        page = assemble(page_text(contents, rows, n_held), summary.checks, packed)
-    described = say("explorer.description", n=len(rows or ()), p=len(contents.variables))
+        packed, n_rows = packed_payload(contents)
+        # By an import map the modules find each other inside the page, with no build step.
+        modules = {
+            name: f"data:text/javascript;base64,{b64encode(script).decode()}"
+            for name, script in scripts_of("explorer").items()
+        }
+        parts = {"packed": packed, "plotly": get_plotlyjs(), "modules": modules}
+        words = {"text": page_text(contents), "words": templates("explorer.page"), "lang": language()}
+        page = environment("explorer").get_template("explorer.html").render(parts | words)
+    described = say("explorer.description", n=n_rows, p=len(contents.variables))
     return Explorer(summary.fit, page, str(described))
+
+
+def scripts_of(view: str) -> dict[str, bytes]:
+    """The JavaScript modules of the explorer or the app, by the names under which they are imported."""
+    scripts = sorted(files(f"eigenlens._views.{view}").joinpath("scripts").iterdir(), key=str)
+    return {f"{view}/{script.name}": script.read_bytes() for script in scripts if script.name.endswith(".js")}

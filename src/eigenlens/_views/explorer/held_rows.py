@@ -1,21 +1,19 @@
 """The rows that a page can hold, from one pass over any number of them: a random sample and the outliers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.filling import Imputer
-from eigenlens._engine.matrices import Floats, Matrix, dense
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part
 from eigenlens._rows.chunks import Chunk, labels_at
 from eigenlens._rows.sampling import lowest, random_keys
-from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.outlying.outliers import Monitor
 
 Positions = NDArray[np.int64]
@@ -101,14 +99,13 @@ class RowGatherer:
     """The scores are X_C times this."""
     monitor: Monitor | None
     imputer: Imputer | None
-    clustering: tuple[Basis, Floats] | None
-    """The basis of the scores that were clustered, and the clusters' centres."""
+    cluster_numbers: Callable[[Chunk], Floats] | None
     variables: Positions
     """Those whose values are taken."""
     n_supplementary: int
     """How many of the request's first numbers are supplementary variables."""
     limit: int
-    chance: float
+    highest_key: float
     """A fitted row whose random key is above this could hardly stay in the sample, so it is not copied."""
 
     def look(self, chunk: Chunk) -> Gathered:
@@ -116,7 +113,7 @@ class RowGatherer:
         scores, weights = self.centring.times(chunk.x, self.directions), np.nan_to_num(chunk.frequencies)
         distances, excess = self._judged(chunk)
         keys = random_keys(chunk)
-        keys[(keys > self.chance) & (weights > 0)] = np.inf
+        keys[(keys > self.highest_key) & (weights > 0)] = np.inf
         placed = np.flatnonzero(np.isfinite(scores).all(axis=1))
         kept = placed[np.union1d(*_worth_keeping(weights[placed], keys[placed], excess[placed], self.limit))]
         texts = np.empty((len(kept), len(chunk.texts)), object)
@@ -130,7 +127,7 @@ class RowGatherer:
             excess[kept],
             scores[kept],
             distances[kept],
-            self._clusters(chunk.x[kept]),
+            self.cluster_numbers(chunk)[kept] if self.cluster_numbers else np.zeros(len(kept)),
             dense(chunk.x[kept][:, self.variables]),
             np.isnan(dense(as_read[kept][:, self.variables if self.imputer else self.variables[:0]])),
             chunk.numbers[kept],
@@ -161,12 +158,6 @@ class RowGatherer:
         distances, _, ratios = self.monitor.measure(chunk)
         excess = ratios.max(axis=1)
         return distances, np.where(excess > 1, excess, 0)
-
-    def _clusters(self, x: Matrix) -> Floats:
-        if self.clustering is None:
-            return np.zeros(x.shape[0])
-        basis, anchors = self.clustering
-        return cluster_numbers(basis.scores(x), anchors)
 
 
 def _worth_keeping(weights: Floats, keys: Floats, excess: Floats, limit: int) -> tuple[Positions, Positions]:

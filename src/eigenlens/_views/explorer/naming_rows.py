@@ -1,9 +1,12 @@
-"""From rows to the words that an option such as ``exclude_rows`` takes for just those rows, and back."""
+"""From rows to the words that an option such as ``exclude_rows`` takes for just those rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
 
-from eigenlens._roles.row_labels import find_rows
-from eigenlens._rows.chunks import Selection
+from eigenlens._read.containers.label_texts import are_labels, label_texts
+from eigenlens._read.tabular import is_on_cluster
+from eigenlens._rows.chunks import LABELS_ONLY, Selection
 from eigenlens._rows.columns import Columns
 from eigenlens._rows.source import Source
 
@@ -13,16 +16,21 @@ def every_label(source: Source) -> Source:
     return Source(source.reader, Selection(Columns(range(0), source.selection.columns.label)))
 
 
-def rows_named(source: Source, names: Sequence[str]) -> list[list[int]]:
-    """For each name, the positions in the table of the rows that it stands for."""
-    return find_rows(every_label(source), names, strict=False) if names else []
+def names_for(source: Source, labels: Mapping[int, str]) -> dict[int, str]:
+    """Both are by position in the table. The second of several rows labelled B is named ``B#2``.
 
-
-def names_for(source: Source, labels: Mapping[int, str]) -> Iterator[str]:
-    """``labels`` is by position. If only some rows with a label are meant, each is named as ``label#2``."""
-    distinct = list(dict.fromkeys(labels.values()))
-    for label, namesakes in zip(distinct, rows_named(source, distinct), strict=True):
-        if all(row in labels for row in namesakes):
-            yield label
-        else:
-            yield from (f"{label}#{place}" for place, row in enumerate(namesakes, 1) if row in labels)
+    A row keeps its bare label where that form cannot name it: on Dask, or if ``B#2`` is itself a label.
+    """
+    has_labels = source.label_name is not None or are_labels(source.reader.ends((), (), 1).index)
+    if not (labels and has_labels) or is_on_cluster(source.reader):
+        return dict(labels)
+    chunks = every_label(source).map(lambda chunk: label_texts(chunk.labels), LABELS_ONLY)
+    wanted, seen, numbered = set(labels.values()), Counter[str](), {}
+    for row, label in enumerate(chain.from_iterable(chunks)):
+        if label in wanted or "#" in label:
+            seen[label] += 1
+            if labels.get(row) == label:
+                numbered[row] = f"{label}#{seen[label]}"
+    return {**labels} | {
+        row: name for row, name in numbered.items() if seen[labels[row]] > 1 and name not in seen
+    }

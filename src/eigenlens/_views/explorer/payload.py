@@ -1,7 +1,6 @@
 """The numbers and names that the page's scripts draw, in the shapes that ``payload.js`` describes."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,76 +8,62 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._prepare.steps.categories import categories_of
-from eigenlens._rows.chunks import Request, labels_at
-from eigenlens._rows.source import Source
 from eigenlens._rows.supplementary import first_against_the_rest
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import as_scale
+from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._views.drawn.legend_groups import split
 from eigenlens._views.explorer import captions
-from eigenlens._views.explorer.contents import (
-    FEWEST_HELD,
-    LONGEST_TEXT,
-    MOST_ROWS,
-    Contents,
-    Excerpt,
-    variable_of,
-)
+from eigenlens._views.explorer.contents import FEWEST_HELD, LONGEST_TEXT, Contents, Excerpt, variable_of
 from eigenlens._views.explorer.held_rows import HeldRows, Positions
-from eigenlens._views.explorer.naming_rows import every_label, names_for
 from eigenlens._views.explorer.packing import Packed, pack
 from eigenlens._views.summary.meaning import meaning_of
 
 Json = dict[str, Any]
-_Excluded = tuple[Sequence[str], int]
 
 _MOST_BYTES = 9_500_000
 """With plotly.js and the scripts, the file then stays under 15 MB."""
 _TRIAL_CELLS = 100_000
 _TYPICAL_ROWS = 3000
-_MOST_NAMED_OUTLIERS = 12
 _MOST_EXCLUDED_BYTES = 2_000_000
 
 
-def packed_payload(contents: Contents) -> tuple[Packed, HeldRows | None, int]:
-    """The payload, cut down until it fits; its rows; and how many variables have their values in it."""
+def packed_payload(contents: Contents) -> tuple[Packed, int]:
+    """The payload, cut down until it fits, and how many rows it then has. Values go first, and then rows."""
     excerpt, bare = contents.excerpt, pack(_payload(contents, None, 0))
     if excerpt is None:
-        return bare, None, 0
-    rows, n_held = excerpt.rows.thinned(MOST_ROWS), excerpt.rows.values.shape[1]
-    room, excluded = _MOST_BYTES - bare.size, _excluded_labels(excerpt.source)
+        return bare, 0
+    rows, limit, n_held = excerpt.rows, len(excerpt.rows), excerpt.rows.values.shape[1]
     # Packing is slow, so a few rows are tried first, to tell roughly what all of them would take.
     trial = rows.thinned(max(_TRIAL_CELLS // n_held, 10))
-    limit = min(len(rows), MOST_ROWS)
     while True:
-        packed = pack(_payload(contents, trial, n_held, excluded))
+        packed = pack(_payload(contents, trial, n_held))
         untried = (len(packed.arrays) - len(bare.arrays)) * (len(rows) / len(trial) - 1)
-        share = room / (packed.size - bare.size + untried)
-        if share >= 1 and len(trial) == len(rows):
-            return packed, rows, n_held
-        if share < 1:
-            fewer = max(min(n_held, FEWEST_HELD), int(0.97 * share * n_held))
-            if (share := 0.97 * share * n_held / fewer) < 1:
-                limit = int(share * limit)
+        fitting = (_MOST_BYTES - bare.size) / (packed.size - bare.size + untried)
+        if fitting >= 1 and len(trial) == len(rows):
+            return packed, len(rows)
+        if fitting < 1:
+            n_fitting = 0.97 * fitting * n_held
+            n_held = max(min(n_held, FEWEST_HELD), int(n_fitting))
+            if n_fitting < n_held:
+                limit = int(limit * n_fitting / n_held)
                 rows = rows.thinned(limit)
-            n_held = fewer
         trial = rows
 
 
-def _payload(contents: Contents, rows: HeldRows | None, n_held: int, excluded: _Excluded = ((), 0)) -> Json:
-    fit, excerpt = contents.summary.fit, contents.excerpt
-    listed = np.sort(contents.variables)
-    variables = _variables(contents, listed, rows, n_held)
+def _payload(contents: Contents, rows: HeldRows | None, n_held: int) -> Json:
+    summary, excerpt, listed = contents.summary, contents.excerpt, np.sort(contents.variables)
     return {
         "captions": captions.by_element(contents, rows, n_held),
+        "checks": summary.checks if contents.is_file else [],
         "sets": _sets(contents, listed, rows),
-        "variables": variables,
-        "rows": _rows(contents, excerpt, rows, excluded) if excerpt and rows else _NO_ROWS,
-        "categories": list(map(_cut, categories_of(fit.recipe))),
+        "variables": _variables(contents, listed, rows, n_held),
+        "rows": _rows(contents, excerpt, rows) if excerpt and rows else _NO_ROWS,
+        **_left_out(contents),
+        "categories": list(map(_cut, categories_of(summary.fit.recipe))),
         "color": _first_color(contents),
-        "outlyingRemark": captions.outlying_remark(excerpt, rows) if excerpt and rows else "",
-        "valueRemark": captions.value_remark(fit),
+        "valueRemark": captions.value_remark(summary.fit),
         "cloudRemark": captions.cloud_remark(contents),
     }
 
@@ -179,17 +164,14 @@ def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_h
 
 
 _NO_ROWS = {
-    "heading": "",
-    **{name: list[Any]() for name in ("labels", "distances", "columns", "excluded", "outlyingNames")},
-    **{name: np.empty(0) for name in ("skipped", "weights", "meanWeights", "typical", "outlying")},
-    "unlisted": 0,
-    "sampled": False,
+    **dict.fromkeys(("labels", "distances", "columns"), ()),
+    **dict.fromkeys(("skipped", "weights", "outlying"), np.empty(0)),
     "absence": "",
-    "hollow": "",
 }
+"""Those fields that the scripts read even then."""
 
 
-def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: _Excluded) -> Json:
+def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows) -> Json:
     names, coloring, monitor = excerpt.source.reader.schema.names, contents.coloring, excerpt.monitor
     numbers = dict(zip(excerpt.numbers, rows.numbers.T, strict=True))
     typed = dict(zip(excerpt.texts, rows.texts.T, strict=True))
@@ -202,33 +184,45 @@ def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows, excluded: _Exclu
         groups = [{"name": str(number), "real": True} for number in range(1, clusters.n_clusters + 1)]
         numbered = {"values": rows.clusters - 1, "numbers": rows.clusters, "groups": groups}
         columns.insert(0, {"name": say("explorer.cluster"), **numbered})
-    gone = excerpt.source.selection.excluded
-    positions = rows.positions + np.searchsorted(gone - np.arange(len(gone)), rows.positions, "right")
-    outlying = np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)]
-    farthest = outlying[:_MOST_NAMED_OUTLIERS]
-    labels = [_cut(rows.labels[i]) for i in farthest]
-    limits = {"T²": monitor.limits.t2, "Q": monitor.limits.q} if monitor else {}
+    positions = excerpt.source.selection.in_input(rows.positions).tolist()
+    labels = list(map(_cut, rows.labels))
+    names_to_paste = map(contents.option_names.get, positions, labels)
     return {
         "heading": _cut(excerpt.source.label_name or "row"),
-        "labels": list(map(_cut, rows.labels)),
+        "labels": labels,
+        # These three are written as differences, which take next to no room once they are deflated.
         "skipped": np.diff(positions, prepend=-1) - 1,
+        "lineOffsets": np.array([contents.lines[row] for row in positions], float) - positions,
+        "optionNames": np.array(
+            ["" if name == label else name for name, label in zip(names_to_paste, labels, strict=True)],
+            object,
+        ),
         "weights": rows.weights,
         "meanWeights": rows.mean_weights(excerpt.totals).astype(np.float32),
         "typical": rows.random(_TYPICAL_ROWS),
-        "outlying": outlying,
-        "outlyingNames": contents.summary.row_names.each(labels, positions[farthest].tolist(), quoted=False),
-        "hollow": captions.hollow_rows(contents.summary.fit),
-        "distances": [
-            {"name": name, "values": values.round(_decimals(limit)), "limit": limit}
-            for (name, limit), values in zip(limits.items(), rows.distances.T, strict=False)
-            if 0 < limit < math.inf
-        ],
+        "outlying": np.argsort(-rows.excess, kind="stable")[: np.count_nonzero(rows.excess)],
+        "outlyingRemark": captions.outlying_remark(excerpt, rows),
+        "unfitted": captions.unfitted_rows(contents.summary.fit),
+        "distances": _distances(monitor, rows) if monitor else [],
         "columns": columns,
-        "excluded": np.array(excluded[0], object),
-        "unlisted": excluded[1],
         "sampled": len(rows) < excerpt.totals.n_placed,
         "absence": captions.absence(excerpt, rows),
     }
+
+
+def _distances(monitor: Monitor, rows: HeldRows) -> list[Json]:
+    own, new = monitor.limits, monitor.new_limits
+    limits = {"T²": (own.t2, new.t2), "Q": (own.q, new.q)}
+    return [
+        {
+            "name": name,
+            "values": values.round(_decimals(limit)),
+            "limit": limit,
+            "unfittedLimit": for_unfitted if for_unfitted < math.inf else None,
+        }
+        for (name, (limit, for_unfitted)), values in zip(limits.items(), rows.distances.T, strict=True)
+        if 0 < limit < math.inf
+    ]
 
 
 def _column(name: str, cells: NDArray[Any], numbers: Floats | None = None) -> Json:
@@ -253,22 +247,12 @@ def _column(name: str, cells: NDArray[Any], numbers: Floats | None = None) -> Js
     }
 
 
-def _excluded_labels(source: Source) -> tuple[list[str], int]:
-    """Those of the rows that the fit leaves out, as many as there is room for, and the count of the rest."""
-    gone = source.selection.excluded
-    if not len(gone):
-        return [], 0
-    labels: list[str] = every_label(source).combine(
-        lambda chunk: [
-            *labels_at(chunk, gone[(gone >= chunk.start) & (gone < chunk.start + len(chunk))] - chunk.start)
-        ],
-        list.__add__,
-        Request(labels=True, variables=False, placed=True),
-    )
-    labels = list(names_for(source, dict(zip(gone.tolist(), labels, strict=True))))
-    sizes = np.cumsum([len(label.encode(errors="replace")) + 3 for label in labels])
+def _left_out(contents: Contents) -> Json:
+    """The names of the rows that the fit leaves out, as far as there is room, and a count of the rest."""
+    names = [name for row, name in contents.option_names.items() if row not in contents.labels]
+    sizes = np.cumsum([len(name.encode(errors="replace")) + 3 for name in names])
     n_listed = int(np.searchsorted(sizes, _MOST_EXCLUDED_BYTES))
-    return labels[:n_listed], len(labels) - n_listed
+    return {"excluded": np.array(names[:n_listed], object), "unlisted": len(names) - n_listed}
 
 
 def _decimals(size: float) -> int:

@@ -18,15 +18,9 @@ export function startChoices() {
       group.open = wereOpen[i] || (isAboutReading && !hasTable);
       return group;
     });
-    const others = choices.others.map(({ option, words }) => {
-      const named = { class: "close", "aria-label": `${say("remove")} ${words}` };
-      const remove = button(named, () => change({ set: { [option]: null } }), "×");
-      return element("p", { class: "other" }, element("code", {}, shown(words)), remove);
-    });
     fill(
       byId("menus"),
       ...(hasTable ? choices.menus.map(menuOf) : []),
-      ...others,
       result !== null && element("p", { class: "remark legend" }, say("legend")),
     );
     fill(byId("folded"), ...folded);

@@ -25,9 +25,7 @@ export function startFindings() {
     drawJumps();
     fill(byId("loadings"), ...result.loadings.map(loadingsOf));
     const kept = result.scree.flatMap(({ kept }, j) => (kept ? [j] : []));
-    drawScree(byId("kept-scree"), result.scree, kept, (j) =>
-      change({ set: { n_components: j + 1, variance: null } }),
-    );
+    drawScree(byId("kept-scree"), result.scree, kept, (j) => change({ set: { n_components: j + 1 } }));
   });
   whenInSight("findings", () => {
     fill(byId("slow-topics"), element("p", { class: "remark" }, say("checking")));

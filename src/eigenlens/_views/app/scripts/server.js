@@ -3,7 +3,8 @@
 import { byId } from "explorer/dom.js";
 
 /**
- * @typedef {Record<string, unknown>} Changes Options by name. `null` is an option's default.
+ * @typedef {Record<string, unknown>} Changes Options by name. `null` is an option's default. A remedy
+ *   may also list, under `unset`, the options to take back first.
  * @typedef {{label: string, changes: Changes}} Remedy
  * @typedef {{level: "info" | "warning" | "refusal", text: string, remedies: Remedy[], hasSubjects?: boolean}} Message
  * @typedef {{lead: string, text: string, style: string, remedies: Remedy[]}} Statement
@@ -42,7 +43,7 @@ import { byId } from "explorer/dom.js";
  * @property {string | null} sheet
  * @property {boolean} hasTable False if the file could not be read.
  * @property {Message[]} notes
- * @property {{menus: Menu[], folded: {title: string, fields: Field[]}[], others: {option: string, words: string}[]}} choices
+ * @property {{menus: Menu[], folded: {title: string, fields: Field[]}[]}} choices
  * @property {string} command
  * @property {string} python
  * @property {string} rowList The name of the file of rows that the command needs, if it needs one.

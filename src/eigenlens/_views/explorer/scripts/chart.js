@@ -74,6 +74,13 @@ export class Chart {
       const { width, height } = this.plot.layout ?? {};
       if (width !== frame.clientWidth || height !== frame.clientHeight) this.#draw();
     }).observe(frame);
+    // No script runs once the page is laid out for paper, so the chart takes its size there beforehand.
+    for (const name of ["beforeprint", "afterprint"]) {
+      addEventListener(name, () => {
+        frame.classList.toggle("on-paper", name === "beforeprint");
+        this.#draw();
+      });
+    }
   }
 
   /**

@@ -1,6 +1,6 @@
 // Code with a button that copies it.
 
-import { announce, button, element } from "explorer/dom.js";
+import { announce, button, element, prose } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /**
@@ -8,7 +8,10 @@ import { say } from "explorer/words.js";
  * @param {string} key The button's words.
  */
 export function copyable(text, key) {
-  const code = element("code", {}, text);
+  // A list may break after its commas, which spares the names in it.
+  const parts = text.split(/(?<=,)/).flatMap((part) => [...prose(part), element("wbr")]);
+  const code = element("code");
+  for (const part of parts) code.append(part);
   const copy = button({}, copyText, say(key));
   async function copyText() {
     getSelection()?.selectAllChildren(code);

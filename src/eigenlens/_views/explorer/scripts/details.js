@@ -7,9 +7,9 @@ import { cloud, drawCloud } from "explorer/cloud.js";
 import { copyable } from "explorer/copyable.js";
 import { csvOf } from "explorer/csv.js";
 import { differences, largestFirst, meanOf } from "explorer/differences.js";
-import { announce, button, byId, download, element, fill } from "explorer/dom.js";
+import { announce, button, byId, download, element, fill, prose } from "explorer/dom.js";
 import { cellOf } from "explorer/linked-charts.js";
-import { payload, positionsInTable, rows, variables } from "explorer/payload.js";
+import { nameOf, payload, rows, tablePositions, variables } from "explorer/payload.js";
 import { exclusion, LIST_FILE } from "explorer/refit.js";
 import {
   pickComponent,
@@ -27,7 +27,8 @@ import { brief, fixed, say, shown, signed } from "explorer/words.js";
 
 const FIRST_VARIABLES = 10;
 const MOST_VARIABLES = 300;
-const MOST_NAMES = 12;
+const FIRST_NAMES = 12;
+const MORE_NAMES = 200;
 
 /**
  * What a page that can compute offers besides. Without it, the reader gets words to paste into a command.
@@ -37,7 +38,14 @@ export const host = {};
 
 export function startDetails() {
   const panel = byId("details");
-  watch([], () => fill(byId("outlying"), ...(rows.outlying.length ? outlying() : [])));
+  watch([], () => {
+    fill(byId("outlying"), ...(rows.outlying.length ? outlying() : []));
+    const checks = payload.checks.map((check) => element("li", {}, ...prose(check)));
+    fill(
+      byId("checks"),
+      ...(checks.length ? [element("h2", {}, say("checks")), element("ul", {}, ...checks)] : []),
+    );
+  });
   let subject = "";
   watch(["set", "axes", "row", "variable", "selection"], () => {
     const { row, variable, selection } = state;
@@ -78,6 +86,10 @@ function reveal(panel) {
 const heading = (key, values) => element("h3", {}, say(key, values));
 /** @param {string} text */
 const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
+/** @param {string} text */
+const flag = (text) => element("p", { class: "flag" }, text);
+/** A button on a line of its own. @type {(text: string, act: () => void, attributes?: Record<string, string>) => HTMLElement} */
+const action = (text, act, attributes = {}) => element("p", {}, button(attributes, act, text));
 
 /**
  * @param {number} row
@@ -85,30 +97,29 @@ const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
  */
 function ofRow(row) {
   const selected = state.selection.includes(row);
-  const distances = rows.distances.map(({ name, values, limit }) => {
-    const size = Math.min(limit, values[row]);
-    const text = say("with_limit", { value: brief(values[row], size), limit: brief(limit, limit) });
-    return /** @type {[string, Child]} */ ([name, rows.weights[row] ? text : brief(values[row], size)]);
-  });
+  const distances = rows.distances.map(({ name, values, limit, unfittedLimit }) => ({
+    name,
+    value: values[row],
+    limit: (rows.weights[row] ? limit : unfittedLimit) ?? Infinity,
+  }));
+  const [worst] = distances.toSorted((a, b) => b.value / b.limit - a.value / a.limit);
   return [
-    shown(rows.labels[row]),
-    rows.outlying.includes(row) && element("p", { class: "flag" }, say("is_outlying")),
-    remark(rows.weights[row] ? "" : say("is_outside")),
+    nameOf(row),
+    worst && rows.outlying.includes(row) ? flag(say(worst.name === "Q" ? "past_q" : "past_t2")) : null,
+    remark(rows.weights[row] ? "" : rows.unfitted.remark),
     heading("row_differences"),
     differenceTable([row], "value"),
     heading("scores"),
     scoreTable([row], "score"),
     facts([
-      ...rows.columns.map(
-        (column) => /** @type {[string, Child]} */ ([shown(column.name, 30), cellOf(column, row)]),
-      ),
-      ...distances,
+      ...rows.columns.map((column) => [shown(column.name, 30), cellOf(column, row)]),
+      ...distances.map(({ name, value, limit }) => [
+        name,
+        say("with_limit", { value: brief(value), limit: brief(limit) }),
+      ]),
     ]),
-    element(
-      "p",
-      {},
-      button({ "data-key": "toggle" }, () => toggleSelected(row), say(selected ? "deselect" : "select")),
-    ),
+    remark(distances.length ? say("distances_meaning") : ""),
+    action(say(selected ? "deselect" : "select"), () => toggleSelected(row), { "data-key": "toggle" }),
     backToSelection(),
   ];
 }
@@ -139,7 +150,7 @@ function ofVariable(k) {
     : [remark(rows.labels.length ? say("values_not_held") : "")];
   return [
     shown(variables.names[k]),
-    remark(Number.isNaN(mean) ? "" : say("mean_and_std", { mean: brief(mean, std), std: brief(std, std) })),
+    remark(Number.isNaN(mean) ? "" : say("mean_and_std", { mean: brief(mean, std), std: brief(std) })),
     remark(k < variables.analysed ? payload.valueRemark : say("is_supplementary")),
     ...(std === 0 ? [remark(say("is_constant"))] : againstScores),
     heading("loadings"),
@@ -153,10 +164,9 @@ function ofVariable(k) {
 function lessonLinks(k) {
   const { explain } = host;
   if (!explain) return [];
-  return shownComponents().map(({ name }) => {
-    const link = button({ class: "link" }, () => explain(variables.names[k], name), say("explain", { name }));
-    return element("p", {}, link);
-  });
+  return shownComponents().map(({ name }) =>
+    action(say("explain", { name }), () => explain(variables.names[k], name), { class: "link" }),
+  );
 }
 
 /** @returns {Details} */
@@ -166,16 +176,19 @@ function ofSelection() {
   const { option, argument, list, namesakes } = exclusion(selection);
   const ofSample = remark(rows.sampled ? say("refit_sample") : "");
   const atOnce = refit
-    ? [button({ class: "primary" }, () => refit(positionsInTable(selection)), say("refit")), ofSample]
+    ? [
+        button({ class: "primary" }, () => refit(selection.map((i) => tablePositions[i])), say("refit")),
+        ofSample,
+      ]
     : [];
   const saveList = () => download(new Blob([list], { type: "text/plain" }), LIST_FILE);
   const byHand = [
-    heading("refit"),
-    list !== "" && element("p", {}, button({}, saveList, say("save_list", { file: LIST_FILE }))),
+    element("h3", { class: "on-screen" }, say("refit")),
+    list !== "" && action(say("save_list", { file: LIST_FILE }), saveList),
     copyable(option, "copy_option"),
     copyable(argument, "copy_argument"),
-    rows.unlisted > 0 && element("p", { class: "flag" }, say("refit_unlisted", { n: rows.unlisted })),
-    namesakes > 0 && element("p", { class: "flag" }, say("namesakes", { n: namesakes })),
+    payload.unlisted > 0 && flag(say("refit_unlisted", { n: payload.unlisted })),
+    namesakes > 0 && flag(say("namesakes", { n: namesakes })),
     ofSample,
   ];
   return [
@@ -184,11 +197,7 @@ function ofSelection() {
     ...atOnce,
     heading("selection_differences"),
     differenceTable(selection, "selection_mean"),
-    element(
-      "p",
-      {},
-      button({}, () => download(csvOf(selection), "rows.csv"), say("download")),
-    ),
+    action(say("download"), () => download(csvOf(selection), "rows.csv")),
     ...(refit ? [] : byHand),
     heading("mean_scores"),
     scoreTable(selection, "selection_mean"),
@@ -197,35 +206,34 @@ function ofSelection() {
 
 function outlying() {
   const members = [...rows.outlying];
-  const all = button({}, () => select(members), say("select_outlying", { n: members.length }));
   return [
     element("h2", {}, say("outlying")),
-    remark(payload.outlyingRemark),
-    nameList(members, rows.outlyingNames),
-    element("p", {}, all),
+    remark(rows.outlyingRemark),
+    nameList(members),
+    action(say("select_outlying", { n: members.length }), () => select(members)),
   ];
 }
 
 /**
  * @param {number[]} members
- * @param {string[]} called What the first of them are called.
+ * @param {number} most The names of the others wait behind a button.
  */
-function nameList(members, called = members.slice(0, MOST_NAMES).map((i) => rows.labels[i])) {
-  const names = called.map((name, i) =>
-    button({ class: "link" }, () => pickRow(members[i]), shown(name, 30)),
-  );
+function nameList(members, most = FIRST_NAMES) {
+  const names = members.slice(0, most).map((i) => button({ class: "link" }, () => pickRow(i), nameOf(i, 30)));
   const rest = members.length - names.length;
-  return element(
-    "p",
-    { class: "names" },
-    ...names,
-    rest > 0 && element("span", {}, say("and_more", { n: rest })),
-  );
+  const showMore = () => {
+    const longer = nameList(members, most + MORE_NAMES);
+    list.replaceWith(longer);
+    longer.querySelectorAll("button")[most].focus();
+  };
+  const more = rest > 0 && button({ class: "link" }, showMore, say("and_more", { n: rest }));
+  const list = element("p", { class: "names" }, ...names, more);
+  return list;
 }
 
 function backToSelection() {
   const n = state.selection.length;
-  return n > 0 && element("p", {}, button({ class: "link" }, stepBack, say("back_to_selection", { n })));
+  return n > 0 && action(say("back_to_selection", { n }), stepBack, { class: "link" });
 }
 
 /**
@@ -249,9 +257,12 @@ function componentLines(numbersOf) {
  * @param {string} key The heading of the numbers.
  */
 function scoreTable(members, key) {
-  const lines = componentLines(({ scores, decimals, spread }) => {
+  const { components } = state.set;
+  const sizes = components.map(({ scores }) => Math.abs(meanOf(scores, members)));
+  const longest = Math.max(3 * components[0].spread, ...sizes);
+  const lines = componentLines(({ scores, decimals }) => {
     const score = meanOf(scores, members);
-    return { cells: [fixed(score, decimals)], length: score / spread / 3 };
+    return { cells: [fixed(score, decimals)], length: score / longest };
   });
   return barTable([say("component"), say(key)], lines.all, lines.first);
 }

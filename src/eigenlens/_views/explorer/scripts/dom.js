@@ -26,6 +26,12 @@ export function button(attributes, act, ...children) {
   return made;
 }
 
+/** A browser would end a line after any hyphen of a flag such as --missing. @param {string} sentence */
+export const prose = (sentence) =>
+  sentence
+    .split(/((?<![!-~])--?[a-z][-a-z0-9]*)/)
+    .map((part, i) => (i % 2 ? element("span", { class: "unbroken" }, part) : part));
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 

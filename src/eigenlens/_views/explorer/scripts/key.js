@@ -16,6 +16,7 @@ export function keyOf({ title, layers }, selected, choose) {
     if (typeof paint !== "string") {
       const ramp = element("span", {
         class: "ramp",
+        "data-colors": `${paint.colors}`,
         style: `background: linear-gradient(90deg, ${paint.colors})`,
       });
       return element("span", { class: "scale" }, paint.ends[0], ramp, paint.ends[1]);

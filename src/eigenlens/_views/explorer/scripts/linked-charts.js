@@ -10,7 +10,7 @@ import { BLUE, coloringBy, MUTED, positions, SIGNED, scaled, uniform } from "exp
 import { differences, largestFirst } from "explorer/differences.js";
 import { byId, element, fill } from "explorer/dom.js";
 import { keyOf } from "explorer/key.js";
-import { payload, rows, variables } from "explorer/payload.js";
+import { nameOf, payload, rows, variables } from "explorer/payload.js";
 import { MEAN_COLOR } from "explorer/scene.js";
 import {
   pickRow,
@@ -35,7 +35,7 @@ function turned(eye) {
 
 const rowChart = new Chart(byId("row-chart"), {
   describe: (row) => [
-    shown(rows.labels[row]),
+    nameOf(row),
     ...shownComponents().map(({ name, scores, decimals }) => `${name}  ${fixed(scores[row], decimals)}`),
     ...(state.color ? [`${shown(state.color.name, 30)}  ${cellOf(state.color, row)}`] : []),
   ],
@@ -86,7 +86,7 @@ function startRows() {
     const selected = new Set(state.selection);
     const coordinates = atLeastFlat(shownComponents().map(({ scores }) => scores));
     dots = { coordinates, coloring, selected, isHollow: (i) => rows.weights[i] === 0 };
-    const hollow = rows.weights.includes(0) && element("span", {}, `○ ${rows.hollow}`);
+    const hollow = rows.weights.includes(0) && element("span", {}, `○ ${rows.unfitted.name}`);
     const square = element("span", { style: `color: ${MEAN_COLOR}` }, `■ ${say("category_means")}`);
     fill(
       byId("row-key"),
@@ -132,7 +132,7 @@ function startVariables() {
       byId("variable-key"),
       ...keyOf(coloring, dots.selected, null),
       supplementary && element("span", {}, `○ ${say("supplementary_variables")}`),
-      !coloring.title && element("span", {}, say(state.set.oblique ? "oblique_key" : "variables_key")),
+      element("span", {}, say(state.set.oblique ? "oblique_key" : "variables_key")),
     );
   });
   watch(["set", "axes", "row", "selection", "variable", "tool"], () => {
@@ -152,9 +152,12 @@ function variableColoring() {
   const members = state.row === null ? state.selection : [state.row];
   if (!members.length) return uniform(variables.names.length, MUTED);
   const values = differences(members).distances;
-  const reach = Math.max(0.5, Math.min(3, Math.abs(values[largestFirst(values)[0]] ?? 0)));
-  const who = state.row === null ? say("selected", { n: members.length }) : shown(rows.labels[state.row], 20);
-  const ends = /** @type {[string, string]} */ ([signed(-reach), say("in_sd", { value: signed(reach) })]);
+  const largest = Math.abs(values[largestFirst(values)[0]] ?? 0);
+  const reach = Math.max(0.5, Math.min(3, largest));
+  const who = state.row === null ? say("selected", { n: members.length }) : nameOf(state.row, 20);
+  const [below, above] = largest > reach ? ["≤ ", "≥ "] : ["", ""];
+  /** @type {[string, string]} */
+  const ends = [below + signed(-reach), above + say("in_sd", { value: signed(reach) })];
   return scaled(
     say("against_mean", { who }),
     { values, colors: SIGNED, range: [-reach, reach], ends },

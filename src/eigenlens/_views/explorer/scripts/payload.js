@@ -1,5 +1,7 @@
 // What Python wrote into the page. payload.py builds these same shapes, and packing.py packs their arrays.
 
+import { say, shown } from "explorer/words.js";
+
 /**
  * @typedef {object} Component
  * @property {string} name
@@ -39,27 +41,29 @@
  * @property {string} heading The name of the labels' column.
  * @property {string[]} labels
  * @property {Float64Array} skipped How many rows of the table lie between each and the one before it.
+ * @property {Float64Array} lineOffsets For a row without a label, its line in the file less its position.
+ * @property {string[]} optionNames What `--exclude-rows` calls a row, such as B#2. Empty if that is its label.
  * @property {Float64Array} weights 0 for a row that took no part in the fit.
  * @property {Float64Array} meanWeights What each counts in a mean, with the rows that it stands for.
  * @property {Float64Array} typical The positions of a few thousand fitted rows, drawn at random.
  * @property {Float64Array} outlying The positions of the rows past a limit, the farthest first.
- * @property {string[]} outlyingNames Of the first of them, with the line of the file for one that has no label.
- * @property {string} hollow What the rows that took no part in the fit are called.
- * @property {(Column & {limit: number})[]} distances T² and Q.
+ * @property {string} outlyingRemark How many of the table's rows are past a limit.
+ * @property {{name: string, remark: string}} unfitted What is said of the rows that took no part in the fit.
+ * @property {(Column & {limit: number, unfittedLimit: number | null})[]} distances T² and Q.
  * @property {Column[]} columns Those that were not analysed.
- * @property {string[]} excluded The labels that the fit already leaves out.
- * @property {number} unlisted How many more it leaves out, whose labels found no room.
  * @property {boolean} sampled
  * @property {string} absence Why a row of the table may not be here. Empty if all are.
  *
  * @typedef {object} Payload
  * @property {Record<string, string>} captions The text of some elements, by their ids.
+ * @property {string[]} checks
  * @property {ComponentSet[]} sets The one to start with comes first.
  * @property {Variables} variables
  * @property {Rows} rows Empty for a result without rows.
+ * @property {string[]} excluded The names of the rows that the fit already leaves out.
+ * @property {number} unlisted How many more it leaves out, whose names found no room.
  * @property {string[]} categories Those that a mixed fit analysed.
  * @property {string | null} color The name of the column to start with.
- * @property {string} outlyingRemark How many rows are past a limit.
  * @property {string} valueRemark How the values shown differ from the table's.
  * @property {string} cloudRemark What to bear in mind when a variable is set against the scores.
  */
@@ -89,19 +93,26 @@ export let payload;
 export let rows;
 /** @type {Variables} */
 export let variables;
+/** Where each row stands in the table, from 0. @type {Float64Array} */
+export let tablePositions;
 
 /** @param {Payload} next */
 export function hold(next) {
   payload = next;
   ({ rows, variables } = next);
-}
-
-/** Where these rows stand in the table, from 0. @param {number[]} members */
-export function positionsInTable(members) {
   let position = -1;
-  const positions = rows.skipped.map((skipped) => {
+  tablePositions = rows.skipped.map((skipped) => {
     position += skipped + 1;
     return position;
   });
-  return members.map((i) => positions[i]);
+}
+
+/**
+ * A row's label and, if that does not tell which it is, its line in the file.
+ * @param {number} row
+ * @param {number} [limit]
+ */
+export function nameOf(row, limit) {
+  const [label, line] = [shown(rows.labels[row], limit), tablePositions[row] + rows.lineOffsets[row]];
+  return Number.isNaN(line) ? label : say("on_line", { row: label, line: `${line}` });
 }

@@ -3,7 +3,7 @@
 /** @import { Range, Scene } from "explorer/scene.js" */
 
 import { INK } from "explorer/colors.js";
-import { AXIS, spokes } from "explorer/scene.js";
+import { AXIS, around, spokes } from "explorer/scene.js";
 import { Surface } from "explorer/surface.js";
 
 const MARGIN = { l: 50, r: 8, t: 8, b: 42, autoexpand: false };
@@ -19,11 +19,7 @@ export class Plane extends Surface {
   constructor(scene, wanted, width, height) {
     const sides = [width - MARGIN.l - MARGIN.r, height - MARGIN.t - MARGIN.b];
     const unit = Math.min(...wanted.map(([low, high], axis) => sides[axis] / (high - low)));
-    /** @type {Range[]} */
-    const ranges = wanted.map(([low, high], axis) => {
-      const half = sides[axis] / unit / 2;
-      return [(low + high) / 2 - half, (low + high) / 2 + half];
-    });
+    const ranges = wanted.map((range, axis) => around(range, sides[axis] / unit));
     super(scene, { left: MARGIN.l, top: MARGIN.t, width: sides[0], height: sides[1] }, ([x, y]) => ({
       x: MARGIN.l + (x - ranges[0][0]) * unit,
       y: MARGIN.t + (ranges[1][1] - y) * unit,

@@ -1,6 +1,6 @@
 // What to paste into a command, or into a call of `pca`, to fit again without some rows.
 
-import { rows } from "explorer/payload.js";
+import { payload, rows } from "explorer/payload.js";
 
 /** A longer list travels in a file, since the Command Prompt takes only 8,191 characters in a line. */
 const LONGEST_LIST = 2000;
@@ -23,14 +23,17 @@ function quoted(text) {
   return `$'${text.replace(/['\\!\p{Cc}]/gu, inBytes)}'`;
 }
 
+/** @param {number} row */
+const optionName = (row) => rows.optionNames[row] || rows.labels[row];
+
 /**
  * Each also names the rows that were left out already, so it may replace the earlier option or follow it.
  * @param {number[]} members
  */
 export function exclusion(members) {
-  const labels = [...new Set([...rows.excluded, ...members.map((i) => rows.labels[i])])];
+  const labels = [...new Set([...payload.excluded, ...members.map(optionName)])];
   // The command cuts a list at its commas and trims the parts, and reads @ as the start of a file's name.
-  const isAwkward = [...rows.labels, ...rows.excluded].some((label) => /[,、，]|^\s|\s$|^$/.test(label));
+  const isAwkward = [...rows.labels, ...payload.excluded].some((label) => /[,、，]|^\s|\s$|^$/.test(label));
   const needsFile = labels.join().length > LONGEST_LIST || labels.some((label) => label.startsWith("@"));
   const listed = needsFile ? labels.filter((label) => /^[^\p{Cc}\p{Zl}\p{Zp}]+$/u.test(label)) : [];
   const inFile = new Set(listed);
@@ -49,7 +52,8 @@ export function exclusion(members) {
     argument: `exclude_rows=${lists.join(" + ")}`,
     /** The contents of the file that both name, if they name one. */
     list: listed.map((label) => `${label}\n`).join(""),
-    /** How many other rows share a label with these, and would be left out with them. */
-    namesakes: rows.labels.filter((label) => named.has(label)).length - members.length,
+    /** How many other rows would go with these, since a label is all that can name them, as on Dask. */
+    namesakes:
+      rows.labels.filter((label, i) => named.has(label) || named.has(optionName(i))).length - members.length,
   };
 }

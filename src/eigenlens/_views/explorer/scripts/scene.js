@@ -60,6 +60,9 @@ export function extents({ dots, correlations }) {
   });
 }
 
+/** A range of this length with the same middle. @type {(range: Range, length: number) => Range} */
+export const around = ([low, high], length) => [(low + high - length) / 2, (low + high + length) / 2];
+
 /**
  * A trace for each layer, apart for its hollow and its faint dots. `meta` lists a trace's dots.
  * @param {Dots} dots

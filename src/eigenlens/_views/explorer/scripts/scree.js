@@ -1,6 +1,6 @@
 // The scree chart, whose bars pick the components, and what the shown components mean.
 
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, prose } from "explorer/dom.js";
 import { pickComponent, shownComponents, state, watch } from "explorer/state.js";
 import { percent, say } from "explorer/words.js";
 
@@ -38,7 +38,7 @@ export function startScree() {
   watch(["set", "axes"], () => {
     const { components, caption } = state.set;
     drawScree(byId("scree"), components, state.axes, pickComponent);
-    byId("scree-caption").textContent = caption;
+    fill(byId("scree-caption"), ...prose(caption));
     const meanings = shownComponents().flatMap(({ title, description }) => [
       element("dt", {}, title),
       element("dd", {}, description),

@@ -1,7 +1,7 @@
 // The search box: a row by its label or by a cell of text, or a variable by its name.
 
 import { byId, element, fill } from "explorer/dom.js";
-import { rows, variables } from "explorer/payload.js";
+import { nameOf, rows, variables } from "explorer/payload.js";
 import { pickRow, pickVariable, watch } from "explorer/state.js";
 import { say, shown } from "explorer/words.js";
 
@@ -21,7 +21,7 @@ const folded = (text) =>
     .trim();
 
 /** @type {(kind: string, i: number) => Match} */
-const rowMatch = (kind, i) => ({ name: rows.labels[i], kind, pick: () => pickRow(i) });
+const rowMatch = (kind, i) => ({ name: nameOf(i), kind, pick: () => pickRow(i) });
 
 /** @typedef {{texts: string[], folded?: string[], match: (i: number) => Match}} List */
 
@@ -30,7 +30,7 @@ const listsToSearch = () => [
   { texts: rows.labels, match: (i) => rowMatch(say("row"), i) },
   {
     texts: variables.names,
-    match: (k) => ({ name: variables.names[k], kind: say("variable"), pick: () => pickVariable(k) }),
+    match: (k) => ({ name: shown(variables.names[k]), kind: say("variable"), pick: () => pickVariable(k) }),
   },
   ...rows.columns.flatMap(({ texts }) =>
     texts ? [{ texts, match: (/** @type {number} */ i) => rowMatch(shown(texts[i], 24), i) }] : [],
@@ -79,7 +79,7 @@ export function startSearch() {
       const option = element(
         "li",
         attributes,
-        element("span", {}, shown(match.name)),
+        element("span", {}, match.name),
         element("small", {}, match.kind),
       );
       option.addEventListener("click", () => choose(match));

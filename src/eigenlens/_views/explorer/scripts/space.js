@@ -3,7 +3,7 @@
 /** @import { Scene } from "explorer/scene.js" */
 
 import { INK } from "explorer/colors.js";
-import { AXIS, extents, spokes } from "explorer/scene.js";
+import { AXIS, around, extents, spokes } from "explorer/scene.js";
 import { Surface } from "explorer/surface.js";
 
 /** @typedef {Record<"x" | "y" | "z", number>} Eye Where the camera stands. */
@@ -13,6 +13,8 @@ export const FIRST_EYE = { x: 1, y: -2.05, z: 0.9 };
 const CENTER = { x: 0, y: 0, z: -0.1 };
 /** The vertical angle that the camera of plotly.js takes in. */
 const FIELD_OF_VIEW = Math.PI / 4;
+/** As a share of the longest. A thinner box would have its ticks overprinted and its titles cut off. */
+const SHORTEST_SIDE = 0.75;
 const MOST_NAMES = 20;
 const MOST_SPOKES = 60;
 
@@ -24,7 +26,11 @@ export class Space extends Surface {
    * @param {number} height
    */
   constructor(scene, eye, width, height) {
-    const ranges = extents(scene);
+    const wanted = extents(scene);
+    const longest = Math.max(...wanted.map(([low, high]) => high - low));
+    const ranges = wanted.map((range) =>
+      around(range, Math.max(range[1] - range[0], SHORTEST_SIDE * longest)),
+    );
     const unit = 1.65 / Math.hypot(...ranges.map(([low, high]) => high - low));
     const from = [eye.x, eye.y, eye.z];
     const ahead = normalised([CENTER.x - eye.x, CENTER.y - eye.y, CENTER.z - eye.z]);
@@ -37,7 +43,7 @@ export class Space extends Surface {
       const scale = focus / Math.max(inner(ray, ahead), 0);
       return { x: width / 2 + scale * inner(ray, right), y: height / 2 - scale * inner(ray, up) };
     };
-    super({ ...scene, toName: scene.toName.slice(0, MOST_NAMES) }, { left: 0, top: 0, width, height }, pixel);
+    super(scene, { left: 0, top: 0, width, height }, pixel, MOST_NAMES);
     this.eye = eye;
     this.ranges = ranges;
     this.sides = ranges.map(([low, high]) => (high - low) * unit);
@@ -82,14 +88,14 @@ const normalised = (vector) => vector.map((part) => part / Math.hypot(...vector)
 /**
  * The camera moved around the vertical axis, raised, and brought nearer.
  * @param {Eye} eye
- * @param {number} around In radians, as is `up`.
+ * @param {number} turn In radians, as is `up`.
  * @param {number} up
  * @param {number} zoom
  * @returns {Eye}
  */
-export function moved({ x, y, z }, around, up, zoom) {
+export function moved({ x, y, z }, turn, up, zoom) {
   const distance = Math.hypot(x, y, z) / zoom;
-  const bearing = Math.atan2(y, x) + around;
+  const bearing = Math.atan2(y, x) + turn;
   const height = Math.max(-1.5, Math.min(1.5, Math.atan2(z, Math.hypot(x, y)) + up));
   const level = distance * Math.cos(height);
   return { x: level * Math.cos(bearing), y: level * Math.sin(bearing), z: distance * Math.sin(height) };

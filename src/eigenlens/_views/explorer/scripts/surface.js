@@ -22,12 +22,13 @@ export class Surface {
    * @param {Scene} scene
    * @param {Box} area Where dots are drawn.
    * @param {(point: number[]) => {x: number, y: number}} project
+   * @param {number} mostNames
    */
-  constructor(scene, area, project) {
+  constructor(scene, area, project, mostNames = MOST_NAMES) {
     this.scene = scene;
     this.area = area;
     this.project = project;
-    this.names = this.#placeNames();
+    this.names = this.#placeNames(mostNames);
   }
 
   /** @param {number} dot */
@@ -92,8 +93,11 @@ export class Surface {
     };
   }
 
-  /** Each name takes the first free place beside its dot, or is left out. Zooming in makes room for more. */
-  #placeNames() {
+  /**
+   * Each name takes the first free place beside its dot, or is left out. Zooming in makes room for more.
+   * @param {number} mostNames
+   */
+  #placeNames(mostNames) {
     const { marked, toName, names, correlations, dots, means } = this.scene;
     const wanted = new Set([...(marked === null ? [] : [marked]), ...toName]);
     const visible = [...wanted].filter((dot) => this.inSight(dot)).slice(0, MOST_TRIED);
@@ -111,7 +115,7 @@ export class Surface {
       return { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
     });
     // In a crowd, only some of the dots are kept clear of names, so fewer names are written.
-    const most = visible.length < MOST_TRIED ? MOST_NAMES : 2 * FIRST_FEW;
+    const most = visible.length < MOST_TRIED ? mostNames : 2 * FIRST_FEW;
     /** @type {PlacedName[]} */
     const placed = [];
     for (const { dot, point, name } of subjects) {

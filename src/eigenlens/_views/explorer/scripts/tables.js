@@ -1,7 +1,5 @@
 // The small tables of the details: a name that can be pressed, some numbers, and a bar to either side.
 
-/** @import { Child } from "explorer/dom.js" */
-
 import { button, element } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
@@ -54,7 +52,7 @@ function lineOf({ name, pick, cells, length }) {
   );
 }
 
-/** @param {[string, Child][]} pairs */
+/** @param {string[][]} pairs Terms with their values. */
 export function facts(pairs) {
   const items = pairs.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
   return pairs.length > 0 && element("dl", { class: "facts" }, ...items);

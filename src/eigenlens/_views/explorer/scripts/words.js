@@ -37,9 +37,9 @@ export function fixed(value, decimals) {
 /**
  * To about a hundredth of `spread`, without zeros at the end.
  * @param {number} value
- * @param {number} spread
+ * @param {number} spread Without one, the value gets three digits.
  */
-export function brief(value, spread) {
+export function brief(value, spread = 0) {
   const size = spread || Math.abs(value) || 1;
   return fixed(value, Math.max(2 - Math.floor(Math.log10(size)), 0)).replace(/\.0+$|(\.\d+?)0+$/, "$1");
 }
