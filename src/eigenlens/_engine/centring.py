@@ -172,7 +172,7 @@ class Centring:
                 product += self.select(self.far).apply(x[:, self.far]) @ v[self.far]
             return product
         if x.size <= _BLOCK_CELLS:
-            return np.asarray(self.apply(x) @ v)
+            return np.asarray(self.apply(x).dot(v))
         product = np.empty((x.shape[0], v.shape[1]))
         for span, block in self.blocks(x, min(4 * v.shape[1], 256)):
             np.matmul(block, v, out=product[span])

@@ -1,15 +1,18 @@
 """S as an operator: each product S v is one pass over the rows, as X_Cᵀ (X_C v)."""
 
+from functools import partial, reduce
 from operator import iadd
 
 import numpy as np
 
+from eigenlens._engine import memory
 from eigenlens._engine.accuracy import SAFETY, relative, size_along
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.matrices import EPS, SINGLE_EPS, Floats, is_sparse
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem
+from eigenlens._engine.threads import in_parallel
 
 _BLOCK_BYTES = 2**22
 _DEFLATION_ROUNDING = 1e-14
@@ -20,16 +23,19 @@ class Deflated:
     """S / trace S, which cannot overflow, without the components that have been taken out."""
 
     def __init__(self, problem: Problem, rows: Rows, *, single: bool) -> None:
-        centring = problem.centring
+        centring, shape = problem.centring, problem.shape
         self._problem, self._rows, self._unit = problem, rows, np.sqrt(centring.total_variance)
-        self.single = single and problem.shape.entries is None and centring.suits_single
+        self.single = single and shape.entries is None and centring.suits_single
         self.spread: Floats = centring.spread / self._unit
-        self.removed: Floats = np.empty((problem.shape.p, 0))
+        self.removed: Floats = np.empty((shape.p, 0))
+        # Picking, converting or preparing sparse rows takes longer than a product, so it is done only once.
+        is_kept = shape.entries and shape.access == "memory" and memory.fits(4.0 * shape.entries)
+        self._parts: list[Part] = rows.reduce(lambda part: [part], iadd) if is_kept else []
 
     def times(self, v: Floats) -> Floats:
-        centring, single, v = self._problem.centring, self.single, self.outside(v) / self._unit
-        compiled = self._problem.shape.compiled
-        image = self._rows.reduce(lambda part: _scatter_times(part, centring, v, single, compiled), iadd)
+        centring, compiled = self._problem.centring, self._problem.shape.compiled
+        work = partial(_scatter_times, centring, self.outside(v) / self._unit, self.single, compiled)
+        image = reduce(iadd, in_parallel(work, self._parts)) if self._parts else self._rows.reduce(work, iadd)
         return self.outside(image / (self._problem.moments.weight - 1) / self._unit)
 
     def outside(self, v: Floats) -> Floats:
@@ -56,7 +62,7 @@ class Deflated:
         return bool(alike and value <= size_along(vector, self._problem.noise / self._unit)[0] ** 2)
 
 
-def _scatter_times(part: Part, centring: Centring, v: Floats, single: bool, compiled: bool) -> Floats:
+def _scatter_times(centring: Centring, v: Floats, single: bool, compiled: bool, part: Part) -> Floats:
     """X_Cᵀ W X_C v for one part."""
     if is_sparse(part.x):
         loops = compiled_loops() if compiled else None

@@ -91,6 +91,15 @@ def canonical(x: Any) -> Matrix:
     return x
 
 
+def sparse_in_double(x: Matrix) -> Matrix:
+    """A sparse ``x`` with its cells in float64, sharing its indices. A dense one stays as it is."""
+    if not is_sparse(x) or x.dtype == float:
+        return x
+    converted = row_range(x, slice(0, x.shape[0]))
+    converted.data = converted.data.astype(float)
+    return converted
+
+
 def _check_indices(x: Any) -> None:
     """SciPy takes a matrix's indices on trust, and its loops would read and write out of bounds."""
     if x.format == "coo":

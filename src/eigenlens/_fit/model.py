@@ -18,8 +18,8 @@ from eigenlens._fit.fit import Fit
 from eigenlens._fit.model_file import read_model, write_model
 from eigenlens._fit.reading import reader_as_fitted
 from eigenlens._fit.ties import tied_components
-from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.readers import reader_for
+from eigenlens._read.tabular import made_up_names
 from eigenlens._roles.new_rows import without_new_codes
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._rows.columns import Finder

@@ -17,11 +17,11 @@ from eigenlens._fit.estimates.estimate import GIVEN
 from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
 from eigenlens._fit.fit import Call, Fit, Method
 from eigenlens._options import READING, Options
-from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.opening import files_behind
 from eigenlens._read.containers.readers import reader_for
-from eigenlens._read.tabular import Reader, Schema
+from eigenlens._read.table import read_matrix
+from eigenlens._read.tabular import Reader, Schema, made_up_names
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
 from eigenlens._run.conclusion import concluded
@@ -156,8 +156,6 @@ def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
 
 
 def _from_file(path: str | os.PathLike[str], reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
-    from eigenlens._read.formats.matrix_file import read_matrix
-
     names, cells = read_matrix(path, **reading)
     return Naming(tuple(names or made_up_names(len(cells))), None, None if names else len(cells)), cells
 

@@ -21,6 +21,7 @@ from eigenlens._options import Options, as_list
 from eigenlens._read.column_units import units_conflict
 from eigenlens._read.containers.opening import files_behind
 from eigenlens._read.containers.readers import is_paths
+from eigenlens._read.paths import identity
 from eigenlens._read.table import Table
 from eigenlens._roles.new_rows import screened
 from eigenlens._roles.row_labels import find_rows
@@ -32,7 +33,6 @@ from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
-from eigenlens._write.guard import identity
 
 
 def merge(

@@ -16,7 +16,7 @@ from eigenlens._engine.centring import UNSCALED, Centring, Scaling
 from eigenlens._engine.matrices import Floats, Matrix
 from eigenlens._fit.fit import WIDEST_KEPT_MATRIX, Fit
 from eigenlens._fit.model import Model
-from eigenlens._read.containers.arrays import made_up_names
+from eigenlens._read.tabular import made_up_names
 from eigenlens._rows.matching import Naming
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of, yes_or_no
