@@ -1,12 +1,8 @@
 """What the tests of the roles share: the table as taken, without a fit."""
 
-from contextlib import contextmanager
-
 import numpy as np
 import pandas as pd
-import pytest
 
-from eigenlens import InputError
 from eigenlens._options import Options
 from eigenlens._read.containers.opening import opened
 from eigenlens._roles.decide import table_as_taken
@@ -19,15 +15,6 @@ def taken(data, **given):
 
 def left_out(data, **given):
     return [row.label for row in taken(data, **given).rows]
-
-
-@contextmanager
-def refused(key, **values):
-    """The block raises the message ``key`` with these values."""
-    with pytest.raises(InputError) as caught:
-        yield
-    message = caught.value.args[0]
-    assert (message.key, {name: message.values[name] for name in values}) == (key, values)
 
 
 def marks(n=30, p=4, seed=0):

@@ -109,9 +109,7 @@ def test_a_saved_model_and_a_prepared_table_are_of_the_same_kind(tmp_path):
 @pytest.mark.parametrize("options", [{}, {"log1p": True}, {"scale": True}])
 def test_depth_is_told_from_a_general_factor(options):
     for make, speaks in (reads, True), (lambda seed: reads(seed, depths=1), False), (exam_marks, False):
-        assert [("row-size" in codes(pca(make(seed), 2, **options))) for seed in SEEDS] == [speaks] * len(
-            SEEDS
-        )
+        assert {"row-size" in codes(pca(make(seed).to_numpy(), 2, **options)) for seed in SEEDS} == {speaks}
 
 
 def test_depth_is_found_in_a_long_sparse_table_that_is_sorted_by_it():

@@ -66,8 +66,9 @@ def test_new_rows_with_few_categories_or_an_unseen_one(table, tmp_path):
     result.save(tmp_path / "m.json")
     model = load(tmp_path / "m.json")
     assert_close(model.transform(table[7:8].astype({"grade": float})), result.scores[7:8])
-    with pytest.warns(AnalysisWarning, match="peat"):
+    with pytest.warns(AnalysisWarning) as caught:
         scores = model.transform(table[:2].assign(soil=["peat", "clay"]), missing="impute")
+    assert caught[0].message.note.message.values["reason"].values == {"column": "soil", "category": "peat"}
     assert scores["PC1"].isna().tolist() == [True, False]
 
 

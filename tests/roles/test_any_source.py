@@ -12,8 +12,6 @@ from taken_tables import marks, taken, with_row
 from eigenlens import InputError, merge, pca, read_table
 from eigenlens._roles import sample
 
-pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
-
 CLEAN = marks(40).add_prefix("the pupil ", axis=0)
 
 
@@ -57,7 +55,7 @@ def test_a_frame_as_it_is_and_an_array_are_literal():
         taken(table.to_numpy()),
         taken(table.to_numpy(), names=list(table)),
     ):
-        assert (roles.columns, roles.rows, roles.gap_codes) == ({}, (), {})
+        assert [*roles.columns, *roles.rows, *roles.gap_codes] == []
 
 
 def test_an_iterator_is_judged_by_its_first_batch():
@@ -67,22 +65,45 @@ def test_an_iterator_is_judged_by_its_first_batch():
     )
 
 
+@pytest.mark.parametrize("label", ["Jumla", "Total"])
+def test_the_totals_in_an_iterators_later_batches(label):
+    parts = CLEAN[:15], CLEAN[15:30], CLEAN[30:]
+    whole = with_row(CLEAN, label, CLEAN.sum())
+    for batches in (
+        [*parts[:2], whole[30:]],
+        [*parts, whole[40:]],
+        [with_row(p, label, p.sum()) for p in parts],
+    ):
+        for each in batches, [batch.rename_axis("name").reset_index() for batch in batches]:
+            result = pca(iter(each))
+            np.testing.assert_allclose(result.covariance, CLEAN.cov())
+            assert {note.subjects for note in result.notes if note.code == "total-row"} == {(label,)}
+        assert pca(iter(batches), include_rows=label).n_rows == sum(map(len, batches))
+        np.testing.assert_allclose(merge(pca(CLEAN + 2).model, iter(batches)).mean, CLEAN.mean() + 1)
+
+
+def test_a_total_at_the_end_of_a_long_batch_and_none_in_many_short_ones():
+    table = marks(6000)
+    assert pca(iter([with_row(table, "x", table.sum())])).n_rows == 6000
+    assert pca(table[start : start + 6] for start in range(0, 900, 6)).n_rows == 900
+
+
 @pytest.fixture
 def short_samples(monkeypatch):
-    """So that 3,000 rows are too many to hold."""
-    monkeypatch.setattr(sample, "_FIRST_CELLS", 800)
-    monkeypatch.setattr(sample, "_WHOLE_CELLS", 4000)
+    """So that 1,000 rows are too many to hold."""
+    monkeypatch.setattr(sample, "_FIRST_CELLS", 400)
+    monkeypatch.setattr(sample, "_WHOLE_CELLS", 1600)
 
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("short_samples", "small_blocks")
-@pytest.mark.parametrize("at", [0, 1700, 3000])
+@pytest.mark.parametrize("at", [0, 570, 1000])
 def test_a_total_and_a_code_anywhere_in_a_long_table(tmp_path, at):
-    clean = marks(3000)
-    clean.iloc[2200:2203, 2] = np.nan
+    clean = marks(1000)
+    clean.iloc[730:733, 2] = np.nan
     table = with_row(clean.fillna(-999), "Jumla", clean.sum(), at)
     table.to_csv(tmp_path / "t.csv")
-    for data in tmp_path / "t.csv", table, dd.from_pandas(table, 4, sort=False):
+    for data in tmp_path / "t.csv", table, dd.from_pandas(table, 2, sort=False):
         np.testing.assert_allclose(pca(data).covariance, clean.dropna().cov())
 
 
@@ -95,13 +116,13 @@ def test_a_row_of_means_under_a_long_table():
 def test_subtotals_are_all_found_or_the_table_is_refused():
     def grouped(n):
         return pd.concat(
-            [with_row(part, "x", part.sum()) for _, part in marks(n).groupby(np.arange(n) // 50)]
+            [with_row(part, "x", part.sum()) for _, part in marks(n).groupby(np.arange(n) // 25)]
         )
 
-    assert pca(grouped(700)).n_rows == 700
+    assert pca(grouped(300)).n_rows == 300
     with pytest.raises(InputError) as refusal:
-        pca(grouped(3000))
-    assert pca(grouped(3000), **refusal.value.remedies[0].changes).n_rows == 3000
+        pca(grouped(1000))
+    assert pca(grouped(1000), **refusal.value.remedies[0].changes).n_rows == 1000
 
 
 @pytest.mark.parametrize("leading", ["平均,,", ",平　均,", ",,平均"])
@@ -111,15 +132,16 @@ def test_the_word_in_merged_cells_names_its_row(tmp_path, leading):
         f"{'AB'[k // 20]},{k % 20 + 1},生徒{k}," + ",".join(map(str, row))
         for k, row in enumerate(CLEAN.values)
     ]
-    path = save(tmp_path, "\n".join([*lines, f"{leading}," + ",".join(map(str, CLEAN.mean().round(1)))]))
+    lines.append(f"{leading}," + ",".join(map(str, CLEAN.mean().round(1))))
+    table = read_table(save(tmp_path, "\n".join(lines)))
     for options in (
         {},
         {"labels": "出席番号"},
         {"exclude_rows": "平均"},
         {"exclude_rows": "平均", "as_is": True},
     ):
-        np.testing.assert_allclose(pca(path, **options).mean, CLEAN.mean())
-    assert pca(path, include_rows="平均").n_rows == 41
+        np.testing.assert_allclose(pca(table, **options).mean, CLEAN.mean())
+    assert pca(table, include_rows="平均").n_rows == 41
 
 
 def test_a_row_without_a_label_is_given_by_its_line(tmp_path):
@@ -170,9 +192,9 @@ def test_leading_codes_are_left_out_even_of_a_file_as_it_is(tmp_path, names, lea
     rows = [
         f"{start},{a},{b},{c}" for start, (a, b, c, _) in zip(leading.split(), CLEAN.values, strict=False)
     ]
-    path = save(tmp_path, "\n".join([f"{names},a,b,c", *rows]))
-    assert taken(path, as_is=True).names("label", "identifier") == left
-    assert taken(path).names("label", "identifier", "descriptive") == left
+    table = read_table(save(tmp_path, "\n".join([f"{names},a,b,c", *rows])))
+    assert taken(table, as_is=True).names("label", "identifier") == left
+    assert taken(table).names("label", "identifier", "descriptive") == left
 
 
 def test_a_frame_keeps_its_default_index_if_that_is_given_as_its_labels():

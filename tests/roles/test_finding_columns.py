@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from taken_tables import refused
+from refusals import refused
 
 from eigenlens import pca
 

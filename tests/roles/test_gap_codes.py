@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from command_line import run, succeed
 from taken_tables import marks, taken, with_row
 
 from eigenlens import AnalysisWarning, load, pca
-
-pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
 
 
 def coded(table, column, code, every=20):
@@ -93,13 +92,31 @@ def test_a_late_code_is_found_under_a_recipe():
     np.testing.assert_allclose(pca(table, log=True).mean, np.log(table.drop("p5500")).mean())
 
 
+def told(caught):
+    notes = [each.message.note for each in caught]
+    return [(note.message.key, note.subjects, note.message.values["codes"]) for note in notes]
+
+
+def test_a_code_in_a_prepared_column_of_new_rows_is_told_with_a_remedy_that_works(tmp_path):
+    model, new = pca(marks(100) / 10, log=True), coded(marks(12, seed=1) / 10, 2, 9999)
+    new.to_csv(path := tmp_path / "new.csv")
+    with pytest.warns(AnalysisWarning) as caught:
+        model.transform(path)
+    assert told(caught) == [("roles.new_code", ("v2",), ["9999"])]
+    model.save(tmp_path / "m.json")
+    command = "transform", tmp_path / "m.json", path
+    assert "roles.new_code" in run(*command).said
+    assert "roles.new_code" not in succeed(*command, *caught[0].message.note.remedies[0].arguments).said
+
+
 def test_a_negative_code_that_the_fit_never_met_is_a_gap_in_new_rows(tmp_path):
     table, new = marks(100), coded(marks(3, seed=1), 2, -999)
     new.iloc[1, 0] = 999
     new.to_csv(tmp_path / "new.csv")
     for rows in new, tmp_path / "new.csv":
-        with pytest.warns(AnalysisWarning, match="-999"):
+        with pytest.warns(AnalysisWarning) as caught:
             assert pca(table).transform(rows)["PC1"].isna().tolist() == [True, False, False]
+        assert told(caught) == [("roles.new_gaps", ("v2",), ["-999"]), ("roles.new_code", ("v0",), ["999"])]
     pca(table, as_is=True).save(tmp_path / "m.json")
     kept = pca(coded(marks(4000), 2, -999, every=4000), include="v2")
     for model, rows in (load(tmp_path / "m.json"), new), (kept, new), (pca(table), new.to_numpy()):

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from taken_tables import marks, refused
+from refusals import refused
+from taken_tables import marks
 
 from eigenlens import InputError, pca
 
-pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
 MEASURED = marks(60).reset_index(drop=True)
 DAYS = pd.date_range("2023-11-20", periods=60, freq="9D")
 

@@ -8,8 +8,6 @@ from taken_tables import marks, taken
 
 from eigenlens import InputError, load, pca, read_table
 
-pytestmark = pytest.mark.filterwarnings("ignore::eigenlens.AnalysisWarning")
-
 WIDE = marks(12).rename_axis("pupil")
 LONG = WIDE.reset_index().melt("pupil", var_name="subject", value_name="mark")
 BY = ("pupil", "subject", "mark")

@@ -30,9 +30,9 @@ def test_a_constant_that_moves_in_new_rows(score, tmp_path):
     pca(TABLE, 2).save(tmp_path / "model.json")
     model, moved = load(tmp_path / "model.json"), TABLE.copy()
     moved.loc[7, "valve"] = 0
-    with pytest.warns(AnalysisWarning, match="^“valve” was constant") as caught:
+    with pytest.warns(AnalysisWarning) as caught:
         score(model, moved)
-    assert len(caught) == 1
+    assert [each.message.note.subjects for each in caught] == [("valve",)]
     with warnings.catch_warnings():
         warnings.simplefilter("error", AnalysisWarning)
         score(model, TABLE.astype("f4").assign(shut=TABLE.shut.shift().astype("f4")))

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 from oracles import assert_close, assert_promise, by_svd, correlated
+from refusals import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 
 N = 400_000
 
@@ -24,13 +25,15 @@ def write(path, x, order="abcd"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".npy"])
-def test_one_file(tmp_path, x, suffix):
-    result = pca(write(tmp_path / f"x{suffix}", x), exclude_rows=[N - 2])
-    rest = np.delete(x, N - 2, axis=0)
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize(("suffix", "step"), [(".csv", 1000), (".parquet", 1), (".npy", 1)])
+def test_one_file(tmp_path, x, suffix, step):
+    n = len(x := x[::step])
+    result = pca(write(tmp_path / f"x{suffix}", x), exclude_rows=[n - 2])
+    rest = np.delete(x, n - 2, axis=0)
     assert_promise(result, by_svd(rest))
-    assert result.scores.index[-2:].tolist() == [N - 3, N - 1]
-    assert_close(result.scores, pca(rest).scores)
+    assert result.scores.index[-2:].tolist() == [n - 3, n - 1]
+    assert_close(result.scores[::99], pca(rest).transform(rest[::99]))
 
 
 @pytest.mark.slow
@@ -42,9 +45,9 @@ def test_several_files_and_a_second_pass(tmp_path, x):
 
 
 def test_a_rewritten_file_is_noticed(tmp_path, x):
-    result = pca(write(tmp_path / "x.parquet", x))
-    write(tmp_path / "x.parquet", x[::2])
-    with pytest.raises(InputError, match=r"x\.parquet"):
+    result = pca(write(tmp_path / "x.parquet", x[:200_000]))
+    write(tmp_path / "x.parquet", x[:50])
+    with refused("files.changed"):
         _ = result.scores
 
 

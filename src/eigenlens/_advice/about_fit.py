@@ -1,18 +1,25 @@
 """All the notes on a finished fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eigenlens._advice.fit_notes import about_columns, about_components, rounded_digits
 from eigenlens._advice.glimpse import glimpse
 from eigenlens._advice.kind import table_kind
+from eigenlens._advice.restoring import with_working_remedies
 from eigenlens._advice.serial_rows import serial_rows
 from eigenlens._advice.skewed_columns import skewed_columns
-from eigenlens._advice.slow_fits import about_speed
 from eigenlens._advice.suited_steps import about_preparation
+from eigenlens._engine.choice import repays_compiling
+from eigenlens._engine.compiled import compiled_loops
 from eigenlens._engine.problem import Wanted
 from eigenlens._fit.fit import Fit
 from eigenlens._options import Options
+from eigenlens._text import say
 from eigenlens._text.notes import Note
+
+
+def with_advice(notes: Iterable[Note], fit: Fit, options: Options) -> tuple[Note, ...]:
+    return (*with_working_remedies(notes, fit, options), *advice_on(fit, fit.method.wanted, options))
 
 
 def advice_on(fit: Fit, wanted: Wanted, options: Options) -> list[Note]:
@@ -20,8 +27,9 @@ def advice_on(fit: Fit, wanted: Wanted, options: Options) -> list[Note]:
     advice = "notes.try_auto" if options.solver != "auto" else "notes.try_fewer"
     if fit.source is None and fit.estimate.refits:  # an iterator
         advice = "notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr"
+    is_slow = fit.source and repays_compiling(fit.shape, wanted, options.solver) and not compiled_loops()
     return [
-        *(about_speed(fit.shape, wanted, options.solver) if fit.source else ()),
+        *([Note("could-be-faster", "info", say("speed.install_fast"))] if is_slow else ()),
         *_about_rows(fit, options),
         *about_columns(fit.basis.centring, fit.names, fit.shape, about_preparation(fit, options)),
         *about_components(fit.solution, wanted, fit.shape.tolerance, advice, _why_rank_is_low(fit)),

@@ -54,17 +54,17 @@ class Glimpse:
         return x if is_sparse(x) else np.asarray(x, float)
 
 
+def rows_to_look_at(width: int) -> int:
+    return min(max(_MOST_CELLS // max(width, 1), _FEWEST_ROWS), _MOST_ROWS)
+
+
 def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
     """The first rows of the fit, if it has rows. ``spread`` takes them from all over a table in memory."""
     if (source := fit.source) is None:
         return None
     reader, selection, schema = source.reader, source.selection, source.reader.schema
-    width = (
-        len(selection.columns.variables)
-        if schema.entries is None
-        else schema.entries // max(schema.n_rows, 1)
-    )
-    limit = min(max(_MOST_CELLS // max(width, 1), _FEWEST_ROWS), _MOST_ROWS)
+    width = len(selection.columns.variables)
+    limit = rows_to_look_at(width if schema.entries is None else schema.entries // max(schema.n_rows, 1))
     spread = spread and schema.n_rows > limit and is_in_memory(reader)
     if ("glimpse", spread) not in fit.memo:
         if spread and is_in_memory(reader):
@@ -76,9 +76,7 @@ def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
             positions = np.arange(min(batch.numbers.shape[0], limit))
         is_whole = not spread and batch.numbers.shape[0] == len(positions) >= fit.basis.n_rows
         kept = _fitted_among(positions, batch, selection)
-        if len(kept) < batch.numbers.shape[0]:
-            index = None if batch.index is None else batch.index[kept]
-            batch = Batch(batch.numbers[kept], [cells[kept] for cells in batch.texts], index)
+        batch = batch.only(kept) if len(kept) < batch.numbers.shape[0] else batch
         fit.memo["glimpse", spread] = Glimpse(source, batch, kept, is_whole)
     found: Glimpse = fit.memo["glimpse", spread]
     return found

@@ -144,11 +144,8 @@ def _are_ordered(fit: Fit) -> bool:
     if len(set(np.sign(steps))) > 1:
         return False
     # Items and genes are numbered one by one too, as in y1, y2, … or 101, 102, …
-    only_counts = (
-        axis.unit in ("", "y")
-        and (abs(steps) == 1).all()
-        and axis.values.astype(float).min() < _LOWEST_WAVELENGTH
-    )
+    is_low = axis.values.astype(float).min() < _LOWEST_WAVELENGTH
+    only_counts = is_low and axis.unit in ("", "y") and (abs(steps) == 1).all()
     return not only_counts or _roughness(fit).is_below(_RELATED)
 
 

@@ -22,15 +22,11 @@ _MOST = 0.7
 
 def skewed_columns(fit: Fit, rows: Glimpse, options: Options) -> Iterator[Note]:
     """A table with a recipe of its own, or of a kind that has one, gets no advice on single columns."""
-    if (
-        options.prepare
-        or options.polychoric
-        or len(numbers := rows.prepared[:, :_MOST_COLUMNS]) < _FEWEST_ROWS
-    ):
+    if options.prepare or len(numbers := rows.prepared[:, :_MOST_COLUMNS]) < _FEWEST_ROWS:
         return
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     # Where a few values carry a column, the others lie in the lower half of its range.
-    is_suspect = (low >= 0) & ((numbers > high / 2).sum(axis=0) <= 0.15 * len(numbers))
+    is_suspect = (low >= 0) & (np.ones(len(numbers)) @ (numbers > high / 2) <= 0.15 * len(numbers))
     if not np.count_nonzero(is_suspect):
         return
     names = fit.names

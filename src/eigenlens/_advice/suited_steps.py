@@ -74,9 +74,8 @@ def about_preparation(fit: Fit, options: Options) -> Iterator[Note]:
     centring, names = fit.basis.centring, fit.names
     if (r := _correlation_with_totals(fit)) is not None:
         remedies = _offers(fit, options)
-        yield Note(
-            "row-size", "warning", say("advice.row_size", r=r, offer=_offer(remedies)), ("PC1",), remedies
-        )
+        message = say("advice.row_size", r=r, offer=_offer(remedies))
+        yield Note("row-size", "warning", message, ("PC1",), remedies)
     elif (dominant := dominant_column(centring)) and not shares_one_unit(fit):
         yield from about_dominance(centring, names)
     elif dominant:
@@ -85,22 +84,14 @@ def about_preparation(fit: Fit, options: Options) -> Iterator[Note]:
         message = say("advice.dominant", column=names[largest], share=share, offer=_offer(remedies))
         yield Note("dominant-column", "warning", message, (names[largest],), remedies)
     elif _may_want_steps(fit) and (remedies := _offers(fit, options)):
-        yield Note(
-            "suited-steps",
-            "info",
-            say(f"advice.kind.{table_kind(fit)}", offer=_offer(remedies)),
-            (),
-            remedies,
-        )
+        message = say(f"advice.kind.{table_kind(fit)}", offer=_offer(remedies))
+        yield Note("suited-steps", "info", message, (), remedies)
 
 
 def _may_want_steps(fit: Fit) -> bool:
     """What can be told without a look at the rows. Whoever passes a bare array is not told what it is."""
-    if (
-        fit.recipe
-        or fit.source is None
-        or (not (schema := fit.source.reader.schema).named and not schema.origin)
-    ):
+    schema = fit.source and fit.source.reader.schema
+    if fit.recipe or schema is None or not (schema.named or schema.origin):
         return False
     if (schema.entries or fit.basis.n_rows * fit.shape.p) > _MOST_CELLS_TRIED:
         return False
@@ -123,10 +114,8 @@ def _correlation_with_totals(fit: Fit) -> float | None:
     typed: Matrix = rows.typed[is_complete]
     if typed.shape[0] < 4 or not depths_differ(typed):
         return None
-    totals, scores = (
-        np.asarray(typed.sum(axis=1)),
-        basis.centring.times(rows.prepared[is_complete], first[:, None]),
-    )
+    totals = np.asarray(typed.sum(axis=1))
+    scores = basis.centring.times(rows.prepared[is_complete], first[:, None])
     with np.errstate(all="ignore"):
         r = abs(np.corrcoef([scores[:, 0], totals, np.log1p(totals)])[0, 1:]).max()
     return float(r) if r >= _FOLLOWS else None
@@ -180,14 +169,6 @@ def recommended(fit: Fit) -> dict[str, Recommendation]:
         scale = Recommendation(True, say("advice.why.unequal"))
     else:
         scale = Recommendation(False, say("advice.why.alike"))
-    is_questionnaire = kind == "ratings"
-    return {
-        "scale": scale,
-        "prepare": Recommendation(
-            list(steps[0]) if steps else [], say(f"advice.why.{kind if steps else 'plain'}")
-        ),
-        "rotate": Recommendation(
-            "varimax" if is_questionnaire else None,
-            say(f"advice.why.{'ratings' if is_questionnaire else 'unrotated'}"),
-        ),
-    }
+    prepare = Recommendation(list(steps[0]) if steps else [], say(f"advice.why.{kind if steps else 'plain'}"))
+    method, why = ("varimax", "ratings") if kind == "ratings" else (None, "unrotated")
+    return {"scale": scale, "prepare": prepare, "rotate": Recommendation(method, say(f"advice.why.{why}"))}

@@ -19,7 +19,7 @@ from eigenlens._rows.columns import Columns, Finder, compact
 from eigenlens._rows.preparing import UnfitWatch
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name, yes_or_no
+from eigenlens._text.arguments import option_name, without, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -33,7 +33,7 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     if hasattr(weights, "dims") and schema.numbered and schema.headings is not None:
         variables, weights, notes = point_weights(weights, schema, columns.variables)
         columns = replace(columns, variables=variables)
-    power, steps = scale_power(options.scale), steps_asked_for(options)
+    power, steps = _scale_power(options.scale), steps_asked_for(options)
     if steps is None:
         columns, steps = _per_and_logarithms(schema, columns, options)
     else:
@@ -44,7 +44,7 @@ def prepared(source: Source, options: Options) -> tuple[Source, Scaling, list[No
     if options.mixed is not False and yes_or_no("mixed", options.mixed):
         power, steps = 1.0, _with_categories(steps, schema, columns, options)
         columns = replace(columns, variables=[*columns.variables, *columns.categories])
-    scaling = choose_scaling(power, weights, schema, columns)
+    scaling = _scaling(power, weights, schema, columns)
     if not steps:
         return source, scaling, notes
     source = Recipe.learned(source, steps, options).changed(unfit=UnfitWatch()).holding()
@@ -74,14 +74,14 @@ def recipe_of(source: Source) -> Recipe:
     return recipe if isinstance(recipe, Recipe) else _NO_STEPS
 
 
-def scale_power(scale: object) -> float:
-    if isinstance(scale, str):
-        if scale != "pareto":
-            raise InputError(
-                say("common.one_of", option="scale", value=scale, choices=("True", "False", '"pareto"'))
-            )
-        return 0.5
-    return float(yes_or_no("scale", scale))
+def _scale_power(scale: object) -> float:
+    if not isinstance(scale, str):
+        return float(yes_or_no("scale", scale))
+    if scale != "pareto":
+        raise InputError(
+            say("common.one_of", option="scale", value=scale, choices=("True", "False", '"pareto"'))
+        )
+    return 0.5
 
 
 def _per_and_logarithms(schema: Schema, columns: Columns, options: Options) -> tuple[Columns, Sequence[Step]]:
@@ -96,7 +96,7 @@ def _per_and_logarithms(schema: Schema, columns: Columns, options: Options) -> t
         for k in [k for k, itself in ours.items() if not itself and theirs.get(k)]:
             del ours[k]
     if both := [schema.names[columns.variables[k]] for k in logs if k in shifted]:
-        raise InputError(say("prepare.both_logarithms", columns=both))
+        raise InputError(say("prepare.both_logarithms", columns=both), [without("log"), without("log1p")])
     return columns, Recipe.of_logarithms(columns.variables, name, list(logs), list(shifted)).steps
 
 
@@ -118,34 +118,34 @@ def _among(columns: Columns, schema: Schema, names: Any, option: str) -> dict[in
         {k: place for place, k in enumerate(columns.variables)},
         Finder(schema).many(names, option),
     )
-    outside = [schema.names[k] for k, itself in found.items() if k not in places and itself]
+    outside = [k for k, itself in found.items() if itself and k not in places]
     if outside or (found and places.keys().isdisjoint(found)):
+        named = [schema.names[k] for k in outside or found]
         raise InputError(
-            say(
-                "prepare.not_analysed",
-                option=option_name(option),
-                columns=outside or [schema.names[k] for k in found],
-            )
+            say("prepare.not_analysed", option=option_name(option), columns=named), [without(option)]
         )
     return {places[k]: itself for k, itself in found.items() if k in places}
 
 
-def choose_scaling(power: float, weights: Any, schema: Schema, columns: Columns) -> Scaling:
+def _scaling(power: float, weights: Any, schema: Schema, columns: Columns) -> Scaling:
     if weights is None:
         return Scaling(power)
     try:
         vector = _column_weights(weights, schema, columns)
-    except (TypeError, ValueError) as error:
-        raise (
-            error if isinstance(error, InputError) else InputError(say("prepare.weights_not_numbers"))
-        ) from None
-    for k in np.flatnonzero(~((vector > 0) & (vector < np.inf))).tolist():
-        name = schema.names[columns.variables[k]]
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError(say("prepare.weights_not_numbers"), [without("column_weights")]) from None
+    if len(bad := np.flatnonzero(~((vector > 0) & (vector < np.inf)))):
+        names = [schema.names[columns.variables[k]] for k in bad]
         # Weights that go by the analysed columns' positions would be one too many afterwards.
-        can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and vector[k] == 0
-        zeros = [schema.names[columns.variables[j]] for j in np.flatnonzero(vector == 0).tolist()]
-        remedies = [remedy(say("gaps.remedy.exclude", columns=zeros), exclude=zeros)] if can_go else []
-        raise InputError(say("prepare.bad_weight", column=name, value=vector[k]), remedies)
+        can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and not vector[bad].any()
+        way = (
+            remedy(say("roles.do.exclude", columns=names), exclude=names)
+            if can_go
+            else without("column_weights")
+        )
+        raise InputError(say("prepare.bad_weight", column=names[0], value=vector[bad[0]]), [way])
     return Scaling(power, None if (vector == 1).all() else vector)
 
 
@@ -154,11 +154,9 @@ def _column_weights(weights: Any, schema: Schema, columns: Columns) -> Floats:
     p = len(columns.variables)
     by_position = hasattr(weights, "iloc") and weights.index.dtype.kind == "i" and not schema.numbered
     if isinstance(weights, Mapping) or (hasattr(weights, "iloc") and not by_position):
-        vector = np.ones(p)
+        vector, find = np.ones(p), Finder(schema)
         for name, weight in weights.items():
-            if weight == 0 and Finder(schema).many([name], "column_weights").keys().isdisjoint(
-                columns.variables
-            ):
+            if weight == 0 and find.many([name], "column_weights").keys().isdisjoint(columns.variables):
                 continue  # a weight of 0 agrees with leaving the column out
             vector[list(_among(columns, schema, [name], "column_weights"))] = float(weight)
         return vector
@@ -166,5 +164,7 @@ def _column_weights(weights: Any, schema: Schema, columns: Columns) -> Floats:
     if vector.shape == (schema.n_own,) != (p,):  # one for each column of the table, analysed or not
         vector = vector[list(columns.variables)]
     if vector.shape != (p,):
-        raise InputError(say("prepare.weights_length", shape=str(vector.shape), p=p))
+        raise InputError(
+            say("prepare.weights_length", shape=str(vector.shape), p=p), [without("column_weights")]
+        )
     return np.asarray(vector)

@@ -247,13 +247,8 @@ class Recipe:
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         """The reverse of ``as_data``. Anything else raises ``ValueError``."""
         try:
-            steps = [
-                STORED[step["step"]](
-                    **{key: _as(tuple, value) for key, value in step.items() if key != "step"}
-                )
-                for step in data["steps"]
-            ]
-            recipe = cls(tuple(data["inputs"]), tuple(steps))
+            stored = [{key: _as(tuple, value) for key, value in step.items()} for step in data["steps"]]
+            recipe = cls(tuple(data["inputs"]), tuple(STORED[each.pop("step")](**each) for each in stored))
             # A trial on one row shows whether the steps and the names fit together.
             numbers, texts = (
                 np.ones((1, len(recipe.beside.numbers))),

@@ -29,18 +29,10 @@ def steps_asked_for(options: Options) -> Sequence[Step] | None:
         singles = {name: _as_words(name, getattr(options, name)) for name in others}
         ordered = [*singles.pop("per", ()), *words]
         ordered += [word for each in singles.values() for word in each if word not in words]
-        raise InputError(
-            say(
-                "prepare.order_unclear",
-                options=[option_name(name) for name in others],
-                python=str(ordered),
-                command=",".join(ordered),
-            ),
-            [
-                preparing_with(each, options.given(STEP_OPTIONS))
-                for each in dict.fromkeys([tuple(ordered), tuple(words)])
-            ],
-        )
+        names, given = [*map(option_name, others)], options.given(STEP_OPTIONS)
+        message = say("prepare.order_unclear", options=names, python=str(ordered), command=",".join(ordered))
+        ways = dict.fromkeys([tuple(ordered), tuple(words)])
+        raise InputError(message, [preparing_with(each, given) for each in ways])
     return steps
 
 

@@ -12,19 +12,19 @@ from eigenlens._engine.matrices import Floats, dense
 from eigenlens._options import Options, as_list
 from eigenlens._read.containers.wrappers import WrappingReader
 from eigenlens._read.reshaping import reshaped
+from eigenlens._read.reshaping.gap_codes import GapCodeReader
 from eigenlens._read.tabular import Batch, Reader, Schema, fold
-from eigenlens._roles.draft import Draft
+from eigenlens._roles.draft import LEADING, Draft
 from eigenlens._roles.named import Named, named_columns
-from eigenlens._roles.rows import settle_rows
+from eigenlens._roles.rows import settle_rows, tell_of_rows
 from eigenlens._roles.sample import Sample, spread
-from eigenlens._roles.taken import ColumnRole, Roles
+from eigenlens._roles.taken import ColumnRole, Roles, RowRole
 from eigenlens._roles.text_columns import settle_text_columns
 from eigenlens._rows.chunks import Selection
 from eigenlens._rows.columns import Columns, Finder, compact
 from eigenlens._rows.metadata import described
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.notes import Note
 from eigenlens._text.numbers import exact
 from eigenlens._text.remedies import remedy
 
@@ -72,44 +72,48 @@ def table_as_taken(reader: Reader, options: Options, *, thoroughly: bool = False
     reader, label_column = _described(reshaped(reader, long=options.long, answers=options.answers), options)
     is_vector = options.weights is not None and not np.isscalar(options.weights)
     named = named_columns(reader.schema, options, label_column, None if is_vector else options.weights)
-    if ordered := {
-        k: order for k, order in reader.schema.orders.items() if k in named.wanted and not options.mixed
-    }:
+    orders = {k: order for k, order in reader.schema.orders.items() if k in named.wanted}
+    if orders and not options.mixed:
         from eigenlens._read.reshaping.answers import AnswerReader
 
-        reader = AnswerReader(
-            reader, {k: order for k, order in ordered.items() if reader.schema.types[k] is None}
-        )
-    table = _judged(reader, options, named, thoroughly)
+        reader = AnswerReader(reader, {k: orders[k] for k in orders if reader.schema.types[k] is None})
+    table = _judged(reader, options, named, thoroughly=thoroughly)
     _leave_out_empty(table, reader)
     categories = settle_text_columns(table)
     reader, codes = _without_gap_codes(table, _with_identifiers(reader, table))
     variables, roles = table.variables(), table.columns
     # An iterator cannot be read again to describe the fit, nor can a column with a word among its numbers.
     shown = [
-        k for k, each in roles.items() if each.role in ("descriptive", "total") and k in table.sample.places
+        k for k in sorted(roles) if roles[k].role in ("descriptive", "total") and schema.access != "once"
     ]
-    supplementary = (*named.supplementary, *(sorted(shown) if schema.access != "once" else ()))
+    supplementary = (*named.supplementary, *filter(table.sample.places.__contains__, shown))
     columns = Columns(compact(variables), table.label, table.weight, supplementary, categories)
     source, rows = settle_rows(table, reader, columns, options.weights if is_vector else None)
+    if schema.access == "once" and table.sample.numeric and not options.as_is:
+        from eigenlens._roles.later_totals import WithoutLaterTotals
+
+        def tell(later: list[RowRole]) -> None:
+            rows.extend(later)
+            tell_of_rows(table, later)
+
+        source = Source(WithoutLaterTotals(reader, table, tell), source.selection)
     width, n_own = len(reader.schema.names), reader.schema.n_own
     if len(roles) + len(variables) < width:
         others = ColumnRole("excluded", "not_listed"), ColumnRole("excluded", "metadata")
         roles |= {k: others[k >= n_own] for k in set(range(width)).difference(roles, variables)}
-    notes = (*reader.schema.notes, *table.notes)
-    return Roles(source, notes, roles, rows, codes, table.matrix, table.refusal, _spread(table, variables))
+    table.notes[:0] = reader.schema.notes
+    return Roles(
+        source, table.notes, roles, rows, codes, table.matrix, table.refusal, _spread(table, variables)
+    )
 
 
 def with_labels_found(reader: Reader) -> Reader:
     """``reader``, with the column that names its rows and the codes beside it in its schema."""
     if is_literal(reader.schema):
         return reader
-    from eigenlens._roles.judging import judged_by
-    from eigenlens._roles.rules import name_the_rows
-
     options = Options(as_is=True)
     named = named_columns(reader.schema, options, None, None)
-    return _with_identifiers(reader, judged_by(reader, options, named, name_the_rows))
+    return _with_identifiers(reader, _judged(reader, options, named, width=LEADING))
 
 
 def is_literal(schema: Schema) -> bool:
@@ -118,16 +122,14 @@ def is_literal(schema: Schema) -> bool:
     return is_bare or schema.is_array or schema.entries is not None
 
 
-def _judged(reader: Reader, options: Options, named: Named, thoroughly: bool) -> Draft:
+def _judged(reader: Reader, options: Options, named: Named, **how: Any) -> Draft:
     schema = reader.schema
     if is_literal(schema) and not options.mixed:
         nothing = Sample(np.empty((0, 0)), (), {}, None, 0, False)
         return Draft(schema, options, named, nothing, {}, [], dict(named.roles), named.label, named.weight)
     from eigenlens._roles.judging import judged
 
-    return judged(
-        reader, options.changed(as_is=True) if is_literal(schema) else options, named, thoroughly=thoroughly
-    )
+    return judged(reader, options.changed(as_is=True) if is_literal(schema) else options, named, **how)
 
 
 def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
@@ -137,7 +139,7 @@ def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
     if (options.metadata is not None or is_vector) and not is_literal(reader.schema):
         own = None if is_vector or labels is None or Finder(reader.schema).get(labels) is None else labels
         alone = Options(as_is=options.as_is)
-        table = _judged(reader, alone, named_columns(reader.schema, alone, own, None), False)
+        table = _judged(reader, alone, named_columns(reader.schema, alone, own, None))
         reader, texts = _with_identifiers(reader, table), table.labels()
         spared += [texts[row] if texts else table.sample.position(row) for row in table.totals]
     return described(
@@ -153,11 +155,8 @@ def _described(reader: Reader, options: Options) -> tuple[Reader, Any]:
 def _with_identifiers(reader: Reader, table: Draft) -> Reader:
     """Later stages copy these columns as they were typed, and never take them for measurements."""
     schema, roles = reader.schema, table.columns
-    codes = tuple(
-        k
-        for k in sorted(roles)
-        if roles[k].role in ("identifier", "flag", "label") and schema.types[k] is not None
-    )
+    aside = sorted(k for k in roles if roles[k].role in ("identifier", "flag", "label"))
+    codes = tuple(k for k in aside if schema.types[k] is not None)
     if (table.label, codes) == (schema.label, schema.set_aside):
         return reader
     return WrappingReader(reader, replace(schema, label=table.label, set_aside=codes))
@@ -180,7 +179,7 @@ def _leave_out_empty(table: Draft, reader: Reader) -> None:
     if len(empty) < len(columns) and (empty := [k for k in empty if not table.named.wanted.get(k)]):
         table.columns |= dict.fromkeys(empty, ColumnRole("empty", "empty"))
         names = table.names(empty)
-        table.notes.append(Note("non-numeric-column", "info", say("roles.empty", columns=names), names))
+        table.tell("non-numeric-column", "info", say("roles.empty", columns=names), names)
 
 
 def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, tuple[float, ...]]]:
@@ -197,16 +196,10 @@ def _without_gap_codes(table: Draft, reader: Reader) -> tuple[Reader, dict[str, 
         return WrappingReader(reader, replace(reader.schema, conventions=conventions)), {}
     if not (codes or kept):
         return reader, {}
-    from eigenlens._read.reshaping.gap_codes import GapCodeReader
-
     for each in dict.fromkeys(codes.values()):
         names, texts = table.names(k for k in codes if codes[k] == each), [exact(code) for code in each]
         undo = remedy(say("roles.do.keep_codes", codes=texts), include=list(names))
-        table.notes.append(
-            Note(
-                "missing-code", "warning", say("roles.gap_codes", codes=texts, columns=names), names, (undo,)
-            )
-        )
+        table.tell("missing-code", "warning", say("roles.gap_codes", codes=texts, columns=names), names, undo)
     return GapCodeReader(reader, codes | kept), dict(zip(table.names(codes), codes.values(), strict=True))
 
 

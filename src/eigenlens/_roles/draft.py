@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +16,32 @@ from eigenlens._roles.named import Named
 from eigenlens._roles.sample import Sample
 from eigenlens._roles.taken import ColumnRole
 from eigenlens._roles.vocabulary import Word, summary_words
+from eigenlens._text import say
+from eigenlens._text.arguments import option_name
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
+from eigenlens._text.remedies import Remedy, remedy
 
+Level: TypeAlias = Literal["info", "warning"]
 LEADING = 20
 """How many of the first columns may name the rows."""
 _COLUMNS_WITH_WORDS = 5
+
+
+def as_is() -> Remedy:
+    return remedy(say("roles.do.as_is"), as_is=True)
+
+
+def including(names: Sequence[str], shown: Sequence[str] = ()) -> Remedy:
+    return remedy(say("roles.do.include", columns=shown or names), include=list(names))
+
+
+def doing_without(options: Sequence[str], offer: Remedy) -> Remedy:
+    """``offer``, which first takes these options back, if there are any."""
+    if not options:
+        return offer
+    label = say("roles.do.and_without", done=offer.label, options=[*map(option_name, options)])
+    return remedy(label, unset=list(options), **offer.changes)
 
 
 @dataclass
@@ -48,6 +69,11 @@ class Draft:
 
     def names(self, columns: Iterable[int]) -> tuple[str, ...]:
         return tuple(map(self.schema.names.__getitem__, columns))
+
+    def tell(
+        self, code: str, level: Level, message: str, subjects: tuple[str, ...], *remedies: Remedy
+    ) -> None:
+        self.notes.append(Note(code, level, message, subjects, remedies))
 
     def variables(self) -> list[int]:
         """The columns of numbers that would be fitted as things stand."""
@@ -108,10 +134,6 @@ class Draft:
         for k in reversed([k for k in (self.named.label, *leading) if k in sample.typed]):
             found |= summary_words(sample.texts(k))
         if self.has_index and sample.index.dtype.kind not in "iufM":
-            levels = range(sample.index.nlevels)
-            for level in levels:
-                is_one = len(levels) == 1
-                found |= summary_words(
-                    self.index_texts if is_one else label_texts(sample.index.get_level_values(level))
-                )
+            for level in range(sample.index.nlevels):
+                found |= summary_words(label_texts(sample.index.get_level_values(level)))
         return found

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.layout.identifiers import are_whole, is_axis, is_id_name
 from eigenlens._roles.draft import LEADING, Draft
+from eigenlens._roles.summed_rows import rows_with
 
 _CODE = re.compile(r"[A-Za-z]{0,4}[-_ ]?\d[\d_.-]*[A-Za-z]?|[0-9a-fA-F-]{16,}")
 _DURATION = re.compile(
@@ -19,6 +20,7 @@ _SURELY_A_CODE = re.compile(r"(?i)id\b|code|zip|fips|番号|コード")
 _SERIAL = re.compile(r"(?i)serial|\bs/?n$")
 _CELLS_JUDGED, _ROWS_OF_AN_AXIS, _FIRST_STEPS = 50, 200, 12
 _MOST_CLASSES, _FEW_CLASSES, _SHORTEST_RUN = 30, 6, 4
+_SPANS_OF_DATES = (1500, 2100), (2e4, 6e4), (5e8, 4e9), (5e11, 4e12), (1.5e11, 2.2e11), (1.5e13, 2.2e13)
 _COMPANIONS = {"lon": ("latitude", 1), "short_calendar": ("short_calendar", 2), "paradata": ("paradata", 3)}
 """Kinds of names that tell only if the table has so many of a kind: on its own, "long" may be a length."""
 
@@ -45,7 +47,7 @@ def _leading(table: Draft) -> Iterator[tuple[int, bool]]:
 
 
 def _is_code(table: Draft, column: int, n_others: int) -> bool:
-    names, kind = table.schema.names, table.kinds.get(column)
+    names, kind, as_is = table.schema.names, table.kinds.get(column), table.options.as_is
     if any(value % 1 > 0 for value in table.sample.values(column)[1:2].tolist()) and not table.words:
         return False  # which is all that most tables need
     values = table.values(column)
@@ -53,27 +55,20 @@ def _is_code(table: Draft, column: int, n_others: int) -> bool:
         return False
     if kind == "id":  # it may repeat, as numbers do that start again in each class
         return True
-    if is_id_name(names[column]) or (
-        names[column] in ("年", "学年") and {"組", "クラス"} & {*names[column + 1 : column + 2]}
-    ):
-        return table.options.as_is or _are_distinct(values)
-    if column in table.sample.typed and any(
-        re.fullmatch(r"0\d+", text) for text in table.sample.texts(column)[:500]
-    ):
+    is_grade = names[column] in ("年", "学年") and {"組", "クラス"} & {*names[column + 1 : column + 2]}
+    if is_id_name(names[column]) or is_grade:
+        return as_is or _are_distinct(values)
+    texts = [text for text in table.sample.texts(column) if text] if column in table.sample.typed else []
+    if any(re.fullmatch(r"0\d+", text) for text in texts[:500]):
         # Long codes differ as text where their values, rounded to 53 bits, do not.
-        filled = [text for text in table.sample.texts(column) if text]
-        return len(set(filled)) == len(filled)
+        return len(set(texts)) == len(texts)
     if kind is None and _are_codes_before_names(table, column, values):
         return True
     if kind == "rank":
         return bool(n_others > 1 and values[0] == 1 and len(values) > 3 and (np.diff(values) >= 0).all())
     # The x of a small textbook table often is 1, 2, 3, 4, 5.
-    is_telling = n_others > 1 or (len(values) >= 10 and table.options.as_is)
-    return (
-        is_telling
-        and (kind != "measure" or table.options.as_is)
-        and _counts(values, 4, may_restart=column == 0 and kind is None)
-    )
+    is_telling = (n_others > 1 or len(values) >= 10) if as_is else (n_others > 1 and kind != "measure")
+    return is_telling and _counts(values, 4, may_restart=column == 0 and kind is None)
 
 
 def _are_codes_before_names(table: Draft, column: int, values: Floats) -> bool:
@@ -101,9 +96,8 @@ def _counts(values: Floats, fewest: int, *, may_restart: bool = False) -> bool:
 
     Heights from 58 to 72 are the levels of a measurement, so a counter starts at the start or far above it.
     """
-    if len(values) < (fewest if values[0] in (0, 1) else 2 * fewest) or not (
-        0 <= values[0] <= 2 or values[0] >= 100
-    ):
+    starts_like_one = 0 <= values[0] <= 2 or values[0] >= 100
+    if not starts_like_one or len(values) < (fewest if values[0] in (0, 1) else 2 * fewest):
         return False
     steps = np.diff(values)
     if may_restart and (steps[:_SHORTEST_RUN] == 1).all():  # in each class or each file
@@ -130,10 +124,8 @@ def label_columns(table: Draft) -> list[int]:
         is_poor = is_order or all(map(_DURATION.fullmatch, first)) or share <= 2 / 3
         grades[k] = (is_poor, share < 1, is_number or is_id or all(map(_CODE.fullmatch, first)))
     if grades and all(is_poor for is_poor, *_ in grades.values()):
-        for k in (k for k, kind in table.kinds.items() if kind == "name" and schema.types[k] is None):
-            if k in table.sample.typed and len(set(table.sample.texts(k)) - {""}) > 2 / 3 * len(
-                table.sample.x
-            ):
+        for k in (k for k in table.sample.typed if table.kinds.get(k) == "name" and schema.types[k] is None):
+            if len(set(table.sample.texts(k)) - {""}) > 2 / 3 * len(table.sample.x):
                 grades.setdefault(k, (False, True, False))
     return sorted(grades, key=grades.__getitem__)
 
@@ -145,24 +137,17 @@ def identifiers(table: Draft) -> Iterator[int]:
     if len(first) < 3:
         return
     steps = first[1:] - first[:-1]
-    counting = {
-        columns[place] for place in np.flatnonzero((steps == 1).sum(axis=0) > 0.6 * len(steps)).tolist()
-    }
+    counting = {columns[place] for place in rows_with(int(0.6 * len(steps)) + 1, steps.T == 1)}
     for k in sorted(counting.union(k for k in table.unexplained if table.kinds.get(k) == "id")):
         values, kind = table.values(k), table.kinds.get(k)
         if len(values) < 3 or not are_whole(values) or _is_vote(table, k):
             continue
-        if kind == "id":
-            if _identify(table.schema.names[k], values):
-                yield k
-        elif (
-            len(columns) > 2
-            and kind not in ("measure", "rank")
-            and _counts(values, 6)
-            and not _describes(table, k)
+        may_count = len(columns) > 2 and kind not in ("id", "measure", "rank")
+        if (kind == "id" and _identify(table.schema.names[k], values)) or (
+            may_count and _counts(values, 6) and not _describes(table, k)
         ):
             yield k
-    is_ordered = len(columns) > 2 and abs(np.sign(steps[:, 0]).sum()) >= len(steps) / 3
+    is_ordered = len(columns) > 2 and abs(sum(np.sign(steps[:, 0]).tolist())) >= len(steps) / 3
     if is_ordered and columns[0] == table.unexplained[0] and _places_rows(table, columns[0]):
         yield columns[0]
 
@@ -183,9 +168,8 @@ def _places_rows(table: Draft, column: int) -> bool:
         return False
     # The few levels of a dose are evenly spaced too, and they are a variable.
     if is_axis(values):
-        return kind == "time" or (
-            _are_distinct(table.values(column)) and len(values) >= (8 if is_unnamed else 20)
-        )
+        is_long = len(values) >= (8 if is_unnamed else 20)
+        return kind == "time" or (is_long and _are_distinct(table.values(column)))
     rises = (np.diff(values) > 0).mean() >= 0.75
     if is_unnamed or _SERIAL.search(schema.names[column]):
         is_sorted = (np.diff(values) >= 0).all() and values[-1] > 2 * values[0]
@@ -214,9 +198,7 @@ def _within(values: Floats, *ranges: Sequence[float]) -> bool:
 
 def _are_dates(values: Floats) -> bool:
     """Years, 202304, 20230401 with or without a time, 230401, a spreadsheet's days, or Unix time."""
-    if _within(
-        values, (1500, 2100), (20_000, 60_000), (5e8, 4e9), (5e11, 4e12), (1.5e11, 2.2e11), (1.5e13, 2.2e13)
-    ):
+    if _within(values, *_SPANS_OF_DATES):
         return True
     months = values % 100 if values.max() <= 210_012 and values.min() >= 150_000 else values // 100 % 100
     return are_whole(values) and bool(values.min() >= 10_101) and _within(months, (1, 12))

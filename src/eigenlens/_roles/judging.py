@@ -1,15 +1,16 @@
 """Showing a table to the rules: first a sample of it, and every row only where that raises a doubt."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from eigenlens._options import Options
 from eigenlens._read.tabular import Reader, Schema
-from eigenlens._roles.draft import LEADING, Draft
+from eigenlens._roles.draft import Draft
 from eigenlens._roles.named import Named
-from eigenlens._roles.rules import apply_rules
+from eigenlens._roles.rules import RULES, RULES_FOR_ANY_FILE, Rule
 from eigenlens._roles.sample import Sample, all_rows, first_rows, spread
 from eigenlens._roles.vocabulary import name_kind
 from eigenlens._rows.columns import compact
@@ -23,30 +24,34 @@ def judged(
     reader: Reader,
     options: Options,
     named: Named,
-    rules: Callable[[Draft], None] = apply_rules,
+    rules: Sequence[Rule] = RULES,
     *,
     thoroughly: bool = False,
+    width: int = sys.maxsize,
 ) -> Draft:
-    schema = reader.schema
-    kinds = _kinds(schema)
-    sample = _first_sample(reader, named, kinds, schema.n_own)
-    table = _drafted(schema, options, named, sample, kinds, rules)
-    can_read_on = not (sample.is_whole or options.as_is or schema.access == "once") and sample.numeric
+    """What the rules make of the table's first ``width`` columns."""
+    schema, kinds = reader.schema, _kinds(reader.schema)
+    if options.as_is:
+        rules = RULES_FOR_ANY_FILE if schema.origin or schema.index else ()
+
+    def drafted(sample: Sample) -> Draft:
+        numeric, roles = [k for k in range(schema.n_own) if schema.types[k] is not None], dict(named.roles)
+        table = Draft(schema, options, named, sample, kinds, numeric, roles, named.label, named.weight)
+        with np.errstate(all="ignore"):
+            for rule in rules:
+                rule(table)
+                if table.refusal or table.matrix:
+                    break
+        return table
+
+    table = drafted(sample := _first_sample(reader, named, kinds, width))
+    if sample.is_whole or options.as_is or schema.access == "once" or not sample.numeric or table.refusal:
+        return table
     # The spread of prepared columns cannot show a late code afterwards.
-    thoroughly = thoroughly or bool(options.given(("prepare", "per", "log", "log1p")))
-    if can_read_on and not table.refusal and (thoroughly or _raises_doubt(table)):
-        try:
-            sample = all_rows(reader, sample, whatever_its_size=table.matrix is not None)
-        except InputError:  # A late cell cannot be read. The fit refuses it, if its column is needed.
-            return table
-        table = _drafted(schema, options, named, sample, kinds, rules)
+    if thoroughly or options.given(("prepare", "per", "log", "log1p")) or _raises_doubt(table):
+        with suppress(InputError):  # A late cell cannot be read. The fit refuses it, if its column is needed.
+            return drafted(all_rows(reader, sample, whatever_its_size=table.matrix is not None))
     return table
-
-
-def judged_by(reader: Reader, options: Options, named: Named, rules: Callable[[Draft], None]) -> Draft:
-    """What other ``rules`` make of the leading columns."""
-    kinds = _kinds(reader.schema)
-    return _drafted(reader.schema, options, named, _first_sample(reader, named, kinds, LEADING), kinds, rules)
 
 
 def _kinds(schema: Schema) -> dict[int, str]:
@@ -54,22 +59,6 @@ def _kinds(schema: Schema) -> dict[int, str]:
     columns = range(schema.n_own)
     judged = [*columns[:_FIRST_NAMES], *columns[_FIRST_NAMES:][-_LAST_NAMES:]] if schema.named else []
     return {k: kind for k in judged if (kind := name_kind(schema.names[k])) and k not in schema.unnamed}
-
-
-def _drafted(
-    schema: Schema,
-    options: Options,
-    named: Named,
-    sample: Sample,
-    kinds: dict[int, str],
-    rules: Callable[[Draft], None],
-) -> Draft:
-    numeric = [k for k in range(schema.n_own) if schema.types[k] is not None]
-    table = Draft(
-        schema, options, named, sample, kinds, numeric, dict(named.roles), named.label, named.weight
-    )
-    rules(table)
-    return table
 
 
 def _first_sample(reader: Reader, named: Named, kinds: dict[int, str], width: int) -> Sample:
@@ -82,19 +71,14 @@ def _first_sample(reader: Reader, named: Named, kinds: dict[int, str], width: in
     codes = [k for k in numbers[:_LEADING_AS_TYPED] if schema.origin and types[k].kind != "f"]  # type: ignore[union-attr]
     codes += [k for k in (*schema.index, named.label) if k is not None]
     if named.is_listed:
-        numbers = [
-            k for k in numbers if k in named.wanted or k in named.supplementary or k < _LEADING_AS_TYPED
-        ]
+        needed = {*named.wanted, *named.supplementary, *range(_LEADING_AS_TYPED)}
+        numbers = [k for k in numbers if k in needed]
     with suppress(InputError):
         return first_rows(reader, compact(numbers), sorted({*texts, *codes}))
     # A column that will not be fitted may hold a word, as that of the roll numbers holds "Mean".
     offered = set(named.offered)
-    codes += [
-        k
-        for k in numbers
-        if k not in named.wanted
-        and (k == numbers[0] or kinds.get(k, "total") not in ("total", "derived", "measure"))
-    ]
+    may_be_codes = [k for k in numbers if kinds.get(k) not in (None, "total", "derived", "measure")]
+    codes += [k for k in (*numbers[:1], *may_be_codes) if k not in named.wanted]
     texts = sorted({k for k in (*texts, *codes) if k in offered or k == named.label})
     with suppress(InputError):
         return first_rows(reader, [k for k in numbers if k in offered and k not in codes], texts)
@@ -104,16 +88,11 @@ def _first_sample(reader: Reader, named: Named, kinds: dict[int, str], width: in
 def _raises_doubt(table: Draft) -> bool:
     """Whether rows that the sample lacks may bear on a rule."""
     sample = table.sample
-    if (
-        table.totals
-        or table.codes
-        or table.matrix
-        or any(row >= sample.n_first or word.is_sure for row, word in table.words.items())
-    ):
-        return True
-    if (
+    has_word = any(row >= sample.n_first or word.is_sure for row, word in table.words.items())
+    may_be_long = (
         len(table.variables()) == 1 and table.schema.n_own > 2
-    ):  # A long table may list one variable after another.
+    )  # and list one variable after another
+    if table.totals or table.codes or table.matrix or has_word or may_be_long:
         return True
     # A summary stands first or last. A total of many rows dwarfs them, and a mean lies right in their middle.
     x = sample.x[:, :_FIRST_NAMES]

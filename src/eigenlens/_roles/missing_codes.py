@@ -17,6 +17,7 @@ _OTHERS = [nines - less for nines in _NINES[:5] for less in (1, 2)] + [77, 88, 7
 _ONLY_NEGATIVE = [1, 7, 8, 9, 9.9, 9.99, 9.999, 100, 200, 1000, 10_000]
 _CODES = np.sort(np.r_[_PLAIN, -_PLAIN, _OTHERS, np.negative([*_OTHERS, *_ONLY_NEGATIVE])])
 _BETWEEN_CODES = (_CODES[1:] + _CODES[:-1]) / 2
+_EXTREMES_WITH_CODES = {8.0, 9.0, *_CODES.astype(np.float32).tolist()}
 _FEWEST_VALUES, _HIGHEST_ANSWER = 4, 5
 _FAR_FROM_A_MODEL = 15
 """In standard deviations."""
@@ -25,10 +26,11 @@ _FAR_FROM_A_MODEL = 15
 def missing_codes(x: Floats) -> dict[int, tuple[float, ...]]:
     """The columns of ``x`` that have codes, each with its codes."""
     low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    if _EXTREMES_WITH_CODES.isdisjoint(np.array([low, high], np.float32).ravel().tolist()):
+        return {}
     found = _distant_codes(x, low, high)
-    for k, codes in _codes_among_answers(
-        x, np.flatnonzero((low <= 2) & ((high == 8) | (high == 9))), found
-    ).items():
+    may_be_answers = np.flatnonzero((low <= 2) & ((high == 8) | (high == 9)))
+    for k, codes in _codes_among_answers(x, may_be_answers, found).items():
         found[k] = (*found.get(k, ()), *codes)
     return found
 
@@ -55,8 +57,6 @@ def _codes_among_answers(
 
 def _distant_codes(x: Floats, low: Floats, high: Floats) -> dict[int, tuple[float, ...]]:
     is_coded = _are_codes(np.array([low, high]))
-    if not is_coded.any():
-        return {}
     # In a table of skewed counts, many columns end in a value far above the rest, and some of those are 99.
     below = np.fmax.reduce(np.where(x < high - 3, x, np.nan))
     is_far = (high - below > 0.9 * (below - low)) & (below > low)
@@ -67,11 +67,8 @@ def _distant_codes(x: Floats, low: Floats, high: Floats) -> dict[int, tuple[floa
     far_counts = Counter[float]()
     for k, (values, counts) in suspects.items():
         far_counts.update(dict(_far_codes(values, counts, None, is_coded[1, k])))
-    found = {
-        k: tuple(code for code, _ in _far_codes(*each, far_counts, is_coded[1, k]))
-        for k, each in suspects.items()
-    }
-    return {k: codes for k, codes in found.items() if codes}
+    found = {k: dict(_far_codes(*each, far_counts, is_coded[1, k])) for k, each in suspects.items()}
+    return {k: tuple(codes) for k, codes in found.items() if codes}
 
 
 def _are_codes(values: Floats) -> NDArray[np.bool_]:
@@ -100,45 +97,37 @@ def _far_codes(
             rest, n_rest = values[first : last + 1], int(counts[first : last + 1].sum())
             beyond = slice(place, None) if side > 0 else slice(place + 1)
             codes = [code if abs(code) > 1e15 else round(code, 3) for code in values[beyond].tolist()]
-            n_cells = (
-                np.inf if in_table is None else max(counts[beyond].sum(), *(in_table[code] for code in codes))
-            )
-            is_telling = (
-                n_rest >= _FEWEST_VALUES
-                and len(rest) > 1
-                and side * values[place] > 0
-                and (may_be_high or side < 0)
-            )
-            if is_telling and _is_far(codes[0 if side > 0 else -1], rest, n_rest, n_cells):
+            n_cells = max(counts[beyond].sum(), *(np.inf if in_table is None else in_table[c] for c in codes))
+            is_outward = side * values[place] > 0 and (may_be_high or side < 0)
+            is_telling = is_outward and n_rest >= _FEWEST_VALUES and len(rest) > 1
+            if is_telling and _is_far(codes[0 if side > 0 else -1], rest, n_rest, n_cells > 1):
                 yield from zip(codes, counts[beyond].tolist(), strict=True)
                 break
             first, last = min(first, place), max(last, place)
 
 
-def _is_far(code: float, rest: Floats, n_rest: int, n_cells: float) -> bool:
+def _is_far(code: float, rest: Floats, n_rest: int, recurs: bool) -> bool:
     """The less a code looks like one and the rarer it is, the farther from the ``rest`` it has to be."""
-    low, high, size, recurs = rest[0], rest[-1], abs(code), n_cells > 1
+    low, high, size = float(rest[0]), float(rest[-1]), abs(code)
     distance = max(low - code, code - high) / (high - low)
-    is_plain = bool(np.isclose(_PLAIN, size, rtol=1e-7).any())
+    is_plain = np.isclose(_PLAIN, size, rtol=1e-7).any()
     if code > 0:
         if not is_plain:
-            return bool(recurs and distance > 5 and len(rest) > 2)
-        return bool(
-            distance > ((1.5 if recurs else 3) if size > 900 else (3 if recurs else 8))
-            and (size > 900 or n_rest >= 8)
-        )
+            return recurs and distance > 5 and len(rest) > 2
+        if size > 900:
+            return distance > (1.5 if recurs else 3)
+        return distance > (3 if recurs else 8) and n_rest >= 8
     if is_plain:
-        return bool(
-            (low >= 0 and (recurs or size > 900 or distance > 1))
-            or (code < 4 * low and distance > (0.2 if recurs else 2))
-        )
+        is_only_negative = low >= 0 and (recurs or size > 900 or distance > 1)
+        return is_only_negative or (code < 4 * low and distance > (0.2 if recurs else 2))
     if not recurs or n_rest < 8 or len(rest) < 3:
         return False
     if code == -1:
-        return bool(low > 0 and distance > 0.5 and len(rest) > 7)
-    return bool((low >= 0 and (size > 8 or distance > 1)) or distance > 2)
+        return low > 0 and distance > 0.5 and len(rest) > 7
+    return (low >= 0 and (size > 8 or distance > 1)) or distance > 2
 
 
+@np.errstate(all="ignore")
 def codes_in_new_rows(x: Floats, mean: Floats, std: Floats) -> NDArray[np.bool_] | None:
     """Which cells are codes, if any is. Beside a model's ``std``, even a single 99 gives itself away.
 

@@ -31,11 +31,7 @@ class Named:
 def _prepared_by_name(find: Finder, options: Options) -> list[int]:
     """Whoever takes a column's logarithm or gives it a weight means it to be a measurement."""
     weighted = options.column_weights.keys() if hasattr(options.column_weights, "keys") else None
-    given = [
-        each
-        for each in (options.per, options.log, options.log1p, weighted)
-        if each is not None and each is not True
-    ]
+    given = [each for each in (options.per, options.log, options.log1p, weighted) if each is not True]
     return [k for each in given for name in as_list(each) if (k := find.get(name)) is not None]
 
 
@@ -62,11 +58,8 @@ def named_columns(schema: Schema, options: Options, labels: Any, weight: Any) ->
         roles[weights] = ColumnRole("weight")
     is_listed = options.columns is not None
     wanted = {k: itself for k, itself in (asked | included).items() if k not in roles}
-    wanted |= {
-        k: False
-        for k in _prepared_by_name(find, options)
-        if k not in wanted and k not in roles and not is_listed
-    }
+    if not is_listed:
+        wanted |= {k: False for k in _prepared_by_name(find, options) if k not in wanted and k not in roles}
     if described := [schema.names[k] for k, itself in wanted.items() if itself and k >= schema.n_own]:
         raise InputError(say("roles.metadata_not_fitted", columns=described))
     own = range(schema.n_own)

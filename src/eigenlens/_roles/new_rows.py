@@ -11,12 +11,14 @@ from eigenlens._engine.matrices import Floats
 from eigenlens._options import Options
 from eigenlens._read.column_units import require_units
 from eigenlens._read.containers.wrappers import Positions, Reading, WrappingReader
+from eigenlens._read.reshaping.gap_codes import GapCodeReader
 from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._roles.decide import is_literal, with_labels_found
 from eigenlens._roles.missing_codes import codes_in_new_rows
 from eigenlens._roles.named import Named
 from eigenlens._roles.row_labels import without_rows
 from eigenlens._roles.rows import settle_rows
+from eigenlens._roles.taken import RowRole
 from eigenlens._rows.preparing import Preparing
 from eigenlens._rows.source import Source
 from eigenlens._text import say
@@ -46,7 +48,7 @@ def without_new_codes(
     names: Sequence[str],
     mean: Floats,
     std: Floats,
-    recipe: Preparing | None = None,
+    recipe: Preparing | None,
 ) -> Reader:
     """``reader``, which warns of codes for gaps that a fit of the variables ``names`` never met.
 
@@ -101,33 +103,36 @@ class _NewCodeReader(WrappingReader):
 
 
 def screened(source: Source, exclude_rows: Sequence[Any] = ()) -> tuple[Source, list[Note]]:
-    """Rows that are to join a fit, without ``exclude_rows``, their totals and their codes for gaps."""
-    reader, columns = source.reader, source.selection.columns
+    """Rows that are to join a fit, without ``exclude_rows``, their totals and their codes for gaps.
+
+    An iterator's one pass may add to the notes.
+    """
+    reader, columns, notes = source.reader, source.selection.columns, list[Note]()
     if is_literal(reader.schema):
-        return without_rows(source, exclude_rows), []
-    from eigenlens._read.reshaping.gap_codes import GapCodeReader
+        return without_rows(source, exclude_rows), notes
     from eigenlens._roles.judging import judged
-    from eigenlens._roles.rules import screen_the_rows
+    from eigenlens._roles.later_totals import WithoutLaterTotals
+    from eigenlens._roles.rules import RULES_FOR_ADDED_ROWS
+
+    def tell(rows: list[RowRole]) -> None:
+        if totals := tuple(dict.fromkeys(row.label for row in rows if row.role == "total")):
+            notes.append(Note("total-row", "warning", say("roles.added_totals", rows=totals), totals))
 
     wanted = dict.fromkeys(columns.variables, True)
-    named = Named(
-        columns.variables, wanted, frozenset(), {}, columns.label, columns.weight, (), is_listed=True
-    )
-    table = judged(reader, Options(exclude_rows=exclude_rows), named, screen_the_rows)
+    named = Named(columns.variables, wanted, frozenset(), {}, columns.label, columns.weight, (), True)
+    table = judged(reader, Options(exclude_rows=exclude_rows), named, RULES_FOR_ADDED_ROWS)
     kept, rows = settle_rows(table, reader, columns, None)
     if table.refusal:
-        raise InputError(table.refusal.args[0])
-    notes = []
-    if totals := tuple(dict.fromkeys(row.label for row in rows if row.role == "total")):
-        notes.append(Note("total-row", "warning", say("roles.added_totals", rows=totals), totals))
+        raise InputError(table.refusal.args[0], table.refusal.remedies[:-1])  # merge has no as_is
+    tell(rows)
     if codes := {k: each for k, each in table.codes.items() if k in wanted}:
         reader, names = GapCodeReader(reader, codes), table.names(codes)
         texts = list(dict.fromkeys(exact(code) for each in codes.values() for code in each))
-        notes.append(
-            Note("missing-code", "warning", say("roles.added_codes", codes=texts, columns=names), names)
-        )
-    chosen = source.changed(excluded=kept.selection.excluded, by_label=kept.selection.by_label)
-    return Source(reader, chosen.selection), notes
+        message = say("roles.added_codes", codes=texts, columns=names)
+        notes.append(Note("missing-code", "warning", message, names))
+    reader = WithoutLaterTotals(reader, table, tell) if reader.schema.access == "once" else reader
+    selection = replace(source.selection, excluded=kept.selection.excluded, by_label=kept.selection.by_label)
+    return Source(reader, selection), notes
 
 
 def _with_conventions(reader: Reader, conventions: Mapping[str, Any], variables: Sequence[object]) -> Reader:
@@ -135,15 +140,10 @@ def _with_conventions(reader: Reader, conventions: Mapping[str, Any], variables:
         from eigenlens._read.reshaping.answers import AnswerReader
 
         # A column that holds numbers has been counted already, unless the scale itself has numbers.
-        types, done = reader.schema.types, reader.schema.conventions.get("answers", {})
-        reader = AnswerReader(
-            reader,
-            {
-                k: scale
-                for k, scale in scales.items()
-                if types[k] is None or reader.schema.names[k] in done or any(map(str.isdigit, scale))
-            },
-        )
+        schema, done = reader.schema, reader.schema.conventions.get("answers", {})
+        as_typed = [k for k in scales if schema.types[k] is None or schema.names[k] in done]
+        with_digits = [k for k in scales if any(map(str.isdigit, scales[k]))]
+        reader = AnswerReader(reader, {k: scales[k] for k in sorted({*as_typed, *with_digits})})
     if (long := conventions.get("long")) and set(long["by"]) <= set(reader.schema.names):
         from eigenlens._read.reshaping.long import widened
 
@@ -152,8 +152,6 @@ def _with_conventions(reader: Reader, conventions: Mapping[str, Any], variables:
         read = _by_position(dict.fromkeys(map(str, variables)), reader.schema, ())
         require_units(reader.schema, read, conventions["units"])
     if codes := _by_position(conventions.get("gap_codes", {}), reader.schema, variables):
-        from eigenlens._read.reshaping.gap_codes import GapCodeReader
-
         reader = GapCodeReader(reader, codes)
     return reader
 

@@ -13,7 +13,7 @@ def last_digit(cells: Floats) -> Floats:
     """One unit of each cell's last decimal: 1 for a whole number or a gap, and 0.01 for 2.75."""
     scaled = cells[..., None] / _UNITS
     is_finer = abs(scaled - np.rint(scaled)) > SINGLE_PRECISION / 2 * abs(scaled)
-    return np.asarray(10.0 ** -is_finer.sum(axis=-1))
+    return np.asarray(10.0 ** -(is_finer @ np.ones(len(_UNITS))))
 
 
 def column_steps(x: Floats) -> Floats:

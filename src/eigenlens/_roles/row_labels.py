@@ -25,7 +25,13 @@ _NUMBERED = re.compile(r"(?s)(.*)#([1-9][0-9]{0,17})")
 
 
 def choose_rows(
-    reader: Reader, columns: Columns, *, exclude: Any, supplementary: Any, weights: Any, strict: bool = True
+    reader: Reader,
+    columns: Columns,
+    *,
+    exclude: Any,
+    supplementary: Any = None,
+    weights: Any = None,
+    strict: bool = True,
 ) -> Source:
     """``strict`` refuses a label that no row has."""
     lists = [as_list(exclude), as_list(supplementary)]
@@ -56,15 +62,11 @@ def with_rows(
     if not (excluded or set_aside) and weights is None:
         return Source(reader, Selection(columns))
     set_aside = {row: label for row, label in set_aside.items() if row not in excluded}
-    found = excluded or set_aside
-    selection = Selection(
-        columns, np.array(sorted(excluded), np.int64), np.array(sorted(set_aside), np.int64)
-    )
+    found, weights = excluded or set_aside, computed(weights)
+    selection = Selection(columns, *(np.array(sorted(rows), np.int64) for rows in (excluded, set_aside)))
     if weights is not None:
-        weights = computed(weights)
-        selection = replace(
-            selection, weights=one_per_row(weights, _as_numbers(weights), reader, "weights", columns.label)
-        )
+        in_order = one_per_row(weights, _as_numbers(weights), reader, "weights", columns.label)
+        selection = replace(selection, weights=in_order)
     # Dask promises no order of rows within a partition after a merge or a shuffle.
     if is_on_cluster(reader) and (found or hasattr(weights, "iloc")):
         has_index = reader.ends((), (), 1).index is not None
@@ -80,10 +82,8 @@ def without_rows(source: Source, labels: Sequence[Any]) -> Source:
     """New rows, less those that have one of these labels."""
     if not labels:
         return source
-    rows = choose_rows(
-        source.reader, source.selection.columns, exclude=labels, supplementary=None, weights=None
-    )
-    return source.changed(excluded=rows.selection.excluded, by_label=rows.selection.by_label)
+    rows = choose_rows(source.reader, source.selection.columns, exclude=labels).selection
+    return source.changed(excluded=rows.excluded, by_label=rows.by_label)
 
 
 def find_rows(source: Source, labels: Sequence[Any], *, strict: bool = True) -> list[list[int]]:

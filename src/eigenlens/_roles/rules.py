@@ -1,43 +1,43 @@
 """The defaults: one rule for each thing that a table may hold besides its measurements, in their order."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TypeAlias
 
 import numpy as np
 
-from eigenlens._roles.draft import Draft
+from eigenlens._roles.draft import Draft, Level, as_is, doing_without, including
 from eigenlens._roles.flags import find_flags
 from eigenlens._roles.given_matrix import matrix_lines
 from eigenlens._roles.identifiers import descriptive, identifiers, label_columns, leading_codes
 from eigenlens._roles.missing_codes import missing_codes
 from eigenlens._roles.sample import Sums
-from eigenlens._roles.shapes import as_is, one_measurement_per_line, variables_down_the_side
+from eigenlens._roles.shapes import one_measurement_per_line, variables_down_the_side
 from eigenlens._roles.taken import ColumnRole, Role
 from eigenlens._roles.total_columns import total_columns
-from eigenlens._roles.total_rows import total_rows
+from eigenlens._roles.total_rows import judged_columns, total_rows
 from eigenlens._text import say
-from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
 
-_COLUMNS_FOR_TOTAL_ROWS, _CELLS_FOR_TOTAL_COLUMNS, _FEWEST_ROWS, _MOST_ROWS = 24, 200_000, 20, 250
+Rule: TypeAlias = Callable[[Draft], None]
+_CELLS_FOR_TOTAL_COLUMNS, _FEWEST_ROWS, _MOST_ROWS = 200_000, 20, 250
 
 
 @dataclass(frozen=True)
 class _TakeOut:
     """A rule that takes the columns which it finds out of the fit, if ``fewest`` variables are then left."""
 
-    find: Callable[[Draft], Iterable[int] | Mapping[int, str]]
+    find: Callable[[Draft], Iterable[int] | dict[int, str]]
     """It may give each column its own reason."""
     role: Role
     reason: str
     code: str
-    level: Literal["info", "warning"] = "warning"
+    level: Level = "warning"
     fewest: int = 1
 
     def __call__(self, table: Draft) -> None:
         found = self.find(table)
-        reasons = found if isinstance(found, Mapping) else dict.fromkeys(found, self.reason)
+        reasons = found if isinstance(found, dict) else dict.fromkeys(found, self.reason)
         if not reasons:
             return
         table.unexplained = [k for k in table.unexplained if k not in reasons]
@@ -50,17 +50,15 @@ class _TakeOut:
             say("roles.unnamed_column", n=k + 1) if k in table.schema.unnamed else name
             for k, name in zip(columns, names, strict=True)
         ]
-        message = say(f"roles.took.{self.reason}", columns=shown)
-        remedies = [remedy(say("roles.do.include", columns=shown), include=list(names))]
-        if classes := table.names(
-            k for k in columns if self.role == "descriptive" and table.kinds[k] == "class"
-        ):
+        message, remedies = say(f"roles.took.{self.reason}", columns=shown), [including(names, shown)]
+        classes = table.names(k for k in columns if self.role == "descriptive" and table.kinds[k] == "class")
+        if classes and table.schema.access != "once":
             message = say("roles.or_categories", said=message, columns=classes)
             remedies.append(remedy(say("roles.do.categorical", columns=classes), categorical=list(classes)))
-        table.notes.append(Note(self.code, self.level, message, names, tuple(remedies)))
+        table.tell(self.code, self.level, message, names, *remedies)
 
 
-def choose_label(table: Draft) -> None:
+def _label(table: Draft) -> None:
     schema, named = table.schema, table.named
     if named.label is not None or table.options.labels is not None or table.has_index:
         return
@@ -81,13 +79,10 @@ def choose_label(table: Draft) -> None:
         for each in table.names(k for k in others if k not in schema.unnamed)
     ]
     if table.label in schema.unnamed:
-        table.notes.append(Note("label-column", "info", say("roles.unnamed_label"), (), tuple(remedies)))
-        return
-    if schema.types[table.label] is not None:
-        remedies.append(remedy(say("roles.do.include", columns=[name]), include=[name]))
-    table.notes.append(
-        Note("label-column", "info", say("roles.label", column=name), (name,), tuple(remedies))
-    )
+        table.tell("label-column", "info", say("roles.unnamed_label"), (), *remedies)
+    else:
+        remedies += [] if schema.types[table.label] is None else [including([name])]
+        table.tell("label-column", "info", say("roles.label", column=name), (name,), *remedies)
 
 
 def _weights_of_the_file(table: Draft) -> None:
@@ -97,7 +92,8 @@ def _weights_of_the_file(table: Draft) -> None:
     table.weight, table.columns[k], name = k, ColumnRole("weight", "weight"), table.schema.names[k]
     table.unexplained = [each for each in table.unexplained if each != k]
     undo = remedy(say("roles.do.unweighted"), exclude=[name])
-    table.notes.append(Note("weight-column", "warning", say("roles.weight", column=name), (name,), (undo,)))
+    undo = doing_without([*table.options.given(["weight_kind"])], undo)
+    table.tell("weight-column", "warning", say("roles.weight", column=name), (name,), undo)
 
 
 def _flags(table: Draft) -> Iterable[int]:
@@ -121,14 +117,11 @@ def _matrix(table: Draft) -> None:
     lines = matrix_lines(names, table.labels(), x, is_square=is_square)
     places = {columns[place]: place for place in lines}
     if chosen := [places[k] for k in table.variables() if k in places]:
-        table.matrix = (
-            [names[place] for place in chosen],
-            x[np.ix_([lines[place] for place in chosen], chosen)],
-        )
-        table.columns |= {
-            k: ColumnRole("excluded", "beside_matrix") for k in table.variables() if k not in places
-        }
-        table.notes.append(Note("looks-like-matrix", "warning", say("roles.matrix"), (), (as_is(),)))
+        rows = [lines[place] for place in chosen]
+        table.matrix = [names[place] for place in chosen], x[np.ix_(rows, chosen)]
+        beside = [k for k in table.variables() if k not in places]
+        table.columns |= dict.fromkeys(beside, ColumnRole("excluded", "beside_matrix"))
+        table.tell("looks-like-matrix", "warning", say("roles.matrix"), (), as_is())
 
 
 def _transposed(table: Draft) -> None:
@@ -147,12 +140,10 @@ def _gap_codes(table: Draft) -> None:
 
 
 def _total_rows(table: Draft) -> None:
-    sample, columns = table.sample, table.measured()
+    sample, columns = table.sample, judged_columns(table.measured())
     if len(sample.x) < 3 or not columns:
         return
-    columns = columns[:: -(-len(columns) // _COLUMNS_FOR_TOTAL_ROWS)]
-    places = [sample.places[k] for k in columns]
-    sums = None if sample.sums is None else Sums(*(each[places] for each in sample.sums))
+    sums = sample.sums and Sums(*(each[[sample.places[k] for k in columns]] for each in sample.sums))
     table.totals = total_rows(table.cells(columns), table.words, sample.n_first, sums)
     if table.totals:  # which may have hidden how far out a code is
         _gap_codes(table)
@@ -171,16 +162,14 @@ def _total_columns(table: Draft) -> dict[int, str]:
 
 
 def _long(table: Draft) -> None:
-    if len(table.unexplained) <= 4:
-        unexplained = set(table.unexplained)
-        table.refusal = one_measurement_per_line(table, [k for k in table.variables() if k in unexplained])
+    table.refusal = one_measurement_per_line(table)
 
 
 _LEADING_CODES = _TakeOut(leading_codes, "identifier", "identifier", "label-column", "info")
 _FLAGS = _TakeOut(_flags, "flag", "flag", "flag-column", "info")
-_RULES: tuple[Callable[[Draft], None], ...] = (
+RULES: tuple[Rule, ...] = (
     _weights_of_the_file,
-    choose_label,
+    _label,
     _matrix,
     _transposed,
     _LEADING_CODES,
@@ -193,26 +182,7 @@ _RULES: tuple[Callable[[Draft], None], ...] = (
     _TakeOut(_total_columns, "total", "total", "total-column", fewest=2),
     _long,
 )
-
-
-def name_the_rows(table: Draft) -> None:
-    """The rules that hold even for a file that is taken as it is."""
-    for rule in _weights_of_the_file, choose_label, _LEADING_CODES, _FLAGS:
-        rule(table)
-
-
-def screen_the_rows(table: Draft) -> None:
-    """The rules that hold for rows which are added to a fit, whose columns have their roles already."""
-    with np.errstate(all="ignore"):
-        _gap_codes(table)
-        _total_rows(table)
-
-
-def apply_rules(table: Draft) -> None:
-    is_file = table.schema.origin or table.schema.index
-    rules = _RULES if not table.options.as_is else (name_the_rows,) if is_file else ()
-    with np.errstate(all="ignore"):
-        for rule in rules:
-            rule(table)
-            if table.refusal or table.matrix:
-                return
+RULES_FOR_ANY_FILE: tuple[Rule, ...] = (_weights_of_the_file, _label, _LEADING_CODES, _FLAGS)
+"""Those that hold even if it is taken as it is."""
+RULES_FOR_ADDED_ROWS: tuple[Rule, ...] = (_gap_codes, _total_rows)
+"""The columns of rows that are added to a fit have their roles already."""

@@ -2,16 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._roles.draft import Draft
+from eigenlens._roles.draft import Draft, as_is
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import Remedy, remedy
+from eigenlens._text.remedies import remedy
 
 _FEATURES = re.compile(
     r"(?i)#? ?(?:(?:ensembl|entrez|hgnc)[ _.-]?)?(?:genes?|probes?|probe[ _.-]?sets?|transcripts?|mirnas?"
@@ -44,11 +43,7 @@ _NAMES_OF_VARIABLES = re.compile(
 _NAMES_OF_VALUES = re.compile(
     r"(?i)(?:obs[ _])?values?|val|result|measurement|wert|valeur|valor|値|測定値|数値"
 )
-_MOST_KEYS, _LABELS_JUDGED, _FEWEST_LINES, _FEWEST_PROBES = 8, 2000, 6, 1000
-
-
-def as_is() -> Remedy:
-    return remedy(say("roles.do.as_is"), as_is=True)
+_MOST_KEYS, _MOST_NUMBERS, _LABELS_JUDGED, _FEWEST_LINES, _FEWEST_PROBES = 8, 4, 2000, 6, 1000
 
 
 def variables_down_the_side(table: Draft) -> InputError | None:
@@ -62,9 +57,8 @@ def variables_down_the_side(table: Draft) -> InputError | None:
         sides: list[tuple[str, int | None]] = [
             (schema.names[k], k) for k in leading if sum(other > k for other in table.unexplained[:22]) > 1
         ]
-        sides += (
-            [(str(table.sample.index.name), None)] if table.has_index and len(table.unexplained) > 1 else []
-        )
+        if table.has_index and len(table.unexplained) > 1:
+            sides.append((str(table.sample.index.name), None))
         if not any(_lists_variables(table, name, k) for name, k in sides):
             return None
         why = say("roles.variables_down")
@@ -100,24 +94,17 @@ def _lists_variables(table: Draft, name: str, column: int | None) -> bool:
     return 2 * sum(bool(_FEATURE_LABEL.fullmatch(label[:100])) for label in labels[:20]) > len(labels[:20])
 
 
-def one_measurement_per_line(table: Draft, measured: Sequence[int]) -> InputError | None:
-    """``measured`` are the variables that do not merely say when, where or which."""
+def one_measurement_per_line(table: Draft) -> InputError | None:
     schema, sample = table.schema, table.sample
-    if (
-        table.options.mixed
-        or table.named.wanted
-        or "long" in schema.conventions
-        or len(sample.x) < _FEWEST_LINES
-    ):
+    is_settled = table.options.mixed or table.named.wanted or "long" in schema.conventions
+    if is_settled or len(table.unexplained) > _MOST_NUMBERS or len(sample.x) < _FEWEST_LINES:
         return None
-    measured = [k for k in measured if not _SPECTRAL.fullmatch(schema.names[k])]
+    measured = [
+        k for k in table.variables() if k in table.unexplained and not _SPECTRAL.fullmatch(schema.names[k])
+    ]
     # Beside a column that is called "value", the other numbers are its errors and limits.
-    values = (
-        measured
-        if len(measured) == 1
-        else [k for k in measured[:4] if _NAMES_OF_VALUES.fullmatch(schema.names[k])]
-    )
-    if len(values) != 1 or len(measured) > 4:
+    values = [k for k in measured if len(measured) == 1 or _NAMES_OF_VALUES.fullmatch(schema.names[k])]
+    if len(values) != 1:
         return None
     read = [k for k in sorted({*sample.typed, *sample.numeric}) if k not in measured and k < schema.n_own]
     cells = {k: sample.texts(k) for k in read if k not in table.named.roles or k == table.named.label}
@@ -130,12 +117,11 @@ def one_measurement_per_line(table: Draft, measured: Sequence[int]) -> InputErro
         )
         return bool(_NAMES_OF_VARIABLES.search(schema.names[k])), not names_rows, -len(set(cells[k])), k
 
+    def tells_lines_apart(columns: tuple[int, ...]) -> bool:
+        return len(set(zip(*(cells[k] for k in columns), strict=True))) == len(sample.x)
+
     for size in 2, 3:
-        unique = [
-            each
-            for each in combinations(keys, size)
-            if len(set(zip(*(cells[k] for k in each), strict=True))) == len(sample.x)
-        ]
+        unique = [each for each in combinations(keys, size) if tells_lines_apart(each)]
         if unique:
             chosen = max(unique, key=lambda each: max(map(names_variables, each))[:2])
             variable = max(chosen, key=names_variables)

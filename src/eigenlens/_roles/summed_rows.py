@@ -24,6 +24,13 @@ _ROWS_FOR_SPREAD = 2000
 Rows = NDArray[np.int64]
 
 
+def rows_with(fewest: float, cells: NDArray[np.bool_]) -> list[int]:
+    """Those that have at least so many true cells. Mostly the whole table has fewer, which is soon seen."""
+    if np.count_nonzero(cells) < fewest:
+        return []
+    return (cells @ np.ones(cells.shape[1]) >= fewest).nonzero()[0].tolist()
+
+
 class _Group(NamedTuple):
     """A row, and the rows of which it may be the sum."""
 
@@ -38,9 +45,9 @@ class SumSearch:
     def __init__(self, x: Floats, words: Mapping[int, Word], n_first: int, sums: Sums | None) -> None:
         self.x, self.words, self.n_first = x, words, n_first
         self.is_filled = np.isfinite(x)
-        self.filled = np.where(self.is_filled, x, 0.0)
-        sums = sums or Sums(self.filled.sum(axis=0), self.is_filled.sum(axis=0))
-        self.totals, self.counts = sums.totals, sums.counts
+        self.filled = x if np.count_nonzero(self.is_filled) == x.size else np.where(self.is_filled, x, 0.0)
+        ones = np.ones(len(x))
+        self.totals, self.counts = sums or (ones @ self.filled, ones @ self.is_filled)
         self.low, self.high = self.filled.min(axis=0), self.filled.max(axis=0)
         self.rows = np.arange(len(x))
         """Those that have not been found to be summaries."""
@@ -59,7 +66,7 @@ class SumSearch:
     def sums_of_others(self) -> dict[int, str]:
         """A row that is the sum of all the others is half of each column's sum."""
         is_half = abs(2 * self.filled - self.totals) < 0.03 * abs(self.totals)
-        for row in (is_half.sum(axis=1) >= self.fewest_columns).nonzero()[0].tolist():
+        for row in rows_with(self.fewest_columns, is_half):
             others = self.rows[self.rows != row]
             if row not in self.found and len(others) > 1:
                 chance = self._chance(row, others, self.totals - self.filled[row], self.counts - 1)
@@ -70,7 +77,7 @@ class SumSearch:
         return {}
 
     def sums_of_neighbours(self) -> dict[int, str]:
-        consecutive, found = self.rows[: np.searchsorted(self.rows, self.n_first)], []
+        consecutive, found = self.rows[: self.rows.searchsorted(self.n_first)], []
         is_positive = self.low >= 0
         may_be_large = np.count_nonzero(is_positive & (self.high > 1.8 * self.low)) >= self.fewest_columns
         for rows in consecutive, consecutive[::-1]:
@@ -81,16 +88,11 @@ class SumSearch:
                 return dict.fromkeys((group.row for group in groups), "subtotal")
             sizes = [*(self._sizes(rows, is_positive) if may_be_large else ()), *self._sizes_of_named(rows)]
             groups += [self._group(rows, place, size) for place, size in sizes]
-            sure = list(
-                {group.row: group for group in groups if self._is_sure(group.row, group.chance)}.values()
-            )
+            sure = [*{each.row: each for each in groups if self._is_sure(each.row, each.chance)}.values()]
             # On a menu, twenty nuggets are about the sum of ten, six and four. That is no subtotal.
-            is_lonely = 4 * _n_rows(sure) < len(rows)
-            found += [
-                group.row
-                for group in sure
-                if not is_lonely or group.row in self.words or self._is_exact(group)
-            ]
+            if 4 * _n_rows(sure) < len(rows):
+                sure = [group for group in sure if group.row in self.words or self._is_exact(group)]
+            found += [group.row for group in sure]
         return dict.fromkeys(found, "subtotal")
 
     def _group(self, rows: Rows, place: int, size: int) -> _Group:
@@ -101,13 +103,13 @@ class SumSearch:
         """One group after another, as long as each ends in a row that is its sum."""
         start, length = 0, _USUAL_GROUP
         while start + 1 < len(rows):
-            x = self.filled[rows[start : start + length]]
+            x = self.filled.take(rows[start : start + length], 0)
             sums = x.cumsum(axis=0)
-            n_near = (abs(2 * x - sums) <= 0.03 * abs(sums) + (start > 0)).sum(axis=1)
-            for size in (n_near >= self.fewest_columns).nonzero()[0][:_MOST_TRIES].tolist():
+            is_near = abs(x + x - sums) <= 0.03 * abs(sums) + (1.0 if start else 0.0)
+            for size in rows_with(self.fewest_columns, is_near)[:_MOST_TRIES]:
                 # A group of one is repeated by its subtotal, and one of small numbers proves nothing.
                 is_equal = size > (start == 0) and np.allclose(2 * x[size], sums[size], rtol=1e-9, atol=0)
-                if (size > 1 or is_equal) and (start or n_near[size] > (x[size] == 0).sum() + 1):
+                if (size > 1 or is_equal) and (start or is_near[size].sum() > (x[size] == 0).sum() + 1):
                     group = self._group(rows, start + size, size)
                     if is_equal or group.chance < _AS_ONE_OF_MANY * size:
                         yield group
@@ -120,15 +122,13 @@ class SumSearch:
 
     def _sizes(self, rows: Rows, is_positive: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
         """Places among ``rows``, each with how many rows before it add up to it in several columns."""
-        x = self.filled[rows][:, is_positive]
-        is_large = (x[2:] > 0.9 * (x[1:-1] + x[:-2])).sum(axis=1) >= self.fewest_columns
-        if not len(places := is_large.nonzero()[0] + 2):
+        x = self.filled.take(rows, 0).compress(is_positive, 1)
+        if not (large := rows_with(self.fewest_columns, x[2:] > 0.9 * (x[1:-1] + x[:-2]))):
             return
+        places = np.array(large) + 2
         before = np.vstack([np.zeros(x.shape[1]), x.cumsum(axis=0)])
         targets = before[places] - x[places]
-        after = np.column_stack(
-            [np.searchsorted(*pair) for pair in zip(before.T, targets.T, strict=True)]
-        ).clip(1)
+        after = np.column_stack(list(map(np.searchsorted, before.T, targets.T))).clip(1)
         columns = np.arange(x.shape[1])
         starts = after - (before[after, columns] - targets > targets - before[after - 1, columns])
         # The start on which the most columns agree is found among the middle ones of the sorted starts.
@@ -152,9 +152,7 @@ class SumSearch:
             yield int(place), int(misfit.argmin()) + 1
 
     def _is_exact(self, group: _Group) -> bool:
-        is_equal = np.isclose(
-            self.filled[group.members].sum(axis=0), self.filled[group.row], rtol=1e-6, atol=0
-        )
+        is_equal = np.isclose(self.filled[group.members].sum(axis=0), self.filled[group.row], 1e-6, 0)
         return len(group.members) > 2 and bool(is_equal.mean() >= 0.6)
 
     def _is_sure(self, row: int, chance: float) -> bool:
@@ -171,10 +169,8 @@ class SumSearch:
         allowed = self.steps * (0.5 + rounding_of_sum(n_terms)) + SINGLE_PRECISION * size
         agree = (error <= np.maximum(allowed, 0.005 * size)) & (size > 0)
         is_rate = (terms.min(axis=0) <= cells) & (cells <= terms.max(axis=0))
-        is_explained = agree | is_rate | (size == 0)
-        if agree.sum() < min(self.fewest_columns, len(cells)) or is_explained.mean() < (
-            0.5 if is_named else 0.75
-        ):
+        is_explained = (agree | is_rate | (size == 0)).mean() >= (0.5 if is_named else 0.75)
+        if agree.sum() < min(self.fewest_columns, len(cells)) or not is_explained:
             return 1.0
         # One row may be as large as a sum of others, but its columns then scatter around their sums.
         scatter = np.full(len(cells), self.scatter)
@@ -183,9 +179,8 @@ class SumSearch:
         room = np.where(self.low < 0, np.maximum(room, terms.std(axis=0)), room)  # Such a sum may be near 0.
         if not is_named:  # A row that nearly repeats one large neighbour proves nothing.
             room = np.where(self.low < 0, room, np.minimum(room, abs(size - terms.max(axis=0))))
-        how_common = ((self.x[:_ROWS_FOR_SPREAD] == cells).sum(axis=0) - 2) / min(
-            len(self.x), _ROWS_FOR_SPREAD
-        )
+        first = self.x[:_ROWS_FOR_SPREAD]
+        how_common = ((first == cells).sum(axis=0) - 2) / len(first)
         chances = np.fmin(np.maximum((self.steps + 2 * error) / room, how_common), 1)[agree]
         distinct = np.unique(cells[agree], return_index=True)[1]
         return float(chances[distinct].prod() * math.comb(int((size > 0).sum()), int(agree.sum())))

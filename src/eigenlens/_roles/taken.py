@@ -1,6 +1,6 @@
 """The table as taken: what each column and row is for, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -51,11 +51,11 @@ _VARIABLE = ColumnRole("variable", "numbers")
 @dataclass(frozen=True)
 class Roles:
     source: Source
-    notes: tuple[Note, ...] = ()
+    notes: Sequence[Note] = ()
     columns: Mapping[int, ColumnRole] = field(default_factory=dict)
     """By position in the schema, every column but the plain variables, of which there may be very many."""
-    rows: tuple[RowRole, ...] = ()
-    """In the table's order."""
+    rows: Sequence[RowRole] = ()
+    """In the table's order. An iterator's one pass adds its later totals to these, and to the ``notes``."""
     gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By column name, the numbers that are read as gaps."""
     matrix: tuple[list[str], Floats] | None = None

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal
 
-from eigenlens._roles.draft import Draft
+from eigenlens._roles.draft import Draft, Level, doing_without, including
 from eigenlens._roles.taken import ColumnRole
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -25,31 +24,30 @@ def settle_text_columns(table: Draft) -> tuple[int, ...]:
     n_fitted = len(table.variables()) + len(categories)
     if not (texts or n_fitted):
         is_only_text = len(schema.names) == 1 and table.label is not None and schema.types[0] is None
-        why = say("roles.only_text", columns=table.names([0])) if is_only_text else say("roles.no_columns")
-        table.refusal = table.refusal or InputError(why)
+        refusal = _only_text(table.names([0]), []) if is_only_text else InputError(say("roles.no_columns"))
+        table.refusal = table.refusal or refusal
     if not texts or table.refusal:
         return categories
     explained = _explained(table, texts)
     words = [k for k in texts if k not in schema.non_numeric]
     asked = [k for k in texts if table.named.wanted.get(k)]
-    can_mix = words and not (table.options.mixed or table.options.polychoric or table.options.robust)
-    mixed = [remedy(say("roles.do.mixed"), mixed=True)] if can_mix else []
+    mixed = _mixing(table, has_numbers=n_fitted > 0) if words else []
     # One column of numbers, such as an age or a counter, is no table to analyse.
     is_lone = n_fitted == 1 and not table.options.as_is
-    is_needed = bool(asked or not n_fitted) or (
-        is_lone and not table.kinds.keys().isdisjoint(table.variables())
-    )
+    is_described = is_lone and not table.kinds.keys().isdisjoint(table.variables())
+    is_needed = bool(asked) or not n_fitted or is_described
     ratings = _ratings(table, asked if len(asked) > 1 else words, is_needed=is_needed)
     if ratings and (is_needed or is_lone):
         table.refusal = InputError(ratings.message, [*ratings.remedies, *mixed])
     elif asked:
         names = table.names(asked)
         aside = remedy(say("roles.do.supplementary", columns=names), supplementary=list(names))
+        aside = _excluding(names) if schema.access == "once" else aside  # which cannot be read again
         table.refusal = InputError(say("roles.text_named", columns=names), [aside, *mixed])
     elif not n_fitted and explained:
         table.refusal = InputError(say("roles.no_numbers", why=explained[0].message), explained[0].remedies)
     elif not n_fitted:
-        table.refusal = InputError(say("roles.only_text", columns=table.names(texts)), mixed)
+        table.refusal = _only_text(table.names(texts), mixed)
     if ratings:
         explained.append(ratings)
     told = {name for note in explained for name in note.subjects}
@@ -59,23 +57,38 @@ def settle_text_columns(table: Draft) -> tuple[int, ...]:
     return categories
 
 
+def _mixing(table: Draft, *, has_numbers: bool) -> list[Remedy]:
+    """The remedy that fits categories too, without the options that do not go with that."""
+    options = table.options
+    if options.mixed or table.schema.access == "once":
+        return []
+    steps = () if has_numbers else ("prepare", "per", "log", "log1p")
+    unset = [*options.given(("polychoric", "robust", *steps)), *["scale"] * (options.scale == "pareto")]
+    return [doing_without(unset, remedy(say("roles.do.mixed"), mixed=True))]
+
+
+def _only_text(names: Sequence[str], mixed: list[Remedy]) -> InputError:
+    hint = say("roles.try_mixed") if mixed else ""
+    return InputError(say("roles.only_text", columns=names, hint=hint), mixed)
+
+
+def _excluding(names: Sequence[str]) -> Remedy:
+    return remedy(say("roles.do.exclude", columns=names), exclude=list(names))
+
+
 def _categories(table: Draft, texts: Sequence[int]) -> tuple[int, ...]:
     texts = [k for k in texts if table.schema.non_numeric.get(k) != "lists"]
 
     def are_names(k: int) -> bool:
         cells = [text for text in table.sample.texts(k) if text]
-        n_distinct = len(set(cells))
-        return n_distinct > _MOST_CATEGORIES or (
-            n_distinct >= _FEWEST_AS_NAMES and 2 * n_distinct > len(cells)
-        )
+        n = len(set(cells))
+        return n > _MOST_CATEGORIES or (n >= _FEWEST_AS_NAMES and 2 * n > len(cells))
 
     if unique := [k for k in texts if not table.named.wanted.get(k) and are_names(k)]:
         table.columns |= dict.fromkeys(unique, ColumnRole("text", "nearly_unique"))
         names = table.names(unique)
-        undo = remedy(say("roles.do.include", columns=names), include=list(names))
-        table.notes.append(
-            Note("non-numeric-column", "warning", say("roles.nearly_unique", columns=names), names, (undo,))
-        )
+        message = say("roles.nearly_unique", columns=names)
+        table.tell("non-numeric-column", "warning", message, names, including(names))
     categories = tuple(k for k in texts if k not in unique)
     table.columns |= dict.fromkeys(categories, ColumnRole("variable", "categories"))
     return categories
@@ -106,20 +119,9 @@ def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:
     held = {k: "ordered" if k in schema.orders else schema.non_numeric.get(k) for k in columns}
     for what in "ordered", "categories", "lists", "lettered":
         if names := table.names(k for k in columns if held[k] == what):
-            ways: dict[str, tuple[Remedy, ...]] = {
-                "ordered": (remedy(say("roles.do.include", columns=names), include=list(names)),),
-                "lettered": (remedy(say("roles.do.exclude", columns=names), exclude=list(names)),),
-            }
-            level: Literal["info", "warning"] = "warning" if what == "lettered" else "info"
-            notes.append(
-                Note(
-                    "non-numeric-column",
-                    level,
-                    say(f"roles.{what}", columns=names),
-                    names,
-                    ways.get(what, ()),
-                )
-            )
+            level: Level = "warning" if what == "lettered" else "info"
+            ways = {"ordered": (including(names),), "lettered": (_excluding(names),)}.get(what, ())
+            notes.append(Note("non-numeric-column", level, say(f"roles.{what}", columns=names), names, ways))
     # A file's reader refuses a word among numbers. In a frame, it has already made its column text.
     for k in (k for k in columns if not held[k] and schema.origin is None):
         cells = [text for text in table.sample.texts(k)[:_CELLS_JUDGED] if text]

@@ -57,11 +57,11 @@ def total_columns(
 def _may_have_totals(x: Floats) -> bool:
     """A look at a few rows, which clears most small tables for less than setting up the search would cost."""
     rows = x[:_ROWS_GLANCED_AT]
-    if x.shape[1] > _MOST_GLANCED_AT or not np.isfinite(rows).all():
+    if x.shape[1] > _MOST_GLANCED_AT or np.count_nonzero(np.isfinite(rows)) < rows.size:
         return True
     differences, errors = _differences(x.shape[1])
     allowed = (last_digit(rows).min(axis=0) / 2 + 10 * SINGLE_PRECISION * abs(rows)) @ errors
-    return bool((abs(rows @ differences) > allowed).sum(axis=0).min() <= 1)
+    return bool((np.ones(len(rows)) @ (abs(rows @ differences) > allowed)).min() <= 1)
 
 
 @cache
@@ -172,9 +172,8 @@ def _of_scattered(x: Floats, named: Sequence[int]) -> Iterator[tuple[int, str]]:
         others = np.delete(np.arange(x.shape[1]), k)
         if len(rows) < len(others) + 2:
             continue
-        weights = np.linalg.lstsq(np.nan_to_num(rows[:, others], posinf=0, neginf=0), rows[:, k], rcond=None)[
-            0
-        ]
+        cells = np.nan_to_num(rows[:, others], posinf=0, neginf=0)
+        weights = np.linalg.lstsq(cells, rows[:, k], rcond=None)[0]
         terms = others[weights > weights.max() / 2]
         for is_mean in (False, True) if len(terms) > 1 else ():
             if _agrees(x[:, k], x[:, terms], is_mean, True, 1):

@@ -1,5 +1,6 @@
 """Rows that sum up others: totals and subtotals, then means, full marks and other statistics."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,10 +8,15 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._roles.rounding import SINGLE_PRECISION, last_digit
 from eigenlens._roles.sample import Sums, spread
-from eigenlens._roles.summed_rows import BEYOND_CHANCE, WITH_A_WORD, Rows, SumSearch
+from eigenlens._roles.summed_rows import BEYOND_CHANCE, WITH_A_WORD, Rows, SumSearch, rows_with
 from eigenlens._roles.vocabulary import Word
 
-_MOST_LEVELS, _MOST_STATISTICS, _ROWS_AT_AN_END = 6, 300, 6
+_MOST_COLUMNS, _MOST_LEVELS, _MOST_STATISTICS, _ROWS_AT_AN_END = 24, 6, 300, 6
+
+
+def judged_columns(columns: list[int]) -> list[int]:
+    """Of a wide table, some columns from all over it are enough."""
+    return columns[:: math.ceil(len(columns) / _MOST_COLUMNS) or 1]
 
 
 def total_rows(x: Floats, words: Mapping[int, Word], n_first: int, sums: Sums | None) -> dict[int, str]:
@@ -37,28 +43,24 @@ class _Search(SumSearch):
             return {}
         depth = min(_ROWS_AT_AN_END, len(self.rows) - 4)
         ends = np.array([self.rows[:depth], self.rows[: -depth - 1 : -1]])
-        cells, counts = self.filled[ends], self.counts - self.is_filled[ends].cumsum(axis=1)
-        error = abs(cells - (self.totals - cells.cumsum(axis=1)) / counts)
+        cells, counts = self.filled.take(ends, 0), self.counts - self.is_filled.take(ends, 0).cumsum(1, float)
+        error, fewest = abs(cells - (self.totals - cells.cumsum(1)) / counts), max(3, 0.6 * self.x.shape[1])
         is_near = error <= np.minimum(0.05 * (self.high - self.low), 0.51 + SINGLE_PRECISION * abs(cells))
         found = {}
-        for end, k in zip(*(is_near.sum(axis=2) >= max(3, 0.6 * self.x.shape[1])).nonzero(), strict=True):
-            rounding = last_digit(cells[end, k]) / 2 + SINGLE_PRECISION * abs(cells[end, k])
-            if (error[end, k] <= rounding).sum() < 3:
+        for end, k in (divmod(row, depth) for row in rows_with(fewest, is_near.reshape(2 * depth, -1))):
+            row = cells[end, k]
+            rounding = last_digit(row) / 2 + SINGLE_PRECISION * abs(row)
+            if (agrees := error[end, k] <= rounding).sum() < fewest:
                 continue
             within = self.x[np.setdiff1d(self.rows, ends[end, : k + 1])]
             chances = rounding / spread(within)
-            near = np.flatnonzero((error[end, k] <= rounding) & (chances < 0.1)).tolist()
-            near = list(
-                {cells[end, k, j]: j for j in near if not _is_level(cells[end, k, j], within[:, j])}.values()
-            )
-            if len(near) >= max(3, 0.6 * len(rounding)) and chances[near].prod() < BEYOND_CHANCE / (
-                1 + 10 * k
-            ):
+            near = np.flatnonzero(agrees & (chances < 0.1)).tolist()
+            near = [*{row[j]: j for j in near if not _is_level(row[j], within[:, j])}.values()]
+            if len(near) >= fewest and chances[near].prod() < BEYOND_CHANCE / (1 + 10 * k):
                 found[int(ends[end, k])] = "mean_of_rows"
                 # What stands beyond it is suspect as well, such as a standard deviation in any language.
-                self.words = dict.fromkeys(ends[end, :k].tolist(), Word("", "statistic", False)) | dict(
-                    self.words
-                )
+                beyond = dict.fromkeys(ends[end, :k].tolist(), Word("", "statistic", False))
+                self.words = {**beyond, **self.words}
         return found
 
     def statistics(self) -> dict[int, str]:
@@ -68,41 +70,33 @@ class _Search(SumSearch):
             return {}
         everything, found = _statistics(self.x[ordinary]), {}
         if self.n_first < len(self.x):
-            everything[0] = (self.totals - self.filled[named].sum(axis=0)) / (
-                self.counts - self.is_filled[named].sum(axis=0)
-            )
+            counts = self.counts - self.is_filled[named].sum(axis=0)
+            everything[0] = (self.totals - self.filled[named].sum(axis=0)) / counts
         runs = np.split(ordinary, np.flatnonzero(np.diff(ordinary) > 1) + 1)
         starts = [run[0] for run in runs]
         for row in named[:_MOST_STATISTICS]:
             word, after = self.words[row], int(np.searchsorted(starts, row))
-            is_at_an_end = after in (0, len(runs))
+            is_at_an_end, times_used = after in (0, len(runs)), self.times_used[word.text]
             if word.kind == "limit":  # of detection: most values lie above it
                 is_low = (self.x[row] <= everything[0]).sum() >= 0.7 * self.is_filled[row].sum()
-                if is_low and is_at_an_end and self.times_used[word.text] <= 1:
+                if is_low and is_at_an_end and times_used <= 1:
                     found[row] = "limit"
                 continue
             # South Dakota and the newton are written like statistics, but those stand at an end.
-            if not (
-                word.is_sure
-                or word.kind in ("total", "mean")
-                or (is_at_an_end and self.times_used[word.text] <= 1)
-            ):
+            if not (word.is_sure or word.kind in ("total", "mean") or (is_at_an_end and times_used <= 1)):
                 continue
             beside = [run for run in runs[max(after - 1, 0) : after + 1] if 1 < len(run) < len(ordinary)]
-            chance = min(
-                self._chance_of_statistic(row, each)
-                for each in (everything, *(_statistics(self.x[run]) for run in beside))
-            )
-            is_rare = self.times_used[word.text] <= (max(1, len(ordinary) / 10) if word.is_sure else 1)
-            if is_rare and (word.is_sure or (is_at_an_end and word.kind == "mean")):
+            tried = [everything, *(_statistics(self.x[run]) for run in beside)]
+            chance = min(self._chance_of_statistic(row, each) for each in tried)
+            is_rare = times_used <= (max(1, len(ordinary) / 10) if word.is_sure else 1)
+            is_likely = is_rare and (word.is_sure or is_at_an_end)
+            if is_likely and (word.is_sure or word.kind == "mean"):
                 bar = 1.0
             else:
-                bar = WITH_A_WORD if word.is_sure or (is_at_an_end and is_rare) else 10 * BEYOND_CHANCE
+                bar = WITH_A_WORD if word.is_sure or is_likely else 10 * BEYOND_CHANCE
             if chance < bar:
                 found[row] = "mean_of_rows" if word.kind in ("total", "mean") else "statistic"
-            elif (
-                is_rare and (word.is_sure or is_at_an_end) and (reason := self._roughly(row, word, ordinary))
-            ):
+            elif is_likely and (reason := self._roughly(row, word, ordinary)):
                 found[row] = reason
         return found
 

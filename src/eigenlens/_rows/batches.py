@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenlens._engine.matrices import row_range, spans, stacked
+from eigenlens._engine.matrices import spans, stacked
 from eigenlens._read.tabular import Batch, Reader, is_in_memory
 from eigenlens._rows.chunks import Request, Selection
 
@@ -26,20 +26,14 @@ def placed_batches(reader: Reader, selection: Selection, request: Request) -> It
             length = max(_CELLS_IN_CACHE, 32 * len(numbers)) * reader.schema.n_rows // max(entries, 1)
         else:
             length = _MOST_CELLS_MADE_DENSE // len(numbers)
-        batches = _cut(batches, max(length, request.at_least, 1))
+        length = max(length, request.at_least, 1)
+        batches = (each.only(span) for each in batches for span in spans(each.numbers.shape[0], length))
     start, batch = 0, None
     for batch in batches:
         yield batch, start
         start += batch.numbers.shape[0]
     if batch is None:
         yield Batch(np.empty((0, len(numbers))), [np.empty(0, object) for _ in texts]), 0
-
-
-def _cut(batches: Iterator[Batch], length: int) -> Iterator[Batch]:
-    for batch in batches:
-        for span in spans(batch.numbers.shape[0], length):
-            index = None if batch.index is None else batch.index[span]
-            yield Batch(row_range(batch.numbers, span), [cells[span] for cells in batch.texts], index)
 
 
 def _joined(batches: Iterator[Batch], at_least: int) -> Iterator[Batch]:

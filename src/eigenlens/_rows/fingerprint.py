@@ -89,12 +89,12 @@ class Fingerprint:
         return cls(basis, _checksum(source))
 
     @classmethod
-    def measure(cls, source: Source, basis: Basis, **_: bool) -> Self:
+    def measure(cls, source: Source, basis: Basis) -> Self:
         """Of any rows that have the variables of ``basis``. It takes a pass, if they could be edited."""
         measured = _tallied(source, basis, counts_gaps=True) if _needs_sums(source) else None
         return cls(basis, _checksum(source), measured)
 
-    def confirm(self, source: Source, *_: Basis, message: str = "fit.data_changed") -> Source:
+    def confirm(self, source: Source, message: str = "fit.data_changed") -> Source:
         """``source``, unless it could be edited in place and holds other rows now."""
         is_same = _checksum(source) == self.checksum
         if is_same and _needs_sums(source):

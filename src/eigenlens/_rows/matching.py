@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from eigenlens._read.containers.arrays import made_up_names
 from eigenlens._read.containers.wrappers import WrappingReader
-from eigenlens._read.tabular import Reader, Schema
+from eigenlens._read.tabular import Reader, Schema, made_up_names
 from eigenlens._rows.chunks import Selection
 from eigenlens._rows.columns import Columns, Finder, compact
 from eigenlens._rows.preparing import Beside, Preparing, UnfitWatch
@@ -106,19 +105,10 @@ def match_columns(schema: Schema, naming: Naming, labels: object = None) -> Colu
         if missing := [name for name, k in zip(wanted, by_name, strict=True) if k is None]:
             spare = sorted(set(schema.names) - set(wanted)) or list(schema.names)
             hint = suggestion(missing[0], spare)
-            hint = (
-                hint
-                if hint.key == "common.did_you_mean"
-                else say("fit.columns_there", names=list(schema.names))
-            )
-            raise InputError(
-                say(
-                    "fit.missing_variables",
-                    where=schema.origin or say("fit.the_data"),
-                    names=missing,
-                    hint=hint,
-                )
-            )
+            if hint.key != "common.did_you_mean":
+                hint = say("fit.columns_there", names=list(schema.names))
+            where = schema.origin or say("fit.the_data")
+            raise InputError(say("fit.missing_variables", where=where, names=missing, hint=hint))
     else:
         positions = _by_position(schema, naming, wanted, label)
     if label is None and schema.label not in positions:

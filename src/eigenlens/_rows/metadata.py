@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eigenlens._options import as_list
-from eigenlens._read.containers.frames import distinct
+from eigenlens._read.containers.frames import require_distinct
 from eigenlens._read.containers.label_texts import are_labels, join_keys, label_texts
 from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.containers.wrappers import (
@@ -87,7 +87,7 @@ def _with_names(reader: Reader, names: Any) -> Reader:
     if len(given) != len(schema.names):
         raise InputError(say("sources.names_length", n=len(given), p=len(schema.names)))
     numbered = all(isinstance(name, int | np.integer) and not isinstance(name, bool) for name in given)
-    texts = distinct([str(name) for name in given])
+    texts = require_distinct([str(name) for name in given])
     return WrappingReader(reader, replace(schema, names=texts, named=True, numbered=numbered, renamed=True))
 
 
@@ -255,11 +255,8 @@ def _metadata_reader(metadata: Any) -> Reader:
     if isinstance(metadata, str | os.PathLike):
         return read_metadata(metadata)
     metadata = metadata.compute() if hasattr(metadata, "dask") else metadata
-    table = reader_for(
-        metadata.to_frame()
-        if getattr(metadata, "ndim", 2) == 1 and hasattr(metadata, "to_frame")
-        else metadata
-    )
+    is_series = getattr(metadata, "ndim", 2) == 1 and hasattr(metadata, "to_frame")
+    table = reader_for(metadata.to_frame() if is_series else metadata)
     if table.schema.access == "once" or table.schema.entries is not None or not table.schema.names:
         raise InputError(say("sources.metadata_kind", kind=type(metadata).__name__))
     return table

@@ -51,11 +51,6 @@ def index_of(reader: Reader) -> Any:
     return first.append(others)
 
 
-def following(index: Any, labels: Any, values: NDArray[Any]) -> NDArray[Any]:
-    """``values``, which have these ``labels``, in the order of ``index``."""
-    return _matched([index], labels, values)
-
-
 def _labellings(reader: Reader, label: int | None, wanted: Any) -> Iterator[Any]:
     """Each pandas index that names the reader's rows, and to which the index ``wanted`` may refer."""
     import pandas as pd
@@ -80,6 +75,11 @@ def _naming_columns(reader: Reader, label: int | None, wanted: Any) -> list[int]
         known, first = set(join_keys(wanted)), reader.ends((), texts, _ROWS_TRIED).texts
         columns += [k for k, cells in zip(texts, first, strict=True) if known.issuperset(join_keys(cells))]
     return [k for k in dict.fromkeys(columns) if k is not None]
+
+
+def following(index: Any, labels: Any, values: NDArray[Any]) -> NDArray[Any]:
+    """``values``, which have these ``labels``, in the order of ``index``."""
+    return _matched([index], labels, values)
 
 
 def _matched(indexes: list[Any], labels: Any, values: NDArray[Any]) -> NDArray[Any]:

@@ -1,11 +1,13 @@
 """A bounded, repeatable sample of a fit's rows, from any source."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.centring import Centring
 from eigenlens._engine.filling import blank_rows
-from eigenlens._engine.matrices import Floats
+from eigenlens._engine.matrices import Floats, Matrix, complete_rows
 from eigenlens._engine.parts import Part
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._rows.source import Source, stack_parts
@@ -48,21 +50,22 @@ def sample_rows(
     """
     bound = highest_key(limit, n_rows)
 
-    def pick(keys: Floats, part: Part, among: NDArray[np.bool_] | None = None) -> tuple[Floats, Part]:
-        keep = lowest(keys, limit, among)
-        return keys[keep], Part(part.x[keep], None if part.weights is None else part.weights[keep])
+    def pick(keys: Floats, x: Matrix, weights: Floats | None, rows: NDArray[Any]) -> tuple[Floats, Part]:
+        return keys[rows], Part(x[rows], None if weights is None else weights[rows])
 
     def draw(chunk: Chunk) -> tuple[Floats, Part]:
-        among = (chunk.frequencies > 0) & ~blank_rows(chunk.x) if with_gaps else chunk.fitted
         keys = random_keys(chunk, seed)
-        return pick(keys, Part(chunk.x, chunk.weights), among & (keys < bound))
+        rows = np.flatnonzero((keys < bound) & (chunk.frequencies > 0))
+        x = chunk.x if len(rows) == len(chunk) else chunk.x[rows]
+        rows = rows[lowest(keys[rows], limit, ~blank_rows(x) if with_gaps else complete_rows(x))]
+        return pick(keys, chunk.x, chunk.weights, rows)
 
     def merge(a: tuple[Floats, Part], b: tuple[Floats, Part]) -> tuple[Floats, Part]:
         keys, both = np.concatenate([a[0], b[0]]), stack_parts([a[1], b[1]])
-        return pick(keys, both) if len(keys) > limit else (keys, both)
+        return pick(keys, both.x, both.weights, lowest(keys, limit)) if len(keys) > limit else (keys, both)
 
     source = source.changed(imputer=None) if with_gaps else source
-    return source.combine(draw, merge, Request(placed=True))[1]
+    return source.combine(draw, merge, Request(placed=True, refuse=None))[1]
 
 
 def as_copies(part: Part, limit: int) -> Part:

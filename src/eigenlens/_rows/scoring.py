@@ -1,5 +1,7 @@
 """A source's scores as a labelled table."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any
 

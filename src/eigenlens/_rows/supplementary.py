@@ -43,7 +43,7 @@ def first_against_the_rest(moments: Moments, stored: np.dtype[Any] | None = None
     """The correlation of the first column with each of the others; blank if only its rounding varies."""
     resolution = np.r_[max(resolution_of(stored), EPS), np.zeros(len(moments.shift) - 1)]
     with np.errstate(all="ignore"):
-        varies = Centring.of(moments, Shape(moments.rows, resolution), UNSCALED).active
+        varies = Centring.with_noise(moments, Shape(moments.rows, resolution), UNSCALED)[0].active
         spread = np.where(varies, np.sqrt(moments.scatter.diagonal()), np.nan)
         return np.asarray(np.clip(moments.scatter[0, 1:] / spread[0] / spread[1:], -1, 1))
 

@@ -59,8 +59,6 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
 
     def watched(chunks: Iterator[NamedColumns]) -> Iterator[NamedColumns]:
         for columns in chunks:
-            if alarms:
-                alarms.record(columns)
             if alarms and suffix == ".npy":  # which holds no text, and numbers of one type
                 del columns["cause"]
                 columns |= {name: columns[name].astype(dtype) for name in ("t2", "q", "t2_limit", "q_limit")}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -63,10 +64,14 @@ class Categories(Step):
     def learned(self, rows: FittedRows) -> Self:
         find = Finder(rows.source.reader.schema)
         request = Request(texts=tuple(find.one(name, "columns") for name in self.columns))
-        tally = rows.source.combine(_Tally.of, _Tally.joined, request)
-        found = (
-            tally.everywhere if rows.keeps_gaps(tally.complete, tally.incomplete) else tally.in_complete_rows
+        weights, counts = rows.source.combine(_tally, lambda a, b: (a[0] + b[0], a[1] + b[1]), request)
+        keeps_gaps, found = (
+            rows.keeps_gaps(counts[True], counts[False]),
+            [Counter[str]() for _ in self.columns],
         )
+        for (column, category, is_complete), weight in weights.items():
+            if is_complete or keeps_gaps:
+                found[column][category] += weight
         require_rows(all(found), self.name)
         categories = tuple(tuple(sorted(weights, key=_natural_order)) for weights in found)
         shares = tuple(
@@ -115,41 +120,18 @@ class Categories(Step):
         return self.name, frozenset(self.by_name.values())
 
 
-class _Tally(NamedTuple):
-    """For each column, the weight of each of its categories."""
-
-    everywhere: list[Counter[str]]
-    in_complete_rows: list[Counter[str]]
-    complete: int
-    incomplete: int
-
-    @classmethod
-    def of(cls, chunk: Chunk) -> "_Tally":
-        coded, is_fitted = [_coded(cells) for cells in chunk.texts], chunk.frequencies > 0
-        is_complete = np.all([chunk.fitted, *(codes != _GAP for _, codes in coded)], axis=0)
-
-        def weigh(rows: NDArray[np.bool_], found: list[str], codes: Positions) -> Counter[str]:
-            rows, weights = rows & (codes != _GAP), Counter[str]()
-            sums = np.bincount(codes[rows], chunk.frequencies[rows], len(found))
-            weights.update(dict(zip(found, sums.tolist(), strict=True)))
-            return +weights
-
-        everywhere, among_complete = (
-            [weigh(rows, *each) for each in coded] for rows in (is_fitted, is_complete)
+def _tally(chunk: Chunk) -> tuple[Counter[tuple[int, str, bool]], Counter[bool]]:
+    """The weights by column, category and whether the row is complete, and the rows by the last alone."""
+    coded, is_fitted = [_coded(cells) for cells in chunk.texts], chunk.frequencies > 0
+    is_complete = np.all([chunk.fitted, *(codes != _GAP for _, codes in coded)], axis=0)
+    weights = Counter[tuple[int, str, bool]]()
+    for (column, (found, codes)), complete in product(enumerate(coded), (True, False)):
+        rows = is_fitted & (is_complete == complete) & (codes != _GAP)
+        sums = np.bincount(codes[rows], chunk.frequencies[rows], len(found)).tolist()
+        weights.update(
+            {(column, name, complete): each for name, each in zip(found, sums, strict=True) if each}
         )
-        return cls(everywhere, among_complete, int(is_complete.sum()), int((is_fitted & ~is_complete).sum()))
-
-    def joined(self, other: "_Tally") -> "_Tally":
-        everywhere, among_complete = (
-            [a + b for a, b in zip(ours, theirs, strict=True)]
-            for ours, theirs in (
-                (self.everywhere, other.everywhere),
-                (self.in_complete_rows, other.in_complete_rows),
-            )
-        )
-        return _Tally(
-            everywhere, among_complete, self.complete + other.complete, self.incomplete + other.incomplete
-        )
+    return weights, Counter(is_complete[is_fitted].tolist())
 
 
 def _coded(cells: NDArray[Any]) -> tuple[list[str], Positions]:

@@ -11,6 +11,7 @@ from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.step import Block, Step
 from eigenlens._rows.columns import Finder
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 
 
@@ -52,7 +53,9 @@ class Cellwise(Step):
         names = [schema.names[k] for k in Finder(schema).many([self.which], "prepare")]
         wanted = set(names)
         if not (columns := tuple(k for k, name in enumerate(rows.source.names) if name in wanted)):
-            raise InputError(say("prepare.not_analysed", option=self.spelling, columns=names))
+            raise InputError(
+                say("prepare.not_analysed", option=self.spelling, columns=names), [without("prepare")]
+            )
         return type(self)(columns, self.which)
 
     def apply(self, block: Block) -> None:
