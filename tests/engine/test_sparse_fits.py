@@ -12,8 +12,9 @@ from eigenlens._engine import choice, compiled
 from eigenlens._engine.matrices import EPS
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
+from eigenlens.sklearn import PCA
 
-N, P, OFFSET = 3000, 300, 1e9
+N, P, OFFSET = 1200, 300, 1e9
 
 
 @pytest.fixture(params=[pytest.param("with Numba", marks=pytest.mark.slow), "without"])
@@ -61,6 +62,13 @@ def test_weights_gaps_and_a_far_off_column(solver, loops_called):
         assert not mentions
 
 
+def test_the_estimator_takes_the_loops_that_its_solver_was_chosen_for(loops_called):
+    table = counts()
+    found = PCA().fit(sp.csr_array(table)).explained_variance_
+    np.testing.assert_allclose(found[:5], np.linalg.eigvalsh(np.cov(table.T))[::-1][:5], rtol=1e-9)
+    assert loops_called in (None, {"add_upper_products"})
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.int16])
 def test_other_types_in_another_order_of_columns(dtype, loops_called):
@@ -74,7 +82,7 @@ def test_other_types_in_another_order_of_columns(dtype, loops_called):
 @pytest.mark.parametrize("solver", ["covariance", "krylov"])
 def test_each_dask_partition(solver, loops_called):
     da = pytest.importorskip("dask.array")
-    x = da.from_array(counts(), chunks=(1000, P)).map_blocks(sp.csr_array)
+    x = da.from_array(counts(), chunks=(400, P)).map_blocks(sp.csr_array)
     assert_is_the_pca_of(pca(x, 5, solver=solver), counts())
     assert loops_called is None or loops_called
 

@@ -151,7 +151,7 @@ def test_warnings_point_at_the_caller_and_a_clean_table_has_none(table):
     with pytest.warns(eigenlens.AnalysisWarning) as caught:
         result = pca(table * [1, 100, 1, 1])
     assert (caught[0].filename, subjects(result, "dominant-column")) == (__file__, ["b"])
-    assert [str(each.message) for each in caught] == [n.message for n in result.notes if n.level == "warning"]
+    assert [each.message.note.code for each in caught] == ["dominant-column"]
     with warnings.catch_warnings(action="error"):
         assert not codes(pca(table, scale=True), "warning")
 

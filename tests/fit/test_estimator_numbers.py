@@ -1,7 +1,5 @@
 """The estimator's numbers, against scikit-learn's full SVD, SciPy's normal density and mpmath."""
 
-import re
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -11,7 +9,6 @@ from refusals import refused
 from scipy.stats import multivariate_normal
 
 from eigenlens import AnalysisWarning
-from eigenlens._text import say
 from eigenlens.sklearn import PCA
 
 pytestmark = pytest.mark.filterwarnings("error::eigenlens.AnalysisWarning")
@@ -122,8 +119,9 @@ def test_new_rows_may_leave_a_constant_column():
 
 def test_a_singular_model_has_no_likelihood():
     model = PCA().fit(x := correlated(4, 6))
-    with pytest.warns(AnalysisWarning, match=re.escape(say("estimator.singular"))):
+    with pytest.warns(AnalysisWarning) as caught:
         assert model.score(x) == -np.inf
+    assert caught[0].message.args[0].key == "estimator.singular"
     with refused("estimator.singular"):
         model.get_precision()
 
@@ -199,8 +197,9 @@ def test_mixed_units_keep_their_small_components():
 def test_an_inexact_answer_is_announced(method):
     x = correlated(100, 3)
     x[:, 2] = x[:, 0] + 1e-11 * x[:, 2]
-    with pytest.warns(AnalysisWarning, match="PC3"):
+    with pytest.warns(AnalysisWarning) as caught:
         getattr(PCA(), method)(x)
+    assert (caught[0].message.note.code, caught[0].message.note.subjects) == ("low-precision", ("PC3",))
     getattr(PCA(2), method)(x)
 
 

@@ -1,7 +1,5 @@
 """Merged parts give the analysis of their stacked rows."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -155,8 +153,9 @@ def test_vectors_longer_than_the_models_get_a_warning():
     longer = pl.DataFrame({"vector": rows})
     (message,) = (note.message for note in merge(model, longer).notes if note.code == "layout")
     assert (message.key, message.values["found"], message.values["used"]) == ("fit.longer_vectors", 8, 4)
-    with pytest.warns(eigenlens.AnalysisWarning, match=re.escape(message)):
+    with pytest.warns(eigenlens.AnalysisWarning) as caught:
         model.transform(longer)
+    assert (caught[0].filename, caught[0].message.note.message) == (__file__, message)
     assert "layout" not in codes(merge(model, pl.DataFrame({"id": range(30), "vector": rows[:, :4]})))
 
 

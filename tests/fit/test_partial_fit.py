@@ -77,8 +77,9 @@ def test_digits_that_fit_did_not_keep_are_not_claimed():
     x = correlated(60, 3)
     x[:, 2] = x[:, 0] + 1e-6 * x[:, 2]
     model = PCA(1).fit(x[:50]).set_params(n_components=3)
-    with pytest.warns(AnalysisWarning, match="PC3"):
+    with pytest.warns(AnalysisWarning) as caught:
         model.partial_fit(x[50:])
+    assert (caught[0].filename, caught[0].message.note.subjects) == (__file__, ("PC3",))
 
 
 @pytest.mark.slow

@@ -71,10 +71,6 @@ class Centring:
     scaling: Scaling
 
     @classmethod
-    def of(cls, moments: Moments, shape: Shape, scaling: Scaling) -> Self:
-        return cls.with_noise(moments, shape, scaling)[0]
-
-    @classmethod
     def with_noise(cls, moments: Moments, shape: Shape, scaling: Scaling) -> tuple[Self, Floats]:
         """With each column's ``storage_noise``. A column whose spread is within that counts as constant."""
         mean = moments.shift + moments.offset

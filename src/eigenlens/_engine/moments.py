@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import EPS, Floats, cells_where
 from eigenlens._engine.parts import Part, Rows
-from eigenlens._engine.products import Sums, shifted_sums
+from eigenlens._engine.products import Sums, diagonal, shifted_sums
+from eigenlens._engine.records import cached_property
 
 
 class InfiniteCellError(Exception):
@@ -44,7 +45,7 @@ class Moments:
         cls, rows: int, weight: float, shift: Floats, offset: Floats, scatter: Floats, **more: Any
     ) -> Self:
         """Moments that were not added up here. Unless ``more`` says otherwise, they are rounded once."""
-        squares = _diagonal(scatter)
+        squares = diagonal(scatter)
         usual = {"rounding": EPS * squares, "varies": squares > 0, "gaps": np.zeros(len(shift), int)}
         return cls(rows, weight, shift, offset, scatter, **usual | more)
 
@@ -57,9 +58,9 @@ class Moments:
         """The n that sets the sampling error of a correlation."""
         return self.pair_weight or self.weight
 
-    @property
+    @cached_property
     def variances(self) -> Floats:
-        return np.maximum(_diagonal(self.scatter), 0.0) / (self.weight - 1)
+        return np.maximum(diagonal(self.scatter), 0.0) / (self.weight - 1)
 
 
 def gather(rows: Rows, *, full: bool, single: bool = False, compiled: bool = False) -> Moments:
@@ -94,7 +95,7 @@ def summarize(part: Part, *, full: bool, single: bool = False, compiled: bool = 
 def _about_the_mean(part: Part, sums: Sums) -> Moments:
     weight = part.weight
     offset = sums.first / weight
-    rounding = sums.precision * _diagonal(sums.second)
+    rounding = sums.precision * sums.squares
     scatter = sums.second
     scatter -= _square(offset * weight**0.5, full=scatter.ndim == 2)
     gaps = np.zeros(len(offset), int)
@@ -131,7 +132,3 @@ def between_means(a: Moments, b: Moments) -> tuple[Floats, Floats]:
 
 def _square(vector: Floats, *, full: bool) -> Floats:
     return vector[:, None] * vector if full else vector**2
-
-
-def _diagonal(square: Floats) -> Floats:
-    return square.diagonal() if square.ndim == 2 else square

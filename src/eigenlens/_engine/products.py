@@ -34,12 +34,17 @@ class Sums(NamedTuple):
 
     @property
     def squares(self) -> Floats:
-        return self.second.diagonal() if self.second.ndim == 2 else self.second
+        return diagonal(self.second)
 
     def far(self, weight: float) -> NDArray[np.bool_]:
         """The columns in which moving from the shift to the mean would cancel too many digits."""
         move = self.first / (weight * (1 - 1 / _FAR)) ** 0.5
         return np.asarray(move * move > self.squares)
+
+
+def diagonal(scatter: Floats) -> Floats:
+    """Of a matrix that may be held as only that."""
+    return scatter.diagonal() if scatter.ndim == 2 else scatter
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
@@ -125,7 +130,7 @@ def _dense_sums(
             second += multiply(rows.T, rows, out=product)
         else:
             second += _unfolded(np.einsum("ij,ij->j", folded, folded), p)
-    varies = _varies(part, shift, second.diagonal() if full else second)
+    varies = _varies(part, shift, diagonal(second))
     eps = EPS if work is np.float64 else SINGLE_EPS
     return Sums(shift, first, second, varies, np.where(repeats, _REPEAT_PENALTY * eps, eps))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,7 @@ from eigenlens._rows.chunks import Chunk
 from eigenlens._rows.labelled import as_text, cached_table, frame
 from eigenlens._rows.matching import match_columns
 from eigenlens._text import restate, say
-from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.errors import InputError, warn
 from eigenlens._text.notes import Note
 
 if TYPE_CHECKING:
@@ -176,24 +175,14 @@ class Analysis(Model):
         return np.array(self.transform(adata), float)
 
     def __repr__(self) -> str:
-        warnings = [say("model.warning", text=note.message) for note in self.notes if note.level == "warning"]
-        left_out = [
-            note.message for note in self.notes if (note.code, note.level) == ("non-numeric-column", "info")
-        ]
-        variance = self.variance_table.set_axis(
-            [say(f"model.{name}") for name in self.variance_table], axis=1
-        )
+        fit, notes = self._fit, self.notes
+        variance = self.variance_table.rename(columns=lambda name: say(f"model.{name}"))
         loadings = f"{say('model.loadings')}\n{as_text(self.loadings)}"
-        return "\n\n".join(
-            [
-                headline(self._fit, "analysis"),
-                as_text(variance),
-                loadings,
-                *([self._fit.estimate.description] if self._fit.estimate.latent else []),
-                *map(restate, left_out),
-                *warnings,
-            ]
-        )
+        parts = [headline(fit, "analysis"), as_text(variance), loadings]
+        parts += [fit.estimate.description] if fit.estimate.latent else []
+        parts += [restate(n.message) for n in notes if (n.code, n.level) == ("non-numeric-column", "info")]
+        parts += [say("model.warning", text=n.message) for n in notes if n.level == "warning"]
+        return "\n\n".join(parts)
 
     def _by_row(self, work: Callable[[Chunk], Floats]) -> pd.DataFrame:
         table: pd.DataFrame = self._fit.rows().tabulate(work, self._fit.components)
@@ -204,5 +193,5 @@ def finished(fit: Fit) -> Analysis:
     """The result that a public function returns, once the fit's warnings have been issued to its caller."""
     for note in fit.notes:
         if note.level == "warning":
-            warnings.warn(str(note.message), AnalysisWarning, stacklevel=3)
+            warn(note, stacklevel=3)
     return Analysis(fit)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -31,7 +30,7 @@ from eigenlens._rows.scoring import score_table
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.arguments import float_type, one_of, whole_number, yes_or_no
-from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.errors import InputError, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -136,9 +135,7 @@ class Model:
 
             values = fit.basis.centring.times(rows, fit.basis.vectors)
             values = (values / np.sqrt(fit.basis.values) if whiten else values).astype(kind, copy=False)
-            return pd.DataFrame(
-                values, pd.RangeIndex.from_range(range(len(rows))), self._headings.view(), copy=False
-            )
+            return pd.DataFrame(values, columns=self._headings.view(), copy=False)
         projection = fit.basis.projection(whiten=whiten, dtype=kind, single=fit.shape.single)
         scores: pd.DataFrame = score_table(new_rows(fit, data, missing=missing), projection, fit.components)
         return scores
@@ -194,7 +191,7 @@ class Model:
         """``data`` as a table, if it is a small array of finite floats that can be scored as it stands."""
         if type(data) is not np.ndarray or data.dtype.char not in "fd" or not 0 < data.size <= FEW_CELLS:
             return None
-        rows = data[None] if data.ndim == 1 else data
+        rows = (data[None] if data.ndim == 1 else data).astype(float, copy=False)
         is_plain = rows.shape[1:] == (self._plain_width,) and np.count_nonzero(np.isfinite(rows)) == rows.size
         return rows if is_plain else None
 
@@ -230,13 +227,11 @@ def fit_of(result: object, function: str = "") -> Fit:
 def with_count(fit: Fit, count: int) -> Fit:
     """The leading components, as if just so many had been asked for."""
     shorter = fit.first(count)
-    notes = (
-        *(note for note in fit.notes if note.code != "tied-components"),
-        *tied_components(shorter.solution),
-    )
+    notes = [note for note in fit.notes if note.code != "tied-components"]
+    notes += tied_components(shorter.solution)
     call = fit.call and replace(fit.call, first=count)
     method = replace(fit.method, counted_by="count", count=count, variance=None)
-    return replace(shorter, method=method, notes=notes, call=call)
+    return replace(shorter, method=method, notes=tuple(notes), call=call)
 
 
 def new_rows(
@@ -259,7 +254,7 @@ def new_rows(
         key = labels or (fit.naming.label_column if is_known else None)
         reader = with_metadata(reader, metadata, key, exclude_rows)
     for doubt in doubts(reader.schema, fit.naming):
-        warnings.warn(str(doubt.message), AnalysisWarning, stacklevel=3)
+        warn(doubt, stacklevel=3)
     source = without_rows(matched_source(reader, fit.naming, fit.recipe, labels), exclude_rows)
     source = source.changed(gaps_are_zero=True) if fit.reading.gaps_are_zero else source
     if centring.has_constants:

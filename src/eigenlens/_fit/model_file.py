@@ -5,7 +5,6 @@ import os
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from types import NoneType
 from typing import Any
 
@@ -15,12 +14,14 @@ import eigenlens
 from eigenlens._engine.basis import Basis, Residual
 from eigenlens._engine.centring import Centring, Scaling
 from eigenlens._engine.matrices import Floats
+from eigenlens._engine.moments import Moments
 from eigenlens._fit.estimates.estimate import SAVED, SAVED_POLYCHORIC
 from eigenlens._fit.fit import Fit, Method
 from eigenlens._fit.migration import migrated_model
 from eigenlens._fit.row_facts import with_row_facts
 from eigenlens._fit.stored import REMEMBERED_OPTIONS, StoredReading, Turn
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._read.paths import expanded
 from eigenlens._rows.matching import Naming
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -40,7 +41,7 @@ def write_model(path: str | os.PathLike[str], fit: Fit, *, mergeable: bool) -> N
 def read_model(path: str | os.PathLike[str]) -> Fit:
     name = os.fspath(path)
     try:
-        content = json.loads(Path(os.path.expanduser(path)).read_bytes())  # noqa: PTH111
+        content = json.loads(expanded(path).read_bytes())
     except OSError as error:
         raise InputError(say("common.cannot_read", path=name, reason=error.strerror or str(error))) from None
     except (ValueError, RecursionError):
@@ -165,10 +166,8 @@ class _Fields:
             values = np.array(self.content[key], dtype=float, order="F")
         except (TypeError, ValueError, OverflowError):
             raise KeyError(key) from None
-        fits = values.ndim == len(shape) and all(
-            a in (-1, b) for a, b in zip(shape, values.shape, strict=True)
-        )
-        _expect(fits and np.isfinite(values).all(), key)
+        _expect(values.ndim == len(shape) and np.isfinite(values).all(), key)
+        _expect(all(wanted in (-1, found) for wanted, found in zip(shape, values.shape, strict=True)), key)
         return values
 
     def numbers_or_none(self, key: str, *shape: int) -> Floats | None:
@@ -178,14 +177,11 @@ class _Fields:
 def _restored(fields: _Fields) -> Fit:
     naming = _naming(fields)
     basis = _basis(fields, p := len(naming.variables))
-    fit, k = (
-        Fit.restored(basis, naming, resolution=fields.numbers_or_none("resolution", p)),
-        len(basis.values),
-    )
+    moments, k = None, len(basis.values)
     if (scatter := fields.numbers_or_none("scatter", p, p)) is not None:
-        rounding, varies = fields.numbers("scatter_error", p), scatter.diagonal() > 0
-        moments = replace(fit.moments, scatter=scatter, rounding=rounding, varies=varies)
-        fit = replace(fit, solution=replace(fit.solution, moments=moments))
+        sums = basis.n_rows, basis.weight, basis.centring.mean, basis.centring.remainder, scatter
+        moments = Moments.given(*sums, rounding=fields.numbers("scatter_error", p))
+    fit = Fit.restored(basis, naming, moments, fields.numbers_or_none("resolution", p))
     try:
         recipe = Recipe.from_data(fields.get("recipe", dict))
     except ValueError:
@@ -234,10 +230,8 @@ def _basis(fields: _Fields, p: int) -> Basis:
     scaling = Scaling(float(fields.numbers("scale_power")), fields.numbers_or_none("column_weights", p))
     mean, remainder, std = (fields.numbers(key, p) for key in ("mean", "mean_remainder", "std"))
     vectors, residual = fields.numbers("eigenvectors", p, len(values)), fields.numbers("residual", 3).tolist()
-    weight = float(fields.numbers("weight"))
-    return Basis(
-        Centring(mean, remainder, std, scaling), values, vectors, Residual(*residual), n_rows, weight
-    )
+    centring, weight = Centring(mean, remainder, std, scaling), float(fields.numbers("weight"))
+    return Basis(centring, values, vectors, Residual(*residual), n_rows, weight)
 
 
 def _expect(condition: object, key: str) -> None:

@@ -25,13 +25,11 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
         if moments.dropped:
             message = say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
             empty = [names[k] for k in np.flatnonzero(moments.gaps > moments.rows + moments.dropped - 2)]
-            if empty and len(empty) < len(names):
-                raise InputError(message, [excluding(empty)])
-            raise InputError(message, () if empty else treating("impute"))
-        read = next((note.message for note in read_notes), None)
-        raise InputError(
-            say("fit.too_few_rows_read" if read else "fit.too_few_rows", n=moments.rows, read=read)
-        )
+            fixes = [excluding(empty)] if 0 < len(empty) < len(names) else []
+            raise InputError(message, fixes if empty else treating("impute"))
+        if read_notes:
+            raise InputError(say("fit.too_few_rows_read", n=moments.rows, read=read_notes[0].message))
+        raise InputError(say("fit.too_few_rows", n=moments.rows))
     if moments.weight <= 1 + 1e-9:
         raise too_little_weight(moments.weight)
     variances, largest = moments.variances, 1e307 / len(names)
@@ -44,10 +42,8 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
     if not problem.most:
         raise AllConstantError(say("fit.all_constant"))
     most = min(moments.rows - 1, len(names))
-    if (problem.wanted.count or 0) > most:
-        message = say(
-            "fit.too_many_components", k=problem.wanted.count, most=most, n=moments.rows, p=len(names)
-        )
+    if (count := problem.wanted.count or 0) > most:
+        message = say("fit.too_many_components", k=count, most=most, n=moments.rows, p=len(names))
         raise InputError(message, [remedy(say("fit.keep", k=most), n_components=most)])
 
 

@@ -1,6 +1,6 @@
 """The last stage of a fit, however it was made."""
 
-from eigenlens._advice.about_fit import advice_on
+from eigenlens._advice.about_fit import with_advice
 from eigenlens._engine.records import updated
 from eigenlens._fit.fit import Call, Fit
 
@@ -11,5 +11,4 @@ def concluded(fit: Fit, call: Call, inputs: tuple[str, ...]) -> Fit:
         from eigenlens._stats.counting.count import count_components
 
         fit = fit.leading(max(count_components(fit).recommended, 1))
-    advice = advice_on(fit, fit.method.wanted, call.options)
-    return updated(fit, notes=(*fit.notes, *advice), call=call, inputs=inputs)
+    return updated(fit, notes=with_advice(fit.notes, fit, call.options), call=call, inputs=inputs)

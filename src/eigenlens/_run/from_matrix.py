@@ -1,32 +1,29 @@
 """``pca_from_matrix``: the analysis of a matrix that comes without its rows."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from eigenlens._engine.centring import Scaling
-from eigenlens._engine.matrices import EPS, Floats, dense
-from eigenlens._engine.parts import Shape
+from eigenlens._engine.matrices import Floats, dense
 from eigenlens._fit.analysis import Analysis, finished
 from eigenlens._fit.estimates.estimate import GIVEN
-from eigenlens._fit.estimates.given import from_given, is_correlation, symmetric
+from eigenlens._fit.estimates.given import fit_of_matrix
 from eigenlens._fit.fit import Call, Fit, Method
 from eigenlens._options import READING, Options
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.opening import files_behind
 from eigenlens._read.containers.readers import reader_for
+from eigenlens._read.paths import expanded
 from eigenlens._read.table import read_matrix
 from eigenlens._read.tabular import Reader, Schema, made_up_names
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
 from eigenlens._run.conclusion import concluded
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name, whole_number, without, yes_or_no
+from eigenlens._text.arguments import option_name, without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -86,59 +83,35 @@ def fit_matrix(given: Any, options: Options) -> Fit:
 def _fit_matrix(given: Any, options: Options) -> Fit:
     usable = (*_FOR_A_MATRIX, "columns", "exclude") if isinstance(given, Roles) else _FOR_A_MATRIX
     if unusable := [name for name in options.given() if name not in usable]:
-        raise InputError(
-            say("matrix.needs_rows", options=[*map(option_name, unusable)]), [without(*unusable)]
-        )
+        message = say("matrix.needs_rows", options=[*map(option_name, unusable)])
+        raise InputError(message, [without(*unusable)])
     method = Method.keeping(options.n_components, options.variance, estimate=GIVEN)
-    scale = yes_or_no("scale", options.scale)
-    n_rows = None if options.n_rows is None else whole_number("n_rows", options.n_rows, least=2)
     notes: Sequence[Note] = ()
     if isinstance(given, Roles):
         assert given.matrix is not None
         schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
-        if n_rows is not None:  # which a table of rows would refuse
-            notes = [
-                replace(note, remedies=()) if note.code == "looks-like-matrix" else note for note in notes
-            ]
-        if n_rows is None and np.isnan(cells).any():  # half a table may also be rows with gaps
+        if options.n_rows is not None:  # The note's remedy would take it for rows, which refuse n_rows.
+            notes = [replace(n, remedies=()) if n.code == "looks-like-matrix" else n for n in notes]
+        elif np.isnan(cells).any():  # half a table may also be rows with gaps
             raise InputError(say("matrix.triangle"), [remedy(say("matrix.as_matrix"), matrix=True)])
         paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
     elif isinstance(given, str | os.PathLike):
         paths = (os.fspath(given),)
-        naming, cells = _from_file(given, options.given(READING))
+        naming, cells = _from_file(given, options)
     else:
         reader = reader_for(_padded(given))
         paths, options = reader.schema.paths, options.changed(**reader.schema.options)
         # Only the file itself shows how a triangle was typed. Standard input cannot be read again.
-        is_file = len(paths) == 1 and Path(paths[0]).is_file()
-        naming, cells = _from_file(paths[0], options.given(READING)) if is_file else _from_table(reader)
-    names, p = [str(name) for name in naming.variables], len(cells)
-    matrix = symmetric(cells, names)
-    mean, std = (_by_variable(getattr(options, name), name, names) for name in ("mean", "std"))
-    correlation = is_correlation(matrix)
-    if std is not None:
-        if not correlation or (std <= 0).any():
-            raise InputError(say("matrix.std_not_positive" if correlation else "matrix.std_of_covariances"))
-        matrix = matrix * std * std[:, None]
-    centre, scaling = np.zeros(p) if mean is None else mean, Scaling(float(scale or correlation))
-    estimate = from_given(matrix, centre, n_rows, scaling, method.wanted, names)
-
-    # What was not given is blank, so that no formula can use a stand-in for it unseen.
-    basis = estimate.solution.basis
-    if mean is None:
-        basis = replace(basis, centring=replace(basis.centring, mean=np.full(p, np.nan)))
-    if n_rows is None:
-        basis = replace(basis, weight=np.nan)
-    lacks = {"n_rows": n_rows is None, "mean": mean is None, "std": correlation and std is None}
-    unknown, shape = tuple(fact for fact in lacks if lacks[fact]), Shape(basis.n_rows, np.full(p, EPS))
-    fit = Fit(replace(estimate.solution, basis=basis), shape, naming, method, unknown=unknown)
-    if n_rows is None and method.counted_by == "recommendation":
+        is_file = len(paths) == 1 and expanded(paths[0]).is_file()
+        naming, cells = _from_file(paths[0], options) if is_file else _from_table(reader)
+    fit = fit_of_matrix(cells, naming, method, options)
+    if not fit.n_rows and method.counted_by == "recommendation":
         fit, note = _above_the_mean(fit, rotating=bool(options.rotate))
         options, notes = options.changed(n_components=len(fit.components)), (*notes, note)
     call = Call("pca", options, paths)
-    if options.matrix or n_rows:  # ``pca`` cannot be told the number of rows
+    if options.matrix or fit.n_rows:  # ``pca`` cannot be told the number of rows
         call = Call("pca_from_matrix", options.changed(matrix=True, labels=None, missing="auto"), paths)
-    return concluded(replace(fit, notes=(*notes, *estimate.notes)), call, files_behind(paths or given))
+    return concluded(replace(fit, notes=(*notes, *fit.notes)), call, files_behind(paths or given))
 
 
 def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
@@ -155,8 +128,8 @@ def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
     return replace(fit.first(kept), method=replace(fit.method, counted_by="count")), note
 
 
-def _from_file(path: str | os.PathLike[str], reading: Mapping[str, Any]) -> tuple[Naming, Floats]:
-    names, cells = read_matrix(path, **reading)
+def _from_file(path: str | os.PathLike[str], options: Options) -> tuple[Naming, Floats]:
+    names, cells = read_matrix(path, **options.given(READING))
     return Naming(tuple(names or made_up_names(len(cells))), None, None if names else len(cells)), cells
 
 
@@ -196,20 +169,3 @@ def _padded(given: Any) -> Any:
     if lengths == list(range(p, 0, -1)):
         return [[*[np.nan] * (p - len(row)), *row] for row in given]
     return given
-
-
-def _by_variable(given: Any, argument: str, names: Sequence[str]) -> Floats | None:
-    """A mapping, or a Series that has labels, is matched by name; anything else by position."""
-    if given is None:
-        return None
-    if hasattr(given, "items"):
-        by_name = {str(name): value for name, value in given.items()}
-        lacking = [name for name in names if name not in by_name]
-        if lacking and list(by_name) != [str(k) for k in range(len(names))]:
-            raise InputError(say("matrix.no_value_for", argument=argument, columns=lacking))
-        given = list(by_name.values()) if lacking else [by_name[name] for name in names]
-    with suppress(TypeError, ValueError):
-        values = np.array(given, dtype=float)
-        if values.shape == (len(names),) and np.isfinite(values).all():
-            return values
-    raise InputError(say("matrix.one_per_variable", argument=argument, p=len(names)))

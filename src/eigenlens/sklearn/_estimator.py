@@ -1,7 +1,6 @@
 """scikit-learn's interface to PCA."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -20,7 +19,7 @@ from eigenlens._read.tabular import made_up_names
 from eigenlens._rows.matching import Naming
 from eigenlens._text import say
 from eigenlens._text.arguments import one_of, yes_or_no
-from eigenlens._text.errors import AnalysisWarning, InputError
+from eigenlens._text.errors import AnalysisWarning, InputError, warn
 from eigenlens._text.progress import showing_progress
 from eigenlens.sklearn._density import Density
 from eigenlens.sklearn._eigenvectors import components
@@ -113,9 +112,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             answer, pool = solve_batch(before, x, weights, count, Scaling(float(self.scale)))
         if tally is None:
             validate_data(self, X, skip_check_array=True)
-        self._adopt(
-            answer, Tally.of(pool, np.result_type(float_type(x), tally.dtype if tally else np.float32))
-        )
+        dtype = np.result_type(float_type(x), tally.dtype if tally else np.float32)
+        self._adopt(answer, Tally.of(pool, dtype))
         return self
 
     def transform(self, X: Any) -> NDArray[Any]:
@@ -127,10 +125,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """The rows that have these scores, Y Uᵀ, in the data's own units."""
         self._require_fit()
         scores = check_array(X, dtype=[np.float64, np.float32], ensure_min_features=0, input_name="X")
-        if scores.shape[1] != len(self.components_):
-            raise InputError(
-                say("estimator.scores_width", found=scores.shape[1], expected=len(self.components_))
-            )
+        if scores.shape[1] != (count := len(self.components_)):
+            raise InputError(say("estimator.scores_width", found=scores.shape[1], expected=count))
         if self.whiten:
             scores = scores * np.sqrt(self.explained_variance_)
         rows: NDArray[Any] = scores @ self.components_
@@ -146,12 +142,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         refuse_non_finite(x)
         dtype = np.result_type(float_type(x), self.components_)
         if density.singular:
-            _warn([say("estimator.singular")], stacklevel=3)
+            warnings.warn(AnalysisWarning(say("estimator.singular")), stacklevel=2)
             return np.full(x.shape[0], -np.inf, dtype)
         with showing_progress(False):
-            return np.concatenate(
-                list(source_of(x).map(lambda chunk: density.logarithm(chunk.x))), dtype=dtype
-            )
+            return np.concatenate([*source_of(x).map(lambda chunk: density.logarithm(chunk.x))], dtype=dtype)
 
     def score(self, X: Any, y: Any = None) -> float:  # noqa: ARG002
         """The mean of ``score_samples``."""
@@ -233,10 +227,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             answer, tally = solve_whole(x, weights, count, Scaling(float(self.scale)))
         # Only now, so that refused rows leave an earlier fit as it was.
         validate_data(self, X, skip_check_array=True)
-        self._adopt(answer, tally, stacklevel=5)
+        self._adopt(answer, tally, stacklevel=4)
         return x
 
-    def _adopt(self, answer: Answer | None, tally: Tally, stacklevel: int = 4) -> None:
+    def _adopt(self, answer: Answer | None, tally: Tally, stacklevel: int = 3) -> None:
         self._tally = tally
         if answer is None:
             self.__dict__.pop("components_", None)
@@ -252,7 +246,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.mean_ = centring.mean.astype(dtype)
         self._exact = replace(centring, remainder=(centring.mean - self.mean_) + centring.remainder)
         self._residual = basis.residual
-        _warn(answer.doubts, stacklevel)
+        for note in answer.doubts:
+            warn(note, stacklevel)
 
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -281,8 +276,3 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             spreads = np.sqrt(self.explained_variance_)
             scores /= np.where(spreads > 0, spreads, np.inf)
         return scores
-
-
-def _warn(messages: Iterable[str], stacklevel: int) -> None:
-    for message in messages:
-        warnings.warn(str(message), AnalysisWarning, stacklevel=stacklevel)

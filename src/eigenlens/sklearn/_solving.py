@@ -19,6 +19,7 @@ from eigenlens._fit.refusals import AllConstantError, check_problem
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
+from eigenlens._text.notes import Note
 from eigenlens.sklearn._inputs import float_type, refuse_gaps, refusing_infinity, source_of
 from eigenlens.sklearn._n_components import Count, sample_count
 from eigenlens.sklearn._remembered import WIDEST_SCATTER, Tally
@@ -33,7 +34,7 @@ class Answer:
     count: int
     """How many components to give. Any beyond those of ``basis`` have no variance."""
     moments: Moments
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Note, ...] = ()
     """Where the accuracy promise may not hold."""
 
     @classmethod
@@ -48,7 +49,7 @@ class Answer:
             *fit_notes.about_columns(problem.centring, source.names, problem.shape),
             *fit_notes.about_components(solution, problem.wanted, problem.shape.tolerance, "notes.try_fewer"),
         ]
-        doubts = tuple(note.message for note in notes if note.code in _INEXACT)
+        doubts = tuple(note for note in notes if note.code in _INEXACT)
         return cls(solution.basis, kept, solution.moments if solution.moments.full else moments, doubts)
 
     @classmethod

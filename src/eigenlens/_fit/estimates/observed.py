@@ -97,10 +97,8 @@ def observed_problem(source: Source, scaling: Scaling, wanted: Wanted) -> Proble
     if observed.weight <= 1:
         raise too_little_weight(observed.weight)
     if empty := [source.names[k] for k in np.flatnonzero(observed.weights <= 1)]:
-        raise InputError(
-            say("gaps.too_few_values", columns=empty),
-            [excluding(empty)] if len(empty) < len(source.names) else [],
-        )
+        fixes = [excluding(empty)] if len(empty) < len(source.names) else []
+        raise InputError(say("gaps.too_few_values", columns=empty), fixes)
     problem = Problem(source.shape, observed.moments, scaling, wanted)
     check_problem(problem, source.names)
     return problem

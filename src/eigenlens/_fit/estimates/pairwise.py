@@ -12,6 +12,7 @@ from eigenlens._engine import memory
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._engine.parts import Part
 from eigenlens._engine.problem import Problem
+from eigenlens._engine.products import diagonal
 from eigenlens._engine.solve import Solution
 from eigenlens._fit.estimates.estimate import PAIRWISE, Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
@@ -62,7 +63,7 @@ def solve_standardised(problem: Problem, matrix: Floats, shared: Floats) -> Solu
     moments, active, p = problem.moments, problem.centring.active, problem.shape.p
     scatter, size = np.zeros((p, p)), problem.centring.std[active] * np.sqrt(moments.weight - 1)
     scatter[np.ix_(active, active)] = matrix * size * size[:, None]
-    np.fill_diagonal(scatter, moments.scatter.diagonal() if moments.full else moments.scatter)
+    np.fill_diagonal(scatter, diagonal(moments.scatter))
     moments = replace(moments, scatter=scatter, rounding=EPS * scatter.diagonal())
     if moments.pair_weight:
         pairs = shared[np.triu_indices(len(matrix), 1 if len(matrix) > 1 else 0)]
