@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse
+from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, sparse_in_double
 from eigenlens._fit.fit import Fit
 from eigenlens._read.tabular import Batch, is_in_memory
 from eigenlens._rows.chunks import UNCHECKED, Selection
@@ -51,7 +51,7 @@ class Glimpse:
                 own.columns, gaps_are_zero=own.gaps_are_zero, recipe=recipe, beside=own.beside, is_new=True
             )
             x = alike.chunk(self.batch, 0, UNCHECKED).x
-        return x if is_sparse(x) else np.asarray(x, float)
+        return sparse_in_double(x) if is_sparse(x) else np.asarray(x, float)
 
 
 def rows_to_look_at(width: int) -> int:

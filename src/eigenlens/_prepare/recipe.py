@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, spans
+from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, row_range, spans
 from eigenlens._options import Options
 from eigenlens._prepare.learning import FittedRows
 from eigenlens._prepare.spelling import STEP_OPTIONS, preparing_with
@@ -271,6 +271,6 @@ def _float_copy(x: Matrix) -> Matrix:
     """A sparse copy shares its indices, which no step changes in place."""
     if not is_sparse(x):
         return x.astype(float)
-    copy = type(x)(x.shape, dtype=float)
-    copy.data, copy.indices, copy.indptr = x.data.astype(float), x.indices, x.indptr
+    copy = row_range(x, slice(0, x.shape[0]))
+    copy.data = copy.data.astype(float)
     return copy

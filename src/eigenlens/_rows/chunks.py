@@ -1,7 +1,7 @@
 """From a reader's batch to the rows that the user selected. All of it can be sent to a Dask worker."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.filling import Imputer, blank_rows
-from eigenlens._engine.matrices import Floats, Matrix, cells_where, complete_rows, dense, is_sparse, stacked
+from eigenlens._engine.matrices import (
+    Floats,
+    Matrix,
+    cells_where,
+    complete_rows,
+    dense,
+    is_sparse,
+    sparse_in_double,
+)
 from eigenlens._engine.parts import Part
 from eigenlens._engine.records import cached_property
 from eigenlens._read.containers.label_texts import label_texts
@@ -100,41 +108,6 @@ def weighted_rows(x: Matrix, weights: Floats | None) -> Part:
     return Part(x[positive], None if (weights[positive] == 1).all() else weights[positive])
 
 
-def joined_up_to(entries: int, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """Consecutive sparse chunks, joined until each stores at least this many cells."""
-    waiting: list[Chunk] = []
-    for chunk in chunks:
-        waiting.append(chunk)
-        if sum(each.x.nnz for each in waiting) >= entries:
-            yield _joined(waiting)
-            waiting = []
-    if waiting:
-        yield _joined(waiting)
-
-
-def _joined(chunks: Sequence[Chunk]) -> Chunk:
-    first, *others = chunks
-    if not others:
-        return first
-    labels: Any = [chunk.labels for chunk in chunks]
-    if all(isinstance(each, range) for each in labels) and labels[-1].stop - labels[0].start == sum(
-        map(len, labels)
-    ):
-        labels = range(labels[0].start, labels[-1].stop)
-    else:  # a pandas index, or arrays
-        labels = labels[0].append(labels[1:]) if hasattr(labels[0], "append") else np.concatenate(labels)
-    is_weighted = any(chunk.weights is not None for chunk in chunks)
-    return Chunk(
-        stacked([chunk.x for chunk in chunks]),
-        np.concatenate([chunk.frequencies for chunk in chunks]) if is_weighted else None,
-        first.start,
-        labels,
-        np.concatenate([chunk.numbers for chunk in chunks]),
-        [np.concatenate(cells) for cells in zip(*(chunk.texts for chunk in chunks), strict=True)],
-        np.concatenate([chunk.unfit + (chunk.start - first.start) for chunk in chunks]),
-    )
-
-
 class BlankLabel(str):
     """The label of a row that has none. It remembers the row, so that a sentence can give its line."""
 
@@ -209,7 +182,8 @@ class Selection:
         return [*variables, *more] if more else variables, [*beside.texts, *request.texts, *label]
 
     def chunk(self, batch: Batch, start: int, request: Request) -> Chunk:
-        x, n = batch.numbers, batch.numbers.shape[0]
+        # A recipe converts the cells as it copies them.
+        x, n = batch.numbers if self.recipe else sparse_in_double(batch.numbers), batch.numbers.shape[0]
         is_plain = self.is_plain and not (batch.texts or request.numbers)
         if is_plain and (request.refuse is None or not len(cells_where(request.refuse, x)[0])):
             own = range(start, start + n) if batch.index is None else batch.index

@@ -12,16 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine import memory
-from eigenlens._engine.matrices import EPS, stacked
+from eigenlens._engine.matrices import EPS, row_range, stacked
 from eigenlens._engine.moments import InfiniteCellError
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.projection import FEW_CELLS
 from eigenlens._engine.records import cached_property
-from eigenlens._engine.threads import cores, in_parallel
+from eigenlens._engine.threads import in_parallel
 from eigenlens._read.tabular import Batch, Reader, is_in_memory, is_on_cluster
 from eigenlens._rows.bad_rows import BadRowError, UnfitRowError, explained, unfit_refusal
 from eigenlens._rows.batches import placed_batches
-from eigenlens._rows.chunks import UNCHECKED, Chunk, Request, Selection, joined_up_to, labels_at
+from eigenlens._rows.chunks import LABELS_ONLY, UNCHECKED, Chunk, Request, Selection, labels_at
 from eigenlens._rows.labelled import frame
 from eigenlens._rows.preparing import Beside
 from eigenlens._text import say
@@ -30,7 +30,6 @@ from eigenlens._text.progress import task
 
 T = TypeVar("T")
 _ROWS_FOR_DENSITY = 500
-_ENTRIES_IN_A_HELD_CHUNK = 2**21
 _PLAIN = Request()
 _LABELLED = Request(labels=True)
 
@@ -84,9 +83,14 @@ class Source:
             return self
         if not memory.fits(4.0 * (self.shape.entries or schema.n_rows * len(self.names))):
             return self
-        chunks = self.map(lambda chunk: chunk, _LABELLED)
-        if entries := self.shape.entries:  # The steps are faster on short chunks, and products on long ones.
-            chunks = joined_up_to(min(entries // (4 * cores()), _ENTRIES_IN_A_HELD_CHUNK), chunks)
+        chunks = list(self.map(lambda chunk: chunk, _LABELLED))
+        if self.shape.entries:
+            # The steps are faster on short chunks, and products on long ones, as the reader cuts them.
+            x = stacked([chunk.x for chunk in chunks])
+            chunks = [
+                replace(chunk, x=row_range(x, slice(chunk.start, chunk.start + len(chunk))))
+                for chunk in self.map(lambda chunk: chunk, LABELS_ONLY)
+            ]
         return Source(self.reader, self.selection, tuple(chunks))
 
     # What the engine needs.
