@@ -118,6 +118,19 @@ def test_the_letters_of_nearly_parallel_arrows_stand_apart(visit):
             assert (abs(a[:2] + a[2:] / 2 - b[:2] - b[2:] / 2) > (a[2:] + b[2:]) / 2).any()
 
 
+def test_the_letter_of_the_turning_image_keeps_off_the_other_arrows(visit):
+    figure = visit("lesson").locator(".turning")
+    distances = """figure => Array.from({ length: 361 }, (_, i) => {
+        const slider = figure.querySelector("input"), letter = figure.querySelector(".image text");
+        slider.value = i - 180;
+        slider.oninput();
+        return [...figure.querySelectorAll(".data .arrow:is(.old, .best)")]
+            .map(arrow => arrow.getCTM().inverse().multiply(letter.getCTM()))
+            .map(({ e, f }) => (e > -116 ? Math.abs(f) : 99));
+    })"""
+    assert np.min(figure.evaluate(distances)) > 5
+
+
 def test_dragging_turns_the_axis(visit):
     page = visit("lesson")
     figure = page.locator(".turning")

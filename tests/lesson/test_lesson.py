@@ -192,7 +192,7 @@ def test_cubes_that_overflow_are_not_worked_out():
 @pytest.mark.parametrize(("component", "change"), [(1, "same"), (2, "loses")])
 def test_a_share_that_rounds_to_nothing_is_still_said_to_fall(component, change):
     shares = told(pca_from_matrix([[1e6, 0], [0, 1]]), component=component)[f"lesson.output.{change}"]
-    expected = {1: ["100%", "100%"], 2: ["0.0001%", "1.000e-16%"]}[component]
+    expected = {1: ["100.0%", "100.0%"], 2: ["0.0001000%", "1.000e-16%"]}[component]
     assert [shares[each].values["source"] for each in ("before", "after")] == expected
 
 

@@ -1,7 +1,7 @@
 """The last two steps: S read as self-attention, and what its output means."""
 
 from eigenlens._text import say
-from eigenlens._text.numbers import brief
+from eigenlens._text.numbers import number
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
@@ -60,7 +60,7 @@ def output(d: Derivation, words: Wording) -> list[Element]:
         f" = {precise(after)}",
     ]
     # To significant digits, since a weak component's share falls by powers of ten.
-    old, new = (symbol(f"{brief(100 * share, 4)}%") for share in (before, after))
+    old, new = (symbol(f"{number(100 * share)}%") for share in (before, after))
     change = "same" if old == new else "gains" if after > before else "loses"
     reading = joined(
         reading, words.tell(f"output.{change}", before=old, after=new), words.tell("output.repeated")

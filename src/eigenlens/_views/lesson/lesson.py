@@ -8,7 +8,6 @@ from typing import Any
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import language, restate, say, speaking
-from eigenlens._text.notes import Note
 from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.focus import choose_axes
@@ -86,17 +85,9 @@ def explain(
         fit = fit_of(result, "explain")
         subtitle, blocks = lesson_blocks(fit, row, variable, component)
         notes = [note for note in fit.notes if note.level == "warning" or note.code in _NOTES_ON_ROWS]
-        messages = [_in_words(note, fit) for note in notes]
+        messages = [restate(RowNames.of(fit.source).placed(note).message) for note in notes]
         warnings = [Section(say("lesson.notes"), [Bullets(messages)], "notice")] if notes else []
         return Lesson(Page(say("lesson.title"), subtitle, [blocks[0], *warnings, *blocks[1:]]), fit)
-
-
-def _in_words(note: Note, fit: Fit) -> str:
-    """The rows set aside are named as in the findings, with their lines."""
-    if note.code != "rows-set-aside":
-        return restate(note.message)
-    rows = RowNames.of(fit.source).listed(note.subjects)
-    return say("findings.set_aside.rows", n=len(note.subjects), rows=rows)
 
 
 def lesson_blocks(

@@ -28,9 +28,9 @@ _START = 40
 """How far from u_j the axis stands at first."""
 _TIED = 1e-9
 """Variances whose relative difference is less than this count as equal."""
-# Sizes in the drawings' own units. In data space each arrow has a length of its own, so that none hides
-# another when they point the same way.
-_CLOUD_RADIUS, _AXIS_LENGTH, _COLUMN_LENGTH, _SCORES_LENGTH, _CURVE_HEIGHT = 100, 98, 116, 92, 70
+# Sizes in the drawings' own units. The cloud ends short of the letters. In data space each arrow has a length
+# of its own, so that none hides another when they point the same way.
+_CLOUD_RADIUS, _AXIS_LENGTH, _COLUMN_LENGTH, _SCORES_LENGTH, _CURVE_HEIGHT = 84, 98, 116, 92, 70
 
 
 class Stop(NamedTuple):
@@ -41,6 +41,8 @@ class Stop(NamedTuple):
     """uᵀSu, as a share of the largest variance in the plane."""
     heading: float | None
     """The direction of X_C u, at its true angle to x̆_k. An image of length 0 has none."""
+    side: int
+    """On which side of that arrow its letter stands: 1 for anticlockwise, or −1."""
     readings: tuple[str, str, str]
     """The variance, the angle in data space and the direction, as they are written."""
 
@@ -51,6 +53,8 @@ class Turn:
 
     best: float
     """The angle of u_j."""
+    image: float
+    """The angle of y_j in data space, whose horizontal is x̆_k."""
     axes: Floats
     """The horizontal and the vertical, as columns."""
     largest: float
@@ -71,7 +75,8 @@ class Turn:
         variances = np.array([d.value, max(tidy(v @ sv, v**2 @ d.basis.centring.spread**2), 0)])
         largest = float(variances.max())
         covariances = np.array([d.value * u[k], sv[k]]) / math.sqrt(d.variance) / math.sqrt(largest)
-        return cls(math.degrees(best), axes, largest, variances / largest, covariances)
+        image = math.copysign(d.pair.data_angle, best)
+        return cls(math.degrees(best), image, axes, largest, variances / largest, covariances)
 
     def stops(self, angles: list[float]) -> list[Stop]:
         turned = np.radians(np.subtract(angles, self.best))
@@ -86,7 +91,11 @@ class Turn:
             opening = math.degrees(math.acos(cosine))
             heading = round(math.copysign(opening, math.sin(math.radians(angle))), 2)
             between = f"{degrees(opening)} (cos = {fixed(cosine, 4)})"
-        return Stop(angle, share, heading, (precise(share * self.largest), between, degrees(angle)))
+        # The letter lies about 14° off its arrow, and goes where it is farther from the other two arrows.
+        side = max(
+            1, -1, key=lambda side: min(abs((heading or 0) + 14 * side - each) for each in (0, self.image))
+        )
+        return Stop(angle, share, heading, side, (precise(share * self.largest), between, degrees(angle)))
 
 
 def turning_axis(d: Derivation, words: Wording) -> list[Element]:
@@ -152,7 +161,7 @@ def _scene(d: Derivation, turn: Turn, words: Wording) -> dict[str, Any]:
     # The axis starts well away from both u_j and the horizontal.
     start = round(best + math.copysign(_START, best) * (1 if abs(best) < 70 else -1))
     # The drawn length of the larger standard deviation.
-    radius = _CLOUD_RADIUS / max(abs(rows).max(), 1) if len(rows) else 0.85 * _CLOUD_RADIUS
+    radius = _CLOUD_RADIUS / abs(rows).max(initial=1)
     old_axes = {0: d.pair.k, 90: 1 - d.pair.k} if d.p == 2 else {0: d.pair.k}
     direction = _polar(1, start)
     return {
@@ -169,11 +178,7 @@ def _scene(d: Derivation, turn: Turn, words: Wording) -> dict[str, Any]:
         ),
         "images": _arrows(
             ("old", _lettered(f"x̆_{words.k}"), complex(_COLUMN_LENGTH)),
-            (
-                "best",
-                _lettered(f"y_{words.j}"),
-                _polar(_SCORES_LENGTH, math.copysign(d.pair.data_angle, best)),
-            ),
+            ("best", _lettered(f"y_{words.j}"), _polar(_SCORES_LENGTH, turn.image)),
         ),
         "curve": [complex(stop.angle, _CURVE_HEIGHT * stop.share) for stop in stops],
         "curve_height": _CURVE_HEIGHT,

@@ -3,13 +3,13 @@
 (() => {
   /**
    * A `Stop` of lesson/turning_axis.py.
-   * @typedef {[angle: number, share: number, heading: number | null, readings: string[]]} Stop
+   * @typedef {[angle: number, share: number, heading: number | null, side: number, readings: string[]]} Stop
    */
 
   const DEGREE = Math.PI / 180;
 
   /** @type {(figure: Element, stop: Stop) => void} */
-  function draw(figure, [angle, share, heading, readings]) {
+  function draw(figure, [angle, share, heading, side, readings]) {
     /** @type {(selector: string, name: string, value: string | number) => void} */
     const set = (selector, name, value) => figure.querySelector(selector)?.setAttribute(name, `${value}`);
     /** @type {(selector: string, degrees: number) => void} Its letter stays upright. */
@@ -32,7 +32,7 @@
     set(".feet", "d", drops.map(({ foot }) => `M${foot}h0`).join(""));
     set(".drops", "d", drops.map(({ row, foot }) => `M${row}L${foot}`).join(""));
     rotate(".image", heading ?? 0);
-    set(".image g", "transform", `translate(52 ${(heading ?? 0) < 0 ? -13 : 13})`);
+    set(".image g", "transform", `translate(52 ${13 * side})`);
     set(".image", "visibility", heading === null ? "hidden" : "visible");
     rotate(".opening", Math.min(heading ?? 0, 0));
     set(".opening", "stroke-dasharray", `${Math.abs(heading ?? 0)} 360`);
