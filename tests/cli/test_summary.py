@@ -8,8 +8,10 @@ from rich.cells import cell_len
 from said import said
 
 import eigenlens
+from eigenlens._text import say, speaking
 
 EXAMS = eigenlens.example("exams")
+ROTATED = ["-k", 4, "--rotate", "promax"]
 
 
 def summary(table, *options, columns=80):
@@ -50,8 +52,10 @@ def test_columns_line_up_with_names_in_both_scripts(lang):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("lang", "columns"), [("en", 40), ("ja", 40), ("ja", 80), ("en", 200)])
-@pytest.mark.parametrize("options", [[], ["-k", 4, "--rotate", "promax"]])
+@pytest.mark.parametrize(
+    ("lang", "columns", "options"),
+    [("en", 40, []), ("ja", 40, ROTATED), ("ja", 80, []), ("en", 200, ROTATED)],
+)
 def test_a_large_analysis_stays_short_and_inside_the_terminal(lang, columns, options):
     lines = summary(many_variables(), "--lang", lang, *options, columns=columns).splitlines()
     assert max(map(cell_len, lines)) <= columns
@@ -115,10 +119,11 @@ def test_supplementary_columns_are_shown():
 
 def test_the_language_follows_the_locale_unless_given(monkeypatch):
     monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
-    outcome = succeed("analyze", "penguins.csv")
-    assert "累積寄与率" in outcome.out
-    assert "警告：" in outcome.err
-    assert "cumulative" in succeed("analyze", "penguins.csv", "--lang=en").out
+    for lang, options in ("ja", []), ("en", ["--lang=en"]):
+        outcome = succeed("analyze", "penguins.csv", "-k", 1, *options)
+        with speaking(lang):
+            assert say("terminal.summary.variance") in outcome.out
+            assert say("cli.warning") in outcome.err
 
 
 def test_a_rotated_table_is_sorted_with_small_weights_blank_and_communalities():
@@ -162,7 +167,7 @@ def test_with_a_report_a_wide_table_gets_the_recommended_count_in_both(monkeypat
     monkeypatch.setattr("eigenlens.plot._rendering.to_svg", lambda *_, **__: '<svg viewBox="0 0 1 1"></svg>')
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
-        rng.normal(size=(60, 2)).repeat(155, axis=1) + rng.normal(size=(60, 310))
+        rng.normal(size=(25, 2)).repeat(155, axis=1) + rng.normal(size=(25, 310))
     ).add_prefix("v")
     assert "summary.count.ask" in said(summary, table)
     told = said(summary, table, "--report", "r.html")

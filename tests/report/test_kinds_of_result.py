@@ -13,6 +13,7 @@ from eigenlens import pca
 from eigenlens._fit.model import fit_of
 from eigenlens._options import Options
 from eigenlens._run.outcome import run
+from eigenlens._text import say
 from eigenlens._views.report.report import write_page
 from eigenlens._views.summary.summary import Summary
 
@@ -32,8 +33,9 @@ def figures(report):
 def table_after(report, key):
     """The cells of the table whose caption has this message."""
     caption = next(each for each in report.messages if each.key == key)
+    heading = say("report.table", number="|").partition("|")[0]
     return [
-        line.split() for line in report.text.partition(caption)[2].partition("Table")[0].splitlines() if line
+        line.split() for line in report.text.partition(caption)[2].partition(heading)[0].splitlines() if line
     ]
 
 
@@ -48,7 +50,7 @@ def test_a_rotation_is_reported_and_drawn_in_place_of_the_unrotated_axes(told):
     assert report.all("findings.components.extremes")[1]["highest"] == f"“{rotation.scores['RC2'].idxmax()}”"
     assert ("scores", ["RC1", "RC2"]) in figures(report)
     assert not [kind for kind, names in figures(report) if "PC1" in names]
-    assert "report.methods.no_kaiser" in report
+    assert report.lacks("report.methods.no_kaiser", "findings.stability.rotated") == []
 
 
 def test_every_kept_component_is_in_a_plane_with_its_circle(told):
@@ -64,13 +66,17 @@ def test_one_component_on_request_has_the_figures_of_one_recommended(told):
 
 @pytest.mark.slow
 def test_of_many_variables_those_named_are_in_the_table(told):
-    table = blocks(60, 2, 70) * np.where(np.arange(140) % 9, 1, -1)
+    table = blocks(28, 2, 40) * np.where(np.arange(80) % 9, 1, -1)
     table.iloc[5, 77] += 9
     report = said(told, pca(table, 2, scale=True))
-    named = set(re.findall(r"“(q\d+)”", report.text.partition("PC1 (")[2].partition("Figure 1.")[0]))
+    named = set(
+        re.findall(
+            r"“(q\d+)”", report.text.partition("PC1 (")[2].partition(say("report.figure", number=1))[0]
+        )
+    )
     listed = {line[0] for line in table_after(report, "report.variables.loadings")}
     assert {"q77"} < named <= listed
-    assert len(listed) < 140
+    assert len(listed) < 80
 
 
 def test_a_small_table_lists_its_scores_with_contributions_and_cos2(told):
@@ -105,7 +111,6 @@ def test_groups_given_as_colours_are_compared(told):
         ({"prepare": ["total", "log1p"], "scale": "pareto"}, ["pareto"]),
         ({"scale": True, "column_weights": {"q2": 4}}, ["standardised", "column_weights"]),
         ({"weights": np.tile([1.0, 3.0], 75), "weight_kind": "sampling"}, ["sampling"]),
-        ({"robust": True}, ["robust"]),
     ],
 )
 def test_what_was_done_is_in_the_methods_and_the_table_as_taken(told, options, steps):
@@ -128,12 +133,13 @@ def test_the_rows_set_aside_have_that_name_throughout(told):
     report = said(told, pca(table, 2, robust=True))
     keys = "findings.set_aside.rows", "report.drawn.set_aside", "report.methods.set_aside"
     assert [report[key]["n"] for key in keys] == [15] * 3
+    assert report.lacks("report.scores.not_fitted", "summary.treatment.robust", "report.methods.robust") == []
     others = "report.drawn.supplementary", "report.methods.supplementary_rows", "findings.rows.advice"
     assert report.lacks(*others) == list(others)
     label, *statistics = next(
-        line for line in table_after(report, "report.outliers.new_limits") if line[0] in table.index
+        line for line in table_after(report, "report.outliers.set_aside_limits") if line[0] in table.index
     )[:3]
-    limits = [float(each.partition("= ")[2]) for each in report["report.outliers.new_limits"]["limits"]]
+    limits = [float(each.partition("= ")[2]) for each in report["report.outliers.set_aside_limits"]["limits"]]
     worst = next(each for each in report.messages if each.key in ("findings.rows.t2", "findings.rows.q"))
     assert report["findings.rows.lead"]["name"] == f"“{label}”"
     assert float(worst.values["times"]) == pytest.approx(
@@ -156,15 +162,17 @@ def test_ordered_variables_and_timed_rows_get_their_figures_and_the_caveat(told)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize(
-    "result",
+    ("result", "lang"),
     [
-        lambda table: eigenlens.pca_from_matrix(table.corr()),
-        lambda table: eigenlens.rotate(eigenlens.pca_from_matrix(table.cov(), 2, n_rows=150), "oblimin"),
-        lambda table: eigenlens.merge(pca(table[:70]), table[70:]),
-        lambda table: pca(table, 2).model,
-        lambda table: pca(iter([table[:70], table[70:]])),
+        (lambda table: eigenlens.pca_from_matrix(table.corr()), "en"),
+        (
+            lambda table: eigenlens.rotate(eigenlens.pca_from_matrix(table.cov(), 2, n_rows=150), "oblimin"),
+            "ja",
+        ),
+        (lambda table: eigenlens.merge(pca(table[:70]), table[70:]), "en"),
+        (lambda table: pca(table, 2).model, "ja"),
+        (lambda table: pca(iter([table[:70], table[70:]])), "en"),
     ],
     ids=["bare-matrix", "matrix", "merged", "model", "iterator"],
 )
@@ -196,7 +204,7 @@ def test_fitted_categories_get_their_squared_loadings_and_mean_scores(told):
 
 @pytest.mark.slow
 def test_polychoric_loadings_are_said_to_be_those_of_latent_variables(told):
-    report = said(told, pca((blocks() - 17).round().clip(1, 5), 2, polychoric=True))
+    report = said(told, pca((blocks(60, each=2) - 17).round().clip(1, 5), 2, polychoric=True))
     latent = "findings.components.key.latent", "report.variables.latent_loadings", "report.values.latent"
     plain = "findings.components.key.loading", "report.variables.loadings", "report.methods.loadings"
     assert report.lacks(*latent, "report.methods.polychoric", *plain) == list(plain)

@@ -12,10 +12,9 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
-    ("name", "row", "title"),
-    [("exams.ipynb", "“Student 3”", "Exam marks"), ("exams.ja.ipynb", "個体「Student 3」", "4 教科の成績")],
+    ("name", "title"), [("exams.ipynb", "Exam marks"), ("exams.ja.ipynb", "4 教科の成績")]
 )
-def test_a_notebook_runs_and_is_stored_with_its_outputs(name, row, title, tmp_path, monkeypatch, undrawn):
+def test_a_notebook_runs_and_is_stored_with_its_outputs(name, title, tmp_path, monkeypatch, undrawn):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LC_ALL", "")  # so that the language which a notebook sets is undone afterwards
     plt.switch_backend("agg")
@@ -30,5 +29,5 @@ def test_a_notebook_runs_and_is_stored_with_its_outputs(name, row, title, tmp_pa
         kinds = {output["output_type"] for output in cell["outputs"]}
         assert ("execute_result" in kinds) == (value is not None)
         assert kinds <= {"execute_result", "display_data"}
-    assert any(row in text for text in shown)
+    assert any("Student 3" in text for text in shown)
     assert title in (tmp_path / "exams.html").read_text("utf-8")

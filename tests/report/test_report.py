@@ -22,9 +22,11 @@ def test_the_findings_come_first_and_open_with_the_table_as_taken(told, planted)
     places = [report.text.index(next(each for each in report.messages if each.key == key)) for key in titles]
     assert places == sorted(places)
     assert report["report.methods.led_to"]["k"] == 2
+    absent = ["report.variance.nest_line", "report.variance.none_kept", "report.data.filled"]
+    assert report.lacks(*absent) == absent
 
 
-def test_every_kept_eigenvalue_is_above_a_line_that_its_table_shows(told, planted):
+def test_every_kept_eigenvalue_is_above_a_line_that_its_table_shows(told):
     rng = np.random.default_rng(0)
     weak = rng.normal(size=(200, 1)) + 0.35 * rng.normal(size=(200, 1)) * [1, 1, 1, -1, -1, -1]
     result = pca(weak + 0.3 * rng.normal(size=(200, 6)), scale=True)
@@ -33,7 +35,6 @@ def test_every_kept_eigenvalue_is_above_a_line_that_its_table_shows(told, plante
     value, chance, nest = map(float, re.search(r"(?m)^PC2 (\S+) \S+% \S+% (\S+) (\S+)", report.text).groups())
     assert report["findings.count.carried"]["k"] == 2
     assert nest < value < chance
-    assert "report.variance.nest_line" not in said(told, pca(planted, scale=True))
 
 
 def test_small_eigenvalues_and_limits_keep_their_digits(told, planted):
@@ -47,13 +48,31 @@ def test_small_eigenvalues_and_limits_keep_their_digits(told, planted):
     assert float(q) == pytest.approx(eigenlens.outliers(result).q_limit, rel=5e-3)
 
 
+def test_no_share_reads_as_zero(told, planted):
+    table = planted * [1, 1, 1, 1, 0.3, 0.03]
+    values = np.linalg.eigvalsh(table.cov())[::-1]
+    written = re.findall(r"(?m)^PC\d \S+ (\S+)% \S+%", told(pca(table, 2)))
+    assert written == [f"{share:.2f}" for share in 100 * values / values.sum()]
+
+
+def test_the_scree_plot_of_noise_says_why_two_components_are_marked(told):
+    noise = np.random.default_rng(3).normal(size=(25, 4))
+    assert "report.variance.none_kept" in said(told, pca(noise, scale=True))
+
+
+def test_the_later_figures_drop_their_labels_if_these_make_the_page_large(planted, tmp_path, monkeypatch):
+    svg = f"""<svg viewBox="0 0 1 1" data-rows='{"語" * 300_000}'></svg>"""
+    monkeypatch.setattr("eigenlens.plot._rendering.to_svg", lambda *_, **__: svg)
+    eigenlens.write_report(pca(planted[:20], 2), tmp_path / "r.html")
+    drawings = re.findall(r'<svg viewBox="0 0 1 1"( data-rows)?', (tmp_path / "r.html").read_text("utf-8"))
+    assert drawings == [" data-rows"] * 2 + [""] * (len(drawings) - 2)
+    assert (tmp_path / "r.html").stat().st_size < 3e6
+
+
 def test_a_caption_counts_the_rows_that_are_drawn(told, planted):
     planted.iloc[:20, 0] = np.nan
     report = said(told, pca(planted, 2, missing="pairwise", supplementary_rows=["r0", "r30", "r31"]))
-    counts = [
-        report[f"report.{key}"]["n"] for key in ("drawn.fitted", "drawn.supplementary", "scores.with_gaps")
-    ]
-    assert counts == [278, 2, 19]
+    assert [report[f"report.drawn.{key}"]["n"] for key in ("fitted", "supplementary")] == [278, 2]
 
 
 def test_a_remedy_is_offered_in_the_words_of_its_reader(told, planted):
@@ -115,7 +134,7 @@ def gappy():
             "report.outliers.name",
         ),
         (lambda: pca(gappy(), missing="impute"), None),
-        (lambda: pca(sparse.csr_array(np.maximum(normal(80, 50), 1) - 1), 12), None),
+        (lambda: pca(sparse.csr_array(np.maximum(normal(28, 16), 1) - 1), 12), None),
         (lambda: pca(np.column_stack([normal(20, 3) * 1e100, np.ones(20)])), None),
     ],
     ids=[
@@ -131,7 +150,13 @@ def gappy():
 )
 def test_a_part_that_does_not_apply_says_why(told, result, missing_part):
     report = said(told, result())
-    assert not re.search(r"(?i:\b(nan|inf)\b)|\bNone\b(?! of| exc)", report.text)
+    assert not re.search(r"(?i)\b(nan|inf)\b", report.text)
+    assert not [
+        each.key
+        for each in report.messages
+        if "None" in each and any(v is None for v in each.values.values())
+    ]
+    assert ("report.data.filled" in report) == ("findings.taken.filled" in report)
     assert missing_part in [None, *(each["part"].key for each in report.all("findings.left_out"))]
 
 

@@ -71,10 +71,21 @@ def test_a_row_without_a_label_is_given_by_its_line(planted, tmp_path):
     assert "findings.line" not in topic("rows", planted.to_numpy(), n_components=2)
 
 
-def test_a_row_whose_label_is_blank_is_given_by_its_line(planted, tmp_path):
-    planted.iloc[40, 1] = 30
-    planted.rename({"r40": ""}).to_csv(path := tmp_path / "t.csv", index_label="name")
-    assert topic("rows", path, n_components=2, exclude_rows=["r3", "r99"])["findings.line"]["line"] == 42
+def test_a_row_whose_label_is_blank_is_given_by_its_line_wherever_it_is_named(planted, tmp_path):
+    planted.iloc[40] = [30, 20, 20, -20, 0, 0]
+    planted.rename({"r40": "", "r20": "", "r60": ""}).to_csv(path := tmp_path / "t.csv", index_label="name")
+    options = {"n_components": 2, "exclude_rows": ["r3", "r99"]}
+    assert topic("rows", path, **options)["findings.line"]["line"] == 42
+    assert "42" in topic("components", path, **options)["findings.components.extremes"]["highest"]
+    assert topic("set_aside", path, robust=True, **options)["findings.line"]["line"] == 42
+    summary = Summary.of_outcome(run(path, Options(robust=True, **options)))
+    assert said(lambda: summary.note("rows-set-aside").message)["findings.line"]["line"] == 42
+
+
+def test_a_typical_row_whose_label_is_blank_is_given_by_its_line(planted, tmp_path):
+    planted.iloc[:3] += 40
+    planted.rename({"r1": ""}).to_csv(path := tmp_path / "t.csv", index_label="name")
+    assert topic("clusters", path, n_components=2, clusters=2)["findings.line"]["line"] == 3
 
 
 # How many components.
@@ -98,7 +109,7 @@ def test_a_chosen_count_is_kept_and_no_other_is_ordered(planted, options, decisi
     told = topic("count", planted, scale=True, **options)
     assert told[f"summary.count.{decision}"]["k"] == told["findings.count.carried"]["k"] == k
     assert f"summary.count.{opinion}" in told
-    assert eigenlens.choose_components(eigenlens.pca(planted, scale=True)).reason[:18] not in told.text
+    assert "stats.keep" not in told
 
 
 @pytest.mark.parametrize("count", [None, "auto"])
@@ -134,6 +145,16 @@ def test_what_makes_a_component_is_told_from_what_only_goes_with_it(planted):
     assert [name for name in table if f"“{name}”" in followers["followers"]] == ["c", "d"]
     assert float(followers["part"]) == pytest.approx(100 * parts[["c", "d"]].sum(), rel=0.05)
     assert [name for name in table if f"“{name}”" in told["findings.meaning.high"]["high"]] == ["a", "b"]
+    assert "findings.components.key.makers" in told
+
+
+def test_no_weak_opposite_is_named_beside_a_strong_one_that_only_follows(planted):
+    table = planted[list("abd")].assign(e=planted["e"] - 0.15 * planted["a"]) * [100, 100, 0.1, 100]
+    told = topic("components", table.assign(c=100 * planted["c"]), n_components=1)
+    assert -0.4 < eigenlens.pca(table.assign(c=100 * planted["c"])).loadings.loc["e", "PC1"] < -0.25
+    assert told.lacks("findings.meaning.followers", "findings.meaning.opposite") == [
+        "findings.meaning.opposite"
+    ]
 
 
 @pytest.mark.parametrize(("spreads", "scale"), [([1, 2, 1.5, 1, 2, 1], False), ([100, 1, 1, 1, 1, 1], True)])
@@ -172,6 +193,24 @@ def test_a_questionnaire_gets_its_scales_with_reversed_items_and_alpha():
         assert told[f"findings.scales.{key}"]["alpha"] == f"{alpha:.2f}"
     assert [(each["items"], each["ends"]) for each in told.all("findings.scales.reversed")] == [("“d”", 6)]
     assert "findings.scales.kmo" in told
+
+
+@pytest.mark.parametrize(
+    ("key", "table", "options"),
+    [
+        ("scales", answers(), {}),
+        ("checks", answers() * [9, 9, 9, 9, 9, 9, 9, 0.3], {"n_components": 2}),
+        ("checks", answers().add([0.5] * 7 + [0]), {"n_components": 2, "color": "h"}),
+    ],
+    ids=["rotate", "scale", "categorical"],
+)
+def test_the_remedy_of_a_finding_ends_it(key, table, options):
+    def offered(options):
+        (found,) = findings(Summary.of_outcome(run(table, options)), [key])
+        return [remedy for statement in found.statements for remedy in statement.remedies]
+
+    remedy = offered(Options(**options))[0]
+    assert remedy not in offered(Options(**options).mended(remedy))
 
 
 def test_a_questionnaire_of_one_component_needs_no_rotation_for_its_alpha():

@@ -40,6 +40,12 @@ def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
         assert bend.variables in ([0, 4, 10], [0, 5, 10], [0, 6, 10])
 
 
+def test_two_peaks_on_one_side_of_an_eigenvector_are_both_named():
+    first, second, third = (np.exp(-(((np.arange(60) - at) / 4) ** 2)) for at in (10, 30, 50))
+    table = dominated(0, [first + 0.8 * second - 1.8 * third], prefix="nm")
+    assert summary_of(pca(table, 2)).meanings[1].variables == [10, 30, 50]
+
+
 def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
     for seed in SEEDS:
         found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).meanings[1]
@@ -91,10 +97,10 @@ def test_a_table_has_both_ends_the_largest_loadings_and_whatever_is_named():
     assert (len(shown), 7 in shown) == (40, False)
 
 
-@pytest.mark.parametrize("k", range(1, 13))
-def test_the_planes_cover_every_component(k):
-    assert {j for plane in Summary.planes(k) for j in plane} == set(range(1, max(k, 2) + 1))
-    assert len(Summary.planes(k)) == (k + 1) // 2
+def test_the_planes_cover_every_component():
+    for k in range(1, 13):
+        assert {j for plane in Summary.planes(k) for j in plane} == set(range(1, max(k, 2) + 1))
+        assert len(Summary.planes(k)) == (k + 1) // 2
 
 
 def clean(seed, n=100):
@@ -153,10 +159,7 @@ def test_only_checks_that_were_made_are_claimed():
 )
 def test_a_colour_is_compared_if_it_names_groups_that_were_not_analysed(cells, options, warned, compared):
     found = summary_of(pca(clean(0).assign(g=cells), 2, **options), color="g")
-    assert (bool(found.grouping.warnings), found.groups is not None) == (
-        warned,
-        compared,
-    )
+    assert (bool(found.color_notes), found.groups is not None) == (warned, compared)
 
 
 def test_a_quick_summary_of_a_large_table_recommends_nothing():

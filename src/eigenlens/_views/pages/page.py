@@ -25,7 +25,14 @@ _MOST_BYTES = 2_700_000
 _ROW_LABELS = re.compile(r"(<svg[^>']*) data-rows='[^']*'")
 _MOST_OFFERS = 3
 _CLOSING = ",.:;)、。）"
-_NAME_OR_OPTION = re.compile(r"(“[^”]*”|「[^」]*」|(?<![!-~])--?[a-z][-a-z0-9]*)")
+_TERM = re.compile(
+    r"""( “[^”]*” | 「[^」]*」                                 # a name
+        | (?<![!-~]) --?[a-z][-a-z0-9]*                       # an option
+        | [(（] [a-z\d〜–]+ \ [\d–行目]+ [)）]                 # (line 27)
+        | (?<![A-Za-z]) [A-Za-zχ] [²()\d]* \ [=<] \ [−\d.,e-]*\d  # p < 0.001
+    )""",
+    re.VERBOSE,
+)
 _BREAKABLE_WORD = re.compile(r"(?<!\S)(\S*[^\s!-,.-~]\S*)")
 """One with a hyphen, or with a letter outside ASCII."""
 _WIDEST_UNBROKEN_CELL = 16
@@ -107,11 +114,11 @@ def _prose(sentence: str) -> Markup:
             Markup('<span class="term"><math>{}</math>{}</span>').format(formula, marks),
             rest,
         )
-    return Markup().join(part if i % 2 else _unbroken(part, _NAME_OR_OPTION) for i, part in enumerate(parts))
+    return Markup().join(part if i % 2 else _unbroken(part, _TERM) for i, part in enumerate(parts))
 
 
 def _unbroken(text: str, words: re.Pattern[str]) -> Markup:
-    """A browser would end a line inside these ``words``: after a hyphen, or between any two kanji."""
+    """A browser would end a line inside these ``words``: at a space or a hyphen, or between any two kanji."""
     parts = words.split(text)
     return Markup().join(
         Markup('<span class="term">{}</span>').format(part)

@@ -7,7 +7,7 @@ from eigenlens._text import say
 from eigenlens._text.numbers import column, count, percent
 from eigenlens._text.phrases import joined, span
 from eigenlens._views.pages.document import CaptionedTable, Element, Shaded, name
-from eigenlens._views.report.exhibits import MOST_LINES, figure, head, in_blocks
+from eigenlens._views.report.exhibits import MOST_LINES, figure, head, in_blocks, tinted
 from eigenlens._views.summary.interpretation import MOST_DESCRIBED
 from eigenlens._views.summary.segments import (
     MOST_DESCRIBED_CLUSTERS,
@@ -56,14 +56,10 @@ def _profiles(summary: Summary, clusters: Clustering) -> Iterator[CaptionedTable
     for block in in_blocks(numbers, _SIDE_BY_SIDE):
         rows: list[list[str | Shaded]] = []
         for k, written in zip(shown, formats_of_means(clusters, shown), strict=True):
-            cells = [_tinted(written(clusters.means[j, k]), differences[j, k]) for j in block]
+            cells = [
+                tinted(written(clusters.means[j, k]), differences[j, k], NOTABLE_DIFFERENCE, _STRONG)
+                for j in block
+            ]
             rows.append([name(variables[k]), written(clusters.overall[k]), *cells])
         headings = [say("report.head.cluster_number", number=numbers[j]) for j in block]
         yield CaptionedTable(caption, [*head("variable", "overall"), *headings], rows)
-
-
-def _tinted(text: str, difference: float) -> str | Shaded:
-    if not abs(difference) >= NOTABLE_DIFFERENCE:
-        return text
-    sign = "positive" if difference > 0 else "negative"
-    return Shaded(text, f"{sign} strong" if abs(difference) >= _STRONG else sign)

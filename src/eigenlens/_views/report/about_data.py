@@ -56,5 +56,6 @@ def _variables(summary: Summary) -> Iterator[Element]:
         columns["msa"] = [fixed(value, 2) for value in msa_of(summary.adequacy)[shown]]
     if columns:
         rows = list(zip((name(variables[k]) for k in shown), *columns.values(), strict=True))
-        caption = joined(units, say("report.data.msa") if "msa" in columns else "", part)
+        filled = say("report.data.filled") if "gaps" in columns and fit.estimate.fills_gaps else ""
+        caption = joined(units, filled, say("report.data.msa") if "msa" in columns else "", part)
         yield CaptionedTable(caption, head("variable", *columns), rows)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from operator import add
 
+import numpy as np
+
 from eigenlens._stats.ordering import has_timed_rows
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
@@ -24,10 +26,8 @@ def about_scores(summary: Summary) -> Iterator[Element]:
     fit, read = summary.fit, summary.interpreted
     if fit.source is None:
         return
-    fitted, words = summary.n_scored[0], {"rows": _drawn_rows(summary)}
-    undrawn = fit.basis.n_rows - fitted
-    gaps = say("report.scores.with_gaps", n=undrawn) if undrawn > 0 else ""
-    planes = plane_figures("scores", summary, words, gaps, color=summary.coloring)
+    words = {"rows": _drawn_rows(summary)}
+    planes = plane_figures("scores", summary, words, color=summary.coloring)
     yield from islice(planes, 1)
     yield from islice(plane_figures("biplot", summary, words, color=summary.coloring), 1)
     yield from planes
@@ -46,6 +46,7 @@ def _score_tables(summary: Summary, table: ScoreTable) -> Iterator[CaptionedTabl
     if (clusters := summary.clusters) and clusters.n_clusters > 1:
         numbers = summary.fit.rows().combine(lambda chunk: [*clusters.numbers(chunk)], add)
         first_columns["cluster"] = [count(number) for number in numbers if number > 0]
+    blanks = say("report.scores.not_fitted") if np.isnan(table.contributions).any() else ""
     for block in in_blocks(read.names, _SCORES_SIDE_BY_SIDE):
         names, spread = [read.names[j] for j in block], float(read.scoring.values[block].min() ** 0.5)
         written = format_for(table.scores[:, block].ravel(), 3, spread=2 * spread)
@@ -58,7 +59,7 @@ def _score_tables(summary: Summary, table: ScoreTable) -> Iterator[CaptionedTabl
         headings = [say(f"report.head.{key}", component=each) for key in columns for each in names]
         rows = zip(*first_columns.values(), *chain(*columns.values()), strict=True)
         about_cos2 = say("report.scores.cos2") if "cos2" in columns else ""
-        caption = joined(say("report.scores.table", components=span(names)), about_cos2)
+        caption = joined(say("report.scores.table", components=span(names)), blanks, about_cos2)
         yield CaptionedTable(caption, [*head(*first_columns), *headings], list(rows))
 
 
@@ -104,9 +105,10 @@ def about_outliers(summary: Summary) -> Iterator[Element]:
         [f"T² = {t2(each.t2)}", f"Q = {q(each.q)}"][: len(statistics)]
         for each in (limits, monitor.new_limits)
     )
+    outside = "set_aside" if n_set_aside(summary.fit) else "new"
     caption = joined(
         say("report.outliers.caption", shown=len(names), count=found.flagged, limits=own),
-        say("report.outliers.new_limits", limits=new) if summary.n_scored[1] else "",
+        say(f"report.outliers.{outside}_limits", limits=new) if summary.n_scored[1] else "",
     )
     rows = list(zip(map(name, names), *statistics.values(), causes, strict=True))
     yield CaptionedTable(caption, [*head("row"), *statistics, *head("through")], rows, (len(statistics) + 1,))

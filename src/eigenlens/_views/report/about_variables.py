@@ -20,8 +20,9 @@ from eigenlens._views.report.exhibits import (
     in_blocks,
     plane_figures,
     shown_variables,
+    tinted,
 )
-from eigenlens._views.summary.salience import SALIENT, is_salient
+from eigenlens._views.summary.salience import SALIENT
 from eigenlens._views.summary.summary import Summary
 
 _PER_FIGURE = 6
@@ -42,7 +43,10 @@ def _tables(summary: Summary) -> Iterator[Element]:
     read, rotation = summary.interpreted, summary.rotation
     yield from _rotated(summary, rotation) if rotation else _unrotated(summary)
     if (squared := read.squared_loadings) is not None:
-        rows = [[name(label), *map(_shaded_square, row)] for label, *row in squared.itertuples()]
+        rows = [
+            [name(label), *(tinted(fixed(x, 2), round(x**0.5, 2), SALIENT, np.inf) for x in row)]
+            for label, *row in squared.itertuples()
+        ]
         yield first_lines(
             say("report.variables.squared", salient=SALIENT**2), [*head("column"), *read.names], rows
         )
@@ -57,13 +61,9 @@ def _tables(summary: Summary) -> Iterator[Element]:
         yield first_lines(say("report.variables.supplementary"), [*head("variable"), *read.names], rows)
 
 
-def _shaded_square(square: float) -> str | Shaded:
-    return Shaded(fixed(square, 2), "positive") if is_salient(square**0.5) else fixed(square, 2)
-
-
 def _figures(summary: Summary, kind: str) -> Iterator[Element]:
     read, rotation = summary.interpreted, summary.rotation
-    measure = summary.interpreted.measure if rotation or kind == "loadings" else "eigenvectors"
+    measure = read.components.loading_kind if rotation or kind == "loadings" else "eigenvectors"
     options = {} if kind == "loadings" else {"of": "loadings" if rotation else "eigenvectors"}
     for block in in_blocks(read.names, _PER_FIGURE):
         names = [read.names[j] for j in block]
@@ -87,7 +87,9 @@ def _unrotated(summary: Summary) -> Iterator[Element]:
     basis, columns = fit.basis, [*head("variable"), *fit.components]
     rows = [[name(variables[k]), *_shaded(basis.loadings[k]), fixed(carried[k], 2)] for k in shown]
     key = "latent_loadings" if fit.estimate.latent else "loadings"
-    caption = say(f"report.variables.{key}", salient=SALIENT, kept=span(summary.kept.components))
+    caption = say(
+        f"report.variables.{key}", salient=SALIENT, strong=_STRONG, kept=span(summary.kept.components)
+    )
     yield CaptionedTable(joined(caption, part), [*columns, *head("communality")], rows)
     rows = [[name(variables[k]), *(fixed(u, 3) for u in basis.vectors[k])] for k in shown]
     yield CaptionedTable(joined(say("report.variables.eigenvectors"), part), columns, rows)
@@ -108,7 +110,7 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
         say("report.rotated.pattern" if rotation.oblique else "report.rotated.loadings", method=method),
         "" if rotation.normalized else say("summary.not_normalized"),
         summary.fit.estimate.description if summary.fit.estimate.latent else "",
-        say("report.rotated.key", hide=HIDDEN_BELOW, salient=SALIENT),
+        say("report.rotated.key", hide=HIDDEN_BELOW, salient=SALIENT, strong=_STRONG),
         part,
     )
     yield CaptionedTable(caption, [*columns, *head("communality")], rows)
@@ -122,8 +124,5 @@ def _rotated(summary: Summary, rotation: Components) -> Iterator[Element]:
         yield CaptionedTable(joined(say("report.rotated.structure", method=method), part), columns, rows)
 
 
-def _shaded(loadings: Iterable[float]) -> Iterator[str | Shaded]:
-    for loading in loadings:
-        sign = "positive" if loading > 0 else "negative"
-        style = f"{sign} strong" if abs(round(loading, 2)) >= _STRONG else sign
-        yield Shaded(fixed(loading, 2), style) if is_salient(loading) else fixed(loading, 2)
+def _shaded(loadings: Iterable[float]) -> list[str | Shaded]:
+    return [tinted(fixed(loading, 2), round(loading, 2), SALIENT, _STRONG) for loading in loadings]

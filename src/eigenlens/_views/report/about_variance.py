@@ -8,10 +8,11 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
-from eigenlens._text.numbers import fixed, format_for, percent
+from eigenlens._text.numbers import brief, fixed, format_for, percent
 from eigenlens._text.phrases import joined
 from eigenlens._views.pages.document import CaptionedTable, Element, name
 from eigenlens._views.report.exhibits import MOST_LINES, figure, head, in_blocks, shown_variables
+from eigenlens._views.summary.retention import decimals_for
 from eigenlens._views.summary.summary import Summary
 
 _NARROW = 0.02
@@ -21,24 +22,25 @@ _INTERVALS_SIDE_BY_SIDE = 6
 
 def about_variance(summary: Summary) -> Iterator[Element]:
     solution, choice = summary.kept.solution, summary.choice
-    yield figure("scree", summary.kept, {})
+    is_noise = summary.count.settled_by == "default"
+    yield figure("scree", summary.kept, {}, say("report.variance.none_kept") if is_noise else "")
     spectrum = np.concatenate([solution.basis.values, solution.left_out])
     values = spectrum[: int(np.clip(summary.count.k + 2, _EIGENVALUES, MOST_LINES))]
     total = solution.basis.centring.total_variance
     shares = values / total
-    written = format_for([total, *values], 3)
+    written = format_for(values, 3)
     columns = {
         "component": [f"PC{j + 1}" for j in range(len(values))],
         "eigenvalue": list(map(written, values)),
-        "share": list(map(percent, shares)),
-        "cumulative": list(map(percent, shares.cumsum())),
+        "share": [percent(share, decimals_for(shares)) for share in shares],
+        "cumulative": [percent(share, decimals_for(shares)) for share in shares.cumsum()],
     }
     if choice:
         columns["chance"] = [*map(written, choice.line), *[""] * len(values)]
         if len(choice.nest_line):
             columns["nest_line"] = [*map(written, choice.nest_line), *[""] * len(values)]
     caption = joined(
-        say("report.variance.caption", total=written(total)),
+        say("report.variance.caption", total=brief(total, 4)),
         say("report.variance.chance") if choice else "",
         say("report.variance.nest_line") if "nest_line" in columns else "",
         say("report.variance.leading", shown=len(values)) if shares.sum() < 1 - 1e-9 else "",
@@ -63,7 +65,7 @@ def about_intervals(summary: Summary) -> Iterator[Element]:
         [
             names[j],
             written(basis.values[j]),
-            say("findings.range", lower=written(lower), upper=written(upper) or "∞"),
+            say("report.interval", lower=written(lower), upper=written(upper) or "∞"),
             percent(found.steadiness[j]),
             say("report.intervals.stable" if found.stable[j] else "report.intervals.unstable"),
         ]

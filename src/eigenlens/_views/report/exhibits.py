@@ -27,7 +27,7 @@ def figure(
 
 
 def plane_figures(
-    kind: str, summary: Summary, words: Mapping[str, object], *remarks: str, **options: object
+    kind: str, summary: Summary, words: Mapping[str, object], **options: object
 ) -> Iterator[Figure]:
     """Each described component appears in one. A single one has PC2 beside it."""
     shown, k = summary.rotation or Components.of(summary.widest), len(summary.interpreted.names)
@@ -36,7 +36,7 @@ def plane_figures(
         places = [j - 1 for j in pair]
         x, y = (shown.names[j] for j in places)
         plane = {"x": x, "y": y, "share": shown.shares[places].sum()}
-        yield figure(kind, shown, {**words, **plane}, *remarks, second, components=pair, **options)
+        yield figure(kind, shown, {**words, **plane}, second, components=pair, **options)
 
 
 def shown_variables(summary: Summary, read: Interpretation) -> tuple[list[int], str]:
@@ -64,3 +64,9 @@ def first_lines(
 def in_blocks(names: Sequence[str], size: int) -> list[list[int]]:
     """The positions of ``names``, in runs of about equal length and of ``size`` at most."""
     return [block.tolist() for block in np.array_split(np.arange(len(names)), math.ceil(len(names) / size))]
+
+
+def tinted(text: str, value: float, least: float, strong: float) -> str | Shaded:
+    """A cell in the colour of the value's sign from the size ``least``, and darker from ``strong``."""
+    sign = "positive" if value > 0 else "negative"
+    return Shaded(text, f"{sign} strong" if abs(value) >= strong else sign) if abs(value) >= least else text

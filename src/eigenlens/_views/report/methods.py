@@ -6,7 +6,7 @@ from eigenlens import __version__
 from eigenlens._fit.fit import Fit
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.components import HIDDEN_BELOW
-from eigenlens._text import restate, say
+from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import exact, p_value
 from eigenlens._text.phrases import joined, phrase, span
@@ -69,7 +69,7 @@ def _retention(summary: Summary) -> Iterator[str]:
         case "default":
             yield _say("none", k=k, components=span(summary.kept.components))
         case "recommendation" if choice and choice.decided_by:
-            yield joined(restate(choice.method), _say("led_to", k=k))
+            yield joined(choice.method, _say("led_to", k=k))
         case _:
             yield _say("fixed", k=k)
     key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"

@@ -69,7 +69,7 @@ def write_page(
     # What can be refused is tried before the long work: changed data, the colours, and the path.
     if fit.source:
         fit.rows()
-    _ = summary.grouping
+    _ = summary.groupings
 
     def content() -> bytes:
         with task(say("report.writing")):

@@ -1,15 +1,14 @@
 """What was found, in sentences that each follow from the numbers. Every view shows these."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import compress
 
 from eigenlens._prepare.steps.categories import categories_of
+from eigenlens._stats.components import Components, keeping
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import fixed, percent
 from eigenlens._text.phrases import joined, span
-from eigenlens._text.remedies import remedy
 from eigenlens._views.summary.checks import what_was_checked
 from eigenlens._views.summary.interpretation import Interpretation
 from eigenlens._views.summary.outlying import outlying_rows, rows_set_aside
@@ -31,49 +30,52 @@ def _count(summary: Summary) -> Iterator[Statement]:
 
 
 def _components(summary: Summary) -> Iterator[Statement]:
-    read, rotation, fit = summary.interpreted, summary.rotation, summary.fit
+    read, rotation = summary.interpreted, summary.rotation
     if rotation:
-        method = say(f"stats.method.{rotation.rotation}")
-        rotated = say("findings.components.rotated", method=method, k=len(rotation.names))
-        is_standard = fit.basis.centring.scaling.standardises
-        yield Statement(
-            joined(rotated, "" if is_standard else say("findings.components.standardised")), "aside"
-        )
-        if not fit.method.count_was_chosen:
-            fewer = remedy(say("findings.count.recommend"), n_components="auto")
-            yield Statement(say("summary.rotate_fewer"), remedies=(fewer,))
+        yield from _about_rotation(rotation)
     for j, meaning in enumerate(read.meanings):
         more = _from_the_rows(summary, read, j) if summary.thorough else ()
         yield Statement(joined(meaning.text(), *more), "item", meaning.lead, short=meaning.text(values=False))
-    if meaning_after := summary.runner_up:
-        caution = say("findings.components.runner_up")
-        yield Statement(joined(meaning_after.text(), caution), "item", meaning_after.lead)
-    if (pair := read.most_correlated) is not None:
-        first, second, r = pair
+    if after := summary.runner_up:
+        text, short = (
+            joined(after.text(values=each), say("findings.components.runner_up")) for each in (True, False)
+        )
+        yield Statement(text, "item", after.lead, short=short)
+    if pair := read.most_correlated:
         yield Statement(
-            say("findings.components.correlated", first=first, second=second, r=fixed(r, 2)), "aside"
+            say("findings.components.correlated", first=pair[0], second=pair[1], r=fixed(pair[2], 2)), "aside"
         )
     kept = rotation.names if rotation else summary.kept.components
-    if poor := summary.poorly_carried:
-        sentence = partial(
-            say,
-            "findings.components.poor",
-            components=span(kept),
-            k=len(kept),
-            n=poor.total,
-            share=POORLY_CARRIED,
-        )
-        counted = sentence(names=say("findings.components.variables", n=poor.total))
-        yield Statement(
-            sentence(names=poor.phrase(values=False)), short=counted if poor.total > len(poor.named) else ""
-        )
+    if summary.poorly_carried:
+        yield _poorly_carried(summary.poorly_carried, kept)
+    has_makers = any(meaning and meaning.makers for meaning in [*read.meanings, after])
     remarks = [
         say("findings.components.more", last=read.names[-1]) if len(kept) > len(read.names) else "",
-        say(f"findings.components.key.{read.measure}", salient=SALIENT),
-        say("findings.components.key.category") if categories_of(fit.recipe) else "",
+        say(f"findings.components.key.{read.components.loading_kind}", salient=SALIENT),
+        say("findings.components.key.makers") if has_makers else "",
+        say("findings.components.key.category") if categories_of(summary.fit.recipe) else "",
         say("findings.components.key.sign"),
     ]
     yield Statement(joined(*remarks), "aside")
+
+
+def _about_rotation(rotation: Components) -> Iterator[Statement]:
+    fit, method = rotation.fit, say(f"stats.method.{rotation.rotation}")
+    text = say("findings.components.rotated", method=method, k=len(rotation.names))
+    if not fit.basis.centring.scaling.standardises:
+        text = joined(text, say("findings.components.standardised", share=rotation.shares.sum()))
+    yield Statement(text, "aside")
+    if not fit.method.count_was_chosen:
+        yield Statement(say("summary.rotate_fewer"), remedies=keeping(fit, "auto"))
+
+
+def _poorly_carried(poor: Terms, kept: list[str]) -> Statement:
+    values = {"components": span(kept), "k": len(kept), "n": poor.total, "share": POORLY_CARRIED}
+    text, counted = (
+        say("findings.components.poor", names=names, **values)
+        for names in (poor.phrase(values=False), say("findings.components.variables", n=poor.total))
+    )
+    return Statement(text, short=counted if poor.total > len(poor.named) else "")
 
 
 def _from_the_rows(summary: Summary, read: Interpretation, j: int) -> Iterator[str]:
@@ -123,10 +125,10 @@ def _stable_axes(summary: Summary) -> Iterator[str]:
 
 
 def _ties(summary: Summary) -> Iterator[str]:
-    """Which components are tied, and what that or an unstable axis means for a rotation."""
+    """Which components are tied, and what the stability of the axes means for a rotation."""
     if tie := summary.note("tied-components"):
         yield restate(tie.message)
-    if summary.rotation and (tie or summary.unstable):
+    if summary.rotation and (tie or not isinstance(summary.stability, InputError)):
         yield say("findings.stability.rotated")
         if tie and (following := f"PC{len(summary.fit.components) + 1}") in tie.subjects:
             yield say("findings.stability.last_is_tied", last=summary.fit.components[-1], next=following)

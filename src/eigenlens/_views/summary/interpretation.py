@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from operator import add
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,12 +54,6 @@ class Interpretation:
     @cached_property
     def loadings(self) -> Floats:
         return self.components.loadings[:, :MOST_DESCRIBED]
-
-    @property
-    def measure(self) -> Literal["pattern", "latent", "loading"]:
-        """What ``loadings`` are: weights, correlations of latent variables, or plain correlations."""
-        components = self.components
-        return "pattern" if components.oblique else "latent" if components.fit.estimate.latent else "loading"
 
     @cached_property
     def meanings(self) -> list[Meaning]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenlens._advice.kind import table_kind
 from eigenlens._engine.matrices import Floats
@@ -21,8 +19,8 @@ from eigenlens._views.summary.terms import NO_TERMS, Terms
 
 _NOTICEABLE = 0.25
 """The size from which a loading of the opposite sign is worth a remark."""
-_ONE_VARIABLE = 0.9
-_MOST_OF_THE_AXIS = 0.8
+_ONE_VARIABLE, _MOST_OF_THE_AXIS = 0.9, 0.8
+"""Shares of the axis: from which one variable is said to make it, and how much the named makers reach."""
 _NEGLIGIBLE_PART = 0.1
 """A variable only follows a component if it makes up less of the axis than this much of what it would make up
 if all the variables had one spread."""
@@ -33,7 +31,9 @@ _LONG_CURVE = 30
 _SMOOTH = 0.8
 """Σ (u_k+1 − u_k)² is near 2 for a unit vector in random order, and near 0 for a smooth one."""
 _LOBE = 0.3
+"""The height from which a peak is named, as a share of the highest."""
 _CONCENTRATED = 0.7
+"""The share of the axis that the named variables must make up, for an eigenvector to be read."""
 
 Shape: TypeAlias = Literal["both", "high", "low", "all_high", "all_low", "weak", "curve", "categories"]
 
@@ -92,7 +92,7 @@ class Meaning:
         ]
         p = self.high.total + self.low.total
         yield say(f"findings.meaning.{self.shape}", p=p, course=course, high=high, low=low, others=others)
-        if others and p and values:
+        if others and p and values and not self.followers:  # a follower may go the other way more strongly
             yield say("findings.meaning.opposite", others=others)
         if self.measure == "eigenvector":
             yield say("findings.meaning.by_weights" if values else "findings.meaning.from_eigenvector")
@@ -140,7 +140,7 @@ def meaning_of(components: Components, j: int) -> Meaning:
             return replace(read, others=NO_TERMS)
     if fit.basis.centring.scaling.power == 1:  # standardised variables make a component as they follow it
         return found
-    return (_with_following_bands if is_ordered else _with_makers)(found, loadings, vector, names)
+    return _in_own_units(found, loadings, vector, names, ordered=is_ordered)
 
 
 def _read(
@@ -172,39 +172,27 @@ def _with_categories(blank: Meaning, loadings: Floats, names: Sequence[str], n_c
     return replace(found, high_categories=ends.high, low_categories=ends.low)
 
 
-def _with_makers(found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str]) -> Meaning:
-    """In the variables' own units, a narrow variable can follow a component that it has no part in making."""
-    parts, (is_slight, followers) = vector**2, _slight_variables(loadings, vector)
+def _in_own_units(
+    found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str], *, ordered: bool
+) -> Meaning:
+    """A narrow variable, or a flat stretch of a spectrum, can follow a component without making it."""
+    parts, sizes = vector**2, abs(np.nan_to_num(loadings))
+    is_slight = parts < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
+    followers = [k for k in ranked(sizes, SALIENT) if is_slight[k]]
+    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names, ordered=ordered)
+    share = float(parts[followers].sum())
+    if ordered:
+        if not followers or read.shape == "weak":
+            return found
+        return replace(read, followers=Terms.in_stretches(followers, loadings, names), followers_share=share)
     if not followers and parts.max() < _ONE_VARIABLE:
         return found
     order = np.argsort(-parts, kind="stable")
     makers = order[: 1 + int((parts[order].cumsum() < _MOST_OF_THE_AXIS).sum())].tolist()
-    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names)
     if followers and read.shape == "weak":  # only its followers correlate with it, so the axis has to speak
         read = _read(replace(found, measure="eigenvector"), vector, abs(vector[makers[-1]]).round(2), names)
-    return replace(
-        read,
-        makers=Terms.of(makers, parts, names),
-        followers=Terms.of(followers, loadings, names),
-        followers_share=float(parts[followers].sum()),
-    )
-
-
-def _with_following_bands(found: Meaning, loadings: Floats, vector: Floats, names: Sequence[str]) -> Meaning:
-    """A nearly flat stretch of a spectrum can follow a component that the peaks make."""
-    is_slight, followers = _slight_variables(loadings, vector)
-    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names, ordered=True)
-    if not followers or read.shape == "weak":
-        return found
-    bands = Terms.in_stretches(followers, loadings, names)
-    return replace(read, followers=bands, followers_share=float((vector[followers] ** 2).sum()))
-
-
-def _slight_variables(loadings: Floats, vector: Floats) -> tuple[NDArray[np.bool_], list[int]]:
-    """Which make up a negligible part of the axis, and those of them that have a large loading."""
-    sizes = abs(np.nan_to_num(loadings))
-    is_slight = vector**2 < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
-    return is_slight, [k for k in ranked(sizes, SALIENT) if is_slight[k]]
+    named = Terms.of(followers, loadings, names)
+    return replace(read, makers=Terms.of(makers, parts, names), followers=named, followers_share=share)
 
 
 def _stands_apart(fit: Fit, j: int) -> bool:
@@ -221,10 +209,11 @@ def _turning_points(vector: Floats) -> list[int]:
     """Where a smooth eigenvector has its peaks and troughs, in order. There are none if it is not smooth."""
     if (np.diff(vector) ** 2).sum() > _SMOOTH:
         return []
-    large = np.flatnonzero(abs(vector) >= _LOBE * abs(vector).max())
-    edges = [0, *(np.flatnonzero(np.diff(np.sign(vector[large]))) + 1), len(large)]
-    lobes = [large[start:stop] for start, stop in pairwise(edges)]
-    if len(lobes) == 1 and 2 * len(large) > len(vector):  # a level, which has no peak to speak of
+    heights = abs(vector) / abs(vector).max()
+    # A lobe ends where the curve changes its sign or comes down nearly to zero.
+    sides = np.sign(vector) * (heights >= _LOBE / 2)
+    runs = np.split(np.arange(len(vector)), np.flatnonzero(np.diff(sides)) + 1)
+    peaks = np.array([run[heights[run].argmax()] for run in runs if heights[run].max() >= _LOBE])
+    if len(peaks) == 1 and (heights >= _LOBE).mean() > 0.5:  # a level, which has no peak to speak of
         return []
-    peaks = np.array([lobe[abs(vector[lobe]).argmax()] for lobe in lobes])
-    return sorted(peaks[np.argsort(-abs(vector[peaks]), kind="stable")[:_MOST_TURNS]].tolist())
+    return sorted(peaks[np.argsort(-heights[peaks], kind="stable")[:_MOST_TURNS]].tolist())

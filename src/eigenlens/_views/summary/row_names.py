@@ -82,9 +82,6 @@ class RowNames:
             self._found.update(zip(new, lines_of(self.source.reader, new) or (), strict=False))
         return [self._found.get(wanted.get(i, -1)) for i in range(len(labels))]
 
-    def at(self, labels: Sequence[str], positions: Sequence[int], *, quoted: bool = True) -> list[str]:
-        return self.each(labels[: len(positions)], quoted=quoted)
-
     def _runs(self, labels: Sequence[str]) -> list[list[int]]:
         """The places in ``labels``, with runs of three or more numbered rows taken together."""
         if not (self.numbered and all(map(str.isdecimal, labels))):

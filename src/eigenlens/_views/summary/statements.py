@@ -23,10 +23,6 @@ class Statement:
     variables: tuple[int, ...] = ()
     """The positions of those that it names, where a table has to show them."""
 
-    @property
-    def sentence(self) -> str:
-        return self.text
-
     def __str__(self) -> str:
         return f"{self.lead} {self.text}" if self.lead else self.text
 

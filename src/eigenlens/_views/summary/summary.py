@@ -20,7 +20,8 @@ from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import Adequacy, measure_adequacy
 from eigenlens._stats.components import Components
 from eigenlens._stats.counting.count import ComponentCount, count_components
-from eigenlens._stats.groups.describe import Description
+from eigenlens._stats.groups.describe import Description, describe_groups
+from eigenlens._stats.groups.grouping import Grouping, coded_color, tested_groupings
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._stats.outlying.robust import Masked, masked_rows
 from eigenlens._stats.outlying.standouts import Standouts, find_standouts
@@ -29,7 +30,6 @@ from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
-from eigenlens._text.remedies import remedy
 from eigenlens._views.summary import checks
 from eigenlens._views.summary.grouping import ComparedGroups
 from eigenlens._views.summary.interpretation import MOST_DESCRIBED, Interpretation
@@ -161,9 +161,18 @@ class Summary:
         return ComparedGroups.of(self.fit, self.color)
 
     @cached_property
+    def groupings(self) -> list[Grouping]:
+        """The supplementary categories and the colours' groups. A colour that cannot be used is refused."""
+        return tested_groupings(self.fit, self.color)
+
+    @cached_property
     def groups(self) -> Description | None:
-        """How the supplementary categories and the colours' groups differ on the interpreted components."""
-        return self.grouping.describe(self.interpreted.components)
+        """How they differ on the interpreted components."""
+        return describe_groups(self.interpreted.components, self.groupings) if self.groupings else None
+
+    @cached_property
+    def color_notes(self) -> list[Note]:
+        return coded_color(self.fit, self.color)
 
     @cached_property
     def named_variables(self) -> list[int]:
@@ -250,11 +259,9 @@ class Summary:
     @property
     def to_check(self) -> list[Statement]:
         """All that is to be checked: what the notes say, and the doubts."""
-        notes = filter(checks.needs_checking, self.fit.notes)
-        as_groups = remedy(say("summary.remedies.categorical"), categorical=[str(self.color)])
+        notes = filter(checks.needs_checking, [*self.fit.notes, *self.color_notes])
         return [
             *(Statement(restate(note.message), "item", remedies=note.remedies) for note in notes),
-            *(Statement(warning, "item", remedies=(as_groups,)) for warning in self.grouping.warnings),
             *self.doubts,
         ]
 

@@ -21,6 +21,7 @@ from eigenlens._text.phrases import joined
 from eigenlens._views.summary.findings import findings
 from eigenlens._views.summary.interpretation import Interpretation
 from eigenlens._views.summary.meaning import Meaning
+from eigenlens._views.summary.retention import decimals_for
 from eigenlens._views.summary.salience import SALIENT, is_salient, telling_variables
 from eigenlens._views.summary.summary import Summary
 from eigenlens._views.summary.taken import as_taken
@@ -106,9 +107,9 @@ def _side_by_side(screen: Screen) -> int:
 
 def _variance(screen: Screen, fit: Fit, most: int) -> Iterator[Text]:
     values, shares, totals = fit.basis.values, fit.basis.shares, fit.basis.cumulative_shares
-    written = format_for(values[:most])
+    written, decimals = format_for(values[:most]), decimals_for(shares[:most])
     rows = [
-        [name, written(values[j]), percent(shares[j]), percent(totals[j])]
+        [name, written(values[j]), percent(shares[j], decimals), percent(totals[j], decimals)]
         for j, name in enumerate(fit.components[:most])
     ]
     headings = ["", *(say(f"model.{name}") for name in ("eigenvalue", "share", "cumulative_share"))]
