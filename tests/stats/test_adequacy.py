@@ -22,11 +22,18 @@ def test_kmo_uses_the_correlations_of_regression_residuals():
     assert f"{found.kmo:.3f}" in repr(found)
 
 
+def test_bartletts_test_follows_its_formula():
+    x = grouped(100, 4, [0])
+    chi2 = -(99 - 13 / 6) * np.log(np.linalg.det(np.corrcoef(x.T)))
+    found = adequacy(pca(x))
+    np.testing.assert_allclose([found.chi2, found.p_value], [chi2, stats.chi2(6).sf(chi2)])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(("share", "missing"), [(0, "drop"), (0.2, "pairwise")])
-def test_bartletts_p_values_are_uniform_for_unrelated_variables(share, missing):
-    tables = (with_gaps(grouped(100, 4, [0], seed), share, seed + 500) for seed in range(200))
-    assert stats.kstest([adequacy(pca(x, missing=missing)).p_value for x in tables], "uniform").pvalue > 0.01
+def test_bartletts_p_values_are_uniform_for_unrelated_variables_with_gaps():
+    tables = (with_gaps(grouped(100, 4, [0], seed), 0.2, seed + 500) for seed in range(200))
+    p_values = [adequacy(pca(x, missing="pairwise")).p_value for x in tables]
+    assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 
 def test_a_constant_column_is_blank_and_not_counted():

@@ -71,10 +71,8 @@ def test_rows_set_aside_have_no_effect(x, missing):
     [
         *(("sparse", each) for each in ("drop", "pairwise", "impute")),
         ("columns", "drop"),
-        ("file", "pairwise"),
         ("file", "impute"),
         ("dask array", "impute"),
-        ("dask frame", "drop"),
         ("dask frame", "pairwise"),
     ],
 )

@@ -196,6 +196,11 @@ def test_clusters_colour_as_groups_however_many_and_are_never_tested(table):
         assert grouping.tested_groupings(fit_of(result), color) == []
 
 
+def test_a_typical_row_without_a_label_remembers_its_place():
+    table = pd.DataFrame({"name": ["a", None, "c", "d"], "u": [0, 1, 2, 30], "v": [0, 1.1, 2, 5]})
+    assert cluster(pca(table, 1, labels="name"), 2).typical[1][0].place == 1
+
+
 def test_what_cannot_be_clustered_is_refused(table):
     for count in 0, 2.5, "many", True:
         with refused("clusters.bad_count", value=count) as caught:

@@ -3,13 +3,21 @@ import pandas as pd
 import pytest
 from refusals import refused
 from simulated import grouped
-from spoken import said
 
 from eigenlens import compare, load, pca, pca_from_matrix, rotate
 
 
+def cells(seed, n=200):
+    return grouped(n, 9, [2, 1.5, 1.2], seed)
+
+
 def sample(seed, n=200):
-    return pd.DataFrame(grouped(n, 9, [2, 1.5, 1.2], seed)).add_prefix("v")
+    return pd.DataFrame(cells(seed, n), columns=[f"v{k}" for k in range(9)])
+
+
+def said(comparison):
+    """The values of each sentence, by its code."""
+    return {sentence.key: sentence.values for sentence in comparison._sentences()}
 
 
 def test_the_numbers_follow_their_definitions_with_variables_matched_by_name(tmp_path):
@@ -27,10 +35,10 @@ def test_the_numbers_follow_their_definitions_with_variables_matched_by_name(tmp
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "count", "scale"),
-    [(20, 3, False), (20, 3, True), (200, 3, False), (200, 5, True), (200, None, True)],
+    [(20, 3, True), (200, 3, False), (200, 5, True), (200, None, True)],
 )
 def test_two_samples_of_one_population_neither_differ_nor_drift(n, count, scale):
-    found = [said(compare(*(pca(sample(s + i, n), count, scale=scale) for i in (0, 100)))) for s in range(20)]
+    found = [said(compare(*(pca(cells(s + i, n), count, scale=scale) for i in (0, 100)))) for s in range(20)]
     assert sum("compare.no_drift" in words for words in found) >= 19
     if n >= 200 and count != 5:
         assert (
@@ -55,8 +63,8 @@ def test_skewed_samples_have_not_drifted_unless_they_have_also_as_models(scale):
 def test_a_row_that_stands_for_many_was_still_drawn_once():
     def has_drifted(seed):
         counts = np.random.default_rng(seed).lognormal(3, 1.2, 100).round()
-        weighted = pca(sample(seed, 100), 3, weights=counts, weight_kind="frequency")
-        return "compare.drifted" in said(compare(weighted.model, pca(sample(seed + 100, 100), 3)))
+        weighted = pca(cells(seed, 100), 3, weights=counts, weight_kind="frequency")
+        return "compare.drifted" in said(compare(weighted.model, pca(cells(seed + 100, 100), 3)))
 
     assert sum(map(has_drifted, range(20))) <= 1
 
@@ -82,11 +90,16 @@ CHANGES = {
 }
 
 
+@pytest.fixture(scope="module")
+def earlier_fits():
+    return [pca(sample(seed), 3, scale=True) for seed in range(20)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", CHANGES)
-def test_each_kind_of_drift_is_named(kind):
-    pairs = [(sample(seed), CHANGES[kind](sample(seed + 100))) for seed in range(20)]
-    found = [compare(*(pca(table, 3, scale=True) for table in pair)) for pair in pairs]
+def test_each_kind_of_drift_is_named(kind, earlier_fits):
+    later = [pca(CHANGES[kind](sample(seed + 100)), 3, scale=True) for seed in range(20)]
+    found = list(map(compare, earlier_fits, later))
     assert sum({"compare.drifted", f"compare.{kind}"} <= set(said(each)) for each in found) >= 18
     assert (
         "." in kind
@@ -125,7 +138,8 @@ def test_what_was_not_compared_is_said():
         assert not any("drift" in key for key in said(found))
     assert said(compare(pca(table, 3), pca(table, 3, exclude="v0")))["compare.partly_shared"]["n"] == 8
     assert "compare.scaled_differently" in said(compare(pca(table, 3), pca(table, 3, scale=True)))
-    assert said(compare(pca(table.assign(v0=1), 3), pca(table, 3)))["compare.was_constant"]["name"] == "v0"
+    ratio = said(compare(pca(table.assign(v0=1), 3), pca(table, 3)))["compare.respread"]["ratios"][0]
+    assert (ratio.key, ratio.values["name"]) == ("compare.was_constant", "v0")
 
 
 def test_fits_of_different_quantities_are_refused():

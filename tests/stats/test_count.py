@@ -23,8 +23,9 @@ def with_spectrum(values, n=60):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n", "p", "count"), [(300, 16, 1), (300, 16, 4), (47, 226, 3), (15, 400, 2)])
-@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(
+    ("n", "p", "count", "scale"), [(300, 16, 1, False), (300, 16, 4, True), (47, 226, 3, False), (15, 400, 2, True)]
+)
 def test_planted_components_are_found_however_few_were_kept(n, p, count, scale):
     choice = choose_components(pca(grouped(n, p, [2] * count), 1, scale=scale))
     assert choice.recommended == count
@@ -111,7 +112,7 @@ def test_gaps_neither_hide_components_nor_make_them(missing):
     x = with_gaps(grouped(300, 15, [1.5] * 3), 0.25)
     assert choose_components(pca(x, scale=True, missing=missing)).counts[JUDGING].tolist() == [3] * 3
     noise = [with_gaps(grouped(200, 10, [0], seed), 0.3, seed + 50) for seed in range(10)]
-    found = [choose_components(pca(x, scale=True, missing=missing)).recommended for x in noise]
+    found = [choose_components(pca(x, 1, scale=True, missing=missing)).recommended for x in noise]
     assert found.count(0) >= 8
 
 

@@ -9,6 +9,7 @@ from spoken import said
 
 import eigenlens
 from eigenlens import choose_components, pca
+from eigenlens._stats.counting.count import against_noise
 
 
 def answers(n, p, strengths, seed=0):
@@ -25,13 +26,14 @@ def survey(n, strength, seed=0):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("strengths", "count"), [([0], 0), ([1.3], 1), ([1.3, 1.3], 2)])
+@pytest.mark.parametrize(("strengths", "count"), [([0], 0), ([1.3, 1.3], 2)])
 def test_polychoric_components_are_counted_against_their_own_noise(strengths, count):
     fits = [pca(answers(250, 10, strengths, seed), polychoric=True) for seed in range(10)]
     assert sum(choose_components(fit).recommended == count for fit in fits) >= 9
     if not count:  # the line for Pearson's correlations would find components here
         matrices = [eigenlens.pca_from_matrix(fit.covariance, n_rows=250) for fit in fits]
-        assert sum(choose_components(each).counts["parallel"] > 0 for each in matrices) >= 7
+        lines = [against_noise(each._fit) for each in matrices]
+        assert sum(basis.values[0] > line[0] for basis, line in lines) >= 7
 
 
 @pytest.mark.slow

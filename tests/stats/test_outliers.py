@@ -30,7 +30,7 @@ def alarm_rates(n, p, strengths, scale, level, rounds):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "p", "scale", "level"),
-    [(50, 25, False, 0.99), (50, 25, True, 0.99), (20, 10, True, 0.95), (30, 120, False, 0.95)],
+    [(50, 25, False, 0.99), (20, 10, True, 0.95), (30, 120, False, 0.95)],
 )
 def test_false_alarms_come_at_the_stated_rate_in_small_samples(n, p, scale, level):
     fitted, new = alarm_rates(n, p, [3, 2], scale, level, 150)

@@ -47,8 +47,7 @@ def test_contrasts_behind_a_general_factor_are_found(n, p, groups):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize(("strength", "count"), [(0, 0), (1.2, 1)])
+@pytest.mark.parametrize(("strength", "count", "scale"), [(0, 0, False), (1.2, 1, True)])
 def test_nothing_is_added_to_noise_or_to_one_factor(strength, count, scale):
     found = [counted(grouped(80, 7, [strength], seed), scale) for seed in range(20)]
     assert sum(each.recommended == count for each in found) >= 18

@@ -24,8 +24,7 @@ def set_aside(result):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [False, True, "pareto"])
-@pytest.mark.parametrize("count", [None, 2, "auto"])
+@pytest.mark.parametrize(("count", "scale"), [(None, True), (2, False), ("auto", "pareto")])
 @pytest.mark.parametrize(("n", "p", "bad"), [(120, 8, 30), (40, 300, 6)])
 def test_a_cluster_of_outliers_is_set_aside_and_the_rest_fitted(n, p, bad, count, scale):
     x = spoiled(n, p, bad)

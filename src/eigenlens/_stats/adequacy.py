@@ -11,7 +11,6 @@ import numpy as np
 from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._fit.analysis import Analysis
-from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.gaps import excluding
 from eigenlens._fit.model import fit_of
@@ -80,7 +79,7 @@ def measure_adequacy(fit: Fit) -> Adequacy:
     if categories_of(fit.recipe):
         raise NotApplicableError(say("stats.adequacy_of_categories"))
     active = fit.basis.centring.active
-    n, p = rows_per_pair(fit.moments), int(active.sum())
+    n, p = fit.moments.rows_per_pair, int(active.sum())
     if p < 2:
         raise InputError(say("stats.adequacy_needs_two"))
     if (fewest := min(fit.basis.n_rows, n)) <= p:

@@ -101,11 +101,15 @@ class Clusters:
         return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
 
     def _labels_of(self, source: Source) -> pd.Series[int]:
+        import pandas as pd
+
         numbers = self._found.numbers
         blankable: dict[str, Any] = {"cluster": "Int64"}
-        labels: pd.Series[int] = source.tabulate(
-            lambda chunk: numbers(chunk)[:, None], ["cluster"], dtypes=blankable
-        )["cluster"]
+        # pandas converts floats to nullable integers a cell at a time, so a blank goes through as 0.
+        table = source.tabulate(
+            lambda chunk: np.fmax(numbers(chunk), 0).astype(int)[:, None], ["cluster"], dtypes=blankable
+        )
+        labels: pd.Series[int] = table["cluster"].replace(0, pd.NA)
         return labels
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._rows.chunks import Chunk, Request
-from eigenlens._stats.clusters.partition import Tree, nearest
+from eigenlens._stats.clusters.partition import Members, Tree, nearest
 
 _MOST_NAMED_TIPS, _TIPS_OF_A_LONG_TABLE = 60, 30
 
@@ -34,42 +34,32 @@ class Dendrogram:
 
 
 def dendrogram_of(tree: Tree, anchors: Floats, fit: Fit) -> Dendrogram:
-    leaves, count = tree.leaves, len(anchors)
+    from scipy.cluster.hierarchy import dendrogram
+
+    leaves, count, n = tree.leaves, len(anchors), len(tree.origins)
     is_short = len(leaves) <= _MOST_NAMED_TIPS and fit.basis.n_rows <= 2000
     n_tips = min(tree.most_groups, max(_MOST_NAMED_TIPS if is_short else _TIPS_OF_A_LONG_TABLE, count))
-    n, members = len(tree.origins), nearest(leaves.scores, anchors)[0]
-    tips: list[NDArray[np.intp]] = []
-    joins: list[tuple[list[float], list[float], int]] = []
+    # SciPy puts the tips at 5, 15, 25, …, and tells which node each join makes only through its colour.
+    laid = dendrogram(tree.linkage, n_tips, "lastp", no_plot=True, link_color_func=str)
+    xs, is_below_cut = (np.array(laid["icoord"]) - 5) / 10, np.array(laid["color_list"], int) < 2 * n - count
+    tips, branches = np.argsort(laid["leaves"])[tree.cut(n_tips)], tree.cut(count)
+    members = nearest(leaves.scores, anchors)[0]
 
-    def usual_cluster(under: NDArray[np.intp]) -> int:
-        return int(np.bincount(members[under], leaves.weights[under]).argmax()) + 1
+    def usual_clusters(groups: Members) -> Members:
+        weights = np.zeros((groups.max() + 1, count))
+        np.add.at(weights, (groups, members), leaves.weights)
+        return np.asarray(weights.argmax(axis=1) + 1)
 
-    def leaves_under(node: int) -> NDArray[np.intp]:
-        nodes = [node]
-        for each in nodes:
-            nodes.extend(tree.linkage[each - n, :2].astype(int) if each >= n else ())
-        return np.unique(tree.origins[[each for each in nodes if each < n]])
-
-    def place(node: int, cluster: int) -> tuple[float, float]:
-        if node < 2 * n - n_tips:
-            tips.append(leaves_under(node))
-            return len(tips) - 1, 0
-        if not cluster and node < 2 * n - count:
-            cluster = usual_cluster(leaves_under(node))
-        first, second, height, _ = tree.linkage[node - n]
-        (left, low), (right, high) = place(int(first), cluster), place(int(second), cluster)
-        joins.append(([left, left, right, right], [low, height, height, high], cluster))
-        return (left + right) / 2, height
-
-    place(2 * n - 2, 0)
-    labels = _fitted_labels(fit) if is_short else []
+    branch_clusters = np.empty(n_tips, np.intp)
+    branch_clusters[tips] = usual_clusters(branches)[branches]
+    labels = np.array(_fitted_labels(fit) if is_short else [], object)
     return Dendrogram(
-        np.array([join[0] for join in joins], float).reshape(-1, 4),
-        np.array([join[1] for join in joins], float).reshape(-1, 4),
-        np.array([join[2] for join in joins], np.intp),
-        np.array([usual_cluster(under) for under in tips]),
-        np.array([leaves.weights[under].sum() for under in tips]) / leaves.weights.sum(),
-        tuple(", ".join(labels[i] for i in under) for under in tips) if len(labels) == len(leaves) else None,
+        xs,
+        np.array(laid["dcoord"]),
+        np.where(is_below_cut, branch_clusters[xs[:, 0].astype(int)], 0),
+        usual_clusters(tips),
+        leaves.totals(tips, n_tips) / leaves.weights.sum(),
+        tuple(", ".join(labels[tips == x]) for x in range(n_tips)) if len(labels) == len(leaves) else None,
         float(np.r_[0, tree.linkage[:, 2]][n - count : n - count + 2].mean()) if count > 1 else None,
     )
 

@@ -69,18 +69,20 @@ class Tree:
     def of(cls, points: Points) -> Self:
         from scipy.cluster.hierarchy import ward
 
-        if len(points) > _MOST_LEAVES:
-            starts = np.unique(points.scores[_by_weight(points.weights, _CENTRES_OF_A_LONG_TABLE)], axis=0)
+        room = _MOST_LEAVES if len(points) <= _MOST_LEAVES else _CENTRES_OF_A_LONG_TABLE
+        if len(points) > room:
+            starts = np.unique(points.scores[_by_weight(points.weights, room)], axis=0)
             used, members = np.unique(nearest(points.scores, starts)[0], return_inverse=True)
             points = Points(points.means(members, len(used)), points.totals(members, len(used)))
-        # SciPy's tree takes no weights, so each leaf is entered in proportion to its own.
+        # SciPy's tree takes no weights, so a heavy leaf is entered several times, as far as there is room.
+        # The centres of a long table were drawn by weight, and are about equally heavy.
         weights = points.weights
         if np.ptp(weights) == 0:
             origins = np.arange(len(points))
-        elif weights.sum() <= _MOST_LEAVES and not (weights % 1).any():
+        elif weights.sum() <= room and not (weights % 1).any():
             origins = np.repeat(np.arange(len(points)), weights.astype(int))
         else:
-            origins = np.sort(np.r_[np.arange(len(points)), _by_weight(weights, _MOST_LEAVES - len(points))])
+            origins = np.sort(np.r_[np.arange(len(points)), _by_weight(weights, room - len(points))])
         return cls(points, ward(points.scores[origins]), origins)
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, dense, is_sparse
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import BlankLabel, Chunk, Request, labels_at
 from eigenlens._rows.source import Source
 from eigenlens._stats.clusters.partition import Points, nearest
 from eigenlens._stats.components import Components
@@ -86,9 +86,11 @@ def _reaches(sample: Points, anchors: Floats) -> Floats:
 
 def _closest(chunk: Chunk, rows: NDArray[np.intp], distances: Floats) -> _Closest:
     order = np.argsort(distances, kind="stable")[:_TYPICAL_ROWS]
-    labels = (chunk.labels[int(row)] for row in rows[order])
-    plain = (label.item() if isinstance(label, np.generic) else label for label in labels)
-    return list(zip(distances[order].tolist(), plain, strict=True))
+    found = []
+    for i, text in zip(order, labels_at(chunk, rows[order]), strict=True):
+        label = text if isinstance(text, BlankLabel) else chunk.labels[int(rows[i])]
+        found.append((distances[i], label.item() if isinstance(label, np.generic) else label))
+    return found
 
 
 def _closest_of_both(first: _Closest, second: _Closest) -> _Closest:

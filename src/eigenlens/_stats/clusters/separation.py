@@ -55,8 +55,8 @@ class Cloud:
 
         if min(len(first), len(second)) < FEWEST_ROWS:
             return False
-        places = np.r_[_along(first, start, end), 1 - _along(second, end, start)]
-        weights = np.r_[first.weights, second.weights]
+        places = np.concatenate([_along(first, start, end), 1 - _along(second, end, start)])
+        weights = np.concatenate([first.weights, second.weights])
         # Unequal weights count as the number of equal rows that they are worth (Kish).
         weights *= weights.sum() / (weights @ weights)
         # The holes between the values of a rating scale are no valleys: each row is spread over one step.
@@ -64,7 +64,8 @@ class Cloud:
         step = max(float(abs(self.steps @ line).max(initial=0) / (line @ line)), 1e-9)
         reach, low, high = _WINDOWS.T
         edges = np.array([[-reach, 1 - reach, low], [reach, 1 + reach, high]])
-        below = np.clip((edges[..., None] - places) / step + 0.5, 0, 1) @ weights
+        shares = np.subtract.outer(edges / step + 0.5, places / step)
+        below = shares.clip(0, 1, out=shares) @ weights
         *at_centres, between = below[1] - below[0]
         thinner = np.minimum(*at_centres)
         is_deep = between / (high - low) < _VALLEY_HEIGHT * thinner / (2 * reach)
@@ -90,18 +91,19 @@ def _along(group: Points, own: Floats, other: Floats) -> Floats:
 def centres_apart(cloud: Cloud, tree: Tree) -> Floats:
     """The centres of the most groups that are all apart from each other. There is one for a single cloud."""
     most = max(min(MOST_GROUPS, len(cloud.points) // FEWEST_ROWS, tree.most_groups), 1)
-    best = _joined_until_apart(cloud, tree, tree.centres(most))
+    centres_of_cut = cache(tree.centres)
+    best = _joined_until_apart(cloud, tree, centres_of_cut(most).copy())
     for count in range(most, max(len(best) - 1, 1), -1):
-        if not any(cloud.touching(centres := tree.centres(count))):
+        if not any(cloud.touching(centres := centres_of_cut(count))):
             best = k_means(cloud.points, centres)
             break
     # Every cut slices long groups that lie side by side. The slices of one group all touch each other.
     for count in (each for each in _SLICINGS if len(best) + 1 < each <= most):
-        centres = tree.centres(count)
-        families = linked(count, cloud.touching(centres))
-        if (n_families := int(families.max()) + 1) > len(best):
-            members = families[nearest(tree.leaves.scores, centres)[0]]
-            centres = k_means(cloud.points, tree.leaves.means(members, n_families))
+        centres = centres_of_cut(count)
+        wholes = linked(count, cloud.touching(centres))
+        if (n_wholes := int(wholes.max()) + 1) > len(best):
+            members = wholes[nearest(tree.leaves.scores, centres)[0]]
+            centres = k_means(cloud.points, tree.leaves.means(members, n_wholes))
             best = best if any(cloud.touching(centres)) else centres
     return best
 

@@ -58,8 +58,11 @@ class Comparison:
 
     def __repr__(self) -> str:
         angles = say("compare.angles", angles=[f"{fixed(angle, 1)}°" for angle in self._found.angles])
-        words = "\n".join([*self._on_structure(), *self._on_drift(), *self._caveats()])
+        words = "\n".join(self._sentences())
         return f"{say('compare.congruence')}\n{as_text(self.congruence)}\n{angles}\n\n{words}"
+
+    def _sentences(self) -> list[str]:
+        return [*self._on_structure(), *self._on_drift(), *self._caveats()]
 
     def _on_structure(self) -> Iterator[str]:
         found, names = self._found, self._first.names

@@ -15,7 +15,6 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.estimates.cross_validation import MOST_COMPONENTS, cross_validate
-from eigenlens._fit.estimates.observed import rows_per_pair
 from eigenlens._fit.fit import FIRST_LOOK, Fit, all_are_affordable
 from eigenlens._fit.model import fit_of
 from eigenlens._prepare.steps.categories import categories_of
@@ -217,7 +216,7 @@ def _caveats(fit: Fit, counts: Mapping[str, int | None], steps: list[Step], exam
 
 def _independent_rows(fit: Fit) -> float:
     """The n of the tables of chance that the eigenvalues are held against."""
-    n = rows_per_pair(fit.moments)
+    n = fit.moments.rows_per_pair
     if fit.method.weights != "sampling" or fit.source is None:
         return n
     if "share_of_kish" not in fit.memo:

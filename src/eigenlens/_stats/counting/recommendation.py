@@ -102,7 +102,7 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
         if more:
             yield say("stats.more_generous", views=views(more))
         if len(known) == len(_TESTS) and not (fewer or more):
-            yield say("stats.others_agree")
+            yield say("stats.others_agree" if k else "stats.others_find_none")
     if (other := found.runner_up) is not None:
         yield say("stats.close_call_more" if other > k else "stats.close_call_fewer", pc=max(other, k))
 

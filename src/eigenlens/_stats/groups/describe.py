@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from operator import add
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from eigenlens._rows.chunks import Chunk
+from eigenlens._rows.group_sums import GroupSums
 from eigenlens._rows.labelled import as_text, cached_table, frame
 from eigenlens._stats.components import Components
-from eigenlens._stats.groups.group_sums import GroupSums, GroupTests, group_tests
+from eigenlens._stats.groups.anova import GroupTests, group_tests
 from eigenlens._stats.groups.grouping import Grouping, cells_of, groupings_by, request_for
 from eigenlens._stats.rotation.rotate import components_of
 from eigenlens._text import numbers, say
@@ -27,18 +28,11 @@ _SLIGHT = 0.01
 """With enough rows any two groups differ. Under this η², it is of no use in reading a component."""
 
 
-@dataclass(frozen=True)
-class Difference:
-    """A component on which the categories of a column differ."""
-
-    column: str
-    component: str
-    eta2: float
+class _Test(NamedTuple):
     p_value: float
-    """Before the allowance for the number of tests."""
-    high: Hashable
-    """The category that lies most surely above the mean of all rows, by its v-test; ``low`` is below."""
-    low: Hashable
+    eta2: float
+    column: str
+    component: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,23 +41,21 @@ class Description:
     columns: Mapping[str, GroupTests]
     level: float
 
-    def differences(self) -> list[Difference]:
-        """Those that hold up among all the tests made, by Holm's method, the largest first."""
-        tests, found = self._tests, []
-        for place, (p_value, column, j) in enumerate(tests):
-            if p_value * (len(tests) - place) > 1 - self.level:
-                break
-            each = self.columns[column]
-            high, low = (each.categories[int((sign * each.v_test[:, j]).argmax())] for sign in (1, -1))
-            found.append(Difference(column, self.components[j], float(each.eta2[j]), p_value, high, low))
-        return sorted(found, key=lambda difference: -difference.eta2)
+    def differences(self) -> list[_Test]:
+        """The tests that hold up among all those made, by Holm's method, the largest η² first."""
+        tests = sorted(self._tests)
+        passes = [test.p_value * (len(tests) - place) <= 1 - self.level for place, test in enumerate(tests)]
+        return sorted(tests[: [*passes, False].index(False)], key=lambda test: -test.eta2)
 
     def sentences(self) -> Iterator[str]:
         """The findings in plain words, and last what the number of tests means for them."""
         differences = self.differences()
         shown = [each for each in differences if each.eta2 >= _SLIGHT]
-        for each in shown[:_MOST_SENTENCES]:
-            yield say("groups.differ", **vars(each) | {"p_value": f"p {numbers.p_value(each.p_value)}"})
+        for p_value, eta2, column, j in shown[:_MOST_SENTENCES]:
+            categories, v_test = self.columns[column].categories, self.columns[column].v_test[:, j]
+            ends = {"high": categories[v_test.argmax()], "low": categories[v_test.argmin()]}
+            sizes = {"eta2": eta2, "p_value": f"p {numbers.p_value(p_value)}"}
+            yield say("groups.differ", column=column, component=self.components[j], **sizes, **ends)
         if more := shown[_MOST_SENTENCES:]:
             yield say("groups.more", n=len(more))
         untested = [name for name, tests in self.columns.items() if np.isnan(tests.p_value).all()]
@@ -77,14 +69,14 @@ class Description:
             yield say("groups.many_tests", n=len(self._tests), alpha=1 - self.level, share=_SLIGHT)
 
     @property
-    def _tests(self) -> list[tuple[float, str, int]]:
-        """The p-value, column and component of each test that could be made, the smallest first."""
-        return sorted(
-            (float(p_value), column, j)
+    def _tests(self) -> list[_Test]:
+        """Those that could be made."""
+        return [
+            _Test(p_value, tests.eta2[j], column, j)
             for column, tests in self.columns.items()
             for j, p_value in enumerate(tests.p_value)
             if not np.isnan(p_value)
-        )
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,12 +88,29 @@ class GroupComparison:
     @cached_table
     def tests(self) -> pd.DataFrame:
         """By column and component: ``eta2``, ``f`` and ``p_value``."""
-        return tests_table(self._found)
+        import pandas as pd
+
+        columns, components = self._found.columns, self._found.components
+        index = pd.MultiIndex.from_product([[*columns], components], names=["column", "component"])
+        cells = np.hstack([[each.eta2, each.f, each.p_value] for each in columns.values()])
+        return frame(cells.T, index, ["eta2", "f", "p_value"])
 
     @cached_table
     def categories(self) -> pd.DataFrame:
         """By column, category and component: ``n``, ``mean``, ``lower``, ``upper`` and ``v_test``."""
-        return categories_table(self._found)
+        import pandas as pd
+
+        columns, components = self._found.columns, self._found.components
+        k, tests = len(components), columns.values()
+        keys = [(column, name) for column, each in columns.items() for name in each.categories]
+        levels = [np.fromiter((key[i] for key in keys), object, len(keys)).repeat(k) for i in (0, 1)]
+        # Levels in their own order keep the index sorted for pandas, which otherwise warns on look-ups.
+        codes, names = zip(*map(pd.factorize, [*levels, np.tile(components, len(keys))]), strict=True)
+        index = pd.MultiIndex(list(names), list(codes), names=["column", "category", "component"])
+        cells = {"n": np.concatenate([each.n.repeat(k) for each in tests])}
+        for name in "mean", "lower", "upper", "v_test":
+            cells[name] = np.concatenate([getattr(each, name).ravel() for each in tests])
+        return pd.DataFrame(cells, index)
 
     def __repr__(self) -> str:
         tables = []
@@ -113,32 +122,6 @@ class GroupComparison:
             table = frame(np.array(cells), self._found.components, ["η²", "F", "p"])
             tables.append(f"{say('groups.title', column=column)}\n{as_text(table)}")
         return "\n\n".join([*tables, "\n".join(self._found.sentences())])
-
-
-def tests_table(found: Description) -> pd.DataFrame:
-    import pandas as pd
-
-    index = pd.MultiIndex.from_product([list(found.columns), found.components], names=["column", "component"])
-    cells = {
-        name: np.concatenate([getattr(each, name) for each in found.columns.values()])
-        for name in ("eta2", "f", "p_value")
-    }
-    return pd.DataFrame(cells, index)
-
-
-def categories_table(found: Description) -> pd.DataFrame:
-    import pandas as pd
-
-    k, tests = len(found.components), found.columns.values()
-    keys = [(column, name) for column, each in found.columns.items() for name in each.categories]
-    levels = [np.fromiter((key[i] for key in keys), object, len(keys)).repeat(k) for i in (0, 1)]
-    # Levels in their own order keep the index sorted for pandas, which otherwise warns on look-ups.
-    codes, names = zip(*map(pd.factorize, [*levels, np.tile(found.components, len(keys))]), strict=True)
-    index = pd.MultiIndex(list(names), list(codes), names=["column", "category", "component"])
-    cells = {"n": np.concatenate([each.n.repeat(k) for each in tests])}
-    for name in "mean", "lower", "upper", "v_test":
-        cells[name] = np.concatenate([getattr(each, name).ravel() for each in tests])
-    return pd.DataFrame(cells, index)
 
 
 def describe(result: Any, by: Any = None, *, level: float = 0.95) -> GroupComparison:

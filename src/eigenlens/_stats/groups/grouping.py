@@ -1,6 +1,6 @@
 """What sorts the rows into groups or colours them: a column, one value per row, or clusters."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import reduce
 from numbers import Real
@@ -32,7 +32,7 @@ _MOST_TESTED_GROUPS = 50
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """It holds no reader, so it can be sent to a Dask worker."""
+    """Gives a cell for each row of a chunk. It holds no reader, so it can be sent to a Dask worker."""
 
     title: str
     column: int | None = None
@@ -49,14 +49,13 @@ class Grouping:
     @classmethod
     def of_values(cls, source: Source, given: Any, option: str) -> Self:
         name = getattr(given, "name", None)
-        return cls("" if name is None else str(name), values=row_values(source, given, option))
+        return cls("" if name is None else str(name), values=_row_values(source, given, option))
 
     @classmethod
     def of_clusters(cls, found: Clustering) -> Self:
         numbers, names = found.numbers, np.array([None, *range(1, found.n_clusters + 1)], object)
-        return cls(
-            say("clusters.title"), clusters=lambda chunk: names[np.nan_to_num(numbers(chunk)).astype(int)]
-        )
+        title = say("clusters.title")
+        return cls(title, clusters=lambda chunk: names[np.nan_to_num(numbers(chunk)).astype(int)])
 
     def request(self, others: Request) -> Request:
         """``others``, with what ``cells`` needs as its last column."""
@@ -101,11 +100,7 @@ def cells_of(groupings: Sequence[Grouping], chunk: Chunk) -> Iterator[NDArray[An
     """The cells of each, in a chunk that was read with ``request_for``."""
     numbers, texts = iter(chunk.numbers.T), iter(chunk.texts)
     for each in groupings:
-        cells = each.cells(chunk) if each.column is None else next(numbers if each.numeric else texts)
-        if cells.dtype == object and not all(issubclass(kind, Hashable) for kind in set(map(type, cells))):
-            # A list or the like counts as a category by how it is written.
-            cells = np.fromiter((x if isinstance(x, Hashable) else str(x) for x in cells), object, len(cells))
-        yield cells
+        yield each.cells(chunk) if each.column is None else next(numbers if each.numeric else texts)
 
 
 def coloring_of(fit: Fit, color: object) -> Grouping | None:
@@ -135,7 +130,7 @@ def groupings_by(fit: Fit, by: Any) -> list[Grouping]:
         by = as_list(by)
     if getattr(by, "ndim", 1) == 2 and hasattr(by, "iloc"):
         return [Grouping.of_values(source, each, "by") for _, each in by.items()]
-    # Categories repeat, and names of columns do not.
+    # A short list without repeats names columns. One value per row would have repeats.
     if np.isscalar(by) or (
         not hasattr(by, "iloc") and 0 < len(by) == len(set(map(str, by))) <= len(schema.names)
     ):
@@ -198,7 +193,7 @@ def _are_cluster_labels(given: object) -> bool:
     return str(getattr(given, "name", "")) == "cluster" and str(getattr(given, "dtype", "")) == "Int64"
 
 
-def row_values(source: Source, given: Any, option: str) -> NDArray[Any]:
+def _row_values(source: Source, given: Any, option: str) -> NDArray[Any]:
     """One value for each row of the result's tables, from one for each of those or each of the input's.
 
     A Series goes by its index, if that is the input's or that of the tables.

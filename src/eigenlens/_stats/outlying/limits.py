@@ -3,7 +3,8 @@
 Below, n = Σw, k is the number of components kept, and θ_m = Σλᵐ over the eigenvalues left out.
 """
 
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,10 @@ from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._stats.bisection import crossing
 
-_NODES = 64
+_gauss_legendre = cache(np.polynomial.legendre.leggauss)
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     t2: float
     q: float
 
@@ -55,10 +55,8 @@ def matched_limits(basis: Basis, moments: Floats | None, level: float) -> Limits
         variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - level) if mean > 0 < variance else mean
         for mean, variance in known.reshape(2, 2)
     )
-    spans_all = k == basis.centring.active.sum()
-    return Limits(
-        float(t2), 0.0 if spans_all else max(float(q) * basis.centring.total_variance, _rounding(basis))
-    )
+    q = 0 if k == basis.centring.active.sum() else q * basis.centring.total_variance
+    return Limits(float(t2), max(float(q), _rounding(basis)))
 
 
 def _fitted_share(basis: Basis, level: float) -> float:
@@ -79,14 +77,12 @@ def _fitted_share(basis: Basis, level: float) -> float:
     root = np.hypot(skew, 2)
     high = 2 / (root * (root + skew))  # the share of the eigenvalues that take the higher value
     step = np.sqrt(second / size) * root
-    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    nodes, weights = _gauss_legendre(64)
     outside = betaincinv(size / 2, k / 2, (nodes + 1) / 2)
 
     def shortfall(scaled: float) -> float:
         beta = np.clip((scaled / outside - 1) / (size * step) + high, 0, 1)
-        return (
-            float(np.average(betainc(size * high / 2, size * (1 - high) / 2, beta), weights=weights)) - level
-        )
+        return float(weights @ betainc(size * high / 2, size * (1 - high) / 2, beta)) / 2 - level
 
     return crossing(shortfall, -size * step, 2 + size * step) / size
 
@@ -105,9 +101,9 @@ def _new_mean(basis: Basis) -> float:
     """
     residual, n, k = basis.residual, basis.weight, len(basis.values)
     values = basis.values / residual.variance
-    gaps, width = values - residual.second, 2 * np.sqrt(max(residual.third - residual.second**2, 0))
-    gaps = np.maximum(gaps, 1e-6 * values)
-    pull = 2 / (gaps * (1 + np.sqrt(1 - (width / gaps) ** 2 + 0j)))
+    distances, width = values - residual.second, 2 * np.sqrt(max(residual.third - residual.second**2, 0))
+    distances = np.maximum(distances, 1e-6 * values)
+    pull = 2 / (distances * (1 + np.sqrt(1 - (width / distances) ** 2 + 0j)))
     # This count makes the formula exact where the components are strong and so act as regressors.
     freedom = max(n - 1 - k, 1) ** 2 / (n - 1 - k / 2)
     growth = 2 * pull.real / freedom + abs(pull / freedom) ** 2

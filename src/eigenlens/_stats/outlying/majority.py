@@ -15,6 +15,7 @@ from eigenlens._stats.counting.recommendation import NEGLIGIBLE_SHARE, worth_kee
 from eigenlens._stats.outlying.limits import new_limits
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import NotApplicableError
 
 _MAD_TO_SD = 1.4826
@@ -24,6 +25,10 @@ _ROWS_PER_COMPONENT = 5
 _FARTHEST = 1e3
 _ROUNDS = 20
 _ROUNDING = 1e-12
+
+
+def robust_refusal(cause: str, **values: object) -> NotApplicableError:
+    return NotApplicableError(say(f"robust.{cause}", **values), [without("robust")])
 
 
 def robust_spread(x: Floats) -> Floats:
@@ -41,7 +46,7 @@ def find_majority(x: Floats, divisors: Floats, count: int | None, level: float) 
     centre, rng = np.median(x, axis=0), np.random.default_rng(0)
     z = (x - centre) / np.where(divisors > 0, divisors, np.inf)
     if z.any(axis=1).mean() <= 0.5:
-        raise NotApplicableError(say("robust.no_majority"))
+        raise robust_refusal("no_majority")
     z = _with_wild_rows_shortened(z)
     steps = _tie_steps(z)
     # A wide table is searched in the few dimensions that its rows span.
@@ -57,7 +62,7 @@ def find_majority(x: Floats, divisors: Floats, count: int | None, level: float) 
     for _ in range(_ROUNDS):
         basis = _fitted(rows[inside], count, z.shape[1])
         limits = new_limits(basis, level)
-        limits = replace(limits, q=max(limits.q, NEGLIGIBLE_SHARE * basis.centring.total_variance))
+        limits = limits._replace(q=max(limits.q, NEGLIGIBLE_SHARE * basis.centring.total_variance))
         t2, q = _distances(rows, basis)
         accepted = (t2 <= limits.t2) & (q <= limits.q)
         if not (accepted & ~inside).any():
@@ -119,7 +124,7 @@ def _fitted(z: Floats, count: int | None, p: int) -> Basis:
     n, mean = len(z), z.mean(axis=0)
     values, vectors = _axes(z - mean)
     if not len(values):
-        raise NotApplicableError(say("robust.no_majority"))
+        raise robust_refusal("no_majority")
     values, shares = values / (n - 1), values / values.sum()
     if count is None and p > min(n // _ROWS_PER_COMPONENT, _MOST_COMPONENTS):
         count = min(int((shares.cumsum() < 0.9).sum()) + 1, 10)

@@ -70,16 +70,13 @@ class Monitor:
             # Sampling weights average under 1, so a row pulls the fit less, and its limits move that far
             # towards those of a new row. In a wide table the few heavy rows take up the axes, so all the way.
             slack = 1 - n / basis.n_rows if len(basis.vectors) < n or n > 0.9 * basis.n_rows else 1
-            limits = Limits(
-                limits.t2 + slack * (by_formula.t2 - limits.t2), limits.q + slack * (by_formula.q - limits.q)
-            )
+            limits = Limits(*(a + slack * (b - a) for a, b in zip(limits, by_formula, strict=True)))
         return cls(basis, limits.at_least(own), for_new)
 
     def measure(self, chunk: Chunk) -> tuple[Floats, Floats, Floats]:
         """Rows × (T², Q): the distances, each row's limits, and their ratios. Over 1 is flagged."""
         distances = np.column_stack(self.distances(chunk.x))
-        own, new = ([limits.t2, limits.q] for limits in (self.limits, self.new_limits))
-        limits = np.where(chunk.frequencies[:, None] > 0, own, new)
+        limits = np.where(chunk.frequencies[:, None] > 0, self.limits, self.new_limits)
         with np.errstate(over="ignore"):
             return distances, limits, distances / np.where(limits > 0, limits, np.inf)
 

@@ -16,11 +16,9 @@ from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.chunks import Chunk, Request, labels_at
 from eigenlens._rows.sampling import sample_rows
 from eigenlens._rows.source import Source
-from eigenlens._stats.outlying.majority import find_majority, robust_spread
+from eigenlens._stats.outlying.majority import find_majority, robust_refusal, robust_spread
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
-from eigenlens._text.arguments import without
-from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
 
@@ -70,12 +68,8 @@ class Masked:
 def without_outlying_rows(fit: Fit, source: Source) -> tuple[Source, tuple[Note, ...]]:
     """``source``, of which ``fit`` is the ordinary fit, with its outlying rows made supplementary."""
     count = len(fit.basis.values) if fit.method.counted_by == "count" else None
-    try:
-        rows, judge = _searched(fit, count)
-        found = _outlying(fit, rows, judge, None)
-    except NotApplicableError as refusal:
-        refusal.remedies = (without("robust"),)
-        raise
+    rows, judge = _searched(fit, count)
+    found = _outlying(fit, rows, judge, None)
     if not found:
         return source, ()
     positions, labels, _ = zip(*found, strict=True)
@@ -83,9 +77,7 @@ def without_outlying_rows(fit: Fit, source: Source) -> tuple[Source, tuple[Note,
     notes = (Note("rows-set-aside", "info", message, labels),)
     if fit.shape.access == "cluster":  # where the rows of a partition may come in another order next time
         return source.changed(outlying=judge), notes
-    excluded = source.selection.excluded
-    skipped = np.searchsorted(excluded - np.arange(len(excluded)), positions, "right")
-    supplementary = np.union1d(source.selection.supplementary, skipped + positions)
+    supplementary = np.union1d(source.selection.supplementary, source.selection.in_input(np.array(positions)))
     return source.changed(supplementary=supplementary), notes
 
 
@@ -97,9 +89,9 @@ def masked_rows(fit: Fit) -> Masked | None:
     if fit.method.robust:
         return None
     if fit.shape.entries is not None:
-        raise NotApplicableError(say("robust.no_majority"))
+        raise robust_refusal("no_majority")
     if (n := fit.basis.n_rows) < _FEWEST_FOR_MASKING:
-        raise NotApplicableError(say("robust.needs_rows", n=n, least=_FEWEST_FOR_MASKING))
+        raise robust_refusal("needs_rows", n=n, least=_FEWEST_FOR_MASKING)
     found = _outlying(fit, *_searched(fit, len(fit.basis.values)), Monitor.of(fit, fitted=True))
     masked = tuple(row.label for row in found if row.is_masked)
     return Masked(masked, len(found)) if len(masked) > 1 else None
@@ -109,9 +101,9 @@ def _searched(fit: Fit, count: int | None) -> tuple[Source, Judge]:
     """The rows, with any gaps filled, and their judge. Each row counts once, whatever its weight."""
     source, centring, n, p = fit.rows(), fit.basis.centring, fit.basis.n_rows, fit.shape.p
     if categories_of(fit.recipe):
-        raise NotApplicableError(say("robust.categories"))
+        raise robust_refusal("categories")
     if n < _FEWEST_ROWS:
-        raise NotApplicableError(say("robust.needs_rows", n=n, least=_FEWEST_ROWS))
+        raise robust_refusal("needs_rows", n=n, least=_FEWEST_ROWS)
     if not fit.estimate.scores_every_row:
         source = source.changed(imputer=Imputer.of(fit.basis))
     limit = _SAMPLE_ROWS if p <= _NARROW else int(np.clip(_SAMPLE_CELLS // p, *_WIDE_SAMPLE_ROWS))
@@ -135,5 +127,5 @@ def _outlying(fit: Fit, source: Source, judge: Judge, ordinary: Monitor | None) 
 
     found = source.combine(look, add, Request(labels=True, placed=True))
     if 2 * len(found) > fit.basis.n_rows:
-        raise NotApplicableError(say("robust.no_majority"))
+        raise robust_refusal("no_majority")
     return found

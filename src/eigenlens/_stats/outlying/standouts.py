@@ -42,8 +42,6 @@ class Standout:
     by_q: bool
     causes: tuple[Cause, ...]
     """The values that account for it. They all have the same ``against``."""
-    position: int = -1
-    """Among the rows that are not excluded; −1 on Dask, where counting them would take a pass."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,6 @@ class Standouts:
 
 
 def find_standouts(source: Source, monitor: Monitor) -> Standouts:
-    is_placed = source.shape.access != "cluster"
-
     def look(chunk: Chunk) -> Standouts:
         statistics, _, ratios = monitor.measure(chunk)
         flagged = np.flatnonzero(ratios.max(axis=1) > 1)
@@ -70,11 +66,7 @@ def find_standouts(source: Source, monitor: Monitor) -> Standouts:
             (t2, q), by_q = statistics[i], bool(ratios[i].argmax())
             row = dense(chunk.x[[i]]).astype(float)
             causes = _causes_of_q(monitor, row) if by_q else _causes_of_t2(monitor.basis, row)
-            rows.append(
-                Standout(
-                    label, t2, q, ratios[i].max(), by_q, causes, chunk.start + int(i) if is_placed else -1
-                )
-            )
+            rows.append(Standout(label, t2, q, ratios[i].max(), by_q, causes))
         return Standouts(int((~np.isnan(statistics[:, 0])).sum()), len(flagged), tuple(rows))
 
     found = source.combine(look, Standouts.__add__, Request(labels=True))

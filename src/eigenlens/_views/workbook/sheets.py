@@ -13,7 +13,7 @@ from eigenlens._run.outcome import Outcome
 from eigenlens._stats.adequacy import msa_of
 from eigenlens._stats.clusters.cluster import Clusters
 from eigenlens._stats.components import Components
-from eigenlens._stats.groups.describe import categories_table, describe_groups, tests_table
+from eigenlens._stats.groups.describe import GroupComparison, describe_groups
 from eigenlens._stats.groups.grouping import tested_groupings
 from eigenlens._stats.rotation.rotate import Rotation
 from eigenlens._stats.rotation.scales import Scales
@@ -42,8 +42,12 @@ def sheets(outcome: Outcome, summary: Summary) -> dict[str, Any]:
     return {say(f"workbook.sheets.{name}"): table for name, table in tables}
 
 
+def _heading(name: object) -> str:
+    return say(f"workbook.headings.{name}")
+
+
 def _headed(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rename(columns=lambda name: say(f"workbook.headings.{name}"))
+    return table.rename(columns=_heading)
 
 
 def _by_variable(fit: Fit) -> _Sheets:
@@ -63,18 +67,17 @@ def _by_variable(fit: Fit) -> _Sheets:
 def _groups(summary: Summary) -> _Sheets:
     if groupings := tested_groupings(summary.fit, summary.color):
         every = filter(None, [Components.of(summary.fit), summary.rotation])
-        found = [describe_groups(each, groupings) for each in every]
-        for name, table in ("group_tests", tests_table), ("group_categories", categories_table):
-            whole = _headed(pd.concat(map(table, found)))
-            yield name, whole.rename_axis([say(f"workbook.headings.{level}") for level in whole.index.names])
+        found = [GroupComparison(describe_groups(each, groupings)) for each in every]
+        for name in "tests", "categories":
+            table = _headed(pd.concat([getattr(each, name) for each in found]))
+            yield f"group_{name}", table.rename_axis(index=_heading)
 
 
 def _rotated(rotation: Components) -> _Sheets:
     tables = Rotation(rotation)
     yield "pattern", tables.loadings
-    printed = tables.table().rename(columns={"communality": say("workbook.headings.communality")})
-    yield "sorted_pattern", printed
-    variances = {say("workbook.headings.variance"): rotation.variances, say("model.share"): rotation.shares}
+    yield "sorted_pattern", tables.table().rename(columns={"communality": _heading("communality")})
+    variances = {_heading("variance"): rotation.variances, say("model.share"): rotation.shares}
     yield "rotated_variance", pd.DataFrame(variances, rotation.names)
     if rotation.oblique:
         yield "structure", tables.structure
@@ -93,18 +96,18 @@ def _remarks(summary: Summary) -> _Sheets:
     lines = [("info", "", sentence) for sentence in treatment(summary.fit)]
     lines += [(note.level, note.code, str(note.message)) for note in summary.notes]
     if lines:
-        headings = [say(f"workbook.headings.{field}") for field in ("level", "code", "message")]
+        headings = map(_heading, ("level", "code", "message"))
         yield "notes", [dict(zip(headings, np.array(lines, object).T, strict=True))]
 
 
 def _clusters(summary: Summary) -> _Sheets:
     if summary.clusters is None:
         return
-    found, name = Clusters(summary.clusters), say("workbook.headings.cluster")
+    found, name = Clusters(summary.clusters), _heading("cluster")
     typical = found.typical.map(lambda labels: say("common.comma").join(map(str, labels)))
     overview = _headed(pd.concat([found.sizes.rename("n"), typical], axis=1))
     yield "clusters", pd.concat([overview, found.centres], axis=1).rename_axis(name)
-    yield "cluster_profile", _headed(found.profile).rename_axis([name, say("workbook.headings.column")])
+    yield "cluster_profile", _headed(found.profile).rename_axis([name, _heading("column")])
 
 
 def _scales(summary: Summary) -> _Sheets:
@@ -123,5 +126,5 @@ def _scales(summary: Summary) -> _Sheets:
 
 def _adequacy(summary: Summary) -> _Sheets:
     if not isinstance(found := summary.adequacy, InputError):
-        names = [say("workbook.headings.all_variables"), *summary.fit.names]
+        names = [_heading("all_variables"), *summary.fit.names]
         yield "adequacy", pd.DataFrame({"KMO": [found.kmo, *msa_of(found)]}, names)
