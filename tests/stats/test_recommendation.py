@@ -137,5 +137,12 @@ def test_the_reason_cites_the_counts_of_the_table_and_why_it_stops_short_of_one(
     sentences = {each.key: each.values for each in evidence_in_words(found, counts)}
     assert sentences["stats.found_by_nest"] == {"parallel": 3, "nest": 13}
     assert [view.values["k"] for view in sentences["stats.borne_out"]["views"]] == [25, 8]
-    assert sentences["stats.not_borne_out"] == {"pc": 9}
+    assert sentences["stats.not_borne_out"] == {"pc": 9, "rules": say("stats.rule.cross-validation"), "n": 1}
     assert "stats.keep" not in sentences
+
+
+@pytest.mark.parametrize(("runner_up", "last"), [(None, "stats.see_the_next"), (6, "stats.close_call_more")])
+def test_the_next_component_is_pointed_to_once(runner_up, last):
+    counts = {"parallel": 5, "nest": 8, "map": 5, "cross-validation": 5}
+    sentences = evidence_in_words(Recommendation(5, ("parallel",), runner_up), counts)
+    assert [each.key for each in sentences][1:] == ["stats.more_generous", last]

@@ -70,9 +70,6 @@ class Alarms:
             "cause": causes,
         }
 
-    def record(self, columns: NamedColumns) -> None:
-        pass
-
     def notes(self) -> Iterator[Note]:
         counts = {"n": self._n_judged, "level": 100 * self._level}
         if not self._n_flagged:

@@ -93,14 +93,17 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
         yield say("stats.found_by_nest", parallel=known["parallel"], nest=known["nest"])
         yield say("stats.borne_out", pc=k, views=views(backers)) if backers else say("stats.strong", pc=k)
         if known["nest"] > k:
-            is_doubted = any(each in known and each not in more for each in ("map", "cross-validation"))
-            yield say("stats.not_borne_out" if is_doubted else "stats.too_weak", pc=k + 1)
+            against = [each for each in ("map", "cross-validation") if each in known and each not in more]
+            key = "stats.not_borne_out" if against else "stats.too_weak"
+            yield say(key, pc=k + 1, rules=_named(against), n=len(against))
     else:
         yield say(f"stats.beyond_chance.{'none' if k == 0 else 'one' if k == 1 else 'several'}", k=k)
         if fewer:
             yield say("stats.stricter", views=views(fewer))
         if more:
             yield say("stats.more_generous", views=views(more))
+        if more and found.runner_up != k + 1:
+            yield say("stats.see_the_next")
         if len(known) == len(_TESTS) and not (fewer or more):
             yield say("stats.others_agree" if k else "stats.others_find_none")
     if (other := found.runner_up) is not None:
@@ -112,6 +115,10 @@ def method_in_words(found: Recommendation) -> str:
     if not found.decided_by:
         return say("stats.one_variable")
     rule, *backers = found.decided_by
-    rules = say(f"stats.rule.{backers[0]}" if len(backers) == 1 else "stats.map_and_cv")
-    supported = say("stats.decided.supported", rules=rules) if backers else ""
+    supported = say("stats.decided.supported", rules=_named(backers)) if backers else ""
     return joined(say(f"stats.decided.{rule}", share=NEGLIGIBLE_SHARE), supported)
+
+
+def _named(rules: Sequence[str]) -> str:
+    """MAP, cross-validation, or both."""
+    return say(f"stats.rule.{rules[0]}" if len(rules) == 1 else "stats.map_and_cv")
