@@ -40,7 +40,7 @@ def deliver(outcome: Outcome, outputs: Outputs, command: Sequence[str], *, as_js
     # JSON alone is for a program, which should wait for nothing that it does not read.
     is_read = not as_json or outputs.needs_summary or is_colored
     summary = summary_of(outcome, thorough=outputs.draws) if is_read else None
-    warnings = summary.grouping.warnings if summary else ()
+    color_notes = summary.color_notes if summary else ()
     lines, notes = None, [note for note in outcome.fit.notes if note.level == "warning"]
     if summary and not as_json:
         from eigenlens._views.terminal.printout import printout
@@ -54,8 +54,6 @@ def deliver(outcome: Outcome, outputs: Outputs, command: Sequence[str], *, as_js
     finally:
         for remark in remarks:
             terminal.show_note(remark)
-        terminal.show_notes(notes)
-        for warning in warnings:
-            terminal.show_warning(warning)
+        terminal.show_notes([*notes, *color_notes])
         for path in written:
             terminal.show_written(path)
