@@ -131,7 +131,7 @@ def test_no_request_names_a_path(page, tmp_path):
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(page):
     response = page.request("uploads?name=big.csv", b"", **{"Content-Length": workspace.LARGEST_UPLOAD + 1})
     assert response.status == 413
-    assert json.load(response)["refusal"]["text"] == say("app.too_large", file="big.csv", limit=2)
+    assert json.load(response)["refusal"]["text"] == say("app.page.too_large", file="big.csv", limit=2)
 
 
 def test_a_bad_file_is_named_as_the_user_knows_it_and_earlier_steps_stand(page):

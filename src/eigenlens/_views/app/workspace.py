@@ -81,7 +81,7 @@ class Workspace:
     async def receive(self, name: str, size: int, content: AsyncIterable[bytes]) -> str:
         """Write an upload to disk as it arrives. The server lets no more than ``size`` bytes through."""
         if size > LARGEST_UPLOAD:
-            raise InputError(say("app.too_large", file=name, limit=LARGEST_UPLOAD / 1e9))
+            raise InputError(say("app.page.too_large", file=name, limit=LARGEST_UPLOAD // 10**9))
         path = self.new_path(name)
         try:
             with path.open("wb") as file:

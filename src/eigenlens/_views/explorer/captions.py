@@ -79,11 +79,6 @@ def as_analysed(fit: Fit, variables: Sequence[int]) -> list[str]:
     return [recipe.formula(names[k], names[k]) for k in variables]
 
 
-def value_remark(fit: Fit) -> str:
-    prepared = say("explorer.prepared") if fit.recipe else ""
-    return joined(prepared, say("explorer.filled") if fit.estimate.fills_gaps else "")
-
-
 def cloud_remark(contents: Contents) -> str:
     """Why the dots' own correlation may not be quite the loading."""
     estimate, excerpt = contents.summary.fit.estimate, contents.excerpt

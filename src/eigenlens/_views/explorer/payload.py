@@ -63,7 +63,7 @@ def _payload(contents: Contents, rows: HeldRows | None, n_held: int) -> Json:
         **_left_out(contents),
         "categories": list(map(_cut, categories_of(summary.fit.recipe))),
         "color": _first_color(contents),
-        "valueRemark": captions.value_remark(summary.fit),
+        "valueRemark": say("explorer.prepared") if summary.fit.recipe else "",
         "cloudRemark": captions.cloud_remark(contents),
     }
 

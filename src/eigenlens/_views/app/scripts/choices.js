@@ -3,7 +3,7 @@
 /** @import { Field, Menu } from "app/server.js" */
 
 import { change, current, onView } from "app/steps.js";
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, menu } from "explorer/dom.js";
 import { say, shown } from "explorer/words.js";
 
 export function startChoices() {
@@ -33,12 +33,8 @@ function menuOf({ option, label, reason, entries }) {
     const name = shown(label, 50);
     return new Option(isRecommended ? say("recommended_entry", { name }) : name, "", false, isChosen);
   });
-  const select = element(
-    "select",
-    { "data-key": option, "aria-describedby": `reason-${option}` },
-    ...options,
-  );
-  select.addEventListener("change", () => change({ set: entries[select.selectedIndex].set }));
+  const named = { "data-key": option, "aria-describedby": `reason-${option}` };
+  const select = menu(named, options, ({ index }) => change({ set: entries[index].set }));
   const field = element("label", { class: "field" }, element("span", {}, label), select);
   const best = entries.find(({ isRecommended }) => isRecommended);
   if (!best) return element("div", { class: "menu" }, field);

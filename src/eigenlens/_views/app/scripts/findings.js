@@ -9,7 +9,7 @@ import { ask } from "app/server.js";
 import { attempt } from "app/status.js";
 import { change, current, onView } from "app/steps.js";
 import { whenInSight } from "app/tabs.js";
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, columnHeading, element, fill, prose, remark, table } from "explorer/dom.js";
 import { drawScree } from "explorer/scree.js";
 import { fixed, say, shown } from "explorer/words.js";
 
@@ -28,7 +28,7 @@ export function startFindings() {
     drawScree(byId("kept-scree"), result.scree, kept, (j) => change({ set: { n_components: j + 1 } }));
   });
   whenInSight("findings", () => {
-    fill(byId("slow-topics"), element("p", { class: "remark" }, say("checking")));
+    fill(byId("slow-topics"), remark(say("checking")));
     /** @param {Watch} watch */
     const check = async (watch) => {
       const { topics } = await ask("checks", { step: current.step }, watch);
@@ -56,7 +56,7 @@ function topicOf({ key, title, statements }) {
     element(
       "div",
       { class: style === "aside" ? "remark" : style },
-      element("p", {}, lead !== "" && element("b", {}, lead), text),
+      element("p", {}, lead !== "" && element("b", {}, lead), ...prose(text)),
       remediesOf(remedies, false),
     ),
   );
@@ -64,7 +64,7 @@ function topicOf({ key, title, statements }) {
 }
 
 /** @param {Loadings} loadings */
-function loadingsOf({ title, remark, hasLessons, components, lines }) {
+function loadingsOf({ title, remark: caveat, hasLessons, components, lines }) {
   const body = lines.map(({ name, values, salient }, k) => {
     const cells = values.map((value, j) => {
       if (value === null) return element("td", {}, "–");
@@ -84,18 +84,12 @@ function loadingsOf({ title, remark, hasLessons, components, lines }) {
     });
     return element("tr", {}, element("th", { scope: "row" }, shown(name, 40)), ...cells);
   });
-  const headings = [say("variable"), ...components].map((name) => element("th", { scope: "col" }, name));
-  const table = element(
-    "table",
-    {},
-    element("thead", {}, element("tr", {}, ...headings)),
-    element("tbody", {}, ...body),
-  );
+  const headings = [say("variable"), ...components].map(columnHeading);
   return element(
     "section",
     { class: "card" },
     element("h2", {}, title, " ", element("small", {}, say(hasLessons ? "loading_hint" : "rotated_hint"))),
-    element("div", { class: "table" }, table),
-    element("p", { class: "remark" }, remark),
+    element("div", { class: "table" }, table(headings, body)),
+    remark(caveat),
   );
 }

@@ -5,7 +5,7 @@
 import { messageOf } from "app/messages.js";
 import { popUp } from "app/status.js";
 import { change, current } from "app/steps.js";
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, menu, table } from "explorer/dom.js";
 import { say, shown } from "explorer/words.js";
 
 /** @typedef {"columns" | "rows"} Side */
@@ -39,22 +39,22 @@ const lookOf = (side, role) =>
   LOOKS[role] ?? (side === "columns" && role === "total" ? "describing" : "unused");
 
 /**
- * @param {Window} table
- * @param {number[]} rows The first and the last + 1, among those that `table` holds.
+ * @param {Window} held
+ * @param {number[]} rows The first and the last + 1, among those that `held` holds.
  * @param {number[]} columns
  * @param {() => void} redraw
  */
-export function drawWindow(table, [top, bottom], [left, right], redraw) {
-  const columns = table.columns.slice(left, right);
-  const corner = table.label
-    ? headingOf(table.label, null)
+export function drawWindow(held, [top, bottom], [left, right], redraw) {
+  const columns = held.columns.slice(left, right);
+  const corner = held.label
+    ? headingOf(held.label, null)
     : element(
         "th",
         { scope: "col" },
         element("div", { class: "line" }, element("b", {}, say("row_number"))),
         element("small", {}, say("row_number_more")),
       );
-  const lines = table.rows.slice(top, bottom).map((row, i) => {
+  const lines = held.rows.slice(top, bottom).map((row, i) => {
     const cells = columns.map(({ cells, gaps, role, isText }) => {
       const [text, isGap] = [cells[top + i], gaps.includes(top + i)];
       const looks = [lookOf("columns", role), isText ? "text" : "", isGap ? "gap" : ""].join(" ");
@@ -62,8 +62,7 @@ export function drawWindow(table, [top, bottom], [left, right], redraw) {
     });
     return element("tr", { class: lookOf("rows", row.role) }, rowHeadingOf(row, redraw), ...cells);
   });
-  const head = element("tr", {}, corner, ...columns.map((column) => headingOf(column, redraw)));
-  fill(byId("grid-window"), element("table", {}, element("thead", {}, head), element("tbody", {}, ...lines)));
+  fill(byId("grid-window"), table([corner, ...columns.map((column) => headingOf(column, redraw))], lines));
 }
 
 /**
@@ -79,14 +78,9 @@ export function bulkMenu(side, found, whole, search) {
   const prompt = say(`set_${side}`, { n: chosen.length || found });
   const roles = ROLES[side].filter((role) => !FOR_ONE_COLUMN.includes(role));
   const options = roles.map((role) => new Option(say(`${side}_${role}`), role));
-  const menu = element(
-    "select",
-    { "aria-label": prompt, "data-key": side },
-    new Option(prompt, ""),
-    ...options,
+  return menu({ "aria-label": prompt, "data-key": side }, [new Option(prompt, ""), ...options], ({ value }) =>
+    assign(side, chosen.length ? chosen : search, value),
   );
-  menu.addEventListener("change", () => assign(side, chosen.length ? chosen : search, menu.value));
-  return menu;
 }
 
 /**
@@ -150,9 +144,7 @@ function roleMenu(side, { position, role, why }, name) {
   const options = roles.map((each) => new Option(say(`${side}_${each}`), each, false, each === role));
   const title = [say(`${side}_${role}`), why].filter(Boolean).join(": ");
   const named = { "aria-label": say("role_of", { name }), title, "data-key": `role-${side}-${position}` };
-  const menu = element("select", named, ...options);
-  menu.addEventListener("change", () => assign(side, [position], menu.value));
-  return menu;
+  return menu(named, options, ({ value }) => assign(side, [position], value));
 }
 
 /** The box that was pressed last. With Shift, all between it and the next are ticked too. */

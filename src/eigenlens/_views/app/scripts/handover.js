@@ -8,7 +8,7 @@ import { ask } from "app/server.js";
 import { attempt, popUp, send } from "app/status.js";
 import { current, onView } from "app/steps.js";
 import { copyable } from "explorer/copyable.js";
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, remark } from "explorer/dom.js";
 import { say, shown } from "explorer/words.js";
 
 export function startHandover() {
@@ -27,7 +27,7 @@ export function startHandover() {
     fill(byId("handed"));
     fill(
       byId("repeat"),
-      element("p", { class: "remark" }, say("repeat_more")),
+      remark(say("repeat_more")),
       element(
         "p",
         { class: "names" },

@@ -2,7 +2,7 @@
 
 import { send } from "app/status.js";
 import { bring, change, current, onView } from "app/steps.js";
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, menu } from "explorer/dom.js";
 import { say, shown } from "explorer/words.js";
 
 export function startOpening() {
@@ -72,9 +72,8 @@ function drawSource() {
   /** @type {(key: string, act: () => void) => HTMLElement} */
   const link = (key, act) => button({ class: "link", "data-key": key }, act, say(key));
   const sheets = view.sheets.map((name) => new Option(shown(name), name, false, name === view.sheet));
-  const menu = element("select", { "data-key": "sheet" }, ...sheets);
-  if (view.sheet === null) menu.selectedIndex = -1;
-  menu.addEventListener("change", () => change({ set: { sheet: menu.value } }));
+  const sheetMenu = menu({ "data-key": "sheet" }, sheets, ({ value }) => change({ set: { sheet: value } }));
+  if (view.sheet === null) sheetMenu.selectedIndex = -1;
   const metadata = view.metadata
     ? [
         say("with_metadata", { file: shown(view.metadata, 40) }),
@@ -91,6 +90,6 @@ function drawSource() {
       link("open_another", () => showStart(true)),
     ),
     element("p", { title: say("metadata_hint") }, ...metadata),
-    sheets.length > 1 && element("label", { class: "field" }, element("span", {}, say("sheet")), menu),
+    sheets.length > 1 && element("label", { class: "field" }, element("span", {}, say("sheet")), sheetMenu),
   );
 }

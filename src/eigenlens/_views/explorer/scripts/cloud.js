@@ -8,7 +8,6 @@ import { shownComponents } from "explorer/state.js";
 import { fixed, say } from "explorer/words.js";
 
 const PANEL_HEIGHT = 170;
-const GAP = 66;
 const MARGIN = { l: 52, r: 6, t: 22, b: 38 };
 
 /** One element serves every variable, since a browser allows only a few WebGL contexts. */
@@ -23,10 +22,6 @@ export function drawCloud(k, values) {
   const components = shownComponents();
   const members = [...rows.typical];
   const y = take(values, members);
-  const known = y.filter(Number.isFinite);
-  const [low, high] = [Math.min(...known), Math.max(...known)];
-  const inner = components.length * PANEL_HEIGHT - GAP + 8;
-  const step = PANEL_HEIGHT / inner;
   const title = { font: { size: 11, color: INK }, standoff: 4 };
   const marker = {
     color: BLUE,
@@ -34,7 +29,14 @@ export function drawCloud(k, values) {
     opacity: members.length > 500 ? 0.25 : 0.7,
   };
   /** @type {Record<string, unknown>} */
-  const layout = { font: { ...FONT, size: 10 }, showlegend: false, margin: MARGIN };
+  const layout = {
+    grid: { rows: components.length, columns: 1, pattern: "independent", ygap: 0.42 },
+    width: cloud.clientWidth,
+    height: components.length * PANEL_HEIGHT,
+    font: { ...FONT, size: 11 },
+    showlegend: false,
+    margin: MARGIN,
+  };
   const data = [];
   const annotations = [];
   for (const [panel, { name, scores, loadings, spread }] of components.entries()) {
@@ -49,27 +51,18 @@ export function drawCloud(k, values) {
       { type, mode: "markers", x, y, marker, ...axes },
       { type, mode: "lines", x: ends, y: line, line: { color: VERMILION, width: 2 }, ...axes },
     );
-    const top = 1 - panel * step;
     const frame = { ...AXIS, zeroline: false, showline: true, mirror: true };
-    layout[`xaxis${id}`] = {
-      ...frame,
-      anchor: axes.yaxis,
-      title: { ...title, text: say("scores_on", { name }) },
-    };
-    layout[`yaxis${id}`] = {
-      ...frame,
-      anchor: axes.xaxis,
-      domain: [Math.max(0, top - (PANEL_HEIGHT - GAP + 8) / inner), top],
-      title: { ...title, text: say("value") },
-      exponentformat: "SI",
-      nticks: 5,
-      range: [low - (high - low) / 10, high + (high - low) / 10],
-    };
+    layout[`xaxis${id}`] = { ...frame, title: { ...title, text: say("scores_on", { name }) } };
+    layout[`yaxis${id}`] = { ...frame, title: { ...title, text: say("value") }, exponentformat: "SI" };
     const text = `<b>r = ${fixed(loadings[k], 2)}</b>`;
-    const place = { xref: "paper", yref: "paper", x: 1, y: top, xanchor: "right", yanchor: "bottom" };
+    const place = { xref: "paper", yref: `y${id} domain`, x: 1, y: 1, xanchor: "right", yanchor: "bottom" };
     annotations.push({ text, ...place, showarrow: false, font: { size: 13, color: "#a84300" } });
   }
-  Object.assign(layout, { annotations, width: cloud.clientWidth, height: inner + MARGIN.t + MARGIN.b });
   cloud.setAttribute("aria-label", say("against_scores"));
-  Plotly.react(cloud, /** @type {object[]} */ (data), layout, { staticPlot: true });
+  Plotly.react(
+    cloud,
+    /** @type {object[]} */ (data),
+    { ...layout, annotations: /** @type {object[]} */ (annotations) },
+    { staticPlot: true },
+  );
 }

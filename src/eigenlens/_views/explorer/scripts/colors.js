@@ -6,7 +6,7 @@ import { brief, say, shown } from "explorer/words.js";
 
 export const INK = "#1c2128";
 export const MUTED = "#555e69";
-export const GREY = "#9a9a9a";
+const GREY = "#9a9a9a";
 export const RULE = "#d5dae0";
 export const BLUE = "#0072b2";
 export const VERMILION = "#d55e00";

@@ -3,7 +3,7 @@
 /** @import { Column } from "explorer/payload.js" */
 /** @import { State } from "explorer/state.js" */
 
-import { button, byId, element, fill } from "explorer/dom.js";
+import { button, byId, element, fill, menu } from "explorer/dom.js";
 import { shownCharts } from "explorer/linked-charts.js";
 import { payload, rows, variables } from "explorer/payload.js";
 import { savePicture } from "explorer/picture.js";
@@ -48,16 +48,14 @@ function axisMenu(axis) {
   const { set, axes } = state;
   const options = set.components.map(({ name }, j) => new Option(name, `${j}`, false, j === axes[axis]));
   const label = say(["x_axis", "y_axis", "z_axis"][axis]);
-  const menu = element("select", { "data-key": `axis-${axis}`, "aria-label": label }, ...options);
-  menu.addEventListener("change", () => {
-    const chosen = menu.selectedIndex;
-    update({ axes: axes.map((j, other) => (other === axis ? chosen : j === chosen ? axes[axis] : j)) });
-  });
-  return element("label", {}, label, menu);
+  const select = menu({ "data-key": `axis-${axis}`, "aria-label": label }, options, ({ index }) =>
+    update({ axes: axes.map((j, other) => (other === axis ? index : j === index ? axes[axis] : j)) }),
+  );
+  return element("label", {}, label, select);
 }
 
 function startColors() {
-  const menu = /** @type {HTMLSelectElement} */ (byId("color"));
+  const select = /** @type {HTMLSelectElement} */ (byId("color"));
   /** @type {(Column | null)[]} */
   let choices = [];
   watch([], () => {
@@ -68,16 +66,16 @@ function startColors() {
       ["variables", variables.columns.filter((column) => column !== null)],
     ];
     choices = [null, ...groups.flatMap(([, columns]) => columns)];
-    menu.replaceChildren(new Option(say("no_color")));
+    select.replaceChildren(new Option(say("no_color")));
     for (const [key, columns] of groups.filter(([, columns]) => columns.length)) {
-      menu.append(
+      select.append(
         element("optgroup", { label: say(key) }, ...columns.map(({ name }) => new Option(shown(name, 40)))),
       );
     }
   });
-  menu.addEventListener("change", () => update({ color: choices[menu.selectedIndex] }));
+  select.addEventListener("change", () => update({ color: choices[select.selectedIndex] }));
   watch(["color"], () => {
-    menu.selectedIndex = choices.indexOf(state.color);
+    select.selectedIndex = choices.indexOf(state.color);
   });
 }
 

@@ -7,7 +7,7 @@ import { cloud, drawCloud } from "explorer/cloud.js";
 import { copyable } from "explorer/copyable.js";
 import { csvOf } from "explorer/csv.js";
 import { differences, largestFirst, meanOf } from "explorer/differences.js";
-import { announce, button, byId, download, element, fill, prose } from "explorer/dom.js";
+import { announce, button, byId, download, element, fill, prose, remark } from "explorer/dom.js";
 import { cellOf } from "explorer/linked-charts.js";
 import { nameOf, payload, rows, tablePositions, variables } from "explorer/payload.js";
 import { exclusion, LIST_FILE } from "explorer/refit.js";
@@ -23,7 +23,7 @@ import {
   watch,
 } from "explorer/state.js";
 import { barTable, facts } from "explorer/tables.js";
-import { brief, fixed, say, shown, signed } from "explorer/words.js";
+import { brief, fixed, rounded, say, shown, signed } from "explorer/words.js";
 
 const FIRST_VARIABLES = 10;
 const MOST_VARIABLES = 300;
@@ -85,8 +85,6 @@ function reveal(panel) {
 /** @type {(key: string, values?: Record<string, string | number>) => HTMLElement} */
 const heading = (key, values) => element("h3", {}, say(key, values));
 /** @param {string} text */
-const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
-/** @param {string} text */
 const flag = (text) => element("p", { class: "flag" }, text);
 /** A button on a line of its own. @type {(text: string, act: () => void, attributes?: Record<string, string>) => HTMLElement} */
 const action = (text, act, attributes = {}) => element("p", {}, button(attributes, act, text));
@@ -115,7 +113,7 @@ function ofRow(row) {
       ...rows.columns.map((column) => [shown(column.name, 30), cellOf(column, row)]),
       ...distances.map(({ name, value, limit }) => [
         name,
-        say("with_limit", { value: brief(value), limit: brief(limit) }),
+        say("with_limit", { value: rounded(value, limit), limit: rounded(limit) }),
       ]),
     ]),
     remark(distances.length ? say("distances_meaning") : ""),
@@ -131,11 +129,11 @@ function ofRow(row) {
 function ofVariable(k) {
   const [mean, std] = [variables.mean[k], variables.std[k]];
   const { oblique } = state.set;
-  const lines = componentLines(({ loadings, pattern }) => ({
+  const headings = oblique ? [say("correlation"), say("pattern")] : [say("loading")];
+  const loadingTable = componentTable(headings, ({ loadings, pattern }) => ({
     cells: [loadings, ...(pattern ? [pattern] : [])].map((numbers) => fixed(numbers[k], 2)),
     length: loadings[k],
   }));
-  const headings = [say("component"), ...(oblique ? [say("correlation"), say("pattern")] : [say("loading")])];
   const fitted = rows.weights.filter(Boolean).length;
   const thinned =
     rows.sampled || rows.typical.length < fitted ? say("cloud_sample", { n: rows.typical.length }) : "";
@@ -150,11 +148,12 @@ function ofVariable(k) {
     : [remark(rows.labels.length ? say("values_not_held") : "")];
   return [
     shown(variables.names[k]),
-    remark(Number.isNaN(mean) ? "" : say("mean_and_std", { mean: brief(mean, std), std: brief(std) })),
+    remark(Number.isNaN(mean) ? "" : say("mean_and_std", { mean: rounded(mean, std), std: rounded(std) })),
     remark(k < variables.analysed ? payload.valueRemark : say("is_supplementary")),
+    remark(variables.columns[k]?.filled?.length ? say("filled") : ""),
     ...(std === 0 ? [remark(say("is_constant"))] : againstScores),
     heading("loadings"),
-    barTable(headings, lines.all, lines.first),
+    loadingTable,
     ...(k < variables.analysed && state.set === payload.sets.at(-1) ? lessonLinks(k) : []),
     backToSelection(),
   ];
@@ -237,19 +236,20 @@ function backToSelection() {
 }
 
 /**
- * A line per component, and how many of them to show at first: those kept and those on the axes.
+ * A line per component. Those that are kept or on the axes are shown at first.
+ * @param {string[]} headings Of the numbers.
  * @param {(component: Component) => {cells: string[], length: number}} numbersOf
  */
-function componentLines(numbersOf) {
+function componentTable(headings, numbersOf) {
   const { components } = state.set;
-  const all = components.map((each, j) => ({
+  const lines = components.map((each, j) => ({
     name: each.name,
     pick: () => pickComponent(j),
     ...numbersOf(each),
   }));
   const kept = components.filter((each) => each.kept).length;
   const first = Math.max(Math.min(kept, 6), ...state.axes.map((j) => j + 1));
-  return { all, first: all.length <= 5 ? all.length : first };
+  return barTable([say("component"), ...headings], lines, first);
 }
 
 /**
@@ -260,11 +260,10 @@ function scoreTable(members, key) {
   const { components } = state.set;
   const sizes = components.map(({ scores }) => Math.abs(meanOf(scores, members)));
   const longest = Math.max(3 * components[0].spread, ...sizes);
-  const lines = componentLines(({ scores, decimals }) => {
+  return componentTable([say(key)], ({ scores, decimals }) => {
     const score = meanOf(scores, members);
     return { cells: [fixed(score, decimals)], length: score / longest };
   });
-  return barTable([say("component"), say(key)], lines.all, lines.first);
 }
 
 /**
@@ -273,16 +272,18 @@ function scoreTable(members, key) {
  */
 function differenceTable(members, key) {
   const { means, distances } = differences(members);
+  const isOne = members.length === 1;
   const order = largestFirst(distances).slice(0, MOST_VARIABLES);
-  const reach = Math.max(members.length === 1 ? 3 : 1, Math.abs(distances[order[0]] ?? 0));
+  const reach = Math.max(isOne ? 3 : 1, Math.abs(distances[order[0]] ?? 0));
+  const chosen = new Set(members);
   /** @param {number} k */
-  const isFilled = (k) => members.length === 1 && variables.columns[k]?.filled?.includes(members[0]);
+  const isFilled = (k) => variables.columns[k]?.filled?.some((row) => chosen.has(row));
   const lines = order.map((k) => ({
     name: shown(variables.names[k], 40),
     pick: () => pickVariable(k),
     cells: [
-      brief(means[k], variables.std[k]) + (isFilled(k) ? "*" : ""),
-      brief(variables.mean[k], variables.std[k]),
+      (isOne ? brief : rounded)(means[k], variables.std[k]) + (isOne && isFilled(k) ? "*" : ""),
+      rounded(variables.mean[k], variables.std[k]),
       signed(distances[k]),
     ],
     length: distances[k] / reach,
@@ -297,8 +298,8 @@ function differenceTable(members, key) {
     {},
     table,
     remark(say("difference_meaning")),
-    remark(order.some(isFilled) ? say("filled_cell") : ""),
-    remark(rows.sampled && members.length > 1 ? say("sample_mean") : ""),
+    remark(order.some(isFilled) ? say(isOne ? "filled_cell" : "filled") : ""),
+    remark(rows.sampled && !isOne ? say("sample_mean") : ""),
     remark(variables.columns.includes(null) ? say("some_compared") : ""),
     remark(payload.valueRemark),
   );

@@ -26,10 +26,36 @@ export function button(attributes, act, ...children) {
   return made;
 }
 
-/** A browser would end a line after any hyphen of a flag such as --missing. @param {string} sentence */
+/**
+ * @param {Record<string, string>} attributes
+ * @param {HTMLOptionElement[]} options
+ * @param {(chosen: HTMLOptionElement) => void} act
+ */
+export function menu(attributes, options, act) {
+  const made = element("select", attributes, ...options);
+  made.addEventListener("change", () => act(options[made.selectedIndex]));
+  return made;
+}
+
+/**
+ * @param {Child[]} headings
+ * @param {HTMLElement[]} lines
+ */
+export const table = (headings, lines) =>
+  element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...lines));
+
+/** @param {string} text */
+export const columnHeading = (text) => element("th", { scope: "col" }, text);
+
+/** @param {string} text */
+export const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
+
+const SHORT_NAME_OR_FLAG = /(“[^”]{1,20}”|「[^」]{1,12}」|(?<![!-~])--?[a-z][-a-z0-9]*)/;
+
+/** A browser would end a line inside a Japanese name, or at a flag's hyphen. @param {string} sentence */
 export const prose = (sentence) =>
   sentence
-    .split(/((?<![!-~])--?[a-z][-a-z0-9]*)/)
+    .split(SHORT_NAME_OR_FLAG)
     .map((part, i) => (i % 2 ? element("span", { class: "unbroken" }, part) : part));
 
 /** @param {string} id */

@@ -154,15 +154,14 @@ function variableColoring() {
   const values = differences(members).distances;
   const largest = Math.abs(values[largestFirst(values)[0]] ?? 0);
   const reach = Math.max(0.5, Math.min(3, largest));
-  const who = state.row === null ? say("selected", { n: members.length }) : nameOf(state.row, 20);
+  const title =
+    state.row === null
+      ? say("selection_against_mean", { n: members.length })
+      : say("row_against_mean", { row: shown(rows.labels[state.row], 20) });
   const [below, above] = largest > reach ? ["≤ ", "≥ "] : ["", ""];
   /** @type {[string, string]} */
   const ends = [below + signed(-reach), above + say("in_sd", { value: signed(reach) })];
-  return scaled(
-    say("against_mean", { who }),
-    { values, colors: SIGNED, range: [-reach, reach], ends },
-    say("not_compared"),
-  );
+  return scaled(title, { values, colors: SIGNED, range: [-reach, reach], ends }, say("not_compared"));
 }
 
 /**

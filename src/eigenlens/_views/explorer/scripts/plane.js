@@ -7,6 +7,7 @@ import { AXIS, around, spokes } from "explorer/scene.js";
 import { Surface } from "explorer/surface.js";
 
 const MARGIN = { l: 50, r: 8, t: 8, b: 42, autoexpand: false };
+const PIXELS_PER_TICK = 40;
 const MOST_SPOKES = 60;
 
 export class Plane extends Surface {
@@ -45,6 +46,7 @@ export class Plane extends Surface {
       ...AXIS,
       title: { text, standoff: 6, font: { size: 13, color: INK } },
       range: [...this.ranges[axis]],
+      nticks: Math.ceil([this.area.width, this.area.height][axis] / PIXELS_PER_TICK),
       showticklabels: text !== "",
       showline: true,
       mirror: true,

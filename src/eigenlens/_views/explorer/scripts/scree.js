@@ -25,7 +25,7 @@ export function drawScree(frame, components, pressed, press) {
         "aria-pressed": `${pressed.includes(j)}`,
       },
       () => press(j),
-      !crowded && element("small", {}, percent(share)),
+      element("small", {}, crowded ? (share >= 0.005 ? percent(share, 0) : "") : percent(share, 1)),
       element("span", { class: "column", style: `--height: ${share / tallest}` }),
       crowded ? `${j + 1}` : name,
     ),
@@ -41,7 +41,7 @@ export function startScree() {
     fill(byId("scree-caption"), ...prose(caption));
     const meanings = shownComponents().flatMap(({ title, description }) => [
       element("dt", {}, title),
-      element("dd", {}, description),
+      element("dd", {}, ...prose(description)),
     ]);
     fill(byId("meanings"), ...meanings);
   });

@@ -31,7 +31,7 @@ export class Space extends Surface {
     const ranges = wanted.map((range) =>
       around(range, Math.max(range[1] - range[0], SHORTEST_SIDE * longest)),
     );
-    const unit = 1.65 / Math.hypot(...ranges.map(([low, high]) => high - low));
+    const unit = 1.55 / Math.hypot(...ranges.map(([low, high]) => high - low));
     const from = [eye.x, eye.y, eye.z];
     const ahead = normalised([CENTER.x - eye.x, CENTER.y - eye.y, CENTER.z - eye.z]);
     const right = normalised([ahead[1], -ahead[0], 0]);
@@ -43,7 +43,19 @@ export class Space extends Surface {
       const scale = focus / Math.max(inner(ray, ahead), 0);
       return { x: width / 2 + scale * inner(ray, right), y: height / 2 - scale * inner(ray, up) };
     };
-    super(scene, { left: 0, top: 0, width, height }, pixel, MOST_NAMES);
+    // Names stay within the box's outline, since the axes' titles stand around it.
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((n) =>
+      pixel(ranges.map((ends, axis) => ends[(n >> axis) & 1])),
+    );
+    const [left, across] = spanned(
+      corners.map(({ x }) => x),
+      width,
+    );
+    const [top, down] = spanned(
+      corners.map(({ y }) => y),
+      height,
+    );
+    super(scene, { left, top, width: across, height: down }, pixel, MOST_NAMES);
     this.eye = eye;
     this.ranges = ranges;
     this.sides = ranges.map(([low, high]) => (high - low) * unit);
@@ -77,6 +89,16 @@ export class Space extends Surface {
       scene: { xaxis, yaxis, zaxis, ...shape, camera, annotations: this.annotations(), ...handling },
     };
   }
+}
+
+/**
+ * The start and the length of the part of the frame that these places span.
+ * @param {number[]} places
+ * @param {number} size
+ */
+function spanned(places, size) {
+  const start = Math.max(Math.min(...places), 0);
+  return [start, Math.min(Math.max(...places), size) - start];
 }
 
 /** @type {(a: number[], b: number[]) => number} */

@@ -10,6 +10,8 @@ const NAME_SIZE = 11;
 const NAME_HEIGHT = 13;
 const FIRST_FEW = 10;
 const MOST_NAMES = 50;
+/** Between two variables, in correlations. */
+const NEAR = 0.25;
 const MOST_TRIED = 400;
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 ruler.font = `${NAME_SIZE}px ${FONT.family}`;
@@ -87,7 +89,7 @@ export class Surface {
       yshift: pixel.y - box.top - box.height / 2,
       text: forPlotly(text),
       showarrow: false,
-      borderpad: 0,
+      borderpad: marked ? 2 : 0,
       bgcolor: marked ? INK : HALO,
       font: { size: NAME_SIZE, color: marked ? "#fff" : dot === null ? MEAN_COLOR : "#39414b" },
     };
@@ -110,9 +112,11 @@ export class Surface {
       .slice(0, 2 * FIRST_FEW);
     const nMarked = Number(visible[0] === marked);
     const subjects = [...named.slice(0, nMarked), ...categories, ...named.slice(nMarked)];
+    // A name keeps nearly as far from the other dots as from its own, so that it is clear whose it is.
+    const clear = radius + 2;
     const dotBoxes = subjects.map(({ point }) => {
       const { x, y } = this.project(point);
-      return { left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius };
+      return { left: x - clear, top: y - clear, width: 2 * clear, height: 2 * clear };
     });
     // In a crowd, only some of the dots are kept clear of names, so fewer names are written.
     const most = visible.length < MOST_TRIED ? mostNames : 2 * FIRST_FEW;
@@ -127,8 +131,13 @@ export class Surface {
         (box) => contains(this.area, box) && !placed.some((name) => overlap(name.box, box)),
       );
       const covered = free.map((box) => dotBoxes.filter((other) => overlap(other, box)).length);
-      // The first few variables matter more than the dots that their names cover.
-      const insists = dot === null || dot === marked || (correlations && placed.length < FIRST_FEW);
+      // The first few variables matter more than the dots that their names cover. Of very many, one is
+      // enough for each place.
+      const isRedundant =
+        names.length > MOST_NAMES &&
+        placed.some((name) => Math.hypot(...name.point.map((at, axis) => at - point[axis])) < NEAR);
+      const insists =
+        dot === null || dot === marked || (correlations && placed.length < FIRST_FEW && !isRedundant);
       const box = free[covered.indexOf(insists ? Math.min(...covered) : 0)];
       if (box && placed.push({ dot, point, text, box }) === most) break;
     }

@@ -1,6 +1,6 @@
 // The small tables of the details: a name that can be pressed, some numbers, and a bar to either side.
 
-import { button, element } from "explorer/dom.js";
+import { button, columnHeading, element, table } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /**
@@ -12,20 +12,15 @@ import { say } from "explorer/words.js";
  */
 
 /**
- * The lines after the first `most` wait behind a button.
+ * The lines after the `first` ones wait behind a button, unless they are very few.
  * @param {string[]} headings
  * @param {Line[]} lines
- * @param {number} most
+ * @param {number} first
  */
-export function barTable(headings, lines, most) {
-  const head = element(
-    "tr",
-    {},
-    ...headings.map((text) => element("th", { scope: "col" }, text)),
-    element("td"),
-  );
-  const body = element("tbody", {}, ...lines.slice(0, most).map(lineOf));
-  const table = element("table", {}, element("thead", {}, head), body);
+export function barTable(headings, lines, first) {
+  const most = lines.length <= first + 3 ? lines.length : first;
+  const made = table([...headings.map(columnHeading), element("td")], lines.slice(0, most).map(lineOf));
+  const [body] = made.tBodies;
   const more = button(
     { class: "link" },
     () => {
@@ -35,7 +30,7 @@ export function barTable(headings, lines, most) {
     },
     say("more", { n: lines.length - most }),
   );
-  return element("div", { class: "table" }, table, lines.length > most && more);
+  return element("div", { class: "table" }, made, lines.length > most && more);
 }
 
 /** @param {Line} line */

@@ -35,20 +35,23 @@ export function fixed(value, decimals) {
 }
 
 /**
- * To about a hundredth of `spread`, without zeros at the end.
+ * To about a hundredth of `spread`.
  * @param {number} value
  * @param {number} spread Without one, the value gets three digits.
  */
-export function brief(value, spread = 0) {
+export function rounded(value, spread = 0) {
   const size = spread || Math.abs(value) || 1;
-  return fixed(value, Math.max(2 - Math.floor(Math.log10(size)), 0)).replace(/\.0+$|(\.\d+?)0+$/, "$1");
+  return fixed(value, Math.max(2 - Math.floor(Math.log10(size)), 0));
 }
+
+/** The same without zeros at the end, for a cell of the table. @type {(value: number, spread: number) => string} */
+export const brief = (value, spread) => rounded(value, spread).replace(/\.0+$|(\.\d+?)0+$/, "$1");
 
 /** @param {number} value */
 export const signed = (value) => (value >= 0.005 ? "+" : "") + fixed(value, 2);
 
-/** @param {number} share */
-export const percent = (share) => `${fixed(100 * share, 1)}%`;
+/** @type {(share: number, decimals: number) => string} */
+export const percent = (share, decimals) => `${fixed(100 * share, decimals)}%`;
 
 /**
  * A user's name on one line, with its control characters spelled out. A long one loses its middle.
