@@ -11,7 +11,6 @@ from eigenlens._advice.skewed_columns import skewed_columns
 from eigenlens._advice.suited_steps import about_preparation
 from eigenlens._engine.choice import repays_compiling
 from eigenlens._engine.compiled import compiled_loops
-from eigenlens._engine.problem import Wanted
 from eigenlens._fit.fit import Fit
 from eigenlens._options import Options
 from eigenlens._text import say
@@ -19,21 +18,19 @@ from eigenlens._text.notes import Note
 
 
 def with_advice(notes: Iterable[Note], fit: Fit, options: Options) -> tuple[Note, ...]:
-    return (*with_working_remedies(notes, fit, options), *advice_on(fit, fit.method.wanted, options))
-
-
-def advice_on(fit: Fit, wanted: Wanted, options: Options) -> list[Note]:
-    """``options`` made the fit, so that a remedy can suit them."""
+    """``notes`` and then the advice. ``options`` made the fit, so that a remedy can suit them."""
+    wanted = fit.method.wanted
     advice = "notes.try_auto" if options.solver != "auto" else "notes.try_fewer"
     if fit.source is None and fit.estimate.refits:  # an iterator
         advice = "notes.try_fewer" if fit.solution.solver == "qr" else "sources.try_qr"
     is_slow = fit.source and repays_compiling(fit.shape, wanted, options.solver) and not compiled_loops()
-    return [
+    return (
+        *with_working_remedies(notes, fit, options),
         *([Note("could-be-faster", "info", say("speed.install_fast"))] if is_slow else ()),
         *_about_rows(fit, options),
         *about_columns(fit.basis.centring, fit.names, fit.shape, about_preparation(fit, options)),
         *about_components(fit.solution, wanted, fit.shape.tolerance, advice, _why_rank_is_low(fit)),
-    ]
+    )
 
 
 def _about_rows(fit: Fit, options: Options) -> Iterator[Note]:

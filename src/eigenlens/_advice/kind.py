@@ -44,13 +44,13 @@ def _kind(fit: Fit) -> Kind:
         x = _filled_with_medians(rows.typed)
     has_cells = x.shape[0] >= _FEWEST_ROWS
     with np.errstate(all="ignore"):
-        if fit.estimate.latent or (has_cells and are_ratings(x)):
+        if fit.estimate.latent or (has_cells and _are_ratings(x)):
             return "ratings"
         if _are_ordered(fit):
             return "spectra"
-        if has_cells and is_composition(x):
+        if has_cells and _is_composition(x):
             return "composition"
-        return "counts" if has_cells and are_counts(x) else "other"
+        return "counts" if has_cells and _are_counts(x) else "other"
 
 
 def _filled_with_medians(x: Floats) -> Floats:
@@ -59,7 +59,7 @@ def _filled_with_medians(x: Floats) -> Floats:
     return np.where(np.isnan(x), medians, x)[:, present > 0]
 
 
-def are_ratings(x: Matrix) -> bool:
+def _are_ratings(x: Matrix) -> bool:
     """Three columns in four hold whole numbers on one short scale, and reach its top."""
     if is_sparse(x) or x.shape[1] < _FEWEST_ITEMS:
         return False
@@ -72,7 +72,7 @@ def are_ratings(x: Matrix) -> bool:
     return bool((on_scale & (abs(high - top) <= (0.5 if is_mostly_zero else 1))).mean() >= 0.75)
 
 
-def is_composition(x: Matrix) -> bool:
+def _is_composition(x: Matrix) -> bool:
     """No part is negative, and every row adds up to the same, or nearly to 1, 100, 1,000 or a million."""
     if x.shape[1] < 3 or x.min() < 0:
         return False
@@ -87,7 +87,7 @@ def is_composition(x: Matrix) -> bool:
     return bool(slack < 0.02 and high - low < 0.002 * middle and _sums(x, axis=0).max() < 0.9 * totals.sum())
 
 
-def are_counts(x: Matrix) -> bool:
+def _are_counts(x: Matrix) -> bool:
     """Many columns of whole numbers from 0, at least as scattered as chance would make them."""
     p, cells = x.shape[1], x.data if is_sparse(x) else x
     if p < _FEWEST_COUNTED or not cells.size or cells.min() < 0 or cells.max() < 3:

@@ -90,10 +90,11 @@ def about_preparation(fit: Fit, options: Options) -> Iterator[Note]:
 
 def _may_want_steps(fit: Fit) -> bool:
     """What can be told without a look at the rows. Whoever passes a bare array is not told what it is."""
-    schema = fit.source and fit.source.reader.schema
-    if fit.recipe or schema is None or not (schema.named or schema.origin):
+    if fit.recipe or fit.source is None:
         return False
-    if (schema.entries or fit.basis.n_rows * fit.shape.p) > _MOST_CELLS_TRIED:
+    schema = fit.source.reader.schema
+    is_large = (schema.entries or fit.basis.n_rows * fit.shape.p) > _MOST_CELLS_TRIED
+    if is_large or not (schema.named or schema.origin):
         return False
     if fit.shape.p < _FEWEST_COUNTED and fit.moments.full:  # only a composition, whose totals vary little
         return bool(fit.moments.scatter.sum() < fit.moments.scatter.trace() / 2)

@@ -136,7 +136,7 @@ def _scaling(power: float, weights: Any, schema: Schema, columns: Columns) -> Sc
         raise
     except (TypeError, ValueError):
         raise InputError(say("prepare.weights_not_numbers"), [without("column_weights")]) from None
-    if len(bad := np.flatnonzero(~((vector > 0) & (vector < np.inf)))):
+    if bad := np.flatnonzero(~((vector > 0) & (vector < np.inf))).tolist():
         names = [schema.names[columns.variables[k]] for k in bad]
         # Weights that go by the analysed columns' positions would be one too many afterwards.
         can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and not vector[bad].any()

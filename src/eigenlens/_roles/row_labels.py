@@ -63,7 +63,8 @@ def with_rows(
         return Source(reader, Selection(columns))
     set_aside = {row: label for row, label in set_aside.items() if row not in excluded}
     found, weights = excluded or set_aside, computed(weights)
-    selection = Selection(columns, *(np.array(sorted(rows), np.int64) for rows in (excluded, set_aside)))
+    gone, aside = (np.array(sorted(rows), np.int64) for rows in (excluded, set_aside))
+    selection = Selection(columns, gone, aside)
     if weights is not None:
         in_order = one_per_row(weights, _as_numbers(weights), reader, "weights", columns.label)
         selection = replace(selection, weights=in_order)

@@ -243,8 +243,8 @@ class Selection:
             unfit.append(rows)
             if not self.is_new and len(weighted := rows[chunk.frequencies[rows] > 0]):
                 raise UnfitRowError(position(weighted[0]), reason(int(weighted[0])))
-            if self.unfit is not None and not self.unfit.examples:
-                self.unfit.examples.append((labels_at(chunk, rows[:1])[0], reason(int(rows[0]))))
+            if self.unfit is not None and not self.unfit.example:
+                self.unfit.example = labels_at(chunk, rows[:1])[0], reason(int(rows[0]))
 
         i, j = map(len, self.beside)
         if self.recipe:

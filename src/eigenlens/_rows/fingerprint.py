@@ -140,7 +140,8 @@ class Fingerprint:
         def slack(share: float) -> Floats:
             in_columns = share * centring.std + noise
             in_scores = share * values**0.5 + size_along(basis.vectors[:, :k], in_columns * centring.gain)
-            return np.r_[np.where(values < _WEAKEST * values[0], np.inf, in_scores), in_columns[columns]]
+            in_scores[values < _WEAKEST * values[0]] = np.inf
+            return np.concatenate([in_scores, in_columns[columns]])
 
         # Only sums in float32 make a mean as inexact as a spread may be.
         allowed = slack(shape.tolerance / (2 if shape.single else 100)), slack(shape.tolerance / 2)

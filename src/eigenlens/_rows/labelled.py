@@ -18,11 +18,11 @@ _MANY_CELLS = 10**6
 
 
 def component_names(count: int, prefix: str = "PC") -> list[str]:
-    return list(numbered_names(prefix, count))
+    return list(_numbered(prefix, count))
 
 
 @lru_cache(maxsize=16)
-def numbered_names(prefix: str, count: int) -> tuple[str, ...]:
+def _numbered(prefix: str, count: int) -> tuple[str, ...]:
     return tuple(f"{prefix}{j}" for j in range(1, count + 1))
 
 

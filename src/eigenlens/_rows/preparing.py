@@ -1,7 +1,7 @@
 """All that the rows need to know of a recipe, and what happens to a row that one of its steps cannot take."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -56,18 +56,17 @@ class Preparing(Protocol):
     def alternatives(self, source: "Source") -> list[Remedy]: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class UnfitWatch:
     """Warns once that rows were left blank, with one of them as an example."""
 
-    warned: list[bool] = field(default_factory=list)
-    examples: list[tuple[str, str]] = field(default_factory=list)
-    """Each a row's label and the reason. Any thread may add one."""
+    example: tuple[str, str] | None = None
+    """A row's label and the reason. Any thread may set it."""
+    has_warned: bool = False
 
     def warn(self) -> None:
-        if self.examples and not self.warned:
-            self.warned.append(True)
-            label, reason = self.examples[0]
+        if self.example and not self.has_warned:
+            self.has_warned, (label, reason) = True, self.example
             warn(Note("new-rows", "warning", say("prepare.left_blank", label=label, reason=reason)), 5)
 
 

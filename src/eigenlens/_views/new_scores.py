@@ -1,7 +1,7 @@
 """New rows scored by a model and written to a file, with what there is to say about them."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,14 +55,11 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
         blanks.append((int(is_blank.sum()), set(cells_where(np.isnan, chunk.x[is_blank])[1].tolist())))
         shown = (scores / spreads).astype(dtype, copy=False)
         columns = {as_list: shown} if as_list else dict(zip(names, shown.T, strict=True))
-        return columns | (alarms.judge(chunk) if alarms else {}) | further(scores)
-
-    def watched(chunks: Iterator[NamedColumns]) -> Iterator[NamedColumns]:
-        for columns in chunks:
-            if alarms and suffix == ".npy":  # which holds no text, and numbers of one type
-                del columns["cause"]
-                columns |= {name: columns[name].astype(dtype) for name in ("t2", "q", "t2_limit", "q_limit")}
-            yield columns
+        columns |= alarms.judge(chunk) if alarms else {}
+        if alarms and suffix == ".npy":  # which holds no text, and numbers of one type
+            del columns["cause"]
+            columns |= {name: columns[name].astype(dtype) for name in ("t2", "q", "t2_limit", "q_limit")}
+        return columns | further(scores)
 
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", AnalysisWarning)
@@ -80,7 +77,7 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
 
             # The pass for the scores will warn of any constant that moved.
             save_chart(fit, source.changed(constants=None), scoring.figures, scoring.level)
-        write_rows(path, watched(chunks), source.reader.schema.paths)
+        write_rows(path, chunks, source.reader.schema.paths)
     notes = [*table.notes, *dict.fromkeys(_as_note(doubt.message) for doubt in doubts)]
     if n_blank := sum(n for n, _ in blanks):
         notes.append(_about_blanks(fit, n_blank, {k for _, variables in blanks for k in variables}, scoring))

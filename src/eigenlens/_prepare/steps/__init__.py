@@ -32,5 +32,5 @@ OFFERED: tuple[type[Step], ...] = (
 )
 """Those that ``prepare=`` takes."""
 
-STORED = {step.name: step for step in (*OFFERED, categories.Categories)}
+STORED = {step.name: step for step in OFFERED} | {categories.Categories.name: categories.Categories}
 """With the one that ``mixed`` puts in."""
