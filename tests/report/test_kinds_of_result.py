@@ -56,7 +56,8 @@ def test_a_rotation_is_reported_and_drawn_in_place_of_the_unrotated_axes(told):
 def test_every_kept_component_is_in_a_plane_with_its_circle(told):
     found = figures(said(told, pca(blocks(factors=5), 5)))
     for wanted in "circle", "scores":
-        assert {name[2] for kind, names in found if kind == wanted for name in names} == set("12345")
+        planes = [names for kind, names in found if kind == wanted]
+        assert planes == [["PC1", "PC2"], ["PC3", "PC4"], ["PC1", "PC5"]]
 
 
 def test_one_component_on_request_has_the_figures_of_one_recommended(told):

@@ -106,7 +106,7 @@ def test_the_file_and_the_methods_are_on_record(told, planted, tmp_path):
     report = said(told, result)
     assert result.notes[0].message in report.text
     assert report["report.subtitle.files"]["files"] == ["survey.csv"]
-    counts = {"centred": 296, "excluded": 1, "drop": 3, "frequency": "592", "supplementary_columns": 1}
+    counts = {"centred": 296, "excluded": 1, "dropped": 3, "frequency": "592", "supplementary_columns": 1}
     assert {key: report[f"report.methods.{key}"]["n"] for key in counts} == counts
 
 

@@ -184,6 +184,14 @@ def answers():
     return pd.DataFrame(np.digitize(latent, [-1.5, -0.5, 0.5, 1.5]) + 1, columns=list("abcdefgh"))
 
 
+def with_careless_rows():
+    rng = np.random.default_rng(0)
+    latent = rng.normal(size=(200, 2)).repeat(3, axis=1) + 0.6 * rng.normal(size=(200, 6))
+    items = np.digitize(latent, [-1.5, -0.5, 0.5, 1.5]) + 1
+    items[:25] = [1, 5, 1, 5, 1, 5]
+    return pd.DataFrame(items, columns=list("abcdef"))
+
+
 def test_a_questionnaire_gets_its_scales_with_reversed_items_and_alpha():
     table = answers()
     told = topic("scales", table, scale=True, n_components=2, rotate="varimax")
@@ -201,8 +209,9 @@ def test_a_questionnaire_gets_its_scales_with_reversed_items_and_alpha():
         ("scales", answers(), {}),
         ("checks", answers() * [9, 9, 9, 9, 9, 9, 9, 0.3], {"n_components": 2}),
         ("checks", answers().add([0.5] * 7 + [0]), {"n_components": 2, "color": "h"}),
+        ("checks", with_careless_rows(), {"n_components": 2, "polychoric": True}),
     ],
-    ids=["rotate", "scale", "categorical"],
+    ids=["rotate", "scale", "categorical", "robust"],
 )
 def test_the_remedy_of_a_finding_ends_it(key, table, options):
     def offered(options):
@@ -310,6 +319,6 @@ def test_a_flat_stretch_of_a_spectrum_only_goes_with_a_component():
     shapes = np.array([np.exp(-(((at - 65) / 6) ** 2)) - 0.001 * (at < 20), np.exp(-(((at - 38) / 6) ** 2))])
     spectra = (rng.normal(size=(40, 2)) * [3, 1] + 20) @ shapes + 1e-5 * rng.normal(size=(40, 80))
     table = pd.DataFrame(spectra, columns=[f"{900 + 2 * k}" for k in at])
-    meaning = Summary.of_outcome(run(table, Options(n_components=2))).meanings[0]
+    meaning = Summary.of_outcome(run(table, Options(n_components=2))).interpreted.meanings[0]
     assert min(term.position for term in (*meaning.high.named, *meaning.low.named)) > 50
     assert meaning.followers.stretches[0].first.position == 0

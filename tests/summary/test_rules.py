@@ -34,7 +34,9 @@ def dominated(seed, shapes, n=200, prefix="v"):
 def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
     grid = np.linspace(-1, 1, 11)
     for seed in SEEDS:
-        _, tilt, bend = summary_of(pca(dominated(seed, [grid, grid**2 - 0.4], prefix="year"), 3)).meanings
+        _, tilt, bend = summary_of(
+            pca(dominated(seed, [grid, grid**2 - 0.4], prefix="year"), 3)
+        ).interpreted.meanings
         assert (tilt.shape, tilt.measure, bend.shape) == ("curve", "eigenvector", "curve")
         assert tilt.variables == [0, 10]
         assert bend.variables in ([0, 4, 10], [0, 5, 10], [0, 6, 10])
@@ -43,12 +45,12 @@ def test_a_faint_tilt_and_bend_are_read_from_their_eigenvectors():
 def test_two_peaks_on_one_side_of_an_eigenvector_are_both_named():
     first, second, third = (np.exp(-(((np.arange(60) - at) / 4) ** 2)) for at in (10, 30, 50))
     table = dominated(0, [first + 0.8 * second - 1.8 * third], prefix="nm")
-    assert summary_of(pca(table, 2)).meanings[1].variables == [10, 30, 50]
+    assert summary_of(pca(table, 2)).interpreted.meanings[1].variables == [10, 30, 50]
 
 
 def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
     for seed in SEEDS:
-        found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).meanings[1]
+        found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).interpreted.meanings[1]
         assert (found.shape, found.measure, sorted(found.variables)) == ("both", "eigenvector", [1, 4])
         assert "findings.meaning.from_eigenvector" in said(getattr, found, "sentence")
 
@@ -59,7 +61,7 @@ def test_the_eigenvectors_of_noise_are_given_no_shape(n, p):
     told = [
         meaning.measure == "eigenvector"
         for seed in SEEDS
-        for meaning in summary_of(pca(dominated(seed, [np.zeros(p)], n), 4)).meanings[1:]
+        for meaning in summary_of(pca(dominated(seed, [np.zeros(p)], n), 4)).interpreted.meanings[1:]
     ]
     assert np.mean(told) <= 0.03
 
@@ -70,12 +72,12 @@ def test_a_spectrum_is_read_in_bands_and_shuffled_variables_by_name():
     table = pd.DataFrame(np.outer(rng.normal(size=500), band) + 0.4 * rng.normal(size=(500, 80)))
     table = table.set_axis(range(400, 560, 2), axis=1)
     result = pca(table, 1)
-    found, strong = summary_of(result).meanings[0], result.loadings["PC1"].abs().round(2) >= 0.4
+    found, strong = summary_of(result).interpreted.meanings[0], result.loadings["PC1"].abs().round(2) >= 0.4
     stretches = [*found.high.stretches, *found.low.stretches]
     assert sorted(
         k for each in stretches for k in range(each.first.position, each.last.position + 1)
     ) == list(grid[strong])
-    assert not summary_of(pca(table.iloc[:, rng.permutation(80)], 1)).meanings[0].high.stretches
+    assert not summary_of(pca(table.iloc[:, rng.permutation(80)], 1)).interpreted.meanings[0].high.stretches
 
 
 def test_an_oblique_component_is_read_from_its_pattern():
@@ -83,7 +85,7 @@ def test_an_oblique_component_is_read_from_its_pattern():
     factors = rng.normal(size=(500, 2)) + 1.2 * rng.normal(size=(500, 1))
     rotation = eigenlens.rotate(pca(factors.repeat(3, axis=1) + rng.normal(size=(500, 6)) / 2, 2), "promax")
     assert (rotation.structure > 0.4).all(axis=None)
-    found = summary_of(rotation).rotated_meanings
+    found = summary_of(rotation).interpreted.meanings
     assert sorted(sorted(each.variables) for each in found) == [[0, 1, 2], [3, 4, 5]]
 
 
@@ -95,12 +97,6 @@ def test_a_table_has_both_ends_the_largest_loadings_and_whatever_is_named():
     ends = [k for j in table for k in [*table[j].nlargest(3).index, *table[j].nsmallest(3).index]]
     assert shown >= {123, *ends, *table.abs().max(axis=1).nlargest(25).index}
     assert (len(shown), 7 in shown) == (40, False)
-
-
-def test_the_planes_cover_every_component():
-    for k in range(1, 13):
-        assert {j for plane in Summary.planes(k) for j in plane} == set(range(1, max(k, 2) + 1))
-        assert len(Summary.planes(k)) == (k + 1) // 2
 
 
 def clean(seed, n=100):
@@ -175,4 +171,4 @@ def test_items_in_blocks_are_no_curve():
         rng = np.random.default_rng(seed)
         traits = (rng.normal(size=(600, 5)) + 0.6 * rng.normal(size=(600, 1))) * [1, 1.1, 1.2, 1.3, 1.4]
         table = pd.DataFrame(traits.repeat(5, axis=1) + 2 * rng.normal(size=(600, 25))).add_prefix("Q")
-        assert "curve" not in [meaning.shape for meaning in summary_of(pca(table, 5)).meanings]
+        assert "curve" not in [meaning.shape for meaning in summary_of(pca(table, 5)).interpreted.meanings]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from jinja2 import Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from eigenlens._options.printing import as_keywords, shell_line
 from eigenlens._text import language, restate, say
@@ -120,12 +120,9 @@ def _prose(sentence: str) -> Markup:
 def _unbroken(text: str, words: re.Pattern[str]) -> Markup:
     """A browser would end a line inside these ``words``: at a space or a hyphen, or between any two kanji."""
     parts = words.split(text)
-    return Markup().join(
-        Markup('<span class="term">{}</span>').format(part)
-        if i % 2 and width_of(part) <= _WIDEST_TERM
-        else part
-        for i, part in enumerate(parts)
-    )
+    is_term = [i % 2 and width_of(part) <= _WIDEST_TERM for i, part in enumerate(parts)]
+    escaped = zip(map(escape, parts), is_term, strict=True)
+    return Markup("".join(f'<span class="term">{part}</span>' if term else part for part, term in escaped))
 
 
 @cache

@@ -8,10 +8,10 @@ from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import column, fixed, p_value
 from eigenlens._text.phrases import joined
-from eigenlens._views.pages.document import Bullets, CaptionedTable, Element, Paragraph, name
+from eigenlens._views.pages.document import CaptionedTable, Element, Paragraph, name
 from eigenlens._views.report.exhibits import MOST_LINES, head, shown_variables
 from eigenlens._views.summary.checks import needs_checking
-from eigenlens._views.summary.statements import left_out
+from eigenlens._views.summary.statements import Statement, left_out
 from eigenlens._views.summary.summary import Summary
 
 _AMONG_THE_FINDINGS = ("tied-components", "rows-set-aside")
@@ -21,8 +21,7 @@ def about_data(summary: Summary, origin: str) -> Iterator[Element]:
     fit, found = summary.fit, summary.adequacy
     notes = [note for note in fit.notes if not needs_checking(note) and note.code not in _AMONG_THE_FINDINGS]
     items = [origin or _origin(fit), *(restate(note.message) for note in notes[:MOST_LINES])]
-    if any(items):
-        yield Bullets([*filter(None, items)])
+    yield from (Statement(item, "item") for item in items if item)
     yield from _variables(summary)
     if not isinstance(found, InputError):
         test = {"chi2": found.chi2, "df": found.df, "p": p_value(found.p_value)}

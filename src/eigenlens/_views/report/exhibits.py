@@ -29,10 +29,11 @@ def figure(
 def plane_figures(
     kind: str, summary: Summary, words: Mapping[str, object], **options: object
 ) -> Iterator[Figure]:
-    """Each described component appears in one. A single one has PC2 beside it."""
+    """The fewest in which each described component appears. A single one has PC2 beside it."""
     shown, k = summary.rotation or Components.of(summary.widest), len(summary.interpreted.names)
     second = say("report.scores.second") if k == 1 < len(shown.names) else ""
-    for pair in summary.planes(k) if len(shown.names) > 1 else ():
+    for first in range(1, k + 1, 2) if len(shown.names) > 1 else ():
+        pair = (first, first + 1) if first < max(k, 2) else (1, first)
         places = [j - 1 for j in pair]
         x, y = (shown.names[j] for j in places)
         plane = {"x": x, "y": y, "share": shown.shares[places].sum()}

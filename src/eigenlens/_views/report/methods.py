@@ -12,7 +12,7 @@ from eigenlens._text.numbers import exact, p_value
 from eigenlens._text.phrases import joined, phrase, span
 from eigenlens._views.summary.retention import ENOUGH
 from eigenlens._views.summary.summary import OUTLIER_LEVEL, Summary
-from eigenlens._views.summary.treatment import is_prepared, n_set_aside, treatment
+from eigenlens._views.summary.treatment import about_gaps, is_prepared, n_set_aside, treatment
 
 
 def methods(summary: Summary) -> str:
@@ -25,7 +25,7 @@ def _say(key: str, **values: object) -> str:
 
 
 def _table(fit: Fit) -> Iterator[str]:
-    centring, moments, estimate = fit.basis.centring, fit.moments, fit.estimate
+    centring, estimate = fit.basis.centring, fit.estimate
     scaling, selection = centring.scaling, fit.source and fit.source.selection
     kind = "scaled" if scaling.standardises else "centred" if scaling.keeps_units else "rescaled"
     if categories := categories_of(fit.recipe):
@@ -42,12 +42,7 @@ def _table(fit: Fit) -> Iterator[str]:
         yield _say("excluded", n=excluded)
     if fit.roles and (codes := {code for each in fit.roles.gap_codes.values() for code in each}):
         yield _say("gap_codes", codes=[exact(code) for code in sorted(codes)])
-    if estimate.across_gaps and moments.gaps.any():
-        yield _say("imputed" if estimate.fills_gaps else "pairwise", n=int(moments.gaps.sum()))
-    elif moments.dropped and estimate.refits:  # a model does not remember how many rows it dropped
-        yield _say("drop", n=moments.dropped)
-    if fit.reading.gaps_are_zero:
-        yield _say("zero")
+    yield from about_gaps(fit, "report.methods")
     if is_prepared(fit):
         yield _say("prepared")
     yield from treatment(fit, "report.methods")
@@ -72,15 +67,15 @@ def _retention(summary: Summary) -> Iterator[str]:
             yield joined(choice.method, _say("led_to", k=k))
         case _:
             yield _say("fixed", k=k)
-    key = "share" if k == 1 else "total_share" if k > len(summary.meanings) else "shares"
-    each = phrase([meaning.lead for meaning in summary.meanings])
+    key = "share" if k == 1 else "total_share" if k > len(summary.unrotated.meanings) else "shares"
+    each = phrase([meaning.lead for meaning in summary.unrotated.meanings])
     yield _say(key, share=summary.kept.basis.cumulative_shares[-1], each=each)
     yield _say("latent_loadings" if summary.fit.estimate.latent else "loadings")
     if rotation := summary.rotation:
         which = _say("retained") if len(rotation.names) == k else _say("all", k=len(rotation.names))
         kaiser = _say("kaiser" if rotation.normalized else "no_kaiser")
         yield _say(str(rotation.rotation), which=which, kaiser=kaiser)
-        yield _say("rotated_shares", each=phrase([meaning.lead for meaning in summary.rotated_meanings]))
+        yield _say("rotated_shares", each=phrase([meaning.lead for meaning in summary.interpreted.meanings]))
 
 
 def _afterwards(summary: Summary) -> Iterator[str]:
@@ -95,7 +90,7 @@ def _afterwards(summary: Summary) -> Iterator[str]:
         yield _say("bootstrap", n=found.resamples, level=found.level)
         if found.subsampled:
             yield _say("subsample")
-        if summary.count.k > len(summary.meanings):
+        if summary.count.k > len(summary.unrotated.meanings):
             yield _say("leading_only", last=summary.described.components[-1])
         if summary.unstable:
             yield _say("unstable", names=span(summary.unstable))

@@ -32,9 +32,12 @@ def needs_checking(note: Note) -> bool:
     return note.level == "warning" or note.code in _INFO_THAT_MATTERS
 
 
-def about_masking(found: Masked, names: RowNames) -> Statement:
+def about_masking(fit: Fit, found: Masked, names: RowNames) -> Statement:
     text = say("summary.checks.masked", n=found.count, total=found.set_aside, rows=names.listed(found.labels))
-    return Statement(text, "item", remedies=(remedy(say("summary.remedies.robust"), robust=True),))
+    robust = remedy(
+        say("summary.remedies.robust"), unset=["polychoric"] if fit.estimate.latent else [], robust=True
+    )
+    return Statement(text, "item", remedies=(robust,))
 
 
 def about_the_table(fit: Fit) -> Iterator[Statement]:

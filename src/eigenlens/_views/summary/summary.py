@@ -31,7 +31,6 @@ from eigenlens._text import restate, say
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
 from eigenlens._views.summary import checks
-from eigenlens._views.summary.grouping import ComparedGroups
 from eigenlens._views.summary.interpretation import MOST_DESCRIBED, Interpretation
 from eigenlens._views.summary.meaning import Meaning, meaning_of
 from eigenlens._views.summary.retention import Retention, is_fixed, retention_of
@@ -157,10 +156,6 @@ class Summary:
         return (self.rotation or Components.of(self.kept)).communalities
 
     @cached_property
-    def grouping(self) -> ComparedGroups:
-        return ComparedGroups.of(self.fit, self.color)
-
-    @cached_property
     def groupings(self) -> list[Grouping]:
         """The supplementary categories and the colours' groups. A colour that cannot be used is refused."""
         return tested_groupings(self.fit, self.color)
@@ -251,7 +246,11 @@ class Summary:
         """What to check, beyond what the notes say."""
         masking, adequacy = self.masking, self.adequacy
         return [
-            *([checks.about_masking(masking, self.row_names)] if isinstance(masking, Masked) else ()),
+            *(
+                [checks.about_masking(self.fit, masking, self.row_names)]
+                if isinstance(masking, Masked)
+                else ()
+            ),
             *checks.about_the_table(self.fit),
             *(() if isinstance(adequacy, InputError) else checks.about_adequacy(self.fit, adequacy)),
         ]
@@ -293,17 +292,6 @@ class Summary:
             return int(chunk.fitted.sum()), int((np.isnan(chunk.frequencies) & complete_rows(chunk.x)).sum())
 
         return self.fit.rows().combine(look, lambda a, b: (a[0] + b[0], a[1] + b[1]), Request(refuse=None))
-
-    # Which figures suit it.
-
-    @staticmethod
-    def planes(k: int) -> list[tuple[int, int]]:
-        """The fewest pairs, numbered from 1, in which each of ``k`` components appears.
-
-        >>> Summary.planes(5)
-        [(1, 2), (3, 4), (1, 5)]
-        """
-        return [(j, j + 1) if j < max(k, 2) else (1, j) for j in range(1, k + 1, 2)]
 
 
 def _attempt(part: Callable[[], T]) -> T | InputError:

@@ -11,7 +11,7 @@ from eigenlens._text.numbers import exact
 from eigenlens._views.summary.row_names import RowNames
 from eigenlens._views.summary.statements import Statement
 from eigenlens._views.summary.summary import Summary
-from eigenlens._views.summary.treatment import treatment
+from eigenlens._views.summary.treatment import about_gaps, treatment
 
 _MOST_LISTED = 8
 
@@ -21,7 +21,10 @@ def as_taken(summary: Summary) -> Iterator[Statement]:
     fit, sentences = summary.fit, [_what_was_fitted(summary), *_layout(summary.fit)]
     if roles := fit.roles:
         sentences += [*_other_columns(roles), *_other_rows(roles, summary.row_names), *_gap_codes(roles)]
-    for sentence in [*sentences, *_estimate(fit), *treatment(fit)]:
+    sentences += about_gaps(fit, "findings.taken")
+    if fit.estimate.latent:
+        sentences.append(fit.estimate.description)
+    for sentence in [*sentences, *treatment(fit)]:
         yield Statement(sentence, "item")
 
 
@@ -94,16 +97,3 @@ def _gap_codes(roles: Roles) -> Iterator[str]:
     ]
     if items:
         yield say("findings.taken.gap_codes", groups=say("findings.taken.separator").join(items))
-
-
-def _estimate(fit: Fit) -> Iterator[str]:
-    moments, estimate = fit.moments, fit.estimate
-    if estimate.across_gaps and moments.gaps.any():
-        key = "filled" if estimate.fills_gaps else "pairwise"
-        yield say(f"findings.taken.{key}", n=int(moments.gaps.sum()))
-    if moments.dropped and estimate.refits:
-        yield say(f"findings.taken.{'blank' if estimate.across_gaps else 'dropped'}", n=moments.dropped)
-    if fit.reading.gaps_are_zero:
-        yield say("findings.taken.zero")
-    if estimate.latent:
-        yield estimate.description

@@ -10,6 +10,17 @@ from eigenlens._text import say
 from eigenlens._text.numbers import brief, count
 
 
+def about_gaps(fit: Fit, section: str) -> Iterator[str]:
+    """What became of them. ``section`` of the catalogue has the words."""
+    moments, estimate = fit.moments, fit.estimate
+    if estimate.across_gaps and moments.gaps.any():
+        yield say(f"{section}.{'filled' if estimate.fills_gaps else 'pairwise'}", n=int(moments.gaps.sum()))
+    if moments.dropped and estimate.refits:  # a model does not remember how many rows it dropped
+        yield say(f"{section}.{'blank' if estimate.across_gaps else 'dropped'}", n=moments.dropped)
+    if fit.reading.gaps_are_zero:
+        yield say(f"{section}.zero")
+
+
 def treatment(fit: Fit, section: str = "summary.treatment") -> Iterator[str]:
     """A sentence for each step, in order. ``section`` of the catalogue has the words."""
     names, scaling = fit.names, fit.basis.centring.scaling
