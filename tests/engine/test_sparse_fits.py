@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from eigenlens import AnalysisWarning, pca
 from eigenlens._engine import choice, compiled
-from eigenlens._engine.matrices import EPS
+from eigenlens._engine.matrices import EPS, canonical
 from eigenlens._engine.parts import Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens.sklearn import PCA
@@ -76,6 +76,18 @@ def test_other_types_in_another_order_of_columns(dtype, loops_called):
     x.indices, x.indptr = x.indices.astype(np.int64), x.indptr.astype(np.int64)
     result = pca(x, 5, columns=[f"x{k}" for k in range(P, 0, -1)], solver="covariance")
     assert_is_the_pca_of(result, counts()[:, ::-1])
+
+
+@pytest.mark.parametrize("options", [{}, {"solver": "krylov"}, {"solver": "gram"}, {"prepare": "log1p"}])
+@pytest.mark.parametrize("dtype", [np.float32, np.int8])
+def test_a_narrow_type_is_shared_and_worked_on_in_double_precision(dtype, options):
+    table = np.random.default_rng(0).poisson(0.3, (50, 12)).clip(0, 2) * np.arange(52, 64)
+    x = sp.csr_array(table.astype(dtype))
+    assert np.shares_memory(canonical(x).data, x.data)
+    result, table = pca(x, 5, **options), np.log1p(table) if "prepare" in options else table
+    assert_is_the_pca_of(result, table)
+    centred = table - table.mean(axis=0)
+    np.testing.assert_allclose(result.scores, centred @ result.eigenvectors.to_numpy(), atol=1e-11)
 
 
 @pytest.mark.slow

@@ -201,7 +201,9 @@ def test_new_tables_are_read_as_the_fitted_one_was(tmp_path):
     model = load(tmp_path / "m.json")
     for data in turned, plain, read_table(turned), read_table(plain), table, table.to_numpy():
         assert_close(model.transform(data), result.scores)
-    assert model.transform(read_table(turned, na_values="none")).notna().all(axis=None)
+    for path in turned, plain:
+        more = model.transform(read_table(path, na_values=table.iloc[5, 0]))
+        assert more.index[more["PC1"].isna()].tolist() == ["s2", "s5"]
 
 
 def test_a_model_of_a_grid_without_coordinates_goes_by_position_on_that_grid_alone(tmp_path):

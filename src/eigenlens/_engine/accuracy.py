@@ -54,7 +54,7 @@ class Spectrum:
         """Whether each component stands clear of the solver's rounding and that of the stored numbers."""
         if self.rank is not None:
             return [True] * len(self.errors)
-        real, noise = (self.errors < 1).tolist(), self.problem.noise
+        real, noise = [error < 1 for error in self.errors.tolist()], self.problem.noise
         values, clear = self.values[: len(real)].tolist(), 2 * noise.item(noise.argmax())
         if faint := [j for j, value in enumerate(values) if real[j] and (value <= 0 or value**0.5 <= clear)]:
             for j, size in zip(faint, size_along(self.vectors[:, faint], noise).tolist(), strict=True):

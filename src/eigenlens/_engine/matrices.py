@@ -11,7 +11,7 @@ from eigenlens._text.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = Any
-"""A two-dimensional NumPy array of any real type, or a SciPy CSR array."""
+"""A two-dimensional NumPy array of any real type, or a SciPy CSR array. The engine needs that in float64."""
 
 EPS = float(np.finfo(np.float64).eps)
 SINGLE_EPS = float(np.finfo(np.float32).eps)
@@ -76,16 +76,19 @@ def complete_rows(x: Matrix) -> NDArray[np.bool_]:
 
 
 def canonical(x: Any) -> Matrix:
-    """Any SciPy sparse matrix as CSR of float64 with one entry per cell, shared if it is so already."""
+    """Any SciPy sparse matrix as CSR with one entry per cell.
+
+    One that is so already is shared, in its own type. Any other is converted, to float64.
+    """
     from scipy.sparse import csr_array
 
     x = x.tocsr() if x.format == "lil" else x
     _check_indices(x)
     is_boolean = x.dtype == bool
-    x = csr_array(x if x.format == "csr" and x.dtype == float else x.astype(float))
-    if not x.has_canonical_format:
-        x = x.copy()
-        x.sum_duplicates()
+    if x.format == "csr" and not is_boolean and (shared := csr_array(x)).has_canonical_format:
+        return shared
+    x = csr_array(x.astype(float))
+    x.sum_duplicates()
     if is_boolean:  # a cell that is marked twice is still 1
         np.minimum(x.data, 1, out=x.data)
     return x

@@ -46,8 +46,8 @@ class Moments:
     ) -> Self:
         """Moments that were not added up here. Unless ``more`` says otherwise, they are rounded once."""
         squares = diagonal(scatter)
-        usual = {"rounding": EPS * squares, "varies": squares > 0, "gaps": np.zeros(len(shift), int)}
-        return cls(rows, weight, shift, offset, scatter, **usual | more)
+        more = {"rounding": EPS * squares, "varies": squares > 0, "gaps": np.zeros(len(shift), int), **more}
+        return cls(rows, weight, shift, offset, scatter, **more)
 
     @property
     def full(self) -> bool:

@@ -1,6 +1,6 @@
 """New tables, read as a model's own table was."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -33,25 +33,22 @@ def reader_as_fitted(fit: Fit, data: Any) -> Reader:
         data = table_as_fitted(fit, as_list(data))
     elif stored and isinstance(data, Table):
         schema = reader_for(data).schema
-        lacking = (stored.keys() & _FOR_THE_READER) - schema.options.keys()
-        if (
-            lacking
-            and "-" not in schema.paths
-            and (lacking != {"transpose"} or not _has_variables(fit, data))
-        ):
+        needed = _opening(fit, schema.options)
+        lacking = {name for name, value in needed.items() if value is not schema.options.get(name)}
+        is_as_fitted = not lacking or (lacking == {"transpose"} and _has_variables(fit, data))
+        if not is_as_fitted and "-" not in schema.paths:
             data = table_as_fitted(fit, schema.paths, **schema.options)
     return _conformed(fit, reader_for(as_table(data), stored.get("layer") if is_anndata(data) else None))
 
 
 def table_as_fitted(fit: Fit, paths: Sequence[Any], **given: Any) -> Table:
-    """These files, opened with the model's reading options. Those that are ``given`` win.
+    """These files, opened with the model's reading options and those that are ``given``.
 
     A model whose table was turned also takes files that have its variables across the top already.
     """
-    options = {name: value for name, value in fit.reading.options.items() if name in _FOR_THE_READER}
-    if not has_layers(list(paths)):
+    options = _opening(fit, given)
+    if "layer" not in given and not has_layers(list(paths)):
         options.pop("layer", None)
-    options |= given
     if "transpose" in given or not options.get("transpose") or "-" in paths:
         return read_table(paths, **options)
     for transpose in True, False:
@@ -59,6 +56,14 @@ def table_as_fitted(fit: Fit, paths: Sequence[Any], **given: Any) -> Table:
             if _has_variables(fit, table := read_table(paths, **{**options, "transpose": transpose})):
                 return table
     return read_table(paths, **options)  # the caller will name what it lacks
+
+
+def _opening(fit: Fit, given: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that is given replaces the model's, except that marks for gaps are added to the model's."""
+    stored = {name: value for name, value in fit.reading.options.items() if name in _FOR_THE_READER}
+    marks = as_list(given.get("na_values"))
+    more = [mark for mark in as_list(stored.pop("na_values", None)) if mark not in marks]
+    return {**stored, **given} | ({"na_values": marks + more} if more else {})
 
 
 def _has_variables(fit: Fit, table: Table) -> bool:

@@ -1,6 +1,7 @@
 """The tables that have no principal components to give."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def check_problem(problem: Problem, names: Sequence[str], read_notes: Sequence[N
         refuse_triangle(moments)
         if moments.dropped:
             message = say("fit.too_many_gaps", n=moments.rows, columns=costliest_columns(moments, names)[1])
-            empty = [names[k] for k in np.flatnonzero(moments.gaps > moments.rows + moments.dropped - 2)]
+            empty = list(compress(names, moments.gaps > moments.rows + moments.dropped - 2))
             fixes = [excluding(empty)] if 0 < len(empty) < len(names) else []
             raise InputError(message, fixes if empty else treating("impute"))
         if read_notes:

@@ -123,8 +123,9 @@ def _above_the_mean(fit: Fit, *, rotating: bool) -> tuple[Fit, Note]:
         message = say("matrix.lacks", what=say("stats.counting"), facts=[say("matrix.fact.n_rows")])
         raise InputError(message, [keep])
     kept = min(max(count, 2), len(shares))
-    message, keep = say("matrix.rotated_above_the_mean", k=kept, above=count), say("fit.keep", k=kept)
-    note = Note("count-without-rows", "warning", message, (), (remedy(keep, n_components=kept),))
+    message = say("matrix.rotated_above_the_mean", k=kept, above=count)
+    keep = remedy(say("fit.keep", k=kept), n_components=kept)
+    note = Note("count-without-rows", "warning", message, (), (keep,))
     return replace(fit.first(kept), method=replace(fit.method, counted_by="count")), note
 
 
