@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from drawn import FIGURES, all_text, dot_sets, legend, small_print, words
+from drawn import FIGURES, dot_sets, legend, small_print, words
 from oracles import assert_close, correlated
 from refusals import offered, refused
 from scipy import sparse
@@ -18,6 +18,7 @@ from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._views.drawn.focus import choose_axes, choose_row
 from eigenlens._views.drawn.histogram import Histogram
+from eigenlens.plot._rendering import to_svg
 
 PLANES = {"scores", "circle", "biplot"}
 GAPPY = pd.DataFrame(correlated(40, 3)).assign(fee=5.0).mask(np.eye(40, 4, dtype=bool))
@@ -38,7 +39,9 @@ def test_small_and_awkward_tables(table, options, inapplicable):
     result, found = pca(table, **options), set()
     for kind, draw in FIGURES.items():
         try:
-            assert not re.search(r"(?i)\b(nan|inf|none)\b", all_text(draw(result))), kind
+            assert not re.search(
+                r"(?i)\b(nan|inf|none)\b", re.sub("<[^>]*>", " ", to_svg(draw, result, prefix=""))
+            ), kind
         except NotApplicableError:
             found.add(kind)
     assert found == inapplicable
@@ -72,6 +75,7 @@ def test_a_very_wide_sparse_table_shows_its_strongest_variables():
     ax = plot.attention(result)
     shown = [int(label.get_text()[1:]) - 1 for label in ax.get_yticklabels()]
     assert min(shown) >= 20_000
+    assert shown == sorted(shown)
     assert_close(ax.images[0].get_array(), np.cov(x[:, shown].toarray().T))
     assert say("plot.both_ends", shown=30, p=20_040) in small_print(plot.loadings(result))
     assert_close(

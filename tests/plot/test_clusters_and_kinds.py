@@ -79,10 +79,16 @@ def test_polychoric_loadings_are_said_to_be_latent():
 
 def test_rows_set_aside_are_not_called_supplementary():
     table = np.vstack([correlated(60, 3), 40 + correlated(4, 3)])
-    ax = plot.scores(pca(table, 2, robust=True, supplementary_rows=[0]))
+    result = pca(table, 2, robust=True, supplementary_rows=[0])
+    ax = plot.scores(result)
     assert legend(ax) == [say("plot.supplementary_rows"), say("plot.rows_set_aside")]
     assert len(lines(ax, marker="D")[0]) == 1
-    assert len(lines(ax, marker="X")[0]) >= 4
+    assert (aside := len(lines(ax, marker="X")[0])) >= 4
+    assert say("plot.set_aside_not_drawn", n=aside) in small_print(plot.projection(result))
+    assert say("plot.new_limit", percent=99) in legend(plot.outliers(result))
+    assert say("plot.limit_of_set_aside", percent=99) in legend(
+        plot.control(pca(table, 2, robust=True)).axes[-1]
+    )
 
 
 def test_the_small_print_counts_the_rows_that_a_gap_keeps_out():
@@ -117,3 +123,12 @@ def test_the_line_of_nest_is_not_said_to_decide_where_more_pass_it_than_are_kept
     told = said(to_svg, plot.scree, result, prefix="a")
     assert told["plot.nest_passes_more"] == {"passed": 3, "k": 2}
     assert told.lacks("plot.nest_decides")
+
+
+def test_kept_components_under_the_line_of_chance_are_explained():
+    ax = plot.scree(pca(np.random.default_rng(0).normal(size=(60, 4)), 2))
+    assert say("plot.none_recommended") in small_print(ax)
+
+
+def test_every_kept_component_has_a_profile():
+    assert len(legend(plot.profile(pca(correlated(30, 8)).first(5)))) == 5

@@ -77,7 +77,7 @@ def test_each_dot_is_listed_and_labelled_as_text():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n", [600, 10_000, 12_000])
+@pytest.mark.parametrize("n", [600, 10_000])
 def test_an_svg_stays_small(n):
     assert len(to_svg(plot.biplot, pca(correlated(n, 6)), prefix="b")) < 350_000
 

@@ -37,7 +37,7 @@ def test_rotated_arrows_are_the_weights_that_rebuild_each_variable(penguins, met
     assert_close(dot_sets(biplot)[0], rotation.scores)
     means = {text.get_text(): text.xy for text in biplot.texts}
     assert_close(means["Gentoo"], rotation.scores[penguins["species"] == "Gentoo"].mean())
-    for ax, key in (circle, "circle_of_pattern"), (bars, "pattern_axis"), (biplot, "biplot_of_pattern"):
+    for ax, key in (circle, "circle_of_pattern"), (bars, "bars.pattern"), (biplot, "biplot_of_pattern"):
         assert (say(f"plot.{key}") in f"{small_print(ax)} {ax.get_xlabel()}") == (method == "promax")
 
 

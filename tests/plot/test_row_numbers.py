@@ -55,3 +55,11 @@ def test_pointing_gives_each_rows_line(from_file):
     listed = re.search("data-rows='([^']*)'", to_svg(plot.scores, from_file, prefix="a"))[1]
     expected = {say("findings.line", row=row, line=row + 4) for row in range(40) if row != 2}
     assert {name for *_, name in json.loads(html.unescape(listed))} == expected
+
+
+def test_no_line_to_a_number_looks_like_a_minus_sign():
+    ax = plot.scores(pca(np.random.default_rng(0).standard_t(4, (60, 2))))
+    ax.figure.draw_without_rendering()
+    across, up = np.diff(ax.collections[0].get_segments(), axis=1)[:, 0].T
+    assert len(across) >= 5
+    assert (abs(up) > 0.4 * across).all()

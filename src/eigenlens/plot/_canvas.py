@@ -1,7 +1,7 @@
 """Where a figure is drawn: the caller's axes, or a new figure that is cut to fit its contents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -29,8 +29,8 @@ from eigenlens.plot._style import (
     MUTED,
     NORMAL,
     font_families,
+    in_print,
     medium,
-    raised,
     short,
     words,
 )
@@ -49,8 +49,7 @@ class _PrintedNumbers(ScalarFormatter):
     """Writes a common factor as ×10⁶ in place of 1e6."""
 
     def get_offset(self) -> str:
-        exponent = super().get_offset().removeprefix("1e").replace("−", "-")
-        return exponent and f"×10{raised(int(exponent))}"
+        return in_print(super().get_offset().removeprefix("1").replace("−", "-"))
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -86,7 +85,7 @@ def drawing_on(ax: Axes | None, height: float, width: float = WIDTH, narrowest: 
 
 
 @contextmanager
-def stacked(titles: list[str], height: float) -> Iterator[list[Axes]]:
+def stacked(titles: Sequence[str], height: float) -> Iterator[list[Axes]]:
     """Long charts with these titles, one above the other, on the horizontal axis of the last."""
     with panels(len(titles), 1, (room_for(LONG_WIDTH), height), (0, 0.38)) as axes:
         for ax, title in zip(axes, titles, strict=True):
@@ -109,16 +108,16 @@ def panels(
     grid = figure.add_gridspec(rows, columns)
     yield [dress(figure.add_subplot(grid[i])) for i in range(count)]
 
-    is_final = medium.get() != "pyplot"
-    if is_final:
-        _fix_ticks(figure)
+    for ax in figure.axes:
+        fix_ticks(ax.xaxis)
+        fix_ticks(ax.yaxis)
     if medium.get() == "file":
         _use_one_font_where_it_does(figure)
     box = figure.get_tightbbox().padded(_MARGIN)
     if medium.get() == "page" and box.width > _PAGE_WIDTH and width > narrowest:
         figure.set_figwidth(width := max(width - (box.width - _PAGE_WIDTH), narrowest))
         box = figure.get_tightbbox().padded(_MARGIN)
-    if is_final:
+    if medium.get() != "pyplot":
         _pin_axis_titles(figure, box.p0)
     figure.set_size_inches(box.width, box.height)
     left, bottom = -box.x0 / box.width, -box.y0 / box.height
@@ -130,13 +129,15 @@ def figure_of(drawn: Axes | Figure) -> Figure:
     return drawn.figure
 
 
-def _fix_ticks(figure: Figure) -> None:
-    """Matplotlib would choose them again at every pass, and build those beyond the limits too."""
-    for axis in (each for ax in figure.axes for each in (ax.xaxis, ax.yaxis)):
-        if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            (low, high), ticks = np.sort(axis.get_view_interval()), np.asarray(locator())
-            inside = abs(ticks - (low + high) / 2) <= (0.5 + 1e-10) * (high - low)
-            axis.set_major_locator(FixedLocator(ticks[inside].tolist()))
+def fix_ticks(axis: Axis) -> None:
+    """Matplotlib would choose them again at every pass, and build those beyond the limits too.
+
+    A figure of pyplot's may yet be zoomed, so it is left alone.
+    """
+    if medium.get() != "pyplot" and isinstance(locator := axis.get_major_locator(), MaxNLocator):
+        (low, high), ticks = np.sort(axis.get_view_interval()), np.asarray(locator())
+        inside = abs(ticks - (low + high) / 2) <= (0.5 + 1e-10) * (high - low)
+        axis.set_major_locator(FixedLocator(ticks[inside].tolist()))
 
 
 def _use_one_font_where_it_does(figure: Figure) -> None:
@@ -229,7 +230,7 @@ def color_bar(
     span: tuple[float, float] = (0.15, 0.85),
 ) -> Axes:
     """``gap`` inches to the right of ``ax``, and between two shares of its height."""
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
     beside = blended_transform_factory(inches, ax.transAxes)
     bar = ax.inset_axes((gap, span[0], 0.12, span[1] - span[0]), transform=beside)
     ax.figure.colorbar(scale, cax=bar).set_label(title, **words())
@@ -261,6 +262,7 @@ def show_plane(ax: Axes, frame: Floats) -> None:
     ax.set(xlim=frame[:, 0], ylim=frame[:, 1])
     ax.set_aspect("equal", adjustable="box")
     ax.spines[:].set_visible(True)
-    for axis, line, side in (ax.xaxis, ax.axvline, WIDTH), (ax.yaxis, ax.axhline, height_for(frame)):
-        axis.set_major_locator(round_ticks(round(10 * side / WIDTH)))
+    most = 7 if medium.get() == "page" else 10
+    for axis, line, share in (ax.xaxis, ax.axvline, 1), (ax.yaxis, ax.axhline, height_for(frame) / WIDTH):
+        axis.set_major_locator(round_ticks(round(most * share)))
         line(0, color=FAINT, linewidth=0.7, zorder=0.6)

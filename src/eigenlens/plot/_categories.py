@@ -11,6 +11,7 @@ from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.supplementary import mean_scores_by_category
 from eigenlens._stats.components import Components
 from eigenlens._text import say
+from eigenlens._views.drawn.overview import category_means
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._style import DARK_GREEN, NORMAL, SMALL, short, words
@@ -46,14 +47,11 @@ class Categories:
             key.notes.append(say("plot.farthest_categories", shown=len(farthest), n=len(names)))
 
 
-def category_means(shown: Components, chosen: list[int], units: Floats) -> list[Categories]:
+def categories_at_means(shown: Components, chosen: list[int], units: Floats) -> list[Categories]:
     """Each category at the mean of its rows' scores, in these units."""
     fit, found = shown.fit, []
     if fitted := categories_of(fit.recipe):
-        # A 0/1 variable's correlation with the scores fixes the mean score of the rows that have the 1.
-        shares, n = np.array([[each.share] for each in fitted.values()]), fit.basis.weight
-        variances = shown.score_variances[chosen] * (1 - shares) / shares * (n - 1) / n
-        means = np.nan_to_num(shown.structure[-len(fitted) :, chosen]) * np.sqrt(variances)
+        means = category_means(shown)[:, chosen]
         found.append(Categories(say("plot.category_means"), _names(shown), means / units))
     if fit.has_supplementary_columns:
         table = mean_scores_by_category(fit.rows(), shown.basis).iloc[:, chosen]

@@ -20,13 +20,13 @@ from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import figure_of, round_ticks, stacked
 from eigenlens.plot._distances import PAST_LIMIT, limit_looks, statistic_titles
-from eigenlens.plot._dots import dots, row_texts
+from eigenlens.plot._dots import are_set_aside, dots, row_texts
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
 from eigenlens.plot._timeline import MOST_DOTTED, Timeline
 
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_AVOIDED = 5, 50
 _FARTHEST_ON_EVEN_SCALE = 30
 """In limits. Beyond this, the limit could not be told from zero, so the scale is logarithmic."""
 
@@ -62,7 +62,7 @@ def control(
         has_q = monitor.limits.q > 0
         with stacked(statistic_titles(fit)[: 1 + has_q], 1.45) as axes:
             key = Key(notes=[say("plot.flagged", count=flagged, n=judged, chance=(1 - level) * judged)])
-            looks = limit_looks(key, level, outside=not timeline.trace.in_fit.all())
+            looks = limit_looks(key, level, are_set_aside(fit, timeline.labels_of(~timeline.trace.in_fit)))
             for i, ax in enumerate(axes):
                 _draw_chart(ax, timeline, timeline.trace.values[:, i], limits[:, i], looks)
             if flagged:
@@ -86,7 +86,7 @@ def _draw_chart(
     lettering = style.words(style.SMALL, style.MUTED)
     ax.annotate(style.rough(limits[0]), (1, limits[0]), (3, -2.5), **beside, **lettering)
     if (past := values > np.where(timeline.trace.in_fit, *limits)).any():
-        _mark_rows(ax, timeline, values, np.flatnonzero(past))
+        _mark_rows(ax, timeline, values, past, limits[: len(looks)])
     top = max(values[np.isfinite(values)].max(initial=0), *limits[: len(looks)])
     if top > _FARTHEST_ON_EVEN_SCALE * limits[0]:
         ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(limits[0] / 3)), linscale=0.5)
@@ -99,14 +99,17 @@ def _draw_chart(
         ax.yaxis.set_major_locator(round_ticks(4))
 
 
-def _mark_rows(ax: Axes, timeline: Timeline, values: Floats, rows: NDArray[np.intp]) -> None:
-    """Those past a limit. The highest are named."""
-    xy = np.column_stack([ax.xaxis.convert_units(timeline.x[rows]), values[rows]])  # type: ignore[no-untyped-call]
-    dots(ax, xy, max(len(xy), min(len(values), 500)), color=style.VERMILION, alpha=1, zorder=3)
-    worst, labels = np.argsort(-values[rows], kind="stable")[:_MOST_NAMED], Labels(ax)
-    labels.avoid_dots(xy)
-    names = row_texts(timeline.names, timeline.labels_of(rows[worst]))
-    for name, place in zip(names, xy[worst], strict=True):
+def _mark_rows(ax: Axes, timeline: Timeline, values: Floats, past: NDArray[np.bool_], limits: Floats) -> None:
+    """Those past a limit. The highest are named, clear of the limits and of the line's way up to them."""
+    xy = np.column_stack([ax.xaxis.convert_units(timeline.x), values])  # type: ignore[no-untyped-call]
+    dots(ax, xy[past], max(past.sum(), min(len(xy), 500)), color=style.VERMILION, alpha=1, zorder=3)
+    labels, crossings = Labels(ax), np.flatnonzero(np.diff(past))[:_MOST_AVOIDED]
+    labels.avoid_dots(xy[past])
+    labels.avoid_line(xy[crossings], xy[crossings + 1])
+    for limit in limits:
+        labels.avoid_line((xy[0, 0], limit), (xy[-1, 0], limit))
+    worst = np.flatnonzero(past)[np.argsort(-values[past], kind="stable")[:_MOST_NAMED]]
+    for name, place in zip(row_texts(timeline.names, timeline.labels_of(worst)), xy[worst], strict=True):
         labels.add(name, place, optional=True, **style.words(style.SMALL, style.DARK_VERMILION))
 
 

@@ -23,7 +23,7 @@ def curves(result: object, *, lang: str | None = None) -> Figure:
             raise NotApplicableError(say("plot.curves_of_categories"))
         typed, prepared = sampled.curves(fit.rows())
         steps = style.short(", ".join(fit.recipe.spellings()), 40)
-        titles = [say("plot.as_typed"), *([say("plot.as_prepared", steps=steps)] if fit.recipe else [])]
+        titles = [say("plot.as_typed"), say("plot.as_prepared", steps=steps)] if fit.recipe else [""]
         across, n = Across(fit), fit.basis.n_rows
         look: dict[str, Any] = {"color": style.BLUE, "linewidth": 0.6, "alpha": 0.55}
         with stacked(titles, 1.6 if fit.recipe else 2.4) as axes:

@@ -40,7 +40,7 @@ def dendrogram(clusters: Clusters, *, ax: Axes | None = None, lang: str | None =
         looks = [style.group_look(i) for i in range(coloured)]
         looks += [{"color": style.GREY, "marker": "o"}] * (found.n_clusters - coloured)
         tips = len(tree.tip_clusters)
-        with drawing_on(ax, tips * float(np.interp(tips, [8, 30], [0.26, 0.135])), 3.3) as ax:
+        with drawing_on(ax, tips * float(np.interp(tips, [8, 30], [0.26, 0.15])), 3.3) as ax:
             colors = [looks[number - 1]["color"] if number else style.MUTED for number in tree.join_clusters]
             brackets = list(np.stack([tree.heights, tree.xs], axis=-1))
             ax.add_collection(LineCollection(brackets, colors=colors, linewidths=1.1))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.analysis import Analysis
@@ -18,11 +19,11 @@ from eigenlens._views.drawn.cloud import Cloud, gather_cloud
 from eigenlens._views.summary.row_names import RowNames
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, round_ticks, title_axes
-from eigenlens.plot._dots import MOST_NAMED, RowPainter, dots
+from eigenlens.plot._dots import MOST_NAMED, RowPainter, are_set_aside, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
-from eigenlens.plot._timeline import RowOrder
+from eigenlens.plot._timeline import row_places
 
 PAST_LIMIT: dict[str, Any] = {"color": style.VERMILION, "marker": "o", "markersize": 4.5}
 
@@ -44,11 +45,14 @@ def outliers(
         source, monitor = fit.rows(), Monitor.of(fit, fraction("level", level), fitted=True)
         has_q = monitor.limits.q > 0
         limits, new_limits = (_in_the_plane(each) for each in (monitor.limits, monitor.new_limits))
-        order = RowOrder(RowNames.of(source).numbered, source.selection.excluded)
+        selection, numbered = source.selection, RowNames.of(source).numbered
 
         def place(chunk: Chunk) -> Floats:
             t2, q = monitor.distances(chunk.x)
-            return np.column_stack([t2, q] if has_q else [order.places(chunk.start + np.arange(len(t2))), t2])
+            if has_q:
+                return np.column_stack([t2, q])
+            places = row_places(selection, chunk.start + np.arange(len(chunk)), numbered=numbered)
+            return np.column_stack([places, t2])
 
         def excess(xy: Floats) -> Floats:
             return np.asarray((xy / limits).max(axis=1))
@@ -56,9 +60,9 @@ def outliers(
         cloud = gather_cloud(source, fit.basis.n_rows, place, prominence=excess)
         lines = np.array([limits, new_limits] if len(cloud.supplementary) else [limits])
         right, top = np.vstack([cloud.corners, np.where(np.isfinite(lines), lines, 0)]).max(axis=0)
-        titles = statistic_titles(fit)
+        titles, by_row = statistic_titles(fit), say("plot.row_from_zero" if numbered else "plot.row_number")
         with drawing_on(ax, 3.1) as ax:
-            title_axes(ax, *(titles if has_q else (order.title, titles[0])))
+            title_axes(ax, *(titles if has_q else (by_row, titles[0])))
             ax.set(xlim=(-0.02 * right, 1.08 * right), ylim=(-0.025 * top, 1.1 * top))
             ax.xaxis.set_major_locator(round_ticks(7, integer=not has_q))
             ax.yaxis.set_major_locator(round_ticks(7))
@@ -67,7 +71,8 @@ def outliers(
             _mark_flagged(ax, key, cloud, excess)
             rows.name_outside(labels, key)
             rows.name(labels, key, cloud.prominent.take(excess(cloud.prominent.xy) > 1))
-            for corner, look in zip(lines, limit_looks(key, level, outside=len(lines) > 1), strict=True):
+            looks = limit_looks(key, level, are_set_aside(fit, cloud.supplementary.labels))
+            for corner, look in zip(lines, looks, strict=True):
                 _draw_limits(ax, labels, corner, look)
             if not has_q:
                 key.notes.append(say("plot.no_residual"))
@@ -81,10 +86,13 @@ def statistic_titles(fit: Fit) -> list[str]:
     return [say("plot.t2_axis", k=k, share=share), say("plot.q_axis", share=1 - share)]
 
 
-def limit_looks(key: Key, level: float, *, outside: bool) -> list[dict[str, Any]]:
-    """The line of a limit, and that of the limit for any rows ``outside`` the fit. Both enter the key."""
-    looks = []
-    for name, dashes in [("limit", (5, 2)), ("new_limit", (1, 2))][: 1 + outside]:
+def limit_looks(key: Key, level: float, set_aside: NDArray[np.bool_]) -> list[dict[str, Any]]:
+    """The line of a limit, and that of the wider one for any rows outside the fit. Both enter the key.
+
+    ``set_aside`` tells for each of those rows whether a robust fit put it there.
+    """
+    looks, wider = [], "limit_of_set_aside" if set_aside.all() else "new_limit"
+    for name, dashes in [("limit", (5, 2)), (wider, (1, 2))][: 2 if len(set_aside) else 1]:
         looks.append({"color": style.MUTED, "linestyle": (0, dashes), "linewidth": 0.9})
         key.add(say(f"plot.{name}", percent=100 * level), **looks[-1])
     return looks

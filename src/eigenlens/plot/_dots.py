@@ -18,7 +18,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._stats.groups.grouping import as_scale
 from eigenlens._text import say
 from eigenlens._views.drawn.cloud import Cloud, Points
-from eigenlens._views.drawn.groups import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
+from eigenlens._views.drawn.ellipses import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._views.drawn.histogram import Histogram
 from eigenlens._views.drawn.legend_groups import Group, split
 from eigenlens._views.summary.row_names import RowNames
@@ -29,7 +29,7 @@ from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_
 
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
-MOST_NAMED = 10
+MOST_NAMED, _MOST_INSISTENT = 10, 5
 _LONGEST_POINTED = 60
 _CELLS_ACROSS = 220
 _SUPPLEMENTARY: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "white", "markersize": 4.8}
@@ -121,7 +121,9 @@ class RowPainter:
                 dots(ax, cloud.prominent.lowest_ranked(MOST_NAMED).xy, _MOST_VECTOR_DOTS, color=MUTED)
 
     def name_outside(self, labels: Labels, key: Key) -> None:
-        self.name(labels, key, self._cloud.supplementary, insistent=True)
+        """A few may cover other rows. The names of many would cover each other's marks."""
+        outside = self._cloud.supplementary
+        self.name(labels, key, outside, insistent=len(outside) <= _MOST_INSISTENT)
 
     def name(
         self, labels: Labels, key: Key, rows: Points, most: int = MOST_NAMED, *, insistent: bool = False
@@ -169,10 +171,14 @@ class RowPainter:
             key.add(say("plot.blank_group"), color=GREY, marker="X", markeredgewidth=0)
 
 
+def are_set_aside(fit: Fit, labels: Iterable[str]) -> NDArray[np.bool_]:
+    set_aside = {label for note in fit.notes if note.code == "rows-set-aside" for label in note.subjects}
+    return np.array([label in set_aside for label in labels], bool)
+
+
 def kinds_outside(fit: Fit, labels: Iterable[str]) -> list[tuple[str, NDArray[np.bool_], dict[str, Any]]]:
     """For each kind among these rows outside the fit: its name in a legend, its members, and its look."""
-    set_aside = {label for note in fit.notes if note.code == "rows-set-aside" for label in note.subjects}
-    is_set_aside = np.array([label in set_aside for label in labels], bool)
+    is_set_aside = are_set_aside(fit, labels)
     kinds = [
         (say("plot.supplementary_rows"), ~is_set_aside, _SUPPLEMENTARY),
         (say("plot.rows_set_aside"), is_set_aside, _SET_ASIDE),

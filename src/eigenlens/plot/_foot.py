@@ -17,10 +17,9 @@ from eigenlens._views.summary.row_names import RowNames
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
 from eigenlens.plot._canvas import drawing_on, frame_around, height_for, show_plane, title_axes
-from eigenlens.plot._dots import MOST_NAMED, RowPainter, row_texts
+from eigenlens.plot._dots import MOST_NAMED, RowPainter, are_set_aside, row_texts
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._planes import component_title
 
 
 def projection(
@@ -60,17 +59,20 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
     source, basis = fit.rows(), fit.basis
     plane = plane_of(basis, pair)
     cloud = gather_cloud(source, fit.basis.n_rows, lambda chunk: basis.centring.times(chunk.x, plane))
-    if fit.method.robust:  # the rows set aside lie so far out that they would shrink the foot to a speck
-        cloud = replace(cloud, supplementary=cloud.supplementary.lowest_ranked(0), n_supplementary=0)
+    # The rows that a robust fit set aside lie so far out that they would shrink the foot to a speck.
+    aside = are_set_aside(fit, cloud.supplementary.labels)
+    if hidden := cloud.n_supplementary - int((~aside).sum()) if aside.any() else 0:
+        cloud = replace(cloud, supplementary=cloud.supplementary.take(~aside), n_supplementary=0)
     point, axis = chosen.centred @ plane, basis.vectors[:, pair.j] @ plane
     frame = frame_around(np.vstack([cloud.corners, point, chosen.score * axis]), margin=0.1)
     name, rows = style.short(pair.variable), RowPainter(fit, cloud)
+    title = say("plot.component", name=pair.component, share=basis.shares[pair.j])
     (label,) = row_texts(names := RowNames.of(source), [chosen.label])
     (quoted,) = row_texts(names, [chosen.label], quoted=True)
     with drawing_on(ax, height_for(frame)) as ax:
         show_plane(ax, frame)
         title_axes(ax, column_title(fit, pair), say("plot.perpendicular"))
-        labels, key = Labels(ax), Key()
+        labels, key = Labels(ax), Key(notes=[say("plot.set_aside_not_drawn", n=hidden)] if hidden else [])
         rows.draw(ax, labels, key, plain=style.GREY)
         _draw_axis(ax, labels, frame, np.array([1.0, 0]), f"f{style.lowered(pair.k + 1)}", style.BLUE)
         _draw_axis(ax, labels, frame, axis, f"u{style.lowered(pair.j + 1)}", style.VERMILION)
@@ -79,7 +81,7 @@ def foot_of_row(fit: Fit, pair: Pair, chosen: Row, ax: Axes | None = None) -> Ax
         middle, away = chosen.score * axis / 2, chosen.score * axis - point
         labels.add(score, middle, toward=away, insistent=True, **style.words(style.LARGE, style.DARK_GREEN))
         key.add(say("plot.old_axis", name=name), color=style.BLUE, linestyle="-")
-        key.add(say("plot.new_axis", name=component_title(fit, pair.j)), color=style.VERMILION, linestyle="-")
+        key.add(say("plot.new_axis", name=title), color=style.VERMILION, linestyle="-")
         key.add(
             say("plot.score_of", row=quoted, score=score), color=style.GREEN, linestyle="-", linewidth=3.5
         )

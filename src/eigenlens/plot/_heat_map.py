@@ -11,14 +11,14 @@ from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking, wrapping
 from eigenlens._text.arguments import whole_number
-from eigenlens._text.numbers import fixed
+from eigenlens._text.numbers import fixed, number
 from eigenlens._views.drawn.overview import covariances_among, shares_by_step
-from eigenlens._views.summary.salience import ranked, telling_variables
+from eigenlens._views.summary.salience import ranked
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import color_bar, drawing_on, dress, round_ticks, title_axes, width_of
 from eigenlens.plot._key import Key
 
-_MOST_VARIABLES = 25
+_MOST_VARIABLES, _MOST_ON_A_PAGE = 25, 20
 _LEADING = 3
 _GAP, _SHARES_WIDTH = 1.3, 2.0  # inches
 
@@ -36,44 +36,34 @@ def attention(result: Model, *, steps: int = 3, ax: Axes | None = None, lang: st
     with speaking(lang):
         fit = fit_of(result, "plot.attention")
         shares = shares_by_step(fit.solution, whole_number("steps", steps, least=0), _LEADING)
-        shown, weights, side = _part_of_matrix(fit)
+        shown, side = _shown_variables(fit)
         with drawing_on(ax, side, side + _GAP + _SHARES_WIDTH) as ax:
             beside = _split(ax, side)
-            _draw_weights(ax, weights, [style.short(fit.names[k], 20) for k in shown])
+            _draw_weights(ax, fit, shown)
             _add_color_bar(ax)
-            _write_titles(ax, fit, len(shown))
-            _draw_shares(beside, shares, len(fit.basis.values) + len(fit.solution.left_out)).draw(beside)
+            _draw_shares(beside, shares, len(fit.basis.values) + len(fit.solution.left_out))
         return ax
 
 
 def weights_alone(fit: Fit, k: int) -> Axes:
     """The heat map without the shares. Variable ``k`` is always in it, with a frame around its row."""
-    shown, weights, side = _part_of_matrix(fit, k)
-    with drawing_on(None, side, side, narrowest=side) as ax:
-        _draw_weights(ax, weights, [style.short(fit.names[each], 20) for each in shown])
+    shown, side = _shown_variables(fit, k)
+    with drawing_on(None, side, side, narrowest=max(0.15 * len(shown), 2)) as ax:
+        _draw_weights(ax, fit, shown)
         if not ax.texts:  # the cells are too small for their numbers
             _add_color_bar(ax)
-        _write_titles(ax, fit, len(shown))
-        corner = -0.5, shown.index(k) - 0.5
-        ax.add_patch(
-            Rectangle(corner, len(shown), 1, fill=False, color=style.INK, linewidth=1.4, clip_on=False)
-        )
+        frame = Rectangle((-0.5, shown.index(k) - 0.5), len(shown), 1, fill=False, color=style.INK, lw=1.4)
+        ax.add_patch(frame).set_clip_on(False)
     return ax
 
 
-def _part_of_matrix(fit: Fit, *wanted: int) -> tuple[list[int], Floats, float]:
-    """The variables that there is room for, their part of S, and the side of its picture in inches."""
-    loadings = fit.basis.loadings[:, :2]
-    largest = list(dict.fromkeys([*wanted, *ranked(abs(loadings).max(axis=1), 0)]))[:_MOST_VARIABLES]
-    shown = telling_variables(loadings, _MOST_VARIABLES, largest)
-    return shown.tolist(), covariances_among(fit, shown), 2.4 if len(shown) <= 12 else 3.1
-
-
-def _write_titles(ax: Axes, fit: Fit, shown: int) -> None:
-    ax.set_title(say(f"plot.{fit.basis.centring.scaling.matrix}_weights"), y=1, **style.words(style.LARGE))
-    if shown < len(fit.names):
-        note = say("plot.largest_loadings", shown=shown, p=len(fit.names))
-        ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
+def _shown_variables(fit: Fit, *wanted: int) -> tuple[list[int], float]:
+    """Those that there is room for, in the table's order, and the side of their picture in inches."""
+    by_loading = ranked(abs(fit.basis.loadings[:, :2]).max(axis=1), 0)
+    most = _MOST_ON_A_PAGE if style.medium.get() == "page" else _MOST_VARIABLES
+    every = range(fit.shape.p) if fit.shape.p <= most else by_loading
+    shown = sorted(list(dict.fromkeys([*wanted, *every]))[:most])
+    return shown, 2.4 if len(shown) <= 12 else 3.1
 
 
 def _split(ax: Axes, side: float) -> Axes:
@@ -86,12 +76,17 @@ def _split(ax: Axes, side: float) -> Axes:
     return dress(ax.figure.add_subplot(grid[1]))
 
 
-def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
+def _draw_weights(ax: Axes, fit: Fit, shown: list[int]) -> None:
+    weights, names = covariances_among(fit, np.array(shown)), [style.short(fit.names[k], 20) for k in shown]
+    ax.set_title(say(f"plot.{fit.basis.centring.scaling.matrix}_weights"), y=1, **style.words(style.LARGE))
+    if len(shown) < fit.shape.p:
+        note = say("plot.largest_loadings", shown=len(shown), p=fit.shape.p)
+        ax.set_xlabel(note, **style.words(style.SMALL, style.MUTED))
     reach, cell = abs(weights).max(), width_of(ax) / len(names)
     ax.imshow(weights, style.SIGNED, vmin=-reach, vmax=reach, interpolation="none", aspect="equal")
     ax.set_anchor("N")
     look = style.words(min(style.NORMAL, 0.85 * cell))
-    upright = max(map(wrapping.width_of, names)) * 0.6 * style.NORMAL < cell
+    upright = max(map(wrapping.width_of, names)) * 0.68 * style.NORMAL < cell
     slant = (
         {"rotation": 90} if len(names) > 12 else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     )
@@ -99,7 +94,7 @@ def _draw_weights(ax: Axes, weights: Floats, names: list[str]) -> None:
     ax.set_yticks(range(len(names)), names, **look)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    texts = [fixed(value, 2) if 0.1 < reach < 100 else style.rough(value) for value in weights.ravel()]
+    texts = [fixed(x, 2) if 0.1 < reach < 100 else style.in_print(number(x, 3)) for x in weights.ravel()]
     if max(map(len, texts)) * 0.62 * style.legible(style.SMALL) < cell:
         for (row, column), text in zip(np.ndindex(weights.shape), texts, strict=True):
             color = "white" if abs(weights[row, column]) > 0.72 * reach else style.INK
@@ -110,10 +105,11 @@ def _add_color_bar(ax: Axes) -> None:
     bar = color_bar(ax, ax.images[0], "")
     bar.yaxis.set_major_locator(round_ticks(4, symmetric=True))
     bar.yaxis.set_offset_position("left")
+    bar.yaxis.OFFSETTEXTPAD = 7  # clear of a number at the very top
     bar.ticklabel_format(axis="y", scilimits=(-3, 4))
 
 
-def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:
+def _draw_shares(ax: Axes, shares: Floats, count: int) -> None:
     """``count`` components are known; the last column of ``shares`` may hold many, or those beyond."""
     key, steps, bottoms = Key(), np.arange(len(shares)), shares.cumsum(axis=1) - shares
     roomy = width_of(ax) / len(steps) > 33
@@ -132,4 +128,4 @@ def _draw_shares(ax: Axes, shares: Floats, count: int) -> Key:
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     title_axes(ax, say("plot.steps"), "")
     ax.set_title(say("plot.share_axis"), **style.words(style.LARGE))
-    return key
+    key.draw(ax)

@@ -23,7 +23,7 @@ from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, color_bar, figure_of, panels, room_for, round_ticks
 from eigenlens.plot._key import Key
-from eigenlens.plot._subject import entries_of, left_unshown, some_of, subject_of, title_of
+from eigenlens.plot._subject import entries_of, some_of, subject_of, title_of
 
 _NO_VALUE = "#BDBDBD"
 
@@ -47,7 +47,7 @@ def images(
     """
     with speaking(lang):
         shown = subject_of(result, "images")
-        chosen, (values, title) = some_of(shown, components), entries_of(shown, of)
+        (chosen, notes), (values, title) = some_of(shown, components), entries_of(shown, of)
         field = _own_field(shown.fit) if shape is None else _pixels(shown.fit, shape)
         pictures = np.full((len(chosen), *map(len, field.coordinates)), np.nan)
         pictures[:, *field.cells] = values[:, chosen].T
@@ -73,7 +73,7 @@ def images(
                 axes[columns - 1], ScalarMappable(scale, style.SIGNED), title, span=(1 - length, 1)
             )
             bar.yaxis.set_major_locator(round_ticks(4, symmetric=True))
-            key = Key(notes=left_unshown(shown, components, chosen), width=72 * columns * width)
+            key = Key(notes=notes, width=72 * columns * width)
             if np.isnan(pictures).any():
                 key.notes.append(say("plot.blank_cells"))
             key.draw(axes[(len(axes) - 1) // columns * columns])

@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._text import language, say, speaking
 from eigenlens._text.wrapping import width_of
-from eigenlens.plot._style import MUTED, font_families
+from eigenlens.plot._style import INK, font_families
 
 # Lengths are in points. A place in the plane is a complex number, x + iy.
 _GAPS = np.array([4.0, 6, 10, 14, 19, 25, 32, 41, 52])
@@ -53,7 +53,7 @@ class Labels(Artist):
         self._ax, self._language = ax, language()
         self._labels: list[_Label] = []
         self._dots, self._strokes = [np.empty((0, 2))], [np.empty((0, 2))]
-        self._leaders = LineCollection([], colors=MUTED, linewidths=0.5, zorder=4.2)
+        self._leaders = LineCollection([], colors=INK, linewidths=0.55, zorder=4.2)
         self.missed: list[str] = []
         """The labels that were in view and found no room when the figure was last drawn."""
         self._view: tuple[float, ...] = ()
@@ -87,7 +87,9 @@ class Labels(Artist):
         self._dots.append(xy)
 
     def avoid_line(self, start: ArrayLike, end: ArrayLike) -> None:
-        self._strokes.append(np.linspace(np.asarray(start, float), np.asarray(end, float), 120))
+        """Each may also be several points, for as many lines."""
+        along = np.linspace(np.asarray(start, float), np.asarray(end, float), 120)
+        self._strokes.append(along.reshape(-1, 2))
 
     @property
     def may_be_missed(self) -> bool:
@@ -170,12 +172,17 @@ class _Room:
         turn = 1 - (turns * label.direction.conjugate()).real
         # An arrow's name can be taken only for another arrow's, and a dot's for another dot's.
         peers = dots if not label.insistent or (abs(dots) < 0.5).any() else tips
-        misleading, passing = _doubts(centres, half, gaps, turns, peers[abs(peers) > 0.5])
+        peers = peers[abs(peers) > 0.5]
+        misleading = _nearer_to_others(centres, half, peers)
+        passing = _runs_over(gaps + 3, turns, peers, _DOT_RADIUS + 1) & (gaps >= _SHORTEST_LEADER)
         barred = misleading & (gaps < _SHORTEST_LEADER)
+        if label.text.get_text()[0].isdigit():  # a level line before it would be read as a minus sign
+            barred |= (turns.real > 0.9) & (gaps >= _SHORTEST_LEADER)
         costs = gaps + 3 * misleading
         if label.insistent:
             costs += 9 * turn + 8 * (on_dots > 0) + 2 * np.log1p(on_dots) + 8 * passing
             costs += 40 * (on_strokes > 0) + on_strokes / 2 + 60 * crossing
+            costs += 9 * misleading + 15 * _runs_over(gaps, turns, strokes[abs(strokes) > 3], 0.7)
         else:
             costs += 2 * turn + 2 * np.minimum(abs(turns.real), abs(turns.imag))
             barred |= (on_dots > 0) | (on_strokes > 0) | crossing | passing
@@ -197,22 +204,20 @@ class _Room:
         return np.asarray(_inside(steps - centres[near], self._halves[near]).any(axis=(1, 2)))
 
 
-def _doubts(
-    centres: Places, half: complex, gaps: Floats, turns: Places, others: Places
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each place, whether it seems to name another point, and whether its leader would run over one.
-
-    Its own point is at 0. Nearness is judged from the text's edge and from its middle.
-    """
+def _nearer_to_others(centres: Places, half: complex, others: Places) -> NDArray[np.bool_]:
+    """For each place of a text, whether its edge or its middle is nearer to another point than to 0."""
     offsets = centres[:, None] - np.append(others, 0)
     from_middle = abs(offsets)
     beside, above = np.maximum(abs(offsets.real) - half.real, 0), np.maximum(abs(offsets.imag) - half.imag, 0)
     from_edge = np.hypot(beside, above)
     nearer = from_edge[:, :-1] < from_edge[:, -1:] + _CLEARLY_NEARER
-    nearer |= from_middle[:, :-1] < from_middle[:, -1:]
-    seen = others[abs(others) < gaps.max() + 3] / turns[:, None]  # as if the leader ran along the x axis
-    on_the_way = (seen.real > 1) & (seen.real < gaps[:, None] + 3) & (abs(seen.imag) < _DOT_RADIUS + 1)
-    return nearer.any(axis=1), on_the_way.any(axis=1) & (gaps >= _SHORTEST_LEADER)
+    return np.asarray((nearer | (from_middle[:, :-1] < from_middle[:, -1:])).any(axis=1))
+
+
+def _runs_over(lengths: Floats, turns: Places, points: Places, margin: float) -> NDArray[np.bool_]:
+    """For each line from 0, whether it comes within ``margin`` of one of the points."""
+    seen = points[abs(points) < lengths.max()] / turns[:, None]  # as if the line ran along the x axis
+    return np.asarray(((seen.real > 1) & (seen.real < lengths[:, None]) & (abs(seen.imag) < margin)).any(1))
 
 
 def _inside(offsets: Places, half: Any) -> NDArray[np.bool_]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
@@ -19,7 +18,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import supplementary_loadings
 from eigenlens.plot._canvas import drawing_on
 from eigenlens.plot._key import Key
-from eigenlens.plot._subject import latent_note, left_unshown, loading_title, some_of, subject_of
+from eigenlens.plot._subject import latent_note, some_of, subject_of
 
 _MOST_VARIABLES = 30
 _LARGEST, _AT_EACH_END = 10, 3
@@ -45,31 +44,29 @@ def loadings(
     """
     with speaking(lang):
         shown = subject_of(result, "loadings")
-        chosen, all_names = some_of(shown, components), shown.fit.names
+        (chosen, notes), all_names = some_of(shown, components), shown.fit.names
         variables = _variables(shown, chosen)
         extra_names, extra = supplementary_loadings(shown, chosen)
         names = [*(all_names[k] for k in variables), *extra_names]
         values = np.vstack([shown.loadings[:, chosen][variables], extra])
         unit = max(1.0, float(np.nanmax(abs(values))))  # a pattern may pass 1
         height = len(names) * np.interp(len(names), [5, 25, 50], [0.28, 0.19, 0.16])
+        is_tight = style.medium.get() == "page" and len(chosen) > 2
         with drawing_on(ax, float(height), max(0.9 * len(chosen), 3.2), max(0.75 * len(chosen), 2)) as ax:
             _draw_frame(ax, names, len(chosen), unit)
             for column, bars in enumerate(values.T):
-                _draw_bars(ax, column * _PITCH * unit, bars, len(variables), unit)
+                _draw_bars(ax, column * _PITCH * unit, bars, len(variables), unit, tight=is_tight)
             for column, j in enumerate(chosen):
                 heading = f"{shown.names[j]}\n{percent(shown.shares[j])}"
                 ax.text(column * _PITCH * unit, -0.8, heading, ha="center", va="bottom", **style.words())
-            title: str = say("plot.pattern_axis" if shown.oblique else "plot.loading_axis")
-            title = loading_title(shown) if shown.fit.estimate.latent else title
-            ax.set_xlabel(title, **style.words(style.LARGE))
+            ax.set_xlabel(say(f"plot.bars.{shown.loading_kind}"), **style.words(style.LARGE))
             key = Key(notes=latent_note(shown))
             if extra_names:
-                key.entries.append(
-                    (Patch(fill=False, edgecolor=style.MUTED), say("plot.supplementary_columns"))
-                )
+                hollow = {"marker": "s", "markersize": 7, "markerfacecolor": "white", "color": style.MUTED}
+                key.add(say("plot.supplementary_columns"), **hollow)
             if len(variables) < len(all_names):
                 key.notes.append(say("plot.both_ends", shown=len(variables), p=len(all_names)))
-            key.notes += left_unshown(shown, components, chosen)
+            key.notes += notes
             if np.isnan(values).any():
                 key.notes.append(say("plot.constant_has_none"))
             key.draw(ax)
@@ -85,8 +82,8 @@ def _variables(shown: Components, chosen: list[int]) -> NDArray[np.int64]:
     return telling_variables(values, _MOST_VARIABLES, [*named, *ends, *largest])
 
 
-def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) -> None:
-    """The variables after the first ``fitted`` are supplementary, and hollow."""
+def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float, *, tight: bool) -> None:
+    """The variables after the first ``fitted`` are supplementary, and hollow. ``tight`` writes −.40."""
     ax.axvspan(zero - unit, zero + unit, color="#F3F3F3", linewidth=0, zorder=0)
     ax.axvline(zero, color=style.MUTED, linewidth=0.6, zorder=3)
     rows = np.flatnonzero(~np.isnan(values))
@@ -100,7 +97,7 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) 
         ax.text(
             zero + (-0.05 if value >= 0 else 0.05) * unit,
             row,
-            fixed(value, 2),
+            fixed(value, 2).replace("0.", ".") if tight else fixed(value, 2),
             ha="right" if value >= 0 else "left",
             va="center_baseline",
             in_layout=False,
@@ -109,12 +106,8 @@ def _draw_bars(ax: Axes, zero: float, values: Floats, fitted: int, unit: float) 
 
 
 def _draw_frame(ax: Axes, names: list[str], columns: int, unit: float) -> None:
-    zeros = np.arange(columns) * _PITCH * unit
-    ax.set(xlim=(-1.02 * unit, zeros[-1] + 1.02 * unit), ylim=(len(names) - 0.4, -0.6))
+    ax.set(xlim=(-1.02 * unit, ((columns - 1) * _PITCH + 1.02) * unit), ylim=(len(names) - 0.4, -0.6))
     ax.tick_params(length=0)
     ax.set_yticks(range(len(names)), [style.short(name) for name in names], **style.words())
-    ticks = ["−1", "0", "1"] * columns
-    ax.set_xticks((zeros[:, None] + [-1, 0, 1]).ravel(), ticks, **style.words(style.SMALL))
-    for tick, side in zip(ax.get_xticklabels(), ["left", "center", "right"] * columns, strict=True):
-        tick.set(horizontalalignment=side)
+    ax.set_xticks([-1, 0, 1], ["−1", "0", "1"], **style.words(style.SMALL))  # the scale of every column
     ax.spines[:].set_visible(False)

@@ -1,7 +1,7 @@
 """A figure that is drawn for a page, where the browser sets the lettering.
 
 Real text can be searched for and copied. It also spares Matplotlib its slowest work, which is to lay out
-every string in a font and to trace the letters.
+every string in a font and to trace the letters. A page's figure therefore holds no ``$…$`` formula.
 """
 
 # Matplotlib's backends have no annotations.
@@ -63,27 +63,14 @@ class _PageRenderer(RendererSVG):
     def close_group(self, s: str) -> None:
         """No group was opened."""
 
-    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:
-        if ismath:
-            return super().get_text_width_height_descent(s, prop, ismath)
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:  # noqa: ARG002
         size = prop.get_size_in_points()
         return size * sum(map(_advance, s)), size * (_ASCENT + _DESCENT), size * _DESCENT
 
     def draw_text(
-        self,
-        gc: Any,
-        x: float,
-        y: float,
-        s: str,
-        prop: Any,
-        angle: float,
-        ismath: Any = False,
-        mtext: Any = None,
+        self, gc: Any, x: float, y: float, s: str, prop: Any, angle: float, ismath: Any = 0, mtext: Any = None
     ) -> None:
         """The text is held by the point that it is aligned on, since the reader's font may be narrower."""
-        if ismath:
-            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
-            return
         anchor, share = _ANCHORS[_alignment_along(mtext, angle)]
         along = share * self.get_text_width_height_descent(s, prop, ismath)[0]
         look = {

@@ -11,7 +11,6 @@ from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.analysis import Analysis
-from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
 from eigenlens._rows.chunks import Chunk, Request
 from eigenlens._stats.components import Components
@@ -22,12 +21,12 @@ from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.cloud import gather_cloud
-from eigenlens._views.drawn.groups import FEWEST_ROWS, arc, sums_of
+from eigenlens._views.drawn.ellipses import FEWEST_ROWS, arc, sums_of
 from eigenlens._views.drawn.legend_groups import Group, group_names
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
-from eigenlens.plot._categories import Categories, category_loadings, category_means
+from eigenlens.plot._categories import Categories, categories_at_means, category_loadings
 from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
@@ -160,10 +159,6 @@ def biplot(
         return ax
 
 
-def component_title(fit: Fit, j: int) -> str:
-    return title_of(Components.of(fit), j)
-
-
 def _rows(
     shown: Components, chosen: list[int], color: object, ellipse: str | None, units: Floats
 ) -> tuple[RowPainter, list[Categories]]:
@@ -199,7 +194,7 @@ def _rows(
         raise InputError(say("plot.mean_needs_groups"))
     if kind:
         rows.add_ellipses(kind, sums, sampling=fit.method.weights == "sampling")
-    return rows, category_means(shown, chosen, units)
+    return rows, categories_at_means(shown, chosen, units)
 
 
 def _start(ax: Axes, shown: Components, chosen: list[int], frame: Floats) -> tuple[Labels, Key]:

@@ -12,7 +12,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._across import MOST_NAMED, Across
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
 from eigenlens.plot._key import Key
-from eigenlens.plot._subject import entries_of, left_unshown, some_of, subject_of, title_of
+from eigenlens.plot._subject import entries_of, some_of, subject_of, title_of
 
 _LINES_OF_ALL = 4
 
@@ -35,10 +35,10 @@ def profile(
     """
     with speaking(lang):
         shown = subject_of(result, "profile")
-        chosen, (values, title) = some_of(shown, components, _LINES_OF_ALL), entries_of(shown, of)
+        (chosen, notes), (values, title) = some_of(shown, components, _LINES_OF_ALL), entries_of(shown, of)
         across = Across(shown.fit)
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
-            key = Key(notes=left_unshown(shown, components, chosen))
+            key = Key(notes=notes)
             for i, j in enumerate(chosen):
                 look = style.line_look(i, dotted=len(across.x) <= MOST_NAMED)
                 ax.plot(across.x, across.arranged(values[:, j]), **look)

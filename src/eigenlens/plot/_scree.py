@@ -1,7 +1,6 @@
 """The eigenvalues in order, against those that chance would give."""
 
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -51,26 +50,17 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
                 _draw_line(ax, labels, chance, marker="_" if len(chance) == 1 else "", markersize=20, **look)
                 key.add(say("plot.parallel"), **look)
                 key.notes.append(say("plot.parallel_meaning"))
-            if counted and len(stepwise):
+            if len(stepwise):
                 look = {"color": style.DARK_GREEN, "linestyle": (0, (1, 1.4)), "linewidth": 1.5}
                 _draw_line(ax, labels, stepwise, **look)
                 key.add(say("plot.nest"), **look)
                 key.notes.append(say("plot.nest_meaning"))
-                if (passed := counted.counts["nest"] or 0) > counted.recommended:
-                    key.notes.append(say("plot.nest_passes_more", passed=passed, k=counted.recommended))
-                elif counted.decided_by[:1] == ("nest",):
-                    key.notes.append(say("plot.nest_decides"))
+            key.notes += _verdict(counted) if counted else []
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))
             for j, value in enumerate(values[:_MOST_SHARES]):
-                share = percent(value / total)
-                labels.add(
-                    share,
-                    (j + 1, value),
-                    toward=(1, 1),
-                    optional=True,
-                    **style.words(style.SMALL, style.DARK_BLUE),
-                )
+                lettering = style.words(style.SMALL, style.DARK_BLUE)
+                labels.add(percent(value / total), (j + 1, value), toward=(1, 1), optional=True, **lettering)
             _draw_frame(ax, len(values), chance.max(initial=values[0]), total)
             key.draw(ax)
         return ax
@@ -87,11 +77,20 @@ def _count_if_needed(fit: Fit, values: Floats, chance: Floats) -> ComponentCount
         return None
 
 
+def _verdict(counted: ComponentCount) -> list[str]:
+    """The small print on what the rules make of kept components that lie under the dashed line."""
+    passed, k = counted.counts["nest"] or 0, counted.recommended
+    if len(counted.nest_line) and passed > k:
+        return [say("plot.nest_passes_more", passed=passed, k=k)]
+    if len(counted.nest_line) and counted.decided_by[:1] == ("nest",):
+        return [say("plot.nest_decides")]
+    return [say("plot.recommended", k=k) if k else say("plot.none_recommended")]
+
+
 def _draw_line(ax: Axes, labels: Labels, values: Floats, **look: Any) -> Floats:
     points = np.column_stack([np.arange(1, len(values) + 1), values])
     ax.plot(*points.T, **look)
-    for start, end in pairwise(points):
-        labels.avoid_line(start, end)
+    labels.avoid_line(points[:-1], points[1:])
     return points
 
 
@@ -104,12 +103,7 @@ def _draw_values(ax: Axes, labels: Labels, key: Key, values: Floats, kept: int) 
     ]
     for name, chosen, fill in kinds:
         if len(chosen):
-            look: dict[str, Any] = {
-                "color": style.BLUE,
-                "marker": "o",
-                "markerfacecolor": fill,
-                "markersize": 4.5,
-            }
+            look: dict[str, Any] = {"color": style.BLUE, "marker": "o", "mfc": fill, "markersize": 4.5}
             ax.plot(*chosen.T, linestyle="none", clip_on=False, zorder=3, **look)
             key.add(say(name), **look)
 

@@ -13,7 +13,7 @@ from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
 from eigenlens.plot._dots import kinds_outside
 from eigenlens.plot._key import Key
-from eigenlens.plot._subject import left_unshown, some_of, subject_of, title_of
+from eigenlens.plot._subject import some_of, subject_of, title_of
 from eigenlens.plot._timeline import MOST_DOTTED, Timeline
 
 _LINES_OF_ALL = 3
@@ -36,13 +36,13 @@ def series(
     """
     with speaking(lang):
         shown = subject_of(result, "series")
-        chosen, source = some_of(shown, components, _LINES_OF_ALL), shown.fit.rows()
+        (chosen, notes), source = some_of(shown, components, _LINES_OF_ALL), shown.fit.rows()
         centring, directions = shown.fit.basis.centring, shown.directions[:, chosen]
         trace = gather_trace(source, lambda chunk: centring.times(chunk.x, directions))
         timeline = Timeline.of(trace, source)
         values, aside = timeline.trace.values, np.flatnonzero(~timeline.trace.in_fit)
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
-            key = Key(notes=[*left_unshown(shown, components, chosen), *timeline.notes])
+            key = Key(notes=notes + timeline.notes)
             width = float(np.interp(np.log10(len(values)), [1.7, 3.3], [1.2, 0.5]))
             for i, j in enumerate(chosen):
                 # Dashes cannot be told apart on a jagged line.

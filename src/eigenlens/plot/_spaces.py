@@ -11,12 +11,11 @@ from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model, fit_of
 from eigenlens._text import say, speaking
 from eigenlens._text.numbers import fixed
+from eigenlens._views.drawn.ellipses import arc
 from eigenlens._views.drawn.focus import Pair, choose_axes
-from eigenlens._views.drawn.groups import arc
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import arrow
 from eigenlens.plot._canvas import new_figure
-from eigenlens.plot._planes import component_title
 
 # In inches.
 _WIDTH, _HEIGHT, _SMALL_PRINT = 6.7, 3.72, 0.35
@@ -83,11 +82,12 @@ def _small_print(fit: Fit, pair: Pair) -> str:
 def _panels(fit: Fit, pair: Pair) -> list[_Panel]:
     k, j, name = pair.k + 1, pair.j + 1, style.short(pair.variable, 20)
     old, new, both = style.lowered(k), style.lowered(j), style.lowered(k, j)
+    title = say("plot.component", name=pair.component, share=fit.basis.shares[pair.j])
     return [
         _Panel(
             say("plot.feature_space", size=style.raised(len(fit.basis.vectors))),
             (f"f{old}", f"u{new}"),
-            (say("plot.old_axis", name=name), say("plot.new_axis", name=component_title(fit, pair.j))),
+            (say("plot.old_axis", name=name), say("plot.new_axis", name=title)),
             pair.feature_angle,
             pair.entry,
             f"u{both}",
@@ -123,9 +123,9 @@ def _draw_panel(ax: Axes, panel: _Panel, pair: Pair) -> None:
 def _fit_view(ax: Axes, angles: list[float]) -> None:
     """The same view for both panels: a quarter of the unit circle, and more for an obtuse angle."""
     leftmost = arc(0, max(90, *angles))[-1, 0]
-    width = max(1.56 - leftmost, 1.52 * _PANEL_WIDTH / _PANEL_HEIGHT)
+    width = max(1.66 - leftmost, 1.52 * _PANEL_WIDTH / _PANEL_HEIGHT)
     half = np.array([width, width * _PANEL_HEIGHT / _PANEL_WIDTH]) / 2
-    centre = np.array([(1.04 + leftmost) / 2, 0.46])
+    centre = np.array([(1.14 + leftmost) / 2, 0.46])
     low, high = centre - half, centre + half
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
 
@@ -135,12 +135,12 @@ def _draw_angle(ax: Axes, panel: _Panel) -> None:
     tips = arc(0, panel.angle)[[0, -1]]
     ax.plot(*arc(0, max(90, panel.angle)).T, color=style.FAINT, linewidth=0.9)
     ax.plot([min(panel.cosine, 0), 0], [0, 0], color=style.GREY, linewidth=0.7)
-    # Where the two all but coincide, their symbols are moved apart.
-    places = arc(min(panel.angle - 12, 0) / 2, max(panel.angle, (panel.angle + 12) / 2))[[0, -1]] * 1.13
+    # Where the two all but coincide, the new symbol is moved up.
+    places = arc(0, max(panel.angle, 12))[[0, -1]] * [[1.06], [1.13]]
     for i, color in enumerate((style.BLUE, style.VERMILION)):
         arrow(ax, (0, 0), tips[i], color, 1.9)
         x, y = places[i]
-        ax.text(x, y, panel.symbols[i], ha="center", va="center", **style.symbol(13, color))
+        ax.text(x, y, panel.symbols[i], ha="center" if i else "left", va="center", **style.symbol(13, color))
 
     ax.fill(*np.vstack([(0, 0), 0.2 * arc(0, panel.angle)]).T, color=style.FAINT, linewidth=0)
     # The size of a narrow angle is written above it, and that of any other inside.
@@ -148,7 +148,9 @@ def _draw_angle(ax: Axes, panel: _Panel) -> None:
         0.55 if panel.angle < 45 else 0.4
     )
     backing = {"facecolor": _BACKGROUND, "linewidth": 0, "pad": 0.5}
-    ax.text(x, y, f"{panel.angle:.1f}°", ha="center", va="center", bbox=backing, **style.words(style.LARGE))
+    ax.text(
+        x, y, f"{fixed(panel.angle, 1)}°", ha="center", va="center", bbox=backing, **style.words(style.LARGE)
+    )
 
     ax.plot([panel.cosine] * 2, [tips[1, 1], -0.07], color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 2)))
     ax.plot([0, panel.cosine], [-0.07] * 2, color=style.GREEN, linewidth=3.5, solid_capstyle="butt")

@@ -116,7 +116,11 @@ def line_look(i: int, *, dotted: bool) -> dict[str, Any]:
 
 def rough(value: float) -> str:
     """Three significant digits, or all those before the point, written as in print: 0.0123, 6.43×10¹²."""
-    digits, _, exponent = brief(value).partition("e")
+    return in_print(brief(value))
+
+
+def in_print(number: str) -> str:
+    digits, _, exponent = number.partition("e")
     return f"{digits}×10{raised(int(exponent))}" if exponent else digits
 
 

@@ -33,20 +33,20 @@ def two_of(shown: Components, components: object) -> list[int]:
     return chosen
 
 
-def some_of(shown: Components, components: object, of_all: int = _MOST_BY_DEFAULT) -> list[int]:
-    """By default the first six, or the first ``of_all`` if nobody chose how many to keep."""
-    if components is None:
-        is_chosen = shown.rotation or shown.fit.method.count_was_chosen
-        return list(range(min(len(shown.names), _MOST_BY_DEFAULT if is_chosen else of_all)))
-    if not (chosen := [shown.position(component) for component in as_list(components)]):
-        raise InputError(say("plot.no_components"))
-    return chosen
+def some_of(
+    shown: Components, components: object, of_all: int = _MOST_BY_DEFAULT
+) -> tuple[list[int], list[str]]:
+    """The positions of those to draw, and the small print if the default leaves some out.
 
-
-def left_unshown(shown: Components, components: object, chosen: list[int]) -> list[str]:
-    """The small print, if the default shows only some of the components."""
-    is_cut = components is None and len(chosen) < len(shown.names)
-    return [say("plot.first_components", shown=len(chosen))] if is_cut else []
+    The default is the first six, or the first ``of_all`` if all were kept for want of a count.
+    """
+    if components is not None:
+        if not (chosen := [shown.position(component) for component in as_list(components)]):
+            raise InputError(say("plot.no_components"))
+        return chosen, []
+    is_counted = shown.rotation or shown.fit.method.count_was_chosen or shown.fit.basis.residual.variance
+    count = min(len(shown.names), _MOST_BY_DEFAULT if is_counted else of_all)
+    return list(range(count)), [say("plot.first_components", shown=count)] if count < len(shown.names) else []
 
 
 def latent_note(shown: Components) -> list[str]:
@@ -67,6 +67,4 @@ def entries_of(shown: Components, of: str) -> tuple[Floats, str]:
 
 
 def loading_title(shown: Components) -> str:
-    if shown.oblique:
-        return say("plot.pattern")
-    return say("plot.latent_loading_axis" if shown.fit.estimate.latent else "plot.loading")
+    return say(f"plot.of_kind.{shown.loading_kind}")

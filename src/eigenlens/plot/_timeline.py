@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.times import in_order, times_of
+from eigenlens._rows.chunks import Selection
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
@@ -23,22 +24,9 @@ _SOME_NAMED = 10
 MOST_DOTTED = 60
 
 
-@dataclass(frozen=True)
-class RowOrder:
-    """Rows without labels stand at the numbers by which they are called, and others are counted from 1."""
-
-    numbered: bool
-    excluded: NDArray[np.int64]
-
-    def places(self, positions: NDArray[Any]) -> NDArray[Any]:
-        """``positions`` are among the rows that were not excluded."""
-        if not self.numbered:
-            return positions + 1
-        return positions + np.searchsorted(self.excluded - np.arange(len(self.excluded)), positions, "right")
-
-    @property
-    def title(self) -> str:
-        return say("plot.row_from_zero" if self.numbered else "plot.row_number")
+def row_places(selection: Selection, positions: NDArray[Any], *, numbered: bool) -> NDArray[Any]:
+    """Numbered rows stand at the numbers by which they are called. Others are counted from 1."""
+    return selection.in_input(positions) if numbered else positions + 1
 
 
 @dataclass(frozen=True)
@@ -62,10 +50,10 @@ class Timeline:
                 if len(dated) < len(times):
                     notes.append(say("plot.undated", n=len(times) - len(dated)))
                 return cls(trace.take(dated), times[dated], notes, names)
-        places = RowOrder(names.numbered, source.selection.excluded).places(trace.positions)
+        places = row_places(source.selection, trace.positions, numbered=names.numbered)
         return cls(trace, places, notes, names)
 
-    def labels_of(self, rows: NDArray[np.intp]) -> list[str]:
+    def labels_of(self, rows: NDArray[Any]) -> list[str]:
         return list(label_texts(self.trace.labels[rows]))
 
     def draw_line(self, ax: Axes, values: Floats, **look: Any) -> None:

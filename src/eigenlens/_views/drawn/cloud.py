@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.gaps import treating
 from eigenlens._rows.chunks import Chunk, Request, labels_at
-from eigenlens._rows.sampling import lowest, random_keys
+from eigenlens._rows.sampling import highest_key, lowest, random_keys
 from eigenlens._rows.source import Source
 from eigenlens._stats.groups.grouping import Grouping
 from eigenlens._text import say
@@ -115,22 +115,21 @@ def gather_cloud(
         colors = coloring.cells(chunk) if coloring else np.zeros(len(chunk))
         placed = np.isfinite(xy).all(axis=1)
         fitted, outside = placed & (weights > 0), placed & np.isnan(weights)
-        keys, standing = random_keys(chunk), -prominence(xy)
+        keys, far_first = random_keys(chunk), -prominence(xy)
 
         def best(among: NDArray[np.bool_], ranks: Floats, limit: int) -> Points:
             rows = lowest(ranks, limit, among)
             labels = labels_at(chunk, rows)
             return Points(xy[rows], chunk.start + rows, labels, weights[rows], colors[rows], ranks[rows])
 
-        # The sample will hold the keys up to about MOST_POINTS / n_rows. Rows with more than twice that
-        # are passed over at once, which saves writing out their labels.
-        candidates = fitted & (keys * n_rows < 2 * MOST_POINTS)
+        # Rows that cannot end up in the sample are passed over at once, which saves writing their labels.
+        candidates = fitted & (keys < highest_key(MOST_POINTS, n_rows))
         return Cloud(
             int(fitted.sum()),
             int((~placed & (weights > 0)).sum()),
             best(candidates, keys, MOST_POINTS),
-            best(fitted, standing, _MOST_PROMINENT),
-            best(outside, standing, _MOST_SUPPLEMENTARY),
+            best(fitted, far_first, _MOST_PROMINENT),
+            best(outside, far_first, _MOST_SUPPLEMENTARY),
             int(outside.sum()),
             Histogram.of(xy[fitted], weights[fitted]) if n_rows > MOST_POINTS else None,
         )

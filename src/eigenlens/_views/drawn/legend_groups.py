@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._text import say
+from eigenlens._text.numbers import exact
 
 _MOST_GROUPS = 12
 
@@ -49,7 +50,7 @@ def group_names(cells: NDArray[Any]) -> NDArray[Any]:
 
 def _name(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell + 0:.15g}" if np.isfinite(cell) else ""
+        return exact(cell) if np.isfinite(cell) else ""
     return "" if cell is None else str(cell).strip().removesuffix(" 00:00:00")
 
 

@@ -8,7 +8,9 @@ from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part
 from eigenlens._engine.solve import Solution
 from eigenlens._fit.fit import Fit
+from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._stats.attention import shares_after
+from eigenlens._stats.components import Components
 
 _LARGEST_WHOLE_MATRIX = 2000
 _SECTORS = 24
@@ -47,3 +49,15 @@ def covariances_among(fit: Fit, variables: NDArray[np.int64]) -> Floats:
         return summarize(Part(dense(part.x[:, variables]), part.weights), full=True)
 
     return fit.basis.centring.select(variables).covariance(fit.rows().reduce(look, merge))  # type: ignore[arg-type]
+
+
+def category_means(shown: Components) -> Floats:
+    """Fitted categories × components: the mean score of the rows in each.
+
+    A 0/1 variable with share s has the correlation ȳ √(s n / ((1 − s) (n − 1) λ)) with scores of variance λ
+    whose mean in the category is ȳ.
+    """
+    n, structure = shown.fit.basis.weight, shown.structure
+    shares = np.array([each.share for each in categories_of(shown.fit.recipe).values()])[:, None]
+    variances = shown.score_variances * (1 - shares) / shares * (n - 1) / n
+    return np.asarray(np.nan_to_num(structure[len(structure) - len(shares) :]) * np.sqrt(variances))
