@@ -139,7 +139,7 @@ def _with_lesser_components(summary: Summary) -> Fit:
 
 def _loadings(summary: Summary, components: Components) -> Json:
     names, loadings = summary.fit.names, components.loadings[:, :_MOST_COMPONENTS]
-    meanings = summary.rotated_meanings if components.rotation else summary.meanings
+    meanings = (summary.interpreted if components.rotation else summary.unrotated).meanings
     shown = telling_variables(loadings, _MOST_VARIABLES, [k for each in meanings for k in each.variables])
     method = components.rotation and say(f"stats.method.{components.rotation}")
     rotated = "stats.pattern" if components.oblique else "stats.rotated_loadings"

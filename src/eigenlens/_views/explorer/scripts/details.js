@@ -172,35 +172,38 @@ function lessonLinks(k) {
 function ofSelection() {
   const { selection } = state;
   const { refit } = host;
-  const { option, argument, list, namesakes } = exclusion(selection);
-  const ofSample = remark(rows.sampled ? say("refit_sample") : "");
-  const atOnce = refit
-    ? [
-        button({ class: "primary" }, () => refit(selection.map((i) => tablePositions[i])), say("refit")),
-        ofSample,
-      ]
-    : [];
+  return [
+    say("selected", { n: selection.length }),
+    nameList(selection),
+    refit
+      ? action(say("refit"), () => refit(selection.map((i) => tablePositions[i])), { class: "primary" })
+      : null,
+    remark(refit && rows.sampled ? say("refit_sample") : ""),
+    heading("selection_differences"),
+    differenceTable(selection, "selection_mean"),
+    action(say("download"), () => download(csvOf(selection), "rows.csv")),
+    !refit && toPaste(selection),
+    heading("mean_scores"),
+    scoreTable(selection, "selection_mean"),
+  ];
+}
+
+/** What fits again without these rows, in the command or in Python. @param {number[]} members */
+function toPaste(members) {
+  const { option, argument, list, namesakes } = exclusion(members);
   const saveList = () => download(new Blob([list], { type: "text/plain" }), LIST_FILE);
-  const byHand = [
-    element("h3", { class: "on-screen" }, say("refit")),
+  return element(
+    "div",
+    { class: "on-screen" },
+    heading("refit"),
+    remark(list && say("list_in_file")),
     list !== "" && action(say("save_list", { file: LIST_FILE }), saveList),
     copyable(option, "copy_option"),
     copyable(argument, "copy_argument"),
     payload.unlisted > 0 && flag(say("refit_unlisted", { n: payload.unlisted })),
     namesakes > 0 && flag(say("namesakes", { n: namesakes })),
-    ofSample,
-  ];
-  return [
-    say("selected", { n: selection.length }),
-    nameList(selection),
-    ...atOnce,
-    heading("selection_differences"),
-    differenceTable(selection, "selection_mean"),
-    action(say("download"), () => download(csvOf(selection), "rows.csv")),
-    ...(refit ? [] : byHand),
-    heading("mean_scores"),
-    scoreTable(selection, "selection_mean"),
-  ];
+    remark(rows.sampled ? say("refit_sample") : ""),
+  );
 }
 
 function outlying() {

@@ -8,10 +8,8 @@ import { forPlotly, shown } from "explorer/words.js";
 
 const NAME_SIZE = 11;
 const NAME_HEIGHT = 13;
-const FIRST_FEW = 10;
+const FEW_NAMES = 20;
 const MOST_NAMES = 50;
-/** Between two variables, in correlations. */
-const NEAR = 0.25;
 const MOST_TRIED = 400;
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 ruler.font = `${NAME_SIZE}px ${FONT.family}`;
@@ -109,7 +107,7 @@ export class Surface {
       .map((name, i) => ({ dot: null, point: pointOf(means ?? dots, i), name }))
       .filter(({ point }) => holds(this.area, this.project(point)))
       .sort((a, b) => Math.hypot(...b.point) - Math.hypot(...a.point))
-      .slice(0, 2 * FIRST_FEW);
+      .slice(0, FEW_NAMES);
     const nMarked = Number(visible[0] === marked);
     const subjects = [...named.slice(0, nMarked), ...categories, ...named.slice(nMarked)];
     // A name keeps nearly as far from the other dots as from its own, so that it is clear whose it is.
@@ -119,7 +117,7 @@ export class Surface {
       return { left: x - clear, top: y - clear, width: 2 * clear, height: 2 * clear };
     });
     // In a crowd, only some of the dots are kept clear of names, so fewer names are written.
-    const most = visible.length < MOST_TRIED ? mostNames : 2 * FIRST_FEW;
+    const most = visible.length < MOST_TRIED ? mostNames : FEW_NAMES;
     /** @type {PlacedName[]} */
     const placed = [];
     for (const { dot, point, name } of subjects) {
@@ -131,13 +129,9 @@ export class Surface {
         (box) => contains(this.area, box) && !placed.some((name) => overlap(name.box, box)),
       );
       const covered = free.map((box) => dotBoxes.filter((other) => overlap(other, box)).length);
-      // The first few variables matter more than the dots that their names cover. Of very many, one is
-      // enough for each place.
-      const isRedundant =
-        names.length > MOST_NAMES &&
-        placed.some((name) => Math.hypot(...name.point.map((at, axis) => at - point[axis])) < NEAR);
-      const insists =
-        dot === null || dot === marked || (correlations && placed.length < FIRST_FEW && !isRedundant);
+      // A few variables are all named, even over other dots. Of many, only the first is.
+      const isNeeded = correlations && (names.length <= FEW_NAMES || !placed.length);
+      const insists = dot === null || dot === marked || isNeeded;
       const box = free[covered.indexOf(insists ? Math.min(...covered) : 0)];
       if (box && placed.push({ dot, point, text, box }) === most) break;
     }
