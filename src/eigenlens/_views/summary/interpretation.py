@@ -20,6 +20,7 @@ from eigenlens._rows.chunks import Request, labels_at
 from eigenlens._rows.supplementary import correlations_with_scores
 from eigenlens._stats.components import Components, sorted_for_print
 from eigenlens._stats.outlying.standouts import extreme_rows
+from eigenlens._views.drawn.overview import category_means
 from eigenlens._views.summary.meaning import Meaning, meaning_of
 from eigenlens._views.summary.salience import telling_variables
 
@@ -96,19 +97,10 @@ class Interpretation:
 
     @cached_property
     def category_means(self) -> dict[str, Floats]:
-        """The mean scores of each fitted category.
-
-        A 0/1 variable with share s has covariance s ȳ W / (W − 1) with a score whose mean in it is ȳ.
-        """
-        fit = self.components.fit
-        categories, basis = categories_of(fit.recipe), self.scoring
-        first, means = fit.shape.p - len(categories), {}
-        for k, (name, category) in enumerate(categories.items(), first):
-            covariances = (
-                self.components.structure[k, :MOST_DESCRIBED] * basis.values**0.5 * basis.centring.std[k]
-            )
-            means[name] = covariances * (basis.weight - 1) / (basis.weight * category.share)
-        return means
+        """The mean scores of each fitted category."""
+        categories = categories_of(self.components.fit.recipe)
+        means = category_means(self.components)[:, :MOST_DESCRIBED] if categories else ()
+        return dict(zip(categories, means, strict=True))
 
     @cached_property
     def scores(self) -> ScoreTable | None:

@@ -47,9 +47,11 @@ T = TypeVar("T")
 MOST_NAMED_ROWS = 5
 OUTLIER_LEVEL = 0.99
 POORLY_CARRIED = 0.3
+"""The communality under which the findings name a variable."""
 _QUICK_CELLS, _QUICK_VARIABLES = 500_000, 300
 """Up to this size the recommendation takes about as long as starting the program."""
 _LARGEST_INVERSE = 2000
+"""The KMO measure inverts the correlation matrix, which past this many variables takes too long."""
 _MOST_RESAMPLED_ITEMS = 40
 _CHEAP_DIRECTIONS, _CHEAP_VARIABLES = 100, 1000
 """Up to these, 1,000 resamples take seconds."""
@@ -187,11 +189,8 @@ class Summary:
         """Those of a questionnaire, if its components were rotated or there is only one."""
         from eigenlens._stats.rotation.scales import scoring_of
 
-        if (
-            self.fit.source is None
-            or table_kind(self.fit) != "ratings"
-            or not (self.rotation or self.count.k == 1)
-        ):
+        has_answers = self.fit.source is not None and table_kind(self.fit) == "ratings"
+        if not (has_answers and (self.rotation or self.count.k == 1)):
             return None
         found = _attempt(lambda: scoring_of(self.interpreted.components))
         return found if not isinstance(found, InputError) and found.is_questionnaire else None
@@ -244,25 +243,17 @@ class Summary:
     @cached_property
     def doubts(self) -> list[Statement]:
         """What to check, beyond what the notes say."""
-        masking, adequacy = self.masking, self.adequacy
-        return [
-            *(
-                [checks.about_masking(self.fit, masking, self.row_names)]
-                if isinstance(masking, Masked)
-                else ()
-            ),
-            *checks.about_the_table(self.fit),
-            *(() if isinstance(adequacy, InputError) else checks.about_adequacy(self.fit, adequacy)),
-        ]
+        fit, masking, adequacy = self.fit, self.masking, self.adequacy
+        hidden = [checks.about_masking(fit, masking, self.row_names)] if isinstance(masking, Masked) else []
+        weak = () if isinstance(adequacy, InputError) else checks.about_adequacy(fit, adequacy)
+        return [*hidden, *checks.about_the_table(fit), *weak]
 
     @property
     def to_check(self) -> list[Statement]:
         """All that is to be checked: what the notes say, and the doubts."""
         notes = filter(checks.needs_checking, [*self.fit.notes, *self.color_notes])
-        return [
-            *(Statement(restate(note.message), "item", remedies=note.remedies) for note in notes),
-            *self.doubts,
-        ]
+        noted = [Statement(restate(note.message), "item", remedies=note.remedies) for note in notes]
+        return noted + self.doubts
 
     @property
     def checks(self) -> list[str]:
