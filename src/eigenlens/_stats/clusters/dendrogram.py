@@ -42,7 +42,7 @@ def dendrogram_of(tree: Tree, anchors: Floats, fit: Fit) -> Dendrogram:
     # SciPy puts the tips at 5, 15, 25, …, and tells which node each join makes only through its colour.
     laid = dendrogram(tree.linkage, n_tips, "lastp", no_plot=True, link_color_func=str)
     xs, is_below_cut = (np.array(laid["icoord"]) - 5) / 10, np.array(laid["color_list"], int) < 2 * n - count
-    tips, branches = np.argsort(laid["leaves"])[tree.cut(n_tips)], tree.cut(count)
+    tips, branches = np.array(laid["leaves"]).argsort()[tree.cut(n_tips)], tree.cut(count)
     members = nearest(leaves.scores, anchors)[0]
 
     def usual_clusters(groups: Members) -> Members:

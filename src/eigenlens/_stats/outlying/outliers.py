@@ -207,7 +207,8 @@ def outliers(result_or_model: Model, data: Any = None, *, level: float = 0.99) -
 
     def judged(chunk: Chunk) -> Floats:
         distances, _, ratios = monitor.measure(chunk)
-        return np.c_[distances, np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)]
+        flagged = np.where(np.isnan(distances[:, 0]), np.nan, ratios.max(axis=1) > 1)
+        return np.column_stack([distances, flagged])
 
     blankable: dict[str, Any] = {"flagged": "boolean"}
     table = source.tabulate(judged, ["t2", "q", "flagged"], dtypes=blankable)

@@ -123,9 +123,9 @@ def _outlying(fit: Fit, source: Source, judge: Judge, ordinary: Monitor | None) 
         is_masked = np.zeros(len(rows), bool)
         if ordinary and len(rows):
             is_masked = ordinary.measure(chunk)[2][rows].max(axis=1) <= 1
-        return list(map(_OutlyingRow, chunk.start + rows, labels_at(chunk, rows), is_masked))
+        return list(map(_OutlyingRow, (chunk.start + rows).tolist(), labels_at(chunk, rows), is_masked))
 
-    found = source.combine(look, add, Request(labels=True, placed=True))
+    found: list[_OutlyingRow] = source.combine(look, add, Request(labels=True, placed=True))
     if 2 * len(found) > fit.basis.n_rows:
         raise robust_refusal("no_majority")
     return found
