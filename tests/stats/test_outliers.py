@@ -7,7 +7,7 @@ from simulated import grouped, with_gaps
 from spoken import said
 
 from eigenlens import load, outliers, pca
-from eigenlens._fit.model import Model
+from eigenlens._fit.model import Model, new_rows
 from eigenlens._rows.chunks import Chunk
 from eigenlens._stats.outlying.limits import matched_limits
 from eigenlens._stats.outlying.outliers import Monitor
@@ -86,12 +86,21 @@ def test_an_alarm_has_its_limits_and_its_cause():
     assert found["cause"][3] in ("x1", "x3", "x5", "x7")
     assert set(found["q_limit"]) == {outliers(pca(x, 2), x, level=0.999).q_limit}
     alarms.judge(Chunk(2 * rows[:2], None, 4, range(4, 6), rows[:2, :0], []))
-    total, *named = alarms.notes()
+    total, *named = alarms.notes(None)
     assert (total.message.values["flagged"], total.message.values["n"]) == (3, 5)
     assert {note.subjects[0]: note.message.key[-2:] for note in named} == {"1": ".q", "3": "t2", "5": ".q"}
     assert named[-1].message.values["times"] == pytest.approx(
         min(found["q"][1] / found["q_limit"][1], found["t2"][3] / found["t2_limit"][3])
     )
+
+
+def test_an_alarm_without_a_label_is_given_by_its_line(tmp_path):
+    (tmp_path / "new.csv").write_text("name,x1,x2,x3\np,0,0,0\n,40,-40,0\nq,1,1,1\n")
+    fit = pca(grouped(50, 3, [2]), 1)._fit
+    alarms, source = Alarms(fit, 0.99), new_rows(fit, tmp_path / "new.csv", "name")
+    list(source.stream(alarms.judge))
+    _, alarm = alarms.notes(source)
+    assert alarm.message.values["row"].values["line"] == 3
 
 
 def test_t2_limits_are_the_beta_and_f_quantiles_of_scipy_stats():

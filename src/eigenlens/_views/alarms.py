@@ -10,10 +10,12 @@ from eigenlens._engine.matrices import spans
 from eigenlens._fit.fit import Fit
 from eigenlens._rows.chunks import Chunk, labels_at
 from eigenlens._rows.sampling import lowest
+from eigenlens._rows.source import Source
 from eigenlens._stats.outlying.outliers import Monitor
 from eigenlens._text import say
 from eigenlens._text.notes import Note
 from eigenlens._views.score_tables import NamedColumns
+from eigenlens._views.summary.row_names import RowNames
 
 _MOST_NAMED = 10
 _BLOCK_CELLS = 2**20
@@ -23,7 +25,7 @@ class _Alarm(NamedTuple):
     times: float
     """The statistic over its limit."""
     position: int
-    row: str
+    label: str
     statistic: str
     """``t2`` or ``q``, whichever is further past its limit."""
     cause: str
@@ -70,15 +72,16 @@ class Alarms:
             "cause": causes,
         }
 
-    def notes(self) -> Iterator[Note]:
+    def notes(self, source: Source | None = None) -> Iterator[Note]:
+        """``source`` holds the rows that were judged. It tells the lines of those without a label."""
         counts = {"n": self._n_judged, "level": 100 * self._level}
         if not self._n_flagged:
             yield Note("alarms", "info", say("scoring.no_alarm", **counts))
             return
-        labels = tuple(alarm.row for alarm in self._worst)
+        labels = tuple(alarm.label for alarm in self._worst)
         yield Note("alarms", "warning", say("scoring.alarms", flagged=self._n_flagged, **counts), labels)
-        for times, _, row, statistic, cause in self._worst:
-            why = say(f"scoring.why.{statistic}", row=row, times=times, cause=cause)
-            yield Note("alarm", "warning", why, (row,))
+        for alarm, name in zip(self._worst, RowNames.of(source).each(labels), strict=True):
+            why = say(f"scoring.why.{alarm.statistic}", row=name, times=alarm.times, cause=alarm.cause)
+            yield Note("alarm", "warning", why, (alarm.label,))
         if others := self._n_flagged - len(self._worst):
             yield Note("alarm", "warning", say("scoring.other_alarms", n=others))
