@@ -131,6 +131,7 @@ def test_the_default_example_is_visibly_at_an_angle(measured):
     result = pca(measured)  # the first axis is all but that of the mass in grams
     pair = choose_axes(result._fit)
     assert pair.variable == "flipper_length_mm"
+    assert choose_axes(pca(correlated(50, 2) * [1, 1000])._fit, component=2).variable == "x1"
     row = choose_row(result._fit.rows(), result._fit.basis, pair)
     assert_close(row.cells, measured.loc[int(row.label)])
     assert_close(row.score, result.scores.loc[int(row.label), "PC1"])

@@ -123,7 +123,7 @@ def test_outliers_are_named_past_the_limits():
 def test_with_no_residual_t2_is_drawn_by_row(result, measured):
     _, values, _, scores, _ = by_svd(measured)
     ax = plot.outliers(result)
-    assert_close(dot_sets(ax)[0].T, [np.arange(len(scores)), (scores**2 / values).sum(axis=1)])
+    assert_close(dot_sets(ax)[0].T, [measured.index, (scores**2 / values).sum(axis=1)])
     assert say("plot.no_residual") in small_print(ax)
 
 

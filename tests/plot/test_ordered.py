@@ -171,3 +171,10 @@ def test_dates_on_the_axis_stay_apart(span):
         names, boxes = [each.get_text() for each in labels], [each.get_window_extent() for each in labels]
     assert len(set(names)) == len(names) >= 2
     assert all(left.x1 + 3 < right.x0 for left, right in pairwise(boxes))
+
+
+def test_a_supplementary_row_is_marked_on_each_line_of_a_series():
+    result = pca(pd.DataFrame(correlated(9, 3), DAYS[:9]), 2, supplementary_rows=[DAYS[4]])
+    ax = plot.series(result)
+    marks = [line for line in ax.lines if line.get_markerfacecolor() == "white"]
+    assert_close([mark.get_ydata()[0] for mark in marks], [line.get_ydata()[4] for line in ax.lines[:2]])

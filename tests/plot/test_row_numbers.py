@@ -63,3 +63,11 @@ def test_no_line_to_a_number_looks_like_a_minus_sign():
     across, up = np.diff(ax.collections[0].get_segments(), axis=1)[:, 0].T
     assert len(across) >= 5
     assert (abs(up) > 0.4 * across).all()
+
+
+def test_a_blank_label_is_given_by_its_line(tmp_path):
+    table = pd.DataFrame(correlated(6, 3), ["a", "b", "", "d", "e", "f"], list("xyz"))
+    table.rename_axis("name").to_csv(tmp_path / "t.csv")
+    assert say("findings.line", row=say("report.unnamed"), line=4) in words(
+        plot.scores(pca(tmp_path / "t.csv"))
+    )

@@ -23,7 +23,6 @@ from eigenlens.plot._dots import MOST_NAMED, RowPainter, are_set_aside, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
-from eigenlens.plot._timeline import row_places
 
 PAST_LIMIT: dict[str, Any] = {"color": style.VERMILION, "marker": "o", "markersize": 4.5}
 
@@ -45,14 +44,15 @@ def outliers(
         source, monitor = fit.rows(), Monitor.of(fit, fraction("level", level), fitted=True)
         has_q = monitor.limits.q > 0
         limits, new_limits = (_in_the_plane(each) for each in (monitor.limits, monitor.new_limits))
-        selection, numbered = source.selection, RowNames.of(source).numbered
+        numbered = RowNames.of(source).numbered
 
         def place(chunk: Chunk) -> Floats:
             t2, q = monitor.distances(chunk.x)
             if has_q:
                 return np.column_stack([t2, q])
-            places = row_places(selection, chunk.start + np.arange(len(chunk)), numbered=numbered)
-            return np.column_stack([places, t2])
+            numbers = np.asarray(chunk.labels)
+            is_number = numbered and numbers.dtype.kind in "iu"
+            return np.column_stack([numbers if is_number else chunk.start + 1 + np.arange(len(chunk)), t2])
 
         def excess(xy: Floats) -> Floats:
             return np.asarray((xy / limits).max(axis=1))

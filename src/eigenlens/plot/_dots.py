@@ -1,6 +1,6 @@
 """The rows of a figure: dots, groups or a density, with the names of those that stand out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,12 @@ from eigenlens._text import say
 from eigenlens._views.drawn.cloud import Cloud, Points
 from eigenlens._views.drawn.ellipses import ELLIPSE_LEVEL, FEWEST_ROWS, ellipse_of
 from eigenlens._views.drawn.histogram import Histogram
-from eigenlens._views.drawn.legend_groups import Group, split
+from eigenlens._views.drawn.legend_groups import split
 from eigenlens._views.summary.row_names import RowNames
 from eigenlens.plot._canvas import BAR_GAP, color_bar, show_dates
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._style import BLUE, GREY, INK, MUTED, PALETTE, SMALL, group_look, medium, short, words
+from eigenlens.plot._style import BLUE, GREY, INK, MUTED, SMALL, group_look, medium, short, words
 
 _MOST_VECTOR_DOTS = 600
 _MOST_TO_NAME_ALL = 60
@@ -67,16 +67,13 @@ class RowPainter:
         rows = [cloud.corners] if self._color is None else [cloud.sample.xy, cloud.supplementary.xy]
         return np.vstack([*rows, *self._ellipses.values()])
 
-    def add_ellipses(self, kind: str, sums: Callable[[list[Group]], list[Floats]], *, sampling: bool) -> None:
-        """``sums`` gives what ``ellipse_of`` needs. Those of the data would bury more than a few groups."""
-        real = [group for group in self.groups if group.real]
-        if not real or (kind == "data" and len(real) > len(PALETTE)):
-            return
-        outlines = [ellipse_of(each, kind, sampling=sampling) for each in sums(real)]
+    def add_ellipses(self, kind: str, sums: list[Floats], *, sampling: bool) -> None:
+        """``sums`` has what ``ellipse_of`` needs for each of the first groups."""
+        outlines = [ellipse_of(each, kind, sampling=sampling) for each in sums]
         self._ellipses = {i: outline for i, outline in enumerate(outlines) if outline is not None}
         if self._ellipses:
             self._ellipse_notes.append(say(f"plot.ellipses_of_{kind}", level=ELLIPSE_LEVEL))
-        if len(self._ellipses) < len(real) and (self._ellipses or kind == "mean"):
+        if len(self._ellipses) < len(sums) and (self._ellipses or kind == "mean"):
             self._ellipse_notes.append(say("plot.too_few_for_ellipse", n=FEWEST_ROWS[kind]))
 
     def draw(self, ax: Axes, labels: Labels, key: Key, *, plain: str = BLUE, gap: float = BAR_GAP) -> None:
@@ -93,9 +90,8 @@ class RowPainter:
             key.notes.append(say("plot.density", n=cloud.count))
         if self._color is not None and not cloud.whole:
             key.notes.append(say("plot.sample", shown=len(cloud.sample), n=cloud.count))
-        for name, members, look in kinds_outside(self._fit, cloud.supplementary.labels):
-            ax.plot(*cloud.supplementary.xy[members].T, linestyle="none", zorder=3.5, **look)
-            key.add(name, **look)
+        x, y = cloud.supplementary.xy.T
+        mark_outside(ax, key, x, y, are_set_aside(self._fit, cloud.supplementary.labels))
         if len(cloud.supplementary) < cloud.n_supplementary:
             key.notes.append(
                 say("plot.farthest_outside", shown=len(cloud.supplementary), n=cloud.n_supplementary)
@@ -176,31 +172,23 @@ def are_set_aside(fit: Fit, labels: Iterable[str]) -> NDArray[np.bool_]:
     return np.array([label in set_aside for label in labels], bool)
 
 
-def kinds_outside(fit: Fit, labels: Iterable[str]) -> list[tuple[str, NDArray[np.bool_], dict[str, Any]]]:
-    """For each kind among these rows outside the fit: its name in a legend, its members, and its look."""
-    is_set_aside = are_set_aside(fit, labels)
-    kinds = [
-        (say("plot.supplementary_rows"), ~is_set_aside, _SUPPLEMENTARY),
-        (say("plot.rows_set_aside"), is_set_aside, _SET_ASIDE),
-    ]
-    return [(name, members, look) for name, members, look in kinds if members.any()]
+def mark_outside(ax: Axes, key: Key, x: NDArray[Any], y: Floats, set_aside: NDArray[np.bool_]) -> None:
+    """Rows outside the fit, as hollow marks. ``y`` may have several values for each."""
+    for name, members, look in (
+        ("plot.supplementary_rows", ~set_aside, _SUPPLEMENTARY),
+        ("plot.rows_set_aside", set_aside, _SET_ASIDE),
+    ):
+        if members.any():
+            ax.plot(x[members], y[members], linestyle="none", zorder=3.5, **look)
+            key.add(say(name), **look)
 
 
 def dots(ax: Axes, xy: Floats, among: int, **look: Any) -> None:
-    """The more dots there are in the figure, the smaller and fainter each is."""
+    """The more dots they are ``among``, the smaller and fainter each is."""
     crowd = np.log10(among)
-    size, alpha = (
-        np.interp(crowd, [1.5, 2.5, 4], [24, 15, 4]),
-        np.interp(crowd, [1.5, 2.5, 4], [0.9, 0.75, 0.5]),
-    )
-    look = {
-        "alpha": float(alpha),
-        "zorder": 2,
-        "linewidths": 0,
-        "rasterized": among > _MOST_VECTOR_DOTS,
-        **look,
-    }
-    ax.scatter(xy[:, 0], xy[:, 1], s=size, **look)
+    size = np.interp(crowd, [1.5, 2.5, 4], [24, 15, 4])
+    look = {"alpha": float(np.interp(crowd, [1.5, 2.5, 4], [0.9, 0.75, 0.5])), "zorder": 2, **look}
+    ax.scatter(xy[:, 0], xy[:, 1], s=size, linewidths=0, rasterized=among > _MOST_VECTOR_DOTS, **look)
 
 
 def row_texts(

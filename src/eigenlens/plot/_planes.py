@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from matplotlib.ticker import FixedLocator, ScalarFormatter
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.model import Model
-from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.chunks import Chunk
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups.grouping import coloring_of
 from eigenlens._stats.rotation.rotate import Rotation
@@ -21,8 +20,7 @@ from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
 from eigenlens._text.numbers import fixed
 from eigenlens._views.drawn.cloud import gather_cloud
-from eigenlens._views.drawn.ellipses import FEWEST_ROWS, arc, sums_of
-from eigenlens._views.drawn.legend_groups import Group, group_names
+from eigenlens._views.drawn.ellipses import FEWEST_ROWS, arc, sums_by_group, sums_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
 from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
@@ -134,11 +132,10 @@ def biplot(
         chosen = two_of(shown, components)
         rows, categories = _rows(shown, chosen, color, ellipse, np.sqrt(shown.score_variances[chosen]))
         arrows = ArrowPainter(shown, chosen)
+        # The longest arrow reaches three quarters as far as the farthest row.
         stretch = 0.75 * float(abs(rows.corners).max() / (abs(arrows.tips).max(initial=0) or 1))
-        reach = arrows.reach(
-            stretch, 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
-        )
-        frame = frame_around(np.vstack([rows.corners, reach]), margin=0.05)
+        span = 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
+        frame = frame_around(np.vstack([rows.corners, arrows.reach(stretch, span)]), margin=0.05)
         colors = (style.VERMILION, style.DARK_VERMILION) if color is None else (style.INK, style.INK)
         with drawing_on(ax, height_for(frame)) as ax:
             labels, key = _start(ax, shown, chosen, frame)
@@ -148,9 +145,8 @@ def biplot(
             else:
                 key.notes.append(say("plot.standardised_scores"))
             key.notes += latent_note(shown)
-            rows.draw(
-                ax, labels, key, plain=style.BLUE if shown.fit.basis.n_rows <= 200 else style.SKY, gap=0.6
-            )
+            under_arrows = style.BLUE if shown.fit.basis.n_rows <= 200 else style.SKY
+            rows.draw(ax, labels, key, plain=under_arrows, gap=0.6)
             arrows.draw(ax, labels, key, colors, stretch)
             for each in categories:
                 each.draw(ax, labels, key)
@@ -166,34 +162,20 @@ def _rows(
     fit, kind = shown.fit, None if ellipse is None else one_of("ellipse", ellipse, tuple(FEWEST_ROWS))
     source, coloring = fit.rows(), coloring_of(fit, color)
     centring, axes = fit.basis.centring, shown.directions[:, chosen] / units
-    cloud = gather_cloud(
-        source, fit.basis.n_rows, lambda chunk: centring.times(chunk.x, axes), coloring=coloring
-    )
 
-    def sums(groups: list[Group]) -> list[Floats]:
-        if cloud.whole or kind == "data" or coloring is None:
-            return [
-                sums_of(cloud.sample.xy[each.members], cloud.sample.weights[each.members]) for each in groups
-            ]
-        # The region for a mean shrinks with every row, so a sample would give too large a one.
-        names = [group.name for group in groups]
+    def place(chunk: Chunk) -> Floats:
+        return centring.times(chunk.x, axes)
 
-        def look(chunk: Chunk) -> Floats:
-            xy, cells, fitted = (
-                centring.times(chunk.x, axes),
-                group_names(coloring.cells(chunk)),
-                chunk.fitted,
-            )
-            members = (fitted & (cells == name) for name in names)
-            return np.array([sums_of(xy[rows], chunk.frequencies[rows]) for rows in members])
-
-        return list(source.combine(look, add, coloring.request(Request(refuse=None))))
-
+    cloud = gather_cloud(source, fit.basis.n_rows, place, coloring=coloring)
     rows = RowPainter(fit, cloud, coloring.title if coloring else None)
     if kind == "mean" and not rows.groups:
         raise InputError(say("plot.mean_needs_groups"))
-    if kind:
-        rows.add_ellipses(kind, sums, sampling=fit.method.weights == "sampling")
+    groups, sampling = [group for group in rows.groups if group.real], fit.method.weights == "sampling"
+    if kind == "mean" and coloring and groups:  # a sample would give too large a region
+        rows.add_ellipses(kind, sums_by_group(source, place, coloring, groups), sampling=sampling)
+    elif kind == "data" and len(groups) <= len(style.PALETTE):  # more would bury the dots
+        members = [cloud.sample.take(group.members) for group in groups]
+        rows.add_ellipses(kind, [sums_of(each.xy, each.weights) for each in members], sampling=sampling)
     return rows, categories_at_means(shown, chosen, units)
 
 

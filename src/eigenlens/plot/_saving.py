@@ -50,7 +50,6 @@ def save_figures(
     """
     coloring = coloring_of(summary.fit, summary.coloring)
     numbers = plane_numbers(summary, plane) if plane else (1, 2)
-    check_folder(summary, folder)
     subjects, place, files = _subjects(summary), _made(folder), dict[Path, bytes]()
     with task(say("plot.drawing"), len(subjects)) as advance:
         for stem, subject in subjects.items():

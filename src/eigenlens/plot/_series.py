@@ -11,7 +11,7 @@ from eigenlens._text import say, speaking
 from eigenlens._views.drawn.trace import gather_trace
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import LONG_WIDTH, drawing_on
-from eigenlens.plot._dots import kinds_outside
+from eigenlens.plot._dots import are_set_aside, mark_outside
 from eigenlens.plot._key import Key
 from eigenlens.plot._subject import some_of, subject_of, title_of
 from eigenlens.plot._timeline import MOST_DOTTED, Timeline
@@ -40,7 +40,7 @@ def series(
         centring, directions = shown.fit.basis.centring, shown.directions[:, chosen]
         trace = gather_trace(source, lambda chunk: centring.times(chunk.x, directions))
         timeline = Timeline.of(trace, source)
-        values, aside = timeline.trace.values, np.flatnonzero(~timeline.trace.in_fit)
+        values, outside = timeline.trace.values, ~timeline.trace.in_fit
         with drawing_on(ax, 2.6, LONG_WIDTH) as ax:
             key = Key(notes=notes + timeline.notes)
             width = float(np.interp(np.log10(len(values)), [1.7, 3.3], [1.2, 0.5]))
@@ -49,12 +49,8 @@ def series(
                 look = style.line_look(i, dotted=len(values) <= MOST_DOTTED) | {"linestyle": "-"}
                 timeline.draw_line(ax, values[:, i], **look | {"linewidth": width})
                 key.add(title_of(shown, j), **look)
-            for name, members, look in kinds_outside(shown.fit, timeline.labels_of(aside)):
-                x, y = timeline.x[aside[members]].repeat(len(chosen)), values[aside[members]].ravel()
-                ax.scatter(
-                    x, y, 14, "white", marker=look["marker"], edgecolors=style.INK, linewidths=0.7, zorder=3
-                )
-                key.add(name, **look)
+            set_aside = are_set_aside(shown.fit, timeline.labels_of(outside))
+            mark_outside(ax, key, timeline.x[outside], values[outside], set_aside)
             ax.axhline(0, color=style.GREY, linewidth=0.7, zorder=0.6)
             ax.set_ylabel(say("plot.score_axis"), **style.words(style.LARGE))
             timeline.draw_axis(ax)

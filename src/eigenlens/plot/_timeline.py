@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from eigenlens._engine.matrices import Floats
 from eigenlens._read.containers.label_texts import label_texts
 from eigenlens._read.containers.times import in_order, times_of
-from eigenlens._rows.chunks import Selection
 from eigenlens._rows.source import Source
 from eigenlens._text import say
 from eigenlens._text.errors import NotApplicableError
@@ -24,17 +23,14 @@ _SOME_NAMED = 10
 MOST_DOTTED = 60
 
 
-def row_places(selection: Selection, positions: NDArray[Any], *, numbered: bool) -> NDArray[Any]:
-    """Numbered rows stand at the numbers by which they are called. Others are counted from 1."""
-    return selection.in_input(positions) if numbered else positions + 1
-
-
 @dataclass(frozen=True)
 class Timeline:
     trace: Trace
     x: NDArray[Any]
     notes: list[str]
     names: RowNames
+    by_number: bool = False
+    """Whether ``x`` is the numbers that stand in for labels, so that a row can be read off the axis."""
 
     @classmethod
     def of(cls, trace: Trace, source: Source) -> "Timeline":
@@ -50,8 +46,9 @@ class Timeline:
                 if len(dated) < len(times):
                     notes.append(say("plot.undated", n=len(times) - len(dated)))
                 return cls(trace.take(dated), times[dated], notes, names)
-        places = row_places(source.selection, trace.positions, numbered=names.numbered)
-        return cls(trace, places, notes, names)
+        numbers = np.asarray(trace.labels)
+        by_number = names.numbered and numbers.dtype.kind in "iu" and bool((numbers[1:] > numbers[:-1]).all())
+        return cls(trace, numbers if by_number else trace.positions + 1, notes, names, by_number)
 
     def labels_of(self, rows: NDArray[Any]) -> list[str]:
         return list(label_texts(self.trace.labels[rows]))
@@ -68,7 +65,7 @@ class Timeline:
         ax.margins(x=0.015)
         if self.x.dtype.kind == "M":
             show_dates(ax.xaxis, self.x)
-        elif self.names.numbered:
+        elif self.by_number:
             ax.xaxis.set_major_locator(round_ticks(6, integer=True))
             ax.set_xlabel(say("plot.row_from_zero"), **words(LARGE))
         else:

@@ -1,8 +1,15 @@
 """The ellipse around a group of rows, and the arcs of which such outlines are made."""
 
+from collections.abc import Callable
+from operator import add
+
 import numpy as np
 
 from eigenlens._engine.matrices import Floats
+from eigenlens._rows.chunks import Chunk, Request
+from eigenlens._rows.source import Source
+from eigenlens._stats.groups.grouping import Grouping
+from eigenlens._views.drawn.legend_groups import Group, group_names
 
 ELLIPSE_LEVEL = 0.95
 FEWEST_ROWS = {"data": 5, "mean": 3}
@@ -13,6 +20,20 @@ def sums_of(xy: Floats, weights: Floats) -> Floats:
     """Σw², and then Σ w z zᵀ for z = (1, x, y). Those of parts add up to those of the whole."""
     z = np.column_stack([np.ones(len(xy)), xy])
     return np.append(weights @ weights, z.T * weights @ z)
+
+
+def sums_by_group(
+    source: Source, place: Callable[[Chunk], Floats], coloring: Grouping, groups: list[Group]
+) -> list[Floats]:
+    """``sums_of`` all the fitted rows of each group, at the coordinates that ``place`` gives."""
+    names = [group.name for group in groups]
+
+    def look(chunk: Chunk) -> Floats:
+        xy, cells = place(chunk), group_names(coloring.cells(chunk))
+        members = (chunk.fitted & (cells == name) for name in names)
+        return np.array([sums_of(xy[rows], chunk.frequencies[rows]) for rows in members])
+
+    return list(source.combine(look, add, coloring.request(Request(refuse=None))))
 
 
 def ellipse_of(sums: Floats, kind: str, *, sampling: bool = False) -> Floats | None:

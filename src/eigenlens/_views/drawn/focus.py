@@ -20,6 +20,7 @@ from eigenlens._views.drawn.cloud import no_complete_row
 
 # Past this cosine, about 8°, the old axis and the new look like one.
 _NEARLY_PARALLEL = 0.99
+_WORTH_EXPLAINING = 0.3
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,13 @@ class Row:
 
 
 def choose_axes(fit: Fit, variable: object = None, component: object = 1) -> Pair:
-    """By default, the variable with the largest loading among those at a visible angle to the new axis."""
+    """By default the variable with the largest loading, unless a lesser one shows a clearer angle."""
     basis, names, j = fit.basis, fit.names, fit.position(component)
     entries, loadings = np.clip(basis.vectors[:, j], -1, 1), basis.loadings[:, j]
     if variable is None:
+        is_clear = (abs(entries) < _NEARLY_PARALLEL) & (abs(loadings) >= _WORTH_EXPLAINING)
         # Rounded, so that the solver's last digits do not settle a tie.
-        k = int(np.nanargmax(abs(loadings).round(6) + 2 * (abs(entries) < _NEARLY_PARALLEL)))
+        k = int(np.nanargmax(abs(loadings).round(6) + 2 * is_clear))
     elif str(variable) in names:
         k = names.index(str(variable))
     else:
