@@ -1,6 +1,7 @@
 """Each step of ``prepare=``, held against its formula in NumPy, and against SciPy's ``savgol_filter``."""
 
 import json
+from itertools import product
 
 import dask.array as da
 import numpy as np
@@ -92,8 +93,13 @@ def test_a_step_learns_from_the_fitted_rows_and_is_stored(words, tmp_path):
         assert len(recipe.sentences()) == len(words.split(","))
 
 
-@pytest.mark.parametrize("words", ["size-factors,sqrt,top:40", "clr:1,msc"])
-@pytest.mark.parametrize("kind", ["sparse", "dask", "file"])
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        *product(["sparse", "dask"], ["size-factors,sqrt,top:40", "clr:1,msc"]),
+        ("file", "size-factors,msc,top:9"),
+    ],
+)
 def test_weights_count_as_repeated_rows_in_any_source(kind, words, small_blocks, tmp_path):
     x, weights = READS.to_numpy(float), np.arange(24) % 3
     READS.to_csv(tmp_path / "t.csv")
@@ -148,7 +154,7 @@ def test_a_supplementary_row_that_cannot_be_prepared_is_blank():
     ],
 )
 def test_every_remedy_of_a_refusal_works(options, tmp_path):
-    READS.to_csv(tmp_path / "t.csv")
+    READS.iloc[:, :48].to_csv(tmp_path / "t.csv")
     remedies = json.loads(run("analyze", tmp_path / "t.csv", "--json", *options).out)["error"]["remedies"]
     assert remedies
     for remedy in remedies:

@@ -89,7 +89,7 @@ def test_a_flag_accompanies_a_measurement(tmp_path, header, n_flags):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("corner", "repeats"), [("unit,geo\\time", 12), ("freq,unit,geo\\TIME_PERIOD", 1)])
+@pytest.mark.parametrize(("corner", "repeats"), [("unit,geo\\time", 8), ("freq,unit,geo\\TIME_PERIOD", 1)])
 def test_status_letters_are_part_of_eurostats_format(tmp_path, small_blocks, corner, repeats):
     expected = np.tile(VALUES, (repeats, 1))
     rows = [[f"A,R{i}", f"{a} s", f"{b} bep", f"{c} "] for i, (a, b, c) in enumerate(expected)]

@@ -15,7 +15,7 @@ from eigenlens._roles.taken import RowRole
 from eigenlens._roles.total_rows import judged_columns, total_rows
 from eigenlens._roles.vocabulary import summary_words
 
-_EARLIER_ROWS, _FIRST_ROWS, _LAST_ROWS = 100, 1100, 5
+_EARLIER_ROWS, _FIRST_ROWS, _LAST_ROWS = 100, 300, 5
 
 
 class WithoutLaterTotals(WrappingReader):
@@ -32,28 +32,29 @@ class WithoutLaterTotals(WrappingReader):
         included = set(map(str, as_list(table.options.include_rows)))
         earlier, sums = np.empty((0, len(places))), np.zeros((2, len(places)))
         for batch in self._inner.batches(numbers, [*texts, *([] if table.label is None else [table.label])]):
-            x = batch.numbers[:, places].astype(float)
-            positions = start + np.arange(len(x))
-            labels = batch.index if table.has_index else positions
-            labels = labels if table.label is None else batch.texts[-1]
-            x[[row - start for row in table.totals if start <= row < min(n_judged, start + len(x))]] = np.nan
+            n = len(batch.numbers)
+            # A total counts as a blank row from when it is found. So do those of the first rows.
+            x = np.asarray(batch.numbers[:, places], float)
+            x[[row - start for row in table.totals if start <= row < min(n_judged, start + n)]] = np.nan
             sums += _sums(x)
-            rows = np.r_[: min(_FIRST_ROWS, len(x)), max(_FIRST_ROWS, len(x) - _LAST_ROWS) : len(x)]
-            names = [""] * len(earlier) + label_texts(labels[rows])
-            n_first = min(len(names), len(earlier) + _FIRST_ROWS)
+            rows = np.r_[: min(_FIRST_ROWS, n), max(_FIRST_ROWS, n - _LAST_ROWS) : n]
+            labels = batch.texts[-1] if table.label is not None else batch.index if table.has_index else None
+            names = [""] * len(earlier) + ([] if labels is None else label_texts(labels[rows]))
+            window, n_first = np.vstack([earlier, x[rows]]), len(earlier) + min(n, _FIRST_ROWS)
             with np.errstate(all="ignore"):
-                found = total_rows(np.vstack([earlier, x[rows]]), summary_words(names), n_first, Sums(*sums))
-            is_kept = np.ones(len(x), bool)
+                found = total_rows(window, summary_words(names), n_first, Sums(*sums))
+            gone = []
             for k in sorted(k for k in found if k >= len(earlier)):
-                row = rows[k - len(earlier)]
+                row = int(rows[k - len(earlier)])
+                name = str(start + row) if labels is None else names[k]
                 sums -= _sums(x[[row]])
                 x[row] = np.nan
-                if positions[row] >= n_judged and names[k] not in included:
-                    is_kept[row] = False
-                    self._totals.append(RowRole(int(positions[row]), names[k], "total", found[k]))
-            earlier, start = np.vstack([earlier, x[-_EARLIER_ROWS:]])[-_EARLIER_ROWS:], start + len(x)
+                if start + row >= n_judged and name not in included:
+                    gone.append(row)
+                    self._totals.append(RowRole(start + row, name, "total", found[k]))
+            earlier, start = np.vstack([earlier, x[-_EARLIER_ROWS:]])[-_EARLIER_ROWS:], start + n
             batch = Batch(batch.numbers, batch.texts[: len(texts)], batch.index)
-            yield batch if is_kept.all() else batch.only(is_kept)
+            yield batch.only(np.delete(np.arange(n), gone)) if gone else batch
         self._tell(self._totals)
 
     def place(self, row: int) -> str:
@@ -63,4 +64,7 @@ class WithoutLaterTotals(WrappingReader):
 
 
 def _sums(x: Floats) -> Floats:
+    """Of each column's values, and their number."""
+    if np.isfinite(totals := x.sum(axis=0)).all():
+        return np.array([totals, np.full(len(totals), len(x))])
     return np.array([np.nansum(x, axis=0), np.isfinite(x).sum(axis=0)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -59,10 +60,9 @@ def without_new_codes(
     if schema.entries is not None or (is_literal(schema) and not schema.origin):
         return reader
     kept = {name for name, codes in conventions.get("gap_codes", {}).items() if not codes}
-    inputs, unchanged = (recipe.inputs, recipe.unchanged) if recipe else (names, range(len(names)))
-    places = (
-        dict.fromkeys(inputs, _CHANGED) | {names[k]: k for k in unchanged} | dict.fromkeys(kept, _UNWATCHED)
-    )
+    inputs = recipe.inputs if recipe else names
+    places = dict(zip(inputs, repeat(_CHANGED) if recipe else count(), strict=False))
+    places |= {names[k]: k for k in (recipe.unchanged if recipe else ())} | dict.fromkeys(kept, _UNWATCHED)
     usual = np.append(mean, [np.nan, 0]), np.append(std, [np.nan, np.inf])
     makes_gaps = not (is_literal(schema) or conventions.get("as_is"))
     return _NewCodeReader(reader, _by_position(places, schema, inputs), usual, makes_gaps)

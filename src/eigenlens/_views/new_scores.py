@@ -81,7 +81,7 @@ def write_new_scores(fit: Fit, table: Table, path: str | None, scoring: Scoring)
     notes = [*table.notes, *dict.fromkeys(_as_note(doubt.message) for doubt in doubts)]
     if n_blank := sum(n for n, _ in blanks):
         notes.append(_about_blanks(fit, n_blank, {k for _, variables in blanks for k in variables}, scoring))
-    return [*notes, *(alarms.notes() if alarms else ())]
+    return [*notes, *(alarms.notes(source) if alarms else ())]
 
 
 def _as_note(warning: Warning | str) -> Note:
