@@ -36,8 +36,8 @@ def test_scores_and_transform_are_the_centred_product(offset, order, dtype):
         np.testing.assert_allclose(scores, expected(result, x), atol=1e-9, rtol=0)
 
 
-@pytest.mark.slow
-def test_a_long_float32_table_keeps_the_promise_in_every_component():
+def test_a_long_float32_table_keeps_the_promise_in_every_component(monkeypatch):
+    monkeypatch.setattr(projection, "_MANY_PRODUCTS", 0)  # so that even short batches repay float32
     rng = np.random.default_rng(0)
     x = rng.standard_normal((5000, 128), np.float32) + 3
     for faint in False, True:

@@ -39,7 +39,7 @@ class Deflated:
         return self.outside(image / (self._problem.moments.weight - 1) / self._unit)
 
     def outside(self, v: Floats) -> Floats:
-        """Projected twice, since once leaves an error that can swamp the entry of a huge column."""
+        """``v`` without the removed components. A single projection would swamp a huge column's entry."""
         for _ in range(2 if self.removed.size else 0):
             v = v - self.removed @ (self.removed.T @ v)
         return v
@@ -57,7 +57,10 @@ class Deflated:
         return relative(SAFETY / 2 * precision * rounding, values)
 
     def is_only_noise(self, value: float, vector: Floats) -> bool:
-        """In very mixed units this is left open, since rounding may hide a real component."""
+        """Whether this eigenpair is only the rounding of the stored numbers.
+
+        In very mixed units the answer is always no, since rounding may hide a real component there.
+        """
         alike = self.spread[self.spread > 0].min() > 1e-3 * self.spread.max()
         return bool(alike and value <= size_along(vector, self._problem.noise / self._unit)[0] ** 2)
 

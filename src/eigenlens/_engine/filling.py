@@ -44,7 +44,7 @@ class Filler:
         return cls(signal, np.maximum(1 - (signal**2).sum(axis=1), _LEAST_NOISE))
 
     def expected(self, x: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Block by block: the rows with their gaps filled, and a factor F of the doubt left in z.
+        """Block by block: the rows with their gaps filled, and a factor F of the uncertainty of z.
 
         F is rows × rank × rank, and F Fᵀ is the covariance of z given the row.
         """
@@ -98,12 +98,12 @@ class Imputer:
         active, signal = self.centring.active, self.filler.signal
         lacking = np.zeros((len(signal),) * (2 if full else 1))
 
-        def allow_for(gaps: Floats, doubt: Floats) -> None:
+        def add_uncertainty(gaps: Floats, factor: Floats) -> None:
             own = np.einsum("ik,ik->k", gaps, gaps) * self.filler.noise
-            shared = ((doubt.transpose(0, 2, 1) @ signal.T) * gaps[:, None]).reshape(-1, len(signal))
+            shared = ((factor.transpose(0, 2, 1) @ signal.T) * gaps[:, None]).reshape(-1, len(signal))
             lacking[...] += shared.T @ shared + np.diag(own) if full else (shared**2).sum(axis=0) + own
 
-        moments = summarize(Part(self._filled(part, allow_for), part.weights), full=full)
+        moments = summarize(Part(self._filled(part, add_uncertainty), part.weights), full=full)
         std = self.centring.std[active]
         scatter = moments.scatter.copy()
         if full:
@@ -112,8 +112,8 @@ class Imputer:
             scatter[active] += lacking * std * std
         return replace(moments, scatter=scatter)
 
-    def _filled(self, part: Part, allow_for: Callable[[Floats, Floats], None]) -> Matrix:
-        """``allow_for`` gets each block's gaps, as √weight, and the doubt left in its rows' scores."""
+    def _filled(self, part: Part, add_uncertainty: Callable[[Floats, Floats], None]) -> Matrix:
+        """``add_uncertainty`` gets each block's gaps, as √weight, and the F of ``Filler.expected``."""
         rows, active = np.flatnonzero(~complete_rows(part.x)), self.centring.active
         if not len(rows):
             return part.x
@@ -123,9 +123,9 @@ class Imputer:
             gaps, guess = np.isnan(z), np.zeros(z.shape)
             is_blank = gaps.all(axis=1)
             counted = roots[rows[span]] * ~is_blank
-            for within, filled, doubt in self.filler.expected(z[:, active]):
+            for within, filled, factor in self.filler.expected(z[:, active]):
                 guess[within, active] = filled
-                allow_for(gaps[within, active] * counted[within, None], doubt)
+                add_uncertainty(gaps[within, active] * counted[within, None], factor)
             guess[is_blank] = np.nan
             guesses.append(self.centring.undo(guess)[gaps])
         cells = x.data if is_sparse(x) else x  # either way, the gaps come row by row

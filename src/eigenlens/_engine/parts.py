@@ -39,9 +39,9 @@ class Part:
 
     def without_gaps(self) -> "Part":
         keep = complete_rows(self.x)
-        return (
-            self if keep.all() else Part(self.x[keep], None if self.weights is None else self.weights[keep])
-        )
+        if keep.all():
+            return self
+        return Part(self.x[keep], None if self.weights is None else self.weights[keep])
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def diagonal(scatter: Floats) -> Floats:
 
 
 def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False) -> Sums | None:
-    """``None`` as soon as a sum is not finite."""
+    """``full`` asks for the p × p products. Gives ``None`` as soon as a sum is not finite."""
     if is_sparse(part.x):
         if not full:
             return _sparse_squares(part)
@@ -56,7 +56,7 @@ def shifted_sums(part: Part, *, full: bool, single: bool, compiled: bool = False
         if _products_are_few(part, compiled=loops is not None):
             return _sparse_products(part, loops)
     shift, repeats = _provisional_mean(part, full)
-    # Without BLAS's own blocking, only a wide table's blocks are short enough to add up in float32.
+    # Repeated values drift in float32. So do long sums outside BLAS, unless a wide table keeps them short.
     single = single and (repeats.mean() < 0.25 if full else len(shift) >= 4096)
     sums = _dense_sums(part, shift, repeats, full, np.float32 if single else np.float64)
     if sums is None:
@@ -192,7 +192,7 @@ def _sparse_squares(part: Part) -> Sums | None:
 
 
 def _sparse_products(part: Part, loops: ModuleType | None) -> Sums | None:
-    """The far-off columns are shifted first. They are nearly full already, so that adds few cells."""
+    """The whole scatter. Columns far from zero are shifted first: they are nearly full already."""
     squares = _sparse_squares(part)
     if squares is None:
         return None

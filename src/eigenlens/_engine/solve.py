@@ -193,7 +193,10 @@ def _is_cheap(shape: Shape) -> bool:
 
 
 def _residual_is_known(spectrum: Spectrum) -> bool:
-    """Whether the variance left out exceeds rounding, as the limit for Q needs, or QR is too slow to help."""
+    """Whether the variance left out stands clear of rounding, as the limit for Q needs.
+
+    For a large table the answer is always yes, since QR would take too long to improve on it.
+    """
     count, most = spectrum.vectors.shape[1], spectrum.problem.most
     if count in (most, spectrum.rank) or most > 512:
         return True

@@ -38,7 +38,7 @@ def column_facts(fit: Fit, *, any_size: bool = False) -> Facts:
     """``kurtosis`` by variable. With weights also Kish's ``effective_rows`` and the ``unweighted_mean``."""
     n = fit.basis.n_rows
     is_small = n <= _MOST_ROWS and n * fit.shape.p <= _MOST_CELLS and fit.shape.access != "cluster"
-    return _learnt(fit, "column_facts", _measure_columns, is_wanted=is_small or any_size)
+    return _cached(fit, "column_facts", _measure_columns, is_wanted=is_small or any_size)
 
 
 def distance_facts(fit: Fit) -> Facts:
@@ -53,12 +53,13 @@ def distance_facts(fit: Fit) -> Facts:
     is_wide = 2 * p >= fit.basis.weight and not fit.estimate.latent
     is_discrete = fit.estimate.latent or bool(categories_of(fit.recipe))
     return {
-        **_learnt(fit, ("distances", k), _distances_left_out, is_wanted=is_short and is_wide),
-        **_learnt(fit, ("own_distances", k), _own_distances, is_wanted=is_discrete),
+        **_cached(fit, ("distances", k), _distances_left_out, is_wanted=is_short and is_wide),
+        **_cached(fit, ("own_distances", k), _own_distances, is_wanted=is_discrete),
     }
 
 
-def _learnt(fit: Fit, key: object, learn: Callable[[Fit], Facts], *, is_wanted: bool) -> Facts:
+def _cached(fit: Fit, key: object, learn: Callable[[Fit], Facts], *, is_wanted: bool) -> Facts:
+    """The facts at hand, with those from ``learn`` if the fit has its rows and they are wanted."""
     if fit.source is None or not is_wanted:
         return fit.row_facts
     if key not in fit.memo:
@@ -96,7 +97,7 @@ def _own_distances(fit: Fit) -> Facts:
     unit = np.sqrt(basis.centring.total_variance)
     lengths = basis.centring.squared_lengths(sample.x) / unit**2
     found = _distances(basis.scores(sample.x) / unit, basis.shares, lengths)
-    return {"own_distances": _summed_up(found, sample.frequencies)}
+    return {"own_distances": _means_and_variances(found, sample.frequencies)}
 
 
 def _distances_left_out(fit: Fit) -> Facts:
@@ -126,10 +127,9 @@ def _distances_left_out(fit: Fit) -> Facts:
             scores = centred[np.ix_(out, ~out)] @ (vectors * roots[:, None]) / np.sqrt(values)
             found[out] = _distances(scores, values / (1 - shares @ shares), centred.diagonal()[out])
     # The Gram matrix resolves no component, and no Q, that is under its rounding.
-    resolved = int(
-        np.cumprod((found[:, :, 1].mean(axis=0) > 1e-10) & np.isfinite(found).all(axis=(0, 2))).sum()
-    )
-    return {"distances": _summed_up(found[:, :resolved], weights)} if resolved else {}
+    is_resolved = (found[:, :, 1].mean(axis=0) > 1e-10) & np.isfinite(found).all(axis=(0, 2))
+    count = int(np.cumprod(is_resolved).sum())
+    return {"distances": _means_and_variances(found[:, :count], weights)} if count else {}
 
 
 def _distances(scores: Floats, values: Floats, lengths: Floats) -> Floats:
@@ -138,7 +138,7 @@ def _distances(scores: Floats, values: Floats, lengths: Floats) -> Floats:
     return np.stack([np.cumsum(scores**2 / values, axis=1), left], axis=2)
 
 
-def _summed_up(distances: Floats, weights: Floats) -> Floats:
+def _means_and_variances(distances: Floats, weights: Floats) -> Floats:
     shares = weights / weights.sum()
     means = np.tensordot(shares, distances, 1)
     variances = np.tensordot(shares, (distances - means) ** 2, 1) / (1 - shares @ shares)

@@ -57,7 +57,7 @@ def source_of(x: Matrix, weights: Floats | None = None) -> Source:
 
 @contextmanager
 def refusing_infinity(x: Matrix) -> Iterator[None]:
-    """Around the first pass over ``x``, so that only a bad cell costs a second look."""
+    """If the pass inside meets an infinity in ``x``, raise scikit-learn's error in place of ours."""
     try:
         yield
     except InputError:
@@ -66,7 +66,7 @@ def refusing_infinity(x: Matrix) -> Iterator[None]:
 
 
 def refuse_gaps(x: Matrix, source: Source, moments: Moments) -> None:
-    """``moments`` are those of ``source``, which is made of ``x``."""
+    """Refuse ``x`` if its ``moments`` show that rows were left out, since the estimator drops none."""
     if moments.rows < x.shape[0]:
         refuse_non_finite(x)
     if moments.dropped:  # scikit-learn was told to assume that all is finite

@@ -20,11 +20,6 @@ from eigenlens._text.errors import InputError
 BLOCK_CELLS = 2**18
 
 
-def rows_per_pair(moments: Moments) -> float:
-    """The n that sets the sampling error of a correlation."""
-    return moments.rows_per_pair
-
-
 @dataclass(frozen=True)
 class Observed:
     """Each column's moments over the cells that it has. The mean is ``shift + offset``."""

@@ -37,7 +37,7 @@ _PAIRS_AT_ONCE = 512
 
 def from_answers(rows: Rows, names: list[str], problem: Problem) -> Estimated:
     """``problem`` holds the mean and variance of each column of ``rows``."""
-    answers = rows.reduce(_answers_in, lambda a, b: [*map(_fewest, map(np.union1d, a, b))])
+    answers = rows.reduce(_answers_in, lambda a, b: [*map(_capped, map(np.union1d, a, b))])
     if many := [name for name, own in zip(names, answers, strict=True) if len(own) > MOST_ANSWERS]:
         message = say("polychoric.too_many_values", columns=many, most=MOST_ANSWERS)
         fewer = [excluding(many)] if len(names) - len(many) > 1 else []
@@ -84,10 +84,10 @@ def information(thresholds: Floats) -> float:
 def _answers_in(part: Part) -> list[Floats]:
     """Each column's different values, in order."""
     columns = (dense(part.x[:, [k]]).astype(float) for k in range(part.x.shape[1]))
-    return [_fewest(np.unique(column[~np.isnan(column)])) for column in columns]
+    return [_capped(np.unique(column[~np.isnan(column)])) for column in columns]
 
 
-def _fewest(values: Floats) -> Floats:
+def _capped(values: Floats) -> Floats:
     """One more than is allowed is enough to refuse a column."""
     return values[: MOST_ANSWERS + 1]
 
@@ -111,9 +111,7 @@ def _thresholds(margins: Floats) -> Floats:
     running = margins.cumsum(axis=-1)
     shares, places = np.unique(running[..., :-1] / running[..., -1:], return_inverse=True)
     quantile = NormalDist().inv_cdf
-    quantiles = [
-        -_FAR if share <= 0 else _FAR if share >= 1 else quantile(share) for share in shares.tolist()
-    ]
+    quantiles = [-_FAR if each <= 0 else _FAR if each >= 1 else quantile(each) for each in shares.tolist()]
     return np.array(quantiles)[places].reshape(running[..., :-1].shape)
 
 
