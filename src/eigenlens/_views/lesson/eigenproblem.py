@@ -8,7 +8,7 @@ from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.steps import stretched_axis
-from eigenlens._views.lesson.wording import Wording, equations
+from eigenlens._views.lesson.wording import Wording, formulas, with_numbers
 from eigenlens._views.lesson.worked_sums import ROUNDING, bracketed, dot, entry_of_matrix, vector
 from eigenlens._views.pages.document import Element, Paragraph, symbol
 
@@ -34,14 +34,14 @@ def eigenproblem(d: Derivation, words: Wording) -> list[Element]:
     ]
     return [
         Paragraph(words.tell("eigen.variance", xi=symbol("x^{(i)}"), score=symbol("⟨x^{(i)}, u⟩"))),
-        equations([spread]),
+        formulas([spread]),
         Paragraph(words.tell("eigen.lagrange", unit=symbol("u^T u = 1"))),
-        equations(_LAGRANGE),
+        formulas(_LAGRANGE),
         Paragraph(words.tell("eigen.meaning", first=symbol("λ_1"), each=symbol("λ_j"))),
         Paragraph(words.tell("eigen.determinant", **determinant)),
         *by_hand,
         Paragraph(joined("" if by_hand else words.tell("eigen.by_computer", degree=d.p), answer)),
-        equations(check, "worked", "worked alone"),
+        with_numbers(check, alone=True),
     ]
 
 
@@ -69,13 +69,13 @@ def _two_variables(d: Derivation, words: Wording) -> list[Element]:
         else rf"\frac{{{total} − {precise(root)}}}{{2}}"
     )
     lines.append(f"λ_2 = {smaller} = {precise(values[1])}")
-    solved: list[Element] = [equations(lines, "eigen.values", "worked alone")]
+    solved: list[Element] = [with_numbers(lines, "eigen.values", alone=True)]
     solved += [Paragraph(words.tell("eigen.cancels"), "aside")] if cancels else []
     if root <= ROUNDING * trace:
         return [*solved, Paragraph(words.tell("eigen.tied"))]
     vectors = [line for j, value in enumerate(values) for line in _eigenvector(d, j, value)]
     solved.append(Paragraph(words.tell("eigen.substitute")))
-    return [*solved, equations(vectors, "eigen.vectors", "worked alone")]
+    return [*solved, with_numbers(vectors, "eigen.vectors", alone=True)]
 
 
 def _eigenvector(d: Derivation, j: int, value: float) -> list[str]:

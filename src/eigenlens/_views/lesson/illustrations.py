@@ -25,7 +25,7 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
 
     axis = _by_variable(d, f"u_{words.j}", d.u)
     some_variables = say("lesson.maps.some", shown=_MOST_BARS, p=d.p) if d.p > _MOST_BARS else ""
-    there_and_back = [axis, Arrow("S"), _by_variable(d, f"S u_{words.j}", d.su)]
+    there_and_back = axis, Arrow("S"), _by_variable(d, f"S u_{words.j}", d.su)
     found["maps"] = Panels(*titles("maps", some_variables, caption="caption_of_matrix"), there_and_back)
     found["covariance"] = Figure(*titles("covariance"), "_views.lesson.sketches:covariance", d)
     left, right = (
@@ -37,7 +37,7 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
     implied = words.tell("angle.implied") if d.from_matrix else ""
     found["angle"] = Panels(*titles("angle", implied), [left, Arrow("X_C"), right])
     found["attention"] = Figure(*titles("attention"), "plot._heat_map:weights_alone", fit, {"k": pair.k})
-    shares = [_shares(d, 0), Arrow("S"), _shares(d, 1), Arrow("S"), _shares(d, 2)]
+    shares = _shares(d, 0), Arrow("S"), _shares(d, 1), Arrow("S"), _shares(d, 2)
     found["output"] = Panels(*titles("output"), shares)
     if not rows:
         return found
@@ -52,8 +52,8 @@ def illustrations(d: Derivation, words: Wording) -> dict[str, Figure | Panels]:
     found["loading"] = Figure(*cloud, "_views.lesson.sketches:loading", d)
     if not d.from_matrix:
         back = _by_variable(d, f"λ_{words.j} u_{words.j}", rows.back)
-        there_and_back = [axis, Arrow("X_C"), scores, Arrow(rf"\frac{{X_C^T {words.W}}}{{n − 1}}"), back]
-        found["maps"] = Panels(*titles("maps", some_variables, some_rows), there_and_back)
+        by_rows = axis, Arrow("X_C"), scores, Arrow(rf"\frac{{X_C^T {words.W}}}{{n − 1}}"), back
+        found["maps"] = Panels(*titles("maps", some_variables, some_rows), by_rows)
     return found
 
 

@@ -19,10 +19,11 @@ from eigenlens._views.lesson.illustrations import illustrations
 from eigenlens._views.lesson.setting import setting
 from eigenlens._views.lesson.turning_axis import turning_axis
 from eigenlens._views.lesson.wording import Wording
-from eigenlens._views.pages.document import Bullets, Element, Paragraph, Section
+from eigenlens._views.pages.document import Element, Paragraph, Section
 from eigenlens._views.pages.page import Page
 from eigenlens._views.pages.plain_text import as_text
 from eigenlens._views.summary.row_names import RowNames
+from eigenlens._views.summary.statements import Statement
 from eigenlens._write.atomic import write_file
 from eigenlens._write.guard import PAGE
 
@@ -85,8 +86,9 @@ def explain(
         fit = fit_of(result, "explain")
         subtitle, blocks = lesson_blocks(fit, row, variable, component)
         notes = [note for note in fit.notes if note.level == "warning" or note.code in _NOTES_ON_ROWS]
-        messages = [restate(RowNames.of(fit.source).placed(note).message) for note in notes]
-        warnings = [Section(say("lesson.notes"), [Bullets(messages)], "notice")] if notes else []
+        placed = map(RowNames.of(fit.source).placed, notes)
+        items = [Statement(restate(note.message), "item", remedies=note.remedies) for note in placed]
+        warnings = [Section(say("lesson.notes"), items, "notice")] if notes else []
         return Lesson(Page(say("lesson.title"), subtitle, [blocks[0], *warnings, *blocks[1:]]), fit)
 
 

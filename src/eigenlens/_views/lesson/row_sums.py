@@ -106,19 +106,8 @@ def sum_over_rows(fit: Fit, pair: Pair, row: Row, directions: Floats) -> tuple[R
     names = RowNames.of(source)
     name, *others = names.each([row.label, *(term.label for term in terms)], quoted=False)
     terms = [replace(term, label=label) for term, label in zip(terms, others, strict=True)]
-    found = RowSums(
-        row,
-        name,
-        *names.each([row.label]),
-        *_as_typed(source, row),
-        x,
-        scores,
-        terms,
-        count,
-        n,
-        *squares,
-        back,
-    )
+    (quoted,) = names.each([row.label])
+    found = RowSums(row, name, quoted, *_as_typed(source, row), x, scores, terms, count, n, *squares, back)
     return found, sums[:, 1:] / (n - 1)
 
 

@@ -39,9 +39,10 @@ _SYMBOLS = {
 def setting(d: Derivation, words: Wording) -> list[Element]:
     symbols = [[symbol(source), words.tell(f"symbols.{key}")] for key, source in _SYMBOLS.items()]
     head = [say("lesson.symbols.symbol"), say("lesson.symbols.meaning")]
+    centred = "b_k" if d.fit.recipe else "a_k"
     general = [
         *_preparing(d, f"a_{words.k}", "q", f"b_{words.k}"),
-        f"x_k = {_scaled(d, _cell(d) + '_k − m_k', 'd_k', 'g_k')}",
+        f"x_k = {_scaled(d, f'{centred} − m_k', 'd_k', 'g_k')}",
     ]
     covariance = rf"S {words.sign} \frac{{X_C^T {words.W}X_C}}{{n − 1}}"
     kind = "_polychoric" if d.fit.estimate.latent else "" if d.fit.estimate.exact else "_across_gaps"
@@ -69,7 +70,7 @@ def _origin(d: Derivation, words: Wording) -> str:
         return joined(
             words.tell(f"setting.given_{kind}", ckl=symbol("c_{kl}")), words.tell("setting.any_table")
         )
-    parts = [] if d.rows else [words.tell("setting.merged" if not fit.estimate.refits else "setting.no_rows")]
+    parts = [] if d.rows else [words.tell("setting.merged" if fit.estimate.pooled else "setting.no_rows")]
     parts.append(words.tell("setting.typed"))
     if recipe:
         parts += [say("lesson.setting.recipe"), *recipe.sentences(), words.tell("setting.prepared")]
@@ -83,11 +84,6 @@ def _origin(d: Derivation, words: Wording) -> str:
         parts.append(words.tell(f"setting.{fit.method.weights}" if d.rows else "setting.weights_in_matrix"))
     parts += [words.tell("setting.robust")] if fit.method.robust else []
     return joined(*parts)
-
-
-def _cell(d: Derivation) -> str:
-    """The letter of the value that is centred."""
-    return "b" if d.fit.recipe else "a"
 
 
 def _preparing(d: Derivation, typed: str, denominator: str, prepared: str) -> list[str]:
@@ -187,9 +183,8 @@ def _row_table(d: Derivation, rows: RowSums, words: Wording) -> CaptionedTable:
     filled = not np.isfinite([*rows.typed, rows.denominator]).all()
     columns = {"a_k": [_typed(d, k, rows.typed[k]) for k in shown]}
     if d.fit.recipe or filled:
-        columns["b_k" if d.fit.recipe else say("lesson.setting.as_filled")] = _measured_column(
-            d, rows.row.cells
-        )
+        title = "b_k" if d.fit.recipe else say("lesson.setting.as_filled")
+        columns[title] = _measured_column(d, rows.row.cells)
     columns["m_k"] = _measured_column(d, centring.mean)
     if centring.scaling.power:
         columns["d_k"] = precise_column(centring.std[shown])

@@ -13,7 +13,7 @@ from eigenlens._text.phrases import joined
 from eigenlens._views.drawn.digits import precise, precise_column
 from eigenlens._views.lesson.derivation import Derivation
 from eigenlens._views.lesson.row_sums import RowSums, RowTerm
-from eigenlens._views.lesson.wording import Wording, equations, step, table
+from eigenlens._views.lesson.wording import Wording, formulas, step, table, with_numbers
 from eigenlens._views.lesson.worked_sums import (
     amount,
     degrees,
@@ -71,15 +71,14 @@ def scores(d: Derivation, words: Wording) -> list[Element]:
         rf"V[y_j] {words.sign} \frac{{y_j^T {words.W}y_j}}{{n − 1}} {words.sign} u_j^T S u_j = λ_j",
     ]
     reading = words.tell("scores.reading", share=percent(d.value / whole), total=symbol("Σ_k s_{kk}"))
-    worked_share = equations(share, "worked", "worked alone")
-    return step(words.tell("scores.text"), general, worked, *by_rows, Paragraph(reading), worked_share)
+    after = *by_rows, Paragraph(reading), with_numbers(share, alone=True)
+    return step(words.tell("scores.text"), general, worked, *after)
 
 
 def stretched_axis(d: Derivation, found: Floats) -> str:
     """A vector that should be λ_j u_j, and that product."""
-    return (
-        f"{vector(found, d.shown)} {equals(found, d.value * d.u)} {factor(d.value)} × {vector(d.u, d.shown)}"
-    )
+    sign = equals(found, d.value * d.u)
+    return f"{vector(found, d.shown)} {sign} {factor(d.value)} × {vector(d.u, d.shown)}"
 
 
 def maps(d: Derivation, words: Wording) -> list[Element]:
@@ -149,9 +148,9 @@ def loading(d: Derivation, words: Wording) -> list[Element]:
     )
     return [
         Paragraph(words.tell("loading.text")),
-        equations([first_route], "loading.first_route"),
-        equations([f"{r} = {derived} {_equals_loading(d)} {shown}"], "worked", "worked"),
-        equations([second_route], "loading.second_route"),
+        formulas([first_route], "loading.first_route"),
+        with_numbers([f"{r} = {derived} {_equals_loading(d)} {shown}"]),
+        formulas([second_route], "loading.second_route"),
         words.by_rows(by_rows),
         Paragraph(reading if rows else joined(words.tell("loading.n_cancels"), reading)),
     ]

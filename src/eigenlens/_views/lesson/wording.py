@@ -51,17 +51,21 @@ class Wording:
         """Sums over the rows. Where S is an estimate they are only a comparison, and their label says so."""
         rows, estimate = self._numbers.rows, self._numbers.fit.estimate
         if rows is None or estimate.exact:
-            return equations(lines, "by_rows", "worked")
+            return with_numbers(lines, "by_rows")
         return Equations(say(f"lesson.by_{estimate.name}_rows", count=rows.count), lines, "worked rough")
 
 
-def equations(lines: list[str], label: str = "formula", style: str = "") -> Equations:
-    """The style ``"worked"`` joins the block to the formula above it, and ``"worked alone"`` does not."""
-    return Equations(say(f"lesson.{label}"), lines, style)
+def formulas(lines: list[str], label: str = "formula") -> Equations:
+    return Equations(say(f"lesson.{label}"), lines)
+
+
+def with_numbers(lines: list[str], label: str = "worked", *, alone: bool = False) -> Equations:
+    """The block is joined to the formulas above it, unless it stands ``alone`` after a sentence."""
+    return Equations(say(f"lesson.{label}"), lines, "worked alone" if alone else "worked")
 
 
 def step(text: str, general: list[str], worked: list[str], *after: Element) -> list[Element]:
-    return [Paragraph(text), equations(general), equations(worked, "worked", "worked"), *after]
+    return [Paragraph(text), formulas(general), with_numbers(worked), *after]
 
 
 def table(caption: str, kind: str, names: list[str], columns: dict[str, list[str]]) -> CaptionedTable:

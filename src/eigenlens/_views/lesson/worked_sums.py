@@ -18,7 +18,7 @@ _AGREEMENT = 1e-4
 
 def tidy(values: Floats | float, scale: Floats | float) -> Floats:
     """With 0 for whatever is mere rounding beside ``scale``."""
-    return np.where(abs(values) < ROUNDING * scale, 0.0, values)
+    return np.where(np.abs(values) < ROUNDING * scale, 0.0, values)
 
 
 def written_terms(length: int) -> int:

@@ -9,7 +9,6 @@ from rich.text import Text
 
 from eigenlens._text.wrapping import width_of, wrap
 from eigenlens._views.pages.document import (
-    Bullets,
     CaptionedTable,
     Element,
     Equations,
@@ -19,6 +18,7 @@ from eigenlens._views.pages.document import (
     text_and_symbols,
 )
 from eigenlens._views.pages.notation import typeset
+from eigenlens._views.summary.statements import Statement
 
 _WIDTH = 80
 _UNBROKEN_SPACE = "\ufdd0"
@@ -37,8 +37,8 @@ def _paragraphs(blocks: Sequence[Element]) -> Iterator[str]:
                 yield from _paragraphs(block.blocks)
             case Paragraph():
                 yield _sentence(block.text)
-            case Bullets():
-                yield "\n".join(_sentence(item, "- ", "  ") for item in block.items)
+            case Statement():
+                yield _sentence(str(block), "- ", "  ")
             case Equations() if block.lines:
                 yield "\n".join([f"  {block.label}", *map(_equation, block.lines)])
             case CaptionedTable():
