@@ -148,10 +148,8 @@ def test_no_name_option_or_line_number_is_broken_on_a_phone(visit, folder, undra
         result = eigenlens.pca(folder / "t.csv", 3, exclude_rows=[3])
         write_page(Summary.of(result, ""), folder / "words.html", command=command)
         line = say("findings.line", row="", line=5).strip()
-    words, page = (
-        [*table.columns[:2], "--scale", *command[2:6], line, "p < 0.001"],
-        visit(folder / "words.html"),
-    )
+    words = [*table.columns[:2], "--scale", *command[2:6], line, "p < 0.001", "PC1–PC3"]
+    page = visit(folder / "words.html")
     lines_of_each = """words => {
         const article = document.querySelector("article"), lines = words.map(() => 0);
         article.querySelector(".lesson").remove();

@@ -21,11 +21,6 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Bullets:
-    items: Sequence[str]
-
-
-@dataclass(frozen=True)
 class Equations:
     label: str
     lines: Sequence[str]
@@ -132,18 +127,7 @@ class Section:
     style: str = ""
 
 
-Element = (
-    Statement
-    | Paragraph
-    | Bullets
-    | Equations
-    | CaptionedTable
-    | Figure
-    | Panels
-    | LiveFigure
-    | Code
-    | Section
-)
+Element = Statement | Paragraph | Equations | CaptionedTable | Figure | Panels | LiveFigure | Code | Section
 
 
 def symbol(source: str) -> Message:

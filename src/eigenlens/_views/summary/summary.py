@@ -124,14 +124,6 @@ class Summary:
         """The rotated components if there are any, since those are the ones to be read."""
         return Interpretation(self.rotation) if self.rotation else self.unrotated
 
-    @property
-    def meanings(self) -> list[Meaning]:
-        return self.unrotated.meanings
-
-    @property
-    def rotated_meanings(self) -> list[Meaning]:
-        return self.interpreted.meanings if self.rotation else []
-
     @cached_property
     def with_runner_up(self) -> Fit:
         """The kept components and the next one, if that was a close call or every plane shows it."""

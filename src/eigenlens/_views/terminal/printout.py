@@ -120,7 +120,8 @@ def _variance(screen: Screen, fit: Fit, most: int) -> Iterator[Text]:
         length = round(room * share / shares[0])
         yield line.append("  " + as_shown("█") * length, "cyan") if length > 0 else line
     if rest := len(shares[most:]):
-        yield from screen.remark(say("terminal.summary.more_components", n=rest, share=shares[most:].sum()))
+        share = percent(shares[most:].sum(), decimals)
+        yield from screen.remark(say("terminal.summary.more_components", n=rest, share=share))
 
 
 @dataclass(frozen=True)
