@@ -92,7 +92,7 @@ def test_alarms_are_counted_named_and_explained(axes):
     (why,) = (values for code, values in said.items() if code.startswith("scoring.why"))
     centred = (new - EXAMS.mean()).iloc[4]
     residuals = centred - axes @ (centred @ axes)
-    assert (why["row"], why["cause"]) == (new.index[4], residuals.abs().idxmax())
+    assert (why["row"].values["name"], why["cause"]) == (new.index[4], residuals.abs().idxmax())
     assert transformed(EXAMS[:4], "--outliers")[1]["scoring.no_alarm"]["n"] == 4
 
 
