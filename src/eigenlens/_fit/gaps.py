@@ -1,14 +1,10 @@
-"""What ``missing="auto"`` does about gaps, and what a fit has to say about them."""
+"""What any fit has to say about gaps, and the remedies that it offers for them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from eigenlens._engine.moments import Moments
-from eigenlens._options import Options
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._roles.taken import ColumnRole, Roles
-from eigenlens._rows.columns import Finder, compact
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
@@ -37,43 +33,6 @@ def feasible(remedies: Sequence[Remedy], recipe: Recipe) -> tuple[Remedy, ...]:
 
 def excluding(names: Sequence[str]) -> Remedy:
     return remedy(say("gaps.remedy.exclude", columns=list(names)), exclude=list(names))
-
-
-def without_empty_columns(roles: Roles, values: Mapping[int, int], options: Options) -> Roles | None:
-    """The table without the columns in ``values``, but for those that the user named; ``None`` if none goes.
-
-    ``values`` says, by position, how many values each of these mostly empty columns has.
-    """
-    schema, columns = roles.source.reader.schema, roles.source.selection.columns
-    weights, find = options.column_weights, Finder(schema)
-    if weights is not None and not hasattr(weights, "keys"):  # a vector names every column, by position
-        return None
-    named = set(find.many(options.include, "include"))
-    for names in options.columns, options.log, options.log1p, None if weights is None else [*weights.keys()]:
-        if not isinstance(names, bool):
-            named |= {k for k, itself in find.many(names, "columns").items() if itself}
-    fitted = (*columns.variables, *columns.categories)
-    if not (empty := {k: schema.names[k] for k in fitted if k in values and k not in named}):
-        return None
-    kept, names = [k for k in columns.variables if k not in empty], tuple(empty.values())
-    remedies = treating("zero")
-    categories = tuple(k for k in columns.categories if k not in empty)
-    left = len(kept) + len(categories)
-    # A long table that lacks most of its pairs may well list only what was present.
-    if left < 2 or ("long" in schema.conventions and left < len(empty)):
-        can_be_filled = min(values.values()) > 1
-        raise InputError(say("gaps.mostly_gaps"), remedies + (treating("impute") if can_be_filled else ()))
-    if usable := [name for k, name in empty.items() if values[k] > 1]:
-        remedies = (remedy(say("gaps.remedy.include", columns=usable), include=usable), *remedies)
-    return replace(
-        roles,
-        source=roles.source.changed(columns=replace(columns, variables=compact(kept), categories=categories)),
-        columns={**roles.columns, **dict.fromkeys(empty, ColumnRole("empty", "empty"))},
-        notes=(
-            *roles.notes,
-            Note("empty-column", "warning", say("gaps.empty_columns", columns=names), names, remedies),
-        ),
-    )
 
 
 def cannot_fill(moments: Moments, names: Sequence[str], because: str, solver: str = "auto") -> InputError:

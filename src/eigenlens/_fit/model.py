@@ -247,8 +247,8 @@ def new_rows(
     if fit.unknown:
         fit.require(say("matrix.scoring"), "mean", "std")
     reader, centring = reader_as_fitted(fit, data), fit.basis.centring
-    known = fit.names, centring.mean, centring.std, fit.recipe
-    reader = without_new_codes(reader, fit.reading.conventions, *known)
+    conventions = fit.reading.conventions
+    reader = without_new_codes(reader, conventions, fit.names, centring.mean, centring.std, fit.recipe)
     if metadata is not None:
         is_known = Finder(reader.schema).get(fit.naming.label_column) is not None
         key = labels or (fit.naming.label_column if is_known else None)

@@ -76,7 +76,11 @@ class Observed:
         with np.errstate(over="ignore"):
             scatter = self.scatter * ((self.weight - 1) / (self.weights - 1))
         return Moments.given(
-            *(self.rows, self.weight, self.shift, self.offset, scatter),
+            self.rows,
+            self.weight,
+            self.shift,
+            self.offset,
+            scatter,
             varies=(self.scatter != 0) | (self.offset != 0),
             gaps=self.gaps,
             dropped=self.blank,
