@@ -11,6 +11,7 @@ from eigenlens._fit.fit import Fit
 from eigenlens._read.tabular import Batch, is_in_memory
 from eigenlens._rows.chunks import UNCHECKED, Selection
 from eigenlens._rows.preparing import Preparing
+from eigenlens._rows.sampling import drawn_positions
 from eigenlens._rows.source import Source
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 60, 10_000, 200_000
@@ -68,8 +69,7 @@ def glimpse(fit: Fit, *, spread: bool = False) -> Glimpse | None:
     spread = spread and schema.n_rows > limit and is_in_memory(reader)
     if ("glimpse", spread) not in fit.memo:
         if spread and is_in_memory(reader):
-            # At random, since even steps could fall in with a pattern of the rows.
-            positions = np.sort(np.random.default_rng(0).choice(schema.n_rows, limit, replace=False))
+            positions = drawn_positions(schema.n_rows, limit)
             batch = reader.take(positions.tolist(), *selection.to_read(UNCHECKED))
         else:
             batch = reader.ends(*selection.to_read(UNCHECKED), limit + 1)

@@ -40,6 +40,11 @@ def lowest(keys: Floats, limit: int, among: NDArray[np.bool_] | None = None) -> 
     return np.sort(rows[np.argsort(keys[rows], kind="stable")[:limit]])
 
 
+def drawn_positions(n_rows: int, limit: int) -> NDArray[np.int64]:
+    """Ascending, without a key for every row. Even steps could fall in with a pattern of the rows."""
+    return np.sort(np.random.default_rng(0).choice(n_rows, limit, replace=False))
+
+
 def sample_rows(
     source: Source, limit: int, seed: int = 0, *, with_gaps: bool = False, n_rows: int = 0
 ) -> Part:
