@@ -94,7 +94,7 @@ def random_table(rng, n_rows):
     gaps = rng.random(values.shape) < pick(rng, 0, 0, 0.1)
     gaps[:, 0] = gaps[1] = False
     values[gaps] = np.nan
-    rows = _cells(rng, values, separator, japanese)
+    rows = _cells(rng, values, separator, japanese, has_words=bool(labels))
     has_header = rng.random() < 0.85
     head = _head(rng, names, japanese, labels is not None, separator) if has_header else []
     if labels:
@@ -104,12 +104,12 @@ def random_table(rng, n_rows):
     return Found(names if has_header else made_up, values, labels), content
 
 
-def _cells(rng, values, separator, japanese):
+def _cells(rng, values, separator, japanese, has_words):
     mark = pick(rng, "NA", "-", "***", "#N/A", *([] if separator == "   " else [""]))
     grouped, comma = rng.random() < 0.3, not japanese and rng.random() < 0.4
     minus = pick(rng, "-", "▲", "△", "−") if japanese else "-"
     dress = pick(rng, "{}", "{}", "{}", "{}%", "{}円" if japanese else "${}")
-    wide = japanese and rng.random() < 0.2
+    wide = japanese and rng.random() < 0.2 and has_words
 
     def cell(value):
         if np.isnan(value):

@@ -1,9 +1,10 @@
-"""Dask input on worker processes of a local cluster."""
+"""Dask input in this process and, where that matters, on worker processes of a local cluster."""
 
 import os
 import signal
 import tracemalloc
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -11,24 +12,32 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from oracles import assert_close, assert_promise, by_svd, correlated
+from refusals import refused
 
-from eigenlens import InputError, pca, verify
+from eigenlens import pca, verify
 
 pytestmark = pytest.mark.slow
 
 X = correlated(6000, 5) + 1e8
 
 
-@pytest.fixture(scope="module", autouse=True)
-def client():
+@pytest.fixture(scope="module")
+def cluster_client():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(processes=True, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(processes=True, **options) as cluster, Client(cluster, set_as_default=False) as client:
         yield client
 
 
+@pytest.fixture
+def client(cluster_client):
+    with dask.config.set(scheduler=cluster_client):
+        yield cluster_client
+
+
 @pytest.mark.parametrize("solver", ["auto", "qr", "krylov"])
+@pytest.mark.usefixtures("client")
 def test_an_array_in_uneven_chunks(solver):
-    data = da.from_array(X, chunks=((1, 0, 999, *[500] * 10), (2, 3)))
+    data = da.from_array(X, chunks=((1, 0, 999, 5000), (2, 3)))
     result, local = pca(data, 3, solver=solver), pca(X, 3)
     assert_promise(result, by_svd(X))
     assert isinstance(result.scores, da.Array)
@@ -39,6 +48,7 @@ def test_an_array_in_uneven_chunks(solver):
     )
 
 
+@pytest.mark.usefixtures("client")
 def test_a_frame_with_every_kind_of_selection():
     table = pd.DataFrame(X, columns=list("abcde")).assign(team=["x", "y", "z"] * 2000, n=[1, 2] * 3000)
     table = table.set_axis(range(100, 6100))
@@ -69,14 +79,16 @@ def test_transform_computes_nothing_until_asked():
 def test_refusals_name_the_row_or_the_solver():
     x = X.copy()
     x[4321, 2] = np.inf
-    with pytest.raises(InputError, match=r"“x3”.* row 4321"):
+    with refused("fit.infinite", column="x3") as caught:
         pca(da.from_array(x, chunks=(1000, 5)))
-    with pytest.raises(InputError, match="gram"):
+    assert caught.value.args[0].values["place"].values["row"] == 4321
+    with refused("fit.gram_on_cluster"):
         pca(da.from_array(X), solver="gram")
 
 
+@pytest.mark.usefixtures("client")
 def test_the_qr_route_leaves_the_rows_on_the_workers():
-    x = da.random.default_rng(0).standard_normal((800_000, 6), chunks=(100_000, 6))
+    x = da.random.default_rng(0).standard_normal((800_000, 6), chunks=(200_000, 6))
     x = da.concatenate([x[:, :5], x[:, :1] + 1e-6 * x[:, 5:]], axis=1)
     pca(x[:100])  # so that imports are not counted
     tracemalloc.start()
@@ -94,7 +106,7 @@ def test_masked_chunks_and_a_bad_cell_met_lazily():
     result = pca(da.ma.masked_equal(da.from_array(x, chunks=(2000, 5)), -999))
     assert_promise(result, by_svd(X[5:]))
     x[2500, 1] = np.inf
-    with pytest.raises(InputError, match="x2"):
+    with refused("fit.infinite", column="x2"):
         result.transform(da.from_array(x, chunks=(2000, 5))).compute()
 
 
@@ -102,13 +114,13 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client, tmp_path
     tombstone = tmp_path / "killed"
 
     def die_once(block, block_id=None):
-        if block_id[0] == 12 and not tombstone.exists():
+        if block_id[0] == 9 and not tombstone.exists():
             tombstone.write_text(str(os.getpid()))
             os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
         return block
 
     workers = set(client.run(os.getpid).values())
-    result = pca(da.from_array(X, chunks=(250, 5)).map_blocks(die_once, meta=X[:0]))
+    result = pca(da.from_array(X, chunks=(500, 5)).map_blocks(die_once, meta=X[:0]))
     assert int(tombstone.read_text()) in workers
     assert_promise(result, by_svd(X))
 

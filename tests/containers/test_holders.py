@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_svd, codes, correlated, subjects
 from refusals import refused
 
-from eigenlens import InputError, pca
+from eigenlens import pca
 
 X = correlated(30, 4)
 TABLE = pd.DataFrame(X, columns=list("abcd"))
@@ -135,5 +135,5 @@ def test_an_object_that_nests_without_end_is_refused_by_name():
             return self
 
     for data in Nest(), [Nest(), Nest()]:
-        with pytest.raises(InputError, match="Nest"):
+        with refused("fit.not_a_table", kind="Nest"):
             pca(data)

@@ -10,6 +10,7 @@ import pytest
 import scipy.sparse as sp
 from oracles import assert_close, assert_promise, by_mpmath, by_svd, codes, correlated
 from refusals import refused
+from spoken import said
 
 from eigenlens import pca
 
@@ -76,7 +77,7 @@ def test_a_second_pass_that_accuracy_needed_is_warned_of():
     assert "low-precision" not in codes(pca(x))
     (note,) = (note for note in pca(pieces(x)).notes if note.code == "low-precision")
     assert note.level == "warning"
-    assert "second pass" in note.message
+    assert "sources.try_qr" in said(note.message)
     assert_promise(pca(pieces(x), solver="qr"), by_mpmath(x))
 
 

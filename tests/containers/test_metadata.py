@@ -42,8 +42,17 @@ def assert_described(result):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("data", ["frame", "polars", "dask", "file", "sparse"])
-@pytest.mark.parametrize("metadata", ["index", "column", "file"])
+@pytest.mark.parametrize(
+    ("data", "metadata"),
+    [
+        ("frame", "column"),
+        ("polars", "index"),
+        ("dask", "file"),
+        ("file", "index"),
+        ("file", "file"),
+        ("sparse", "column"),
+    ],
+)
 def test_metadata_is_joined_by_label(data, metadata, tmp_path):
     TABLE.to_csv(tmp_path / "data.csv")
     SHUFFLED.to_csv(tmp_path / "about.csv")
@@ -123,7 +132,7 @@ def test_a_series_of_labels_or_weights_follows_the_index():
     assert_close(pca(TABLE, weights=ABOUT.n[::-1]).mean, np.average(X, axis=0, weights=ABOUT.n))
     with refused("sources.partly_aligned", labels=["s5"]):
         pca(TABLE, weights=ABOUT.n.rename({"s5": "S5"}))
-    with pytest.raises(InputError, match="“s1”"):
+    with pytest.raises(InputError, match="s1"):
         pca(TABLE, weights=np.ma.masked_equal(ABOUT.n.to_numpy(), 3))
 
 

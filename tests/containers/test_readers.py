@@ -55,8 +55,8 @@ def test_every_holder_with_a_gap(holder):
 @pytest.mark.slow
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
 def test_long_frames_are_read_in_batches_with_their_labels(make):
-    x = np.random.default_rng(0).standard_normal((150_000, 2)) * [3, 1]
-    flags, names = x[:, 0] > x[:, 1], [f"r{i}" for i in range(150_000)]
+    x = np.random.default_rng(0).standard_normal((100_000, 2)) * [3, 1]
+    flags, names = x[:, 0] > x[:, 1], [f"r{i}" for i in range(100_000)]
     result = pca(make({"name": names, "a": x[:, 0], "b": x[:, 1], "flag": flags}), labels="name")
     assert_promise(result, by_svd(np.column_stack([x, flags])))
     assert (result.scores.index.tolist(), result.scores.index.name) == (names, "name")

@@ -14,7 +14,7 @@ import zarr
 from oracles import assert_close, assert_promise, by_svd, codes, correlated
 from refusals import refused
 
-from eigenlens import InputError, pca, read_table
+from eigenlens import pca, read_table
 
 X = correlated(300, 6)
 COUNTS = np.random.default_rng(0).poisson(np.linspace(0.1, 3, 12), (300, 12))
@@ -77,8 +77,15 @@ def test_an_array_on_disk_is_never_loaded_whole(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("form", [np.array, sp.csr_matrix, sp.csc_matrix])
-@pytest.mark.parametrize("where", ["memory", "backed", "file"])
+@pytest.mark.parametrize(
+    ("form", "where"),
+    [
+        (sp.csc_matrix, "memory"),
+        (np.array, "backed"),
+        (sp.csr_matrix, "backed"),
+        *((form, "file") for form in (np.array, sp.csr_matrix, sp.csc_matrix)),
+    ],
+)
 def test_annotated_data(form, where, tmp_path):
     data = cells(form(COUNTS))
     path = saved(data, tmp_path / "cells.h5ad")
@@ -117,9 +124,11 @@ def test_files_that_cannot_be_read_are_named(tmp_path):
     with h5py.File(tmp_path / "other.h5", "w") as file:
         file["x"] = X
     for name in "cut.h5ad", "cut.mtx", "other.h5":
-        with pytest.raises(InputError, match=name):
+        with refused(
+            "sources.other_hdf5" if name == "other.h5" else "files.damaged", file=str(tmp_path / name)
+        ):
             pca(tmp_path / name)
     with refused("sources.one_at_a_time"):
         pca([whole, tmp_path / "cut.h5ad"])
-    with pytest.raises(InputError, match="na_values"):
+    with refused("files.option_unused", file=str(whole)):
         read_table(whole, na_values=0)

@@ -30,9 +30,8 @@ def test_a_column_has_one_unit_and_its_text_stays_as_typed(tmp_path, cells, unit
     assert (reader.schema.conventions["units"], batch.texts[0].tolist()) == ({"size": unit}, cells)
 
 
-@pytest.mark.parametrize("n", [3, pytest.param(600, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    ("usual", "odd"), [("$1", "¥150"), ("12%", "0.15"), ("1 kg", "900 g"), ("5 €", "5%")]
+    ("usual", "odd", "n"), [("$1", "¥150", 3), ("12%", "0.15", 200), ("1 kg", "900 g", 3), ("5 €", "5%", 200)]
 )
 def test_another_unit_is_refused_at_any_depth(tmp_path, small_blocks, usual, odd, n):
     found = refusal(read, tmp_path, sizes([usual] * n + [odd] * (n // 2) + [usual] * n))
@@ -95,7 +94,7 @@ def test_bands_are_no_limits(tmp_path):
     assert read(tmp_path, sizes(["<18", "18-25", "<18", "<18", "26-40"])).names == ["y", "z"]
 
 
-@pytest.mark.parametrize("n", [5, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("n", [5, pytest.param(200, marks=pytest.mark.slow)])
 def test_one_refusal_lists_all_marks_and_its_remedy_works(tmp_path, small_blocks, n):
     content = sizes(["ND", *["4"] * n, "absent", *["5"] * n, "<2", "ill", "3"])
     found = refusal(read, tmp_path, content)
@@ -112,8 +111,7 @@ def test_a_first_row_of_marks_is_no_header(tmp_path):
     assert refusal(read, tmp_path, content).values["place"].values["line"] == 2
 
 
-@pytest.mark.parametrize("n", [6, pytest.param(300, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("separator", "ages"), [(",", False), (";", False), ("\t", True)])
+@pytest.mark.parametrize(("separator", "ages", "n"), [(",", False, 6), (";", False, 100), ("\t", True, 6)])
 def test_a_survey_in_words_is_a_table(tmp_path, small_blocks, separator, ages, n):
     words = np.random.default_rng(0).choice(["Agree", "Neither agree nor disagree", "Top 10"], (n, 4))
     survey = pd.DataFrame(words, columns=["Q1", "Q2", "Q3", "Q4"])

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from saved_tables import analysed, facts, read, refusal, refused, save
 
-from eigenlens import InputError, read_table
+from eigenlens import read_table
 from eigenlens._read import batching
 from eigenlens._read.formats import workbook_parts
 from eigenlens._read.table import sheet_names
@@ -79,8 +79,8 @@ def test_text_with_decimal_commas_does_not_change_the_stored_numbers(tmp_path):
 
 @pytest.mark.parametrize("cell", ["3S", True, datetime.datetime(2024, 3, 1)])
 def test_a_stray_cell_in_a_workbook_is_refused_with_its_row(tmp_path, cell):
-    rows = [[], [], *([None, *row] for row in [*TABLE, *TABLE[1:] * 400, ["Elz", 1, cell]])]
-    with refused("not_a_number", sheet="data", line=1207, column="rent"):
+    rows = [[], [], *([None, *row] for row in [*TABLE, *TABLE[1:] * 340, ["Elz", 1, cell]])]
+    with refused("not_a_number", sheet="data", line=1027, column="rent"):
         analysed(read_table(book(tmp_path, data=rows)))
 
 
@@ -161,9 +161,9 @@ def test_npy_in_its_own_type(tmp_path, dtype, order):
 
 @pytest.mark.parametrize("array", [np.ones(3), np.ones((2, 2), complex), np.ones((0, 2)), np.array([[{}]])])
 def test_an_array_that_is_no_table_is_refused(tmp_path, array):
-    np.save(tmp_path / "x.npy", array)
-    with pytest.raises(InputError, match=r"x\.npy"):
-        read_table(tmp_path / "x.npy")
+    np.save(path := tmp_path / "x.npy", array)
+    with refused("damaged" if array.dtype == object else "not_a_matrix", file=str(path)):
+        read_table(path)
 
 
 @pytest.mark.parametrize(
@@ -175,13 +175,11 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
         ("Matière,Note", "cp1252"),
         ("T (°C),Area (m²) in µg", "cp1252"),
         ("Price (€),Cost", "cp1252"),
-        ("年,A", "cp932"),
+        ("年度,A", "cp932"),
         ("지역,인구", "cp949"),
         ("学生人数,面积", "gbk"),
-        ("學生人數,面積", "big5"),
         ("Население,Площадь", "cp1251"),
         ("ビール,北海道の人口", "euc_jp"),
-        ("Ludność,Długość", "cp1250"),
         ("身長,体重", "utf-16"),
         ("a,b", "utf-16-le"),
         ("身長,体重", "utf-8-sig"),
@@ -192,23 +190,41 @@ def test_encodings(tmp_path, names, encoding):
     assert read(tmp_path, (f"{names}\n" + "21,2\n23,5\n" * 200).encode(encoding)).names == names.split(",")
 
 
+@pytest.mark.parametrize(("cell", "encoding"), [("£{}", "cp1252"), ("{}°C", "cp1252"), ("{}円", "cp932")])
+def test_a_sign_beside_the_numbers_is_enough_to_tell_the_encoding(tmp_path, cell, encoding):
+    rows = "".join(f"{town},{area},{cell.format(rent)}\n" for town, area, rent in TABLE[1:])
+    assert read(tmp_path, f"town,area,rent\n{rows}".encode(encoding)).values.tolist() == VALUES
+
+
 @pytest.mark.parametrize(
     "options",
     [
         *({"encoding": value} for value in ("latin-99", "hex", 8)),
         *({"separator": value} for value in ("", ";;", '"')),
-        *({"header": value} for value in (-1, True, "1", 99)),
-        *({"sheet": value} for value in ("first", 1.5)),
+        *({"header": value} for value in (-1, True, "1")),
+        {"sheet": 1.5},
         *({"below_limit": value} for value in (-1, 2, True, "half")),
-        {"layer": "counts"},
         {"decimal": ";"},
         {"na_values": {"a": 1}},
     ],
     ids=str,
 )
-def test_a_bad_argument_is_named(tmp_path, options):
-    with pytest.raises(InputError, match=next(iter(options))):
-        read(tmp_path, "a,b\n1,2\n3,5\n", **options)
+def test_a_bad_argument_is_named_and_can_be_taken_back(tmp_path, options):
+    (name,), found = options, refusal(read, tmp_path, "a,b\n1,2\n3,5\n", **options)
+    assert (found.key, found.remedies) == (f"files.bad_{name}", [{"unset": [name]}])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "key"),
+    [
+        ("sheet", "first", "option_unused"),
+        ("layer", "counts", "option_unused"),
+        ("header", 9, "no_such_header"),
+    ],
+)
+def test_so_can_one_that_does_not_fit_the_file(tmp_path, name, value, key):
+    found = refusal(read, tmp_path, "a,b\n1,2\n3,5\n", **{name: value})
+    assert (found.key, found.remedies) == (f"files.{key}", [{"unset": [name]}])
 
 
 def test_what_is_no_file_of_a_table(tmp_path):

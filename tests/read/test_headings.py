@@ -5,7 +5,7 @@ In these files "/" ends a line, ">" marks the line of the names, and "*" the tab
 
 import pytest
 
-from eigenlens._read.layout.headings import find_headings
+from eigenlens._read.layout.headings import find_headings, is_flag_row
 from eigenlens._read.layout.layout import usual_width
 from eigenlens._read.layout.names import column_names
 from eigenlens._read.layout.sample import Sample
@@ -95,6 +95,38 @@ CASES = {
     "infinities": "*-inf,1,inf/1,2,inf/-inf,3,4/2,2,2",
     "codes above years": f">code,A1,A2,B1/year,2019,2020,2021/*{ROWS}",
     "codes above eras": f">code,A1,A2,B1/year,令和元年,令和2年,令和3年/*{ROWS}",
+    "a run of five": ">1,2,3,4,5/*5,7,3,8,2/1,2,3,4,5/6,8,1,5,9",
+    "a run in tenths": ">0.1,0.2,0.3,0.4,0.5/*0.5,0.7,0.3,0.8,0.2/0.1,0.2,0.9,0.1,0.7",
+    "the names that pandas gives two columns": ">0,1/*1.5,2.5/3.5,1.2/0.5,0.7",
+    "years, and later a row like them": ">2018,2020,2021/*3,5,4/1990,1991,1995",
+    "three large numbers among six": "*1,2,4,100,200,300/5,7,3,8,2,6/4,2,9,1,7,3",
+    "four large numbers among ten": "*1,2,3,4,5,7,100,200,300,400/5,7,3,8,2,6,4,9,1,2/4,2,9,1,7,3,8,5,3,4",
+    "large numbers that rise with a tie": f"*500,500,9000/{WHOLE}",
+    "large numbers that fall with a tie": f"*900,900,650/{WHOLE}",
+    "wavelengths that fall by one and by more": f">900,899,650/*{WHOLE}",
+    "wavelengths above two rows": ">400,410,450/*3,20,7/5,35,4",
+    "ten ranges above four rows": "*25,300,305/3,20,7/5,35,4/4,10,9/3,12,5",
+    "ten ranges below four rows": "*-17,300,305/3,20,7/5,35,4/4,10,9/3,12,5",
+    "an empty corner after a margin": ">,,5,9/*,p,3,20/,q,5,35/,r,4,10",
+    "two numbers without a label, one with a zero": ">town,a,b/*,07,15/p,1.5,20/q,2.5,35/r,0.5,10",
+    "one number like a year": f">town,a,b,c/*s,2020,,/{ROWS}",
+    "one word in every cell of the first row": f">town,a,b,c/*s,shut,shut,shut/{ROWS}",
+    "R's header over two variables": ">a,b/*p,1,2/q,4,1",
+    "R's header and a spoilt row": f">a,b,c/*s,shut,shut,shut/{ROWS}",
+    "a title above two bare columns": "Readings/*1.5,20/2.5,35/0.5,10",
+    "names that are units, under one unit": f",kg,kg,kg/>town,m,g,s/*{ROWS}",
+    "one of three names missing": f"a,b,/>2019年,2020年,2021年/*{BARE}",
+    "three of eight names missing, above units": f">a,b,c,d,e,,,/kg,g,m,cm,km,s,ha,t/*{WIDE}",
+    "two groups above codes": "arts,arts,sport,sport/>A1,A2,B1,B2/*1.5,20,7,3/2.5,35,4,8",
+    "one quantity above years": ">rain,rain,rain,rain/2018年,2019年,2020年,2021年/*1.5,20,7,3/2.5,35,4,8",
+    "three lines of settings": f"1,2,3/4,6,5/9,7,8/>a,b,c/*{WHOLE}",
+    "four rows before a line of words": f"*1,2,3/4,6,5/9,7,8/3,1,2/ill,lost,away/{WHOLE}",
+    "settings as wide as the table": "Device,UV-7/Points,3/>wavelength,signal/*400,0.5/410,0.7/430,0.2",
+    "three header rows": ">town,area,rent/Ort,Fläche,Miete/町,面積,家賃/*p,1.5,20/q,2.5,35",
+    "three settings in words": "Device,lamp/User,lab/Mode,scan/>wavelength,signal/*400,0.5/410,0.7/430,0.2",
+    "a number and a word for settings": "Run,1/Mode,scan/>wavelength,signal/*400,0.5/410,0.7/430,0.2",
+    "sparse groups, names and a spoilt row": f"town,men,,women/>town,a,b,c/*s,shut,shut,shut/{ROWS}",
+    "a short title, names, a gap, large numbers": f"Made,by/>a,b,c//*100,2000,30000/{WHOLE}",
     "numbers above codes": f",01,02,05/>town,A1,A2,B1/*{ROWS}",
 }
 
@@ -115,6 +147,9 @@ def test_the_lines_of_the_names_and_of_the_first_row(case):
 @pytest.mark.parametrize(
     ("above", "names"),
     [
+        ("Note: rounded/,,,women/town,n,pay,n", "town,n,pay,women n"),
+        ("Note: rounded,,,women/town,n,pay,n", "town,n,pay,n"),
+        ("Table,,,7/town,n,pay,n", "town,n,pay,n"),
         ("Made,by/town,,b,c", "town,,b,c"),
         ("town,rain,,wind/,mm,flag,km", "town,rain,rain flag,wind"),
         ("town,rain,rain,wind/,value,flag,value", "town,rain,rain flag,wind"),
@@ -123,3 +158,12 @@ def test_the_lines_of_the_names_and_of_the_first_row(case):
 def test_what_the_other_header_rows_add_to_the_names(above, names):
     found = find_headings(sample := sample_of(f"{above}/{ROWS}"))
     assert column_names(sample, found, slice(found.first_row, None), "") == names.split(",")
+
+
+def test_a_file_may_end_with_its_header():
+    assert find_headings(sample_of("town,a,b/year,2019,2020")).first_row == 2
+
+
+@pytest.mark.parametrize(("n_before", "is_seen"), [(199, True), (200, False)])
+def test_a_row_is_judged_by_its_first_200_cells(n_before, is_seen):
+    assert is_flag_row(sample_of("kg," * n_before + "flag/" + "1," * n_before + "2"), 0) == is_seen

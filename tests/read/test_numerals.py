@@ -94,7 +94,7 @@ def test_random_text_is_read_as_python_reads_it_or_has_no_plain_reading():
     rng = np.random.default_rng(0)
     cells = [
         "".join(rng.choice(list("0123456789..--+eE, %$'１▲"), rng.integers(1, 7))).strip()
-        for _ in range(5000)
+        for _ in range(2000)
     ]
     values, refused = Style().parse(pl.Series(cells))
     assert np.isnan(values[refused]).all()

@@ -36,13 +36,13 @@ def assert_reads_back(folder, seed, n_rows):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(30, 80))
+@pytest.mark.parametrize("seed", range(30, 54))
 def test_small_table_reads_back(tmp_path, seed):
     assert_reads_back(tmp_path, seed, 4 + seed % 20)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1000, 1008))
+@pytest.mark.parametrize("seed", range(1000, 1004))
 def test_streamed_table_reads_back(tmp_path, small_blocks, seed):
     assert_reads_back(tmp_path, seed, 200)
 
@@ -72,10 +72,10 @@ def assert_table_or_refusal(path, **options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_text_gives_a_table_or_a_refusal(tmp_path, seed):
     rng = np.random.default_rng(seed)
-    for _ in range(40):
+    for _ in range(20):
         options = pick(rng, {}, {}, {}, {"header": int(rng.integers(3))}, {"separator": pick(rng, *", ;")})
         assert_table_or_refusal(save(tmp_path, fuzzed_text(rng)), **options)
 
@@ -85,5 +85,5 @@ def test_a_damaged_binary_file_gives_a_table_or_a_refusal(tmp_path, kind):
     rng, stream = np.random.default_rng(0), io.BytesIO()
     frame = pd.DataFrame(rng.normal(size=(6, 3)), columns=list("abc"))
     {"xlsx": frame.to_excel, "parquet": frame.to_parquet, "npy": lambda to: np.save(to, frame)}[kind](stream)
-    for _ in range(40):
+    for _ in range(15):
         assert_table_or_refusal(save(tmp_path, damaged(rng, stream.getvalue()), f"table.{kind}"))

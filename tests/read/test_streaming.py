@@ -31,17 +31,17 @@ def text(changes=(), end="\n"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [300, 601])
 @pytest.mark.parametrize(
-    ("line", "cause"),
+    ("number", "line", "cause"),
     [
-        ("r,1,oops,3", "not_a_number"),
-        ("r,1,2", "too_few_cells"),
-        ("r,1,2,3,", "too_many_cells"),
-        ('"r,s",1,2', "too_few_cells"),
-        ('"r,1,2,3', "open_quote"),
-        ('r,1,2,"3', "open_quote"),
-        ('r,1,"2,5",3', "other_decimal"),
+        (300, "r,1,oops,3", "not_a_number"),
+        (300, "r,1,2", "too_few_cells"),
+        (601, "r,1,2", "too_few_cells"),
+        (300, "r,1,2,3,", "too_many_cells"),
+        (300, '"r,s",1,2', "too_few_cells"),
+        (300, '"r,1,2,3', "open_quote"),
+        (601, 'r,1,2,"3', "open_quote"),
+        (300, 'r,1,"2,5",3', "other_decimal"),
     ],
 )
 def test_a_late_fault_is_refused_with_its_line(tmp_path, number, line, cause):

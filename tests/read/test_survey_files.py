@@ -102,3 +102,18 @@ def test_stata_text_in_another_encoding(tmp_path):
     for encoding in None, "cp932":
         assert read_table(path, encoding=encoding).to_pandas()["town"][0] == "北海道"
     assert refusal(read_table, path, encoding="utf-8").key == "files.undecodable_text"
+
+
+def test_a_later_stata_format_may_hold_such_text_too(tmp_path):
+    NUMBERS.assign(town="QQQQQQ").to_stata(path := tmp_path / "t.dta", version=118)
+    path.write_bytes(path.read_bytes().replace(b"QQQQQQ", "北海道".encode("cp932")))
+    assert read_table(path).to_pandas()["town"][0] == "北海道"
+
+
+@pytest.mark.parametrize("version", [114, 117, 118, 119])
+def test_stata_dates_are_found_in_every_format(tmp_path, version):
+    table = NUMBERS.assign(when=pd.Timestamp("2040-04-01"))
+    table.to_stata(
+        path := tmp_path / "t.dta", version=version, convert_dates={"when": "td"}, data_label="5%tile"
+    )
+    assert read_table(path).to_pandas()["when"][0] == "2040-04-01"

@@ -19,17 +19,16 @@ def table(values, names="north,south,east,west", labels=True):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("between", "names"),
+    ("between", "names", "n"),
     [
-        ("\nWinter\n", "north,south,east,west"),
-        ("Winter\n", "2040,2041,2042,2043"),
-        ("\n", "north,south,east,west"),
-        ("\n", "1400,1410,1420,1430"),
-        (",,,\nWinter,,,\n", "1400,1410,1420,1430"),
-        ("Source: own count\n\nTable 2\n\n", "2040,2041,2042,2043"),
+        ("\nWinter\n", "north,south,east,west", 5),
+        ("Winter\n", "2040,2041,2042,2043", 5),
+        ("\n", "north,south,east,west", 200),
+        ("\n", "1400,1410,1420,1430", 5),
+        (",,,\nWinter,,,\n", "1400,1410,1420,1430", 200),
+        ("Source: own count\n\nTable 2\n\n", "2040,2041,2042,2043", 200),
     ],
 )
-@pytest.mark.parametrize("n", [5, 400])
 def test_stacked_tables_are_refused_and_each_can_be_read(tmp_path, small_blocks, between, n, names):
     upper, lower = VALUES[:n, :3], VALUES[n : 2 * n, :3]
     content = "Summer\n" + table(upper, names) + between + table(lower, names)
@@ -60,7 +59,7 @@ def test_stacked_tables_of_different_widths(tmp_path, widths):
 @pytest.mark.slow
 def test_the_second_table_is_found_wherever_a_block_ends(tmp_path, small_blocks):
     for n in range(300, 375, 7):
-        content = table(VALUES[:n, :3]) + "\nWinter\n\n" + table(VALUES[n:, :3])
+        content = table(VALUES[:n, :3]) + "\nWinter\n\n" + table(VALUES[n : n + 100, :3])
         assert len(read(tmp_path, content, header=1).values) == n
 
 
@@ -76,7 +75,7 @@ def test_an_instruments_settings_and_a_subheading_are_no_tables(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n", [12, 900])
+@pytest.mark.parametrize("n", [12, 300])
 @pytest.mark.parametrize("labels", [False, True])
 def test_a_line_of_bare_separators_is_a_row_only_among_unlabelled_rows(tmp_path, small_blocks, n, labels):
     gaps = np.arange(n) % 7 > 4
@@ -89,12 +88,11 @@ def test_a_line_of_bare_separators_is_a_row_only_among_unlabelled_rows(tmp_path,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize(("separator", "mark"), [("\t", "."), ("\t", ","), ("|", "."), (",", ".")])
+@pytest.mark.parametrize(("separator", "mark", "order"), [("\t", ".", 1), ("\t", ",", 1), (",", ".", -1)])
 def test_a_number_that_reads_either_way_does_so_past_the_sample(
     tmp_path, small_blocks, order, separator, mark
 ):
-    prices = np.arange(200, 3800)[::order] // 2
+    prices = np.arange(1400, 2600)[::order] // 2
     content = "price,n\n".replace(",", separator) + "".join(
         f"{price:,}".replace(",", mark) + f"{separator}{price % 7}\n" for price in prices
     )

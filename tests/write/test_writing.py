@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from refusals import refused
 
 from eigenlens import InputError
 from eigenlens._write import sheets
@@ -104,7 +105,7 @@ def test_a_workbook_has_a_formatted_sheet_per_table_and_text_stays_text(tmp_path
 
 def test_a_table_that_does_not_fit_a_sheet_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "_MOST_ROWS", 4)
-    with pytest.raises(InputError, match=r"does not fit.*\.parquet"):
+    with refused("write.sheet_full", sheet="out"):
         write_rows(tmp_path / "out.xlsx", chunks(), ())
     assert not list(tmp_path.iterdir())
 
@@ -113,11 +114,11 @@ def test_a_bad_path_is_refused_before_the_work(tmp_path):
     (tmp_path / "folder.csv").mkdir()
     checked_output(tmp_path / "OUT.CSV", TABLE, ())
     for name, cause in {
-        "out.xls": "must end in",
-        "absent/out.csv": "does not exist",
-        "folder.csv": "is a folder",
+        "out.xls": "write.bad_suffix",
+        "absent/out.csv": "write.no_folder",
+        "folder.csv": "common.not_a_file",
     }.items():
-        with pytest.raises(InputError, match=cause):
+        with refused(cause):
             checked_output(tmp_path / name, TABLE, ())
 
 
@@ -132,6 +133,6 @@ def test_npy_is_written_in_chunks_without_labels(tmp_path, dtype):
     values = np.random.default_rng(0).normal(size=(30, 2)).astype(dtype)
     parts = [{"row": np.full(len(x), "r"), "p": x[:, 0], "q": x[:, 1]} for x in np.split(values, [0, 7])]
     write_rows(tmp_path / "s.npy", parts, ())
-    with pytest.raises(InputError, match="town"):
+    with refused("write.text_in_npy", columns=["town"]):
         write_rows(tmp_path / "s.npy", [{"row": np.arange(2), "town": np.array(["Aue", "Ulm"])}], ())
     np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), values, strict=True)

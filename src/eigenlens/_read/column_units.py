@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from eigenlens._read.batching import leaving_out
 from eigenlens._read.tabular import Schema
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import remedy
 
 
 def units_conflict(one: str, other: str) -> bool:
@@ -32,8 +32,8 @@ def require_units(
             values["file"] = schema.origin or ""
             if other_file is None:
                 raise InputError(say("files.units.as_fitted", **values))
-            leave_out = remedy(say("files.remedy.exclude", columns=[name]), exclude=[name])
-            raise InputError(say("files.units.across_files", other=other_file, **values), [leave_out])
+            message = say("files.units.across_files", other=other_file, **values)
+            raise InputError(message, [leaving_out([name])])
 
 
 def unit_words(unit: str) -> str:

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._read.batching import LAST_ROWS, joined
+from eigenlens._read.batching import LAST_ROWS, joined, leaving_out
 from eigenlens._read.column_units import require_units
 from eigenlens._read.tabular import Batch, Reader
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import remedy
 
 _MOST_NOTES = 3
 
@@ -96,10 +95,8 @@ class SeveralReader:
         positions = {name: position for position, name in enumerate(reader.schema.names)}
         names = [self.schema.names[column] for column in columns]
         if missing := [name for name in names if name not in positions]:
-            offer = remedy(say("files.remedy.exclude", columns=missing), exclude=missing)
-            raise InputError(
-                say("files.missing_columns", file=reader.schema.origin, columns=missing), [offer]
-            )
+            message = say("files.missing_columns", file=reader.schema.origin, columns=missing)
+            raise InputError(message, [leaving_out(missing)])
         return [positions[name] for name in names]
 
 

@@ -11,7 +11,6 @@ from eigenlens._engine.matrices import FOLD, Matrix, canonical, is_sparse, row_r
 from eigenlens._engine.threads import cores
 from eigenlens._read.batching import LAST_ROWS, array_batch
 from eigenlens._read.tabular import Batch, Schema, array_schema
-from eigenlens._read.tabular import made_up_names as made_up_names
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 

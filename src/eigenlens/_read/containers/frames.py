@@ -144,6 +144,3 @@ def require_distinct(names: list[str]) -> list[str]:
             say("fit.repeated_names", names=[name for name, n in Counter(names).items() if n > 1])
         )
     return names
-
-
-distinct = require_distinct

@@ -1,10 +1,8 @@
 """A covariance or correlation matrix as people type it: whole or one triangle, with or without names."""
 
-import os
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -44,12 +42,6 @@ class _MatrixLine:
         kinds = [kind for kind in self.kinds if kind != BLANK]
         is_mostly_numbers = n_values > 0 and (kinds[-1] != WORD or n_values >= kinds.count(WORD) - 1 > 0)
         return (is_mostly_numbers or n_values > kinds.count(WORD)) and not opens_remark(self.filled()[0])
-
-
-def read_matrix(path: str | os.PathLike[str], **given: Any) -> tuple[list[str] | None, Floats]:
-    from eigenlens._read import table
-
-    return table.read_matrix(path, **given)
 
 
 def triangle_reader(file: InputFile, table: WholeTable, options: ReadOptions) -> TypedReader:

@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.batching import LAST_ROWS, NoRowsError, joined, read_ahead, rows_per_batch
+from eigenlens._read.batching import LAST_ROWS, NoRowsError, joined, leaving_out, read_ahead, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import PandasMetadata
 from eigenlens._read.formats.vectors import holds_vectors, vector_cells, vector_length, vector_names
@@ -261,7 +261,9 @@ class TypedReader:
         if (refused := refused | in_other_unit(texts, values, np.asarray(""))).any():
             found, row, name = RefusedCells(self._style), int(refused.argmax()), self.schema.names[column]
             found.add(texts.filter(refused), [name])
-            raise found.refusal(texts[row], self.place(rows[row]), name)
+            error = found.refusal(texts[row], self.place(rows[row]), name)
+            error.remedies += (leaving_out([name]),)
+            raise error
         return values
 
 

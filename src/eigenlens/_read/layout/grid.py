@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.batching import LAST_ROWS, rows_per_batch
+from eigenlens._read.batching import LAST_ROWS, leaving_out, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.layout.layout import Layout
 from eigenlens._read.tabular import Batch, Schema
@@ -108,8 +108,7 @@ class Grid:
             whole_line[k], place, name, unit, *self._cause(line, whole_line[k] == name, whole_line)
         )
         if len(found.columns) < len(numbers):
-            columns = list(found.columns)
-            error.remedies += (remedy(say("files.remedy.exclude", columns=columns), exclude=columns),)
+            error.remedies += (leaving_out(list(found.columns)),)
         return error
 
     def _cause(self, line: int, is_name: bool, cells: pl.Series) -> tuple[str, list[Remedy]]:

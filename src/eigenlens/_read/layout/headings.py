@@ -85,7 +85,7 @@ def find_headings(sample: Sample) -> Headings:
 def with_names(sample: Sample, names: int, known: Sequence[int] = ()) -> Headings:
     """The table starts at the first row under ``names`` and the ``known`` header rows that is none itself."""
     top, row = min([names, *known]), max([names, *known]) + 1
-    while row + 1 < len(sample.rows) and _is_subheading(sample, row):
+    while row < len(sample.rows) and _is_subheading(sample, row):
         row += 1
     if sample.follows_a_row(top) and sample.n_words[top - 1] and not _is_remark(sample, top - 1):
         top -= 1  # it may name groups of columns, in merged cells
@@ -131,7 +131,7 @@ def _is_subheading(sample: Sample, row: int) -> bool:
         return True
     # What is left are names: of most columns, or of those under one merged cell.
     words = set(sample.texts(row))
-    is_wide = sample.n_words[row] > 1 and _is_most(sample.n_words[row], sample.numeric.sum())
+    is_wide = _is_most(sample.n_words[row], sample.numeric.sum())
     is_merged = ((sample.kinds[row] == WORD) & (sample.kinds[row - 1] == BLANK))[sample.numeric].any()
     if len(words) == 1 or not (is_wide or is_merged):
         return False

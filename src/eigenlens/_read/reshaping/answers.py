@@ -1,6 +1,5 @@
 """Answers in words, and ordered categories, counted 1, 2, … along their scale."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,10 +10,13 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._options import as_list
+from eigenlens._read.batching import leaving_out
 from eigenlens._read.containers.wrappers import Positions, Reading, WrappingReader
 from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
+from eigenlens._text.hints import folded
 from eigenlens._text.remedies import remedy
 
 _ROWS_JUDGED = 2000
@@ -24,7 +26,7 @@ _NO_ANSWER = ("", "na", "n/a", "#n/a", "nan", "null", "-", ".")
 def plain(cell: object) -> str:
     """An answer without what may differ between two typings of it: letter case, width and spaces."""
     text = "" if cell is None else str(cell).removesuffix(".0" if isinstance(cell, float) else "")
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(folded(text).split())
 
 
 def gap_words(schema: Schema) -> set[str]:
@@ -36,7 +38,7 @@ def answer_columns(reader: Reader, answers: Any) -> dict[int, list[str]]:
     schema, scale = reader.schema, [str(word) for word in as_list(answers)]
     words = set(map(plain, scale))
     if len(scale) < 2 or len(words) < len(scale) or "" in words:
-        raise InputError(say("roles.bad_answers", answers=scale))
+        raise InputError(say("roles.bad_answers", answers=scale), [without("answers")])
     # A scale that has words only at its ends leaves a column mostly numbers.
     has_numbers, gaps = any(map(str.isdigit, words)), gap_words(schema) - words
     columns = [k for k in range(schema.n_own) if schema.types[k] is None or has_numbers]
@@ -103,6 +105,6 @@ class _Scale:
             ways = [remedy(say("roles.do.as_gaps", words=others), na_values=others)] if self._in_file else []
             raise InputError(
                 say("roles.other_answer", column=self._column, words=others, answers=self._words),
-                [*ways, remedy(say("roles.do.exclude", columns=[self._column]), exclude=[self._column])],
+                [*ways, leaving_out([self._column])],
             )
         return np.fromiter(map(counts.__getitem__, listed), float, len(listed))

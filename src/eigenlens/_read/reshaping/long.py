@@ -14,6 +14,7 @@ from eigenlens._read.containers.arrays import InMemoryReader
 from eigenlens._read.containers.label_texts import join_keys
 from eigenlens._read.tabular import Batch, Reader, Schema, fold
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import respellings, suggestion
 
@@ -107,14 +108,15 @@ def widened(reader: Reader, long: Any, variables: Sequence[str] = ()) -> Reader:
 def _columns(schema: Schema, long: Any) -> list[int]:
     given = [str(name) for name in as_list(long)]
     if len(set(given)) < max(3, len(given)):
-        raise InputError(say("roles.bad_long", names=given))
+        raise InputError(say("roles.bad_long", names=given), [without("long")])
     meant = respellings([name for name in given if name not in schema.names], schema.names)
     for name in given:
         if meant.get(name, name) not in schema.names:
-            raise InputError(say("roles.long_no_column", name=name, hint=suggestion(name, schema.names)))
+            message = say("roles.long_no_column", name=name, hint=suggestion(name, schema.names))
+            raise InputError(message, [without("long")])
     columns = [schema.names.index(meant.get(name, name)) for name in given]
     if schema.types[columns[-1]] is None:
-        raise InputError(say("roles.long_text", column=given[-1]))
+        raise InputError(say("roles.long_text", column=given[-1]), [without("long")])
     return columns
 
 

@@ -15,11 +15,11 @@ from eigenlens._text.remedies import Remedy, remedy
 LONGEST_LINE = 64 * 10**6
 MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
-_ENCODINGS = (
-    "utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1250", "cp1251", "cp1254", "gb18030",
-    "big5", "cp949",
-)  # fmt: skip
-_WORDS_ONLY = bytes.maketrans(b'0123456789.,;"', b"\t" * 11 + b" " * 3)
+# Each further code page takes some Western files for its own: in cp1250, £ is the letter Ł.
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1251", "gb18030", "cp949")
+_NO_DIGITS = bytes.maketrans(b'0123456789.;"', b"\t" * 11 + b",,")
+_BETWEEN_WORDS = b" \t\t"
+"""After a bare space chardet takes kanji for Korean. The odd length keeps UTF-16 in step."""
 
 
 class Block(NamedTuple):
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 def detect_encoding(sample: bytes) -> str | None:
     """``None`` if ``sample`` is no text. Numbers mislead chardet, so it is given only the words."""
     lines = (line for line in sample.splitlines(keepends=True) if not line.isascii() or 0 in line)
-    words = b"".join(lines).translate(_WORDS_ONLY)
+    words = b"".join(lines).translate(_NO_DIGITS).replace(b",", _BETWEEN_WORDS)
     return chardet.detect(words, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
 
