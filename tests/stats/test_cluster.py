@@ -17,7 +17,6 @@ from eigenlens._stats.clusters.cluster import clustering_of
 from eigenlens._stats.clusters.partition import cluster_numbers
 from eigenlens._stats.components import Components
 from eigenlens._stats.groups import grouping
-from eigenlens._stats.groups.grouping import as_scale, coloring_of
 
 
 def planted(sizes, distance=6.0, seed=0, p=6):
@@ -191,8 +190,8 @@ def test_the_dendrogram_is_cut_into_as_many_branches_as_there_are_clusters(table
 def test_clusters_colour_as_groups_however_many_and_are_never_tested(table):
     result = pca(table, 2)
     found = cluster(result, 9)
-    assert as_scale(coloring_of(fit_of(result), found.labels).values) is None
-    for color in found.labels, clustering_of(found):
+    assert grouping.as_scale(grouping.coloring_of(fit_of(result), found.labels).values) is None
+    for color in found, found.labels, clustering_of(found):
         assert grouping.tested_groupings(fit_of(result), color) == []
 
 

@@ -72,7 +72,7 @@ class Alarms:
             "cause": causes,
         }
 
-    def notes(self, source: Source | None = None) -> Iterator[Note]:
+    def notes(self, source: Source | None) -> Iterator[Note]:
         """``source`` holds the rows that were judged. It tells the lines of those without a label."""
         counts = {"n": self._n_judged, "level": 100 * self._level}
         if not self._n_flagged:

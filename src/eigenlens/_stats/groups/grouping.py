@@ -165,32 +165,15 @@ def coded_color(fit: Fit, color: object) -> list[Note]:
     return [Note("coded-color", "warning", say("groups.coded_color", column=name), (name,), (as_groups,))]
 
 
-def groupings_to_test(fit: Fit, color: object) -> tuple[list[Grouping], list[str]]:
-    """The supplementary categories and the groups of the colours, and any warning about the latter.
-
-    Groups that were made from the fitted variables differ by construction, so they are not tested.
-    """
-    coloring = coloring_of(fit, color)
-    found = _supplementary_categories(fit.source) if fit.source else []
-    if not coloring or coloring.clusters or any(each.title == coloring.title for each in found):
-        return found, []
-    if _are_cluster_labels(color) or not coloring.names_groups(source := fit.rows()):
-        return found, []
-    if coloring.column in source.origins:
-        is_coded = coloring.numeric and coloring.column in source.selection.columns.variables
-        return found, [say("groups.coded_color", column=coloring.title)] if is_coded else []
-    return [*found, replace(coloring, title=coloring.title or say("groups.colours"))], []
-
-
 def _supplementary_categories(source: Source) -> list[Grouping]:
     schema, columns = source.reader.schema, source.selection.columns.supplementary
     return [Grouping.of_column(schema, k) for k in columns if schema.types[k] is None]
 
 
 def _are_cluster_labels(given: object) -> bool:
-    """Whether it is like ``Clusters.labels``."""
-    given = given.labels if isinstance(given, Clusters) else given
-    return str(getattr(given, "name", "")) == "cluster" and str(getattr(given, "dtype", "")) == "Int64"
+    """Whether it is a result of ``cluster``, or a Series like its ``labels``."""
+    name, dtype = (str(getattr(given, each, "")) for each in ("name", "dtype"))
+    return isinstance(given, Clusters) or (name, dtype) == ("cluster", "Int64")
 
 
 def _row_values(source: Source, given: Any, option: str) -> NDArray[Any]:
