@@ -10,6 +10,7 @@ from said import said
 
 import eigenlens
 from eigenlens._text import say, speaking
+from eigenlens._text.phrases import span
 from eigenlens._views.report.report import write_page
 from eigenlens._views.summary.summary import Summary
 from eigenlens.plot import _rendering
@@ -147,8 +148,8 @@ def test_no_name_option_or_line_number_is_broken_on_a_phone(visit, folder, undra
     with speaking(lang, command_line=True):
         result = eigenlens.pca(folder / "t.csv", 3, exclude_rows=[3])
         write_page(Summary.of(result, ""), folder / "words.html", command=command)
-        line = say("findings.line", row="", line=5).strip()
-    words = [*table.columns[:2], "--scale", *command[2:6], line, "p < 0.001", "PC1–PC3"]
+        line, run = say("findings.line", row="", line=5).strip(), span(["PC1", "PC2", "PC3"])
+    words = [*table.columns[:2], "--scale", *command[2:6], line, "p < 0.001", run]
     page = visit(folder / "words.html")
     lines_of_each = """words => {
         const article = document.querySelector("article"), lines = words.map(() => 0);

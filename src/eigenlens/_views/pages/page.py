@@ -28,7 +28,7 @@ _CLOSING = ",.:;)、。）"
 _TERM = re.compile(
     r"""( “[^”]*” | 「[^」]*」                                 # a name
         | (?<![!-~]) --?[a-z][-a-z0-9]*                       # an option
-        | [PR]C\d+–[PR]C\d+                                   # PC1–PC5
+        | [PR]C\d+[–〜][PR]C\d+                              # PC1–PC5
         | [(（] [a-z\d〜–]+ \ [\d–行目]+ [)）]                 # (line 27)
         | (?<![A-Za-z]) [A-Za-zχ] [²()\d]* \ [=<] \ [−\d.,e-]*\d  # p < 0.001
     )""",
@@ -92,7 +92,7 @@ def _within_size(page: str) -> str:
 
 def _offers(statement: Statement) -> list[tuple[str, str]]:
     """The remedies that its sentence does not spell out: a label, and what to add to the command or call."""
-    offers = []
+    offers: list[tuple[str, str]] = []
     for remedy in statement.remedies[:_MOST_OFFERS]:
         command = shell_line(remedy.arguments, windows=os.name == "nt") or ""
         words = say("report.offer", python=as_keywords(remedy), command=command)

@@ -61,7 +61,7 @@ def _components(summary: Summary) -> Iterator[Statement]:
 
 def _about_rotation(rotation: Components) -> Iterator[Statement]:
     fit, method = rotation.fit, say(f"stats.method.{rotation.rotation}")
-    text = say("findings.components.rotated", method=method, k=len(rotation.names))
+    text: str = say("findings.components.rotated", method=method, k=len(rotation.names))
     if not fit.basis.centring.scaling.standardises:
         text = joined(text, say("findings.components.standardised", share=rotation.shares.sum()))
     yield Statement(text, "aside")

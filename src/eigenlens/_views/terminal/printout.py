@@ -221,14 +221,20 @@ class _Tables:
             yield from self.screen.remark(say("terminal.summary.more_rows", n=len(names) - _MOST_ROWS))
 
 
+def _typed(number: str) -> str:
+    """With the minus sign of a keyboard, so that it can be pasted."""
+    return number.replace("−", "-")
+
+
 def _cell(written: Callable[[float], str], value: float) -> Text:
-    """With the minus sign of a keyboard, so that it can be pasted, and a space in the place of a mark."""
-    return Text(written(value).replace("−", "-") + " ")
+    """A space holds the place of a mark."""
+    return Text(_typed(written(value)) + " ")
 
 
 def _loading(value: float) -> Text:
     if np.isnan(value):
         return Text()
+    number = _typed(_THREE_DECIMALS(value)).rjust(6)
     if not is_salient(value):
-        return Text(f"{value:z6.3f} ")
-    return Text(f"{value:z6.3f}*", "bold cyan" if value > 0 else "bold magenta")
+        return Text(number + " ")
+    return Text(number + "*", "bold cyan" if value > 0 else "bold magenta")
