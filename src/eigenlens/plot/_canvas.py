@@ -62,9 +62,9 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=(width, height), facecolor="white", layout="none")
 
 
-def room_for(width: float) -> float:
+def room_for(width: float, *, right_axis: bool = False) -> float:
     """How much of this width the plotting area may take."""
-    return min(width, _PAGE_AREA) if medium.get() == "page" else width
+    return min(width, _PAGE_AREA - 0.4 * right_axis) if medium.get() == "page" else width
 
 
 @contextmanager

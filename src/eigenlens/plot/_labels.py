@@ -182,7 +182,9 @@ class _Room:
         if label.insistent:
             costs += 9 * turn + 8 * (on_dots > 0) + 2 * np.log1p(on_dots) + 8 * passing
             costs += 40 * (on_strokes > 0) + on_strokes / 2 + 60 * crossing
-            costs += 9 * misleading + 15 * _runs_over(gaps, turns, strokes[abs(strokes) > 3], 0.7)
+            beside_another = _inside(centres[:, None] - peers, padded + (6 + 3j)).any(axis=1)
+            costs += misleading * (9 + 40 * beside_another)
+            costs += 15 * _runs_over(gaps, turns, strokes[abs(strokes) > 3], 0.7)
         else:
             costs += 2 * turn + 2 * np.minimum(abs(turns.real), abs(turns.imag))
             barred |= (on_dots > 0) | (on_strokes > 0) | crossing | passing
@@ -216,7 +218,8 @@ def _nearer_to_others(centres: Places, half: complex, others: Places) -> NDArray
 
 def _runs_over(lengths: Floats, turns: Places, points: Places, margin: float) -> NDArray[np.bool_]:
     """For each line from 0, whether it comes within ``margin`` of one of the points."""
-    seen = points[abs(points) < lengths.max()] / turns[:, None]  # as if the line ran along the x axis
+    # Each point as it would lie if the line ran along the x axis.
+    seen = np.outer(turns.conj(), points[abs(points) < lengths.max()])
     return np.asarray(((seen.real > 1) & (seen.real < lengths[:, None]) & (abs(seen.imag) < margin)).any(1))
 
 

@@ -23,7 +23,16 @@ from eigenlens._views.drawn.cloud import gather_cloud
 from eigenlens._views.drawn.ellipses import FEWEST_ROWS, arc, sums_by_group, sums_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._arrows import ArrowPainter
-from eigenlens.plot._canvas import drawing_on, dress_ticks, frame_around, height_for, show_plane, title_axes
+from eigenlens.plot._canvas import (
+    WIDTH,
+    drawing_on,
+    dress_ticks,
+    frame_around,
+    height_for,
+    room_for,
+    show_plane,
+    title_axes,
+)
 from eigenlens.plot._categories import Categories, categories_at_means, category_loadings
 from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
@@ -137,7 +146,7 @@ def biplot(
         span = 1.3 * np.ptp(np.vstack([rows.corners, stretch * arrows.tips]), axis=0).max()
         frame = frame_around(np.vstack([rows.corners, arrows.reach(stretch, span)]), margin=0.05)
         colors = (style.VERMILION, style.DARK_VERMILION) if color is None else (style.INK, style.INK)
-        with drawing_on(ax, height_for(frame)) as ax:
+        with drawing_on(ax, height_for(frame), room_for(WIDTH, right_axis=True)) as ax:
             labels, key = _start(ax, shown, chosen, frame)
             if len(arrows.tips):
                 _add_loading_axes(ax, stretch, colors[1], loading_title(shown))

@@ -15,7 +15,7 @@ from eigenlens._text import say, speaking
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.numbers import percent
 from eigenlens.plot import _style as style
-from eigenlens.plot._canvas import drawing_on, dress_ticks, round_ticks, title_axes
+from eigenlens.plot._canvas import drawing_on, dress_ticks, room_for, round_ticks, title_axes
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
 from eigenlens.plot._subject import subject_of
@@ -42,7 +42,7 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
         chance = line[: len(values)]
         counted = _count_if_needed(fit, values, chance)
         stepwise = counted.nest_line[: len(values)] if counted else np.empty(0)
-        with drawing_on(ax, 2.7, 4.0) as ax:
+        with drawing_on(ax, 2.7, room_for(4.0, right_axis=True)) as ax:
             labels, key = Labels(ax), Key()
             _draw_values(ax, labels, key, values, len(fit.components))
             if len(chance):
