@@ -66,9 +66,7 @@ def test_a_component_at_the_edge_of_detection_is_often_called_close():
     close = [each for each in found if each.runner_up is not None]
     assert len(close) >= 6
     assert all({each.recommended, each.runner_up} == {1, 2} for each in close)
-    assert all(
-        len(told(each).lacks("stats.close_call_more", "stats.close_call_fewer")) == 1 for each in close
-    )
+    assert all(any("close_call" in message.key for message in told(each).messages) for each in close)
 
 
 @pytest.mark.slow
@@ -141,7 +139,7 @@ def test_the_reason_cites_the_counts_of_the_table_and_why_it_stops_short_of_one(
     assert "stats.keep" not in sentences
 
 
-@pytest.mark.parametrize(("runner_up", "last"), [(None, "stats.see_the_next"), (6, "stats.close_call_more")])
+@pytest.mark.parametrize(("runner_up", "last"), [(None, "stats.see_the_next"), (6, "stats.close_call_weak")])
 def test_the_next_component_is_pointed_to_once(runner_up, last):
     counts = {"parallel": 5, "nest": 8, "map": 5, "cross-validation": 5}
     sentences = evidence_in_words(Recommendation(5, ("parallel",), runner_up), counts)

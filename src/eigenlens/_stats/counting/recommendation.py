@@ -107,7 +107,8 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
         if len(known) == len(_TESTS) and not (fewer or more):
             yield say("stats.others_agree" if k else "stats.others_find_none")
     if (other := found.runner_up) is not None:
-        yield say("stats.close_call_more" if other > k else "stats.close_call_fewer", pc=max(other, k))
+        side = "fewer" if other < k else "weak" if "nest" in more else "more"
+        yield say(f"stats.close_call_{side}", pc=max(other, k))
 
 
 def method_in_words(found: Recommendation) -> str:
