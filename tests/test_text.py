@@ -106,7 +106,7 @@ def test_japanese_has_one_term_for_each_thing():
 def test_japanese_keeps_the_word_for_a_line_to_files_and_matrices():
     """An analysed row is 個体. The sections left out speak of the input's own lines, or of a matrix's."""
     of_lines = ("files.", "sources.", "fit.", "estimator.", "matrix.", "roles.", "cli.help.reading.")
-    of_lines += ("findings.line", "write.sheet_full")
+    of_lines += ("findings.line", "write.sheet_full", "plot.numbered_from_line", "explorer.page.on_line")
     anywhere, counted_or_named = r"(?<![平実改先])行(?![列いわっうなき])", r"行\{row|\{n[^}]*\} ?行"
     found = [
         key
