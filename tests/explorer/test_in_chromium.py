@@ -100,6 +100,18 @@ def place(page, x, y):
     )
 
 
+def lasso(page, left, right, reach):
+    """Around the scores from ``left`` to ``right``, up to ``reach`` above and below the first axis."""
+    corners = [
+        place(page, x, y * reach) for x, y in [(left, -1), (right, -1), (right, 1), (left, 1), (left, -1)]
+    ]
+    page.mouse.move(*corners[0])
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*corner)
+    page.mouse.up()
+
+
 def saved(page, key, **values):
     with page.expect_download() as download:
         button(page, key, **values).click()
@@ -122,13 +134,7 @@ def test_rows_and_variables_are_linked(visit):
         expected = [exams.loc[best, name], fitted[name].mean(), standardised.loc[best, name]]
         assert shown[name] == pytest.approx(expected, abs=0.051)
 
-    edge = scores["PC1"].max() + 0.2
-    corners = [place(page, x, y) for x, y in [(0, -2.6), (edge, -2.6), (edge, 2.6), (0, 2.6), (0, -2.6)]]
-    page.mouse.move(*corners[0])
-    page.mouse.down()
-    for corner in corners[1:]:
-        page.mouse.move(*corner, steps=2)
-    page.mouse.up()
+    lasso(page, 0, scores["PC1"].max() + 0.2, 2.6)
     inside = (scores["PC1"] > 0) & (scores["PC2"].abs() < 2.6)
     shown = details(page, word("selected", n=inside.sum()))
     assert [shown[name][2] for name in exams] == pytest.approx(
@@ -144,7 +150,7 @@ def test_rows_and_variables_are_linked(visit):
     page.locator("#scree [data-key=PC3]").click()
     page.locator("#row-chart .ytitle", has_text="PC3").wait_for()
     picture = np.asarray(Image.open(io.BytesIO(saved(page, "picture"))).convert("RGB"), int)
-    key = picture[-2 * (14 + 22) :, : picture.shape[1] // 2]
+    key = picture[2 * round(page.locator("#row-chart").bounding_box()["height"]) :, : picture.shape[1] // 2]
     assert picture.shape[1] > 1500
     assert picture[: -len(key)].std() > 5
     assert (abs(key - [0x44, 0x01, 0x54]).max(axis=2) < 12).any()  # the low end of the colour scale
@@ -202,6 +208,9 @@ def phone(browser):
 def test_a_finger_and_a_keyboard_are_enough_on_a_phone(phone, visit):
     rotation = eigenlens.rotate(eigenlens.pca(eigenlens.example("exams"), 3, scale=True))
     page, scores = visit(eigenlens.explore(rotation), phone), rotation.scores.iloc[:, :2]
+    assert page.get_by_text(word("try_finger")).is_visible()
+    lines = "(names) => names.map((name) => name.getClientRects().length)"
+    assert set(page.locator("#taken .unbroken").evaluate_all(lines)) == {1}
     lowest = scores["RC1"].idxmin()
     page.touchscreen.tap(*place(page, *scores.loc[lowest]))
     assert details(page, lowest)["RC1"] == pytest.approx([scores["RC1"].min()], abs=1e-3)
@@ -279,13 +288,19 @@ def test_many_rows_need_no_webgl_a_long_list_travels_in_a_file_and_gaps_stay_gap
     assert labels == [*table.index[:600], *table.index[2197:]]
 
 
-def test_one_component_follows_the_window_and_an_unlabelled_row_has_its_line(visit, tmp_path):
-    marks = eigenlens.example("exams").iloc[:, :1]
-    marks.to_csv(tmp_path / "t.csv", index=False)
+def test_one_long_unlabelled_column_is_searched_lassoed_and_follows_the_window(visit, tmp_path):
+    """So many dots are drawn by WebGL."""
+    values = np.tile([-2.5, -1, 1, 2.5], 400)
+    pd.DataFrame({"depth": values}).to_csv(tmp_path / "t.csv", index=False)
     page = visit(eigenlens.explore(eigenlens.pca(tmp_path / "t.csv", exclude_rows=[3])))
-    assert page.locator("#row-chart .point").count() == 29
+    page.locator("[data-key=zoom]").click()
+    page.locator("#color").select_option(label="depth")
     find(page, "12")
-    assert details(page, word("on_line", row=12, line=14))[marks.columns[0]][0] == marks.iloc[12, 0]
+    assert details(page, word("on_line", row=12, line=14))["depth"][0] == values[12]
+    page.locator("[data-key=lasso]").click()
+    page.locator("[data-key=lasso][aria-pressed=true]").wait_for()
+    lasso(page, 0, 2, 1)
+    assert details(page, word("selected", n=400))["depth"][0] == 1
     page.set_viewport_size({"width": 1280, "height": 600})
     page.wait_for_function(
         "() => [...document.querySelectorAll('.chart')].every((c) => c.firstChild.layout.height === 350)"

@@ -92,6 +92,8 @@ export class Chart {
     const hidden =
       scene.marked !== null && scene.marked !== this.scene?.marked && !this.#surface?.inSight(scene.marked);
     if (!sameAxes || hidden) this.#zoom = null;
+    // plotly.js readies WebGL dots for the lasso only when it gets new traces.
+    if (tool !== this.#tool) this.#drawn = null;
     this.scene = scene;
     this.#tool = tool;
     this.#draw();

@@ -1,6 +1,6 @@
 // Code with a button that copies it.
 
-import { announce, button, element, prose } from "explorer/dom.js";
+import { announce, breakable, button, element } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /**
@@ -8,10 +8,8 @@ import { say } from "explorer/words.js";
  * @param {string} key The button's words.
  */
 export function copyable(text, key) {
-  // A list may break after its commas, which spares the names in it.
-  const parts = text.split(/(?<=,)/).flatMap((part) => [...prose(part), element("wbr")]);
   const code = element("code");
-  for (const part of parts) code.append(part);
+  for (const part of breakable(text)) code.append(part); // there may be too many for one call
   const copy = button({}, copyText, say(key));
   async function copyText() {
     getSelection()?.selectAllChildren(code);

@@ -58,6 +58,10 @@ export const prose = (sentence) =>
     .split(SHORT_NAME_OR_FLAG)
     .map((part, i) => (i % 2 ? element("span", { class: "unbroken" }, part) : part));
 
+/** Lets a list break after its commas, and a long name after its underscores. @param {string} text */
+export const breakable = (text) =>
+  text.split(/(?<=[,_])/).flatMap((part) => [...prose(part), element("wbr")]);
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 

@@ -1,6 +1,6 @@
 // The small tables of the details: a name that can be pressed, some numbers, and a bar to either side.
 
-import { button, columnHeading, element, table } from "explorer/dom.js";
+import { breakable, button, columnHeading, element, table } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /**
@@ -41,7 +41,7 @@ function lineOf({ name, pick, cells, length }) {
   return element(
     "tr",
     {},
-    element("th", { scope: "row" }, button({ class: "link", "data-key": key }, pick, name)),
+    element("th", { scope: "row" }, button({ class: "link", "data-key": key }, pick, ...breakable(name))),
     ...cells.map((text) => element("td", {}, text)),
     element("td", { class: "bars" }, bar),
   );
