@@ -241,8 +241,9 @@ def test_the_browsers_search_finds_a_label_in_a_figure(visit):
 def test_pointing_at_any_dot_of_a_crowd_names_that_row(visit, touch):
     page, scores = visit("crowd", 700, has_touch=True), eigenlens.pca(CROWD).scores
     # The dots are a bitmap, so their places are worked out from the ticks of the axes.
-    ticks = page.locator(".drawing text", has_text=re.compile("^[02]$")).evaluate_all(BOXES)
-    zero, two = (x + width / 2 for x, _, width, _ in ticks[:2])
+    ticks = page.locator(".drawing text", has_text=re.compile(r"^\d(\.\d)?$"))
+    zero, next_tick = (x + width / 2 for x, _, width, _ in ticks.evaluate_all(BOXES)[:2])
+    unit = (next_tick - zero) / float(ticks.nth(1).text_content())
     level = page.locator(".drawing path[style*='#d4d4d4']").last.bounding_box()
     origin, tip = np.array([zero, level["y"] + level["height"] / 2]), page.get_by_role("tooltip")
     point = page.touchscreen.tap if touch else page.mouse.move
@@ -251,7 +252,7 @@ def test_pointing_at_any_dot_of_a_crowd_names_that_row(visit, touch):
     near = scores[:200][(gaps > 0.07) & (np.hypot(*scores[:200].T.to_numpy()) < 2)]
     assert len(near) >= 3
     for label, place in near[:3].iterrows():
-        point(*(origin + place.to_numpy() * [1, -1] * (two - zero) / 2).tolist())
+        point(*(origin + place.to_numpy() * [1, -1] * unit).tolist())
         assert tip.inner_text() == label
     point(2, 2)
     assert tip.is_hidden()
