@@ -104,7 +104,7 @@ def _without_divisor(schema: Schema, columns: Columns, divisor: object, option: 
     """The other columns, and the divisor's name as the table spells it."""
     place = Finder(schema).one(divisor, option)
     if schema.types[place] is None:
-        raise InputError(say("fit.text_column", column=schema.names[place]))
+        raise InputError(say("fit.text_column", column=schema.names[place]), [without(option)])
     if not (others := [k for k in columns.variables if k != place]):
         raise InputError(say("fit.no_columns"))
     return replace(columns, variables=compact(others)), schema.names[place]

@@ -26,6 +26,7 @@ from eigenlens._read.tabular import Batch, Reader, fold
 from eigenlens._rows.columns import Finder
 from eigenlens._rows.per_row import computed, count_rows, one_per_row
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -82,10 +83,10 @@ def described(
 def _with_names(reader: Reader, names: Any) -> Reader:
     schema = reader.schema
     if schema.named:
-        raise InputError(say("sources.named_already", names=list(schema.names)))
+        raise InputError(say("sources.named_already", names=list(schema.names)), [without("names")])
     given = as_list(names)
     if len(given) != len(schema.names):
-        raise InputError(say("sources.names_length", n=len(given), p=len(schema.names)))
+        raise InputError(say("sources.names_length", n=len(given), p=len(schema.names)), [without("names")])
     numbered = all(isinstance(name, int | np.integer) and not isinstance(name, bool) for name in given)
     texts = require_distinct([str(name) for name in given])
     return WrappingReader(reader, replace(schema, names=texts, named=True, numbered=numbered, renamed=True))
