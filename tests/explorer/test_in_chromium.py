@@ -296,7 +296,7 @@ def test_one_long_unlabelled_column_is_searched_lassoed_and_follows_the_window(v
     page.locator("[data-key=zoom]").click()
     page.locator("#color").select_option(label="depth")
     find(page, "12")
-    assert details(page, word("on_line", row=12, line=14))["depth"][0] == values[12]
+    assert details(page, say("findings.line", row=12, line=14))["depth"][0] == values[12]
     page.locator("[data-key=lasso]").click()
     page.locator("[data-key=lasso][aria-pressed=true]").wait_for()
     lasso(page, 0, 2, 1)

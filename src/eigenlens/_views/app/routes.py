@@ -19,7 +19,7 @@ from eigenlens._views.app.messages import Json, as_refusal
 from eigenlens._views.app.screens import explorer_payload, screens, slow_findings
 from eigenlens._views.app.table_view import Search
 from eigenlens._views.app.workspace import EXAMPLES, LARGEST_UPLOAD, Workspace
-from eigenlens._views.explorer.explorer import scripts_of
+from eigenlens._views.explorer.explorer import page_words, scripts_of
 from eigenlens._views.pages.environment import environment
 
 # plotly.js sets styles inline, and needs eval for WebGL.
@@ -54,7 +54,7 @@ def application(workspace: Workspace, first_language: str) -> Starlette:
     def page(request: Request) -> Response:
         nonce, lang = secrets.token_urlsafe(), language_of(request)
         with speaking(lang):
-            words = templates("explorer.page") | templates("app.page")
+            words = page_words() | templates("app.page")
             hint = say("app.formats", limit=LARGEST_UPLOAD / 1e9)
         settings = {"step": workspace.first_step, "largestUpload": LARGEST_UPLOAD}
         shown = {"words": words, "formats": hint, "examples": EXAMPLES, "settings": settings}

@@ -77,10 +77,15 @@ def explorer_of(summary: Summary) -> Explorer:
             for name, script in scripts_of("explorer").items()
         }
         parts = {"packed": packed, "plotly": get_plotlyjs(), "modules": modules}
-        words = {"text": page_text(contents), "words": templates("explorer.page"), "lang": language()}
+        words = {"text": page_text(contents), "words": page_words(), "lang": language()}
         page = environment("explorer").get_template("explorer.html").render(parts | words)
     described = say("explorer.description", n=n_rows, p=len(contents.variables))
     return Explorer(summary.fit, page, str(described))
+
+
+def page_words() -> dict[str, str]:
+    """The sentences that the scripts fill in. A row's line is given as in the findings."""
+    return templates("explorer.page") | {"on_line": templates("findings")["line"]}
 
 
 def scripts_of(view: str) -> dict[str, bytes]:
