@@ -127,6 +127,16 @@ CASES = {
     "a number and a word for settings": "Run,1/Mode,scan/>wavelength,signal/*400,0.5/410,0.7/430,0.2",
     "sparse groups, names and a spoilt row": f"town,men,,women/>town,a,b,c/*s,shut,shut,shut/{ROWS}",
     "a short title, names, a gap, large numbers": f"Made,by/>a,b,c//*100,2000,30000/{WHOLE}",
+    "flags after an empty row": f">town,rain,rain,rain/,,,/,,quality,flag/*{ROWS}",
+    "a line of words soon after the first row": f">a,b,c/*1,2,4/ill,lost,away/{WHOLE}",
+    "no names, and a first row of gaps without a label": f"*,NA,NA,NA/{ROWS}",
+    "one quantity under one station": f",Aue,Aue,Aue/>date,rain,rain,rain/*{ROWS}",
+    "an instrument's line above the names": f"Sample: A,Operator: B,Lamp: on/>a,b,c/*{BARE}",
+    "a comment for names, and a row of one word": f"># a,b,c/*shut,shut,shut/{BARE}",
+    "years without a label, above numbers like them": ">town,a,b/,2020,2019/*p,1500,2500/q,2300,900",
+    "no names, and a gap in the first cell": f"*,20,7/{BARE}",
+    "dashes for units": f">town,a,b,c/-,-,-,-/*{ROWS}",
+    "dashes beside a label": f">town,a,b,c/*s,-,-,-/{ROWS}",
     "numbers above codes": f",01,02,05/>town,A1,A2,B1/*{ROWS}",
 }
 
@@ -150,6 +160,7 @@ def test_the_lines_of_the_names_and_of_the_first_row(case):
         ("Note: rounded/,,,women/town,n,pay,n", "town,n,pay,women n"),
         ("Note: rounded,,,women/town,n,pay,n", "town,n,pay,n"),
         ("Table,,,7/town,n,pay,n", "town,n,pay,n"),
+        (",,,women//town,n,pay,n", "town,n,pay,n"),
         ("Made,by/town,,b,c", "town,,b,c"),
         ("town,rain,,wind/,mm,flag,km", "town,rain,rain flag,wind"),
         ("town,rain,rain,wind/,value,flag,value", "town,rain,rain flag,wind"),
@@ -158,6 +169,11 @@ def test_the_lines_of_the_names_and_of_the_first_row(case):
 def test_what_the_other_header_rows_add_to_the_names(above, names):
     found = find_headings(sample := sample_of(f"{above}/{ROWS}"))
     assert column_names(sample, found, slice(found.first_row, None), "") == names.split(",")
+
+
+def test_the_other_header_rows_are_those_around_the_names():
+    found = find_headings(sample_of(f"Towns/code,A1,A2,B1/town,a,b,c/,kg,kg,m/{ROWS}"))
+    assert (found.names, found.others) == (2, (1, 3))
 
 
 def test_a_file_may_end_with_its_header():

@@ -34,6 +34,7 @@ SAME = {
     "column numbers below": HEAD + ",(1),(2),(3)\n" + BODY,
     "units below": HEAD + "unit,km²,€,shops\n" + BODY,
     "some units below": HEAD + ",(km²),,\n" + BODY,
+    "no units below": HEAD + ",-,-,-\n" + BODY,
     "units and years below": HEAD + ",ha,千円,店\n,2020年,2021年,2020年\n" + BODY,
     "second language below": HEAD + "町,面積,家賃,店舗\n" + BODY,
     "empty row below": HEAD + "\n" + BODY,
@@ -94,7 +95,7 @@ def test_a_first_row_of_numbers_is_kept(tmp_path, content):
     assert (found.names, len(found.values)) == (["x1", "x2", "x3"], 4)
 
 
-@pytest.mark.parametrize("row", ["Elz,,,", ",-,-,-", ",2,3,9", "Elz,,3,", "Elz,2000,1,2"])
+@pytest.mark.parametrize("row", ["Elz,,,", "Elz,-,-,-", ",2,3,9", "Elz,,3,", "Elz,2000,1,2"])
 @pytest.mark.parametrize("first", [False, True])
 def test_a_row_with_gaps_keeps_its_place(tmp_path, row, first):
     assert len(read(tmp_path, HEAD + (f"{row}\n{BODY}" if first else f"{BODY}{row}\n")).values) == 5

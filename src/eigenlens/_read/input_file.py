@@ -35,7 +35,7 @@ class InputFile:
         self.name: str = say("files.standard_input") if path == "-" else shown(path)
         self._among = among
         self.packed_in: InputFile | None = None
-        """The file that spooled this one, and that deletes it when it is let go itself."""
+        """Never read. It keeps the outer file alive, whose end deletes this spooled one."""
         with self._reporting():
             self.path = self._standard_input() if path == "-" else self._located(expanded(path))
             self._stamp = self._current_stamp()

@@ -63,8 +63,8 @@ def find_headings(sample: Sample) -> Headings:
         named = bool(rows) and _is_complete(sample, rows[-1])
         # The Japan Meteorological Agency leaves an empty row between the names and the flags.
         adjacent = row - 1 in rows and (not sample.after_gap(row) or is_flag_row(sample, row))
-        # After an empty line, words may be a better header, but numbers under a full one are the table.
-        goes_on = named and (adjacent or (sample.n_numbers[row] and sample.is_full(rows[-1])))
+        # Numbers under a full header are the table, even after an empty line.
+        goes_on = named and (adjacent or sample.is_full(rows[-1]))
         if _is_subheading(sample, row) if goes_on else _is_heading(sample, row):
             rows = [*rows, row] if adjacent or mostly(sample, row, UNIT) else [row]
         elif sample.solid[row]:
@@ -95,8 +95,8 @@ def with_names(sample: Sample, names: int, known: Sequence[int] = ()) -> Heading
 def without_names(sample: Sample, row: int) -> Headings:
     """The table starts with the rows of numbers or gaps that lead down to ``row``, which is its own."""
     for above in reversed(range(row)):
-        is_apart = sample.after_gap(row) and not sample.solid[above]
-        if is_apart or _is_remark(sample, above) or not (sample.n_numbers[above] or sample.n_marks[above]):
+        has_values = sample.n_numbers[above] or sample.n_marks[above]
+        if not has_values or sample.after_gap(row) or _is_remark(sample, above):
             break
         row = above
     return Headings(row)
@@ -122,7 +122,7 @@ def _is_subheading(sample: Sample, row: int) -> bool:
     if sample.n_numbers[row]:
         return _are_codes_or_years(sample, row)
     if not sample.n_words[row]:
-        return False
+        return set(filter(None, sample.rows.row(row))) == {"-"}  # a row of units, where no column has one
     if is_flag_row(sample, row) or mostly(sample, row, YEAR) or mostly(sample, row, UNIT):
         return True
     if mostly(sample, row, _TYPO):
@@ -170,8 +170,7 @@ def _names_follow(sample: Sample, row: int) -> bool:
     n_names = sample.n_words[row:] + (sample.n_marks[row:] * sample.n_words[row:]).astype(bool)
     for offset in np.flatnonzero((n_names == n_numeric) & (n_passed <= _MOST_HEADER_ROWS)).tolist():
         if len(set(sample.texts(row + offset))) == n_numeric:
-            # In the only column, one word under a gap is a mark for another gap.
-            return not _is_most(n_passed[offset], n_passed.max()) and bool(n_numeric > 1 or sample.solid[row])
+            return not _is_most(n_passed[offset], n_passed.max())
     return False
 
 
