@@ -355,9 +355,9 @@ def test_the_browser_is_not_handed_the_secret_and_a_signal_leaves_nothing_behind
             address, handed = (app.stdout.readline().strip() for _ in range(2))
             Page(address).upload("t.csv", table())
             (folder,) = tmp_path.iterdir()
-            (doorway,) = folder.glob("*.html")
-            assert handed == doorway.as_uri()
-            assert address in doorway.read_text()
+            (redirect,) = folder.glob("*.html")
+            assert handed == redirect.as_uri()
+            assert address in redirect.read_text()
             assert folder.stat().st_mode & 0o077 == 0
             assert list(folder.rglob("t.csv"))
         finally:

@@ -220,6 +220,14 @@ def test_a_notebook_gets_the_page_in_a_frame(tmp_path):
     assert html.unescape(framed) == (tmp_path / "page.html").read_bytes().decode()
 
 
+def test_the_japanese_opening_ends_each_of_its_statements(tmp_path):
+    eigenlens.explore(eigenlens.pca(eigenlens.example("exams").assign(room="a")), lang="ja").save(
+        tmp_path / "page.html"
+    )
+    opening = re.search('id="taken"[^>]*>(.*?)</p>', (tmp_path / "page.html").read_text("utf-8"))[1]
+    assert ["room" in each for each in opening.split("。")] == [False, True, False]
+
+
 def test_the_command_passes_on_its_rotation_and_colour(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     eigenlens.example("penguins").to_csv("penguins.csv", index=False)

@@ -65,8 +65,8 @@ def _menus(study: Study, summary: Summary | None) -> Iterator[Json]:
     if options.variance:
         menus["n_components"] = {**menus["n_components"], say("app.n_components.by_variance"): None}
     if options.weights:
-        kinds = {say(f"app.weight_kind.{kind}"): kind for kind in ("sampling", "frequency")}
-        menus["weight_kind"] = {say("app.weight_kind.auto"): None, **kinds}
+        kinds = (None, "sampling", "frequency")
+        menus["weight_kind"] = {say(f"app.weight_kind.{kind or 'auto'}"): kind for kind in kinds}
     for name, entries in menus.items():
         yield _menu(name, entries, getattr(options, name), advice.get(name))
 

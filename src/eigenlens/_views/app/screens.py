@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._fit.fit import Fit, all_are_affordable
 from eigenlens._fit.model import headline
 from eigenlens._options import Options, as_list
 from eigenlens._options.printing import as_command, as_python, shell_line
@@ -19,7 +18,7 @@ from eigenlens._views.app.choices import choices
 from eigenlens._views.app.messages import Json, as_message, as_refusal, as_topics
 from eigenlens._views.app.study import Step, Study
 from eigenlens._views.app.without_flags import without_flags
-from eigenlens._views.explorer.contents import contents_of
+from eigenlens._views.explorer.contents import contents_of, with_lesser_components
 from eigenlens._views.explorer.payload import packed_payload
 from eigenlens._views.summary.findings import QUICK, SLOW, findings
 from eigenlens._views.summary.salience import is_salient, telling_variables
@@ -29,7 +28,6 @@ ROW_LIST = "rows-to-exclude.txt"
 _LONGEST_ROW_LIST = 2000
 """In characters. The Command Prompt takes only 8,191 in a line."""
 _MOST_VARIABLES, _MOST_COMPONENTS, _MOST_BARS = 40, 12, 30
-_FEWEST_BARS = 10
 _QUICK_CELLS = 2_000_000
 _LATER = ("rows", *SLOW)
 """The topics that follow the view. Telling which rows stand out takes a robust search."""
@@ -108,7 +106,7 @@ def _as_run(options: Options, summary: Summary | None) -> Options:
 
 def _result(summary: Summary) -> Json:
     kept = summary.kept
-    fit = _with_lesser_components(summary)
+    fit = with_lesser_components(summary)
     shares = zip(fit.components[:_MOST_BARS], fit.basis.shares.tolist(), strict=False)
     return {
         "headline": headline(kept, "analysis"),
@@ -129,12 +127,6 @@ def _result(summary: Summary) -> Json:
             if each
         ],
     }
-
-
-def _with_lesser_components(summary: Summary) -> Fit:
-    """The scree plot shows some that are not kept, where those are cheap, so that more can be chosen."""
-    fit = summary.widest
-    return fit.leading(max(summary.count.k + 4, _FEWEST_BARS)) if all_are_affordable(fit.shape) else fit
 
 
 def _loadings(summary: Summary, components: Components) -> Json:

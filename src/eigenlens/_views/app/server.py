@@ -34,7 +34,9 @@ def serve(path: str | None, port: int | None, open_browser: bool) -> None:
         print(address, flush=True)
         print(say("app.running"), file=sys.stderr, flush=True)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=(_doorway(folder, address),), daemon=True).start()
+            threading.Thread(
+                target=webbrowser.open, args=(_redirecting_page(folder, address),), daemon=True
+            ).start()
         while not ended:
             threading.Event().wait(0.1)
 
@@ -59,7 +61,7 @@ def running(path: str | None = None, port: int | None = None) -> Iterator[str]:
             thread.join(2)
 
 
-def _doorway(folder: Path, address: str) -> str:
+def _redirecting_page(folder: Path, address: str) -> str:
     """The address of a private file that leads to the app. Every user can see a browser's command line."""
     page = folder / "open.html"
     page.write_text(f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={address}">', "ascii")

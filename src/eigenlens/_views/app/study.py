@@ -39,7 +39,7 @@ class Step:
         return [file.name for file in self.files]
 
 
-class Shelf:
+class Cache:
     """The files that were opened last, so that a change does not read them again."""
 
     def __init__(self) -> None:
@@ -61,19 +61,19 @@ def _opened(files: tuple[Renamed, ...], reading: str) -> Table:
 class Study:
     """A part that cannot be had raises the refusal that says why."""
 
-    def __init__(self, step: Step, shelf: Shelf) -> None:
-        self.step, self._shelf = step, shelf
+    def __init__(self, step: Step, cache: Cache) -> None:
+        self.step, self._cache = step, cache
 
     def with_options(self, options: Options) -> "Study":
-        return Study(Step(self.step.files, options), self._shelf)
+        return Study(Step(self.step.files, options), self._cache)
 
     @property
     def table(self) -> Table:
-        return self._shelf.table(self.step.files, self.step.options)
+        return self._cache.table(self.step.files, self.step.options)
 
     @property
     def sheets(self) -> list[str]:
-        return self._shelf.sheets(self.step.files[0])
+        return self._cache.sheets(self.step.files[0])
 
     @cached_property
     def roles(self) -> Roles:
@@ -135,16 +135,16 @@ class Study:
         return TableView(self.roles, self.notes, self.outcome.fit)
 
     def _with_metadata(self, options: Options) -> Options:
-        return options.changed(metadata=options.metadata and self._shelf.metadata(options.metadata))
+        return options.changed(metadata=options.metadata and self._cache.metadata(options.metadata))
 
     def _fitted(self, options: Options) -> Outcome:
         data = self.step.files[0] if options.matrix and len(self.step.files) == 1 else self.table
         fitting = options.for_the_fit().changed(rotate=None, clusters=None, flip=None)
         key = self.step.files, options.metadata, repr(fitting.given()), language()
         if not options.matrix:
-            fit = self._shelf.last_fit.get(key) or run(data, self._with_metadata(fitting)).fit
+            fit = self._cache.last_fit.get(key) or run(data, self._with_metadata(fitting)).fit
             if fit.source is not None:  # a rotation has a say in how many components a matrix keeps
-                self._shelf.last_fit = {key: fit}
+                self._cache.last_fit = {key: fit}
                 return followed_up(fit, options)
         return run(data, self._with_metadata(options))
 

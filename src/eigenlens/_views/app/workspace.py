@@ -19,7 +19,7 @@ from eigenlens._read.paths import Renamed
 from eigenlens._text import language, say
 from eigenlens._text.arguments import one_of
 from eigenlens._text.errors import InputError
-from eigenlens._views.app.study import Shelf, Step, Study
+from eigenlens._views.app.study import Cache, Step, Study
 from eigenlens._views.summary.findings import QUICK, findings
 
 T = TypeVar("T")
@@ -50,10 +50,10 @@ class Register(Generic[T]):
 class Workspace:
     def __init__(self, folder: Path, path: str | None) -> None:
         """``path`` is the file on the command line, the only one outside ``folder`` that is read."""
-        self._folder, self._shelf = folder, Shelf()
+        self._folder, self._cache = folder, Cache()
         self.ready, self.closing = threading.Event(), threading.Event()
         self.uploads, self.results, self.steps = Register[Renamed](), Register[Path](), Register[Step]()
-        self._studies = lru_cache(_STUDIES_KEPT)(lambda step, _: Study(step, self._shelf))
+        self._studies = lru_cache(_STUDIES_KEPT)(lambda step, _: Study(step, self._cache))
         self.first_step = None if path is None else self.steps.add(Step((_named_on_command_line(path),)))
 
     def study(self, key: object) -> Study:
@@ -64,7 +64,7 @@ class Workspace:
         """Fit an example while the user looks for a file, so that the libraries are loaded by then."""
         try:
             step = Step((self.example("exams"),), Options(clusters=2))
-            findings(Study(step, Shelf()).summary, QUICK)
+            findings(Study(step, Cache()).summary, QUICK)
         finally:
             self.ready.set()
 

@@ -25,10 +25,16 @@ def page_text(contents: Contents) -> dict[str, object]:
     beside = say("explorer.drawn_beside", name=drawn[1]) if len(kept.components) < len(drawn) else ""
     return {
         "title": say("explorer.title_of", files=files) if files else say("explorer.title"),
-        "subtitle": headline(kept, "analysis") + beside,
-        "opening": joined(*map(str, as_taken(summary))),
+        "subtitle": _sentences(headline(kept, "analysis"), beside),
+        "opening": _sentences(*map(str, as_taken(summary))),
         "has_rows": contents.excerpt is not None,
     }
+
+
+def _sentences(*statements: str) -> str:
+    """A heading, or an item of a Japanese list, has no full stop of its own."""
+    stop = say("explorer.full_stop")
+    return joined(*(each.removesuffix(stop) + stop for each in statements if each))
 
 
 def by_element(contents: Contents, rows: HeldRows | None, n_held: int) -> dict[str, str]:

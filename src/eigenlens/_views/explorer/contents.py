@@ -95,7 +95,7 @@ def contents_of(summary: Summary, keep: Sequence[object]) -> Contents:
     coloring = coloring_of(fit, summary.color)
     n = min(fit.basis.n_rows, MOST_ROWS) if fit.source else 1
     count = min(max(_MOST_SCORES // n, _FEWEST_COMPONENTS), _MOST_COMPONENTS)
-    sets = [*filter(None, [summary.rotation]), Components.of(_principal(summary).first(count))]
+    sets = [*filter(None, [summary.rotation]), Components.of(with_lesser_components(summary).first(count))]
     variables = _telling_first(summary, sets, count, coloring)
     if fit.source is None:
         return Contents(summary, sets, count, variables, None, None)
@@ -113,12 +113,10 @@ def variable_of(source: Source, column: int | None) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _principal(summary: Summary) -> Fit:
+def with_lesser_components(summary: Summary) -> Fit:
     """With some components beyond the kept ones, for the scree chart, where those are cheap."""
-    fit = summary.widest
-    if len(fit.components) < _FEWEST_COMPONENTS and all_are_affordable(fit.shape) and fit.moments.full:
-        fit = fit.leading(_FEWEST_COMPONENTS)
-    return fit
+    fit, count = summary.widest, max(summary.count.k + 4, _FEWEST_COMPONENTS)
+    return fit.leading(count) if len(fit.components) < count and all_are_affordable(fit.shape) else fit
 
 
 def _telling_first(

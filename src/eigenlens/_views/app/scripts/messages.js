@@ -4,7 +4,7 @@
 /** @import { Child } from "explorer/dom.js" */
 
 import { change } from "app/steps.js";
-import { button, element } from "explorer/dom.js";
+import { button, element, prose } from "explorer/dom.js";
 import { shown } from "explorer/words.js";
 
 /** A label may list many columns, which its note has just named. Japanese characters are twice as wide. */
@@ -16,7 +16,7 @@ const LONGEST_LABEL = document.documentElement.lang === "ja" ? 36 : 72;
  */
 export function messageOf({ level, text, remedies }, ...more) {
   const buttons = remediesOf(remedies, level === "refusal", ...more);
-  return element("div", { class: `message ${level}` }, element("p", {}, text), buttons);
+  return element("div", { class: `message ${level}` }, element("p", {}, ...prose(text)), buttons);
 }
 
 /**

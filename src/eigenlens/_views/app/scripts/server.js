@@ -64,7 +64,7 @@ import { byId } from "explorer/dom.js";
  * @property {Row[]} rows
  *
  * @typedef {(label: string, share: number | null) => void} Reporter
- * @typedef {{signal?: AbortSignal, report?: Reporter}} Watch
+ * @typedef {{signal: AbortSignal, report: Reporter}} Watch
  */
 
 /** @type {{step: string | null, largestUpload: number}} */
@@ -97,7 +97,7 @@ export const isAlive = () => reached("alive", {}).then(Boolean, () => false);
  * The answers of a job, as they come. Aborting the signal cancels the job.
  * @param {string} job
  * @param {object} asked
- * @param {Watch} watch
+ * @param {Partial<Watch>} watch
  * @returns {AsyncGenerator<any>}
  */
 export async function* answers(job, asked, { signal, report } = {}) {
@@ -131,7 +131,7 @@ export async function* answers(job, asked, { signal, report } = {}) {
  * The one answer of a job.
  * @param {string} job
  * @param {object} asked
- * @param {Watch} [watch]
+ * @param {Partial<Watch>} [watch]
  */
 export async function ask(job, asked, watch) {
   let last;

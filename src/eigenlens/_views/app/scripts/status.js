@@ -1,7 +1,7 @@
 // Work in progress, and what went wrong with it.
 
 /** @import { Child } from "explorer/dom.js" */
-/** @import { Message, Reporter } from "app/server.js" */
+/** @import { Message, Reporter, Watch } from "app/server.js" */
 
 import { isAlive, Refusal, Stopped, settings, upload } from "app/server.js";
 import { button, byId, element, fill } from "explorer/dom.js";
@@ -31,7 +31,7 @@ export const abandon = (kind) => running.get(kind)?.abort();
  * Does some work in place of any earlier work of its kind, and shows what goes wrong. Tells whether
  * it was done.
  * @param {string} kind
- * @param {(watch: {signal: AbortSignal, report: Reporter}) => Promise<unknown>} work
+ * @param {(watch: Watch) => Promise<unknown>} work
  * @param {boolean} isQuiet Whether it goes on in the background, with no progress bar.
  */
 export async function attempt(kind, work, isQuiet = false) {
@@ -57,7 +57,7 @@ export async function attempt(kind, work, isQuiet = false) {
 
 /**
  * @param {File} file
- * @param {{signal: AbortSignal, report: Reporter}} watch
+ * @param {Watch} watch
  */
 export function send(file, { signal, report }) {
   const values = { file: shown(file.name), limit: settings.largestUpload / 1e9 };

@@ -1,6 +1,6 @@
 // This tab's steps, and the view of the one that it stands on. Every change to the analysis goes through here.
 
-/** @import { Change, Message, Reporter, View } from "app/server.js" */
+/** @import { Change, Message, View, Watch } from "app/server.js" */
 
 import { answers, ask, settings } from "app/server.js";
 import { abandon, alert, attempt, CANCELLED } from "app/status.js";
@@ -8,7 +8,6 @@ import { button } from "explorer/dom.js";
 import { say } from "explorer/words.js";
 
 /** @typedef {{steps: string[], at: number}} Trail The keys of the steps, and the place among them. */
-/** @typedef {{signal: AbortSignal, report: Reporter}} Watch */
 
 /** A tab has its own sessionStorage, which outlasts a reload. The address tells one run of the app from another. */
 const STORE = `trail ${location.pathname}`;
@@ -22,8 +21,8 @@ const OF_ONE_STEP = ["window", "checks", "explorer", "lesson"];
 export const current = { trail: { steps: [], at: -1 }, step: "", view: null, isNewFile: false };
 /** The last trail whose view was complete. Cancelling goes back to it. */
 let settled = current.trail;
-/** Where the page is heading. A change that comes before the last one is shown builds on that one. */
-let heading = Promise.resolve(current.trail);
+/** The trail that the page is on its way to. A change that comes before the last one is shown builds on that one. */
+let destination = Promise.resolve(current.trail);
 /** @type {(() => void)[]} */
 const views = [];
 
@@ -66,16 +65,16 @@ function go(route, bringsFile = false) {
   alert(null);
   abandon("checks"); // they would slow the change down
   return attempt("view", async (watch) => {
-    const before = heading;
+    const before = destination;
     const next = before.then((from) => route(from, watch));
     const mine = next.catch(() => before);
-    heading = mine;
+    destination = mine;
     document.body.classList.add("busy");
     let isShown = false;
     try {
       isShown = await show(await next, watch, bringsFile);
     } finally {
-      if (heading === mine) {
+      if (destination === mine) {
         document.body.classList.remove("busy");
         if (!isShown) retreat(watch.signal.reason === CANCELLED);
       }
@@ -85,7 +84,7 @@ function go(route, bringsFile = false) {
 
 /** After a change that came to nothing, the controls go back to what is shown. @param {boolean} wasCancelled */
 function retreat(wasCancelled) {
-  heading = Promise.resolve(current.trail);
+  destination = Promise.resolve(current.trail);
   if (wasCancelled && current.trail !== settled && settled.at >= 0) go(() => settled);
   else draw();
 }

@@ -33,13 +33,13 @@ function drawAxes() {
     toggle(`set-${i}`, each.name, each === set, () => update({ set: each, axes: axesFor(each, axes) })),
   );
   const unused = set.components.findIndex((_, j) => !axes.includes(j));
-  const solid = axes.length === 3;
-  const third = () => update({ axes: solid ? axes.slice(0, 2) : [...axes, unused] });
+  const is3d = axes.length === 3;
+  const third = () => update({ axes: is3d ? axes.slice(0, 2) : [...axes, unused] });
   fill(
     byId("axes"),
     sets.length > 1 && element("span", { class: "segments" }, ...sets),
     ...axes.map((_, axis) => axisMenu(axis)),
-    HAS_WEBGL && set.components.length > 2 && toggle("solid", say("three_d"), solid, third),
+    HAS_WEBGL && set.components.length > 2 && toggle("three-d", say("three_d"), is3d, third),
   );
 }
 

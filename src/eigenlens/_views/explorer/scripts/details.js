@@ -1,33 +1,19 @@
 // The panel beside the charts: a row, a variable or the selection, and otherwise the overview.
 
 /** @import { Child } from "explorer/dom.js" */
-/** @import { Component } from "explorer/payload.js" */
 
 import { cloud, drawCloud } from "explorer/cloud.js";
 import { copyable } from "explorer/copyable.js";
 import { csvOf } from "explorer/csv.js";
-import { differences, largestFirst, meanOf } from "explorer/differences.js";
 import { announce, button, byId, download, element, fill, prose, remark } from "explorer/dom.js";
 import { cellOf } from "explorer/linked-charts.js";
 import { nameOf, payload, rows, tablePositions, variables } from "explorer/payload.js";
 import { exclusion, LIST_FILE } from "explorer/refit.js";
-import {
-  pickComponent,
-  pickRow,
-  pickVariable,
-  select,
-  shownComponents,
-  state,
-  stepBack,
-  toggleSelected,
-  watch,
-} from "explorer/state.js";
-import { barTable, facts } from "explorer/tables.js";
-import { brief, fixed, rounded, say, shown, signed } from "explorer/words.js";
+import { pickRow, select, shownComponents, state, stepBack, toggleSelected, watch } from "explorer/state.js";
+import { componentTable, differenceTable, facts, scoreTable } from "explorer/tables.js";
+import { fixed, rounded, say, shown } from "explorer/words.js";
 
-const FIRST_VARIABLES = 10;
-const MOST_VARIABLES = 300;
-const FIRST_NAMES = 12;
+const FIRST_NAMES = 8;
 const MORE_NAMES = 200;
 
 /**
@@ -236,74 +222,4 @@ function nameList(members, most = FIRST_NAMES) {
 function backToSelection() {
   const n = state.selection.length;
   return n > 0 && action(say("back_to_selection", { n }), stepBack, { class: "link" });
-}
-
-/**
- * A line per component. Those that are kept or on the axes are shown at first.
- * @param {string[]} headings Of the numbers.
- * @param {(component: Component) => {cells: string[], length: number}} numbersOf
- */
-function componentTable(headings, numbersOf) {
-  const { components } = state.set;
-  const lines = components.map((each, j) => ({
-    name: each.name,
-    pick: () => pickComponent(j),
-    ...numbersOf(each),
-  }));
-  const kept = components.filter((each) => each.kept).length;
-  const first = Math.max(Math.min(kept, 6), ...state.axes.map((j) => j + 1));
-  return barTable([say("component"), ...headings], lines, first);
-}
-
-/**
- * @param {number[]} members
- * @param {string} key The heading of the numbers.
- */
-function scoreTable(members, key) {
-  const { components } = state.set;
-  const sizes = components.map(({ scores }) => Math.abs(meanOf(scores, members)));
-  const longest = Math.max(3 * components[0].spread, ...sizes);
-  return componentTable([say(key)], ({ scores, decimals }) => {
-    const score = meanOf(scores, members);
-    return { cells: [fixed(score, decimals)], length: score / longest };
-  });
-}
-
-/**
- * @param {number[]} members
- * @param {string} key The heading of the rows' own numbers.
- */
-function differenceTable(members, key) {
-  const { means, distances } = differences(members);
-  const isOne = members.length === 1;
-  const order = largestFirst(distances).slice(0, MOST_VARIABLES);
-  const reach = Math.max(isOne ? 3 : 1, Math.abs(distances[order[0]] ?? 0));
-  const chosen = new Set(members);
-  /** @param {number} k */
-  const isFilled = (k) => variables.columns[k]?.filled?.some((row) => chosen.has(row));
-  const lines = order.map((k) => ({
-    name: shown(variables.names[k], 40),
-    pick: () => pickVariable(k),
-    cells: [
-      (isOne ? brief : rounded)(means[k], variables.std[k]) + (isOne && isFilled(k) ? "*" : ""),
-      rounded(variables.mean[k], variables.std[k]),
-      signed(distances[k]),
-    ],
-    length: distances[k] / reach,
-  }));
-  const table = barTable(
-    [say("variable"), say(key), say("overall_mean"), say("difference")],
-    lines,
-    FIRST_VARIABLES,
-  );
-  return element(
-    "div",
-    {},
-    table,
-    remark(say("difference_meaning")),
-    remark(order.some(isFilled) ? say(isOne ? "filled_cell" : "filled") : ""),
-    remark(rows.sampled && !isOne ? say("sample_mean") : ""),
-    remark(variables.columns.includes(null) ? say("some_compared") : ""),
-    remark(payload.valueRemark),
-  );
 }

@@ -97,7 +97,7 @@ export let variables;
 export let tablePositions;
 
 /** @param {Payload} next */
-export function hold(next) {
+export function setPayload(next) {
   payload = next;
   ({ rows, variables } = next);
   let position = -1;

@@ -70,7 +70,7 @@ export const around = ([low, high], length) => [(low + high - length) / 2, (low 
  */
 export function dotTraces({ coordinates, coloring, isHollow, selected }) {
   const count = coordinates[0].length;
-  const solid = coordinates.length === 3;
+  const is3d = coordinates.length === 3;
   const traces = [];
   for (const faint of [true, false]) {
     for (const layer of coloring.layers) {
@@ -83,11 +83,11 @@ export function dotTraces({ coordinates, coloring, isHollow, selected }) {
           // Faint dots in a crowd would add up to their full colour.
           ...(faint && count > MOST_VECTOR_DOTS ? { color: "#b9c1ca" } : paintOf(layer, members)),
           symbol: hollow ? `${layer.symbol}-open` : layer.symbol,
-          size: dotSize(count) * (solid ? 0.5 : 1) + (hollow ? 1.5 : 0),
+          size: dotSize(count) * (is3d ? 0.5 : 1) + (hollow ? 1.5 : 0),
           opacity: faint ? 0.18 : count > 5000 ? 0.6 : 0.85,
           line: { width: hollow ? 1.5 : 0 },
         };
-        const type = solid ? "scatter3d" : scatterType(count);
+        const type = is3d ? "scatter3d" : scatterType(count);
         traces.push({ type, mode: "markers", x, y, z, marker, hoverinfo: "none", meta: { members } });
       }
     }

@@ -9,12 +9,12 @@ import { startCharts } from "explorer/linked-charts.js";
 import { payload, rows, variables } from "explorer/payload.js";
 import { startScree } from "explorer/scree.js";
 import { startSearch } from "explorer/search.js";
-import { axesFor, pickVariable, turnTo, update, watch } from "explorer/state.js";
+import { axesFor, pickVariable, showPayload, update, watch } from "explorer/state.js";
 
 /** @param {Payload} next */
 export function explore(next) {
   const isFirst = !payload;
-  turnTo(next);
+  showPayload(next);
   if (!isFirst) return;
   watch([], () => {
     byId("stage").classList.toggle("without-rows", !rows.labels.length);

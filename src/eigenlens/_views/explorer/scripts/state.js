@@ -1,6 +1,6 @@
 // What the reader has chosen. Every view is drawn from this, and changes it only through `update`.
 
-import { hold, payload, rows, variables } from "explorer/payload.js";
+import { payload, rows, setPayload, variables } from "explorer/payload.js";
 
 /** @import { Column, ComponentSet, Payload } from "explorer/payload.js" */
 
@@ -18,7 +18,7 @@ import { hold, payload, rows, variables } from "explorer/payload.js";
 
 const MOST_UNDONE = 50;
 
-/** Filled in by `turnTo`. */
+/** Filled in by `showPayload`. */
 export const state = /** @type {State} */ ({});
 
 /** @type {{keys: (keyof State)[], draw: () => void}[]} */
@@ -37,10 +37,10 @@ export function watch(keys, draw) {
 }
 
 /** Shows another payload, with the axes, the colour and the tool as they were where it has them. @param {Payload} next */
-export function turnTo(next) {
+export function showPayload(next) {
   const isFirst = !payload;
   const colorName = next.color === payload?.color ? state.color?.name : next.color;
-  hold(next);
+  setPayload(next);
   const [set] = next.sets;
   const colors = [...rows.columns, ...rows.distances, ...variables.columns];
   const firstTool = matchMedia("(pointer: coarse)").matches ? false : rows.labels.length ? "lasso" : "zoom";
