@@ -36,6 +36,16 @@ TYPED = {
         ["Age", "Pay", "Rest"],
         LOWER,
     ),
+    "journal without its last column": (
+        "Variable,1,2\n1. Age,,\n2. Pay,.45,\n3. Rest,-.3,.12\n",
+        ["Age", "Pay", "Rest"],
+        LOWER + np.diag([np.nan] * 3),
+    ),
+    "journal above the diagonal": (
+        "Variable,1,2,3\n1. Age,,.45,-.3\n2. Pay,,,.12\n3. Rest,,,\n1. In 2040\n",
+        ["Age", "Pay", "Rest"],
+        UPPER + np.diag([np.nan] * 3),
+    ),
     "numbers as names": (pd.DataFrame(R).to_csv(), ["0", "1", "2"], R),
     "title without names": ("Some tests\n1\n.45,1\n-.3,.12,1\n", None, LOWER),
     "no diagonal": (",x,y,z\nx\ny,.45\nz,-.3,.12\n", XYZ, LOWER + np.diag([np.nan] * 3)),

@@ -57,6 +57,12 @@ def test_numbers_may_name_both_variables_and_cases(tmp_path, corner, names, case
     assert (found.names, found.labels, found.values.tolist()) == (names, cases, VALUES.tolist())
 
 
+def test_an_axis_among_the_values_names_the_variables_whatever_the_corner(tmp_path):
+    ppm = [f"{k / 3:.2f}" for k in range(9)]
+    content = "ppm,a,b,c\n" + "".join(f"{at},{k * k % 7},{k % 4},{k % 5}\n" for k, at in enumerate(ppm))
+    assert read(tmp_path, content, transpose=True).names == ppm
+
+
 def test_without_names_and_with_a_header_given(tmp_path):
     bare = "".join(",".join(map(str, row)) + "\n" for row in VALUES.T)
     assert read(tmp_path, bare, transpose=True).values.tolist() == VALUES.tolist()

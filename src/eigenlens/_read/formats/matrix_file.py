@@ -37,6 +37,10 @@ class _MatrixLine:
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    def is_numbered(self, number: int) -> bool:
+        """Whether it starts as a journal's "3. Income" does."""
+        return bool(re.match(rf"\(?{number}(?:[.):．]|\s|$)", self.filled()[0]))
+
     def has_values(self) -> bool:
         n_values = self.kinds.count(NUMBER) + sum(cell in _DASHES for cell in self.cells)
         kinds = [kind for kind in self.kinds if kind != BLANK]
@@ -151,8 +155,10 @@ def _header_and_body(
         return [], lines[start:end]
     names = above[-1].filled()
     # Without the diagonal, a triangle's first or last line has only a name.
-    start -= start > 0 and lines[start - 1] is not above[-1] and lines[start - 1].filled()[-1] in names
-    end += end < len(lines) and lines[end].filled() == names[-1:]
+    if start > 0 and lines[start - 1] is not above[-1]:
+        start -= lines[start - 1].filled()[-1] in names or lines[start - 1].is_numbered(1)
+    if end < len(lines):
+        end += lines[end].filled() == names[-1:] or lines[end].is_numbered(end - start + 1)
     return names, lines[start:end]
 
 
@@ -184,10 +190,6 @@ def _labels_and_cells(
     for column in range(margin, margin + 3):
         if 2 * sum(line.kinds[column : column + 1] == [WORD] for line in body) > len(body):
             start = column + 1
-    if start == margin and all(
-        line.kinds[margin] != NUMBER and line.cells[margin].isalpha() for line in body
-    ):
-        start += 1  # x is also a mark for a gap
     labels, rows = [], []
     for line in body:
         own = start

@@ -40,8 +40,8 @@ def open_mtx(file: InputFile, *, transpose: bool) -> StoredReader:
     is_turned = not transpose and any(Path(file.name).parent.glob("*barcodes.tsv*"))
     turn = remedy(say("files.remedy.transpose"), transpose=True)
     note = Note("looks-transposed", "warning", say("sources.genes_in_rows", file=file.name), (), (turn,))
-    entries = x.nnz if is_sparse(x) else None
-    schema = array_schema(n, p, x.dtype, origin=file.name, notes=(note,) * is_turned, entries=entries)
+    stored = x.nnz if is_sparse(x) else None
+    schema = array_schema(n, p, x.dtype, origin=file.name, notes=(note,) * is_turned, entries=stored)
     return StoredReader(schema, partial(nullcontext, x.tocsr() if is_sparse(x) else x))
 
 

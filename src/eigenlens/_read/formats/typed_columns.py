@@ -69,12 +69,8 @@ class TypedReader:
         about: PandasMetadata = PandasMetadata(),  # noqa: B008
         keys: Mapping[str, str | None] | None = None,
     ) -> None:
-        self._scan, self._about, self._keys, self._origin = (
-            scan,
-            about,
-            keys or {},
-            file.name if file else None,
-        )
+        self._scan, self._about, self._keys = scan, about, keys or {}
+        self._file_name = file.name if file else None
         self._reporting: Any = partial(reporting, file, kind) if file else nullcontext
         self._style = Style(options.decimal or ".", options.na_values, options.below_limit)
         with self._reporting():
@@ -109,23 +105,21 @@ class TypedReader:
         return joined(list(self._slices(numbers, texts, [rows[:limit], rows[limit:][-LAST_ROWS:]])))
 
     def place(self, row: int) -> str:
-        return say("files.row", where=self._origin, row=row + 1)
+        return say("files.row", where=self._file_name, row=row + 1)
 
     def _describe(self) -> None:
         columns = list(self._columns())
         names, origins = [name for name, _, _ in columns], [origin for _, origin, _ in columns]
         stored = [self._stored.get(origin.stored or "") for origin in origins]
         types = [kind for _, _, kind in columns]
-        enums = {name: dtype for name, dtype in self._stored.items() if isinstance(dtype, pl.Enum)}
-        orders = {name: dtype.categories.to_list() for name, dtype in enums.items()} | dict(
-            self._about.orders
-        )
+        orders = {name: t.categories.to_list() for name, t in self._stored.items() if isinstance(t, pl.Enum)}
+        orders |= self._about.orders
         self._origins = origins
         self.schema = Schema(
             distinct([name or UNNAMED for name in names]),
             types,
             self._n_rows,
-            origin=self._origin,
+            origin=self._file_name,
             index=tuple(
                 k
                 for k, origin in enumerate(origins)
@@ -143,9 +137,7 @@ class TypedReader:
             ),
         )
         if self._style.below_limit is not None:
-            with_limits = {
-                k for k, dtype in enumerate(stored) if dtype == pl.String and self._holds_limits(k)
-            }
+            with_limits = {k for k, t in enumerate(stored) if t == pl.String and self._holds_limits(k)}
             types = [np.dtype(np.float64) if k in with_limits else kind for k, kind in enumerate(types)]
             self.schema = replace(self.schema, types=types)
 
@@ -162,13 +154,12 @@ class TypedReader:
         for column in places:
             wanted.setdefault(self._origins[column].stored, []).append(column)
         objects = dict.fromkeys(texts, np.empty(0, object))
+        without_codes = self._style.without_codes
 
         def fill(column: int, own: pl.Series) -> None:
             for at in places[column]:
                 is_number = own.dtype.is_numeric() or own.dtype == pl.Boolean
-                values[at] = (
-                    self._style.without_codes(_floats(own)) if is_number else self._parsed(own, rows, column)
-                )
+                values[at] = without_codes(_floats(own)) if is_number else self._parsed(own, rows, column)
             if column in objects:
                 objects[column] = np.fromiter(own.to_list(), object, len(own))
 
@@ -178,10 +169,10 @@ class TypedReader:
                 block = vector_cells(stored, self.lengths[name], lambda row: self.place(rows[row]))
                 pairs = [(at, self._origins[column].place) for column in columns for at in places[column]]
                 if len(numbers) == block.shape[1] and pairs == [(k, k) for k in range(len(numbers))]:
-                    values = self._style.without_codes(block.T)  # an embedding on its own is not copied
+                    values = without_codes(block.T)  # an embedding on its own is not copied
                 else:
                     into, out_of = np.array(pairs, int).reshape(-1, 2).T
-                    values[into] = self._style.without_codes(block.T[out_of])
+                    values[into] = without_codes(block.T[out_of])
                 for column in set(columns).intersection(objects):
                     objects[column] = block[:, self._origins[column].place].astype(object)
             elif name in self._about.periods:

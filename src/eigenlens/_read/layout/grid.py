@@ -115,12 +115,11 @@ class Grid:
         """A hint and its remedy, if a refused line seems to be no row of the table."""
         kinds = classify(cells.filter(limits_of(cells) == ""))[0]
         is_annotation = (kinds == WORD).sum() > max(2, 2 * (kinds == NUMBER).sum())
-        may_turn = self.turned_from is None and (is_annotation or self.layout.grouping)
-        if self.layout.header_line is None and line == self.layout.first_line and not may_turn:
+        if self.layout.header_line is None and line == self.layout.first_line:
             return say("files.header_hint", line=line), [header_remedy(line)]
         if is_name:
             return say("files.repeated_header"), []
-        if may_turn and len(set(cells)) > 1:
+        if is_annotation and self.turned_from is None and len(set(cells)) > 1:
             return say("files.transpose_hint"), [remedy(say("files.remedy.transpose"), transpose=True)]
         return "", []
 

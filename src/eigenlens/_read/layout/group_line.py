@@ -34,7 +34,7 @@ def find_group_line(sample: Sample, headings: Headings) -> tuple[str, int] | Non
                 and not _describes_variables(sample, row, label)
                 and _are_groups(cells)
             )
-        if is_grouping and 2 * len(cells) > sample.numeric.sum():
+        if is_grouping:
             return label, int(sample.rows.lines[row])
     return None
 
@@ -46,4 +46,4 @@ def _are_groups(cells: Sequence[str]) -> bool:
 def _describes_variables(sample: Sample, row: int, label: str) -> bool:
     is_units = mostly(sample, row, UNIT) or mostly(sample, row, YEAR)
     is_about = ABOUT_COLUMNS.fullmatch(label) or _DESCRIBING.fullmatch(label)
-    return bool(is_units or is_about or sample.n_numbers[row] or is_flag_row(sample, row))
+    return bool(is_units or is_about or is_flag_row(sample, row))

@@ -83,7 +83,7 @@ def _with_flags(names: list[str], flags: list[str]) -> list[str]:
     result, measurement = [], ""
     for name, cell in zip(names, flags, strict=True):
         measurement = name or measurement
-        result.append(f"{measurement} {cell}".strip() if FLAG_WORD.fullmatch(cell) else name or cell)
+        result.append(f"{measurement} {cell}".strip() if FLAG_WORD.fullmatch(cell) else name)
     return result
 
 

@@ -37,8 +37,6 @@ def _is_footnote(sample: Sample, row: int, *, apart: bool) -> bool:
     cells = sample.rows.row(row)
     filled = [column for column, cell in enumerate(cells) if cell]
     kinds = sample.kinds[row, [column for column in filled if column < sample.width]]
-    if not len(kinds):
-        return True
     if WORD not in kinds:
         return False
     is_ragged = len(cells) != sample.width
