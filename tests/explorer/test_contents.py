@@ -203,12 +203,14 @@ def test_a_long_or_wide_table_stays_under_15_mb(held, tmp_path, monkeypatch, n, 
 
 def test_a_result_without_rows_gives_its_variables_alone(held):
     exams = eigenlens.example("exams")
+    fields = held(eigenlens.pca(exams))["rows"].keys()
     for result in eigenlens.pca_from_matrix(exams.corr()), eigenlens.pca(exams, scale=True).model:
         page = held(result)
         values, vectors = np.linalg.eigh(exams.corr())
         loadings = page["sets"][0]["components"][0]["loadings"]
         assert loadings == pytest.approx(abs(vectors[:, -1]) * np.sqrt(values[-1]), abs=1e-5)
         assert page["rows"]["labels"] == []
+        assert page["rows"].keys() == fields
         with pytest.raises(NotApplicableError):
             eigenlens.explore(result, color=exams.columns[0])
 

@@ -164,11 +164,12 @@ def _variables(contents: Contents, listed: Positions, rows: HeldRows | None, n_h
 
 
 _NO_ROWS = {
-    **dict.fromkeys(("labels", "distances", "columns"), ()),
-    **dict.fromkeys(("skipped", "weights", "outlying"), np.empty(0)),
-    "absence": "",
+    **dict.fromkeys(("heading", "absence", "outlyingRemark"), ""),
+    **dict.fromkeys(("labels", "optionNames", "distances", "columns"), ()),
+    **dict.fromkeys(("skipped", "lineOffsets", "weights", "meanWeights", "typical", "outlying"), np.empty(0)),
+    "unfitted": {"name": "", "remark": ""},
+    "sampled": False,
 }
-"""Those fields that the scripts read even then."""
 
 
 def _rows(contents: Contents, excerpt: Excerpt, rows: HeldRows) -> Json:

@@ -50,13 +50,11 @@ export const columnHeading = (text) => element("th", { scope: "col" }, text);
 /** @param {string} text */
 export const remark = (text) => text !== "" && element("p", { class: "remark" }, text);
 
-const SHORT_NAME_OR_FLAG = /(“[^”]{1,20}”|「[^」]{1,12}」|(?<![!-~])--?[a-z][-a-z0-9]*)/;
+const UNBROKEN = /(“[^”]{1,20}”|「[^」]{1,12}」|\d+–\d+|(?<![!-~])--?[a-z][-a-z0-9]*)/;
 
-/** A browser would end a line inside a Japanese name, or at a flag's hyphen. @param {string} sentence */
+/** Keeps each short name, range and flag on one line. @param {string} sentence */
 export const prose = (sentence) =>
-  sentence
-    .split(SHORT_NAME_OR_FLAG)
-    .map((part, i) => (i % 2 ? element("span", { class: "unbroken" }, part) : part));
+  sentence.split(UNBROKEN).map((part, i) => (i % 2 ? element("span", { class: "unbroken" }, part) : part));
 
 /** Lets a list break after its commas, and a long name after its underscores. @param {string} text */
 export const breakable = (text) =>

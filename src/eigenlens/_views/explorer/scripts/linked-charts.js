@@ -93,6 +93,7 @@ function startRows() {
       ...keyOf(coloring, selected, select),
       hollow,
       payload.categories.length > 0 && square,
+      rows.sampled && rows.outlying.length > 0 && element("span", {}, say("sample_key")),
     );
   });
   watch(["set", "axes", "color", "selection", "row", "tool"], () => {
