@@ -144,8 +144,10 @@ def _header_and_body(
         ]
         raise InputError(say("files.matrix.several", where=where, line=lines[second[0] - 1].number), offers)
     start, end = runs[chosen][0], runs[chosen][-1] + 1
-    if header is None and _numbers_are_names(lines[start], lines[start + 1 : end]):
-        return lines[start].filled(), lines[start + 1 : end]
+    # Without the diagonal, a triangle's first or last line has only a name.
+    others = lines[start + 1 : end + (end < len(lines) and lines[end].is_numbered(end - start))]
+    if header is None and _numbers_are_names(lines[start], others):
+        return lines[start].filled(), others
     if header:
         above = [line for line in lines if line.number == header]
     else:
@@ -154,7 +156,6 @@ def _header_and_body(
     if not above:
         return [], lines[start:end]
     names = above[-1].filled()
-    # Without the diagonal, a triangle's first or last line has only a name.
     if start > 0 and lines[start - 1] is not above[-1]:
         start -= lines[start - 1].filled()[-1] in names or lines[start - 1].is_numbered(1)
     if end < len(lines):
