@@ -179,6 +179,7 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
         ("지역,인구", "cp949"),
         ("学生人数,面积", "gbk"),
         ("Население,Площадь", "cp1251"),
+        ("Öğrenci,Ağırlık", "cp1254"),
         ("ビール,北海道の人口", "euc_jp"),
         ("身長,体重", "utf-16"),
         ("a,b", "utf-16-le"),

@@ -112,8 +112,8 @@ class TypedReader:
         names, origins = [name for name, _, _ in columns], [origin for _, origin, _ in columns]
         stored = [self._stored.get(origin.stored or "") for origin in origins]
         types = [kind for _, _, kind in columns]
-        orders = {name: t.categories.to_list() for name, t in self._stored.items() if isinstance(t, pl.Enum)}
-        orders |= self._about.orders
+        enums = {name: t.categories.to_list() for name, t in self._stored.items() if isinstance(t, pl.Enum)}
+        orders = {**enums, **self._about.orders}
         self._origins = origins
         self.schema = Schema(
             distinct([name or UNNAMED for name in names]),

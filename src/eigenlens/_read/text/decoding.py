@@ -16,7 +16,9 @@ LONGEST_LINE = 64 * 10**6
 MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
 # Each further code page takes some Western files for its own: in cp1250, £ is the letter Ł.
-_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1251", "gb18030", "cp949")
+_ENCODINGS = (
+    "utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1254", "cp1251", "gb18030", "cp949"
+)  # fmt: skip
 _NO_DIGITS = bytes.maketrans(b'0123456789.;"', b"\t" * 11 + b",,")
 _BETWEEN_WORDS = b" \t\t"
 """After a bare space chardet takes kanji for Korean. The odd length keeps UTF-16 in step."""
