@@ -225,6 +225,17 @@ def test_every_option_that_a_page_can_set_is_named_by_its_control():
     assert {flag for flag in flags if flag in without_flags(flag)} == {"--column-weights", "--normalize"}
 
 
+def test_weights_bring_a_menu_for_their_kind_and_the_explorer_names_no_flag(page):
+    frame, counts = table() * [1000, 1, 1, 1, 1], [1, 2, 5, 3] * 10
+    page.open(frame.assign(count=counts))
+    page.change(set={"scale": False})
+    assert "--scale" not in page.ask("explorer")["outline"]
+    menu = page.change(columns=[6], role="weight")["choices"]["menus"][-1]
+    view = page.change(set=menu["entries"][-1]["set"])
+    assert "--weight-kind frequency" in view["command"]
+    assert shares(view) == expected_shares(np.cov(frame.T, fweights=counts))
+
+
 def test_a_window_shows_cells_as_typed_with_their_gaps_and_roles(page):
     frame = table(300, 80).astype(str).assign(v70="1.10", postcode=[f"0{1000 + 7 * i}" for i in range(300)])
     frame.iloc[[251, 20], 71] = "NA"
