@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from remedied import remedied  # noqa: F401 (it applies to every test)
 
 import eigenlens
 from eigenlens._read import input_file

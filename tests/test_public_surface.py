@@ -99,11 +99,12 @@ FITTING = """-k --n-components --variance --scale --missing --solver --columns -
     --as-is --include --include-rows --prepare --mixed --polychoric"""
 RESULTS = "--json --tables --save --report --explore --figures --components --rotate --no-normalize --flip"
 FLAGS = {
-    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable --clusters",
-    "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components --exclude-rows",
+    "analyze": f"{DISPLAY} {READING} {FITTING} {RESULTS} --scores --keep --color --mergeable --clusters"
+    " --unset",
+    "merge": f"{DISPLAY} {READING} {RESULTS} -k --n-components --exclude-rows --unset",
     "transform": f"{DISPLAY} {READING} -o --output --labels --exclude-rows --outliers --figures"
-    " --metadata --keep --whiten --missing --level --dtype",
-    "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output",
+    " --metadata --keep --whiten --missing --level --dtype --unset",
+    "explain": f"{DISPLAY} {READING} {FITTING} --row --variable --component -o --output --unset",
     "demo": DISPLAY,
     "open": "--port --no-browser --lang",
 }

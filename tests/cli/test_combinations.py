@@ -34,10 +34,11 @@ def test_a_matrix_without_its_number_of_rows_is_rotated_by_kaisers_rule():
     assert refusal.value.remedies[0].arguments == ("-k", "3")
 
 
-def test_a_matrix_has_no_clusters_and_with_its_number_of_rows_is_no_table():
+def test_a_matrix_has_no_clusters_and_can_be_taken_for_rows_whatever_was_said_of_it():
     factors(2).corr().to_csv("r.csv")
     assert run("analyze", "r.csv", "--clusters", 2).said["matrix.needs_rows"] == {"options": ["--clusters"]}
-    assert not note_of(as_json("r.csv", "--n-rows", 60), "looks-like-matrix")["remedies"]
+    (as_rows,) = note_of(as_json("r.csv", "--n-rows", 60), "looks-like-matrix")["remedies"]
+    assert as_json("r.csv", "--n-rows", 60, *as_rows["arguments"])["n_rows"] == 6
 
 
 def test_new_rows_with_gaps_name_the_column_of_categories_and_can_be_filled():
@@ -105,7 +106,7 @@ def test_a_code_for_a_gap_in_new_rows_is_noticed_after_a_recipe(options):
     assert "roles.new_code" not in succeed("transform", "m.json", "new.csv").said
     table.assign(b=table["b"].mask(table.index == 4, 999)).to_csv("new.csv", index=False)
     assert succeed("transform", "m.json", "new.csv").said["roles.new_code"] == {
-        "code": "999",
+        "codes": ["999"],
         "columns": ("b",),
     }
 

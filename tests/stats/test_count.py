@@ -24,7 +24,8 @@ def with_spectrum(values, n=60):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("n", "p", "count", "scale"), [(300, 16, 1, False), (300, 16, 4, True), (47, 226, 3, False), (15, 400, 2, True)]
+    ("n", "p", "count", "scale"),
+    [(300, 16, 1, False), (300, 16, 4, True), (47, 226, 3, False), (15, 400, 2, True)],
 )
 def test_planted_components_are_found_however_few_were_kept(n, p, count, scale):
     choice = choose_components(pca(grouped(n, p, [2] * count), 1, scale=scale))

@@ -32,6 +32,11 @@ def as_is() -> Remedy:
     return remedy(say("roles.do.as_is"), as_is=True)
 
 
+def as_rows(options: Options) -> Remedy:
+    """Take a table that looks like a matrix for rows, which have no use for ``n_rows``."""
+    return remedy(say("matrix.as_rows"), unset=[*options.given(["n_rows"])], as_is=True)
+
+
 def including(names: Sequence[str], shown: Sequence[str] = ()) -> Remedy:
     return remedy(say("roles.do.include", columns=shown or names), include=list(names))
 

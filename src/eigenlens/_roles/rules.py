@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from eigenlens._roles.draft import Draft, Level, as_is, doing_without, including
+from eigenlens._roles.draft import Draft, Level, as_rows, doing_without, including
 from eigenlens._roles.flags import find_flags
 from eigenlens._roles.given_matrix import matrix_lines
 from eigenlens._roles.identifiers import descriptive, identifiers, label_columns, leading_codes
@@ -121,7 +121,7 @@ def _matrix(table: Draft) -> None:
         table.matrix = [names[place] for place in chosen], x[np.ix_(rows, chosen)]
         beside = [k for k in table.variables() if k not in places]
         table.columns |= dict.fromkeys(beside, ColumnRole("excluded", "beside_matrix"))
-        table.tell("looks-like-matrix", "warning", say("roles.matrix"), (), as_is())
+        table.tell("looks-like-matrix", "warning", say("roles.matrix"), (), as_rows(table.options))
 
 
 def _transposed(table: Draft) -> None:

@@ -19,6 +19,7 @@ from eigenlens._read.containers.readers import reader_for
 from eigenlens._read.paths import expanded
 from eigenlens._read.table import read_matrix
 from eigenlens._read.tabular import Reader, Schema, made_up_names
+from eigenlens._roles.draft import as_rows
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.matching import Naming
 from eigenlens._run.conclusion import concluded
@@ -75,8 +76,8 @@ def fit_matrix(given: Any, options: Options) -> Fit:
     try:
         return _fit_matrix(given, options)
     except InputError as error:
-        if not options.matrix and options.n_rows is None:
-            error.remedies = (*error.remedies, remedy(say("matrix.as_rows"), as_is=True))
+        if not options.matrix:
+            error.remedies = (*error.remedies, as_rows(options))
         raise
 
 
@@ -90,9 +91,7 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     if isinstance(given, Roles):
         assert given.matrix is not None
         schema, (names, cells), notes = given.source.reader.schema, given.matrix, given.notes
-        if options.n_rows is not None:  # The note's remedy would take it for rows, which refuse n_rows.
-            notes = [replace(n, remedies=()) if n.code == "looks-like-matrix" else n for n in notes]
-        elif np.isnan(cells).any():  # half a table may also be rows with gaps
+        if options.n_rows is None and np.isnan(cells).any():  # half a table may also be rows with gaps
             raise InputError(say("matrix.triangle"), [remedy(say("matrix.as_matrix"), matrix=True)])
         paths, options, naming = schema.paths, options.changed(**schema.options), _naming(schema, names)
     elif isinstance(given, str | os.PathLike):
