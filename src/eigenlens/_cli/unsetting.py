@@ -17,7 +17,7 @@ def in_force(words: Sequence[str], context: click.Context) -> list[str]:
     by_flag = {flag: option for option in options for flag in option.opts}
     kept: list[tuple[str | None, list[str]]] = []
     for option, typed in _by_option(words, by_flag):
-        name = option and _setting_of(option)
+        name = _setting_of(option) if option else None
         if name == "unset":
             values = typed[1:] or typed[0].split("=", 1)[1:]
             unset = {_named(each, options, context) for each in split_plainly(values)}
