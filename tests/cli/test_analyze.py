@@ -197,12 +197,14 @@ def test_a_rotation_is_added_to_every_output(method):
 
 def test_a_file_alone_means_analyze():
     assert succeed("exams.csv", "--json").out == succeed("analyze", "exams.csv", "--json").out
+    assert succeed("-k", 2, "exams.csv").out == succeed("analyze", "exams.csv", "-k", 2).out
 
 
 @pytest.mark.parametrize(
     ("command", "typed", "meant"),
     [
         (["analyze"], "--scael", "--scale"),
+        (["analyze"], "-scale", "--scale"),
         (["analyze"], "--colour", "--color"),
         (["transform", "m"], "--report", None),
     ],

@@ -175,9 +175,11 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
         ("Matière,Note", "cp1252"),
         ("T (°C),Area (m²) in µg", "cp1252"),
         ("Price (€),Cost", "cp1252"),
-        ("年度,A", "cp932"),
+        ("年,A", "cp932"),
         ("지역,인구", "cp949"),
         ("学生人数,面积", "gbk"),
+        ("學生人數,面積", "big5"),
+        ("Ludność,Długość", "cp1250"),
         ("Население,Площадь", "cp1251"),
         ("Öğrenci,Ağırlık", "cp1254"),
         ("ビール,北海道の人口", "euc_jp"),
@@ -189,6 +191,11 @@ def test_an_array_that_is_no_table_is_refused(tmp_path, array):
 )
 def test_encodings(tmp_path, names, encoding):
     assert read(tmp_path, (f"{names}\n" + "21,2\n23,5\n" * 200).encode(encoding)).names == names.split(",")
+
+
+@pytest.mark.parametrize(("cells", "values"), [("▲1.5,2", [-1.5, 2]), ("１．５,２", [1.5, 2])])
+def test_japanese_numerals_without_a_word_are_read(tmp_path, cells, values):
+    assert read(tmp_path, ("a,b\n" + f"{cells}\n3,4\n" * 4).encode("cp932")).values[0].tolist() == values
 
 
 @pytest.mark.parametrize(("cell", "encoding"), [("£{}", "cp1252"), ("{}°C", "cp1252"), ("{}円", "cp932")])

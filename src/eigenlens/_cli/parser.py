@@ -44,6 +44,13 @@ class _Subcommand(_Described):
 
 
 class _Application(_Described, click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Without a command, an option of ``analyze`` may stand before the file too."""
+        own = {flag for each in self.get_params(ctx) for flag in each.opts}
+        starts_analysis = args and args[0].startswith("-") and args[0].partition("=")[0] not in own
+        is_implied = starts_analysis and len(args) > 1 and self.commands.keys().isdisjoint(args)
+        return super().parse_args(ctx, ["analyze", *args] if is_implied else args)
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """``eigenlens FILE`` means ``eigenlens analyze FILE``."""
         is_file = args[0] == "-" or os.path.lexists(args[0]) or Path(args[0]).suffix

@@ -70,7 +70,10 @@ def no_such_option(name: str, known: Iterable[str]) -> str:
 def _problem(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
         known = [flag for each in (error.ctx.command.params if error.ctx else ()) for flag in each.opts]
-        return no_such_option(error.option_name, known)
+        # Click reads -scale as the letters -s, -c and so on, and complains of the first.
+        typed = error.ctx.obj if error.ctx and not error.option_name.startswith("--") else ()
+        name = next((word for word in typed if word.startswith(error.option_name)), error.option_name)
+        return no_such_option(name, known)
     if isinstance(error, click.BadOptionUsage):
         return say("cli.usage.wrong_use", option=error.option_name)
     if not isinstance(error, click.BadParameter) or error.param is None:

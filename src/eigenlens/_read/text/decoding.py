@@ -15,10 +15,9 @@ from eigenlens._text.remedies import Remedy, remedy
 LONGEST_LINE = 64 * 10**6
 MOST_COLUMNS = 2_000_000
 _STEP = 1 << 17
-# Each further code page takes some Western files for its own: in cp1250, £ is the letter Ł.
-_ENCODINGS = (
-    "utf-8", "utf-16", "utf-16-le", "cp932", "euc_jp", "cp1252", "cp1254", "cp1251", "gb18030", "cp949"
-)  # fmt: skip
+_USUAL_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "cp932", "cp1252")
+_ENCODINGS = (*_USUAL_ENCODINGS, "euc_jp", "gb18030", "cp949", "big5", "cp1251", "cp1250", "cp1254")
+_ASCII = bytes(range(128))
 _NO_DIGITS = bytes.maketrans(b'0123456789.;"', b"\t" * 11 + b",,")
 _BETWEEN_WORDS = b" \t\t"
 """After a bare space chardet takes kanji for Korean. The odd length keeps UTF-16 in step."""
@@ -32,10 +31,19 @@ class Block(NamedTuple):
 
 
 def detect_encoding(sample: bytes) -> str | None:
-    """``None`` if ``sample`` is no text. Numbers mislead chardet, so it is given only the words."""
-    lines = (line for line in sample.splitlines(keepends=True) if not line.isascii() or 0 in line)
-    words = b"".join(lines).translate(_NO_DIGITS).replace(b",", _BETWEEN_WORDS)
-    return chardet.detect(words, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    """``None`` if ``sample`` is no text. Numbers mislead chardet, so it is given only the words.
+
+    Two different bytes beyond ASCII are just a sign or so, such as £ or ▲, which fits nearly any code page.
+    Then only the usual ones compete, on the lines as they are.
+    """
+    lines = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii() or 0 in line)
+    has_words = len(set(lines.translate(None, _ASCII))) > 2
+    return chardet.detect(
+        lines.translate(_NO_DIGITS).replace(b",", _BETWEEN_WORDS) if has_words else lines,
+        include_encodings=_ENCODINGS if has_words else _USUAL_ENCODINGS,
+        no_match_encoding="cp932",
+        compat_names=False,
+    )["encoding"]
 
 
 def other_encoding(sample: bytes, failed: str) -> list[Remedy]:
