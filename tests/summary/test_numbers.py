@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from eigenlens._text import say, speaking
 from eigenlens._text.numbers import brief, column, count, number, percent
 
 
@@ -33,3 +34,11 @@ def test_the_edges():
     assert column([9.9996, math.nan, 0, -1e-17], spread=9.9996) == ["10.00", "", "0.00", "0.00"]
     assert [brief(1200.0), brief(0.5), count(12345.0), count(120.04)] == ["1200", "0.5", "12,345", "120.0"]
     assert [percent(-1e-9), percent(math.nan)] == ["0.0%", ""]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize(("share", "text"), [(0, "0.0%"), (8e-7, "<0.1%"), (4.9e-4, "<0.1%"), (6e-4, "0.1%")])
+def test_a_share_above_zero_is_not_written_as_zero_in_a_table_or_a_sentence(lang, share, text):
+    assert (percent(share), percent(8e-7, 3), percent(0.004, 0)) == (text, "<0.001%", "<1%")
+    with speaking(lang):
+        assert text in say("findings.meaning.lead", name="PC2", share=share)

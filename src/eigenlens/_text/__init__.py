@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from eigenlens._text.errors import InputError
+from eigenlens._text.numbers import percent
 
 LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 8
@@ -135,4 +136,6 @@ class _Formatter(string.Formatter):
             text = printable(value)
             text = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
             return _template("common.quoted").format(text=text)
+        if format_spec.endswith("%"):
+            return percent(value, int(format_spec[1:-1]))
         return printable(format(value, format_spec))

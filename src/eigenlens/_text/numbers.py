@@ -98,6 +98,13 @@ def exact(value: float) -> str:
 
 
 def percent(share: float, decimals: int = 1) -> str:
+    """A share that is above zero never reads as zero.
+
+    >>> percent(0.127), percent(0.0004), percent(0)
+    ('12.7%', '<0.1%', '0.0%')
+    """
+    if share > 0 and not round(100 * float(share), decimals):
+        return f"<{fixed(10**-decimals, decimals)}%"
     return f"{fixed(100 * share, decimals)}%" if math.isfinite(share) else ""
 
 
