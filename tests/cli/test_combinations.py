@@ -130,3 +130,38 @@ def test_counting_gaps_as_zero_is_offered_only_where_the_steps_allow_it(step, of
     factors(2).mask(np.arange(360).reshape(60, 6) % 11 == 0).to_csv("t.csv", index=False)
     remedies = note_of(as_json("t.csv", "--prepare", step, "-k", 2), "gaps-filled")["remedies"]
     assert (["--missing", "zero"] in [each["arguments"] for each in remedies]) == offered
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("gaps", "--save m.json --mergeable"),
+        ("gaps", "-k 6"),
+        ("words", "--save m.json --mergeable"),
+        ("weighted", "--weights people --save m.json --mergeable"),
+        ("matrix", "-k 6"),
+        ("matrix", "--pareto"),
+        ("triangle", ""),
+        ("triangle", "--n-rows 40"),
+        ("plain", "--prepare snv --log a"),
+        ("plain", "--prepare total,top:3 --log1p a"),
+        ("plain", "--variance 90"),
+    ],
+)
+def test_each_remedy_works_beside_the_other_options(name, options):
+    table = factors(2)
+    tables = {
+        "plain": table,
+        "gaps": table.assign(a=table["a"].mask(table.index < 2)),
+        "words": (table > 10).map({True: "red", False: "blue"}.get),
+        "weighted": table.assign(people=np.arange(60) * 37 % 61 * 90 + 500),
+        "matrix": table.corr(),
+        "triangle": table.corr().where(np.tri(6, dtype=bool)),
+    }
+    tables[name].to_csv("t.csv", index=name in ("matrix", "triangle"))
+    command = ["analyze", "t.csv", *options.split(), "--json"]
+    found = json.loads(run(*command).out)
+    remedies = [each for told in found.get("notes") or [found["error"]] for each in told["remedies"]]
+    assert remedies
+    for each in remedies:
+        succeed(*command, *each["arguments"])

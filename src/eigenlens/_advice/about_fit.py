@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from eigenlens._advice.fit_notes import about_columns, about_components, rounded_digits
 from eigenlens._advice.glimpse import glimpse
 from eigenlens._advice.kind import table_kind
-from eigenlens._advice.restoring import with_working_remedies
 from eigenlens._advice.serial_rows import serial_rows
 from eigenlens._advice.skewed_columns import skewed_columns
 from eigenlens._advice.suited_steps import about_preparation
+from eigenlens._advice.working_remedies import with_working_remedies
 from eigenlens._engine.choice import repays_compiling
 from eigenlens._engine.compiled import compiled_loops
 from eigenlens._fit.fit import Fit

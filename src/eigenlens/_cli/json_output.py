@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens import __version__
 from eigenlens._cli import terminal
+from eigenlens._cli.remedies import for_this_command
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._fit.model import Model
@@ -67,7 +68,7 @@ def _analysis(fit: Fit) -> dict[str, Any]:
                 "level": note.level,
                 "message": note.message,
                 "subjects": note.subjects,
-                "remedies": as_data(note.remedies),
+                "remedies": as_data(for_this_command(note.remedies)),
             }
             for note in fit.notes
         ],

@@ -5,7 +5,7 @@ Click is used directly because Typer loads Pydantic, which slows every start.
 
 import os
 import platform
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from glob import glob
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ import click
 from eigenlens import __version__
 from eigenlens._cli import commands, options, terminal
 from eigenlens._cli.options import PATH
-from eigenlens._cli.unsetting import in_force, names_in
+from eigenlens._cli.remedies import for_this_command
+from eigenlens._cli.unsetting import in_force
 from eigenlens._text import LANGUAGES, say
 from eigenlens._text.errors import InputError
 from eigenlens._text.progress import showing_progress
@@ -131,21 +132,11 @@ def _command(function: Callable[[options.Given], None], *parameters: click.Param
             with showing_progress(False if given["no_progress"] else given["progress"] or None):
                 function(given | paths)
         except InputError as error:
-            error.remedies = tuple(each for each in error.remedies if _takes(parameters, each.changes))
+            error.remedies = for_this_command(error.remedies)
             raise
 
     undoing = [options.UNSET] if parameters else []
     return _Subcommand(function.__name__, callback=call, params=[*parameters, *undoing, *options.DISPLAY])
-
-
-def _takes(parameters: Sequence[click.Parameter], changes: Mapping[str, Any]) -> bool:
-    """Whether a command has the options of a remedy. The library does not know which command runs."""
-    kinds = {parameter.name: parameter.type for parameter in parameters}
-    return {*changes.get("unset", ())} <= {*names_in(parameters).values()} and all(
-        name in kinds and (not isinstance(kind := kinds[name], click.Choice) or value in kind.choices)
-        for name, value in changes.items()
-        if name != "unset"
-    )
 
 
 def _expanded(paths: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from eigenlens._rows.labelled import component_names
 from eigenlens._rows.matching import Naming
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.arguments import fraction, whole_number, without
+from eigenlens._text.arguments import fraction, option_name, whole_number, without
 from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -58,6 +59,9 @@ class Method:
         if variance is not None:
             if n_components is not None:
                 raise InputError(say("fit.count_and_variance"), map(without, ("variance", "n_components")))
+            if isinstance(variance, Real) and 1 < (percentage := float(variance)) <= 100:
+                keep = remedy(say("fit.keep_share", share=percentage), variance=percentage / 100)
+                raise InputError(say("fit.share", option=option_name("variance"), value=variance), [keep])
             share = fraction("variance", variance, up_to_one=True)
             return cls(counted_by="variance", variance=share, **others)
         if n_components is None or (isinstance(n_components, str) and n_components == "auto"):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -25,10 +26,12 @@ def steps_asked_for(options: Options) -> Sequence[Step] | None:
         return None
     steps = [parsed(word) for word in words]
     if others := _single_steps(options):
-        # A division comes first in almost every recipe, and logarithms last.
+        # Logarithms follow the steps that divide by a row's size, and precede those that change signs.
         singles = {name: _as_words(name, getattr(options, name)) for name in others}
-        ordered = [*singles.pop("per", ()), *words]
+        dividing = [*takewhile(lambda word: word.partition(":")[0] in ("total", "size-factors"), words)]
+        ordered = [*singles.pop("per", ()), *dividing]
         ordered += [word for each in singles.values() for word in each if word not in words]
+        ordered += words[len(dividing) :]
         names, given = [*map(option_name, others)], options.given(STEP_OPTIONS)
         message = say("prepare.order_unclear", options=names, python=str(ordered), command=",".join(ordered))
         ways = dict.fromkeys([tuple(ordered), tuple(words)])

@@ -32,9 +32,12 @@ def as_is() -> Remedy:
     return remedy(say("roles.do.as_is"), as_is=True)
 
 
-def as_rows(options: Options) -> Remedy:
-    """Take a table that looks like a matrix for rows, which have no use for ``n_rows``."""
-    return remedy(say("matrix.as_rows"), unset=[*options.given(["n_rows"])], as_is=True)
+def as_rows(options: Options, cells: Floats) -> Remedy:
+    """Take the ``cells`` of a matrix for rows. A triangle is refused as rows unless its blanks are zeros."""
+    unset = [*options.given(["n_rows"])]
+    if np.isnan(cells).any():
+        return remedy(say("matrix.as_rows_with_zeros"), unset=unset, as_is=True, missing="zero")
+    return remedy(say("matrix.as_rows"), unset=unset, as_is=True)
 
 
 def including(names: Sequence[str], shown: Sequence[str] = ()) -> Remedy:
@@ -46,7 +49,7 @@ def doing_without(options: Sequence[str], offer: Remedy) -> Remedy:
     if not options:
         return offer
     label = say("roles.do.and_without", done=offer.label, options=[*map(option_name, options)])
-    return remedy(label, unset=list(options), **offer.changes)
+    return remedy(label, **{**offer.changes, "unset": [*offer.changes.get("unset", ()), *options]})
 
 
 @dataclass

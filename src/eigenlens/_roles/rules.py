@@ -121,7 +121,9 @@ def _matrix(table: Draft) -> None:
         table.matrix = [names[place] for place in chosen], x[np.ix_(rows, chosen)]
         beside = [k for k in table.variables() if k not in places]
         table.columns |= dict.fromkeys(beside, ColumnRole("excluded", "beside_matrix"))
-        table.tell("looks-like-matrix", "warning", say("roles.matrix"), (), as_rows(table.options))
+        table.tell(
+            "looks-like-matrix", "warning", say("roles.matrix"), (), as_rows(table.options, table.matrix[1])
+        )
 
 
 def _transposed(table: Draft) -> None:

@@ -76,8 +76,8 @@ def fit_matrix(given: Any, options: Options) -> Fit:
     try:
         return _fit_matrix(given, options)
     except InputError as error:
-        if not options.matrix:
-            error.remedies = (*error.remedies, as_rows(options))
+        if isinstance(given, Roles) and given.matrix:
+            error.remedies = (*error.remedies, as_rows(options, given.matrix[1]))
         raise
 
 
@@ -86,6 +86,8 @@ def _fit_matrix(given: Any, options: Options) -> Fit:
     if unusable := [name for name in options.given() if name not in usable]:
         message = say("matrix.needs_rows", options=[*map(option_name, unusable)])
         raise InputError(message, [without(*unusable)])
+    if options.scale == "pareto":
+        raise InputError(say("matrix.needs_rows", options=[option_name("pareto")]), [without("scale")])
     method = Method.keeping(options.n_components, options.variance, estimate=GIVEN)
     notes: Sequence[Note] = ()
     if isinstance(given, Roles):

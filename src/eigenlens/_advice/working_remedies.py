@@ -1,4 +1,4 @@
-"""Remedies that bring cells back into the fit. Each also takes back any option that would refuse them."""
+"""Making a note's remedies work beside the other options, by taking back any that would refuse the result."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,13 +25,17 @@ from eigenlens._text.remedies import Remedy
 
 def with_working_remedies(notes: Iterable[Note], fit: Fit, options: Options) -> Iterable[Note]:
     """``options`` made the fit. A square root cannot take the −999 that ``include`` would keep, for one."""
-    if (roles := fit.roles) is None or not (fit.recipe or options.polychoric or options.missing == "error"):
-        return notes
+    roles, may_refuse = fit.roles, fit.recipe or options.polychoric or options.missing == "error"
 
     def working(offer: Remedy) -> Remedy:
-        if offer.changes.keys() & {"include", "include_rows"}:
+        changes = offer.changes
+        if roles and may_refuse and changes.keys() & {"include", "include_rows"}:
             with suppress(InputError):  # a cell that cannot be read has a refusal and remedies of its own
                 return doing_without([*_in_the_way(_restored(roles, fit, offer, options), options)], offer)
+        # A matrix that is taken for rows loses a dimension to their mean.
+        lost = sum(len(changes.get(name, ())) for name in ("exclude", "supplementary", "categorical"))
+        if (fit.method.count or 0) > fit.shape.p - lost - ("as_is" in changes and not fit.source):
+            return doing_without(["n_components"], offer)
         return offer
 
     return [replace(note, remedies=tuple(map(working, note.remedies))) for note in notes]
