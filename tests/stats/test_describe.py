@@ -123,3 +123,13 @@ def test_clusters_may_be_given_in_place_of_their_labels():
     result = pca(np.random.default_rng(0).normal(size=(30, 3)), 2)
     found = cluster(result, 3)
     assert describe(result, found).tests.equals(describe(result, found.labels).tests)
+
+
+def test_the_named_groups_have_the_extreme_means_of_those_that_clearly_differ():
+    """The large group just under the mean is the most standard errors away, and one row proves nothing."""
+    sizes, means = {"a": 700, "b": 700, "c": 30, "d": 1}, {"a": 0.5, "b": -0.4, "c": -1.2, "d": -1.6}
+    by = np.repeat([*sizes], [*sizes.values()])
+    x = pd.Series(by).map(means) + np.resize([-1, 1], len(by)) * (by != "d")
+    found = describe(pca(np.column_stack([x, 2 * x]), 1), by)
+    assert found.categories["v_test"].idxmin()[1] == "b"
+    assert [said(found)["groups.differ"][end] for end in ("high", "low")] == ["a", "c"]

@@ -117,7 +117,23 @@ def test_correlations_that_the_units_hide_are_pointed_out():
     found = counted(x, scale=False)
     assert (found.recommended, offered(found)) == (0, [{"scale": True}])
     assert len(told(found).lacks("stats.units_decide", "stats.units_hide")) == 1
+    assert "stats.little_in_common" not in told(found)
     assert "stats.units_hide" not in told(counted(rng.normal(size=(200, 6)), scale=False))
+
+
+@pytest.mark.parametrize(
+    ("nest", "units", "keys"),
+    [
+        (0, False, ["little_in_common", "others_find_none"]),
+        (2, False, ["more_generous"]),
+        (2, True, ["units_decide", "more_generous"]),
+    ],
+)
+def test_a_count_of_none_is_followed_by_its_true_reason_and_by_no_next_component(nest, units, keys):
+    counts = {"parallel": 0, "nest": nest, "map": 0, "cross-validation": 0}
+    about_units = say("stats.units_decide") if units else ""
+    sentences = evidence_in_words(Recommendation(0, ("parallel",), None), counts, about_units)
+    assert [each.key.removeprefix("stats.") for each in sentences] == ["beyond_chance.none", *keys]
 
 
 @pytest.mark.parametrize("scale", [False, True])

@@ -42,3 +42,12 @@ def test_no_value_near_its_mean_is_called_unusual(count):
         named += [abs(cause.value - cause.expected) / x[:, cause.k].std(ddof=1) for cause in causes]
     assert len(named) > 10
     assert min(named) > 1.8
+
+
+@pytest.mark.parametrize(("scale", "causes"), [(False, {0}), (True, {0, 1})])
+def test_a_variable_that_only_goes_with_the_components_is_no_cause(scale, causes):
+    for seed in range(10):
+        x = grouped(80, 4, [6, 6], seed)[:, [0, 2, 1, 3]]
+        x[0] = [30, 31, 0, 0]
+        worst = standouts(x * [1e4, 0.01, 10, 0.1], 2, scale=scale)[0]
+        assert (worst.by_q, {cause.k for cause in worst.causes}) == (False, causes)

@@ -48,6 +48,24 @@ def test_two_peaks_on_one_side_of_an_eigenvector_are_both_named():
     assert summary_of(pca(table, 2)).interpreted.meanings[1].variables == [10, 30, 50]
 
 
+@pytest.mark.parametrize(("tooth", "shape"), [(0, "curve"), (1.5, "weak")])
+def test_an_eigenvector_that_zigzags_where_it_is_largest_is_no_curve(tooth, shape):
+    wave = np.sin(np.linspace(0, 2 * np.pi, 120))
+    wave[-4:] += tooth * np.array([0.4, -0.2, 1, 0.3])
+    assert summary_of(pca(dominated(0, [wave], prefix="nm"), 2)).interpreted.meanings[1].shape == shape
+
+
+def test_the_band_that_makes_most_of_the_axis_is_named_before_those_that_correlate_more():
+    rng, grid = np.random.default_rng(0), np.arange(120)
+    main, *minor = (np.exp(-(((grid - at) / 4) ** 2)) for at in range(10, 120, 20))
+    shape = 1.3 * main + sum(minor[:-1]) - minor[-1]
+    table = rng.normal(size=(300, 2)) @ [shape, main] + 0.03 * rng.normal(size=(300, 120))
+    result = pca(pd.DataFrame(table, columns=400 + 2 * grid), 1)
+    assert result.loadings["PC1"].iloc[:20].max() < result.loadings["PC1"].iloc[30:100:20].min()
+    first = summary_of(result).interpreted.meanings[0].high.stretches[0]
+    assert first.first.position < 10 < first.last.position
+
+
 def test_a_faint_contrast_of_unordered_variables_is_read_from_its_eigenvector():
     for seed in SEEDS:
         found = summary_of(pca(dominated(seed, [[0, 1, 0, 0, -1, 0, 0]]), 2)).interpreted.meanings[1]

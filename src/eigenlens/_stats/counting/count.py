@@ -61,14 +61,17 @@ class ComponentCount(Recommendation):
     """What parallel analysis holds the leading eigenvalues against."""
     nest_line: Floats
     """What NEST holds them against, where it carried the count past parallel analysis; otherwise empty."""
+    about_units: str
+    """How the units of the columns bear on the counts; empty if they do not."""
     remarks: tuple[str, ...]
-    """What limits the counts, and which rules worked from a sample or could not apply."""
+    """What else limits the counts, and which rules worked from a sample or could not apply."""
     remedies: tuple[Remedy, ...]
 
     @property
     def evidence(self) -> str:
         """What speaks for the count. It gives no order, so it can stand beside a count of the user's."""
-        return joined(*evidence_in_words(self, self.counts), *map(restate, self.remarks))
+        sentences = evidence_in_words(self, self.counts, restate(self.about_units))
+        return joined(*sentences, *map(restate, self.remarks))
 
     @property
     def reason(self) -> str:
@@ -177,7 +180,7 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
     )
     excesses = [step.excess for step in steps] if found.recommended > parallel and p > 1 else []
     caveats = _caveats(fit, counts, steps, len(basis.values))
-    remarks = [say(f"stats.{key}", k=len(basis.values), n=moments.weight) for key in caveats]
+    remarks = {key: say(f"stats.{key}", k=len(basis.values), n=moments.weight) for key in caveats}
     standardise = remedy(say("advice.standardise"), scale=True)
     as_sampling = remedy(say("weights.remedy.sampling"), weight_kind="sampling")
     remedies = {"units_decide": standardise, "units_hide": standardise, "weights_count": as_sampling}
@@ -187,7 +190,8 @@ def _count(fit: Fit, seed: int) -> ComponentCount:
         counts=counts,
         line=line,
         nest_line=basis.values[: len(excesses)] / excesses,
-        remarks=(*remarks, *about_rules),
+        about_units=remarks.pop("units_decide", "") or remarks.pop("units_hide", ""),
+        remarks=(*remarks.values(), *about_rules),
         remedies=tuple(remedies[key] for key in caveats if key in remedies and not is_pooled),
     )
 

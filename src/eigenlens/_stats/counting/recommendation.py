@@ -76,8 +76,13 @@ def recommend(
     return Recommendation(count, ("nest", *backers(count)) if count > parallel else ("parallel",), runner_up)
 
 
-def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -> Iterator[str]:
-    """What speaks for the count, a sentence at a time. Every number in it is one of ``counts``."""
+def evidence_in_words(
+    found: Recommendation, counts: Mapping[str, int | None], about_units: str = ""
+) -> Iterator[str]:
+    """What speaks for the count, a sentence at a time. Every number in it is one of ``counts``.
+
+    ``about_units`` says how the units bear on the counts, if they do.
+    """
     k, (rule, *backers) = found.recommended, found.decided_by or ("",)
     known = {each: count for each in _TESTS if (count := counts[each]) is not None}
 
@@ -98,17 +103,23 @@ def evidence_in_words(found: Recommendation, counts: Mapping[str, int | None]) -
             yield say(key, pc=k + 1, rules=_named(against), n=len(against))
     else:
         yield say(f"stats.beyond_chance.{'none' if k == 0 else 'one' if k == 1 else 'several'}", k=k)
+        if not k and about_units:
+            yield about_units
+        elif not (k or more):
+            yield say("stats.little_in_common")
         if fewer:
             yield say("stats.stricter", views=views(fewer))
         if more:
             yield say("stats.more_generous", views=views(more))
-        if more and found.runner_up != k + 1:
+        if k and more and found.runner_up != k + 1:
             yield say("stats.see_the_next")
         if len(known) == len(_TESTS) and not (fewer or more):
             yield say("stats.others_agree" if k else "stats.others_find_none")
     if (other := found.runner_up) is not None:
         side = "fewer" if other < k else "weak" if "nest" in more else "more"
         yield say(f"stats.close_call_{side}", pc=max(other, k))
+    if k and about_units:
+        yield about_units
 
 
 def method_in_words(found: Recommendation) -> str:

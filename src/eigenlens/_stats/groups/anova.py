@@ -8,6 +8,9 @@ import numpy as np
 from eigenlens._engine.matrices import Floats
 from eigenlens._rows.group_sums import GroupSums
 
+_NOTABLE = 2
+"""The size of ``v_test`` from which a category clearly differs from the mean of all rows."""
+
 
 @dataclass(frozen=True)
 class GroupTests:
@@ -26,6 +29,11 @@ class GroupTests:
     upper: Floats
     v_test: Floats
     """How many standard errors the category's mean lies from the mean of all rows."""
+
+    def farthest(self, j: int, side: int) -> Hashable:
+        """The category with the highest (1) or lowest (−1) mean, of those clearly on that side if any are."""
+        is_clear = side * self.v_test[:, j] >= _NOTABLE
+        return self.categories[np.lexsort((side * np.nan_to_num(self.mean[:, j]), is_clear))[-1]]
 
 
 def group_tests(sums: GroupSums, level: float) -> GroupTests:

@@ -52,8 +52,7 @@ class Description:
         differences = self.differences()
         shown = [each for each in differences if each.eta2 >= _SLIGHT]
         for p_value, eta2, column, j in shown[:_MOST_SENTENCES]:
-            categories, v_test = self.columns[column].categories, self.columns[column].v_test[:, j]
-            ends = {"high": categories[v_test.argmax()], "low": categories[v_test.argmin()]}
+            ends = {"high": self.columns[column].farthest(j, 1), "low": self.columns[column].farthest(j, -1)}
             sizes = {"eta2": eta2, "p_value": f"p {numbers.p_value(p_value)}"}
             yield say("groups.differ", column=column, component=self.components[j], **sizes, **ends)
         if more := shown[_MOST_SENTENCES:]:

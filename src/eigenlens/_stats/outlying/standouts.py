@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.matrices import Floats, dense
@@ -20,6 +21,8 @@ _MOST_CAUSES = 3
 _ENOUGH_EXPLAINED = 0.6
 _PLAINLY_UNUSUAL = 2
 """In standard deviations."""
+_SLIGHT_SHIFT = 0.1
+"""A cell is no cause of T² if it moves the scores by less than this much of what another cell does."""
 
 
 @dataclass(frozen=True)
@@ -86,19 +89,26 @@ def _causes_of_q(monitor: Monitor, row: Floats) -> tuple[Cause, ...]:
 def _causes_of_t2(basis: Basis, row: Floats) -> tuple[Cause, ...]:
     """The values that are far from their means or, if it is the mixture that is odd, from the other cells.
 
+    Only cells that move the row along the components count, and not those that merely go with them.
     Contributions to T² are not used, because one can be large where the value itself is ordinary.
     """
     centring, u = basis.centring, basis.vectors
     x, y, active = centring.apply(row)[0], basis.scores(row)[0], centring.active
     # The inverse P of S, with the components left out taken as equal. The other cells predict x − Px / P_kk.
     pulls, precisions = u @ (y / basis.values), u**2 @ (1 / basis.values)
+    leverage = np.sqrt(precisions)
+
+    def moves_scores(deviations: Floats) -> NDArray[np.bool_]:
+        shifts = abs(deviations) * leverage
+        return np.asarray(shifts >= _SLIGHT_SHIFT * shifts.max())
+
     if basis.residual.variance:
         noise = basis.residual.variance * basis.residual.second
         pulls += (x - u @ y) / noise
         precisions += np.maximum(1 - (u**2).sum(axis=1), 0) / noise
     precisions = np.where(active, precisions, np.inf)
-    alone = abs(x) / np.where(active, centring.spread, np.inf)
-    among = abs(pulls) / np.sqrt(precisions)
+    alone = abs(x) / np.where(active, centring.spread, np.inf) * moves_scores(x)
+    among = abs(pulls) / np.sqrt(precisions) * moves_scores(pulls / precisions)
     odd_mixture = among.max() > (1.5 if alone.max() >= _PLAINLY_UNUSUAL else 1) * alone.max()
     sizes = among if odd_mixture else alone
     expected = row[0] - pulls / precisions * centring.divisor if odd_mixture else centring.mean

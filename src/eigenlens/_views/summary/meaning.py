@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -29,7 +30,10 @@ _MOST_TURNS = 6
 _LONG_CURVE = 30
 """With this many variables, noise never gives a smooth eigenvector."""
 _SMOOTH = 0.8
-"""Σ (u_k+1 − u_k)² is near 2 for a unit vector in random order, and near 0 for a smooth one."""
+"""Σ (u_k+1 − u_k)² is near 2 for a unit vector in random order, and near 0 for a smooth one.
+
+For a wave it equals the sharpest bend, the second difference over the height, so that has the same limit.
+"""
 _LOBE = 0.3
 """The height from which a peak is named, as a share of the highest."""
 _CONCENTRATED = 0.7
@@ -119,7 +123,8 @@ def meaning_of(components: Components, j: int) -> Meaning:
     blank = Meaning(components.names[j], float(components.shares[j]), "weak", measure)
     if categories := categories_of(fit.recipe):
         return _with_categories(blank, loadings, names, len(categories))
-    found = _read(blank, loadings, SALIENT, names, ordered=is_ordered)
+    parts = (loadings if components.rotation else fit.basis.vectors[:, j]) ** 2
+    found = _read(blank, loadings, SALIENT, names, parts if is_ordered else None)
     if components.rotation or fit.basis.centring.active.sum() == 1:
         return found
     if j == 0 and any(note.code == "row-size" for note in fit.notes):
@@ -144,9 +149,9 @@ def meaning_of(components: Components, j: int) -> Meaning:
 
 
 def _read(
-    blank: Meaning, values: Floats, least: float, names: Sequence[str], *, ordered: bool = False
+    blank: Meaning, values: Floats, least: float, names: Sequence[str], parts: Floats | None = None
 ) -> Meaning:
-    """By the values of size ``least`` or more."""
+    """By the values of size ``least`` or more. Ordered variables come with their ``parts`` of the axis."""
     high, low = ranked(values, least), ranked(-values, least)
     others: list[int] = []
     shape: Shape = "both"
@@ -156,7 +161,7 @@ def _read(
         shape = "all_high" if high else "all_low"
     elif not (high and low):
         shape, others = "high" if high else "low", ranked(-values if high else values, _NOTICEABLE)[:2]
-    terms = Terms.in_stretches if ordered else Terms.of
+    terms = Terms.of if parts is None else partial(Terms.in_stretches, parts=parts)
     ends = terms(high, values, names), terms(low, values, names)
     return replace(blank, shape=shape, high=ends[0], low=ends[1], others=Terms.of(others, values, names))
 
@@ -179,12 +184,13 @@ def _in_own_units(
     parts, sizes = vector**2, abs(np.nan_to_num(loadings))
     is_slight = parts < _NEGLIGIBLE_PART * sizes**2 / (sizes**2).sum()
     followers = [k for k in ranked(sizes, SALIENT) if is_slight[k]]
-    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names, ordered=ordered)
+    read = _read(found, np.where(is_slight, 0, loadings), SALIENT, names, parts if ordered else None)
     share = float(parts[followers].sum())
     if ordered:
         if not followers or read.shape == "weak":
             return found
-        return replace(read, followers=Terms.in_stretches(followers, loadings, names), followers_share=share)
+        named = Terms.in_stretches(followers, loadings, names, parts)
+        return replace(read, followers=named, followers_share=share)
     if not followers and parts.max() < _ONE_VARIABLE:
         return found
     order = np.argsort(-parts, kind="stable")
@@ -207,7 +213,8 @@ def _stands_apart(fit: Fit, j: int) -> bool:
 
 def _turning_points(vector: Floats) -> list[int]:
     """Where a smooth eigenvector has its peaks and troughs, in order. There are none if it is not smooth."""
-    if (np.diff(vector) ** 2).sum() > _SMOOTH:
+    sharpest_bend = abs(np.diff(vector, 2)).max(initial=0) / abs(vector).max()
+    if max((np.diff(vector) ** 2).sum(), sharpest_bend) > _SMOOTH:
         return []
     heights = abs(vector) / abs(vector).max()
     # A lobe ends where the curve changes its sign or comes down nearly to zero.

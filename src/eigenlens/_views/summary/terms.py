@@ -58,13 +58,15 @@ class Terms:
         return cls(tuple(Term(k, names[k], float(values[k])) for k in shown), len(chosen))
 
     @classmethod
-    def in_stretches(cls, chosen: Sequence[int], values: Floats, names: Sequence[str]) -> "Terms":
-        """For ordered variables: the strongest runs of neighbours, if they are too many to name."""
+    def in_stretches(
+        cls, chosen: Sequence[int], values: Floats, names: Sequence[str], parts: Floats
+    ) -> "Terms":
+        """For many ordered variables: the runs of neighbours whose ``parts`` make up most of the axis."""
         plain, places = cls.of(chosen, values, names), np.sort(chosen)
         runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
         if len(plain.named) == plain.total:
             return plain
-        strongest = np.argsort([-abs(values[run]).max() for run in runs], kind="stable")[:_MOST_STRETCHES]
+        strongest = np.argsort([-parts[run].sum() for run in runs], kind="stable")[:_MOST_STRETCHES]
         runs = [runs[i] for i in sorted(strongest)]
         marks = [(run[0], run[-1], run[abs(values[run]).argmax()]) for run in runs]
         terms = [[Term(int(k), names[k], float(values[k])) for k in each] for each in marks]
