@@ -9,7 +9,7 @@ import click
 from eigenlens._cli.unsetting import names_in
 from eigenlens._text.remedies import Remedy
 
-_UNMERGEABLE = {
+_UNMERGEABLE: dict[str, list[object]] = {
     "mixed": [True],
     "robust": [True],
     "missing": ["impute", "pairwise"],
