@@ -15,6 +15,7 @@ from eigenlens._read.paths import refuse_repeats
 from eigenlens._read.read_options import ReadOptions, unused
 from eigenlens._read.several import SeveralReader
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 
@@ -30,6 +31,8 @@ _FORMATS_OF = {
     "na_values": set(get_args(Format)) - {"h5ad", "mtx"},
 }
 """The options that apply only to some formats."""
+_SPLIT_WRONGLY = ("files.no_table", "files.too_few_cells", "files.too_many_cells")
+"""The refusals that a wrong separator leads to."""
 
 
 def open_all(paths: Sequence[Any], options: ReadOptions) -> FileReader:
@@ -72,6 +75,10 @@ def _readers(
             yield open_one(file, kind, options, keys)
         except NoRowsError as error:
             empty[file.name] = error
+        except InputError as error:
+            if options.separator and kind == "text" and getattr(error.args[0], "key", "") in _SPLIT_WRONGLY:
+                error.remedies += (without("separator"),)
+            raise
 
     for k, each in enumerate(files):
         for reader in alone(*each):

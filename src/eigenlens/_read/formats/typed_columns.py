@@ -72,7 +72,9 @@ class TypedReader:
         self._scan, self._about, self._keys = scan, about, keys or {}
         self._file_name = file.name if file else None
         self._reporting: Any = partial(reporting, file, kind) if file else nullcontext
-        self._style = Style(options.decimal or ".", options.na_values, options.below_limit)
+        self._style = Style(
+            options.decimal or ".", options.na_values, options.below_limit, bool(options.decimal)
+        )
         with self._reporting():
             self._stored = scan.collect_schema()  # later scans then share the file's metadata
             self._n_rows = scan.select(pl.len()).collect().item() if self._stored else 0

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from itertools import pairwise
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,15 @@ _MOST_HEADER_ROWS = 3
 _CODE = re.compile(r"#?[A-Za-z]{1,3}[-_]?\d[\dA-Za-z_.-]*|[A-Z]+(?:[._][A-Z\d]+)+")
 _NUMBERING = re.compile(r"0\d+|\(\d+\)")
 _TYPO = re.compile(r"[-+]?\d[\d.,]*(?:[A-Za-z][\d.,]*| [a-z]{1,3}| [A-Z])?")
+_AMOUNT = re.compile(
+    rf"(?:100+|1(?:,000)+|'000) ?[^\W\d].*|\d*[百千万億兆]+(?:{UNIT.pattern})|[×x]?10\^.+"
+    r"|[$€£¥￥].{1,8}|/\d+|[nN] ?= ?\d+"
+)
+"""A scaled unit or a size, such as 1000 t, $m or n=12. Unlike a bare unit, it could be a spoilt value."""
+_SETTING = re.compile(
+    r"(?i)class|school|teacher|course|term|date|author|operator|analyst|project|instrument|device"
+    r"|クラス|学級|学校名?|担任|学期|日付|(?:作成|測定|調査|実施|担当)[者日]|装置"
+)
 _YEAR_OR_DATE = re.compile(r"(?:18|19|20)\d\d|2100|(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?")
 _DATE_HEADING = re.compile(r"(?i)date|年月日?時?|日付")
 YEAR = re.compile(r"(?:FY ?|平成|令和|昭和)?(?:\d{4}|\d\d?(?=年)|元)(?:[-/～~]\d+)*(?:年度?)?")
@@ -79,7 +90,9 @@ def find_headings(sample: Sample) -> Headings:
     # Of equal rows the upper has the names, unless they are the end of an instrument's settings.
     if len(rows) > _MOST_HEADER_ROWS or (sample.follows_a_row(top) and sample.n_numbers[top - 1]):
         rows = list(reversed(rows))[:_MOST_HEADER_ROWS]
-    return with_names(sample, max(rows, key=lambda row: _merit(sample, row)), rows)
+    beaten = {_beaten(sample, *pair) for pair in pairwise(sorted(rows))}
+    names = max((row for row in rows if row not in beaten), key=lambda row: _merit(sample, row))
+    return with_names(sample, names, rows)
 
 
 def with_names(sample: Sample, names: int, known: Sequence[int] = ()) -> Headings:
@@ -125,9 +138,11 @@ def _is_subheading(sample: Sample, row: int) -> bool:
         return set(filter(None, sample.rows.row(row))) == {"-"}  # a row of units, where no column has one
     if is_flag_row(sample, row) or mostly(sample, row, YEAR) or mostly(sample, row, UNIT):
         return True
+    if _is_unlabelled(sample, row):
+        return True
     if mostly(sample, row, _TYPO):
         return False
-    if _is_unlabelled(sample, row) or _DATE_HEADING.fullmatch(sample.first_cell(row)):
+    if _DATE_HEADING.fullmatch(sample.first_cell(row)):
         return True
     # What is left are names: of most columns, or of those under one merged cell.
     words = set(sample.texts(row))
@@ -164,14 +179,23 @@ def _fits(sample: Sample, row: int) -> bool:
 
 
 def _names_follow(sample: Sample, row: int) -> bool:
-    """Whether the row is a setting: a row of distinct words comes soon, and before most rows of numbers."""
+    """Whether the row is a setting: a row of distinct names comes soon, and before most rows of numbers."""
     n_numeric, n_passed = sample.numeric.sum(), np.cumsum(sample.solid[row:])
     # A name such as x is also a mark for a gap.
     n_names = sample.n_words[row:] + (sample.n_marks[row:] * sample.n_words[row:]).astype(bool)
-    for offset in np.flatnonzero((n_names == n_numeric) & (n_passed <= _MOST_HEADER_ROWS)).tolist():
-        if len(set(sample.texts(row + offset))) == n_numeric:
+    is_filled = (n_names == n_numeric) | (sample.n_numbers[row:] == n_numeric)
+    for offset in np.flatnonzero(is_filled & (n_passed <= _MOST_HEADER_ROWS)).tolist():
+        lower = row + offset
+        if len(set(sample.texts(lower))) == n_numeric and (n_names[offset] or _is_axis(sample, lower)):
             return not _is_most(n_passed[offset], n_passed.max())
     return False
+
+
+@np.errstate(all="ignore")
+def _is_axis(sample: Sample, row: int) -> bool:
+    """Whether the row has years or even steps, all far from the numbers under them."""
+    values, below = _numbers(sample, row)
+    return len(values) > 1 and (are_years(values) or _is_run(values)) and all(_lie_outside(values, below))
 
 
 def _is_unlabelled(sample: Sample, row: int) -> bool:
@@ -265,11 +289,37 @@ def mostly(sample: Sample, row: int, pattern: re.Pattern[str]) -> bool:
 
 
 def cell_kind(cell: str) -> CellKind:
-    if UNIT.fullmatch(cell):
+    if UNIT.fullmatch(cell) or _AMOUNT.fullmatch(cell):
         return CellKind.UNIT
     if cell.isdecimal() or YEAR.fullmatch(cell):
         return CellKind.YEAR
     return CellKind.CODE if _CODE.fullmatch(cell) else CellKind.NAME
+
+
+def _beaten(sample: Sample, upper: int, lower: int) -> int | None:
+    """Which of two header rows leaves the naming to the other, whatever its single cells look like."""
+    cells = sample.rows.row(upper)[: len(ascii_uppercase)]
+    # A sheet's column letters, or settings that alternate with their values.
+    n_settings = sum(bool(_SETTING.fullmatch(cell)) for cell in cells[::2])
+    is_preamble = cells == [*ascii_uppercase[: len(cells)]] or n_settings > 1
+    is_header = _is_labelled(sample, lower) and not mostly(sample, lower, UNIT)
+    if is_preamble and (is_header or _has_words_for_all(sample, lower)):
+        return upper
+    # Names such as K, Mg or CO2 look worse than the unknown units under them.
+    if _is_labelled(sample, upper) and _has_words_for_all(sample, upper) and _is_unlabelled(sample, lower):
+        return lower
+    return None
+
+
+def _is_labelled(sample: Sample, row: int) -> bool:
+    return bool(sample.texts(row, ~sample.numeric)) and not _is_unlabelled(sample, row)
+
+
+def _has_words_for_all(sample: Sample, row: int) -> bool:
+    """Whether each column has a word of its own in the row, and at least half of them read as names."""
+    kinds = [*map(cell_kind, _judged(sample, row))]
+    is_distinct = len(set(sample.texts(row))) == sample.n_words[row] == sample.numeric.sum()
+    return is_distinct and _is_complete(sample, row) and 2 * kinds.count(CellKind.NAME) >= len(kinds)
 
 
 def _merit(sample: Sample, row: int) -> tuple[float, bool]:

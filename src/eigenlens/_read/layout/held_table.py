@@ -24,7 +24,7 @@ def held_reader(table: WholeTable, options: ReadOptions, origin: str) -> HeldRea
         cells = layout.bare(body[:: 1 + len(body) * width // _CELLS_JUDGED]).columns(positions)
         japanese = bool(table.rows.cells.head(10_000).str.contains(JAPANESE).any())
         decimal = choose_decimal(cells, width, table.separator, japanese=japanese)
-    style = Style(decimal, options.na_values, options.below_limit)
+    style = Style(decimal, options.na_values, options.below_limit, bool(options.decimal))
     grid = Grid(table.where, layout, style, table.separator is None, table.turned_from)
     schema = grid.schema(origin, len(body), table.facts, layout.n_footnotes(rows, body))
     return HeldReader(grid, grid.check(body), replace(schema, sheet=table.sheet))

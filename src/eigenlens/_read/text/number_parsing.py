@@ -57,6 +57,7 @@ class Style:
     na_values: tuple[str, ...] = ()
     below_limit: float | None = None
     """The fraction of its limit that a cell such as <0.02 counts as. Without it, that cell is refused."""
+    is_decimal_given: bool = False
 
     def parse(self, cells: pl.Series) -> tuple[Floats, Mask]:
         """The values, NaN for a gap, and which cells are neither a number nor a gap."""

@@ -11,6 +11,7 @@ from eigenlens._read.text.lettered import WITH_LETTERS
 from eigenlens._read.text.number_parsing import NUMBER, Style, classify, limits_of
 from eigenlens._read.text.units import has_unit
 from eigenlens._text import say
+from eigenlens._text.arguments import without
 from eigenlens._text.errors import InputError
 from eigenlens._text.remedies import Remedy, remedy
 
@@ -55,6 +56,8 @@ class RefusedCells:
         message = say(
             f"files.{reason}", place=place, column=column, value=cell, unit=unit_words(unit), hint=hint
         )
+        if reason == "other_decimal" and self.style.is_decimal_given:
+            first = [*first, without("decimal")]
         return InputError(
             message, [*first, *(decimal_remedies() if reason == "either_way" else self._as_gaps())]
         )

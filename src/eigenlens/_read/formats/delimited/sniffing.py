@@ -65,7 +65,9 @@ def open_text(file: InputFile, options: ReadOptions) -> FileReader:
     cells = regular.columns(variables)
     japanese = bool(re.search(JAPANESE, head[:_FIRST_LINES]))
     decimal = options.decimal or choose_decimal(cells, max(1, len(variables)), separator, japanese=japanese)
-    grid = Grid(file.name, layout, Style(decimal, options.na_values, options.below_limit))
+    grid = Grid(
+        file.name, layout, Style(decimal, options.na_values, options.below_limit, bool(options.decimal))
+    )
     facts = _facts(encoding, separator)
     text = TextFile(file, encoding, separator, grid, len(head) / len(rows.cells), bool(options.header))
     if not complete:
