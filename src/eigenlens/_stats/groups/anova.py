@@ -33,7 +33,7 @@ class GroupTests:
     def farthest(self, j: int, side: int) -> Hashable:
         """The category with the highest (1) or lowest (−1) mean, of those clearly on that side if any are."""
         is_clear = side * self.v_test[:, j] >= _NOTABLE
-        return self.categories[np.lexsort((side * np.nan_to_num(self.mean[:, j]), is_clear))[-1]]
+        return self.categories[int(np.lexsort((side * np.nan_to_num(self.mean[:, j]), is_clear))[-1])]
 
 
 def group_tests(sums: GroupSums, level: float) -> GroupTests:
