@@ -92,7 +92,7 @@ def test_unchanged_rows_are_read_only_once_for_their_scores(kind, monkeypatch):
         options = {"exclude_rows": [5, 20_000], "supplementary_rows": [6]}
     data = x.astype("f4") if kind == "float32" else pd.DataFrame(x) if kind == "frame" else x
     result = pca(data, 4, **options)
-    monkeypatch.setattr("eigenlens._rows.fingerprint._tallied", None)
+    monkeypatch.setattr("eigenlens._rows.fingerprint._measured", None)
     want = (x - result.mean.to_numpy()) @ result.eigenvectors.to_numpy()
     want = pd.DataFrame(want).drop(options.get("exclude_rows", []))
     np.testing.assert_allclose(result.scores, want, atol=1e-5 if kind == "float32" else 1e-10)

@@ -1,4 +1,4 @@
-"""The one check for changed data, in the pass for the scores and in a pass of its own."""
+"""The one check for changed data, where the scores may spare it its pass and where they cannot."""
 
 import numpy as np
 import pytest
@@ -18,7 +18,7 @@ N = 20_000
 def test_a_change_is_noticed(member, kind, change):
     x = (correlated(N, 6) * [1, 1, 1, 1e-6, 1, 1]).astype("f4" if kind == "f4" else float)
     result = pca(x, 2, weights=np.arange(N) % 3 if kind == "weighted" else None)
-    step = x.std(axis=0) * (300 if kind == "f4" else 1)
+    step = x.std(axis=0) * (5 if kind == "f4" else 1)
     match change:
         case "cell":
             x[1, 0] += step[0]
@@ -32,6 +32,26 @@ def test_a_change_is_noticed(member, kind, change):
             x[:] = x[::-1].copy()
     with refused("fit.data_changed"):
         getattr(result, member)
+
+
+@pytest.mark.parametrize(("dtype", "step"), [("f4", 5), ("f4", 30), ("i2", 1)])
+def test_one_cell_of_a_long_table_is_noticed(dtype, step):
+    x = np.random.default_rng(0).normal(size=(200_000, 8)).astype(dtype)
+    result = pca(x, 2)
+    x[1001, 0] += step
+    with refused("fit.data_changed"):
+        _ = result.scores
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("dtype", "shape"), [("f4", (200_000, 30)), ("f4", (2000, 300)), ("i2", (N, 30))])
+def test_one_cell_of_a_sparse_table_is_noticed(dtype, shape):
+    cells = np.random.default_rng(0).random(shape, "f4") * 15
+    x = sp.csr_array((cells * (cells < 3)).astype(dtype))
+    result = pca(x, 2)
+    x.data[6001] = 12
+    with refused("fit.data_changed"):
+        _ = result.scores
 
 
 @pytest.mark.parametrize("container", [np.float64, np.float32, sp.csr_array])

@@ -1,14 +1,13 @@
 """Noticing that a table was changed since it was read, without a copy or a hash of all of it.
 
-The scores and the columns must have the means and spreads that they had, and some rows their checksum. A pass
-that computes the scores anyway checks them as it goes, and needs only the columns that they do not show.
+Every column and PC1 must have the mean and the spread that they had, and some rows their checksum. That takes
+a pass, which is spared where the scores, computed anyway, leave no doubt.
 """
 
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,8 +17,8 @@ from eigenlens._engine.accuracy import size_along
 from eigenlens._engine.basis import Basis
 from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.choice import repays_compiling
-from eigenlens._engine.matrices import Floats, Matrix, dense, is_sparse, row_range
-from eigenlens._engine.moments import InfiniteCellError, Moments, merge, summarize
+from eigenlens._engine.matrices import Floats, Matrix, dense, is_sparse
+from eigenlens._engine.moments import Moments, merge, summarize
 from eigenlens._engine.parts import Part, Shape
 from eigenlens._engine.problem import Wanted
 from eigenlens._engine.projection import Projection, folded
@@ -33,46 +32,22 @@ from eigenlens._text.errors import InputError
 
 _CHECKED_CELLS = 2**15
 _VARIABLES = Request()
-_WEAKEST = 1e-3
-"""A component with less than this share of the first one's variance may be too inexact to go by."""
 _FAINTEST = 1e-3
 """A column shows in a component's scores if it brings at least this much of their spread."""
 
 
-class _Tally(NamedTuple):
-    """Of some rows that have a positive weight and no gap."""
+class _Spreads(NamedTuple):
+    """Of some columns or scores, in the rows that have a positive weight and no gap."""
 
     weight: float
-    scores: Floats
-    """Σ w y and Σ w y² for each component. Scores lie about 0, so these lose no digits."""
-    columns: Moments | None
+    mean: Floats
+    std: Floats
 
-    @classmethod
-    def of(cls, x: Matrix, weights: Floats | None, scores: NDArray[Any], columns: NDArray[np.intp]) -> Self:
+    def agrees_with(self, then: "_Spreads", in_mean: Floats | float, in_std: Floats) -> bool:
+        """Whether no mean and no spread has moved by more than its slack."""
         with np.errstate(all="ignore"):
-            wide, weight = folded(scores), float(len(scores))
-            sums = np.array([np.dot(np.ones(len(wide)), wide), np.einsum("ij,ij->j", wide, wide)])
-            sums = sums.reshape(2, -1, scores.shape[1]).sum(axis=1)
-            if weights is not None or np.isnan(sums[1, 0]):
-                weights = np.where(np.isnan(scores[:, 0]), 0, 1.0 if weights is None else weights)
-                part = weighted_rows(scores, weights)
-                weight, sums = part.weight, np.array([part.frequencies @ part.x**power for power in (1, 2)])
-        if not len(columns):
-            return cls(weight, sums, None)
-        cells = x if len(columns) == x.shape[1] else x[:, columns]
-        return cls(weight, sums, summarize(weighted_rows(cells, weights), full=False))
-
-    def joined(self, other: "_Tally") -> "_Tally":
-        columns = self.columns and other.columns and merge(self.columns, other.columns)
-        return _Tally(self.weight + other.weight, self.scores + other.scores, columns)
-
-    def means_and_spreads(self) -> Floats:
-        """Two rows, which have the scores and then the columns."""
-        with np.errstate(all="ignore"):
-            found = np.array([self.scores[0] / self.weight, np.sqrt(self.scores[1] / (self.weight - 1))])
-            if own := self.columns:
-                return np.hstack([found, [own.shift + own.offset, np.sqrt(own.variances)]])
-        return found
+            has_moved = (abs(self.mean - then.mean) > in_mean) | (abs(self.std - then.std) > in_std)
+        return bool(np.isclose(self.weight, then.weight, rtol=1e-12, atol=0) and not has_moved.any())
 
 
 @dataclass(frozen=True)
@@ -80,8 +55,8 @@ class Fingerprint:
     basis: Basis
     checksum: int
     """Of a few spread-out rows (all, in a small table), which shows rows that were moved."""
-    measured: _Tally | None = None
-    """Of PC1 and every column, with gaps counted at the mean, where ``basis`` does not tell them."""
+    measured: tuple[_Spreads, _Spreads] | None = None
+    """Of the columns and PC1, with gaps counted at the mean, where ``basis`` does not tell them."""
 
     @classmethod
     def of_fit(cls, source: Source, basis: Basis) -> Self:
@@ -91,16 +66,12 @@ class Fingerprint:
     @classmethod
     def measure(cls, source: Source, basis: Basis) -> Self:
         """Of any rows that have the variables of ``basis``. It takes a pass, if they could be edited."""
-        measured = _tallied(source, basis, counts_gaps=True) if _needs_sums(source) else None
+        measured = _measured(source, basis, counts_gaps=True) if _needs_sums(source) else None
         return cls(basis, _checksum(source), measured)
 
     def confirm(self, source: Source, message: str = "fit.data_changed") -> Source:
         """``source``, unless it could be edited in place and holds other rows now."""
-        is_same = _checksum(source) == self.checksum
-        if is_same and _needs_sums(source):
-            now = _tallied(source, self.basis, counts_gaps=self.measured is not None)
-            is_same = self._holds(now, self.basis, source.shape, np.arange(source.shape.p))
-        if not is_same:
+        if _checksum(source) != self.checksum or (_needs_sums(source) and not self._holds(source)):
             raise InputError(say(message))
         return source
 
@@ -110,43 +81,38 @@ class Fingerprint:
         projection = basis.projection(single=shape.single)
         if shape.entries and repays_compiling(shape, Wanted(len(names)), "auto"):
             projection = replace(projection, compiled=True)  # the fit has loaded the loops already
-        if self.measured or not _needs_sums(source):
+        scores_can_tell = _needs_sums(source) and not self.measured and _all_columns_show(basis)
+        if not scores_can_tell or _checksum(source) != self.checksum:
             return score_cells(self.confirm(source), projection, names)
-        columns, tallies = _unseen_columns(basis), list[_Tally]()
+        sums = list[Floats]()
 
         def look(chunk: Chunk, span: slice, scores: NDArray[Any]) -> bool:
             weights = None if chunk.weights is None else chunk.weights[span]
-            tallies.append(tally := _Tally.of(row_range(chunk.x, span), weights, scores, columns))
-            return weights is None and tally.weight == len(scores) and tally.scores[1, 0] < np.inf
+            sums.append(found := _power_sums(scores, weights))
+            return bool(weights is None and found[0, 0] == len(scores) and found[2, 0] < np.inf)
 
-        with suppress(InfiniteCellError):
-            if _checksum(source) == self.checksum:
-                table = score_cells(source, projection, names, look)
-                if self._holds(reduce(_Tally.joined, tallies), basis, shape, columns):
-                    return table
-        raise InputError(say("fit.data_changed"))
+        table = score_cells(source, projection, names, look)
+        if not _leave_no_doubt(sums, basis, shape):
+            self.confirm(source)
+        return table
 
-    def _holds(self, now: _Tally, basis: Basis, shape: Shape, columns: NDArray[np.intp]) -> bool:
-        """Whether the leading scores and these columns are as they were, as exactly as the fit knew them."""
-        centring, k = basis.centring, now.scores.shape[1]
-        values, noise = basis.values[:k], storage_noise(centring.mean, centring.std, shape)
-        weight = basis.weight
-        then = np.array(
-            [np.r_[np.zeros(k), centring.mean[columns]], np.r_[values**0.5, centring.std[columns]]]
+    def _holds(self, source: Source) -> bool:
+        """Whether the columns and PC1 are as they were, as exactly as the fit knew them."""
+        basis, shape, tolerance = self.basis, source.shape, source.shape.tolerance
+        fitted = _Spreads(basis.weight, basis.centring.mean, basis.centring.std), _of_scores(basis.first(1))
+        columns, first = self.measured or fitted
+        columns_now, first_now = _measured(source, basis, counts_gaps=self.measured is not None)
+        noise = storage_noise(columns.mean, columns.std, shape)
+        # Sums in float32 may use up the promised accuracy. Those in float64 are far better than promised.
+        shares = [tolerance / 2] * 2 if shape.single else [tolerance / 100, tolerance / 10]
+        in_mean, in_std = (share * columns.std + noise for share in shares)
+        # The cells' rounding all but cancels in the spread of PC1. Its mean follows from the columns'.
+        in_first = tolerance / 2 * first.std
+        if not shape.single:
+            in_first += np.minimum(_in_scores(noise, basis.first(1)), 1e-6 * first.std)
+        return columns_now.agrees_with(columns, in_mean, in_std) and first_now.agrees_with(
+            first, np.inf, in_first
         )
-        if self.measured:
-            weight, then = self.measured.weight, self.measured.means_and_spreads()
-
-        def slack(share: float) -> Floats:
-            in_columns = share * centring.std + noise
-            in_scores = share * values**0.5 + size_along(basis.vectors[:, :k], in_columns * centring.gain)
-            in_scores[values < _WEAKEST * values[0]] = np.inf
-            return np.concatenate([in_scores, in_columns[columns]])
-
-        # Only sums in float32 make a mean as inexact as a spread may be.
-        allowed = slack(shape.tolerance / (2 if shape.single else 100)), slack(shape.tolerance / 2)
-        has_moved = abs(now.means_and_spreads() - then) > allowed
-        return bool(np.isclose(now.weight, weight, rtol=1e-12, atol=0) and not has_moved.any())
 
 
 def guarded(source: Source, basis: Basis, message: str) -> Callable[[], Source]:
@@ -165,23 +131,60 @@ def _needs_sums(source: Source) -> bool:
     return schema.access == "stream" and not schema.origin
 
 
-def _unseen_columns(basis: Basis) -> NDArray[np.intp]:
-    """Those in which a change would hardly move any component's scores."""
-    k = np.count_nonzero(basis.values >= _WEAKEST * basis.values[0])
-    shares = (abs(basis.vectors[:, :k]) / np.sqrt(basis.values[:k])).max(axis=1) * basis.centring.spread
-    return np.flatnonzero(shares < _FAINTEST)
+def _all_columns_show(basis: Basis) -> bool:
+    """Whether a change in any column would move some component's scores."""
+    shares = (abs(basis.vectors) / np.sqrt(basis.values)).max(axis=1) * basis.centring.spread
+    return bool((shares >= _FAINTEST).all())
 
 
-def _tallied(source: Source, basis: Basis, *, counts_gaps: bool) -> _Tally:
-    """PC1, which ties the columns together, and every column, in a pass of their own."""
+def _power_sums(scores: NDArray[Any], weights: Floats | None) -> Floats:
+    """Σ w, Σ w y and Σ w y² for each component. Scores lie about 0, so these lose no digits."""
+    wide, k = folded(scores), scores.shape[1]
+    with np.errstate(all="ignore"):
+        sums = np.array([np.dot(np.ones(len(wide)), wide), np.einsum("ij,ij->j", wide, wide)])
+        sums, weight = sums.reshape(2, -1, k).sum(axis=1), float(len(scores))
+        if weights is not None or np.isnan(sums[1, 0]):
+            weights = np.where(np.isnan(scores[:, 0]), 0, 1.0 if weights is None else weights)
+            part = weighted_rows(scores, weights)
+            weight, sums = part.weight, np.array([part.frequencies @ part.x**power for power in (1, 2)])
+    return np.vstack([np.full(k, weight), sums])
+
+
+def _leave_no_doubt(sums: list[Floats], basis: Basis, shape: Shape) -> bool:
+    """Whether scores with these ``_power_sums`` are so close to the fit's that no column need be measured.
+
+    They show a change in a column only faintly, so their slack is too tight to refuse a table by.
+    """
+    with np.errstate(all="ignore"):
+        weight, first, second = np.sum(sums, axis=0)
+        now = _Spreads(weight[0], first / weight, np.sqrt(second / (weight - 1)))
+    then, share = _of_scores(basis), shape.tolerance / 20
+    noise = _in_scores(storage_noise(basis.centring.mean, basis.centring.std, shape), basis)
+    return now.agrees_with(then, noise + _FAINTEST * share * then.std, share * then.std)
+
+
+def _of_scores(basis: Basis) -> _Spreads:
+    return _Spreads(basis.weight, np.zeros(len(basis.values)), np.sqrt(basis.values))
+
+
+def _in_scores(noise: Floats, basis: Basis) -> Floats:
+    return size_along(basis.vectors, noise * basis.centring.gain)
+
+
+def _measured(source: Source, basis: Basis, *, counts_gaps: bool) -> tuple[_Spreads, _Spreads]:
+    """Every column, and PC1, which ties the columns together. It takes a pass."""
     first_axis, mean = Projection(basis.centring, basis.vectors[:, :1]), basis.centring.mean
 
-    def look(part: Part) -> _Tally:
+    def look(part: Part) -> list[Moments]:
         x = _filled(part.x, mean) if counts_gaps else part.x
         with np.errstate(all="ignore"):
-            return _Tally.of(x, part.weights, first_axis(x), np.arange(len(mean)))
+            return [summarize(Part(cells, part.weights), full=False) for cells in (x, first_axis(x))]
 
-    return (source.changed(imputer=None) if counts_gaps else source).reduce(look, _Tally.joined)
+    unfilled = source.changed(imputer=None) if counts_gaps else source
+    both = unfilled.reduce(look, lambda a, b: list(map(merge, a, b)))
+    with np.errstate(all="ignore"):
+        columns, first = (_Spreads(m.weight, m.shift + m.offset, np.sqrt(m.variances)) for m in both)
+    return columns, first
 
 
 def _filled(x: Matrix, mean: Floats) -> Matrix:
