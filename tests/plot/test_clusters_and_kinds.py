@@ -123,6 +123,18 @@ def test_the_line_of_nest_is_not_said_to_decide_where_more_pass_it_than_are_kept
     told = said(to_svg, plot.scree, result, prefix="a")
     assert told["plot.nest_passes_more"] == {"passed": 3, "k": 2}
     assert told.lacks("plot.nest_decides")
+    assert "plot.nest_meaning" in told
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({"n_components": 2}, ["count"]), ({"variance": 0.9}, ["variance"]), ({}, [])],
+)
+def test_a_recommendation_under_the_scree_plot_follows_the_users_own_choice(options, expected):
+    result = pca(np.random.default_rng(0).normal(size=(60, 4)), **options)
+    told = said(to_svg, plot.scree, result, prefix="a")
+    assert "plot.none_recommended" in told
+    assert [by for by in ("count", "variance") if f"summary.count.by_{by}" in told] == expected
 
 
 def test_kept_components_under_the_line_of_chance_are_explained():

@@ -12,12 +12,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from drawn import lines
+from drawn import all_text, lines
 from oracles import assert_close, correlated
 from refusals import refused
 from said import said
 
 from eigenlens import pca, pca_from_matrix, plot, rotate
+from eigenlens._text import say
 from eigenlens._views.summary.summary import Summary
 from eigenlens.plot._own_files import encode
 from eigenlens.plot._rendering import drawn, to_svg
@@ -185,3 +186,18 @@ def test_a_users_file_that_would_pass_for_a_figure_is_refused_and_kept(measured,
         with refused("plot.foreign_files", names=[name]):
             attempt(Summary.of(pca(measured, 1), ""), tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("count", "plane", "expected"), [(None, None, ["PC2"]), (None, (3, 2), ["PC2", "PC3"]), (2, None, [])]
+)
+def test_a_saved_plane_names_the_axes_that_are_not_kept(count, plane, expected, subjects, tmp_path):
+    """The table has one common factor."""
+    rng = np.random.default_rng(0)
+    save(pca(rng.normal(size=(80, 1)) + 0.5 * rng.normal(size=(80, 4)), count), tmp_path, plane=plane)
+    for stem in "scores", "circle", "biplot":
+        notes = all_text(subjects[stem]())
+        assert [
+            name for name in ("PC1", "PC2", "PC3") if say("plot.not_kept", name=name) in notes
+        ] == expected

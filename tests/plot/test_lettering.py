@@ -8,12 +8,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from drawn import FIGURES, collisions, dot_sets, legend, overhang, small_print, visible_texts, words
+from drawn import FIGURES, arrows, collisions, dot_sets, legend, overhang, small_print, visible_texts, words
 from matplotlib.text import Text
 from oracles import correlated
 
 from eigenlens import pca, plot
 from eigenlens._text import say
+from eigenlens.plot._labels import Labels
 from eigenlens.plot._style import rough, short
 
 ODD = [
@@ -37,6 +38,22 @@ def test_names_never_overlap(kind, p):
     ax = getattr(plot, kind)(pca(one_factor(p), scale=True))
     assert collisions(ax) == []
     assert len(words(ax)) >= 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["circle", "biplot"])
+def test_a_long_name_in_a_bundle_covers_no_other_tip_and_no_line_to_one(kind):
+    table = one_factor(24).add_prefix("Recognition ")
+    table += np.random.default_rng(1).standard_normal(table.shape) * np.linspace(0.3, 2, 24)
+    ax = getattr(plot, kind)(pca(table.reset_index(drop=True), scale=True))
+    named = [text for text in visible_texts(ax) if text.get_text() in table]
+    tips = ax.transData.transform(arrows(ax))
+    leaders = np.array(ax.collections[0].get_segments())
+    on_leaders = ax.transData.transform(np.linspace(leaders[:, 0], leaders[:, 1], 50).reshape(-1, 2))
+    for text in named:
+        assert Text.get_window_extent(text).count_contains(np.vstack([tips, on_leaders])) == 0
+    assert 12 <= len(named) < 24
+    assert set(table) - set(words(ax)) <= set(next(a for a in ax.artists if isinstance(a, Labels)).missed)
 
 
 def test_every_arrow_of_a_bundle_is_named():

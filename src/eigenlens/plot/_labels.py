@@ -1,9 +1,10 @@
 """Names beside their points and arrows, never on top of each other.
 
 They are placed when the figure is drawn, since only then is its size known: a caller may resize it,
-lay it out afresh or zoom in. An arrow's name goes beyond its tip where it can, and may cover rows;
-a row's name covers nothing. A name that is nearer to another point than to its own has a line to its
-own. One for which there is no room is left out, and the small print says so.
+lay it out afresh or zoom in. An arrow's name goes beyond its tip where it can, and may cover rows,
+but no other tip and no other name's line; a row's name covers nothing. A name that is nearer to another
+point than to its own has a line to its own. One for which there is no room is left out, and the small
+print says so.
 """
 
 from dataclasses import dataclass
@@ -23,14 +24,15 @@ from eigenlens._text.wrapping import width_of
 from eigenlens.plot._style import INK, font_families
 
 # Lengths are in points. A place in the plane is a complex number, x + iy.
-_GAPS = np.array([4.0, 6, 10, 14, 19, 25, 32, 41, 52])
+_GAPS = np.array([4.0, 6, 10, 14, 19, 25, 32, 41, 52, 66])
 _SHORTEST_LEADER = 10
 _LONGEST_FOR_A_ROW = 32
 _PADDING = 1.8 + 0.8j
 _DOT_RADIUS = 2.0
+_AROUND_A_TIP = 4 + 3j
 _CLEARLY_NEARER = 2.0
 _TURNS = np.exp(1j * np.radians(np.arange(0, 360, 15)))
-_ALONG = np.linspace(0.15, 0.95, 9)
+_ALONG = np.linspace(0.15, 0.95, 12)
 
 Places = NDArray[np.complex128]
 
@@ -72,7 +74,7 @@ class Labels(Artist):
         optional: bool = False,
         **look: Any,
     ) -> None:
-        """An ``insistent`` label may stand far off and cover things. An ``optional`` one is not missed."""
+        """An ``insistent`` label may stand far off and cover rows. An ``optional`` one is not missed."""
         if not text:
             return
         if insistent:
@@ -149,6 +151,7 @@ class _Room:
         self._middle, self._half = (low + high) / 2, (high - low) / 2 - (1 + 1j)
         self._dots, self._strokes, self._tips = dots, strokes, tips
         self._centres, self._halves = np.empty(0, complex), np.empty(0, complex)
+        self._on_leaders = np.empty(0, complex)
         self.leaders: list[tuple[complex, complex]] = []
 
     def claim(self, anchor: complex, half: complex, label: _Label) -> complex | None:
@@ -159,35 +162,44 @@ class _Room:
         centres = gaps * turns + half.real * outward.real + 1j * half.imag * outward.imag
         padded, reach = half + _PADDING, gaps[-1] + 2 * abs(half) + 8
         free = _inside(anchor + centres - self._middle, self._half - padded)
-        free &= ~_inside(anchor + centres[:, None] - self._centres, self._halves + padded).any(axis=1)
+        dots, strokes, tips, leaders = (
+            (near := places - anchor)[abs(near) < reach]
+            for places in (self._dots, self._strokes, self._tips, self._on_leaders)
+        )
+        tips = tips[abs(tips) > 0.5]
+        # Each test is run only on the places that the earlier ones left.
+        free[free] = ~_covers(centres[free], self._halves + padded, self._centres - anchor).any(axis=1)
+        free[free] = ~_covers(centres[free], padded + _AROUND_A_TIP, tips).any(axis=1)
+        free[free] = ~_covers(centres[free], padded, leaders).any(axis=1)
+        with_leader = free & (gaps >= _SHORTEST_LEADER)
+        free[with_leader] = ~self._crosses_a_label(anchor, (gaps * turns)[with_leader])
         if not free.any():
             return None
         gaps, turns, centres = gaps[free], turns[free], centres[free]
-        dots, strokes, tips = (
-            (near := places - anchor)[abs(near) < reach] for places in (self._dots, self._strokes, self._tips)
-        )
-        on_dots = _inside(centres[:, None] - dots, padded + _DOT_RADIUS * (1 + 1j)).sum(axis=1)
-        on_strokes = _inside(centres[:, None] - strokes, padded + (0.5 + 0.5j)).sum(axis=1)
-        crossing = self._crosses_a_label(anchor, gaps * turns)
+        on_dots = _covers(centres, padded + _DOT_RADIUS * (1 + 1j), dots).sum(axis=1)
+        on_strokes = _covers(centres, padded + (0.5 + 0.5j), strokes).sum(axis=1)
         turn = 1 - (turns * label.direction.conjugate()).real
         # An arrow's name can be taken only for another arrow's, and a dot's for another dot's.
         peers = dots if not label.insistent or (abs(dots) < 0.5).any() else tips
         peers = peers[abs(peers) > 0.5]
         misleading = _nearer_to_others(centres, half, peers)
         passing = _runs_over(gaps + 3, turns, peers, _DOT_RADIUS + 1) & (gaps >= _SHORTEST_LEADER)
-        barred = misleading & (gaps < _SHORTEST_LEADER)
+        barred = misleading & ((gaps < _SHORTEST_LEADER) | (on_strokes > 0))
         if label.text.get_text()[0].isdigit():  # a level line before it would be read as a minus sign
             barred |= (turns.real > 0.9) & (gaps >= _SHORTEST_LEADER)
         costs = gaps + 3 * misleading
         if label.insistent:
             costs += 9 * turn + 8 * (on_dots > 0) + 2 * np.log1p(on_dots) + 8 * passing
-            costs += 40 * (on_strokes > 0) + on_strokes / 2 + 60 * crossing
-            beside_another = _inside(centres[:, None] - peers, padded + (6 + 3j)).any(axis=1)
+            costs += 40 * (on_strokes > 0) + on_strokes / 2
+            beside_another = _covers(centres, padded + (6 + 3j), peers).any(axis=1)
             costs += misleading * (9 + 40 * beside_another)
+            # A name would be taken for an arrow's if it lay along its shaft, or had a line over its tip.
+            barred |= (on_strokes > 0) & _covers(centres, padded + (40 + 3j), tips).any(axis=1)
+            barred |= _runs_over(gaps, turns, tips[abs(tips) > 4], _DOT_RADIUS)
             costs += 15 * _runs_over(gaps, turns, strokes[abs(strokes) > 3], 0.7)
         else:
             costs += 2 * turn + 2 * np.minimum(abs(turns.real), abs(turns.imag))
-            barred |= (on_dots > 0) | (on_strokes > 0) | crossing | passing
+            barred |= (on_dots > 0) | (on_strokes > 0) | passing
         if barred.all():
             return None
         best = np.where(barred, np.inf, costs).argmin()
@@ -196,14 +208,14 @@ class _Room:
         if gaps[best] >= _SHORTEST_LEADER:
             start, end = anchor + turns[best] * np.array([_DOT_RADIUS, gaps[best] - 0.5])
             self.leaders.append((start, end))
-            self._strokes = np.append(self._strokes, np.linspace(start, end, 20))
+            self._on_leaders = np.append(self._on_leaders, np.linspace(start, end, 30))
         return complex(centres[best])
 
     def _crosses_a_label(self, anchor: complex, ends: Places) -> NDArray[np.bool_]:
         centres = self._centres - anchor
-        near = _inside(centres, self._halves + abs(ends).max() * (1 + 1j))
-        steps = np.outer(ends, _ALONG)[:, :, None]
-        return np.asarray(_inside(steps - centres[near], self._halves[near]).any(axis=(1, 2)))
+        near = _inside(centres, self._halves + abs(ends).max(initial=0) * (1 + 1j))
+        steps = np.outer(ends, _ALONG)
+        return np.asarray(_covers(steps, self._halves[near], centres[near]).any(axis=(1, 2)))
 
 
 def _nearer_to_others(centres: Places, half: complex, others: Places) -> NDArray[np.bool_]:
@@ -221,6 +233,12 @@ def _runs_over(lengths: Floats, turns: Places, points: Places, margin: float) ->
     # Each point as it would lie if the line ran along the x axis.
     seen = np.outer(turns.conj(), points[abs(points) < lengths.max()])
     return np.asarray(((seen.real > 1) & (seen.real < lengths[:, None]) & (abs(seen.imag) < margin)).any(1))
+
+
+def _covers(centres: Places, half: Any, points: Places) -> NDArray[np.bool_]:
+    """For each box and, along a new last axis, each point, whether the point is within the box."""
+    across = abs(centres.real[..., None] - points.real) < half.real
+    return np.asarray(across & (abs(centres.imag[..., None] - points.imag) < half.imag))
 
 
 def _inside(offsets: Places, half: Any) -> NDArray[np.bool_]:

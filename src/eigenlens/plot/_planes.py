@@ -37,7 +37,7 @@ from eigenlens.plot._categories import Categories, categories_at_means, category
 from eigenlens.plot._dots import RowPainter, dots
 from eigenlens.plot._key import Key
 from eigenlens.plot._labels import Labels
-from eigenlens.plot._subject import latent_note, loading_title, subject_of, title_of, two_of
+from eigenlens.plot._subject import PartlyKept, latent_note, loading_title, subject_of, title_of, two_of
 
 _LOADING_TICKS = [-1, -0.5, 0, 0.5, 1]
 
@@ -196,6 +196,8 @@ def _start(ax: Axes, shown: Components, chosen: list[int], frame: Floats) -> tup
         kind, method = "oblique" if shown.oblique else "rotated", say(f"stats.method.{shown.rotation}")
         r = fixed(shown.correlations[*chosen], 2)
         key.notes.append(say(f"plot.{kind}", method=method, first=names[0], second=names[1], r=r))
+    if isinstance(shown, PartlyKept):
+        key.notes += [say("plot.not_kept", name=shown.names[j]) for j in chosen if j >= shown.kept]
     return Labels(ax), key
 
 

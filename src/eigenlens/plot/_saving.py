@@ -22,6 +22,7 @@ from eigenlens._write.guard import refuse_harm
 from eigenlens.plot._curves import curves
 from eigenlens.plot._own_files import encode, is_ours
 from eigenlens.plot._rendering import Drawing, drawn
+from eigenlens.plot._subject import PartlyKept
 
 _KINDS = ("svg", "png")
 _FIGURES: dict[str, Drawing] = {name: getattr(plot, name) for name in plot.__all__} | {"curves": curves}
@@ -104,6 +105,8 @@ def _subjects(summary: Summary) -> dict[str, object]:
         else Analysis(summary.kept if name in _OF_KEPT else fit)
         for name in names
     }
+    planes = PartlyKept(**vars(Components.of(fit)), kept=summary.count.k)
+    subjects |= {name: planes for name in names if name in _PLANES}
     if summary.rotation:
         subjects |= {f"rotated-{name}": summary.rotation for name in names if name in _OF_A_ROTATION}
     return subjects

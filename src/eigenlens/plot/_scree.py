@@ -14,6 +14,7 @@ from eigenlens._stats.counting.count import ComponentCount, against_noise, count
 from eigenlens._text import say, speaking
 from eigenlens._text.errors import NotApplicableError
 from eigenlens._text.numbers import percent
+from eigenlens._views.summary.retention import is_fixed, retention_of
 from eigenlens.plot import _style as style
 from eigenlens.plot._canvas import drawing_on, dress_ticks, room_for, round_ticks, title_axes
 from eigenlens.plot._key import Key
@@ -55,6 +56,8 @@ def scree(result: Model, *, ax: Axes | None = None, lang: str | None = None) -> 
                 _draw_line(ax, labels, stepwise, **look)
                 key.add(say("plot.nest"), **look)
                 key.notes.append(say("plot.nest_meaning"))
+            if counted and is_fixed(fit):
+                key.notes.append(retention_of(fit, None).decision)
             key.notes += _verdict(counted) if counted else []
             if len(values) < len(basis.values) or basis.residual.variance:
                 key.notes.append(say("plot.first_components", shown=len(values)))

@@ -1,5 +1,7 @@
 """What a figure is of: the components of a result or a rotation, and those of them that were asked for."""
 
+from dataclasses import dataclass, field
+
 from eigenlens._engine.matrices import Floats
 from eigenlens._fit.fit import Fit
 from eigenlens._options import as_list
@@ -11,6 +13,13 @@ from eigenlens._text.errors import InputError, NotApplicableError
 from eigenlens._text.remedies import remedy
 
 _MOST_BY_DEFAULT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class PartlyKept(Components):
+    """Any of these can be an axis of a plane, but only the first ``kept`` are interpreted."""
+
+    kept: int = field(kw_only=True)
 
 
 def subject_of(result: object, figure: str) -> Components:
