@@ -153,7 +153,7 @@ CASES = {
     "full marks above wavelengths": f"max,100,100,50/>nm,400,410,420/*{ROWS}",
     "a second row that is only large": f"*s,1,20,5/t,400,470,900/{ROWS}",
     "a second row that counts": f"*3,20,7/4,5,6/{WHOLE}",
-    "a second number like a year": "*3/2020/5/4/6",
+    "a second number like a year": "*s,3/,2020/u,5/v,4/w,6",
     "column letters above names": f"A,B,C,D/>town,area,rent,shops/*{ROWS}",
     "column letters above years": f"A,B,C,D/>town,2019,2020,2021/*{ROWS}",
     "column letters above names alone": f"A,B,C/>area,rent,kg/*{BARE}",
