@@ -9,10 +9,10 @@ demo: $(VENV)/.has-eigenlens
 	$(BIN)/eigenlens demo
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 quick: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n auto -q -m "not slow" $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal -q -m "not slow" $(ARGS)
 
 lint: $(VENV)/.has-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -123,6 +123,8 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client, tmp_path
     result = pca(da.from_array(X, chunks=(500, 5)).map_blocks(die_once, meta=X[:0]))
     assert int(tombstone.read_text()) in workers
     assert_promise(result, by_svd(X))
+    # A cluster that is closed while the worker is still being replaced can hang.
+    client.wait_for_workers(2, timeout=120)
 
 
 def test_lazy_weights_follow_the_index():

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from saved_tables import facts, read, refused, save
 
-from eigenlens import InputError, pca, read_table
-from eigenlens._read.batching import choosing_columns
+from eigenlens import InputError, read_table
 
 BODY = "Aue,1.5,20,7\nUlm,2.5,35,4\nHof,0.5,10,9\nAhr,4.5,15,2\n"
 VALUES = [[1.5, 20, 7], [2.5, 35, 4], [0.5, 10, 9], [4.5, 15, 2]]
@@ -254,17 +253,6 @@ def test_a_mark_that_was_not_given_is_not_taken_back(tmp_path, content):
     with pytest.raises(InputError) as refusal:
         read(tmp_path, content)
     assert not any("unset" in each.changes for each in refusal.value.remedies)
-
-
-def test_only_a_fit_advises_leaving_out_a_column_with_a_word(tmp_path):
-    model = pca(save(tmp_path, HEAD + BODY))
-    spoilt = save(tmp_path, HEAD + BODY.replace("35", "oops"))
-    with pytest.raises(InputError) as fitting, choosing_columns():
-        pca(spoilt)
-    with pytest.raises(InputError) as scoring:
-        model.transform(spoilt)
-    assert fitting.value.args[0].values["hint"].key == "files.exclude_hint"
-    assert (scoring.value.args[0].key, scoring.value.args[0].values["hint"]) == ("files.not_a_number", "")
 
 
 def test_a_typo_does_not_matter_in_a_column_that_is_not_read_as_numbers(tmp_path):

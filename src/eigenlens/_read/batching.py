@@ -1,9 +1,8 @@
 """What the readers of all formats share."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -64,17 +63,3 @@ def joined(batches: Sequence[Batch]) -> Batch:
 
 def leaving_out(columns: list[str]) -> Remedy:
     return remedy(say("files.remedy.exclude", columns=columns), exclude=columns)
-
-
-@contextmanager
-def choosing_columns() -> Iterator[None]:
-    """Around a fit, where a column with a word in it can be left out. A fitted model needs its columns."""
-    try:
-        yield
-    except InputError as error:
-        message = error.args[0]
-        is_offered = any("exclude" in each.changes for each in error.remedies)
-        if is_offered and getattr(message, "key", "") == "files.not_a_number":
-            hint = say("files.exclude_hint", hint=message.values["hint"])
-            error.args = (say(message.key, **{**message.values, "hint": hint}),)
-        raise

@@ -51,7 +51,10 @@ export const brief = (value, spread) => rounded(value, spread).replace(/\.0+$|(\
 export const signed = (value) => (value >= 0.005 ? "+" : "") + fixed(value, 2);
 
 /** @type {(share: number, decimals: number) => string} */
-export const percent = (share, decimals) => `${fixed(100 * share, decimals)}%`;
+export const percent = (share, decimals) =>
+  share > 0 && Number((100 * share).toFixed(decimals)) === 0
+    ? `<${fixed(10 ** -decimals, decimals)}%`
+    : `${fixed(100 * share, decimals)}%`;
 
 /**
  * A user's name on one line, with its control characters spelled out. A long one loses its middle.
