@@ -4,7 +4,6 @@ import os
 import signal
 import tracemalloc
 
-import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -30,7 +29,7 @@ def cluster_client():
 
 @pytest.fixture
 def client(cluster_client):
-    with dask.config.set(scheduler=cluster_client):
+    with cluster_client.as_current():
         yield cluster_client
 
 
