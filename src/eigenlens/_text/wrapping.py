@@ -9,10 +9,10 @@ __all__ = ["width_of", "wrap"]
 
 _JAPANESE = r"\u3000-\u9fff\uff00-\uffef"
 _NEVER_FIRST = r"、。，）」：ーぁぃぅぇぉっゃゅょァィゥェォッャュョ”),.:;"
-# A line may end after a short quoted name, a Latin word or a Japanese character.
+# A line may end after a short quoted name, -k with its value, a Latin word or a Japanese character.
 _PIECE = re.compile(
     rf"(?:[(（]|「(?![^」]{{1,12}}」)|“(?![^”]{{1,16}}”))*"
-    rf"(?:“[^”]{{1,16}}”|「[^」]{{1,12}}」|[^\s{_JAPANESE}]+|\S)[{_NEVER_FIRST}]*\s*"
+    rf"(?:“[^”]{{1,16}}”|「[^」]{{1,12}}」|(?:-k )?[^\s{_JAPANESE}]+|\S)[{_NEVER_FIRST}]*\s*"
 )
 
 
@@ -21,6 +21,8 @@ def wrap(text: str | Iterable[str], width: int, first: str = "", others: str = "
 
     >>> wrap("寄与率は 80% です。", 12)
     ['寄与率は 80%', 'です。']
+    >>> wrap("Keep two: -k 2 does.", 12)
+    ['Keep two:', '-k 2 does.']
     >>> wrap(["a + b ", "= c"], 6, others="  ")
     ['a + b', '  = c']
     """
