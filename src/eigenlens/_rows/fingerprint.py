@@ -4,6 +4,7 @@ Every column and PC1 must have the mean and the spread that they had, and some r
 a pass, which is spared where the scores, computed anyway, leave no doubt.
 """
 
+import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -139,15 +140,20 @@ def _all_columns_show(basis: Basis) -> bool:
 
 def _power_sums(scores: NDArray[Any], weights: Floats | None) -> Floats:
     """Σ w, Σ w y and Σ w y² for each component. Scores lie about 0, so these lose no digits."""
-    wide, k = folded(scores), scores.shape[1]
+    wide = folded(scores)
+    sums = np.empty((3, wide.shape[1]))
     with np.errstate(all="ignore"):
-        sums = np.array([np.dot(np.ones(len(wide)), wide), np.einsum("ij,ij->j", wide, wide)])
-        sums, weight = sums.reshape(2, -1, k).sum(axis=1), float(len(scores))
-        if weights is not None or np.isnan(sums[1, 0]):
-            weights = np.where(np.isnan(scores[:, 0]), 0, 1.0 if weights is None else weights)
-            part = weighted_rows(scores, weights)
-            weight, sums = part.weight, np.array([part.frequencies @ part.x**power for power in (1, 2)])
-    return np.vstack([np.full(k, weight), sums])
+        sums[0], sums[1], sums[2] = (
+            len(wide),
+            np.dot(np.ones(len(wide)), wide),
+            np.einsum("ij,ij->j", wide, wide),
+        )
+        sums = sums.reshape(3, -1, scores.shape[1]).sum(axis=1)
+        if weights is None and not math.isnan(sums[2, 0]):
+            return sums
+        weights = np.where(np.isnan(scores[:, 0]), 0, 1.0 if weights is None else weights)
+        part = weighted_rows(scores, weights)
+        return np.array([part.frequencies @ part.x**power for power in (0, 1, 2)])
 
 
 def _leave_no_doubt(sums: list[Floats], basis: Basis, shape: Shape) -> bool:
