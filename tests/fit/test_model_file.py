@@ -143,7 +143,10 @@ def test_the_file_of_version_3(tmp_path):
 
 CELLS = pd.DataFrame(np.arange(1, 57).reshape(8, 7) ** 2 % 23 + 1.0).add_prefix("v")
 RECIPES = {
-    "spectra": (CELLS, {"prepare": ["smooth:5", "msc", "derivative1:5", "derivative2:5", "snv", "top:3"]}),
+    "spectra": (
+        CELLS**0.5,
+        {"prepare": ["smooth:5", "msc", "derivative1:5", "derivative2:5", "snv", "top:3"]},
+    ),
     "counts": (CELLS, {"prepare": ["size-factors", "log1p", "total:10", "hellinger", "clr:1"]}),
     "mixed": (CELLS.iloc[:, :3].assign(kind=list("uvwuuvwv")), {"per": "v0", "log": "v1", "mixed": True}),
 }

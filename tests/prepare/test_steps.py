@@ -265,3 +265,17 @@ def test_curves_are_the_same_rows_before_and_after():
 def test_a_rebuilt_root_below_zero_comes_back_as_zero():
     result = pca([[1.0, 4], [4, 9], [9, 25]], 1, prepare="sqrt")
     assert result.inverse_transform([[-100]]).to_numpy().tolist() == [[0, 0]]
+
+
+@pytest.mark.parametrize("step", ["derivative1", "derivative2"])
+def test_the_rounding_that_a_derivative_leaves_of_a_straight_row_is_not_standardised(step):
+    x = SPECTRA.to_numpy().copy()
+    model = pca(x, 2, prepare=[step, "snv"])
+    x[3] = 0.7 + 0.001 * np.arange(x.shape[1])
+    assert model.transform(x[2:5])["PC1"].isna().tolist() == [False, True, False]
+
+
+def test_top_takes_the_earlier_of_columns_that_differ_only_by_rounding():
+    first, second = np.random.default_rng(0).normal(size=(2, 30))
+    x = np.c_[first, first[::-1] * (1 + 1e-14), 9 * second]
+    assert list(pca(x, prepare="top:2").variables) == ["x1", "x3"]

@@ -141,14 +141,12 @@ def _all_columns_show(basis: Basis) -> bool:
 def _power_sums(scores: NDArray[Any], weights: Floats | None) -> Floats:
     """Σ w, Σ w y and Σ w y² for each component. Scores lie about 0, so these lose no digits."""
     wide = folded(scores)
-    sums = np.empty((3, wide.shape[1]))
+    lanes = np.empty((3, wide.shape[1]))
     with np.errstate(all="ignore"):
-        sums[0], sums[1], sums[2] = (
-            len(wide),
-            np.dot(np.ones(len(wide)), wide),
-            np.einsum("ij,ij->j", wide, wide),
-        )
-        sums = sums.reshape(3, -1, scores.shape[1]).sum(axis=1)
+        lanes[0] = len(wide)
+        lanes[1] = np.dot(np.ones(len(wide)), wide)
+        lanes[2] = np.einsum("ij,ij->j", wide, wide)
+        sums: Floats = lanes.reshape(3, -1, scores.shape[1]).sum(axis=1)
         if weights is None and not math.isnan(sums[2, 0]):
             return sums
         weights = np.where(np.isnan(scores[:, 0]), 0, 1.0 if weights is None else weights)

@@ -11,6 +11,9 @@ from eigenlens._prepare.step import Block, Step
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 
+_ROUNDING = 1e-13
+"""What the filter may lose, as a share of a row's largest cell."""
+
 
 @dataclass(frozen=True)
 class Smooth(Step):
@@ -42,7 +45,11 @@ class Smooth(Step):
         if len(block.x):
             # SciPy cannot fit the ends of a row with a gap. Such a row comes out blank anyway.
             cells = np.nan_to_num(block.x, copy=False, posinf=0, neginf=0)
-            block.x = savgol_filter(cells, self.window, 2, self.derivative)
+            block.x = filtered = savgol_filter(cells, self.window, 2, self.derivative)
+            # A straight row leaves only rounding, which a later step would blow up. It is made truly flat.
+            noise = _ROUNDING * np.maximum(cells.max(axis=1), -cells.min(axis=1))
+            for row in np.flatnonzero(np.ptp(filtered, axis=1) <= noise):
+                filtered[row] = level if abs(level := filtered[row, 0]) > noise[row] else 0
 
     def effect(self, names: Sequence[str]) -> Hashable:
         return self.spelling, tuple(names)

@@ -40,7 +40,9 @@ class Top(Step):
             spread = _variances_across_gaps(rows)
         else:
             require_rows(moments.rows, self.name)
-        columns = np.sort(np.argsort(-spread, kind="stable")[: self.count])
+        # Of columns that vary alike the earlier is taken, whatever this machine's rounding has made of them.
+        digits, exponents = np.frexp(spread)
+        columns = np.sort(np.argsort(-np.ldexp(digits.round(9), exponents), kind="stable")[: self.count])
         return type(self)(self.count, tuple(columns.tolist()))
 
     @cached_property
