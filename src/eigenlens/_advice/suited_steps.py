@@ -11,9 +11,9 @@ from eigenlens._advice.kind import depths_differ, is_smooth, table_kind
 from eigenlens._advice.variable_axis import variable_axis
 from eigenlens._engine.matrices import Matrix, complete_rows, is_sparse
 from eigenlens._fit.fit import Fit
-from eigenlens._options import Options
+from eigenlens._options import STEP_OPTIONS, Options
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.spelling import STEP_OPTIONS, parsed, preparing_with
+from eigenlens._prepare.spelling import parsed, preparing_with
 from eigenlens._text import say
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note

@@ -8,9 +8,8 @@ import numpy as np
 
 from eigenlens._advice.glimpse import rows_to_look_at
 from eigenlens._fit.fit import Fit
-from eigenlens._options import Options
+from eigenlens._options import STEP_OPTIONS, Options
 from eigenlens._prepare.choosing import prepared
-from eigenlens._prepare.spelling import STEP_OPTIONS
 from eigenlens._read.containers.arrays import ArrayReader
 from eigenlens._read.containers.wrappers import WrappingReader
 from eigenlens._roles.draft import doing_without

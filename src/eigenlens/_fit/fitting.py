@@ -26,7 +26,7 @@ from eigenlens._fit.gap_treatment import (
 )
 from eigenlens._fit.refusals import check_problem
 from eigenlens._fit.stored import StoredReading
-from eigenlens._options import Options
+from eigenlens._options import STEP_OPTIONS, Options
 from eigenlens._prepare.choosing import prepared, recipe_of
 from eigenlens._roles.taken import Roles
 from eigenlens._rows.fingerprint import Fingerprint
@@ -48,7 +48,7 @@ def choose_method(options: Options) -> Method:
     if kind is not None:
         one_of("weight_kind", kind, ("frequency", "sampling"))
     if yes_or_no("polychoric", options.polychoric):
-        others = [*options.given(("mixed", "robust", "prepare", "per", "log", "log1p"))]
+        others = [*options.given(("mixed", "robust", *STEP_OPTIONS))]
         others += ["scale"] * (options.scale == "pareto") + ["solver"] * (solver not in MATRIX_SOLVERS)
         if others:
             names = ["pareto" if name == "scale" else option_name(name) for name in others]

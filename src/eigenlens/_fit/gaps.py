@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from eigenlens._engine.moments import Moments
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy, remedy
@@ -29,10 +30,6 @@ def without_estimating(complete: Moments, count: int = 1) -> tuple[Remedy, ...]:
 def feasible(remedies: Sequence[Remedy], recipe: Recipe) -> tuple[Remedy, ...]:
     """Without the one that counts a gap as 0, if a step would then refuse the row."""
     return tuple(each for each in remedies if each.changes.get("missing") != "zero" or recipe.takes_zeros)
-
-
-def excluding(names: Sequence[str]) -> Remedy:
-    return remedy(say("gaps.remedy.exclude", columns=list(names)), exclude=list(names))
 
 
 def cannot_fill(moments: Moments, names: Sequence[str], because: str, solver: str = "auto") -> InputError:

@@ -7,8 +7,9 @@ import numpy as np
 
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.problem import Problem
-from eigenlens._fit.gaps import costliest_columns, excluding, treating
+from eigenlens._fit.gaps import costliest_columns, treating
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy

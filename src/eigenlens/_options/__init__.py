@@ -13,6 +13,8 @@ READING = (
 """The arguments of ``read_table``."""
 FOR_ANY_TABLE = ("layer", "long", "answers")
 """Those of them that ``pca`` takes too, since they also apply to a table in memory."""
+STEP_OPTIONS = ("prepare", "per", "log", "log1p")
+"""The options that give the recipe its steps."""
 AFTER_THE_FIT = ("flip", "rotate", "normalize", "clusters", "color", "keep")
 """What is asked of the finished fit. In Python each is a call of its own."""
 _LISTS = (

@@ -19,7 +19,7 @@ from eigenlens._rows.columns import Columns, Finder, compact
 from eigenlens._rows.preparing import UnfitWatch
 from eigenlens._rows.source import Source
 from eigenlens._text import say
-from eigenlens._text.arguments import option_name, without, yes_or_no
+from eigenlens._text.arguments import excluding, option_name, without, yes_or_no
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import remedy
@@ -140,11 +140,7 @@ def _scaling(power: float, weights: Any, schema: Schema, columns: Columns) -> Sc
         names = [schema.names[columns.variables[k]] for k in bad]
         # Weights that go by the analysed columns' positions would be one too many afterwards.
         can_go = (isinstance(weights, Mapping) or len(weights) == schema.n_own) and not vector[bad].any()
-        way = (
-            remedy(say("roles.do.exclude", columns=names), exclude=names)
-            if can_go
-            else without("column_weights")
-        )
+        way = excluding(names) if can_go else without("column_weights")
         raise InputError(say("prepare.bad_weight", column=names[0], value=vector[bad[0]]), [way])
     return Scaling(power, None if (vector == 1).all() else vector)
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, Matrix, complete_rows, dense, is_sparse, row_range, spans
-from eigenlens._options import Options
+from eigenlens._options import STEP_OPTIONS, Options
 from eigenlens._prepare.learning import FittedRows
-from eigenlens._prepare.spelling import STEP_OPTIONS, preparing_with
+from eigenlens._prepare.spelling import preparing_with
 from eigenlens._prepare.step import Block, Step
 from eigenlens._prepare.steps import OFFERED, STORED
 from eigenlens._prepare.steps.categories import categories_of

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from eigenlens._options import Options, as_list
+from eigenlens._options import STEP_OPTIONS, Options, as_list
 from eigenlens._prepare.step import Step
 from eigenlens._prepare.steps import OFFERED
 from eigenlens._text import say
@@ -16,7 +16,6 @@ from eigenlens._text.errors import InputError
 from eigenlens._text.hints import suggestion
 from eigenlens._text.remedies import Remedy, remedy
 
-STEP_OPTIONS = ("prepare", "per", "log", "log1p")
 _BY_NAME = {step.name: step for step in OFFERED}
 
 

@@ -9,9 +9,7 @@ import numpy as np
 
 from eigenlens._engine.matrices import Matrix, dense
 from eigenlens._read.tabular import Batch, Reader, Schema
-from eigenlens._text import say
 from eigenlens._text.errors import InputError
-from eigenlens._text.remedies import Remedy, remedy
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -59,7 +57,3 @@ def array_batch(x: Matrix, numbers: Sequence[int], texts: Sequence[int], index: 
 def joined(batches: Sequence[Batch]) -> Batch:
     texts = [np.concatenate(parts) for parts in zip(*(batch.texts for batch in batches), strict=True)]
     return Batch(np.concatenate([batch.numbers for batch in batches]), texts)
-
-
-def leaving_out(columns: list[str]) -> Remedy:
-    return remedy(say("files.remedy.exclude", columns=columns), exclude=columns)

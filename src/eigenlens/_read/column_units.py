@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from eigenlens._read.batching import leaving_out
 from eigenlens._read.tabular import Schema
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 
 
@@ -33,7 +33,7 @@ def require_units(
             if other_file is None:
                 raise InputError(say("files.units.as_fitted", **values))
             message = say("files.units.across_files", other=other_file, **values)
-            raise InputError(message, [leaving_out([name])])
+            raise InputError(message, [excluding([name])])
 
 
 def unit_words(unit: str) -> str:

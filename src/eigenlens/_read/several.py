@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._read.batching import LAST_ROWS, joined, leaving_out
+from eigenlens._read.batching import LAST_ROWS, joined
 from eigenlens._read.column_units import require_units
 from eigenlens._read.tabular import Batch, Reader
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 
 _MOST_NOTES = 3
@@ -96,7 +97,7 @@ class SeveralReader:
         names = [self.schema.names[column] for column in columns]
         if missing := [name for name in names if name not in positions]:
             message = say("files.missing_columns", file=reader.schema.origin, columns=missing)
-            raise InputError(message, [leaving_out(missing)])
+            raise InputError(message, [excluding(missing)])
         return [positions[name] for name in names]
 
 

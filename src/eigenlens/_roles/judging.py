@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from eigenlens._options import Options
+from eigenlens._options import STEP_OPTIONS, Options
 from eigenlens._read.tabular import Reader, Schema
 from eigenlens._roles.draft import Draft
 from eigenlens._roles.named import Named
@@ -48,7 +48,7 @@ def judged(
     if sample.is_whole or options.as_is or schema.access == "once" or not sample.numeric or table.refusal:
         return table
     # The spread of prepared columns cannot show a late code afterwards.
-    if thoroughly or options.given(("prepare", "per", "log", "log1p")) or _raises_doubt(table):
+    if thoroughly or options.given(STEP_OPTIONS) or _raises_doubt(table):
         with suppress(InputError):  # A late cell cannot be read. The fit refuses it, if its column is needed.
             return drafted(all_rows(reader, sample, whatever_its_size=table.matrix is not None))
     return table

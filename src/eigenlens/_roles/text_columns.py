@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from eigenlens._options import STEP_OPTIONS
 from eigenlens._roles.draft import Draft, Level, doing_without, including
 from eigenlens._roles.taken import ColumnRole
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy, remedy
@@ -42,7 +44,7 @@ def settle_text_columns(table: Draft) -> tuple[int, ...]:
     elif asked:
         names = table.names(asked)
         aside = remedy(say("roles.do.supplementary", columns=names), supplementary=list(names))
-        aside = _excluding(names) if schema.access == "once" else aside  # which cannot be read again
+        aside = excluding(names) if schema.access == "once" else aside  # which cannot be read again
         table.refusal = InputError(say("roles.text_named", columns=names), [aside, *mixed])
     elif not n_fitted and explained:
         table.refusal = InputError(say("roles.no_numbers", why=explained[0].message), explained[0].remedies)
@@ -62,7 +64,7 @@ def _mixing(table: Draft, *, has_numbers: bool) -> list[Remedy]:
     options = table.options
     if options.mixed or table.schema.access == "once":
         return []
-    steps = () if has_numbers else ("prepare", "per", "log", "log1p")
+    steps = () if has_numbers else STEP_OPTIONS
     unset = [*options.given(("polychoric", "robust", *steps)), *["scale"] * (options.scale == "pareto")]
     return [doing_without(unset, remedy(say("roles.do.mixed"), mixed=True))]
 
@@ -70,10 +72,6 @@ def _mixing(table: Draft, *, has_numbers: bool) -> list[Remedy]:
 def _only_text(names: Sequence[str], mixed: list[Remedy]) -> InputError:
     hint = say("roles.try_mixed") if mixed else ""
     return InputError(say("roles.only_text", columns=names, hint=hint), mixed)
-
-
-def _excluding(names: Sequence[str]) -> Remedy:
-    return remedy(say("roles.do.exclude", columns=names), exclude=list(names))
 
 
 def _categories(table: Draft, texts: Sequence[int]) -> tuple[int, ...]:
@@ -120,7 +118,7 @@ def _explained(table: Draft, columns: Sequence[int]) -> list[Note]:
     for what in "ordered", "categories", "lists", "lettered":
         if names := table.names(k for k in columns if held[k] == what):
             level: Level = "warning" if what == "lettered" else "info"
-            ways = {"ordered": (including(names),), "lettered": (_excluding(names),)}.get(what, ())
+            ways = {"ordered": (including(names),), "lettered": (excluding(names),)}.get(what, ())
             notes.append(Note("non-numeric-column", level, say(f"roles.{what}", columns=names), names, ways))
     # A file's reader refuses a word among numbers. In a frame, it has already made its column text.
     for k in (k for k in columns if not held[k] and schema.origin is None):

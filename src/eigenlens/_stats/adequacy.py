@@ -12,12 +12,12 @@ from eigenlens._engine.centring import storage_noise
 from eigenlens._engine.matrices import EPS, Floats
 from eigenlens._fit.analysis import Analysis
 from eigenlens._fit.fit import Fit
-from eigenlens._fit.gaps import excluding
 from eigenlens._fit.model import fit_of
 from eigenlens._prepare.steps.categories import categories_of
 from eigenlens._rows.labelled import as_text, cached_table, series
 from eigenlens._stats.latent import efficiency
 from eigenlens._text import numbers, say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError, NotApplicableError
 
 if TYPE_CHECKING:

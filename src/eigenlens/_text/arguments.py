@@ -22,6 +22,11 @@ def without(*names: str) -> Remedy:
     return remedy(say("common.without", options=[*map(option_name, names)]), unset=names)
 
 
+def excluding(columns: Sequence[str]) -> Remedy:
+    """The remedy that leaves these columns out."""
+    return remedy(say("common.exclude", columns=list(columns)), exclude=list(columns))
+
+
 def one_of(name: str, value: object, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(say("common.one_of", option=option_name(name), value=value, choices=choices))

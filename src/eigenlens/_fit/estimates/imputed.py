@@ -21,9 +21,9 @@ from eigenlens._engine.symmetric import leading_eigenpairs
 from eigenlens._fit.estimates.cross_validation import cross_validate
 from eigenlens._fit.estimates.estimate import IMPUTED, Estimated
 from eigenlens._fit.estimates.from_moments import solve_estimated
-from eigenlens._fit.gaps import excluding
 from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.notes import Note
 from eigenlens._text.progress import task
 from eigenlens._text.remedies import remedy

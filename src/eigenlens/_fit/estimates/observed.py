@@ -11,10 +11,10 @@ from eigenlens._engine.matrices import Floats, dense
 from eigenlens._engine.moments import Moments
 from eigenlens._engine.parts import Part, Rows
 from eigenlens._engine.problem import Problem, Wanted
-from eigenlens._fit.gaps import excluding
 from eigenlens._fit.refusals import check_problem, too_little_weight
 from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 
 BLOCK_CELLS = 2**18

@@ -18,9 +18,10 @@ from eigenlens._fit.estimates.estimate import PAIRWISE, Estimated
 from eigenlens._fit.estimates.from_moments import solve_matrix
 from eigenlens._fit.estimates.observed import BLOCK_CELLS
 from eigenlens._fit.estimates.pair_sums import PairSums, made_definite
-from eigenlens._fit.gaps import excluding, treating
+from eigenlens._fit.gaps import treating
 from eigenlens._rows.source import Source
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy

@@ -20,9 +20,8 @@ from eigenlens._fit.estimates.estimate import POLYCHORIC, Estimated
 from eigenlens._fit.estimates.observed import BLOCK_CELLS
 from eigenlens._fit.estimates.pair_sums import made_definite
 from eigenlens._fit.estimates.pairwise import require_shared_rows, solve_standardised
-from eigenlens._fit.gaps import excluding
 from eigenlens._text import say
-from eigenlens._text.arguments import without
+from eigenlens._text.arguments import excluding, without
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 

@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.batching import LAST_ROWS, NoRowsError, joined, leaving_out, read_ahead, rows_per_batch
+from eigenlens._read.batching import LAST_ROWS, NoRowsError, joined, read_ahead, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.formats.pandas_metadata import PandasMetadata
 from eigenlens._read.formats.vectors import holds_vectors, vector_cells, vector_length, vector_names
@@ -24,6 +24,7 @@ from eigenlens._read.text.number_parsing import Style, limits_of, loses_digits
 from eigenlens._read.text.refused_cells import RefusedCells
 from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 
 _BATCHES_PER_SLICE = 4
 _USUAL_ROW_GROUP = 1 << 20
@@ -255,7 +256,7 @@ class TypedReader:
             found, row, name = RefusedCells(self._style), int(refused.argmax()), self.schema.names[column]
             found.add(texts.filter(refused), [name])
             error = found.refusal(texts[row], self.place(rows[row]), name)
-            error.remedies += (leaving_out([name]),)
+            error.remedies += (excluding([name]),)
             raise error
         return values
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats
-from eigenlens._read.batching import LAST_ROWS, leaving_out, rows_per_batch
+from eigenlens._read.batching import LAST_ROWS, rows_per_batch
 from eigenlens._read.forking import before_polars
 from eigenlens._read.layout.layout import Layout
 from eigenlens._read.tabular import Batch, Schema
@@ -20,6 +20,7 @@ from eigenlens._read.text.number_parsing import NUMBER, WORD, Style, classify, l
 from eigenlens._read.text.refused_cells import MOST_MARKS, RefusedCells
 from eigenlens._read.text.units import in_other_unit
 from eigenlens._text import say
+from eigenlens._text.arguments import excluding
 from eigenlens._text.errors import InputError
 from eigenlens._text.notes import Note
 from eigenlens._text.remedies import Remedy, remedy
@@ -108,7 +109,7 @@ class Grid:
             whole_line[k], place, name, unit, *self._cause(line, whole_line[k] == name, whole_line)
         )
         if len(found.columns) < len(numbers):
-            error.remedies += (leaving_out(list(found.columns)),)
+            error.remedies += (excluding(list(found.columns)),)
         return error
 
     def _cause(self, line: int, is_name: bool, cells: pl.Series) -> tuple[str, list[Remedy]]:

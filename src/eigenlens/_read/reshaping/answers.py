@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from eigenlens._engine.matrices import Floats, dense
 from eigenlens._options import as_list
-from eigenlens._read.batching import leaving_out
 from eigenlens._read.containers.wrappers import Positions, Reading, WrappingReader
 from eigenlens._read.tabular import Batch, Reader, Schema
 from eigenlens._text import say
-from eigenlens._text.arguments import without
+from eigenlens._text.arguments import excluding, without
 from eigenlens._text.errors import InputError
 from eigenlens._text.hints import folded
 from eigenlens._text.remedies import remedy
@@ -105,6 +104,6 @@ class _Scale:
             ways = [remedy(say("roles.do.as_gaps", words=others), na_values=others)] if self._in_file else []
             raise InputError(
                 say("roles.other_answer", column=self._column, words=others, answers=self._words),
-                [*ways, leaving_out([self._column])],
+                [*ways, excluding([self._column])],
             )
         return np.fromiter(map(counts.__getitem__, listed), float, len(listed))
